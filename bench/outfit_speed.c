@@ -2,10 +2,10 @@
 //
 //     outfit_speed WARDROBE.muster
 #include "base/random.h"
-#include "build/support/file.h"
-#include "build/support/platform.h"
 #include "muster/muster.h"
 #include "runtime/outfit/rebuild.h"
+#include "tools/support/file.h"
+#include "tools/support/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 //     wrap_quality BODY GARMENT...
 //
 // A file of the same name in a folder `reference` beside a garment is what its distance is measured from.
-#include "build/bind/quality.h"
-#include "build/support/path.h"
-#include "build/support/platform.h"
+#include "tools/garment/quality.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
 
 #define FRAME_RATE 30.0F
 

@@ -3,14 +3,14 @@
 //     wrap_speed BODY GARMENT...
 //
 // Every contender writes positions, unit normals and tangents, on one thread, with warm caches.
-#include "build/character/character.h"
-#include "build/support/path.h"
-#include "build/support/platform.h"
 #include "muster/bind.h"
 #include "muster/muster.h"
+#include "runtime/garment/driver.h"
+#include "runtime/garment/section.h"
 #include "runtime/skin/skinner.h"
-#include "runtime/wrap/driver.h"
-#include "runtime/wrap/section.h"
+#include "tools/model/model.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef BENCH_INPUTS_H
 #define BENCH_INPUTS_H
 
-#include "build/character/character.h"
 #include "muster/muster.h"
+#include "tools/model/model.h"
 
 // Prints the error and exits, unless `done`.
 void bench_require(bool done, const muster_error *error);

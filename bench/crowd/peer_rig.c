@@ -1,7 +1,7 @@
 #include "comparisons.h"
 
-#include "build/character/pose.h"
 #include "runtime/asset/asset.h"
+#include "tools/model/pose.h"
 
 static peer_track track_of(muster_job *job, const mu_clip *clip, const mu_channel *channel) {
     float *times = bench_allocate(job, channel->key_count, sizeof(float));

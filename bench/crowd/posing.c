@@ -1,8 +1,8 @@
 // From sampling to finished palettes, for a crowd at full detail.
 #include "comparisons.h"
 
-#include "build/support/platform.h"
-#include "build/timing/timing.h"
+#include "cli/timing.h"
+#include "tools/support/platform.h"
 
 #include <stdio.h>
 

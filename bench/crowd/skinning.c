@@ -3,10 +3,10 @@
 // not.
 #include "comparisons.h"
 
-#include "build/character/weights.h"
-#include "build/support/platform.h"
-#include "build/timing/timing.h"
+#include "cli/timing.h"
 #include "muster/skinning.h"
+#include "tools/model/weights.h"
+#include "tools/support/platform.h"
 
 #include <stdio.h>
 

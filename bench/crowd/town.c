@@ -2,9 +2,9 @@
 #include "inputs.h"
 
 #include "base/random.h"
-#include "build/support/platform.h"
-#include "build/timing/timing.h"
-#include "runtime/crowd/records.h"
+#include "cli/timing.h"
+#include "runtime/world/records.h"
+#include "tools/support/platform.h"
 
 #include <stdio.h>
 #include <stdlib.h>

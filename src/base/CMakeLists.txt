@@ -1,6 +1,1 @@
-target_sources(muster_objects PRIVATE cpu.c error.c math.c memory.c pages.c tasks.c version.c)
-if(WIN32)
-  target_sources(muster_objects PRIVATE thread_windows.c)
-else()
-  target_sources(muster_objects PRIVATE thread_posix.c)
-endif()
+muster_add_sources(muster_objects)

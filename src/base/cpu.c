@@ -1,6 +1,6 @@
 #include "base/cpu.h"
 
-#include "base/simd.h"
+#include "base/simd/simd.h"
 
 #ifdef MU_HAVE_AVX2
 #ifdef _MSC_VER

@@ -1,7 +1,7 @@
 // Choosing a kernel at run time. CMake's muster_add_kernel() compiles a file once for each
-// instruction set; the file includes base/simd.h and names its entry points with MU_KERNEL().
-#ifndef MU_CPU_H
-#define MU_CPU_H
+// instruction set; the file includes base/simd/simd.h and names its entry points with MU_KERNEL().
+#ifndef MU_BASE_CPU_H
+#define MU_BASE_CPU_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 // Reporting failures. A message is one line that names the file, the place and the cure.
-#ifndef MU_ERROR_H
-#define MU_ERROR_H
+#ifndef MU_BASE_ERROR_H
+#define MU_BASE_ERROR_H
 
 #include "muster/base.h"
 

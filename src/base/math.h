@@ -1,6 +1,6 @@
 // Scalar vectors, quaternions and affine matrices.
-#ifndef MU_MATH_H
-#define MU_MATH_H
+#ifndef MU_BASE_MATH_H
+#define MU_BASE_MATH_H
 
 #include "muster/base.h"
 

@@ -1,6 +1,6 @@
 // Memory from the caller's allocator: single blocks, arenas, and lists that grow.
-#ifndef MU_MEMORY_H
-#define MU_MEMORY_H
+#ifndef MU_BASE_MEMORY_H
+#define MU_BASE_MEMORY_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 // Advice to the operating system about large arrays.
-#ifndef MU_PAGES_H
-#define MU_PAGES_H
+#ifndef MU_BASE_PAGES_H
+#define MU_BASE_PAGES_H
 
 #include <stddef.h>
 

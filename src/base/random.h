@@ -1,6 +1,6 @@
 // Seeded random numbers and hashing (SplitMix64), the same on every platform.
-#ifndef MU_RANDOM_H
-#define MU_RANDOM_H
+#ifndef MU_BASE_RANDOM_H
+#define MU_BASE_RANDOM_H
 
 #include <stddef.h>
 #include <stdint.h>

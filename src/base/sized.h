@@ -1,7 +1,7 @@
 // Public structs that may gain fields start with a `uint32_t size`. These copies let a caller that
 // was compiled against an older or a newer header keep working.
-#ifndef MU_SIZED_H
-#define MU_SIZED_H
+#ifndef MU_BASE_SIZED_H
+#define MU_BASE_SIZED_H
 
 #include "base/error.h"
 

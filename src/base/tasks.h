@@ -1,6 +1,6 @@
 // Parallel loops, on our own threads or the host's task system. A loop allocates nothing.
-#ifndef MU_TASKS_H
-#define MU_TASKS_H
+#ifndef MU_BASE_TASKS_H
+#define MU_BASE_TASKS_H
 
 #include "muster/base.h"
 

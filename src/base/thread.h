@@ -1,6 +1,6 @@
 // Threads, locks and atomics over POSIX and Windows.
-#ifndef MU_THREAD_H
-#define MU_THREAD_H
+#ifndef MU_BASE_THREAD_H
+#define MU_BASE_THREAD_H
 
 #include <stdbool.h>
 #include <stdint.h>

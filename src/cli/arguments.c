@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "build/support/text.h"
+#include "tools/support/text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 #include "cli/assets.h"
 
-#include "build/support/file.h"
-#include "build/support/path.h"
 #include "cli/json.h"
 #include "cli/wardrobe_contents.h"
 #include "runtime/asset/asset.h"
-#include "runtime/wrap/section.h"
+#include "runtime/garment/section.h"
+#include "tools/support/file.h"
+#include "tools/support/path.h"
 
 bool cli_is_asset(const char *path) {
     return mu_path_has_extension(path, ".muster");

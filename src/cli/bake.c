@@ -2,9 +2,9 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 
-#include "build/support/path.h"
-#include "build/support/text.h"
 #include "muster/wardrobe.h"
+#include "tools/support/path.h"
+#include "tools/support/text.h"
 
 #include <float.h>
 #include <string.h>

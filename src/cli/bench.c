@@ -1,7 +1,7 @@
-#include "build/timing/timing.h"
 #include "cli/assets.h"
 #include "cli/commands.h"
-#include "runtime/crowd/hooks.h"
+#include "cli/timing.h"
+#include "runtime/world/hooks.h"
 
 #define MOST_CHARACTERS 10000000
 #define MOST_FRAMES 100000

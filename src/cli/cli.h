@@ -3,7 +3,7 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include "build/support/job.h"
+#include "tools/support/job.h"
 
 #include <jansson.h>
 

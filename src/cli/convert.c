@@ -2,7 +2,7 @@
 #include "cli/inputs.h"
 #include "cli/json.h"
 
-#include "build/formats/formats.h"
+#include "tools/io/load_save.h"
 
 static cli_status print_written(cli *call, const mu_outputs *outputs) {
     if (!call->json) {

@@ -2,8 +2,8 @@
 #include "cli/inputs.h"
 #include "cli/json.h"
 
-#include "build/dress/closet.h"
-#include "build/formats/formats.h"
+#include "tools/io/load_save.h"
+#include "tools/outfit/fitted_wardrobe.h"
 
 #include <string.h>
 

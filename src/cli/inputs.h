@@ -2,8 +2,8 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
-#include "build/character/character.h"
 #include "cli/cli.h"
+#include "tools/model/model.h"
 
 // Rows for a command's options.
 #define CLI_CLIPS_OPTION                                                                                     \

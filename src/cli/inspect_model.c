@@ -1,11 +1,11 @@
 #include "cli/inspect_model.h"
 
-#include "build/character/surface.h"
-#include "build/formats/skipped.h"
-#include "build/lod/bone_groups.h"
-#include "build/measure/measure.h"
-#include "build/support/text.h"
 #include "cli/json.h"
+#include "tools/io/skipped.h"
+#include "tools/lod/bone_groups.h"
+#include "tools/measure/measure.h"
+#include "tools/model/surface.h"
+#include "tools/support/text.h"
 
 static uint32_t most_influences(const mu_character *character, const mu_part *part) {
     const mu_mesh *mesh = &character->meshes.items[part->mesh];

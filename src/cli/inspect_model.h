@@ -2,8 +2,8 @@
 #ifndef CLI_INSPECT_MODEL_H
 #define CLI_INSPECT_MODEL_H
 
-#include "build/character/character.h"
 #include "cli/cli.h"
+#include "tools/model/model.h"
 
 // NULL, with the job's error set, on failure.
 json_t *cli_describe_model(cli *call, const mu_character *character);

@@ -1,9 +1,9 @@
-#include "build/lod/chain_files.h"
-#include "build/lod/spec.h"
-#include "build/support/path.h"
-#include "build/support/text.h"
 #include "cli/commands.h"
 #include "cli/levels.h"
+#include "tools/lod/spec.h"
+#include "tools/pipeline/chain_files.h"
+#include "tools/support/path.h"
+#include "tools/support/text.h"
 
 static const cli_option options[] = {
     {"--output", "DIR", "the folder for the model, its JSON and its report"},

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
-#include "build/support/platform.h"
-#include "build/support/text.h"
+#include "tools/support/platform.h"
+#include "tools/support/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "build/lod/chain_json.h"
-#include "build/lod/selection.h"
 #include "cli/commands.h"
 #include "cli/levels.h"
+#include "tools/lod/chain_json.h"
+#include "tools/lod/selection.h"
 
 static const cli_option options[] = {CLI_LEVEL_OPTIONS, {0}};
 

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "build/support/platform.h"
+#include "tools/support/platform.h"
 
 #include <stdio.h>
 

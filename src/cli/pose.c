@@ -1,11 +1,11 @@
 #include "cli/pose.h"
 
-#include "build/character/surface.h"
-#include "build/support/path.h"
 #include "cli/assets.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/json.h"
+#include "tools/model/surface.h"
+#include "tools/support/path.h"
 
 #include <float.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLI_POSE_H
 #define CLI_POSE_H
 
-#include "build/obj/obj.h"
 #include "cli/cli.h"
+#include "tools/io/obj/obj.h"
 
 typedef struct cli_pose_request {
     const char *input;

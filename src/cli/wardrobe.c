@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 
-#include "build/dress/draft.h"
-#include "build/support/file.h"
-#include "build/support/path.h"
-#include "build/support/platform.h"
+#include "tools/outfit/draft.h"
+#include "tools/support/file.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
 
 static cli_status run(cli *call) {
     const char *path;

@@ -3,7 +3,7 @@
 #define CLI_WARDROBE_CONTENTS_H
 
 #include "cli/cli.h"
-#include "runtime/outfit/catalogue.h"
+#include "runtime/outfit/wardrobe_asset.h"
 
 // NULL if memory ran out.
 json_t *cli_describe_wardrobe(cli *call, const mu_catalogue *wardrobe);

@@ -2,10 +2,10 @@
 #include "cli/inputs.h"
 #include "cli/json.h"
 
-#include "build/bind/report.h"
-#include "build/formats/formats.h"
-#include "build/simplify/simplify.h"
-#include "build/support/path.h"
+#include "tools/io/load_save.h"
+#include "tools/pipeline/garment_report.h"
+#include "tools/simplify/simplify.h"
+#include "tools/support/path.h"
 
 #include <string.h>
 

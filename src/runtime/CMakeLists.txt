@@ -1,6 +1,5 @@
-# Each folder adds its sources to muster_objects.
-file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(part IN LISTS parts)
-  cmake_path(GET part PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+if(MUSTER_OUTFITS)
+  muster_add_sources(muster_objects)
+else()
+  muster_add_sources(muster_objects EXCLUDE "^outfit/(cache|rebuild)")
+endif()

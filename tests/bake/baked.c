@@ -1,8 +1,8 @@
 #include "baked.h"
 
 #include "base/random.h"
-#include "build/support/file.h"
 #include "runtime/asset/asset.h"
+#include "tools/support/file.h"
 
 #include <string.h>
 

@@ -5,9 +5,9 @@
 #include "support/shapes.h"
 #include "support/testing.h"
 
-#include "build/character/surface.h"
 #include "muster/bake.h"
 #include "muster/muster.h"
+#include "tools/model/surface.h"
 
 // A job, the tube of test_tube() to change at will, and at most one bake of it.
 typedef struct bakery {

@@ -1,8 +1,8 @@
 // Real files stay within the pose tolerance at any time of any clip.
 #include "baked.h"
 
-#include "build/support/path.h"
-#include "build/support/platform.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
 
 #include <stdio.h>
 #include <stdlib.h>

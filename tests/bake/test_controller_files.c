@@ -1,8 +1,8 @@
 // Controllers as people type and save them, mistakes included.
 #include "baked.h"
 
-#include "build/support/file.h"
 #include "runtime/asset/asset.h"
+#include "tools/support/file.h"
 
 #include <string.h>
 

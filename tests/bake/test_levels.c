@@ -1,7 +1,7 @@
 // The checks on a chain of levels, and what a bake skips.
 #include "baked.h"
 
-#include "build/bake/bake.h"
+#include "tools/bake/bake.h"
 
 // Returns the new level's one part, which is a tube.
 static mu_part *add_level(bakery *shop, uint32_t rings, uint32_t sides, float screen_height) {

@@ -1,7 +1,7 @@
 // What a host reads to draw a baked character.
 #include "baked.h"
 
-#include "build/character/image.h"
+#include "tools/image/codec.h"
 
 static mu_primitive *tube_of(bakery *shop) {
     return shop->character->meshes.items[0].primitives;

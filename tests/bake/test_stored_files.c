@@ -1,8 +1,8 @@
 // Files of version 1 keep their meaning. Never change them, and never bake them again.
 #include "baked.h"
 
-#include "build/support/file.h"
 #include "runtime/asset/asset.h"
+#include "tools/support/file.h"
 
 static void assert_stored_state(const muster_asset *asset, const char *name, const char *clip, float speed,
                                 bool loops, uint32_t transition_count) {

@@ -1,8 +1,8 @@
-#include "build/support/file.h"
-#include "build/support/path.h"
-#include "build/support/platform.h"
-#include "build/support/text.h"
 #include "support/testing.h"
+#include "tools/support/file.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
+#include "tools/support/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The reader, on variations of one small ASCII file whose poses can be worked out by hand.
-#include "build/character/surface.h"
-#include "build/fbx/fbx.h"
 #include "support/testing.h"
+#include "tools/io/fbx/fbx.h"
+#include "tools/model/surface.h"
 
 #include <string.h>
 

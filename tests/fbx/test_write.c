@@ -1,11 +1,11 @@
 // The writer, by reading back what it wrote. test_importers.py has other programs read it.
-#include "build/character/surface.h"
-#include "build/fbx/fbx.h"
-#include "build/fbx/reader.h"
-#include "build/fbx/writer.h"
-#include "build/formats/named_levels.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/io/common/named_levels.h"
+#include "tools/io/fbx/fbx.h"
+#include "tools/io/fbx/reader.h"
+#include "tools/io/fbx/writer.h"
+#include "tools/model/surface.h"
 
 static mu_character *read_bytes(muster_job *job, mu_bytes bytes) {
     mu_character *copy = mu_character_create(job, "copy.fbx");

@@ -1,8 +1,8 @@
 // A controller that reads must give a section that opens, and that must be safe to play.
 #include "fuzz/support/fuzz.h"
 
-#include "build/bake/controller_draft.h"
 #include "runtime/controller/animator.h"
+#include "tools/bake/controller_draft.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Any wardrobe that reads must bake into a file that loads, or be refused, without harm.
-#include "build/dress/closet.h"
-#include "build/dress/storing.h"
 #include "fuzz/support/fuzz.h"
+#include "tools/outfit/fitted_wardrobe.h"
+#include "tools/outfit/storing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();

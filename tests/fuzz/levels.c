@@ -1,6 +1,6 @@
 // Any glTF that reads must get levels and a report, or be refused, without harm.
-#include "build/report/report.h"
 #include "fuzz/support/fuzz.h"
+#include "tools/pipeline/chain_report.h"
 
 // Pictures take far longer than the levels of a small mesh.
 #define INPUTS_A_REPORT 32

@@ -1,6 +1,6 @@
 // Each input is tried as a model and as a material library.
-#include "build/obj/materials.h"
 #include "fuzz/support/fuzz.h"
+#include "tools/io/obj/materials.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_model(FUZZ_LINKED "model.obj", data, size);

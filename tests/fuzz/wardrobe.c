@@ -1,5 +1,5 @@
 // A wardrobe's file. One that reads must give a look wherever its items are put.
-#include "build/dress/wardrobe.h"
+#include "tools/outfit/wardrobe.h"
 #include "fuzz/support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -2,9 +2,9 @@
 #include "support/shapes.h"
 #include "support/testing.h"
 
-#include "build/character/image.h"
-#include "build/formats/formats.h"
-#include "build/formats/materials.h"
+#include "tools/image/codec.h"
+#include "tools/io/load_save.h"
+#include "tools/model/copy_material.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 // Which bones a level drops: by group, by name and by cost.
-#include "build/lod/bone_choice.h"
-#include "build/lod/bone_groups.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/lod/bone_choice.h"
+#include "tools/lod/bone_groups.h"
 
 enum {
     FINGERS = 1 << MU_GROUP_FINGERS,

@@ -1,8 +1,8 @@
 // Whole chains of small characters, through the library.
-#include "build/lod/heights.h"
-#include "build/lod/spec.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/lod/heights.h"
+#include "tools/lod/spec.h"
 
 #include <string.h>
 

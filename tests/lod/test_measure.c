@@ -1,7 +1,7 @@
 // Frames and errors, on shapes whose true distances are known.
-#include "build/measure/measure.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/measure/measure.h"
 
 #define Z_AXIS mu_v3(0, 0, 1)
 

@@ -1,6 +1,6 @@
-#include "build/lod/chain.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/lod/chain.h"
 
 static const char *figures_with(uint32_t thread_count, mu_arena *arena) {
     muster_job_options threads;

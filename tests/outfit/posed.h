@@ -2,8 +2,8 @@
 #ifndef TEST_OUTFIT_POSED_H
 #define TEST_OUTFIT_POSED_H
 
-#include "build/character/surface.h"
 #include "outfit/tubes.h"
+#include "tools/model/surface.h"
 
 #define TEST_BENT ((mu_moment){0, 1})
 

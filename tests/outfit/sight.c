@@ -1,7 +1,7 @@
 #include "outfit/sight.h"
 
-#include "build/dress/dummy.h"
 #include "support/testing.h"
+#include "tools/outfit/posed_level.h"
 
 #define DIRECTIONS 8
 #define JUST_BEHIND 0.015F // metres

@@ -2,8 +2,8 @@
 #ifndef TEST_SIGHT_H
 #define TEST_SIGHT_H
 
-#include "build/character/pose.h"
-#include "build/dress/closet.h"
+#include "tools/model/pose.h"
+#include "tools/outfit/fitted_wardrobe.h"
 
 // Counts of rays.
 typedef struct test_sight {

@@ -1,6 +1,6 @@
 #include "outfit/stage.h"
 
-#include "build/dress/storing.h"
+#include "tools/outfit/storing.h"
 
 #include <stdlib.h>
 

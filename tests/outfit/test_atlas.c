@@ -1,8 +1,8 @@
 // The atlas must give every vertex the colour, roughness and normal that its own material gave it.
-#include "build/character/image.h"
-#include "build/support/colour.h"
-#include "build/support/file.h"
 #include "outfit/tubes.h"
+#include "tools/image/codec.h"
+#include "tools/image/colour.h"
+#include "tools/support/file.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "runtime/outfit/stored.h"
 
 #include "base/random.h"
-#include "build/support/file.h"
+#include "tools/support/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "build/dress/wardrobe.h"
 #include "support/testing.h"
+#include "tools/outfit/wardrobe.h"
 
 #include <string.h>
 

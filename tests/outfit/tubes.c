@@ -1,6 +1,6 @@
 #include "outfit/tubes.h"
 
-#include "build/support/file.h"
+#include "tools/support/file.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef TEST_TUBES_H
 #define TEST_TUBES_H
 
-#include "build/dress/closet.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/outfit/fitted_wardrobe.h"
 
 #define TEST_BODY_RADIUS 0.1F
 #define TEST_WIDENING 0.02F // what the morph "wide" adds to the radius

@@ -1,6 +1,6 @@
 // Draws models to a PNG, for a developer to look at. It is not installed.
-#include "build/report/picture.h"
-#include "build/support/file.h"
+#include "tools/measure/picture.h"
+#include "tools/support/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "support/shapes.h"
 #include "support/testing.h"
 
-#include "build/report/page.h"
+#include "tools/pipeline/html_page.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "models.h"
 
 #include "base/random.h"
-#include "build/character/pose.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/model/pose.h"
 
 enum {
     ROOT,

@@ -2,7 +2,7 @@
 #ifndef TEST_RUNTIME_MODELS_H
 #define TEST_RUNTIME_MODELS_H
 
-#include "build/character/character.h"
+#include "tools/model/model.h"
 
 // The clips of test_puppet(), each a second long.
 enum {

@@ -2,11 +2,11 @@
 #ifndef TEST_RUNTIME_STAGE_H
 #define TEST_RUNTIME_STAGE_H
 
-#include "build/character/surface.h"
 #include "models.h"
 #include "muster/bake.h"
 #include "muster/muster.h"
 #include "support/testing.h"
+#include "tools/model/surface.h"
 
 typedef struct test_actor {
     mu_character *source;

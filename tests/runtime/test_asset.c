@@ -1,7 +1,7 @@
-#include "build/support/file.h"
 #include "fuzz/support/fuzz.h"
 #include "runtime/asset/format.h"
 #include "stage.h"
+#include "tools/support/file.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Life cycles, memory and threads.
 #include "base/random.h"
-#include "runtime/crowd/hooks.h"
+#include "runtime/world/hooks.h"
 #include "stage.h"
 
 static muster_world_options options_with(uint32_t thread_count, test_heap *heap) {

@@ -1,3 +1,2 @@
-muster_add_test(weight_solver SOURCES test_weight_solver.c)
 muster_add_test(simplify SOURCES test_simplify.c simplified.c LABELS threads)
 muster_add_test(simplify_properties SOURCES test_properties.c simplified.c)

@@ -1,6 +1,6 @@
 #include "simplify/simplified.h"
 
-#include "build/character/weights.h"
+#include "tools/model/weights.h"
 
 static void check_primitive(const mu_primitive *primitive, uint32_t influences) {
     for (uint32_t i = 0; i < primitive->index_count; i++) {

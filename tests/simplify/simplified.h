@@ -2,10 +2,10 @@
 #ifndef TEST_SIMPLIFIED_H
 #define TEST_SIMPLIFIED_H
 
-#include "build/character/surface.h"
-#include "build/simplify/simplify.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/model/surface.h"
+#include "tools/simplify/simplify.h"
 
 typedef struct posed_level {
     mu_surface surface;

@@ -1,5 +1,5 @@
-#include "build/geometry/bvh.h"
 #include "simplify/simplified.h"
+#include "tools/mesh/bvh.h"
 
 enum {
     FITTED = 1,

@@ -1,7 +1,7 @@
 #include "support/shapes.h"
 
-#include "build/character/weights.h"
 #include "support/testing.h"
+#include "tools/model/weights.h"
 
 int32_t test_add_node(mu_character *character, const char *name, int32_t parent, mu_vec3 translation) {
     mu_node node = {.name = name, .parent = parent, .rest = mu_transform_identity()};

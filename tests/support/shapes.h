@@ -2,7 +2,7 @@
 #ifndef TEST_SHAPES_H
 #define TEST_SHAPES_H
 
-#include "build/character/character.h"
+#include "tools/model/model.h"
 
 int32_t test_add_node(mu_character *character, const char *name, int32_t parent, mu_vec3 translation);
 

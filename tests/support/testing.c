@@ -1,7 +1,7 @@
 #include "support/testing.h"
 
-#include "build/support/path.h"
-#include "build/support/platform.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -11,7 +11,7 @@
 
 #include "base/math.h"
 #include "base/thread.h"
-#include "build/support/job.h"
+#include "tools/support/job.h"
 
 // Unlike cmocka's own, these fail on NaN.
 #define assert_near(a, b, tolerance)                                                                         \

@@ -1,6 +1,6 @@
-#include "build/character/surface.h"
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/model/surface.h"
 
 typedef struct pair {
     mu_character *body;

@@ -1,7 +1,7 @@
 // Reads vertices back from the viewer's own shaders, and holds them to the poses of the source files
 // and to the runtime's CPU skinning.
-#include "build/character/surface.h"
 #include "support/testing.h"
+#include "tools/model/surface.h"
 #include "view/display.h"
 #include "view/render/renderer.h"
 #include "view/render/resources.h"

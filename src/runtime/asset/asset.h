@@ -1,6 +1,6 @@
 // A loaded asset, as the rest of the runtime sees it. Every index in it has been checked.
-#ifndef MU_ASSET_H
-#define MU_ASSET_H
+#ifndef MU_RUNTIME_ASSET_ASSET_H
+#define MU_RUNTIME_ASSET_ASSET_H
 
 #include "base/memory.h"
 #include "runtime/asset/fold.h"

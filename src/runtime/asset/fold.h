@@ -1,8 +1,8 @@
 // Folding the bind pose into local transforms. With F a joint's frame and P its parent's, the folded
 // form of a local transform L is `P * L * F^-1`, kept as `translation * rotation * scale * -pivot`.
 // Blending folded transforms gives the same pose as blending plain ones.
-#ifndef MU_FOLD_H
-#define MU_FOLD_H
+#ifndef MU_RUNTIME_ASSET_FOLD_H
+#define MU_RUNTIME_ASSET_FOLD_H
 
 #include "base/math.h"
 #include "runtime/asset/format.h"

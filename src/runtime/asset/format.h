@@ -1,8 +1,8 @@
 // The .muster file: a header, a table of sections, and their bytes. It is little-endian, and every
 // struct here is free of padding. A reader skips the sections that it does not know. docs/format.md
 // tells the same in prose.
-#ifndef MU_FORMAT_H
-#define MU_FORMAT_H
+#ifndef MU_RUNTIME_ASSET_FORMAT_H
+#define MU_RUNTIME_ASSET_FORMAT_H
 
 #include "muster/world.h"
 

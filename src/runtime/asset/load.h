@@ -1,6 +1,6 @@
 // The steps of loading. Each checks its part of the file and fills in its part of the asset.
-#ifndef MU_LOAD_H
-#define MU_LOAD_H
+#ifndef MU_RUNTIME_ASSET_LOAD_H
+#define MU_RUNTIME_ASSET_LOAD_H
 
 #include "runtime/asset/asset.h"
 

@@ -1,7 +1,7 @@
 // What one character plays: its controller, or clips that the host names. These functions touch
 // nothing but their arguments, so any thread may run them.
-#ifndef MU_ANIMATOR_H
-#define MU_ANIMATOR_H
+#ifndef MU_RUNTIME_CONTROLLER_ANIMATOR_H
+#define MU_RUNTIME_CONTROLLER_ANIMATOR_H
 
 #include "runtime/controller/controller.h"
 

@@ -2,8 +2,8 @@
 // state machine. An asset without a controller has the clips alone, and no layers.
 //
 // The section is the header and then each array of mu_controller, in that order and unpadded.
-#ifndef MU_CONTROLLER_H
-#define MU_CONTROLLER_H
+#ifndef MU_RUNTIME_CONTROLLER_CONTROLLER_H
+#define MU_RUNTIME_CONTROLLER_CONTROLLER_H
 
 #include "base/error.h"
 

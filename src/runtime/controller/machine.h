@@ -1,8 +1,8 @@
 // The half of an animator that runs the controller's states.
-#ifndef MU_MACHINE_H
-#define MU_MACHINE_H
+#ifndef MU_RUNTIME_CONTROLLER_MACHINE_H
+#define MU_RUNTIME_CONTROLLER_MACHINE_H
 
-#include "runtime/controller/cue.h"
+#include "runtime/controller/blend_pair.h"
 
 void mu_machine_start(mu_animator *animator, const mu_controller *controller, float phase);
 

@@ -1,6 +1,6 @@
 // Merged meshes by their keys, rebuilt in the background and shared by all who want them.
-#ifndef MU_LOOK_CACHE_H
-#define MU_LOOK_CACHE_H
+#ifndef MU_RUNTIME_OUTFIT_CACHE_H
+#define MU_RUNTIME_OUTFIT_CACHE_H
 
 #include "runtime/outfit/outfits.h"
 #include "runtime/outfit/rebuild.h"

@@ -1,5 +1,5 @@
 // The module's life in a world, and that of each kind's wardrobe.
-#include "runtime/outfit/tailor.h"
+#include "runtime/outfit/rebuild_scheduler.h"
 
 #include "base/sized.h"
 

@@ -1,10 +1,10 @@
 // A world's outfits. All of it belongs to the thread that uses the world.
-#ifndef MU_OUTFITS_H
-#define MU_OUTFITS_H
+#ifndef MU_RUNTIME_OUTFIT_OUTFITS_H
+#define MU_RUNTIME_OUTFIT_OUTFITS_H
 
 #include "muster/outfit.h"
-#include "runtime/crowd/hooks.h"
-#include "runtime/outfit/catalogue.h"
+#include "runtime/outfit/wardrobe_asset.h"
+#include "runtime/world/hooks.h"
 
 typedef struct mu_prop {
     muster_asset *asset; // NULL until an item first shows it

@@ -1,8 +1,8 @@
 // Making a look's meshes: gather the triangles whose conditions hold, and add the float parameters.
-#ifndef MU_REBUILD_H
-#define MU_REBUILD_H
+#ifndef MU_RUNTIME_OUTFIT_REBUILD_H
+#define MU_RUNTIME_OUTFIT_REBUILD_H
 
-#include "runtime/outfit/catalogue.h"
+#include "runtime/outfit/wardrobe_asset.h"
 
 // One block of memory, for mu_release(), which starts with this.
 typedef struct mu_rebuilt {

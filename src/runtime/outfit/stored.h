@@ -1,10 +1,10 @@
 // The sections that make a .muster file a wardrobe. Its levels draw the default look, and each has
 // the triangles of the body and of every part in its reserve meshes. docs/outfits.md tells the same.
-#ifndef MU_OUTFIT_STORED_H
-#define MU_OUTFIT_STORED_H
+#ifndef MU_RUNTIME_OUTFIT_STORED_H
+#define MU_RUNTIME_OUTFIT_STORED_H
 
 #include "runtime/asset/format.h"
-#include "runtime/outfit/vocabulary.h"
+#include "runtime/outfit/wardrobe_types.h"
 
 // Each is an array of the type named.
 #define MU_TAG_PARTS MU_TAG('W', 'P', 'R', 'T')      // mu_text_offset; the first is the body

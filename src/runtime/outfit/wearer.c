@@ -1,5 +1,5 @@
 // Where a character's items are, its own values, and the visuals that follow from them.
-#include "runtime/outfit/tailor.h"
+#include "runtime/outfit/rebuild_scheduler.h"
 
 #include "base/sized.h"
 

@@ -1,6 +1,6 @@
 // One character's pose, a joint at a time. Queries and overrides use it; crowds use the kernel.
-#ifndef MU_BLEND_H
-#define MU_BLEND_H
+#ifndef MU_RUNTIME_POSE_BLEND_H
+#define MU_RUNTIME_POSE_BLEND_H
 
 #include "runtime/controller/animator.h"
 #include "runtime/pose/cursor.h"

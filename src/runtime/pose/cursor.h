@@ -1,6 +1,6 @@
 // Finding a moment of a clip among its keys.
-#ifndef MU_CURSOR_H
-#define MU_CURSOR_H
+#ifndef MU_RUNTIME_POSE_CURSOR_H
+#define MU_RUNTIME_POSE_CURSOR_H
 
 #include "runtime/asset/asset.h"
 

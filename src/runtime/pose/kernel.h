@@ -1,6 +1,6 @@
 // Poses eight characters of one skeleton at once, each with its own clips and times.
-#ifndef MU_KERNEL_H
-#define MU_KERNEL_H
+#ifndef MU_RUNTIME_POSE_KERNEL_H
+#define MU_RUNTIME_POSE_KERNEL_H
 
 #include "base/cpu.h"
 #include "runtime/controller/animator.h"

@@ -1,9 +1,9 @@
-// What the pose kernel needs beyond base/simd.h: moving between one character a half-vector and one
+// What the pose kernel needs beyond base/simd/simd.h: moving between one character a half-vector and one
 // character a lane. Half-vector k of four holds lane k in its low half and lane k + 4 in its high.
-#ifndef MU_LANES_H
-#define MU_LANES_H
+#ifndef MU_RUNTIME_POSE_LANES_H
+#define MU_RUNTIME_POSE_LANES_H
 
-#include "base/simd.h"
+#include "base/simd/simd.h"
 #include "runtime/asset/format.h"
 
 #include <string.h>
@@ -55,7 +55,7 @@ MU_INLINE mu_f8 mu_load_halves(const float *low, const float *high) {
     return (mu_f8){mu_f4_load(low), mu_f4_load(high)};
 }
 
-#if defined(MU_SIMD_SSE2_H)
+#if defined(MU_BASE_SIMD_SSE2_H)
 
 MU_INLINE mu_f4 mu_mix_key(const mu_rotation_key *before, const mu_rotation_key *after,
                            const int16_t *weights) {
@@ -72,7 +72,7 @@ MU_INLINE void mu_stream_four(float *to, mu_f4 a) {
     _mm_stream_ps(to, a);
 }
 
-#elif defined(MU_SIMD_NEON_H)
+#elif defined(MU_BASE_SIMD_NEON_H)
 
 MU_INLINE mu_f4 mu_mix_key(const mu_rotation_key *before, const mu_rotation_key *after,
                            const int16_t *weights) {
@@ -150,7 +150,7 @@ MU_INLINE mu_v8 mu_v8_of(muster_vec3 v) {
 MU_INLINE void mu_prefetch(const void *address) {
 #if defined(__GNUC__)
     __builtin_prefetch(address);
-#elif defined(MU_BUILDING_AVX2) || defined(MU_SIMD_SSE2_H)
+#elif defined(MU_BUILDING_AVX2) || defined(MU_BASE_SIMD_SSE2_H)
     _mm_prefetch(address, _MM_HINT_T0);
 #else
     (void)address;
@@ -164,7 +164,7 @@ MU_INLINE void mu_prefetch_ahead(const void *address) {
 
 // Makes this thread's streamed stores visible to the others.
 MU_INLINE void mu_finish_streaming(void) {
-#if defined(MU_BUILDING_AVX2) || defined(MU_SIMD_SSE2_H)
+#if defined(MU_BUILDING_AVX2) || defined(MU_BASE_SIMD_SSE2_H)
     _mm_sfence();
 #endif
 }

@@ -1,7 +1,7 @@
 // A plan is the kernel's program for one palette: the tracks to sample and the joints to compose,
 // and none that the palette or a pinned joint does not need.
-#ifndef MU_PLAN_H
-#define MU_PLAN_H
+#ifndef MU_RUNTIME_POSE_PLAN_H
+#define MU_RUNTIME_POSE_PLAN_H
 
 #include "runtime/asset/asset.h"
 

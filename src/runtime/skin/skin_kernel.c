@@ -1,4 +1,4 @@
-#include "runtime/skin/interleave.h"
+#include "base/simd/interleave.h"
 #include "runtime/skin/skinner.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // A mesh in blocks of eight vertices. One matrix element, spread over a vector, serves a whole block, so a
 // block costs as much as all the bones that its vertices use. Arrays hold eight x, then eight y, and so on.
-#ifndef MU_SKINNER_H
-#define MU_SKINNER_H
+#ifndef MU_RUNTIME_SKIN_SKINNER_H
+#define MU_RUNTIME_SKIN_SKINNER_H
 
 #include "base/cpu.h"
 #include "base/memory.h"

@@ -2,8 +2,8 @@
 #ifndef TEST_FUZZ_H
 #define TEST_FUZZ_H
 
-#include "build/formats/formats.h"
 #include "muster/bake.h"
+#include "tools/io/load_save.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

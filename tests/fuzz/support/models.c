@@ -1,6 +1,6 @@
 // What the targets do with a model that loads.
-#include "build/character/surface.h"
 #include "fuzz/support/fuzz.h"
+#include "tools/model/surface.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Runs a fuzz target over every file of a folder.
-#include "build/support/path.h"
-#include "build/support/platform.h"
 #include "fuzz/support/fuzz.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
 
 int main(int argc, char **argv) {
     muster_job *job = muster_job_create(NULL, NULL);

@@ -1,0 +1,113 @@
+// The vector layer as two halves of four floats: SSE2, NEON or plain C, whichever every processor
+// of the target has. Include base/simd/simd.h, not this file.
+#ifndef MU_BASE_SIMD_PORTABLE_H
+#define MU_BASE_SIMD_PORTABLE_H
+
+#if !defined(MU_SIMD_SCALAR) && (defined(__SSE2__) || defined(_M_X64))
+#include "base/simd/sse2.h"
+#elif !defined(MU_SIMD_SCALAR) && (defined(__aarch64__) || defined(_M_ARM64))
+#include "base/simd/neon.h"
+#else
+#include "base/simd/scalar.h"
+#endif
+
+typedef struct mu_f8 {
+    mu_f4 low, high;
+} mu_f8;
+
+MU_INLINE mu_f8 mu_f8_splat(float value) {
+    return (mu_f8){mu_f4_splat(value), mu_f4_splat(value)};
+}
+
+MU_INLINE mu_f8 mu_f8_load(const float *from) {
+    return (mu_f8){mu_f4_load(from), mu_f4_load(from + 4)};
+}
+
+MU_INLINE void mu_f8_store(float *to, mu_f8 a) {
+    mu_f4_store(to, a.low);
+    mu_f4_store(to + 4, a.high);
+}
+
+MU_INLINE mu_f8 mu_f8_add(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_add(a.low, b.low), mu_f4_add(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_sub(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_sub(a.low, b.low), mu_f4_sub(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_mul(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_mul(a.low, b.low), mu_f4_mul(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_div(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_div(a.low, b.low), mu_f4_div(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_min(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_min(a.low, b.low), mu_f4_min(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_max(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_max(a.low, b.low), mu_f4_max(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_and(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_and(a.low, b.low), mu_f4_and(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_or(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_or(a.low, b.low), mu_f4_or(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_xor(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_xor(a.low, b.low), mu_f4_xor(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_andnot(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_andnot(a.low, b.low), mu_f4_andnot(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_less(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_less(a.low, b.low), mu_f4_less(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_less_equal(mu_f8 a, mu_f8 b) {
+    return (mu_f8){mu_f4_less_equal(a.low, b.low), mu_f4_less_equal(a.high, b.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_sqrt(mu_f8 a) {
+    return (mu_f8){mu_f4_sqrt(a.low), mu_f4_sqrt(a.high)};
+}
+
+MU_INLINE mu_f8 mu_f8_madd(mu_f8 a, mu_f8 b, mu_f8 c) {
+    return mu_f8_add(mu_f8_mul(a, b), c);
+}
+
+MU_INLINE mu_f8 mu_f8_nmadd(mu_f8 a, mu_f8 b, mu_f8 c) {
+    return mu_f8_sub(c, mu_f8_mul(a, b));
+}
+
+MU_INLINE mu_f8 mu_f8_select(mu_f8 mask, mu_f8 a, mu_f8 b) {
+    return mu_f8_or(mu_f8_and(mask, a), mu_f8_andnot(mask, b));
+}
+
+MU_INLINE uint32_t mu_f8_bits(mu_f8 mask) {
+    return mu_f4_bits(mask.low) | mu_f4_bits(mask.high) << 4;
+}
+
+MU_INLINE float mu_f8_sum(mu_f8 a) {
+    float four[4];
+    mu_f4_store(four, mu_f4_add(a.low, a.high));
+    return (four[0] + four[2]) + (four[1] + four[3]);
+}
+
+MU_INLINE float mu_f8_least(mu_f8 a) {
+    float four[4];
+    mu_f4_store(four, mu_f4_min(a.low, a.high));
+    float even = four[0] < four[2] ? four[0] : four[2];
+    float odd = four[1] < four[3] ? four[1] : four[3];
+    return even < odd ? even : odd;
+}
+
+#endif

@@ -1,6 +1,0 @@
-target_sources(muster_build_objects PRIVATE buffer.c file.c handwritten.c job.c path.c text.c)
-if(WIN32)
-  target_sources(muster_build_objects PRIVATE platform_windows.c)
-else()
-  target_sources(muster_build_objects PRIVATE platform_posix.c)
-endif()

@@ -1,1 +1,0 @@
-target_sources(muster_build_objects PRIVATE timing.c)

@@ -1,0 +1,32 @@
+// The tailor keeps merged meshes in step with what is worn. A build without outfits has no_tailor.c
+// in its place, which does nothing.
+#ifndef MU_RUNTIME_OUTFIT_REBUILD_SCHEDULER_H
+#define MU_RUNTIME_OUTFIT_REBUILD_SCHEDULER_H
+
+#include "runtime/outfit/outfits.h"
+
+// The three that return a bool are false if memory ran out.
+bool mu_tailor_create(mu_outfits *outfits);
+void mu_tailor_destroy(mu_outfits *outfits);
+
+// Makes sure that noting a change cannot fail.
+bool mu_tailor_expect_change(mu_outfits *outfits, mu_wearer *wearer);
+void mu_tailor_note_change(mu_outfits *outfits, mu_wearer *wearer);
+
+// For a wearer that is gone, or has a new kind.
+void mu_tailor_forget(mu_outfits *outfits, mu_wearer *wearer);
+
+// Shows the looks that are ready.
+void mu_tailor_begin_frame(mu_outfits *outfits);
+
+// Works out the changed wearers' looks, and starts the rebuilds that they need. Past the limit,
+// the rest stay changed.
+bool mu_tailor_order_looks(mu_outfits *outfits, uint64_t most_rebuilds);
+
+// Frees the wardrobe's unworn looks.
+void mu_tailor_clear_out(mu_outfits *outfits, const mu_outfitter *outfitter);
+
+void mu_tailor_set_limit(mu_outfits *outfits, uint64_t bytes);
+void mu_tailor_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats);
+
+#endif

@@ -1,0 +1,78 @@
+// An asset's wardrobe sections, checked, and the look that its parameters give. It never changes.
+#ifndef MU_RUNTIME_OUTFIT_WARDROBE_ASSET_H
+#define MU_RUNTIME_OUTFIT_WARDROBE_ASSET_H
+
+#include "runtime/asset/load.h"
+#include "runtime/outfit/stored.h"
+
+// A look's key says all that its mesh depends on: a bit for each part that is worn, and then each
+// float parameter's value.
+#define MU_MAX_KEY_WORDS (MU_MAX_WARDROBE_PARTS / 32 + MU_MAX_WARDROBE_PARAMETERS)
+
+// Names are compared by their hashes, which mean the same in every wardrobe.
+typedef uint64_t mu_name_hash;
+
+typedef struct mu_named {
+    mu_name_hash hash;
+    uint32_t index;
+} mu_named;
+
+// In order of hash.
+typedef struct mu_name_index {
+    mu_named *items;
+    uint32_t count;
+} mu_name_index;
+
+typedef struct mu_catalogue {
+    const muster_asset *asset;
+    const char *text;
+    uint32_t part_count;
+    uint32_t parameter_count;
+    uint32_t prop_count;
+    uint32_t condition_count;
+    uint32_t colour_count;
+    uint32_t part_words; // of a key
+    uint32_t key_words;
+    const mu_text_offset *parts;
+    const mu_stored_parameter *parameters;
+    const uint32_t *choices;
+    const mu_stored_place *places;
+    const uint8_t *filters;
+    const mu_stored_item *items;
+    const mu_stored_visual *visuals;
+    const mu_stored_write *writes;
+    const mu_stored_prop *props;
+    const uint8_t *prop_files;
+    const mu_wear_condition *conditions;
+    const mu_stored_stock *stocks;
+    const mu_stored_patch *patches;
+    const uint8_t *tints;
+    const mu_tuck *tucks;
+    uint32_t *always_worn; // the bits of the parts that no parameter names
+    mu_name_index parameter_names;
+    mu_name_index place_names;
+    mu_name_index item_names;
+} mu_catalogue;
+
+bool mu_asset_has_wardrobe(const muster_asset *asset);
+
+// 0 without a wardrobe. It needs no catalogue.
+uint32_t mu_asset_colour_count(const muster_asset *asset);
+
+bool mu_catalogue_load(mu_catalogue *catalogue, mu_arena *arena, const muster_asset *asset,
+                       muster_error *error);
+
+mu_name_hash mu_hash_name(const char *name);
+mu_name_hash mu_hash_place(const char *container, const char *slot);
+
+// MUSTER_NONE if there is none.
+uint32_t mu_name_index_find(const mu_name_index *index, mu_name_hash hash);
+
+// An option's value for "none" or a part's name; MUSTER_NONE if it is not among its choices.
+uint32_t mu_catalogue_find_choice(const mu_catalogue *catalogue, uint32_t parameter, mu_name_hash choice);
+
+// From a value for each parameter, writes a key, and four floats for each colour.
+void mu_catalogue_describe_look(const mu_catalogue *catalogue, const mu_look_value *values, uint32_t *key,
+                                float *tints);
+
+#endif

@@ -1,0 +1,128 @@
+// What a world offers the modules that build on it, beyond the public API. Everything here is for
+// the thread that uses the world, unless it says otherwise. A failure sets the world's error.
+#ifndef MU_RUNTIME_WORLD_HOOKS_H
+#define MU_RUNTIME_WORLD_HOOKS_H
+
+#include "base/tasks.h"
+#include "base/thread.h"
+#include "muster/frame.h"
+#include "runtime/pose/blend.h"
+
+const muster_allocator *mu_world_allocator(const muster_world *world);
+mu_tasks *mu_world_tasks(const muster_world *world);
+muster_error *mu_world_error(muster_world *world);
+bool mu_world_uses_avx2(const muster_world *world);
+
+typedef enum mu_module_id {
+    MU_MODULE_OUTFIT,
+    MU_MODULE_WRAP,
+    MU_MODULE_COUNT
+} mu_module_id;
+
+// A module installs itself when it is first used, so a world without it pays nothing. Each callback
+// may be NULL, and may use the public API.
+typedef struct mu_module {
+    void *state;
+    void (*begin_frame)(void *state); // after finished jobs have landed, and before evaluation
+    bool (*end_frame)(void *state);   // poses are committed; false if memory ran out
+    void (*despawning)(void *state, muster_character character);
+    void (*kind_changed)(void *state, muster_character character); // its looks have been taken off
+    void (*kind_released)(void *state, muster_kind kind); // its last preparation: let go of its cached looks
+    void (*destroy)(void *state);                         // after every job has landed
+    // Metres by which what it draws on a character may reach beyond the body. It must change nothing.
+    float (*margin)(const void *state, uint32_t character_index);
+} mu_module;
+
+// All zero until the module fills it in.
+mu_module *mu_world_module(muster_world *world, mu_module_id id);
+
+// While a kind is held, its asset is not Released.
+bool mu_kind_hold(muster_world *world, muster_kind handle);
+void mu_kind_drop(muster_world *world, muster_kind handle);
+
+// It comes out with the frame that is being made, or else with the next.
+bool mu_world_push_event(muster_world *world, muster_event_type type, muster_character character,
+                         int32_t value);
+
+// The caller owns it, fills in the first three fields, and keeps it in place until it has landed.
+typedef struct mu_background_job {
+    void (*run)(struct mu_background_job *job);  // on another thread
+    void (*land)(struct mu_background_job *job); // at the start of a later frame, or as the world ends
+    muster_kind kind;                            // held until then; may be zero
+    struct mu_background_job *next;
+    struct mu_background *owner;
+} mu_background_job;
+
+bool mu_world_start_job(muster_world *world, mu_background_job *job);
+
+// Blocks until every started job has run. They land at the start of the next frame.
+void mu_world_wait_for_jobs(muster_world *world);
+
+// A look is meshes for each level, on one kind's skeleton. Characters with the same looks share batches.
+typedef struct mu_look mu_look;
+
+typedef struct mu_look_level {
+    const muster_mesh *meshes; // their morph targets index the kind's morphs
+    uint32_t mesh_count;
+    const mu_palette_entry *entries; // the kind's joints
+    uint32_t entry_count;
+} mu_look_level;
+
+// The arrays are not copied, nor checked.
+typedef struct mu_look_source {
+    mu_look_level levels[MUSTER_MAX_LEVELS];
+    uint32_t level_count; // if the kind has more, the last serves for the rest
+    const mu_matrix *corrections;
+    float margin; // for a body: metres that it may reach beyond the kind's bounds
+    // Optional, for a body: writes `4 * tint_count` floats. Runs on workers, whenever a palette is written.
+    uint32_t tint_count;
+    void (*write_tints)(void *context, uint32_t character_index, float *tints);
+    // Optional: nothing refers to the arrays any more, not even the frame.
+    void (*retired)(void *context);
+    void *context;
+} mu_look_source;
+
+// A look holds its kind. It retires once it has been dropped and no character wears it.
+mu_look *mu_look_create(muster_world *world, muster_kind kind, const mu_look_source *source);
+void mu_look_drop(muster_world *world, mu_look *look);
+
+// Draws the look in place of the kind's own meshes; NULL brings those back.
+bool mu_character_set_body(muster_world *world, muster_character character, mu_look *look);
+
+// Draws the look as well as the body, in the same instance, with its entries after the body's.
+bool mu_character_add_overlay(muster_world *world, muster_character character, mu_look *look);
+bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_look *look);
+
+// For a live character, after a module's `margin` for it has changed.
+void mu_character_update_bounds(muster_world *world, muster_character character);
+
+// Has the palette, morph weights and tints written again in the next commit, without moving time on.
+bool mu_character_repose(muster_world *world, muster_character character);
+
+// The three below may run on workers, and need a live character.
+
+typedef struct mu_character_frame {
+    bool drawn;        // in some view, and not hidden
+    bool pose_changed; // its palette was written in this frame
+    bool continuous;   // it was drawn a frame ago too, at this level, and did not teleport
+    uint32_t level;
+} mu_character_frame;
+
+// For end_frame.
+mu_character_frame mu_character_get_frame(const muster_world *world, muster_character character);
+
+// The committed pose, overrides included: a model-space matrix for each of the kind's joints, and a
+// weight for each of its morphs. mu_entries_to_palette() makes skinning matrices of the first.
+void mu_character_model_pose(const muster_world *world, muster_character character, mu_matrix *models);
+void mu_character_morph_weights(const muster_world *world, muster_character character, float *weights);
+
+// The first of `count` new ids. When they will not be drawn again, tell the host by retiring them.
+uint64_t mu_world_new_mesh_ids(muster_world *world, uint32_t count);
+void mu_world_retire_mesh_ids(muster_world *world, uint64_t first, uint32_t count);
+
+// For end_frame: draws the vertices in each view that draws the character, with its instance. The
+// pointers must last until the next frame.
+bool mu_world_draw_dynamic(muster_world *world, muster_character character, const muster_mesh *mesh,
+                           uint64_t mesh_id, const muster_dynamic_vertices *vertices);
+
+#endif

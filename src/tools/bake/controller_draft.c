@@ -1,0 +1,92 @@
+#include "tools/bake/controller_draft.h"
+
+#include <string.h>
+
+bool mu_name_list_add(mu_arena *arena, mu_name_list *list, const char *name) {
+    const char *copy = mu_arena_string(arena, name);
+    return copy && MU_LIST_PUSH(arena, list, copy);
+}
+
+bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_character *character) {
+    *draft = (mu_controller_draft){.arena = arena, .character = character};
+    draft->clips = MU_NEW(arena, mu_timeline, character->clips.count);
+    for (size_t i = 0; !arena->failed && i < character->clips.count; i++) {
+        draft->clips[i].duration = character->clips.items[i].end - character->clips.items[i].start;
+    }
+    return !arena->failed;
+}
+
+bool mu_controller_draft_read(mu_controller_draft *draft, const mu_handwritten *file) {
+    static const char *const keys[] = {"version", "parameters", "clips", "layers", NULL};
+    bool read = mu_handwritten_version(file, MU_CONTROLLER_JSON_VERSION) &&
+                mu_handwritten_keys(file, file->root, "a controller", keys) &&
+                mu_controller_read_clips(draft, file) && mu_controller_read_parameters(draft, file) &&
+                mu_controller_read_layers(draft, file);
+    // The readers stop without a word when memory runs out.
+    return mu_job_check(file->job, draft->arena) && read;
+}
+
+static uint32_t add_text(mu_buffer *text, const char *name) {
+    uint32_t offset = (uint32_t)text->size;
+    mu_buffer_append(text, name, strlen(name) + 1);
+    return offset;
+}
+
+// Gives everything its name's offset. Returns those of the events.
+static uint32_t *gather_names(mu_controller_draft *draft, mu_buffer *text) {
+    add_text(text, "");
+    for (size_t i = 0; i < draft->parameters.count; i++) {
+        draft->parameters.items[i].name = add_text(text, draft->parameter_names.items[i]);
+    }
+    for (size_t i = 0; i < draft->layers.count; i++) {
+        draft->layers.items[i].name = add_text(text, draft->layer_names.items[i]);
+    }
+    for (size_t i = 0; i < draft->states.count; i++) {
+        draft->states.items[i].name = add_text(text, draft->state_names.items[i]);
+    }
+    uint32_t *events = MU_NEW(draft->arena, uint32_t, draft->event_names.count);
+    for (size_t i = 0; events && i < draft->event_names.count; i++) {
+        events[i] = add_text(text, draft->event_names.items[i]);
+    }
+    return events;
+}
+
+#define APPEND_LIST(buffer, list) mu_buffer_append(buffer, (list).items, (list).count * sizeof *(list).items)
+
+mu_bytes mu_controller_draft_write(mu_controller_draft *draft, const int32_t *joint_nodes,
+                                   uint32_t joint_count) {
+    mu_buffer text = mu_buffer_make(draft->arena);
+    const uint32_t *events = gather_names(draft, &text);
+    mu_controller_header header = {
+        .clip_count = (uint32_t)draft->character->clips.count,
+        .marker_count = (uint32_t)draft->markers.count,
+        .root_key_count = (uint32_t)draft->root_keys.count,
+        .parameter_count = (uint32_t)draft->parameters.count,
+        .layer_count = (uint32_t)draft->layers.count,
+        .state_count = (uint32_t)draft->states.count,
+        .point_count = (uint32_t)draft->points.count,
+        .transition_count = (uint32_t)draft->transitions.count,
+        .condition_count = (uint32_t)draft->conditions.count,
+        .mask_count = draft->node_mask ? joint_count : 0,
+        .event_count = (uint32_t)draft->event_names.count,
+        .text_size = (uint32_t)text.size,
+    };
+    mu_buffer section = mu_buffer_make(draft->arena);
+    mu_buffer_append(&section, &header, sizeof header);
+    mu_buffer_append(&section, draft->clips, header.clip_count * sizeof *draft->clips);
+    APPEND_LIST(&section, draft->markers);
+    APPEND_LIST(&section, draft->root_keys);
+    APPEND_LIST(&section, draft->parameters);
+    APPEND_LIST(&section, draft->layers);
+    APPEND_LIST(&section, draft->states);
+    APPEND_LIST(&section, draft->points);
+    APPEND_LIST(&section, draft->transitions);
+    APPEND_LIST(&section, draft->conditions);
+    for (uint32_t i = 0; i < header.mask_count; i++) {
+        float weight = joint_nodes[i] == MU_NONE ? 0 : draft->node_mask[joint_nodes[i]];
+        mu_buffer_append(&section, &weight, sizeof weight);
+    }
+    mu_buffer_append(&section, events, header.event_count * sizeof *events);
+    mu_buffer_append(&section, text.data, text.size);
+    return mu_buffer_bytes(&section);
+}

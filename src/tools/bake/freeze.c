@@ -1,0 +1,49 @@
+// An item has no morph weights to draw with, so rigid equipment keeps the shape that it has at rest.
+#include "tools/bake/steps.h"
+
+static void add_offsets(float *values, size_t width, const mu_vec3 *offsets, float weight, size_t count) {
+    for (size_t i = 0; values && offsets && i < count; i++) {
+        values[width * i] += weight * offsets[i].x;
+        values[width * i + 1] += weight * offsets[i].y;
+        values[width * i + 2] += weight * offsets[i].z;
+    }
+}
+
+static void freeze_primitive(mu_arena *arena, mu_primitive *primitive, const float *weights,
+                             uint32_t morph_count) {
+    size_t count = primitive->vertex_count;
+    primitive->positions = MU_COPY(arena, mu_vec3, primitive->positions, count);
+    primitive->normals = MU_COPY(arena, mu_vec3, primitive->normals, count);
+    primitive->tangents = MU_COPY(arena, float, primitive->tangents, 4 * count);
+    for (uint32_t i = 0; i < morph_count; i++) {
+        const mu_morph *morph = &primitive->morphs[i];
+        add_offsets((float *)primitive->positions, 3, morph->positions, weights[i], count);
+        add_offsets((float *)primitive->normals, 3, morph->normals, weights[i], count);
+        add_offsets(primitive->tangents, 4, morph->tangents, weights[i], count);
+    }
+}
+
+static void freeze_part(mu_baker *baker, const mu_part *part) {
+    mu_mesh *mesh = &baker->character->meshes.items[part->mesh];
+    if (mesh->morph_count == 0) {
+        return;
+    }
+    const float *weights = part->morph_weights ? part->morph_weights : mesh->morph_weights;
+    mesh->primitives = MU_COPY(baker->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
+    for (uint32_t i = 0; mesh->primitives && i < mesh->primitive_count; i++) {
+        freeze_primitive(baker->arena, &mesh->primitives[i], weights, mesh->morph_count);
+    }
+    mesh->morph_count = 0;
+}
+
+bool mu_bake_freeze_morphs(mu_baker *baker) {
+    mu_character *character = baker->character;
+    character->meshes.items =
+        MU_COPY(baker->arena, mu_mesh, character->meshes.items, character->meshes.count);
+    for (uint32_t level = 0; level < character->level_count; level++) {
+        for (size_t i = 0; !baker->arena->failed && i < character->levels[level].parts.count; i++) {
+            freeze_part(baker, &character->levels[level].parts.items[i]);
+        }
+    }
+    return !baker->arena->failed;
+}

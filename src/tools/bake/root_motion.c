@@ -1,0 +1,100 @@
+#include "tools/bake/root_motion.h"
+
+#include "tools/bake/key_rate.h"
+#include "tools/model/pose.h"
+
+#include <string.h>
+
+// Keys a second. The path is straight between them, which a turning root's is not.
+#define LEAST_RATE 20
+#define LEAST_TURNING_RATE 45
+
+// A multiple of the source's, so that each of its keys is met.
+static uint32_t count_intervals(const mu_clip *clip, bool turns) {
+    double source = mu_clip_source_intervals(clip);
+    double least = (double)(clip->end - clip->start) * (turns ? LEAST_TURNING_RATE : LEAST_RATE);
+    double intervals = source * fmax(1, ceil(least / source));
+    return (uint32_t)fmin(intervals, MU_MAX_CLIP_FRAMES);
+}
+
+// The angle about Y of a turn, by the way round that is nearest to `near`.
+static float heading(mu_quat turn, float near) {
+    float angle = 2 * atan2f(turn.y, turn.w);
+    return near + remainderf(angle - near, 2 * MU_PI);
+}
+
+static bool replace_channels(mu_arena *arena, mu_clip *clip, const mu_channel *added, uint32_t added_count) {
+    mu_channel *channels = MU_NEW(arena, mu_channel, clip->channel_count + added_count);
+    if (!channels) {
+        return false;
+    }
+    memcpy(channels, added, added_count * sizeof *added);
+    uint32_t count = added_count;
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        const mu_channel *old = &clip->channels[i];
+        bool replaced = old->target == added[0].target || old->target == added[added_count - 1].target;
+        if (old->node != added->node || !replaced) {
+            channels[count++] = *old;
+        }
+    }
+    clip->channels = channels;
+    clip->channel_count = count;
+    return true;
+}
+
+// The bone's local transform once `motion` is undone.
+static mu_transform held_back(const mu_pose *pose, int32_t bone, mu_root_motion motion) {
+    mu_transform travel = mu_transform_identity();
+    travel.translation = mu_v3(motion.x, 0, motion.z);
+    travel.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), motion.turn);
+    mu_matrix parent_world = mu_matrix_from_transform(&travel);
+    int32_t parent = pose->character->nodes.items[bone].parent;
+    mu_matrix to_parent = mu_matrix_identity();
+    if (parent != MU_NONE) {
+        parent_world = mu_matrix_multiply(&parent_world, &pose->worlds[parent]);
+    }
+    if (!mu_matrix_invert(&parent_world, &to_parent)) {
+        return pose->locals[bone];
+    }
+    mu_transform local = pose->locals[bone];
+    local.translation = mu_matrix_point(&to_parent, mu_matrix_column(&pose->worlds[bone], 3));
+    mu_matrix old_parent = parent == MU_NONE ? mu_matrix_identity() : pose->worlds[parent];
+    mu_matrix change = mu_matrix_multiply(&to_parent, &old_parent);
+    local.rotation = mu_quat_multiply(mu_matrix_decompose(&change).rotation, local.rotation);
+    return local;
+}
+
+bool mu_root_motion_extract(mu_arena *arena, mu_character *character, int32_t clip_index, int32_t bone,
+                            bool turns, mu_root_path *path) {
+    mu_clip *clip = &character->clips.items[clip_index];
+    uint32_t count = count_intervals(clip, turns) + 1;
+    *path = (mu_root_path){MU_NEW(arena, mu_root_motion, count), count};
+    float *times = MU_NEW(arena, float, count);
+    mu_vec3 *translations = MU_NEW(arena, mu_vec3, count);
+    mu_quat *rotations = MU_NEW(arena, mu_quat, count);
+    mu_pose pose;
+    if (!mu_pose_init(&pose, arena, character)) {
+        return false;
+    }
+    mu_pose_sample(&pose, (mu_moment){clip_index, 0});
+    mu_transform start = mu_matrix_decompose(&pose.worlds[bone]);
+    float turn = 0;
+    for (uint32_t key = 0; key < count; key++) {
+        float time = (clip->end - clip->start) * ((float)key / (float)(count - 1));
+        mu_pose_sample(&pose, (mu_moment){clip_index, time});
+        mu_transform now = mu_matrix_decompose(&pose.worlds[bone]);
+        turn = turns ? heading(mu_quat_multiply(now.rotation, mu_quat_conjugate(start.rotation)), turn) : 0;
+        mu_vec3 carried = mu_quat_rotate(mu_quat_from_axis_angle(mu_v3(0, 1, 0), turn), start.translation);
+        path->keys[key] =
+            (mu_root_motion){now.translation.x - carried.x, now.translation.z - carried.z, turn};
+        mu_transform local = held_back(&pose, bone, path->keys[key]);
+        times[key] = clip->start + time;
+        translations[key] = local.translation;
+        rotations[key] = local.rotation;
+    }
+    mu_channel channels[2] = {
+        {bone, MU_TRANSLATION, MU_LINEAR, 3, count, times, (float *)translations, NULL},
+        {bone, MU_ROTATION, MU_LINEAR, 4, count, times, (float *)rotations, NULL},
+    };
+    return replace_channels(arena, clip, channels, turns ? 2 : 1);
+}

@@ -1,0 +1,223 @@
+// A garment as a .muster file: its fitted form, baked like any character, with levels that match
+// the body's, and a WRAP section that binds each of them.
+#include "runtime/garment/section.h"
+#include "tools/bake/bake.h"
+#include "tools/garment/garment_fit.h"
+#include "tools/garment/pack.h"
+#include "tools/simplify/simplify.h"
+
+#include <string.h>
+
+// A level is not worth making below this.
+enum {
+    FEWEST_TRIANGLES = 48
+};
+
+typedef struct baking {
+    mu_wrapping *wrapping;
+    mu_character *garment; // with levels
+    mu_bound bounds[MUSTER_MAX_LEVELS];
+    mu_baker baker;
+} baking;
+
+static uint32_t most_influences(const mu_character *character, const mu_level *level) {
+    uint32_t most = 1;
+    for (size_t i = 0; i < level->parts.count; i++) {
+        const mu_mesh *mesh = &character->meshes.items[level->parts.items[i].mesh];
+        for (const mu_primitive *primitive = mesh->primitives;
+             primitive < mesh->primitives + mesh->primitive_count; primitive++) {
+            for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count;
+                 slot++) {
+                uint32_t count =
+                    primitive->weights[slot] > 0 ? (uint32_t)(slot % primitive->influence_count) + 1 : 0;
+                most = MU_MAX(most, count);
+            }
+        }
+    }
+    return most;
+}
+
+// Leaves the chain as it is if the result would be no lighter than the level before.
+static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *body_level) {
+    const mu_wrapping *wrapping = work->wrapping;
+    const mu_character *body = wrapping->shaded_body;
+    mu_character *garment = work->garment;
+    const mu_level *finer = &garment->levels[garment->level_count - 1];
+    double ratio = (double)mu_level_triangle_count(body, body_level) /
+                   (double)mu_level_triangle_count(body, body->levels);
+    mu_simplify_request request = {
+        .triangle_count =
+            MU_MAX((size_t)(ratio * wrapping->bound.rest.surface.triangle_count), FEWEST_TRIANGLES),
+        .influences = MU_MIN(wrapping->options.influences, MU_MAX(most_influences(body, body_level), 2)),
+        .keep_morphs = true,
+    };
+    mu_simplified result;
+    if (!mu_simplify(wrapping->job, simplifier, &request, &garment->arena, &result)) {
+        return false;
+    }
+    mu_level level = {0};
+    mu_part part = finer->parts.items[0];
+    part.mesh = (int32_t)garment->meshes.count;
+    if (!MU_LIST_PUSH(&garment->arena, &garment->meshes, result.fitted[0]) ||
+        !MU_LIST_PUSH(&garment->arena, &level.parts, part)) {
+        return mu_fail_memory(&wrapping->job->error);
+    }
+    size_t triangle_count = mu_level_triangle_count(garment, &level);
+    if (triangle_count > 0 && triangle_count < mu_level_triangle_count(garment, finer) &&
+        mu_level_vertex_count(garment, &level) < mu_level_vertex_count(garment, finer)) {
+        garment->levels[garment->level_count++] = level;
+    }
+    return true;
+}
+
+static bool add_levels(baking *work) {
+    const mu_wrapping *wrapping = work->wrapping;
+    const mu_character *body = wrapping->shaded_body;
+    if (body->level_count == 1) {
+        return true;
+    }
+    mu_moments training = wrapping->body.exercise.frames.training;
+    mu_simplifier *simplifier =
+        mu_simplifier_create(wrapping->job, wrapping->garment, wrapping->garment->levels, training.items,
+                             MU_MIN(training.count, MU_TRAINING_POSES));
+    bool ok = simplifier != NULL;
+    for (uint32_t i = 1; ok && i < body->level_count && i == work->garment->level_count; i++) {
+        ok = add_level(work, simplifier, &body->levels[i]);
+    }
+    mu_simplifier_destroy(simplifier);
+    return ok;
+}
+
+static bool bind_levels(baking *work) {
+    mu_wrapping *wrapping = work->wrapping;
+    work->bounds[0] = wrapping->bound;
+    for (uint32_t i = 1; i < work->garment->level_count; i++) {
+        mu_level bare;
+        mu_rest_shape shape;
+        if (!mu_wrapping_bare_level(wrapping, &work->garment->levels[i], &bare) ||
+            !mu_rest_shape_init(wrapping->job, &wrapping->arena, work->garment, &bare, &shape) ||
+            !mu_bind_shape(wrapping->job, &wrapping->arena, &wrapping->body, &shape, wrapping->options.plain,
+                           &work->bounds[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void copy_if_any(void *to, const void *from, size_t size) {
+    if (from) {
+        memcpy(to, from, size);
+    }
+}
+
+// The sections' tangents and own morphs, as arrays over the whole level.
+static void gather_level(mu_wrapping *wrapping, const mu_surface *surface, mu_pack_source *source) {
+    mu_arena *arena = &wrapping->arena;
+    float *tangents = MU_NEW(arena, float, 4 * (size_t)surface->vertex_count);
+    mu_morph *morphs = MU_NEW(arena, mu_morph, wrapping->own_morph_count);
+    for (uint32_t i = 0; !arena->failed && i < wrapping->own_morph_count; i++) {
+        morphs[i].positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
+        morphs[i].normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
+    }
+    for (uint32_t i = 0; !arena->failed && i < surface->section_count; i++) {
+        const mu_primitive *primitive = surface->sections[i].primitive;
+        size_t first = surface->sections[i].first_vertex;
+        size_t count = primitive->vertex_count;
+        copy_if_any(tangents + 4 * first, primitive->tangents, 4 * count * sizeof(float));
+        for (uint32_t j = 0; j < wrapping->own_morph_count; j++) {
+            const mu_morph *own = &primitive->morphs[wrapping->body_morphs.count + j];
+            copy_if_any(morphs[j].positions + first, own->positions, count * sizeof(mu_vec3));
+            copy_if_any(morphs[j].normals + first, own->normals, count * sizeof(mu_vec3));
+        }
+    }
+    source->tangents = tangents;
+    source->morphs = morphs;
+    source->morph_count = wrapping->own_morph_count;
+}
+
+// Normals are taken as baked, since the baker makes those that the garment lacks.
+static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
+    const mu_baker *baker = &work->baker;
+    const mu_surface *surface = &work->bounds[level].rest.surface;
+    mu_vec3 *normals = MU_NEW(&work->wrapping->arena, mu_vec3, surface->vertex_count);
+    for (uint32_t i = 0; normals && i < surface->section_count; i++) {
+        const mu_file_mesh *mesh = &baker->meshes.items[baker->file_levels[level].first_mesh + i];
+        memcpy(normals + surface->sections[i].first_vertex, baker->data.data + mesh->normals,
+               mesh->vertex_count * sizeof *normals);
+    }
+    return normals;
+}
+
+static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, mu_buffer *section) {
+    mu_wrapping *wrapping = work->wrapping;
+    const mu_bound *bound = &work->bounds[level];
+    mu_pack_source source = {.vertex_count = bound->binding.vertex_count,
+                             .ties = bound->ties,
+                             .positions = bound->rest.positions,
+                             .normals = baked_normals(work, level),
+                             .flat = wrapping->options.plain};
+    mu_binding binding;
+    gather_level(wrapping, &bound->rest.surface, &source);
+    if (!mu_binding_pack(wrapping->job, &wrapping->arena, &wrapping->body.rest, &source, &binding)) {
+        return false;
+    }
+    size_t block_count = mu_binding_block_count(&binding);
+    mu_buffer_append(section, binding.blocks, block_count * sizeof *binding.blocks);
+    mu_buffer_append(section, binding.morphs, block_count * binding.morph_count * sizeof *binding.morphs);
+    mu_buffer_append(section, binding.map, binding.map_count * sizeof *binding.map);
+    header->map_counts[level] = binding.map_count;
+    for (uint32_t i = 0; i < source.vertex_count; i++) {
+        header->margin = MU_MAX(header->margin, bound->distances[i]);
+    }
+    return true;
+}
+
+static bool add_section(baking *work) {
+    mu_wrapping *wrapping = work->wrapping;
+    const mu_rest_shape *body = &wrapping->body.rest;
+    mu_wrap_header header = {.body =
+                                 mu_body_sign(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
+                             .body_size = wrapping->body.size,
+                             .flat = wrapping->options.plain,
+                             .morph_count = wrapping->own_morph_count};
+    mu_buffer section = mu_buffer_make(&wrapping->arena);
+    mu_buffer_append(&section, NULL, sizeof header);
+    mu_buffer_append(&section, work->baker.levels[0].morphs[0] + wrapping->body_morphs.count,
+                     header.morph_count * sizeof(uint32_t));
+    for (uint32_t level = 0; level < work->garment->level_count; level++) {
+        if (!append_level(work, level, &header, &section)) {
+            return false;
+        }
+    }
+    if (!mu_job_check(wrapping->job, &wrapping->arena)) {
+        return false;
+    }
+    memcpy(section.data, &header, sizeof header);
+    return mu_baker_add_section(&work->baker, MU_TAG_WRAP, MU_WRAP_VERSION, mu_buffer_bytes(&section));
+}
+
+muster_baked *mu_wrapping_bake(mu_wrapping *wrapping) {
+    baking work = {.wrapping = wrapping, .garment = mu_character_view(wrapping->job, wrapping->garment)};
+    bool ok = work.garment && add_levels(&work) && bind_levels(&work);
+    if (ok) {
+        // The body plays the clips and chooses the level, so these only need to be valid.
+        work.garment->clips.count = 0;
+        for (uint32_t i = 0; i < work.garment->level_count; i++) {
+            work.garment->levels[i].screen_height = 0.4F / (float)(1U << i);
+        }
+    }
+    ok = ok && mu_baker_run(&work.baker, wrapping->job, &wrapping->arena, work.garment, NULL, NULL) &&
+         add_section(&work);
+    muster_baked *baked = ok ? mu_baker_finish(&work.baker) : NULL;
+    muster_model_destroy(work.garment);
+    return baked;
+}
+
+muster_baked *muster_bake_garment(muster_job *job, const muster_model *body, const muster_model *garment,
+                                  const muster_bind_options *options) {
+    mu_wrapping wrapping;
+    muster_baked *baked =
+        mu_wrapping_init(job, body, garment, options, &wrapping) ? mu_wrapping_bake(&wrapping) : NULL;
+    mu_wrapping_release(&wrapping);
+    return baked;
+}

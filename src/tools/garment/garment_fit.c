@@ -1,0 +1,153 @@
+#include "tools/garment/garment_fit.h"
+
+#include "base/sized.h"
+#include "tools/simplify/simplify.h"
+#include "tools/support/platform.h"
+
+void muster_bind_options_init(muster_bind_options *options, size_t size) {
+    const muster_bind_options defaults = {.influences = 4};
+    mu_sized_write(options, size, &defaults, sizeof defaults);
+}
+
+// As the baker does: by area where there are none, and straight up where one has no length.
+static void complete_normals(mu_arena *arena, mu_primitive *primitive) {
+    if (primitive->topology != MU_TRIANGLES) {
+        return;
+    }
+    const mu_vec3 *given = primitive->normals;
+    mu_vec3 *normals = given ? MU_COPY(arena, mu_vec3, given, primitive->vertex_count)
+                             : MU_NEW(arena, mu_vec3, primitive->vertex_count);
+    const mu_vec3 *positions = primitive->positions;
+    for (size_t i = 0; normals && !given && i < primitive->index_count / 3 * 3; i++) {
+        const uint32_t *corners = primitive->indices + i / 3 * 3;
+        mu_vec3 face =
+            mu_triangle_normal(positions[corners[0]], positions[corners[1]], positions[corners[2]]);
+        normals[primitive->indices[i]] = mu_add(normals[primitive->indices[i]], face);
+    }
+    for (uint32_t i = 0; normals && i < primitive->vertex_count; i++) {
+        normals[i] = mu_length(normals[i]) > 1e-30F ? mu_normalize(normals[i]) : mu_v3(0, 1, 0);
+    }
+    primitive->normals = normals;
+}
+
+static bool is_above_a_bone(const mu_character *body, const bool *is_bone, int32_t top) {
+    for (int32_t bone = 0; bone < (int32_t)body->nodes.count; bone++) {
+        for (int32_t node = is_bone[bone] ? bone : MU_NONE; node != MU_NONE;
+             node = body->nodes.items[node].parent) {
+            if (node == top) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// An animated node above a joint is a bone too, although no skin lists it.
+static void mark_animated_ancestors(const mu_character *body, bool *is_bone) {
+    for (size_t i = 0; i < body->clips.count; i++) {
+        for (uint32_t j = 0; j < body->clips.items[i].channel_count; j++) {
+            const mu_channel *channel = &body->clips.items[i].channels[j];
+            if (channel->target != MU_MORPH_WEIGHTS && !is_bone[channel->node]) {
+                is_bone[channel->node] = is_above_a_bone(body, is_bone, channel->node);
+            }
+        }
+    }
+}
+
+// A rigid mesh under no bone, such as a floor, is no part of the body, here or in a bake.
+static void drop_scenery(mu_character *body) {
+    bool *is_bone = MU_NEW(&body->arena, bool, body->nodes.count);
+    if (!is_bone || body->skins.count == 0) {
+        return;
+    }
+    for (const mu_skin *skin = body->skins.items; skin < body->skins.items + body->skins.count; skin++) {
+        for (uint32_t i = 0; i < skin->joint_count; i++) {
+            is_bone[skin->joints[i]] = true;
+        }
+    }
+    mark_animated_ancestors(body, is_bone);
+    mu_part_list *parts = &body->levels[0].parts;
+    size_t kept = 0;
+    for (size_t i = 0; i < parts->count; i++) {
+        int32_t node = parts->items[i].node;
+        while (node != MU_NONE && !is_bone[node]) {
+            node = body->nodes.items[node].parent;
+        }
+        if (parts->items[i].skin != MU_NONE || node != MU_NONE) {
+            parts->items[kept++] = parts->items[i];
+        }
+    }
+    parts->count = kept;
+}
+
+static mu_character *shade(muster_job *job, const mu_character *body) {
+    mu_character *shaded = mu_character_view(job, body);
+    for (size_t i = 0; shaded && i < shaded->meshes.count; i++) {
+        mu_mesh *mesh = &shaded->meshes.items[i];
+        mesh->primitives = MU_COPY(&shaded->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
+        for (uint32_t j = 0; mesh->primitives && j < mesh->primitive_count; j++) {
+            complete_normals(&shaded->arena, &mesh->primitives[j]);
+        }
+    }
+    if (shaded) {
+        drop_scenery(shaded);
+    }
+    return shaded;
+}
+
+bool mu_wrapping_init(muster_job *job, const mu_character *body, const mu_character *garment,
+                      const muster_bind_options *options, mu_wrapping *wrapping) {
+    double start = mu_platform_seconds();
+    *wrapping = (mu_wrapping){.job = job, .arena = mu_job_arena(job)};
+    muster_bind_options_init(&wrapping->options, sizeof wrapping->options);
+    if (!MU_SIZED_ACCEPT(muster_bind_options, &wrapping->options, options, &job->error)) {
+        return false;
+    }
+    if (wrapping->options.influences < 1 || wrapping->options.influences > MU_MAX_LEVEL_INFLUENCES) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s: cannot fit %u influences; ask for 1 to %d",
+                           garment->path, wrapping->options.influences, MU_MAX_LEVEL_INFLUENCES);
+    }
+    wrapping->shaded_body = shade(job, body);
+    mu_rest_shape rest;
+    bool bound =
+        wrapping->shaded_body && mu_job_check(job, &wrapping->shaded_body->arena) &&
+        mu_progress(job, "binding", 0) &&
+        mu_bind_body_init(job, &wrapping->arena, wrapping->shaded_body, &wrapping->body) &&
+        mu_wrapping_flatten(wrapping, body, garment) &&
+        mu_rest_shape_init(job, &wrapping->arena, wrapping->garment, &wrapping->garment->levels[0], &rest) &&
+        mu_bind_shape(job, &wrapping->arena, &wrapping->body, &rest, wrapping->options.plain,
+                      &wrapping->bound);
+    wrapping->binding_seconds = mu_platform_seconds() - start;
+    return bound && mu_progress(job, "fitting weights", 0) && mu_wrapping_fit_morphs(wrapping) &&
+           mu_wrapping_fit_weights(wrapping) && mu_wrapping_add_clips(wrapping);
+}
+
+void mu_wrapping_release(mu_wrapping *wrapping) {
+    muster_model_destroy(wrapping->garment);
+    mu_bind_body_release(&wrapping->body);
+    muster_model_destroy(wrapping->shaded_body);
+    mu_arena_clear(&wrapping->arena);
+}
+
+bool mu_wrapping_bare_level(mu_wrapping *wrapping, const mu_level *level, mu_level *bare) {
+    mu_part part = level->parts.items[0];
+    part.morph_weights = MU_NEW(&wrapping->arena, float, mu_wrapping_mesh(wrapping)->morph_count);
+    for (size_t i = 0; part.morph_weights && i < wrapping->body_morphs.count; i++) {
+        part.morph_weights[i] = wrapping->body_morphs.items[i].rest_weight;
+    }
+    *bare = (mu_level){0};
+    (void)MU_LIST_PUSH(&wrapping->arena, &bare->parts, part);
+    return mu_job_check(wrapping->job, &wrapping->arena);
+}
+
+muster_model *muster_fit_garment(muster_job *job, const muster_model *body, const muster_model *garment,
+                                 const muster_bind_options *options) {
+    mu_wrapping wrapping;
+    mu_character *fitted = NULL;
+    if (mu_wrapping_init(job, body, garment, options, &wrapping)) {
+        fitted = wrapping.garment;
+        wrapping.garment = NULL;
+    }
+    mu_wrapping_release(&wrapping);
+    return fitted;
+}

@@ -1,0 +1,207 @@
+#include "tools/garment/quality.h"
+
+#include "tools/garment/cover.h"
+
+#include <stdlib.h>
+
+// What one form does at one moment.
+typedef struct sample {
+    float growth;
+    float poke_share;
+    float farthest;
+    double squares;
+} sample;
+
+typedef struct room {
+    mu_poser *body;
+    mu_poser *fitted;
+    mu_poser *reference;
+    mu_vec3 *live;
+    mu_vec3 *plain;
+    mu_posed_bvh search;
+} room;
+
+typedef struct measuring {
+    mu_wrapping *wrapping;
+    const mu_quality_request *request;
+    mu_wrap_quality *quality;
+    mu_surface reference;
+    room *rooms;
+    float *rest_lengths; // of the edge that starts at each corner
+    sample *samples;     // each form's, a moment at a time
+} measuring;
+
+static float poke_share(const measuring *work, room *own, const mu_vec3 *positions) {
+    const mu_wrapping *wrapping = work->wrapping;
+    mu_cover cover = {&own->search, positions, wrapping->bound.rest.surface.indices, wrapping->body.size};
+    uint32_t poking = 0;
+    mu_bvh_refit(&own->search, positions);
+    for (uint32_t i = 0; i < wrapping->body.rest.surface.vertex_count; i++) {
+        poking +=
+            work->quality->covered[i] &&
+            mu_cover_poke(&cover, own->body->positions[i], own->body->normals[i]).triangle != MU_NO_TRIANGLE;
+    }
+    return (float)poking / (float)MU_MAX(work->quality->covered_count, 1);
+}
+
+static sample compare(const measuring *work, const mu_vec3 *positions, const mu_vec3 *reference) {
+    const mu_surface *surface = &work->wrapping->bound.rest.surface;
+    sample found = {0};
+    for (size_t corner = 0; corner < 3 * (size_t)surface->triangle_count; corner++) {
+        float growth = mu_edge_length(surface->indices, positions, corner) - work->rest_lengths[corner];
+        found.growth = MU_MAX(found.growth, growth);
+    }
+    for (uint32_t i = 0; i < surface->vertex_count; i++) {
+        float distance = mu_distance(positions[i], reference[i]);
+        found.farthest = MU_MAX(found.farthest, distance);
+        found.squares += distance * distance;
+    }
+    return found;
+}
+
+static void pose_forms(const measuring *work, room *own, mu_moment moment,
+                       const mu_vec3 *forms[MU_FORM_COUNT]) {
+    const mu_wrapping *wrapping = work->wrapping;
+    mu_poser_sample(own->body, moment);
+    mu_poser_sample(own->fitted, moment);
+    mu_bound_follow(wrapping->job, &wrapping->bound, own->body, own->live, NULL);
+    mu_bound_follow(wrapping->job, &work->quality->plain, own->body, own->plain, NULL);
+    forms[MU_FORM_LIVE] = own->live;
+    forms[MU_FORM_FITTED] = own->fitted->positions;
+    forms[MU_FORM_PLAIN] = own->plain;
+}
+
+static void measure_moments(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const measuring *work = context;
+    room *own = &work->rooms[worker];
+    for (uint32_t i = begin; i < end; i++) {
+        const mu_vec3 *forms[MU_FORM_COUNT];
+        pose_forms(work, own, work->request->moments.items[i], forms);
+        if (own->reference) {
+            mu_poser_sample(own->reference, work->request->moments.items[i]);
+        }
+        for (size_t form = 0; form < MU_FORM_COUNT; form++) {
+            sample *found = &work->samples[(size_t)i * MU_FORM_COUNT + form];
+            *found = compare(work, forms[form], own->reference ? own->reference->positions : own->live);
+            found->poke_share =
+                i % work->request->poke_interval == 0 ? poke_share(work, own, forms[form]) : 0;
+        }
+    }
+}
+
+static void raise_peak(mu_peak *peak, float value, mu_moment moment) {
+    if (value > peak->value) {
+        *peak = (mu_peak){value, moment};
+    }
+}
+
+static void sum_up(const measuring *work, size_t form) {
+    mu_form_quality *total = &work->quality->forms[form];
+    mu_moments moments = work->request->moments;
+    uint32_t poke_moments = (moments.count + work->request->poke_interval - 1) / work->request->poke_interval;
+    double squares = 0;
+    total->growth = total->worst_poke = total->reference_max = (mu_peak){0, MU_REST};
+    for (size_t i = 0; i < moments.count; i++) {
+        const sample *found = &work->samples[i * MU_FORM_COUNT + form];
+        raise_peak(&total->growth, found->growth, moments.items[i]);
+        raise_peak(&total->worst_poke, found->poke_share, moments.items[i]);
+        raise_peak(&total->reference_max, found->farthest, moments.items[i]);
+        total->poke_share += found->poke_share / (float)poke_moments;
+        squares += found->squares;
+    }
+    total->reference_rms = (float)sqrt(squares / moments.count / work->wrapping->bound.binding.vertex_count);
+}
+
+static int compare_floats(const void *left, const void *right) {
+    float a = *(const float *)left;
+    float b = *(const float *)right;
+    return (a > b) - (a < b);
+}
+
+static void measure_rest(const measuring *work, float *distances) {
+    const mu_rest_shape *garment = &work->wrapping->bound.rest;
+    const mu_bind_body *body = &work->wrapping->body;
+    mu_wrap_quality *quality = work->quality;
+    size_t count = garment->surface.vertex_count;
+    qsort(distances, count, sizeof *distances, compare_floats);
+    quality->distance_median = distances[count / 2];
+    quality->distance_p95 = distances[count * 95 / 100];
+    quality->distance_max = distances[count - 1];
+    for (size_t corner = 0; corner < 3 * (size_t)garment->surface.triangle_count; corner++) {
+        work->rest_lengths[corner] = mu_edge_length(garment->surface.indices, garment->positions, corner);
+    }
+    const mu_vec3 *forms[MU_FORM_COUNT];
+    pose_forms(work, &work->rooms[0], MU_REST, forms);
+    for (size_t form = 0; form < MU_FORM_COUNT; form++) {
+        quality->forms[form].rest_error = compare(work, forms[form], garment->positions).farthest;
+    }
+    mu_bvh_refit(&work->rooms[0].search, garment->positions);
+    mu_cover cover = {&work->rooms[0].search, garment->positions, garment->surface.indices, body->size};
+    for (uint32_t i = 0; i < body->rest.surface.vertex_count; i++) {
+        quality->covered[i] =
+            body->rest.spots[i] == i &&
+            isfinite(mu_cover_clearance(&cover, body->rest.positions[i], body->rest.normals[i]));
+        quality->covered_count += quality->covered[i];
+    }
+}
+
+static void make_rooms(measuring *work, mu_arena *arena, const mu_bvh *tree) {
+    const mu_wrapping *wrapping = work->wrapping;
+    uint32_t count = mu_tasks_worker_count(wrapping->job->tasks);
+    work->rooms = MU_NEW(arena, room, count);
+    for (uint32_t i = 0; !arena->failed && i < count; i++) {
+        room *own = &work->rooms[i];
+        own->body = mu_posers_create(arena, wrapping->shaded_body, &wrapping->body.rest.surface, 1);
+        own->fitted = mu_posers_create(arena, wrapping->garment, &work->quality->fitted, 1);
+        if (work->request->reference) {
+            own->reference = mu_posers_create(arena, work->request->reference, &work->reference, 1);
+        }
+        own->live = MU_NEW(arena, mu_vec3, wrapping->bound.binding.vertex_count);
+        own->plain = MU_NEW(arena, mu_vec3, wrapping->bound.binding.vertex_count);
+        (void)mu_posed_bvh_init(&own->search, arena, tree);
+    }
+}
+
+// The live form is measured with the garment's own morphs at zero, so the others must be too.
+static bool prepare_forms(measuring *work) {
+    mu_wrapping *wrapping = work->wrapping;
+    const mu_character *reference = work->request->reference;
+    mu_level level;
+    return mu_wrapping_bare_level(wrapping, wrapping->garment->levels, &level) &&
+           mu_surface_init(wrapping->job, &wrapping->arena, wrapping->garment, &level,
+                           &work->quality->fitted) &&
+           mu_bind_shape(wrapping->job, &wrapping->arena, &wrapping->body, &wrapping->bound.rest, true,
+                         &work->quality->plain) &&
+           (!reference || mu_surface_init(wrapping->job, &wrapping->arena, reference, &reference->levels[0],
+                                          &work->reference));
+}
+
+bool mu_wrap_measure(mu_wrapping *wrapping, const mu_quality_request *request, mu_wrap_quality *quality) {
+    muster_job *job = wrapping->job;
+    mu_arena *arena = &wrapping->arena;
+    const mu_rest_shape *rest = &wrapping->bound.rest;
+    measuring work = {.wrapping = wrapping, .request = request, .quality = quality};
+    *quality = (mu_wrap_quality){.moment_count = request->moments.count};
+    if (!mu_progress(job, "measuring", 0) || !prepare_forms(&work)) {
+        return false;
+    }
+    const mu_bvh *tree =
+        mu_bvh_build(job, arena, rest->positions, rest->surface.indices, rest->surface.triangle_count);
+    if (!tree) {
+        return mu_fail_memory(&job->error);
+    }
+    make_rooms(&work, arena, tree);
+    float *distances = MU_COPY(arena, float, wrapping->bound.distances, rest->surface.vertex_count);
+    work.rest_lengths = MU_NEW(arena, float, 3 * (size_t)rest->surface.triangle_count);
+    work.samples = MU_NEW(arena, sample, MU_FORM_COUNT * (size_t)request->moments.count);
+    quality->covered = MU_NEW(arena, bool, wrapping->body.rest.surface.vertex_count);
+    if (!mu_job_check(job, arena)) {
+        return false;
+    }
+    measure_rest(&work, distances);
+    mu_parallel_for(job->tasks, request->moments.count, 4, measure_moments, &work);
+    for (size_t form = 0; form < MU_FORM_COUNT; form++) {
+        sum_up(&work, form);
+    }
+    return mu_wrap_advise(wrapping, quality);
+}

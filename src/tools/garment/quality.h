@@ -1,0 +1,63 @@
+// How well a garment follows its body in motion, live and with fitted weights. docs/wrap.md
+// defines each figure.
+#ifndef MU_TOOLS_GARMENT_QUALITY_H
+#define MU_TOOLS_GARMENT_QUALITY_H
+
+#include "tools/garment/garment_fit.h"
+
+typedef enum mu_form {
+    MU_FORM_LIVE,
+    MU_FORM_FITTED,
+    MU_FORM_PLAIN, // the live plain binding, for comparison
+    MU_FORM_COUNT
+} mu_form;
+
+// The largest of something, and when.
+typedef struct mu_peak {
+    float value;
+    mu_moment moment;
+} mu_peak;
+
+// Lengths are in metres.
+typedef struct mu_form_quality {
+    float rest_error;
+    mu_peak growth;      // of any edge
+    float poke_share;    // of the covered body vertices, as a mean over the moments
+    mu_peak worst_poke;  // that share at one moment
+    float reference_rms; // the distance of its vertices from the reference's
+    mu_peak reference_max;
+} mu_form_quality;
+
+typedef struct mu_wrap_quality {
+    float distance_median; // from the garment's vertices to the body, at rest
+    float distance_p95;
+    float distance_max;
+    uint32_t covered_count; // body vertices under the garment at rest
+    uint32_t moment_count;
+    mu_form_quality forms[MU_FORM_COUNT];
+    int32_t socket_node; // where it would sit as a rigid item, if that would serve better; else MU_NONE
+    mu_bound plain;
+    mu_surface fitted;
+    bool *covered; // by body vertex
+} mu_wrap_quality;
+
+typedef struct mu_quality_request {
+    mu_moments moments;
+    uint32_t poke_interval; // poke-through is slow to find, so it is sought in one of so many moments
+    // The same garment, skinned some other way, with the same vertices and clips. NULL: the live form.
+    const mu_character *reference;
+} mu_quality_request;
+
+// Also warns if the garment is a poor candidate. The results live in the wrapping's arena.
+bool mu_wrap_measure(mu_wrapping *wrapping, const mu_quality_request *request, mu_wrap_quality *quality);
+
+// Sets `socket_node`, and gives the warnings.
+bool mu_wrap_advise(mu_wrapping *wrapping, mu_wrap_quality *quality);
+
+// Of the triangle's edge that starts at a corner.
+static inline float mu_edge_length(const uint32_t *indices, const mu_vec3 *positions, size_t corner) {
+    return mu_distance(positions[indices[corner]],
+                       positions[indices[corner % 3 == 2 ? corner - 2 : corner + 1]]);
+}
+
+#endif

@@ -1,0 +1,38 @@
+// One vertex's hold on the body.
+#ifndef MU_TOOLS_GARMENT_VERTEX_BINDING_H
+#define MU_TOOLS_GARMENT_VERTEX_BINDING_H
+
+#include "runtime/garment/binding.h"
+#include "tools/garment/body.h"
+
+// As in runtime/garment/binding.h. Slots past `count` repeat the first, with no weight.
+typedef struct mu_tie {
+    uint32_t vertices[MU_TIE_SLOTS];
+    uint8_t weights[MU_TIE_SLOTS];
+    uint8_t count; // 3 or more
+} mu_tie;
+
+static inline float mu_tie_weight(const mu_tie *tie, uint32_t slot) {
+    return (float)tie->weights[slot] / MU_TIE_WEIGHT_SUM;
+}
+
+// Rounds weights that sum to one. `count` is from 3 to MU_TIE_SLOTS.
+mu_tie mu_tie_make(const uint32_t *vertices, const float *weights, uint32_t count);
+
+// The frame as the kernel finds it, given a position and a normal for each slot.
+mu_matrix mu_tie_frame(const mu_tie *tie, const mu_vec3 *positions, const mu_vec3 *normals, bool flat);
+
+// The same, given all of the body's vertices at rest.
+mu_matrix mu_tie_rest_frame(const mu_tie *tie, const mu_rest_shape *body, bool flat);
+
+// A direction, as seen from a frame.
+static inline mu_vec3 mu_frame_local(const mu_matrix *frame, mu_vec3 direction) {
+    return mu_v3(mu_dot(direction, mu_matrix_column(frame, 0)), mu_dot(direction, mu_matrix_column(frame, 1)),
+                 mu_dot(direction, mu_matrix_column(frame, 2)));
+}
+
+static inline mu_vec3 mu_frame_offset(const mu_matrix *frame, mu_vec3 point) {
+    return mu_frame_local(frame, mu_sub(point, mu_matrix_column(frame, 3)));
+}
+
+#endif

@@ -1,0 +1,66 @@
+// Telling the artist when a garment is a poor candidate for wrapping, and what would serve better.
+#include "tools/garment/quality.h"
+
+// In body sizes.
+#define ELSEWHERE 0.25F // a median distance that means that it was not modelled over this body
+#define LOOSE 0.06F     // cloth further than this would swing by itself
+#define TORN 0.08F
+#define RIGID_SHARE 0.98F // of all its weight, on one joint
+#define POKED_SHARE 0.1F
+
+static int32_t strongest_node(const mu_surface *fitted, float *sums, float *share) {
+    uint32_t strongest = 0;
+    for (size_t i = 0; i < (size_t)fitted->vertex_count * fitted->influence_count; i++) {
+        sums[fitted->vertex_bones[i]] += fitted->vertex_weights[i];
+        strongest = sums[fitted->vertex_bones[i]] > sums[strongest] ? fitted->vertex_bones[i] : strongest;
+    }
+    *share = sums[strongest] / (float)fitted->vertex_count;
+    return fitted->bones[strongest].node;
+}
+
+static void warn_of_motion(const mu_wrapping *wrapping, const mu_form_quality *live) {
+    const char *path = wrapping->garment->path;
+    if (live->growth.value > TORN * wrapping->body.size) {
+        mu_warn(wrapping->job,
+                "%s: an edge grows by %ld mm in motion; where the garment spans two limbs, give it more "
+                "edges, a slit, or a cloth simulation",
+                path, lroundf(1000 * live->growth.value));
+    }
+    if (live->poke_share > POKED_SHARE) {
+        mu_warn(wrapping->job,
+                "%s: %ld%% of the skin under it pokes through in motion; loosen it, or remove that skin with "
+                "'muster dress'",
+                path, lroundf(100 * live->poke_share));
+    }
+}
+
+bool mu_wrap_advise(mu_wrapping *wrapping, mu_wrap_quality *quality) {
+    float *sums = MU_NEW(&wrapping->arena, float, quality->fitted.bone_count);
+    if (!sums) {
+        return mu_fail_memory(&wrapping->job->error);
+    }
+    const char *path = wrapping->garment->path;
+    float size = wrapping->body.size;
+    float share;
+    int32_t node = strongest_node(&quality->fitted, sums, &share);
+    bool jointed = wrapping->shaded_body->skins.count > 0;
+    quality->socket_node = jointed && share > RIGID_SHARE ? node : MU_NONE;
+    if (quality->distance_median > ELSEWHERE * size) {
+        quality->socket_node = MU_NONE;
+        mu_warn(wrapping->job,
+                "%s is a poor candidate: it lies about %ld mm from the body; model it over the body's rest "
+                "pose, in metres with Y up",
+                path, lroundf(1000 * quality->distance_median));
+    } else if (quality->distance_p95 > LOOSE * size) {
+        quality->socket_node =
+            jointed && quality->distance_median > LOOSE * size / 2 ? node : quality->socket_node;
+        mu_warn(
+            wrapping->job,
+            "%s is a poor candidate: parts of it are up to %ld mm from the body; if it is rigid, put it on "
+            "a socket of '%s', and if it should swing, simulate it",
+            path, lroundf(1000 * quality->distance_max), wrapping->garment->nodes.items[node].name);
+    } else {
+        warn_of_motion(wrapping, &quality->forms[MU_FORM_LIVE]);
+    }
+    return true;
+}

@@ -1,0 +1,24 @@
+// A character's images as pixels.
+#ifndef MU_TOOLS_IMAGE_CODEC_H
+#define MU_TOOLS_IMAGE_CODEC_H
+
+#include "tools/model/model.h"
+
+#define MU_MAX_IMAGE_SIDE 16384
+
+typedef struct mu_pixels {
+    uint32_t width;
+    uint32_t height;
+    uint8_t *rgba; // rows from the top; NULL if there is no image
+} mu_pixels;
+
+// An image that is missing, damaged, too large or of an unknown format gives no pixels, and so does
+// a build without stb: that is for the caller to warn about. False only if memory ran out.
+bool mu_image_decode(muster_job *job, mu_arena *arena, mu_bytes encoded, mu_pixels *pixels);
+
+bool mu_image_encode_png(muster_job *job, mu_arena *arena, const mu_pixels *pixels, mu_bytes *encoded);
+
+// Smaller and much quicker, for pictures with no alpha.
+bool mu_image_encode_jpeg(muster_job *job, mu_arena *arena, const mu_pixels *pixels, mu_bytes *encoded);
+
+#endif

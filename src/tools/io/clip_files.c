@@ -1,0 +1,139 @@
+#include "tools/io/clip_files.h"
+
+#include "tools/io/load_save.h"
+#include "tools/model/clip_transfer.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
+#include "tools/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_clip(const mu_character *character, const char *name) {
+    for (size_t i = 0; i < character->clips.count; i++) {
+        if (strcmp(character->clips.items[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// "walk" for both "walk.fbx" and "hero@walk.fbx". NULL if memory ran out.
+static const char *name_from_path(mu_arena *arena, const char *path) {
+    char *stem = mu_path_stem(arena, path);
+    if (!stem) {
+        return NULL;
+    }
+    mu_make_printable(stem);
+    const char *at = strrchr(stem, '@');
+    return at && at[1] ? at + 1 : stem;
+}
+
+// A file's only clip is named after the file where the file's name says more.
+static const char *name_clip(mu_character *character, const mu_character *source, const char *own_name) {
+    static const char *const defaults[] = {"", "mixamo.com", "Take 001", "Armature|mixamo.com|Layer0"};
+    mu_arena *arena = &character->arena;
+    const char *file_name = name_from_path(arena, source->path);
+    if (!file_name) {
+        return NULL;
+    }
+    bool by_file = strchr(mu_path_name(source->path), '@') != NULL;
+    for (size_t i = 0; i < MU_COUNT(defaults); i++) {
+        by_file |= strcmp(own_name, defaults[i]) == 0;
+    }
+    const char *name = mu_arena_string(arena, by_file && source->clips.count == 1 ? file_name : own_name);
+    if (name && has_clip(character, name)) {
+        bool is_named_twice = strcmp(name, file_name) == 0;
+        return is_named_twice ? mu_arena_format(arena, "%s|%zu", name, character->clips.count)
+                              : mu_arena_format(arena, "%s|%s", file_name, name);
+    }
+    return name;
+}
+
+// A file that the user did not name must not stop the model from loading just for being of no use.
+static bool add_file(muster_job *job, mu_character *character, const char *path, bool allow_outside_files,
+                     bool named) {
+    mu_character *source = mu_model_read(job, path, allow_outside_files);
+    if (!source) {
+        return false;
+    }
+    size_t before = character->clips.count;
+    bool ok = mu_transfer_clips(job, source, character);
+    size_t after = character->clips.count;
+    for (size_t i = before; ok && i < after; i++) {
+        character->clips.count = i; // so that it is compared with the earlier ones alone
+        character->clips.items[i].name = name_clip(character, source, character->clips.items[i].name);
+        character->clips.count = after;
+        ok = mu_job_check(job, &character->arena);
+    }
+    if (ok && after == before) {
+        const char *problem = source->clips.count == 0
+                                  ? "has no clips; export it with its animation"
+                                  : "moves no bone of the model; export it from the same rig";
+        if (named) {
+            ok = MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s", path, problem);
+        } else {
+            mu_warn(job, "%s: %s", path, problem);
+        }
+    }
+    muster_model_destroy(source);
+    return ok;
+}
+
+// Whether it is the model, or one of the first `count` of the options' files.
+static bool is_taken(const mu_character *character, const char *path, const muster_load_options *options,
+                     size_t count) {
+    bool taken = mu_platform_same_file(path, character->path);
+    for (size_t i = 0; i < count; i++) {
+        taken |= mu_platform_same_file(path, options->clip_files[i]);
+    }
+    return taken;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// A model that Muster wrote beside its source has these clips already.
+static bool add_files_beside(muster_job *job, mu_character *character, const muster_load_options *options,
+                             mu_arena *scratch) {
+    const char *folder = mu_path_folder(scratch, character->path);
+    const char *stem = mu_path_stem(scratch, character->path);
+    mu_string_list names = {0};
+    if (!folder || !stem || !mu_platform_list(scratch, folder, &names) || names.count == 0) {
+        return mu_job_check(job, scratch);
+    }
+    qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        const char *name = names.items[i];
+        if (!mu_text_starts_with(name, stem) || name[strlen(stem)] != '@' ||
+            !mu_path_has_extension(name, ".fbx")) {
+            continue;
+        }
+        const char *path = mu_path_join(scratch, folder, name);
+        const char *clip = name_from_path(scratch, name);
+        if (path && clip && !is_taken(character, path, options, options->clip_file_count) &&
+            !has_clip(character, clip)) {
+            ok = add_file(job, character, path, options->allow_outside_files, false);
+        }
+    }
+    return ok && mu_job_check(job, scratch);
+}
+
+bool mu_add_clip_files(muster_job *job, mu_character *character, const muster_load_options *options) {
+    for (size_t i = 0; i < options->clip_file_count; i++) {
+        const char *path = options->clip_files ? options->clip_files[i] : NULL;
+        if (!path) {
+            return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "clip file %zu of the load options is NULL", i);
+        }
+        if (!is_taken(character, path, options, i) &&
+            !add_file(job, character, path, options->allow_outside_files, true)) {
+            return false;
+        }
+    }
+    mu_arena scratch = mu_job_arena(job);
+    bool ok = add_files_beside(job, character, options, &scratch);
+    mu_arena_clear(&scratch);
+    return ok;
+}

@@ -1,0 +1,10 @@
+// Clips that are kept in other files than their model.
+#ifndef MU_TOOLS_IO_CLIP_FILES_H
+#define MU_TOOLS_IO_CLIP_FILES_H
+
+#include "tools/model/model.h"
+
+// Adds the clips of the options' files, then of each `<name>@<clip>.fbx` beside the model.
+bool mu_add_clip_files(muster_job *job, mu_character *character, const muster_load_options *options);
+
+#endif

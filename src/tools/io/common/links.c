@@ -1,0 +1,143 @@
+#include "tools/io/common/links.h"
+
+#include "tools/support/file.h"
+#include "tools/support/path.h"
+#include "tools/support/platform.h"
+
+#include <string.h>
+
+bool mu_link_is_remote(const char *name) {
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.");
+    bool is_network_path = strspn(name, "/\\") >= 2;
+    return (length > 1 && name[length] == ':') || is_network_path;
+}
+
+bool mu_link_is_absolute(const char *name) {
+    return name[0] == '/' || name[0] == '\\' || (name[0] && name[1] == ':');
+}
+
+static char *with_forward_slashes(mu_arena *arena, const char *name) {
+    char *slashed = mu_arena_string(arena, name);
+    for (char *at = slashed ? strchr(slashed, '\\') : NULL; at; at = strchr(at, '\\')) {
+        *at = '/';
+    }
+    return slashed;
+}
+
+static char *path_of(mu_arena *scratch, const char *folder, const char *name) {
+    char *slashed = with_forward_slashes(scratch, name);
+    if (!slashed) {
+        return NULL;
+    }
+    return mu_link_is_absolute(name) ? slashed : mu_path_join(scratch, folder, slashed);
+}
+
+bool mu_link_lies_under(mu_arena *scratch, const char *path, const char *folder) {
+    const char *real_path = mu_platform_resolve(scratch, path);
+    const char *real_folder = mu_platform_resolve(scratch, folder);
+    if (!real_path || !real_folder) {
+        return false;
+    }
+    size_t length = strlen(real_folder);
+    return strncmp(real_path, real_folder, length) == 0 &&
+           (real_path[length] == '/' || real_folder[length - 1] == '/');
+}
+
+bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, const char *name,
+                  bool allow_outside_files, mu_link *link) {
+    *link = (mu_link){.state = MU_LINK_REMOTE};
+    if (mu_link_is_remote(name)) {
+        return true;
+    }
+    mu_arena scratch = mu_job_arena(job);
+    const char *folder = mu_path_folder(&scratch, model_path);
+    const char *path = path_of(&scratch, folder, name);
+    link->state = MU_LINK_MISSING;
+    if (folder && path && mu_platform_examine(path, NULL) == MU_PATH_FILE) {
+        bool allowed = allow_outside_files || mu_link_lies_under(&scratch, path, folder);
+        link->state = allowed ? MU_LINK_FOUND : MU_LINK_OUTSIDE;
+    }
+    bool ok = mu_job_check(job, &scratch) &&
+              (link->state != MU_LINK_FOUND || mu_file_read(job, arena, path, &link->bytes));
+    mu_arena_clear(&scratch);
+    return ok;
+}
+
+const char *mu_link_problem(mu_link_state state) {
+    if (state == MU_LINK_OUTSIDE) {
+        return "is outside the model's folder; move it there, or pass --allow-outside-files";
+    }
+    if (state == MU_LINK_REMOTE) {
+        return "is not a local file, and Muster fetches nothing; save it beside the model";
+    }
+    return "is missing; put it where the model expects it, or export with it embedded";
+}
+
+bool mu_link_read_image(muster_job *job, mu_character *character, bool allow_outside_files, mu_image *image) {
+    mu_link link;
+    if (!mu_link_read(job, &character->arena, character->path, image->uri, allow_outside_files, &link)) {
+        return false;
+    }
+    if (link.state != MU_LINK_FOUND) {
+        mu_warn(job, "%s: texture '%s' %s", character->path, image->uri, mu_link_problem(link.state));
+        return true;
+    }
+    image->encoded = link.bytes;
+    image->mime_type = mu_image_mime_type(link.bytes);
+    return true;
+}
+
+// The real path of a file's folder, ending in a slash. The folder need not exist yet.
+static const char *real_folder_of(mu_arena *arena, const char *path) {
+    const char *folder = mu_path_folder(arena, path);
+    if (!folder || strcmp(folder, path) == 0) {
+        return NULL;
+    }
+    const char *real = mu_platform_resolve(arena, folder);
+    if (!real && !arena->failed) {
+        real = mu_path_join(arena, real_folder_of(arena, folder), mu_path_name(folder));
+    }
+    return mu_path_join(arena, real, "");
+}
+
+const char *mu_link_from_output(mu_arena *arena, const char *model_path, const char *name,
+                                const char *output_path) {
+    const char *path =
+        mu_link_is_remote(name) ? NULL : path_of(arena, mu_path_folder(arena, model_path), name);
+    bool exists = path && mu_platform_examine(path, NULL) == MU_PATH_FILE;
+    const char *to = exists ? real_folder_of(arena, path) : NULL;
+    const char *from = exists ? real_folder_of(arena, output_path) : NULL;
+    size_t shared = 0;
+    for (size_t i = 0; to && from && to[i] && to[i] == from[i]; i++) {
+        shared = to[i] == '/' ? i + 1 : shared;
+    }
+    if (shared == 0) { // it is missing, or on another drive
+        return with_forward_slashes(arena, name);
+    }
+    mu_buffer way = mu_buffer_make(arena);
+    for (const char *slash = strchr(from + shared, '/'); slash; slash = strchr(slash + 1, '/')) {
+        mu_buffer_text(&way, "../");
+    }
+    mu_buffer_text(&way, to + shared);
+    mu_buffer_text(&way, mu_path_name(path));
+    return arena->failed ? NULL : way.data;
+}
+
+const char *mu_image_mime_type(mu_bytes encoded) {
+    static const struct {
+        size_t offset;
+        const char *signature;
+        const char *mime_type;
+    } formats[] = {
+        {0, "\x89PNG", "image/png"}, {0, "\xFF\xD8\xFF", "image/jpeg"}, {8, "WEBP", "image/webp"},
+        {1, "KTX 20", "image/ktx2"}, {4, "ftypavif", "image/avif"},     {0, "DDS ", "image/vnd-ms.dds"},
+    };
+    for (size_t i = 0; i < MU_COUNT(formats); i++) {
+        size_t length = strlen(formats[i].signature);
+        if (encoded.size >= formats[i].offset + length &&
+            memcmp(encoded.data + formats[i].offset, formats[i].signature, length) == 0) {
+            return formats[i].mime_type;
+        }
+    }
+    return "";
+}

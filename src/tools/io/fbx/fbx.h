@@ -1,0 +1,29 @@
+// FBX files in and out. docs/fbx.md says what is read, what is written, and how.
+#ifndef MU_TOOLS_IO_FBX_FBX_H
+#define MU_TOOLS_IO_FBX_FBX_H
+
+#include "tools/io/load_save.h"
+
+// Every mesh goes into LOD0, on a node of its own name.
+mu_reader mu_fbx_read;
+
+// mu_fbx_write() with the default options.
+mu_writer mu_fbx_save;
+
+typedef struct mu_fbx_options {
+    bool lod_group; // put the levels under an FBX LOD group, which Unreal reads
+} mu_fbx_options;
+
+// Makes a binary file with its textures embedded, in `arena`. With more than one level, a part's
+// mesh is named `<its node>_LOD<n>`. `options` may be NULL.
+bool mu_fbx_write(muster_job *job, mu_arena *arena, const mu_character *character,
+                  const mu_fbx_options *options, mu_bytes *bytes);
+
+// The Unity editor script, and its path from the output folder.
+#define MU_UNITY_SCRIPT_PATH "Editor/MusterSetUp.cs"
+mu_bytes mu_unity_script(void);
+
+// A copy of the script in the Unity project that `folder` lies in, or NULL. Check the arena afterwards.
+const char *mu_unity_installed_script(mu_arena *arena, const char *folder);
+
+#endif

@@ -1,0 +1,354 @@
+// FBX polygons as primitives: one for each material, with a vertex for each distinct corner.
+#include "tools/image/colour.h"
+#include "tools/io/fbx/polygons.h"
+#include "tools/io/fbx/reader.h"
+#include "tools/mesh/triangulate.h"
+
+#include <string.h>
+
+enum {
+    MOST_SETS = 8, // of texture coordinates, and of colours
+    NORMAL = 0,
+    TANGENT,
+    BINORMAL,
+    MATERIAL,
+    FIRST_ATTRIBUTE,
+    MOST_LAYERS = FIRST_ATTRIBUTE + 2 * MOST_SETS
+};
+
+static const mu_fbx_layer_kind single_kinds[FIRST_ATTRIBUTE] = {
+    {"LayerElementNormal", "Normals", "NormalsIndex", 3},
+    {"LayerElementTangent", "Tangents", "TangentsIndex", 3},
+    {"LayerElementBinormal", "Binormals", "BinormalsIndex", 3},
+    {"LayerElementMaterial", "Materials", NULL, 1},
+};
+static const mu_fbx_layer_kind uv_kind = {"LayerElementUV", "UV", "UVIndex", 2};
+static const mu_fbx_layer_kind colour_kind = {"LayerElementColor", "Colors", "ColorIndex", 4};
+
+typedef MU_LIST(uint32_t) index_list;
+
+typedef struct builder {
+    mu_fbx_mesh_job *work;
+    mu_vec3 *positions; // of the points
+    mu_fbx_polygons polygons;
+    mu_fbx_layer layers[MOST_LAYERS];
+    const char *attribute_names[MOST_LAYERS];
+    size_t layer_count;
+    bool has_normals, has_tangents, mirrored;
+    size_t row_width;      // a row has a vertex's normal, tangent and attributes
+    index_list materials;  // the model's slots
+    index_list *triangles; // their corners, by slot
+} builder;
+
+static bool read_points(builder *build) {
+    mu_fbx_mesh_job *work = build->work;
+    mu_fbx_array numbers;
+    if (!mu_fbx_read_array(&work->reader->document, &work->arena, work->geometry->record, "Vertices",
+                           &numbers)) {
+        return false;
+    }
+    work->point_count = numbers.count / 3;
+    build->positions = MU_NEW(&work->arena, mu_vec3, work->point_count);
+    if (!build->positions) {
+        return mu_fail_memory(&work->reader->job->error);
+    }
+    for (size_t i = 0; i < work->point_count; i++) {
+        build->positions[i] = mu_matrix_point(&work->to_node, mu_fbx_vec3(numbers.items + 3 * i));
+        if (!isfinite(mu_length(build->positions[i]))) {
+            return MU_FBX_DAMAGED(&work->reader->document, work->geometry->record->offset,
+                                  "vertex %zu of '%s' is NaN or infinite", i, work->model->object->name);
+        }
+    }
+    return true;
+}
+
+static bool read_sets(builder *build, const mu_fbx_layer_kind *kind, const char *prefix) {
+    mu_fbx_mesh_job *work = build->work;
+    mu_fbx_reader *reader = work->reader;
+    uint32_t set = 0;
+    MU_FBX_EACH(record, work->geometry->record) {
+        if (!mu_fbx_is(record->name, kind->element)) {
+            continue;
+        }
+        if (set == MOST_SETS) {
+            mu_warn(reader->job, "%s: '%s' has more than %d sets of %s; the rest are left out",
+                    reader->character->path, work->model->object->name, MOST_SETS, kind->values);
+            break;
+        }
+        mu_fbx_layer *layer = &build->layers[build->layer_count];
+        if (!mu_fbx_read_layer(&reader->document, &work->arena, &build->polygons, record, kind, layer)) {
+            return false;
+        }
+        if (layer->values) {
+            build->attribute_names[build->layer_count++] =
+                mu_arena_format(&reader->character->arena, "%s_%u", prefix, set++);
+            build->row_width += kind->width;
+        }
+    }
+    return true;
+}
+
+static bool read_layers(builder *build) {
+    mu_fbx_mesh_job *work = build->work;
+    for (size_t i = 0; i < FIRST_ATTRIBUTE; i++) {
+        const mu_fbx_record *record = mu_fbx_child(work->geometry->record, single_kinds[i].element);
+        if (!mu_fbx_read_layer(&work->reader->document, &work->arena, &build->polygons, record,
+                               &single_kinds[i], &build->layers[i])) {
+            return false;
+        }
+    }
+    build->layer_count = FIRST_ATTRIBUTE;
+    build->has_normals = build->layers[NORMAL].values;
+    build->has_tangents =
+        build->has_normals && build->layers[TANGENT].values && build->layers[BINORMAL].values;
+    build->row_width = (build->has_normals ? 3 : 0) + (build->has_tangents ? 4 : 0);
+    return read_sets(build, &uv_kind, "TEXCOORD") && read_sets(build, &colour_kind, "COLOR");
+}
+
+// False if a polygon could only be cut as a fan.
+static bool sort_triangles(builder *build, const uint32_t *corner_numbers, const mu_vec3 *corner_positions) {
+    bool sound = true;
+    for (size_t polygon = 0; polygon < build->polygons.count; polygon++) {
+        size_t first = build->polygons.starts[polygon];
+        size_t count = build->polygons.starts[polygon + 1] - first;
+        double slot = mu_fbx_layer_at(&build->layers[MATERIAL], first)[0];
+        index_list *list =
+            &build->triangles[slot > 0 && slot < (double)build->materials.count ? (size_t)slot : 0];
+        if (count >= 3 && MU_LIST_RESERVE(&build->work->arena, list, 3 * (count - 2))) {
+            sound &=
+                mu_triangulate(corner_positions, corner_numbers + first, count, list->items + list->count);
+            list->count += 3 * (count - 2);
+        }
+    }
+    return sound;
+}
+
+static bool triangulate(builder *build) {
+    mu_fbx_mesh_job *work = build->work;
+    const mu_fbx_object *material;
+    size_t cursor = 0;
+    while ((material = mu_fbx_next_linked(&work->model->object->members, "Material", NULL, &cursor))) {
+        MU_LIST_PUSH(&work->arena, &build->materials, (uint32_t)material->made);
+    }
+    if (build->materials.count == 0) {
+        MU_LIST_PUSH(&work->arena, &build->materials, (uint32_t)MU_NONE);
+    }
+    size_t corner_count = build->polygons.corner_count;
+    uint32_t *numbers = MU_NEW(&work->arena, uint32_t, corner_count);
+    mu_vec3 *positions = MU_NEW(&work->arena, mu_vec3, corner_count);
+    build->triangles = MU_NEW(&work->arena, index_list, build->materials.count);
+    if (!mu_job_check(work->reader->job, &work->arena)) {
+        return false;
+    }
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        numbers[corner] = corner;
+        positions[corner] = build->positions[build->polygons.points[corner]];
+    }
+    if (!sort_triangles(build, numbers, positions)) {
+        mu_warn(work->reader->job,
+                "%s: '%s' has a concave polygon of over %d corners, which may overlap itself; "
+                "triangulate it before you export",
+                work->reader->character->path, work->model->object->name, MU_MAX_CONCAVE_CORNERS);
+    }
+    return mu_job_check(work->reader->job, &work->arena);
+}
+
+static mu_vec3 or_else(mu_vec3 direction, mu_vec3 fallback) {
+    return mu_length(direction) > 0.5F ? direction : fallback;
+}
+
+static float *fill_frame(const builder *build, size_t corner, float *row) {
+    const mu_matrix *turn = &build->work->to_normal_space;
+    mu_vec3 normal = mu_fbx_vec3(mu_fbx_layer_at(&build->layers[NORMAL], corner));
+    normal = or_else(mu_matrix_normal(turn, normal), mu_v3(0, 1, 0));
+    memcpy(row, &normal, sizeof normal);
+    if (!build->has_tangents) {
+        return row + 3;
+    }
+    mu_vec3 tangent = mu_matrix_vector(turn, mu_fbx_vec3(mu_fbx_layer_at(&build->layers[TANGENT], corner)));
+    mu_vec3 binormal = mu_matrix_vector(turn, mu_fbx_vec3(mu_fbx_layer_at(&build->layers[BINORMAL], corner)));
+    tangent = or_else(mu_normalize(tangent), mu_v3(1, 0, 0));
+    memcpy(row + 3, &tangent, sizeof tangent);
+    row[6] = mu_dot(mu_cross(normal, tangent), binormal) < 0 ? -1 : 1;
+    return row + 7;
+}
+
+static void fill_row(const builder *build, size_t corner, float *row) {
+    row = build->has_normals ? fill_frame(build, corner, row) : row;
+    for (size_t i = FIRST_ATTRIBUTE; i < build->layer_count; i++) {
+        const double *value = mu_fbx_layer_at(&build->layers[i], corner);
+        if (build->layers[i].width == uv_kind.width) {
+            *row++ = (float)value[0];
+            *row++ = (float)(1 - value[1]);
+            continue;
+        }
+        for (size_t channel = 0; channel < 4; channel++) {
+            float level = mu_clamp((float)value[channel], 0, 1);
+            *row++ = channel < 3 ? mu_linear_from_srgb(level) : level;
+        }
+    }
+}
+
+// Finds the distinct vertices of one primitive.
+typedef struct welder {
+    uint32_t *table; // one more than a vertex, or zero
+    size_t mask;
+    size_t row_width;
+    float *rows;
+    uint32_t *points;
+    uint32_t count;
+} welder;
+
+// The candidate lies just past the vertices so far.
+static uint32_t weld_candidate(welder *weld) {
+    size_t row_bytes = weld->row_width * sizeof(float);
+    const float *row = weld->rows + weld->count * weld->row_width;
+    uint64_t hash = weld->points[weld->count];
+    for (size_t i = 0; i <= weld->row_width; i++) {
+        uint32_t bits = 0;
+        if (i < weld->row_width) {
+            memcpy(&bits, row + i, sizeof bits);
+        }
+        hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15U + bits;
+    }
+    size_t slot = (size_t)(hash >> 24) & weld->mask;
+    for (; weld->table[slot]; slot = (slot + 1) & weld->mask) {
+        uint32_t vertex = weld->table[slot] - 1;
+        if (weld->points[vertex] == weld->points[weld->count] &&
+            memcmp(weld->rows + vertex * weld->row_width, row, row_bytes) == 0) {
+            return vertex;
+        }
+    }
+    weld->table[slot] = ++weld->count;
+    return weld->count - 1;
+}
+
+// Copies `width` floats of each row out from `*column`, and moves that on.
+static void *take_columns(mu_arena *arena, const welder *weld, size_t *column, size_t width) {
+    float *values = MU_NEW(arena, float, weld->count *width);
+    for (size_t vertex = 0; values && vertex < weld->count; vertex++) {
+        memcpy(values + vertex * width, weld->rows + vertex * weld->row_width + *column,
+               width * sizeof(float));
+    }
+    *column += width;
+    return values;
+}
+
+static void store_vertices(const builder *build, const welder *weld, mu_primitive *primitive) {
+    mu_arena *arena = &build->work->reader->character->arena;
+    size_t column = 0;
+    primitive->vertex_count = weld->count;
+    primitive->positions = MU_NEW(arena, mu_vec3, weld->count);
+    for (size_t vertex = 0; primitive->positions && vertex < weld->count; vertex++) {
+        primitive->positions[vertex] = build->positions[weld->points[vertex]];
+    }
+    primitive->normals = build->has_normals ? take_columns(arena, weld, &column, 3) : NULL;
+    primitive->tangents = build->has_tangents ? take_columns(arena, weld, &column, 4) : NULL;
+    primitive->attribute_count = (uint32_t)(build->layer_count - FIRST_ATTRIBUTE);
+    primitive->attributes = MU_NEW(arena, mu_attribute, primitive->attribute_count);
+    for (size_t i = FIRST_ATTRIBUTE; primitive->attributes && i < build->layer_count; i++) {
+        size_t width = build->layers[i].width;
+        primitive->attributes[i - FIRST_ATTRIBUTE] = (mu_attribute){
+            build->attribute_names[i], (uint32_t)width, take_columns(arena, weld, &column, width)};
+    }
+}
+
+static bool add_primitive(builder *build, const index_list *corners, int32_t material) {
+    mu_fbx_mesh_job *work = build->work;
+    mu_arena *kept = &work->reader->character->arena;
+    size_t slot_count = 4;
+    while (slot_count < 2 * corners->count) {
+        slot_count *= 2;
+    }
+    welder weld = {MU_NEW(&work->arena, uint32_t, slot_count),
+                   slot_count - 1,
+                   build->row_width,
+                   MU_NEW(&work->arena, float, corners->count * build->row_width),
+                   MU_NEW(&work->arena, uint32_t, corners->count),
+                   0};
+    mu_primitive primitive = {.material = material,
+                              .index_count = (uint32_t)corners->count,
+                              .indices = MU_NEW(kept, uint32_t, corners->count)};
+    if (!mu_job_check(work->reader->job, &work->arena) || !mu_job_check(work->reader->job, kept)) {
+        return false;
+    }
+    for (size_t i = 0; i < corners->count; i++) {
+        uint32_t corner = corners->items[build->mirrored ? i - i % 3 + (3 - i % 3) % 3 : i];
+        weld.points[weld.count] = build->polygons.points[corner];
+        fill_row(build, corner, weld.rows + weld.count * weld.row_width);
+        primitive.indices[i] = weld_candidate(&weld);
+    }
+    store_vertices(build, &weld, &primitive);
+    mu_arena_release(&work->arena, weld.table);
+    mu_arena_release(&work->arena, weld.rows);
+    work->vertex_points[work->mesh.primitive_count] = weld.points;
+    work->mesh.primitives[work->mesh.primitive_count++] = primitive;
+    return mu_job_check(work->reader->job, kept);
+}
+
+static bool read_primitives(mu_fbx_mesh_job *work) {
+    mu_fbx_reader *reader = work->reader;
+    builder build = {.work = work, .mirrored = mu_matrix_determinant(&work->to_normal_space) < 0};
+    if (!read_points(&build) ||
+        !mu_fbx_read_polygons(&reader->document, &work->arena, work->geometry, work->point_count,
+                              &build.polygons) ||
+        !read_layers(&build) || !triangulate(&build)) {
+        return false;
+    }
+    work->mesh.primitives = MU_NEW(&reader->character->arena, mu_primitive, build.materials.count);
+    work->vertex_points = MU_NEW(&work->arena, uint32_t *, build.materials.count);
+    bool done = (work->mesh.primitives && work->vertex_points) || mu_fail_memory(&reader->job->error);
+    for (size_t slot = 0; done && slot < build.materials.count; slot++) {
+        if (build.triangles[slot].count > 0) {
+            done = add_primitive(&build, &build.triangles[slot], (int32_t)build.materials.items[slot]);
+        }
+    }
+    return done;
+}
+
+// A geometric transform moves a model's mesh and not its children, so it goes into the vertices.
+static void read_geometric_transform(mu_fbx_mesh_job *work) {
+    double translation[3] = {0, 0, 0};
+    double rotation[3] = {0, 0, 0};
+    double scale[3] = {1, 1, 1};
+    mu_fbx_property_vector(work->model->object, "GeometricTranslation", translation);
+    mu_fbx_property_vector(work->model->object, "GeometricRotation", rotation);
+    mu_fbx_property_vector(work->model->object, "GeometricScaling", scale);
+    mu_transform transform = {mu_fbx_vec3(translation), mu_fbx_euler(rotation, 0), mu_fbx_vec3(scale)};
+    work->to_normal_space = mu_matrix_from_transform(&transform);
+    mu_matrix_accumulate(&work->to_node, &work->to_normal_space, (float)work->reader->metres);
+}
+
+static bool read_mesh(mu_fbx_mesh_job *work) {
+    mu_character *character = work->reader->character;
+    const mu_fbx_object *object = work->model->object;
+    read_geometric_transform(work);
+    if (!read_primitives(work)) {
+        return false;
+    }
+    if (work->mesh.primitive_count == 0) {
+        return true;
+    }
+    if (!mu_fbx_read_skin(work) || !mu_fbx_read_morphs(work)) {
+        return false;
+    }
+    work->model->part_node = work->skin == MU_NONE ? work->model->carrier : object->made;
+    work->mesh.name = character->nodes.items[object->made].name;
+    mu_part part = {work->model->part_node, (int32_t)character->meshes.count, work->skin, NULL};
+    MU_LIST_PUSH(&character->arena, &character->meshes, work->mesh);
+    MU_LIST_PUSH(&character->arena, &character->levels[0].parts, part);
+    return mu_job_check(work->reader->job, &character->arena);
+}
+
+bool mu_fbx_read_meshes(mu_fbx_reader *reader) {
+    bool done = true;
+    for (size_t i = 0; done && i < reader->model_count; i++) {
+        mu_fbx_model *model = &reader->models[i];
+        mu_fbx_mesh_job work = {reader, mu_job_arena(reader->job), model, mu_fbx_model_geometry(model),
+                                .skin = MU_NONE};
+        model->part_node = MU_NONE;
+        done = !work.geometry || read_mesh(&work);
+        mu_arena_clear(&work.arena);
+    }
+    return done;
+}

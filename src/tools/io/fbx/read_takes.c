@@ -1,0 +1,387 @@
+// Sampling takes. FBX animates Euler angles and pivots one number at a time, which no quaternion key
+// can hold, so a node is sampled at each of its keys and on every frame between keys that are further apart.
+#include "tools/io/fbx/curve.h"
+#include "tools/io/fbx/take.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SAME_TIME_SECONDS 5e-5
+
+// The curves on one property of a model or of a blend shape channel.
+typedef struct driver {
+    struct driver *next;  // of the same object
+    mu_fbx_vector vector; // for a channel, the first
+    const mu_fbx_object *node;
+    mu_fbx_curve curves[3];
+    double constants[3]; // for an axis without keys; NaN leaves it at rest
+} driver;
+
+typedef struct sampler {
+    mu_fbx_reader *reader;
+    mu_arena arena; // cleared after each take, like all below
+    mu_fbx_take *take;
+    driver **drivers;     // by object
+    size_t *scale_tracks; // by model: one more than its track, if that moves its scale from rest
+    double first_key, last_key;
+    double start, length;
+    MU_LIST(double) times; // of the track in the making
+} sampler;
+
+static const char *const component_names[] = {"d|X", "d|Y", "d|Z"};
+
+static driver **drivers_of(const sampler *work, const mu_fbx_object *object) {
+    return &work->drivers[object - work->reader->scene.objects];
+}
+
+// MU_FBX_VECTOR_COUNT for a property that does not move the mesh.
+static mu_fbx_vector driven_vector(const mu_fbx_link *link) {
+    if (mu_fbx_object_is(link->other, "Shape", NULL)) {
+        return MU_FBX_TRANSLATION;
+    }
+    if (mu_fbx_object_is(link->other, "Deformer", "BlendShapeChannel")) {
+        return mu_fbx_is(link->property, "DeformPercent") ? MU_FBX_TRANSLATION : MU_FBX_VECTOR_COUNT;
+    }
+    mu_fbx_vector vector = mu_fbx_object_is(link->other, "Model", NULL) ? 0 : MU_FBX_VECTOR_COUNT;
+    while (vector < MU_FBX_VECTOR_COUNT && !mu_fbx_is(link->property, mu_fbx_vector_names[vector])) {
+        vector++;
+    }
+    return vector;
+}
+
+static bool read_curves(sampler *work, driver *added) {
+    mu_fbx_reader *reader = work->reader;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const mu_fbx_object own = {.properties = added->node->properties};
+        added->constants[axis] = mu_fbx_property_number(&own, component_names[axis], NAN);
+    }
+    for (size_t i = 0; i < added->node->members.count; i++) {
+        const mu_fbx_link *link = &added->node->members.items[i];
+        if (!mu_fbx_object_is(link->other, "AnimationCurve", NULL)) {
+            continue;
+        }
+        size_t axis = mu_fbx_is(link->property, "d|Y") ? 1 : mu_fbx_is(link->property, "d|Z") ? 2 : 0;
+        mu_fbx_curve *curve = &added->curves[axis];
+        if (!mu_fbx_curve_read(&reader->document, &work->arena, link->other->record, reader->ticks_a_second,
+                               curve)) {
+            return false;
+        }
+        if (curve->key_count > 0) {
+            work->first_key = fmin(work->first_key, curve->keys[0].time);
+            work->last_key = fmax(work->last_key, curve->keys[curve->key_count - 1].time);
+        }
+    }
+    return true;
+}
+
+// A property takes its first curves alone, or repeated links would multiply the work of every frame.
+static bool is_driven(const sampler *work, const mu_fbx_object *object, mu_fbx_vector vector) {
+    const driver *each = *drivers_of(work, object);
+    while (each && each->vector != vector) {
+        each = each->next;
+    }
+    return each != NULL;
+}
+
+static bool read_layer(sampler *work, const mu_fbx_object *layer) {
+    const mu_fbx_object *node;
+    for (size_t cursor = 0;
+         (node = mu_fbx_next_linked(&layer->members, "AnimationCurveNode", NULL, &cursor));) {
+        for (size_t i = 0; i < node->owners.count; i++) {
+            const mu_fbx_link *link = &node->owners.items[i];
+            mu_fbx_vector vector = driven_vector(link);
+            if (vector == MU_FBX_VECTOR_COUNT || is_driven(work, link->other, vector)) {
+                continue;
+            }
+            if (!mu_fbx_spend(&work->reader->document, 1, sizeof(driver))) {
+                return false;
+            }
+            driver *added = MU_NEW(&work->arena, driver, 1);
+            if (!added) {
+                return mu_fail_memory(&work->reader->job->error);
+            }
+            *added = (driver){.next = *drivers_of(work, link->other), .vector = vector, .node = node};
+            *drivers_of(work, link->other) = added;
+            if (!read_curves(work, added)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool has_curves(const mu_fbx_object *layer) {
+    const mu_fbx_object *node;
+    for (size_t cursor = 0;
+         (node = mu_fbx_next_linked(&layer->members, "AnimationCurveNode", NULL, &cursor));) {
+        if (mu_fbx_first_linked(&node->members, "AnimationCurve", NULL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_layers(sampler *work, const mu_fbx_object *stack) {
+    const mu_fbx_object *layer;
+    bool have_one = false;
+    for (size_t cursor = 0; (layer = mu_fbx_next_linked(&stack->members, "AnimationLayer", NULL, &cursor));) {
+        if (!has_curves(layer) || mu_fbx_property_integer(layer, "Mute", 0)) {
+            continue;
+        }
+        if (have_one) {
+            mu_warn(work->reader->job,
+                    "%s: take '%s' has animation layers, and only the first is read; merge them, or bake the "
+                    "animation when you export",
+                    work->reader->character->path, stack->name);
+            break;
+        }
+        if (!read_layer(work, layer)) {
+            return false;
+        }
+        have_one = true;
+    }
+    return true;
+}
+
+static bool find_range(sampler *work, const mu_fbx_object *stack) {
+    mu_fbx_reader *reader = work->reader;
+    double start = mu_fbx_property_number(stack, "LocalStart", 0) / reader->ticks_a_second;
+    double stop = mu_fbx_property_number(stack, "LocalStop", 0) / reader->ticks_a_second;
+    work->start = stop > start ? start : work->first_key;
+    work->length = (stop > start ? stop : work->last_key) - work->start;
+    return work->length <= MU_FBX_LONGEST_TAKE_SECONDS ||
+           MU_JOB_FAIL(reader->job, MUSTER_ERROR_LIMIT,
+                       "%s: take '%s' is longer than %d seconds; export a shorter range",
+                       reader->character->path, stack->name, MU_FBX_LONGEST_TAKE_SECONDS);
+}
+
+static void add_time(sampler *work, double time) {
+    if (time > SAME_TIME_SECONDS && time < work->length - SAME_TIME_SECONDS) {
+        MU_LIST_PUSH(&work->arena, &work->times, time);
+    }
+}
+
+static void add_key_times(sampler *work, const mu_fbx_curve *curve) {
+    for (size_t i = 0; i < curve->key_count; i++) {
+        const mu_fbx_key *key = &curve->keys[i];
+        add_time(work, key->time - work->start);
+        if (i + 1 < curve->key_count && (key->flags & MU_FBX_KEY_CONSTANT) && key[1].value != key->value) {
+            bool early = key->flags & MU_FBX_KEY_HOLDS_NEXT;
+            double edge = early ? key->time + MU_FBX_JUMP_SECONDS : key[1].time - MU_FBX_JUMP_SECONDS;
+            add_time(work, edge - work->start);
+        }
+    }
+}
+
+static void add_driver_times(sampler *work, const mu_fbx_object *object) {
+    for (const driver *each = *drivers_of(work, object); each; each = each->next) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            add_key_times(work, &each->curves[axis]);
+        }
+    }
+}
+
+static int compare_times(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// Writes the gathered times, with frames in their gaps, unless `out` is NULL. Returns their number.
+static size_t spread_times(const sampler *work, double *out) {
+    size_t count = 0;
+    double from = 0;
+    for (size_t i = 0; i < work->times.count; i++) {
+        double to = work->times.items[i];
+        double next = i + 1 < work->times.count ? work->times.items[i + 1] : INFINITY;
+        if (next - to < SAME_TIME_SECONDS || (float)next == (float)to) {
+            continue;
+        }
+        double rate = work->reader->frame_rate;
+        bool sparse = (to - from) * rate > 1.6;
+        for (double frame = ceil(from * rate + 0.25); sparse && frame < to * rate - 0.25; frame++, count++) {
+            if (out) {
+                out[count] = frame / rate;
+            }
+        }
+        if (out) {
+            out[count] = to;
+        }
+        count++;
+        from = to;
+    }
+    return count;
+}
+
+// Adds a track at the gathered times, and gives it `size` bytes for each in `*samples`.
+static mu_fbx_track *add_track(sampler *work, int32_t model, size_t size, void **samples) {
+    mu_fbx_reader *reader = work->reader;
+    if (!MU_LIST_PUSH(&work->arena, &work->times, 0) ||
+        !MU_LIST_PUSH(&work->arena, &work->times, work->length) || !mu_job_check(reader->job, &work->arena)) {
+        mu_fail_memory(&reader->job->error);
+        return NULL;
+    }
+    qsort(work->times.items, work->times.count, sizeof(double), compare_times);
+    mu_fbx_track track = {.model = model, .count = spread_times(work, NULL)};
+    if (!mu_fbx_spend(&reader->document, track.count, size + sizeof(double))) {
+        return NULL;
+    }
+    track.times = MU_NEW(&reader->arena, double, track.count);
+    *samples = mu_arena_allocate(&reader->arena, track.count, size);
+    if (!track.times || !*samples || !MU_LIST_PUSH(&reader->arena, &work->take->tracks, track)) {
+        mu_fail_memory(&reader->job->error);
+        return NULL;
+    }
+    spread_times(work, track.times);
+    work->times.count = 0;
+    return &work->take->tracks.items[work->take->tracks.count - 1];
+}
+
+static void drive(const sampler *work, const driver *each, double time, double vector[3]) {
+    const double nudge = 1e-11; // past a key, whichever way the sum below rounds
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (each->curves[axis].key_count > 0) {
+            vector[axis] = mu_fbx_curve_sample(&each->curves[axis], work->start + time + nudge);
+        } else if (!isnan(each->constants[axis])) {
+            vector[axis] = each->constants[axis];
+        }
+    }
+}
+
+static const mu_fbx_track *scale_track(const sampler *work, int32_t model) {
+    size_t number = model == MU_NONE ? 0 : work->scale_tracks[model];
+    return number ? &work->take->tracks.items[number - 1] : NULL;
+}
+
+static mu_vec3 scale_at(const sampler *work, int32_t model, double time) {
+    const mu_fbx_track *track = scale_track(work, model);
+    if (!track) {
+        return model == MU_NONE ? mu_v3(1, 1, 1) : work->reader->models[model].rest.local.scale;
+    }
+    size_t low = 0;
+    size_t high = track->count - 1;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(track->times[middle] <= time ? &low : &high) = middle;
+    }
+    double share = high > low ? (time - track->times[low]) / (track->times[high] - track->times[low]) : 0;
+    return mu_lerp(track->placements[low].local.scale, track->placements[high].local.scale, (float)share);
+}
+
+static bool fill_placements(sampler *work, const mu_fbx_model *model, mu_fbx_track *track) {
+    for (size_t i = 0; i < track->count; i++) {
+        double time = track->times[i];
+        mu_fbx_vectors vectors = model->vectors;
+        for (const driver *each = *drivers_of(work, model->object); each; each = each->next) {
+            drive(work, each, time, vectors.of[each->vector]);
+            if (each->vector <= MU_FBX_SCALING) {
+                track->keyed[each->vector] = true;
+            }
+        }
+        if (!mu_fbx_place(work->reader, model, &vectors, scale_at(work, model->parent, time),
+                          scale_at(work, model->scale_source, time), &track->placements[i])) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < track->count; i++) {
+        if (mu_distance(track->placements[i].local.scale, model->rest.local.scale) > 1e-6F) {
+            work->scale_tracks[track->model] = work->take->tracks.count;
+        }
+    }
+    return true;
+}
+
+static bool sample_node(sampler *work, int32_t index) {
+    const mu_fbx_model *model = &work->reader->models[index];
+    const mu_fbx_track *inherited[] = {model->plain ? NULL : scale_track(work, model->parent),
+                                       scale_track(work, model->scale_source)};
+    if (!*drivers_of(work, model->object) && !inherited[0] && !inherited[1]) {
+        return true;
+    }
+    add_driver_times(work, model->object);
+    for (size_t i = 0; i < MU_COUNT(inherited); i++) {
+        for (size_t key = 0; inherited[i] && key < inherited[i]->count; key++) {
+            add_time(work, inherited[i]->times[key]);
+        }
+    }
+    void *samples;
+    mu_fbx_track *track = add_track(work, index, sizeof(mu_fbx_placement), &samples);
+    if (!track) {
+        return false;
+    }
+    track->placements = samples;
+    return fill_placements(work, model, track);
+}
+
+static bool sample_morphs(sampler *work, int32_t index) {
+    const mu_fbx_model *model = &work->reader->models[index];
+    size_t width = model->morphs.count;
+    bool driven = false;
+    for (size_t m = 0; m < width; m++) {
+        driven |= *drivers_of(work, model->morphs.items[m].channel) != NULL;
+        add_driver_times(work, model->morphs.items[m].channel);
+    }
+    void *samples;
+    mu_fbx_track *track = driven ? add_track(work, index, width * sizeof(float), &samples) : NULL;
+    if (!track) {
+        return !driven;
+    }
+    track->weights = samples;
+    for (size_t m = 0; m < width; m++) {
+        const mu_fbx_morph *morph = &model->morphs.items[m];
+        const driver *curves = *drivers_of(work, morph->channel);
+        double percent[3] = {morph->at_rest};
+        for (size_t i = 0; i < track->count; i++) {
+            if (curves) {
+                drive(work, curves, track->times[i], percent);
+            }
+            track->weights[i * width + m] = mu_fbx_morph_weight(morph, percent[0]);
+            if (!isfinite(track->weights[i * width + m])) {
+                return MU_FBX_DAMAGED(&work->reader->document, morph->channel->record->offset,
+                                      "the weight of '%s' is NaN or infinite", morph->channel->name);
+            }
+        }
+    }
+    return true;
+}
+
+static bool sample_take(sampler *work, const mu_fbx_object *stack) {
+    mu_fbx_reader *reader = work->reader;
+    if (!mu_fbx_spend(&reader->document, reader->scene.object_count, 1)) { // for the time that it takes
+        return false;
+    }
+    work->take = MU_NEW(&reader->arena, mu_fbx_take, 1);
+    work->drivers = MU_NEW(&work->arena, driver *, reader->scene.object_count);
+    work->scale_tracks = MU_NEW(&work->arena, size_t, reader->model_count);
+    if (!work->take || !work->drivers || !work->scale_tracks) {
+        return mu_fail_memory(&reader->job->error);
+    }
+    work->take->name = stack->name;
+    if (!read_layers(work, stack)) {
+        return false;
+    }
+    if (work->first_key > work->last_key) {
+        mu_arena *kept = &reader->character->arena; // exporters leave takes with no keys behind
+        MU_LIST_PUSH(kept, &reader->character->empty_clips, mu_arena_string(kept, stack->name));
+        return mu_job_check(reader->job, kept);
+    }
+    bool done = find_range(work, stack);
+    for (size_t i = 0; done && i < reader->model_count; i++) {
+        done = sample_node(work, reader->order[i]) && sample_morphs(work, reader->order[i]);
+    }
+    if (done && work->take->tracks.count > 0) {
+        MU_LIST_PUSH(&reader->arena, &reader->takes, work->take);
+    }
+    return done && mu_job_check(reader->job, &reader->arena);
+}
+
+bool mu_fbx_sample_takes(mu_fbx_reader *reader) {
+    bool done = true;
+    for (size_t i = 0; done && i < reader->scene.object_count; i++) {
+        const mu_fbx_object *stack = &reader->scene.objects[i];
+        if (mu_fbx_object_is(stack, "AnimationStack", NULL)) {
+            sampler work = {reader, mu_job_arena(reader->job), .first_key = INFINITY, .last_key = -INFINITY};
+            done = sample_take(&work, stack);
+            mu_arena_clear(&work.arena);
+        }
+    }
+    return done;
+}

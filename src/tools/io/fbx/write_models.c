@@ -1,0 +1,144 @@
+// The file's models, their attributes, and the bind pose.
+#include "tools/io/fbx/writer.h"
+
+#include <stdio.h>
+
+#define DEGREES_A_RADIAN 57.29577951308232
+
+// Moves each angle by whole turns to lie nearest its reference, and returns the distance left.
+static double unwrap(double degrees[3], const double near[3]) {
+    double distance = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        degrees[axis] = near[axis] + remainder(degrees[axis] - near[axis], 360);
+        distance += fabs(degrees[axis] - near[axis]);
+    }
+    return distance;
+}
+
+// By the sum and the difference of the outer angles, which stay exact at gimbal lock: there, one of
+// them stops mattering, and keeps its earlier value.
+void mu_fbx_to_euler(mu_quat rotation, double degrees[3]) {
+    double x = rotation.x;
+    double y = rotation.y;
+    double z = rotation.z;
+    double w = rotation.w;
+    double below = hypot(w - y, z + x);
+    double above = hypot(w + y, z - x);
+    double sum = below > 1e-6 ? 2 * atan2(z + x, w - y) * DEGREES_A_RADIAN : degrees[2] + degrees[0];
+    double difference = above > 1e-6 ? 2 * atan2(z - x, w + y) * DEGREES_A_RADIAN : degrees[2] - degrees[0];
+    double first[3] = {(sum - difference) / 2, 2 * atan2(above, below) * DEGREES_A_RADIAN - 90,
+                       (sum + difference) / 2};
+    double second[3] = {first[0] + 180, 180 - first[1], first[2] + 180};
+    const double *nearest = unwrap(first, degrees) <= unwrap(second, degrees) ? first : second;
+    for (size_t axis = 0; axis < 3; axis++) {
+        degrees[axis] = nearest[axis];
+    }
+}
+
+void mu_fbx_matrix_record(mu_fbx_emitter *emit, const char *name, const mu_matrix *matrix) {
+    double columns[16] = {[15] = 1};
+    for (int column = 0; column < 4; column++) {
+        mu_fbx_store_vec3(&columns[4 * column], mu_matrix_column(matrix, column),
+                          column == 3 ? MU_FBX_UNITS_A_METRE : 1);
+    }
+    mu_fbx_array_record(emit, name, 'd', columns, 16);
+}
+
+static void write_transform(mu_fbx_emitter *emit, const mu_transform *transform) {
+    double translation[3];
+    double rotation[3] = {0, 0, 0};
+    double scale[3];
+    mu_fbx_store_vec3(translation, transform->translation, MU_FBX_UNITS_A_METRE);
+    mu_fbx_to_euler(transform->rotation, rotation);
+    mu_fbx_store_vec3(scale, transform->scale, 1);
+    mu_fbx_vector_property(emit, "Lcl Translation", MU_FBX_OWN_VECTOR, translation);
+    mu_fbx_vector_property(emit, "Lcl Rotation", MU_FBX_OWN_VECTOR, rotation);
+    mu_fbx_vector_property(emit, "Lcl Scaling", MU_FBX_OWN_VECTOR, scale);
+}
+
+// The thresholds are percentages of the screen's height.
+static void write_thresholds(mu_fbx_writer *writer) {
+    mu_fbx_emitter *emit = &writer->emit;
+    mu_fbx_open(emit, "Properties70");
+    mu_fbx_number_property(emit, "ThresholdsUsedAsPercentage", MU_FBX_BOOL, 1);
+    for (uint32_t level = 0; level < writer->character->level_count; level++) {
+        char name[40];
+        if (level + 1 < writer->character->level_count) {
+            snprintf(name, sizeof name, "Thresholds|Level%u", level);
+            mu_fbx_number_property(emit, name, MU_FBX_DISTANCE,
+                                   100.0 * writer->character->levels[level].screen_height);
+        }
+        snprintf(name, sizeof name, "DisplayLevels|Level%u", level);
+        mu_fbx_number_property(emit, name, MU_FBX_ENUM, 0);
+    }
+    mu_fbx_close(emit);
+}
+
+static void write_model(mu_fbx_writer *writer, mu_fbx_out_model *model) {
+    static const char *const subtypes[] = {"Null", "LimbNode", "Mesh", "LodGroup"};
+    enum {
+        INHERIT_WHOLE_MATRIX = 1
+    };
+    mu_fbx_emitter *emit = &writer->emit;
+    model->id = mu_fbx_open_object(writer, MU_FBX_MODEL, model->name, "Model", subtypes[model->role]);
+    mu_fbx_int_record(emit, "Version", 232);
+    mu_fbx_open(emit, "Properties70");
+    mu_fbx_number_property(emit, "InheritType", MU_FBX_ENUM, INHERIT_WHOLE_MATRIX);
+    mu_fbx_number_property(emit, "DefaultAttributeIndex", MU_FBX_INT, 0);
+    write_transform(emit, &model->rest);
+    mu_fbx_close(emit);
+    mu_fbx_text_record(emit, "Culling", "CullingOff");
+    mu_fbx_close(emit);
+    if (model->role == MU_FBX_MESH) {
+        return;
+    }
+    int64_t attribute = mu_fbx_open_object(writer, MU_FBX_NODE_ATTRIBUTE, model->name, "NodeAttribute",
+                                           subtypes[model->role]);
+    if (model->role == MU_FBX_LOD_GROUP) {
+        write_thresholds(writer);
+    } else {
+        mu_fbx_text_record(emit, "TypeFlags", model->role == MU_FBX_BONE ? "Skeleton" : "Null");
+    }
+    mu_fbx_close(emit);
+    mu_fbx_connect(writer, attribute, model->id, NULL);
+}
+
+static void write_bind_pose(mu_fbx_writer *writer) {
+    mu_fbx_emitter *emit = &writer->emit;
+    mu_fbx_open_object(writer, MU_FBX_POSE, "BindPose", "Pose", "BindPose");
+    mu_fbx_text_record(emit, "Type", "BindPose");
+    mu_fbx_int_record(emit, "Version", 100);
+    mu_fbx_int_record(emit, "NbPoseNodes", (int32_t)writer->object_counts[MU_FBX_MODEL]);
+    for (size_t i = 0; i < writer->models.count; i++) {
+        const mu_fbx_out_model *model = &writer->models.items[i];
+        if (model->role != MU_FBX_LEFT_OUT) {
+            mu_fbx_open(emit, "PoseNode");
+            mu_fbx_open(emit, "Node");
+            mu_fbx_put_long(emit, model->id);
+            mu_fbx_close(emit);
+            mu_fbx_matrix_record(emit, "Matrix", &model->bind);
+            mu_fbx_close(emit);
+        }
+    }
+    mu_fbx_close(emit);
+}
+
+void mu_fbx_write_models(mu_fbx_writer *writer) {
+    mu_fbx_out_model *models = writer->models.items;
+    bool has_bones = false;
+    for (size_t i = 0; i < writer->models.count; i++) {
+        if (models[i].role != MU_FBX_LEFT_OUT) {
+            write_model(writer, &models[i]);
+        }
+        has_bones |= models[i].role == MU_FBX_BONE;
+    }
+    for (size_t i = 0; i < writer->models.count; i++) {
+        if (models[i].role != MU_FBX_LEFT_OUT) {
+            mu_fbx_connect(writer, models[i].id,
+                           models[i].parent == MU_NONE ? 0 : models[models[i].parent].id, NULL);
+        }
+    }
+    if (has_bones) {
+        write_bind_pose(writer);
+    }
+}

@@ -1,0 +1,189 @@
+// MSFT_lod. A chain's head is in the scene, and each node that it lists takes its place, with its
+// whole subtree, at one coarser level.
+#include "tools/io/common/limits.h"
+#include "tools/io/gltf/reader.h"
+
+#include <string.h>
+
+static const json_t *chain_of(const mu_gltf_reader *reader, size_t node) {
+    return mu_gltf_extension(mu_gltf_element(reader, "nodes", node), MU_GLTF_LOD);
+}
+
+static const json_t *extra_of(const mu_gltf_reader *reader, size_t node, const char *key) {
+    return json_object_get(json_object_get(mu_gltf_element(reader, "nodes", node), "extras"), key);
+}
+
+static bool fail_conflict(mu_gltf_reader *reader, int32_t first, int32_t second, const char *why) {
+    const mu_node *nodes = reader->character->nodes.items;
+    if (mu_gltf_ok(reader)) {
+        mu_error_set(
+            &reader->job->error, MUSTER_ERROR_DATA,
+            "%s: the MSFT_lod chains of node %d '%s' and node %d '%s' conflict: %s; make them one chain",
+            reader->character->path, first, nodes[first].name, second, nodes[second].name, why);
+    }
+    return mu_gltf_require(reader, false);
+}
+
+// A chain may leave the last height out, or all of them.
+static void read_heights(mu_gltf_reader *reader, int32_t head, int32_t first_head) {
+    mu_character *character = reader->character;
+    const json_t *extras = json_object_get(mu_gltf_element(reader, "nodes", head), "extras");
+    size_t count = json_array_size(json_object_get(extras, MU_GLTF_COVERAGE));
+    count = count + 1 == character->level_count ? count : character->level_count;
+    float heights[MUSTER_MAX_LEVELS];
+    if (!mu_gltf_numbers(reader, extras, MU_GLTF_COVERAGE, heights, count)) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        float *known = &character->levels[i].screen_height;
+        if (*known != 0 && fabsf(*known - heights[i]) > 1e-4F * fabsf(*known)) {
+            fail_conflict(reader, first_head, head, "their screen coverages differ");
+        }
+        *known = heights[i];
+    }
+}
+
+// `heads` has, for each node, the head of the chain that it is in.
+static bool read_chain(mu_gltf_reader *reader, int32_t head, int32_t first_head, int32_t *heads) {
+    mu_character *character = reader->character;
+    mu_gltf_enter(reader, "nodes", head);
+    const json_t *ids = mu_gltf_list(reader, chain_of(reader, head), "ids");
+    size_t count = json_array_size(ids) + 1;
+    if (!mu_gltf_within_limit(reader, count, MUSTER_MAX_LEVELS, "levels")) {
+        return false;
+    }
+    if (head != first_head && count != character->level_count) {
+        return fail_conflict(reader, first_head, head, "their lengths differ");
+    }
+    character->level_count = (uint32_t)count;
+    for (size_t level = 0; level < count; level++) {
+        int32_t node =
+            level ? mu_gltf_as_index(reader, json_array_get(ids, level - 1), MU_GLTF_LOD, "nodes") : head;
+        if (node == MU_NONE) {
+            return false;
+        }
+        if (heads[node] == head) {
+            return MU_GLTF_FAIL(reader, "its MSFT_lod chain lists nodes[%d] twice", node);
+        }
+        if (heads[node] != MU_NONE) {
+            return fail_conflict(reader, heads[node], head, "they share a node");
+        }
+        heads[node] = head;
+        reader->placements[node].level = (int32_t)level;
+    }
+    read_heights(reader, head, first_head);
+    return mu_gltf_ok(reader);
+}
+
+// Hangs each coarser node beside its head, and hands its level down to its subtree.
+static bool join_scene(mu_gltf_reader *reader, int32_t *heads) {
+    mu_character *character = reader->character;
+    mu_node *nodes = character->nodes.items;
+    for (size_t i = 0; i < character->nodes.count; i++) {
+        if (heads[i] != MU_NONE && nodes[i].outside_scene) {
+            nodes[i].parent = nodes[heads[i]].parent;
+            nodes[i].outside_scene = false;
+        }
+    }
+    const int32_t *order = mu_character_node_order(character, &reader->scratch);
+    if (!order || !mu_gltf_require(reader, mu_check_nodes(reader->job, character))) {
+        return mu_gltf_ok(reader);
+    }
+    for (size_t i = 0; i < character->nodes.count; i++) {
+        int32_t node = order[i];
+        int32_t parent = nodes[node].parent;
+        if (parent == MU_NONE || heads[parent] == MU_NONE) {
+            continue;
+        }
+        if (heads[node] != MU_NONE && heads[node] != heads[parent]) {
+            return fail_conflict(reader, heads[parent], heads[node], "one lies inside the other");
+        }
+        if (heads[node] == MU_NONE) {
+            heads[node] = heads[parent];
+            reader->placements[node].level = reader->placements[parent].level;
+        }
+        nodes[node].outside_scene = false;
+    }
+    return true;
+}
+
+static bool is_stand_in(const mu_gltf_reader *reader, size_t index, const int32_t *heads) {
+    const mu_node *node = &reader->character->nodes.items[index];
+    mu_transform identity = mu_transform_identity();
+    return heads[index] != MU_NONE && node->parent != MU_NONE &&
+           json_integer_value(extra_of(reader, heads[index], MU_GLTF_STAND_IN)) == MU_GLTF_STAND_IN_VERSION &&
+           memcmp(&node->rest, &identity, sizeof identity) == 0;
+}
+
+// Whether a node, a skin or a clip would miss the nodes from `first` on.
+static bool are_needed(const mu_gltf_reader *reader, int32_t first) {
+    const mu_character *character = reader->character;
+    bool needed = false;
+    for (size_t i = 0; i < character->nodes.count; i++) {
+        needed |= character->nodes.items[i].parent >= first;
+    }
+    for (size_t i = 0; i < character->skins.count; i++) {
+        for (uint32_t j = 0; j < character->skins.items[i].joint_count; j++) {
+            needed |= character->skins.items[i].joints[j] >= first;
+        }
+    }
+    for (size_t i = 0; i < mu_gltf_count(reader, "animations"); i++) {
+        const json_t *channels = json_object_get(mu_gltf_element(reader, "animations", i), "channels");
+        for (size_t j = 0; j < json_array_size(channels); j++) {
+            const json_t *target = json_object_get(json_array_get(channels, j), "target");
+            const char *path = json_string_value(json_object_get(target, "path"));
+            needed |= json_number_value(json_object_get(target, "node")) >= first &&
+                      mu_gltf_find_name(mu_gltf_target_names, path) != MU_MORPH_WEIGHTS;
+        }
+    }
+    return needed;
+}
+
+// The writer's stand-ins come last, so the other nodes keep their numbers. If another tool has moved
+// or changed them, they stay, as a hand-made chain's nodes do.
+static void fold_stand_ins(mu_gltf_reader *reader, const int32_t *heads) {
+    mu_character *character = reader->character;
+    size_t first = character->nodes.count;
+    while (first > 0 && is_stand_in(reader, first - 1, heads)) {
+        first--;
+    }
+    if (are_needed(reader, (int32_t)first)) {
+        return;
+    }
+    for (size_t i = first; i < character->nodes.count; i++) {
+        reader->placements[i].node = character->nodes.items[i].parent;
+    }
+    character->nodes.count = first;
+}
+
+bool mu_gltf_read_levels(mu_gltf_reader *reader) {
+    size_t count = reader->character->nodes.count;
+    int32_t *heads = MU_NEW(&reader->scratch, int32_t, count);
+    if (!heads) {
+        return mu_gltf_ok(reader);
+    }
+    for (size_t i = 0; i < count; i++) {
+        heads[i] = MU_NONE;
+    }
+    int32_t first_head = MU_NONE;
+    for (int32_t i = 0; mu_gltf_ok(reader) && i < (int32_t)count; i++) {
+        if (chain_of(reader, i) && !reader->character->nodes.items[i].outside_scene) {
+            first_head = first_head == MU_NONE ? i : first_head;
+            read_chain(reader, i, first_head, heads);
+        }
+    }
+    if (first_head == MU_NONE || !mu_gltf_ok(reader) || !join_scene(reader, heads)) {
+        return mu_gltf_ok(reader);
+    }
+    for (size_t i = 0; i < count; i++) {
+        int32_t level = reader->placements[i].level;
+        if (level != MU_NONE && reader->character->nodes.items[i].fixture) {
+            reader->character->levels[level].has_fixtures = true;
+        }
+    }
+    fold_stand_ins(reader, heads);
+    for (size_t i = 0; i < count; i++) {
+        mu_gltf_remove_chain(mu_gltf_element(reader, "nodes", i));
+    }
+    return true;
+}

@@ -1,0 +1,234 @@
+// The node tree, the scene, skins, and the parts that place meshes.
+#include "tools/io/common/limits.h"
+#include "tools/io/gltf/reader.h"
+
+#include <string.h>
+
+static mu_matrix matrix_from_columns(const float columns[16]) {
+    mu_matrix matrix;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            matrix.m[row][column] = columns[4 * column + row];
+        }
+    }
+    return matrix;
+}
+
+static bool is_finite(const mu_transform *transform) {
+    float numbers[sizeof *transform / sizeof(float)];
+    memcpy(numbers, transform, sizeof numbers);
+    for (size_t i = 0; i < MU_COUNT(numbers); i++) {
+        if (!isfinite(numbers[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static mu_transform read_transform(mu_gltf_reader *reader, const json_t *json) {
+    mu_transform transform = mu_transform_identity();
+    float v[16];
+    if (mu_gltf_numbers(reader, json, "matrix", v, 16)) {
+        mu_matrix matrix = matrix_from_columns(v);
+        transform = mu_matrix_decompose(&matrix);
+    }
+    if (mu_gltf_numbers(reader, json, "translation", v, 3)) {
+        transform.translation = mu_v3(v[0], v[1], v[2]);
+    }
+    if (mu_gltf_numbers(reader, json, "rotation", v, 4)) {
+        mu_quat q = {v[0], v[1], v[2], v[3]};
+        // One that is already of unit length keeps its bits, so that files pass through unchanged.
+        transform.rotation = fabsf(mu_quat_dot(q, q) - 1) < 1e-6F ? q : mu_quat_normalize(q);
+    }
+    if (mu_gltf_numbers(reader, json, "scale", v, 3)) {
+        transform.scale = mu_v3(v[0], v[1], v[2]);
+    }
+    if (!is_finite(&transform)) {
+        mu_gltf_report(reader, "its transform is too large to be finite");
+    }
+    return transform;
+}
+
+static void adopt_children(mu_gltf_reader *reader, int32_t parent) {
+    const json_t *children = mu_gltf_list(reader, mu_gltf_enter(reader, "nodes", parent), "children");
+    for (size_t i = 0; i < json_array_size(children); i++) {
+        int32_t index = mu_gltf_as_index(reader, json_array_get(children, i), "children", "nodes");
+        if (index == MU_NONE) {
+            return;
+        }
+        mu_node *child = &reader->character->nodes.items[index];
+        if (child->parent != MU_NONE && child->parent != parent) {
+            mu_gltf_report(reader, "its child nodes[%d] '%s' has a second parent, or is in a cycle", index,
+                           child->name);
+        }
+        child->parent = parent;
+    }
+}
+
+// A file with no scene shows all its nodes.
+static void mark_scene(mu_gltf_reader *reader) {
+    mu_character *character = reader->character;
+    mu_node *nodes = character->nodes.items;
+    reader->place[0] = '\0';
+    if (mu_gltf_count(reader, "scenes") == 0) {
+        return;
+    }
+    int32_t scene = mu_gltf_index(reader, reader->root, "scene", "scenes");
+    const json_t *roots = mu_gltf_list(reader, mu_gltf_enter(reader, "scenes", MU_MAX(scene, 0)), "nodes");
+    for (size_t i = 0; i < character->nodes.count; i++) {
+        nodes[i].outside_scene = true;
+    }
+    for (size_t i = 0; i < json_array_size(roots); i++) {
+        int32_t node = mu_gltf_as_index(reader, json_array_get(roots, i), "nodes", "nodes");
+        for (; node != MU_NONE && nodes[node].outside_scene; node = nodes[node].parent) {
+            nodes[node].outside_scene = false;
+        }
+    }
+    const int32_t *order = mu_character_node_order(character, &reader->scratch);
+    for (size_t i = 0; order && i < character->nodes.count; i++) {
+        mu_node *node = &nodes[order[i]];
+        if (node->parent != MU_NONE) {
+            node->outside_scene = nodes[node->parent].outside_scene;
+        }
+    }
+}
+
+static const char *fixture_of(const json_t *json) {
+    if (json_object_get(json, "camera")) {
+        return "camera";
+    }
+    return mu_gltf_extension(json, "KHR_lights_punctual") ? "light" : NULL;
+}
+
+bool mu_gltf_read_nodes(mu_gltf_reader *reader) {
+    size_t count = mu_gltf_count(reader, "nodes");
+    reader->place[0] = '\0';
+    mu_gltf_within_limit(reader, count, MU_MAX_NODES, "nodes");
+    for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
+        const json_t *json = mu_gltf_enter(reader, "nodes", i);
+        mu_node node = {.name = mu_gltf_name(reader, json),
+                        .parent = MU_NONE,
+                        .rest = read_transform(reader, json),
+                        .fixture = fixture_of(json)};
+        MU_LIST_PUSH(reader->arena, &reader->character->nodes, node);
+        reader->placements[i] = (mu_gltf_placement){.level = MU_NONE, .node = (int32_t)i};
+    }
+    for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
+        adopt_children(reader, (int32_t)i);
+    }
+    if (mu_gltf_ok(reader) && mu_gltf_require(reader, mu_check_nodes(reader->job, reader->character))) {
+        mark_scene(reader);
+    }
+    return mu_gltf_ok(reader);
+}
+
+static mu_skin read_skin(mu_gltf_reader *reader, json_t *json) {
+    const json_t *joints = mu_gltf_list(reader, json, "joints");
+    size_t count = json_array_size(joints);
+    mu_gltf_within_limit(reader, count, MU_MAX_NODES, "joints");
+    mu_skin skin = {.name = mu_gltf_name(reader, json),
+                    .joint_count = (uint32_t)count,
+                    .joints = MU_NEW(reader->arena, int32_t, count),
+                    .inverse_binds = MU_NEW(reader->arena, mu_matrix, count)};
+    int32_t accessor = mu_gltf_index(reader, json, "inverseBindMatrices", "accessors");
+    mu_gltf_array binds = {0};
+    if (count == 0) {
+        mu_gltf_report(reader, "has no joints");
+    }
+    if (accessor != MU_NONE && mu_gltf_floats(reader, accessor, false, &binds) &&
+        (binds.width != 16 || binds.count < count)) {
+        mu_gltf_report(reader, "has too few inverse bind matrices for its %zu joints", count);
+    }
+    for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
+        skin.joints[i] = mu_gltf_as_index(reader, json_array_get(joints, i), "joints", "nodes");
+        skin.inverse_binds[i] =
+            binds.values ? matrix_from_columns(binds.values + 16 * i) : mu_matrix_identity();
+    }
+    skin.carried = mu_gltf_carry(reader, json, "name joints inverseBindMatrices");
+    return skin;
+}
+
+bool mu_gltf_read_skins(mu_gltf_reader *reader) {
+    for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "skins"); i++) {
+        mu_skin skin = read_skin(reader, mu_gltf_enter(reader, "skins", i));
+        MU_LIST_PUSH(reader->arena, &reader->character->skins, skin);
+    }
+    return mu_gltf_ok(reader);
+}
+
+// How many joints a skin needs to serve the mesh: zero if it has no weights.
+static uint32_t count_joints_used(const mu_mesh *mesh) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const mu_primitive *primitive = &mesh->primitives[i];
+        for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count; slot++) {
+            count = MU_MAX(count, primitive->joints[slot] + 1U);
+        }
+    }
+    return count;
+}
+
+static void place_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
+    mu_character *character = reader->character;
+    if (character->nodes.items[part.node].outside_scene) {
+        MU_LIST_PUSH(reader->arena, &character->other_parts, part);
+        return;
+    }
+    for (uint32_t i = 0; i < character->level_count; i++) {
+        if (level == MU_NONE || level == (int32_t)i) {
+            MU_LIST_PUSH(reader->arena, &character->levels[i].parts, part);
+        }
+    }
+}
+
+static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, const uint32_t *joints_used) {
+    mu_part part = {.node = reader->placements[index].node,
+                    .mesh = mu_gltf_index(reader, json, "mesh", "meshes"),
+                    .skin = mu_gltf_index(reader, json, "skin", "skins")};
+    if (part.mesh == MU_NONE) {
+        return;
+    }
+    const mu_mesh *mesh = &reader->character->meshes.items[part.mesh];
+    if (joints_used[part.mesh] == 0) {
+        part.skin = MU_NONE;
+    }
+    if (part.skin != MU_NONE &&
+        joints_used[part.mesh] > reader->character->skins.items[part.skin].joint_count) {
+        mu_gltf_report(reader, "its mesh uses joint %u, which is out of range for skins[%d]",
+                       joints_used[part.mesh] - 1, part.skin);
+    }
+    if (mesh->morph_count > 0 && json_object_get(json, "weights")) {
+        part.morph_weights = MU_NEW(reader->arena, float, mesh->morph_count);
+    }
+    if (part.morph_weights) {
+        mu_gltf_numbers(reader, json, "weights", part.morph_weights, mesh->morph_count);
+    }
+    reader->morph_counts[index] = mesh->morph_count;
+    if (mesh->primitive_count > 0) {
+        place_part(reader, part, reader->placements[index].level);
+    }
+}
+
+static mu_carried carry_node(mu_gltf_reader *reader, json_t *json) {
+    json_t *attributes = json_object_get(mu_gltf_extension(json, MU_GLTF_INSTANCING), "attributes");
+    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
+        mu_gltf_inline_accessor(reader, attributes, json_object_iter_key(at));
+    }
+    return mu_gltf_carry(reader, json, "name children matrix translation rotation scale mesh skin weights");
+}
+
+bool mu_gltf_read_parts(mu_gltf_reader *reader) {
+    mu_character *character = reader->character;
+    uint32_t *joints_used = MU_NEW(&reader->scratch, uint32_t, character->meshes.count);
+    for (size_t i = 0; joints_used && i < character->meshes.count; i++) {
+        joints_used[i] = count_joints_used(&character->meshes.items[i]);
+    }
+    for (size_t i = 0; joints_used && mu_gltf_ok(reader) && i < mu_gltf_count(reader, "nodes"); i++) {
+        json_t *json = mu_gltf_enter(reader, "nodes", i);
+        read_part(reader, json, i, joints_used);
+        if (i < character->nodes.count) {
+            character->nodes.items[i].carried = carry_node(reader, json);
+        }
+    }
+    return mu_gltf_ok(reader);
+}

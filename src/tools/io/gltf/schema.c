@@ -1,0 +1,96 @@
+#include "tools/io/gltf/schema.h"
+
+#include <string.h>
+
+const char *const mu_gltf_target_names[] = {"translation", "rotation", "scale", "weights", NULL};
+const char *const mu_gltf_interpolation_names[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
+const char *const mu_gltf_alpha_names[] = {"OPAQUE", "MASK", "BLEND", NULL};
+
+static const char *const type_names[] = {[1] = "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
+
+int32_t mu_gltf_find_name(const char *const *names, const char *name) {
+    for (int32_t i = 0; name && names[i]; i++) {
+        if (strcmp(names[i], name) == 0) {
+            return i;
+        }
+    }
+    return MU_NONE;
+}
+
+size_t mu_gltf_component_size(uint32_t component) {
+    switch (component) {
+    case MU_GLTF_BYTE:
+    case MU_GLTF_UNSIGNED_BYTE:
+        return 1;
+    case MU_GLTF_SHORT:
+    case MU_GLTF_UNSIGNED_SHORT:
+        return 2;
+    case MU_GLTF_UNSIGNED_INT:
+    case MU_GLTF_FLOAT:
+        return 4;
+    default:
+        return 0;
+    }
+}
+
+uint32_t mu_gltf_type_width(const char *type) {
+    for (uint32_t width = 1; type && width < MU_COUNT(type_names); width++) {
+        if (type_names[width] && strcmp(type_names[width], type) == 0) {
+            return width;
+        }
+    }
+    return 0;
+}
+
+const char *mu_gltf_type_name(uint32_t width) {
+    return width < MU_COUNT(type_names) ? type_names[width] : NULL;
+}
+
+json_t *mu_gltf_extension(const json_t *object, const char *name) {
+    return json_object_get(json_object_get(object, "extensions"), name);
+}
+
+void mu_gltf_remove(json_t *object, const char *group, const char *key) {
+    json_t *members = json_object_get(object, group);
+    if (json_object_del(members, key) == 0 && json_object_size(members) == 0) {
+        json_object_del(object, group);
+    }
+}
+
+void mu_gltf_remove_chain(json_t *node) {
+    mu_gltf_remove(node, "extensions", MU_GLTF_LOD);
+    mu_gltf_remove(node, "extras", MU_GLTF_COVERAGE);
+    mu_gltf_remove(node, "extras", MU_GLTF_STAND_IN);
+}
+
+bool mu_gltf_is_texture_slot(const char *key, const json_t *value) {
+    static const char suffix[] = "Texture";
+    size_t length = strlen(key);
+    return json_is_object(value) && length >= strlen(suffix) &&
+           strcmp(key + length - strlen(suffix), suffix) == 0;
+}
+
+json_t *mu_gltf_parse_carried(mu_carried carried) {
+    return carried ? json_loads(carried, JSON_ALLOW_NUL, NULL) : json_object();
+}
+
+static int append_text(const char *text, size_t size, void *context) {
+    mu_buffer *buffer = context;
+    mu_buffer_append(buffer, text, size);
+    return buffer->arena->failed ? -1 : 0;
+}
+
+void mu_gltf_print(mu_buffer *buffer, const json_t *value, size_t flags) {
+    if (json_dump_callback(value, append_text, buffer, flags) != 0) {
+        buffer->arena->failed = true;
+    }
+}
+
+mu_carried mu_gltf_print_carried(mu_arena *arena, const json_t *object) {
+    if (json_object_size(object) == 0) {
+        return NULL;
+    }
+    mu_buffer text = mu_buffer_make(arena);
+    mu_gltf_print(&text, object, JSON_COMPACT);
+    return text.data;
+}

@@ -1,0 +1,97 @@
+// What the reader and the writer agree on: the specification's constants, and the form of carried
+// JSON.
+//
+// An element carries its own JSON object, less what the character has fields for. So that carried
+// JSON holds no index that the writer renumbers:
+// - a texture's "sampler" is the sampler itself;
+// - a material's texture slots have no "index" and no "texCoord";
+// - an accessor that an extension uses is inlined, as {"width": n, "values": [...]};
+// - a clip's "channels" are those that Muster does not play, each with its sampler inlined.
+#ifndef MU_TOOLS_IO_GLTF_SCHEMA_H
+#define MU_TOOLS_IO_GLTF_SCHEMA_H
+
+#include "tools/model/model.h"
+
+#include <jansson.h>
+
+enum {
+    MU_GLB_MAGIC = 0x46546C67,
+    MU_GLB_JSON_CHUNK = 0x4E4F534A,
+    MU_GLB_BINARY_CHUNK = 0x004E4942,
+    MU_GLB_HEADER_BYTES = 12,
+    MU_GLB_CHUNK_HEADER_BYTES = 8
+};
+
+typedef enum mu_gltf_component {
+    MU_GLTF_BYTE = 5120,
+    MU_GLTF_UNSIGNED_BYTE = 5121,
+    MU_GLTF_SHORT = 5122,
+    MU_GLTF_UNSIGNED_SHORT = 5123,
+    MU_GLTF_UNSIGNED_INT = 5125,
+    MU_GLTF_FLOAT = 5126
+} mu_gltf_component;
+
+typedef enum mu_gltf_mode {
+    MU_GLTF_POINTS,
+    MU_GLTF_LINES,
+    MU_GLTF_LINE_LOOP,
+    MU_GLTF_LINE_STRIP,
+    MU_GLTF_TRIANGLES,
+    MU_GLTF_TRIANGLE_STRIP,
+    MU_GLTF_TRIANGLE_FAN
+} mu_gltf_mode;
+
+enum {
+    MU_GLTF_NEAREST = 9728,
+    MU_GLTF_CLAMP = 33071,
+    MU_GLTF_MIRROR = 33648,
+    MU_GLTF_REPEAT = 10497
+};
+
+#define MU_GLTF_LOD "MSFT_lod"
+#define MU_GLTF_COVERAGE "MSFT_screencoverage"
+#define MU_GLTF_INSTANCING "EXT_mesh_gpu_instancing"
+#define MU_GLTF_TEXTURE_TRANSFORM "KHR_texture_transform"
+
+// In the extras of a node that the writer added to head a chain of levels. Its value is the version
+// of that arrangement.
+#define MU_GLTF_STAND_IN "muster_levels"
+#define MU_GLTF_STAND_IN_VERSION 1
+
+// Names by the values of the character's enumerations. Each list ends with NULL.
+extern const char *const mu_gltf_target_names[];
+extern const char *const mu_gltf_interpolation_names[];
+extern const char *const mu_gltf_alpha_names[];
+
+// The place of `name` in such a list, or MU_NONE. `name` may be NULL.
+int32_t mu_gltf_find_name(const char *const *names, const char *name);
+
+// 0 for an unknown component type.
+size_t mu_gltf_component_size(uint32_t component);
+
+// An accessor's type and its number of components. 0 and NULL stand for those that Muster has no use for.
+uint32_t mu_gltf_type_width(const char *type);
+const char *mu_gltf_type_name(uint32_t width);
+
+// NULL if the object, which may be NULL, has no such extension.
+json_t *mu_gltf_extension(const json_t *object, const char *name);
+
+// Removes `object[group][key]`, and the group if that empties it.
+void mu_gltf_remove(json_t *object, const char *group, const char *key);
+
+// Removes a node's MSFT_lod chain, and the extras that go with it.
+void mu_gltf_remove_chain(json_t *node);
+
+// Whether a member of a material, at any depth, is a texture slot.
+bool mu_gltf_is_texture_slot(const char *key, const json_t *value);
+
+// Carried JSON as an object, which is empty for NULL. NULL if memory ran out.
+json_t *mu_gltf_parse_carried(mu_carried carried);
+
+// The reverse: NULL for an empty object. If memory runs out, the arena has failed.
+mu_carried mu_gltf_print_carried(mu_arena *arena, const json_t *object);
+
+// Appends the JSON to the buffer. If memory runs out, the buffer's arena has failed.
+void mu_gltf_print(mu_buffer *buffer, const json_t *value, size_t flags);
+
+#endif

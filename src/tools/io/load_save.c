@@ -1,0 +1,139 @@
+#include "tools/io/load_save.h"
+
+#include "base/sized.h"
+#include "tools/io/clip_files.h"
+#include "tools/io/common/limits.h"
+#include "tools/io/common/named_levels.h"
+#include "tools/io/fbx/fbx.h"
+#include "tools/io/gltf/gltf.h"
+#include "tools/io/obj/obj.h"
+#include "tools/support/path.h"
+
+#include <string.h>
+
+typedef struct file_format {
+    const char *extension;
+    const char *signature; // what such a file starts with, or NULL
+    mu_reader *read;
+    mu_writer *write; // or NULL
+} file_format;
+
+static const file_format formats[] = {
+    {".glb", "glTF", mu_gltf_read, mu_gltf_write},
+    {".gltf", NULL, mu_gltf_read, mu_gltf_write},
+    {".obj", NULL, mu_obj_read, NULL},
+    {".fbx", "Kaydara FBX", mu_fbx_read, mu_fbx_save},
+};
+
+static const file_format *format_of_path(const char *path) {
+    for (size_t i = 0; i < MU_COUNT(formats); i++) {
+        if (mu_path_has_extension(path, formats[i].extension)) {
+            return &formats[i];
+        }
+    }
+    return NULL;
+}
+
+// A signature outranks the extension, so a misnamed file still reads.
+static const file_format *format_of_file(const char *path, mu_bytes bytes) {
+    for (size_t i = 0; i < MU_COUNT(formats); i++) {
+        const char *signature = formats[i].signature;
+        if (signature && strncmp((const char *)bytes.data, signature, strlen(signature)) == 0) {
+            return &formats[i];
+        }
+    }
+    return format_of_path(path);
+}
+
+bool mu_model_decode(muster_job *job, mu_character *character, mu_bytes bytes, bool allow_outside_files) {
+    const file_format *format = format_of_file(character->path, bytes);
+    if (!format) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_UNSUPPORTED,
+                           "%s: is not a kind of model that Muster reads; use .glb, .gltf, .fbx or .obj",
+                           character->path);
+    }
+    if (bytes.size == 0) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: is empty; export it again", character->path);
+    }
+    return format->read(job, character, bytes, allow_outside_files) && mu_job_check(job, &character->arena) &&
+           mu_check_nodes(job, character);
+}
+
+mu_character *mu_model_read(muster_job *job, const char *path, bool allow_outside_files) {
+    mu_character *character = mu_character_create(job, path);
+    mu_arena scratch = mu_job_arena(job);
+    mu_bytes bytes;
+    bool ok = character && mu_file_read(job, &scratch, path, &bytes) &&
+              mu_model_decode(job, character, bytes, allow_outside_files);
+    mu_arena_clear(&scratch);
+    if (!ok) {
+        muster_model_destroy(character);
+        return NULL;
+    }
+    return character;
+}
+
+void muster_load_options_init(muster_load_options *options, size_t size) {
+    muster_load_options defaults = {0};
+    mu_sized_write(options, size, &defaults, sizeof defaults);
+}
+
+static bool check_has_mesh(muster_job *job, const mu_character *character) {
+    for (uint32_t i = 0; i < character->level_count; i++) {
+        if (character->levels[i].parts.count > 0) {
+            return true;
+        }
+    }
+    const char *cure = character->clips.count > 0
+                           ? "export it with its mesh, or add its clips to a model with --clips"
+                           : "export it with its mesh selected";
+    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no mesh in its scene; %s", character->path, cure);
+}
+
+bool mu_model_find_levels(muster_job *job, mu_character *character) {
+    return check_has_mesh(job, character) && mu_find_named_levels(job, character) &&
+           mu_check_level_sizes(job, character);
+}
+
+muster_model *muster_model_load(muster_job *job, const char *path, const muster_load_options *options) {
+    muster_load_options chosen = {0};
+    if (!MU_SIZED_ACCEPT(muster_load_options, &chosen, options, &job->error)) {
+        return NULL;
+    }
+    if (!path) {
+        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_model_load() needs a path");
+        return NULL;
+    }
+    mu_character *character = mu_model_read(job, path, chosen.allow_outside_files);
+    bool ok = character && mu_model_find_levels(job, character) && mu_add_clip_files(job, character, &chosen);
+    if (!ok) {
+        muster_model_destroy(character);
+        return NULL;
+    }
+    return character;
+}
+
+bool mu_model_can_write(const char *path) {
+    const file_format *format = format_of_path(path);
+    return format && format->write;
+}
+
+bool mu_model_encode(muster_job *job, const mu_character *character, const char *path, mu_outputs *outputs) {
+    const file_format *format = format_of_path(path);
+    if (!format || !format->write) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_UNSUPPORTED,
+                           "%s: is not a kind of model that Muster writes; end it in .glb, .gltf or .fbx",
+                           path);
+    }
+    return format->write(job, character, path, outputs);
+}
+
+bool muster_model_save(muster_job *job, const muster_model *model, const char *path) {
+    if (!model || !path) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "muster_model_save() needs a model and a path");
+    }
+    mu_outputs outputs = mu_outputs_make(job);
+    bool ok = mu_model_encode(job, model, path, &outputs) && mu_outputs_commit(job, &outputs);
+    mu_arena_clear(&outputs.arena);
+    return ok;
+}

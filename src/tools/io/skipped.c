@@ -1,0 +1,61 @@
+#include "tools/io/skipped.h"
+
+#include "tools/io/gltf/schema.h"
+
+static void note(mu_arena *arena, mu_skipped_list *list, bool applies, mu_skipped skipped) {
+    if (applies) {
+        MU_LIST_PUSH(arena, list, skipped);
+    }
+}
+
+static bool has_topology(const mu_mesh *mesh, mu_topology topology) {
+    bool found = false;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        found |= mesh->primitives[i].topology == topology;
+    }
+    return found;
+}
+
+static void list_node(const mu_node *node, mu_arena *arena, mu_skipped_list *list) {
+    json_t *json = mu_gltf_parse_carried(node->carried);
+    arena->failed |= !json;
+    note(arena, list, json_object_get(json, "camera"), (mu_skipped){"camera", node->name, "the camera on"});
+    note(arena, list, mu_gltf_extension(json, "KHR_lights_punctual"),
+         (mu_skipped){"light", node->name, "the light on"});
+    note(arena, list, mu_gltf_extension(json, MU_GLTF_INSTANCING),
+         (mu_skipped){"instances", node->name, "the GPU instances of"});
+    json_decref(json);
+}
+
+static void list_clip(const mu_clip *clip, mu_arena *arena, mu_skipped_list *list) {
+    json_t *json = mu_gltf_parse_carried(clip->carried);
+    arena->failed |= !json;
+    note(arena, list, json_object_get(json, "channels"),
+         (mu_skipped){"channels", clip->name, "the animation of materials, cameras or lights in"});
+    json_decref(json);
+}
+
+void mu_list_skipped(const mu_character *character, mu_arena *arena, mu_skipped_list *list) {
+    for (size_t i = 0; i < character->meshes.count; i++) {
+        const mu_mesh *mesh = &character->meshes.items[i];
+        note(arena, list, has_topology(mesh, MU_LINES),
+             (mu_skipped){"lines", mesh->name, "the lines of the mesh"});
+        note(arena, list, has_topology(mesh, MU_POINTS),
+             (mu_skipped){"points", mesh->name, "the points of the mesh"});
+    }
+    for (size_t i = 0; i < character->other_parts.count; i++) {
+        const char *name = character->nodes.items[character->other_parts.items[i].node].name;
+        note(arena, list, true, (mu_skipped){"outside_scene", name, "the mesh outside the scene on"});
+    }
+    for (size_t i = 0; i < character->nodes.count; i++) {
+        list_node(&character->nodes.items[i], arena, list);
+    }
+    for (size_t i = 0; i < character->images.count; i++) {
+        const mu_image *image = &character->images.items[i];
+        note(arena, list, image->encoded.size == 0,
+             (mu_skipped){"texture", image->uri ? image->uri : image->name, "the unread texture"});
+    }
+    for (size_t i = 0; i < character->clips.count; i++) {
+        list_clip(&character->clips.items[i], arena, list);
+    }
+}

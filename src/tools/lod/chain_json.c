@@ -1,0 +1,174 @@
+#include "tools/lod/chain_json.h"
+
+#include "tools/support/path.h"
+
+#include <stdio.h>
+
+enum {
+    FORMAT_VERSION = 1,
+    GODOT_FIELD_OF_VIEW = 75 // degrees, its camera's default
+};
+
+// These take over the value. On any failure they release the container and give NULL, so a run of
+// them needs one check.
+static json_t *with(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) != 0) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+static json_t *append(json_t *array, json_t *value) {
+    if (json_array_append_new(array, value) != 0) {
+        json_decref(array);
+        return NULL;
+    }
+    return array;
+}
+
+static json_t *millimetres(float metres) {
+    return json_real(1000.0 * metres);
+}
+
+json_t *mu_json_printable(const char *text) {
+    char copy[4096];
+    snprintf(copy, sizeof copy, "%s", text);
+    mu_make_printable(copy);
+    return json_string(copy);
+}
+
+json_t *mu_json_strings(const char *const *texts, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        array = append(array, mu_json_printable(texts[i]));
+    }
+    return array;
+}
+
+static json_t *moment_to_json(const mu_character *source, mu_moment moment) {
+    const char *clip = moment.clip == MU_NONE ? NULL : source->clips.items[moment.clip].name;
+    return json_pack("{ss?sf}", "clip", clip, "time", (double)moment.time);
+}
+
+static json_t *clips_to_json(const mu_character *source, const mu_deviation *errors) {
+    json_t *clips = json_array();
+    for (size_t i = 0; i < source->clips.count; i++) {
+        json_t *clip = json_pack("{ss}", "clip", source->clips.items[i].name);
+        clip = with(clip, "max_mm", millimetres(errors[i].max));
+        clips = append(clips, with(clip, "rms_mm", millimetres(errors[i].rms)));
+    }
+    return clips;
+}
+
+json_t *mu_level_to_json(const mu_character *source, const mu_level_counts *counts,
+                         const mu_measurement *error) {
+    json_t *level = with(json_object(), "triangles", json_integer((json_int_t)counts->triangles));
+    level = with(level, "vertices", json_integer((json_int_t)counts->vertices));
+    level = with(level, "bones", json_integer(counts->bones));
+    level = with(level, "influences", json_integer(counts->influences));
+    level = with(level, "skinning_work", json_integer((json_int_t)counts->skinning_work));
+    level = with(level, "motion_max_mm", millimetres(error->motion.max));
+    level = with(level, "motion_rms_mm", millimetres(error->motion.rms));
+    level = with(level, "worst_frame", moment_to_json(source, error->worst_frame));
+    level = with(level, "all_frames_max_mm", millimetres(error->all_frames_max));
+    level = with(level, "all_frames_worst_frame", moment_to_json(source, error->peak_frame));
+    level = with(level, "rest_max_mm", millimetres(error->rest.max));
+    level = with(level, "rest_rms_mm", millimetres(error->rest.rms));
+    return with(level, "clips", clips_to_json(source, error->clips));
+}
+
+json_t *mu_result_to_json(const mu_character *source, const mu_frames *frames, bool synthetic) {
+    const char *real_motion = source->clips.count ? "clips" : "none";
+    json_t *result = json_pack("{siss}", "version", FORMAT_VERSION, "generator", "Muster " MUSTER_VERSION);
+    result = with(result, "source", mu_json_printable(mu_path_name(source->path)));
+    result = with(result, "motion", json_string(synthetic ? "synthetic" : real_motion));
+    result = with(result, "training_frames", json_integer(frames->training.count));
+    return with(result, "measuring_frames", json_integer(frames->measuring.count));
+}
+
+static json_t *weights_to_json(const mu_measurement *error) {
+    json_t *errors = with(json_object(), "motion_max_mm", millimetres(error->motion.max));
+    errors = with(errors, "motion_rms_mm", millimetres(error->motion.rms));
+    return with(errors, "training_rms_mm", millimetres(error->training.rms));
+}
+
+static json_t *dropped_to_json(const mu_character *source, const bool *dropped) {
+    json_t *names = json_array();
+    for (size_t node = 0; dropped && node < source->nodes.count; node++) {
+        names = dropped[node] ? append(names, json_string(source->nodes.items[node].name)) : names;
+    }
+    return names;
+}
+
+// Unreal stores where a level starts, by the diameter of the bounding sphere.
+static double unreal_screen_size(const muster_chain *chain, uint32_t number) {
+    double diameter = mu_distance(chain->bounds.min, chain->bounds.max) / mu_bounds_size(chain->bounds);
+    if (number == 0) {
+        return fmax(1, 1.02 * chain->levels[0].screen_height * diameter);
+    }
+    return chain->levels[number - 1].screen_height * diameter;
+}
+
+static double godot_distance(const muster_chain *chain, float screen_height) {
+    return mu_bounds_size(chain->bounds) / (2 * screen_height * tan(GODOT_FIELD_OF_VIEW * MU_PI / 360.0));
+}
+
+static json_t *chain_level_to_json(const muster_chain *chain, uint32_t number) {
+    const mu_chain_level *level = &chain->levels[number];
+    double begin = number ? godot_distance(chain, chain->levels[number - 1].screen_height) : 0;
+    json_t *entry = mu_level_to_json(chain->source, &level->counts, &level->error);
+    entry = with(entry, "asked", mu_json_printable(level->asked));
+    entry = with(entry, "dropped_bones", dropped_to_json(chain->source, level->dropped_nodes));
+    entry = with(entry, "weights", json_string(level->weights == MU_WEIGHTS_FITTED ? "fitted" : "cut"));
+    entry = with(entry, "fitted", weights_to_json(&level->fitted));
+    entry = with(entry, "cut", weights_to_json(&level->cut));
+    entry = with(entry, "screen_height", json_real(level->screen_height));
+    entry = with(entry, "unreal_screen_size", json_real(unreal_screen_size(chain, number)));
+    entry = with(entry, "godot_range_begin_m", json_real(begin));
+    return with(entry, "godot_range_end_m", json_real(godot_distance(chain, level->screen_height)));
+}
+
+json_t *mu_chain_to_json(const muster_chain *chain) {
+    mu_vec3 centre = mu_lerp(chain->bounds.min, chain->bounds.max, 0.5F);
+    json_t *levels = json_array();
+    for (uint32_t number = 0; number < chain->level_count; number++) {
+        levels = append(levels, chain_level_to_json(chain, number));
+    }
+    json_t *result = mu_result_to_json(chain->source, &chain->frames, chain->synthetic);
+    result = with(result, "reference_size_m", json_real(mu_bounds_size(chain->bounds)));
+    result = with(result, "reference_point_m", json_pack("[fff]", centre.x, centre.y, centre.z));
+    result = with(result, "pixel_budget", json_real(chain->pixel_budget));
+    result = with(result, "screen_pixels", json_real(chain->screen_pixels));
+    result = with(result, "godot_fov_degrees", json_integer(GODOT_FIELD_OF_VIEW));
+    result = with(result, "levels", levels);
+    return with(result, "warnings", mu_json_strings(chain->warnings.items, chain->warnings.count));
+}
+
+static int append_text(const char *text, size_t size, void *buffer) {
+    mu_buffer_append(buffer, text, size);
+    return 0;
+}
+
+bool mu_json_encode(muster_job *job, mu_arena *arena, const json_t *value, mu_bytes *bytes) {
+    mu_buffer text = mu_buffer_make(arena);
+    size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7);
+    if (!value || json_dump_callback(value, append_text, &text, flags) != 0) {
+        return mu_fail_memory(&job->error);
+    }
+    mu_buffer_text(&text, "\n");
+    *bytes = mu_buffer_bytes(&text);
+    return mu_job_check(job, arena);
+}
+
+const char *muster_chain_json(muster_job *job, muster_chain *chain) {
+    if (!chain) {
+        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_chain_json() needs a chain");
+        return NULL;
+    }
+    json_t *value = mu_chain_to_json(chain);
+    mu_bytes bytes;
+    bool ok = mu_json_encode(job, &chain->arena, value, &bytes);
+    json_decref(value);
+    return ok ? (const char *)bytes.data : NULL;
+}

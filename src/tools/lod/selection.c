@@ -1,0 +1,139 @@
+#include "tools/lod/selection.h"
+
+#include "tools/model/training_poses.h"
+#include "tools/support/text.h"
+
+#include <string.h>
+
+// One of the things to choose from.
+typedef struct candidate {
+    const char *name;
+    const char *other_name;
+    bool chosen;
+} candidate;
+
+typedef struct ballot {
+    const char *path;
+    const char *what; // "mesh"
+    candidate *candidates;
+    size_t count;
+} ballot;
+
+bool mu_name_is_wanted(const char *name, const char *wanted) {
+    const char *colon = strrchr(name, ':');
+    return mu_text_matches(name, wanted) || (colon && mu_text_matches(colon + 1, wanted));
+}
+
+bool mu_number_nameless_clips(mu_character *character) {
+    for (size_t i = 0; i < character->clips.count; i++) {
+        mu_clip *clip = &character->clips.items[i];
+        const char *name = clip->name[0] ? clip->name : mu_arena_format(&character->arena, "#%zu", i);
+        if (!name) {
+            return false;
+        }
+        clip->name = name;
+    }
+    return true;
+}
+
+static bool mark(muster_job *job, const ballot *from, const char *wanted, bool chosen) {
+    const char *nearest = NULL;
+    bool found = false;
+    for (candidate *one = from->candidates; one < from->candidates + from->count; one++) {
+        if (mu_name_is_wanted(one->name, wanted) || mu_name_is_wanted(one->other_name, wanted)) {
+            one->chosen = chosen;
+            found = true;
+        } else if (!nearest || mu_text_distance(one->name, wanted) < mu_text_distance(nearest, wanted)) {
+            nearest = one->name;
+        }
+    }
+    if (!found && !nearest) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                           "%s: has no %s at all, so not '%s' either; leave it out", from->path, from->what,
+                           wanted);
+    }
+    return found || MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s: no %s matches '%s'; did you mean '%s'?",
+                                from->path, from->what, wanted, nearest);
+}
+
+static bool vote(muster_job *job, const ballot *from, muster_strings included, muster_strings excluded) {
+    for (size_t i = 0; i < from->count; i++) {
+        from->candidates[i].chosen = included.count == 0;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < included.count; i++) {
+        ok = mark(job, from, included.items[i], true);
+    }
+    for (size_t i = 0; ok && i < excluded.count; i++) {
+        ok = mark(job, from, excluded.items[i], false);
+    }
+    return ok;
+}
+
+static bool select_meshes(muster_job *job, mu_character *view, const muster_lod_options *options) {
+    mu_part_list *parts = &view->levels[0].parts;
+    ballot from = {view->path, "mesh", MU_NEW(&view->arena, candidate, parts->count), parts->count};
+    if (!from.candidates) {
+        return mu_fail_memory(&job->error);
+    }
+    for (size_t i = 0; i < from.count; i++) {
+        from.candidates[i].name = view->nodes.items[parts->items[i].node].name;
+        from.candidates[i].other_name = view->meshes.items[parts->items[i].mesh].name;
+    }
+    if (!vote(job, &from, options->meshes, options->excluded_meshes)) {
+        return false;
+    }
+    parts->count = 0;
+    for (size_t i = 0; i < from.count; i++) {
+        if (from.candidates[i].chosen) {
+            parts->items[parts->count++] = parts->items[i];
+        }
+    }
+    return mu_level_triangle_count(view, &view->levels[0]) > 0 ||
+           MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s", view->path,
+                       parts->count < from.count ? "the chosen meshes have no triangles; exclude fewer"
+                                                 : "has no triangles; export the mesh with its faces");
+}
+
+static bool select_clips(muster_job *job, mu_character *view, const muster_lod_options *options) {
+    ballot from = {view->path, "clip", MU_NEW(&view->arena, candidate, view->clips.count), view->clips.count};
+    if (!from.candidates || !mu_number_nameless_clips(view)) {
+        return mu_fail_memory(&job->error);
+    }
+    for (size_t i = 0; i < from.count; i++) {
+        from.candidates[i].name = view->clips.items[i].name;
+        from.candidates[i].other_name = mu_arena_format(&view->arena, "#%zu", i);
+    }
+    if (!mu_job_check(job, &view->arena) || !vote(job, &from, options->clips, options->excluded_clips)) {
+        return false;
+    }
+    view->clips.count = 0;
+    for (size_t i = 0; i < from.count; i++) {
+        if (from.candidates[i].chosen) {
+            view->clips.items[view->clips.count++] = view->clips.items[i];
+        }
+    }
+    return true;
+}
+
+mu_character *mu_select_source(muster_job *job, const mu_character *model, const muster_lod_options *options,
+                               bool *synthetic) {
+    mu_character *view = mu_character_view(job, model);
+    if (!view) {
+        return NULL;
+    }
+    view->level_count = 1;
+    memset(view->levels + 1, 0, sizeof view->levels - sizeof view->levels[0]);
+    if (!select_meshes(job, view, options) || !select_clips(job, view, options) ||
+        !mu_add_synthetic_motion(job, view, synthetic)) {
+        muster_model_destroy(view);
+        return NULL;
+    }
+    if (*synthetic) {
+        mu_warn(job,
+                "%s: there is no clip, so the motion is synthetic: each joint bends through plausible "
+                "angles; add the real clips with --clips",
+                model->path);
+    }
+    return view;
+}

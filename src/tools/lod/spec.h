@@ -1,0 +1,35 @@
+// What a user asks of one level: SIZE[:INFLUENCES[:BONES,...]].
+#ifndef MU_TOOLS_LOD_SPEC_H
+#define MU_TOOLS_LOD_SPEC_H
+
+#include "muster/lod.h"
+#include "tools/support/job.h"
+#include "tools/support/platform.h"
+
+typedef enum mu_size_unit {
+    MU_SIZE_RATIO,     // "0.25"
+    MU_SIZE_TRIANGLES, // "1500tris"
+    MU_SIZE_ERROR      // "5mm"
+} mu_size_unit;
+
+typedef struct mu_level_spec {
+    const char *text;
+    mu_size_unit unit;
+    double size;
+    uint32_t influences;
+    uint32_t bone_limit;    // "24bones"; 0: none
+    mu_string_list dropped; // groups, names and patterns
+} mu_level_spec;
+
+typedef struct mu_level_specs {
+    mu_level_spec items[MUSTER_MAX_LEVELS - 1];
+    uint32_t count;
+} mu_level_specs;
+
+// No texts give the default chain. A wrong one fails with MUSTER_ERROR_ARGUMENT.
+bool mu_level_specs_parse(muster_job *job, mu_arena *arena, muster_strings texts, mu_level_specs *specs);
+
+// Appends the items of a list with commas between them, without spaces around them or empty ones.
+void mu_split_at_commas(mu_arena *arena, const char *text, mu_string_list *items);
+
+#endif

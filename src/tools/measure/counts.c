@@ -1,0 +1,38 @@
+#include "tools/measure/measure.h"
+#include "tools/model/surface.h"
+
+// Returns the most influences on one of the section's vertices.
+static uint32_t mark_bones(const mu_surface *surface, const mu_section *section, bool *used_nodes) {
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < section->primitive->index_count; i++) {
+        size_t first =
+            ((size_t)section->first_vertex + section->primitive->indices[i]) * surface->influence_count;
+        uint32_t slot = 0;
+        for (; slot < surface->influence_count && surface->vertex_weights[first + slot] > 0; slot++) {
+            used_nodes[surface->bones[surface->vertex_bones[first + slot]].node] = true;
+        }
+        most = MU_MAX(most, slot);
+    }
+    return most;
+}
+
+bool mu_count_level(muster_job *job, const mu_character *character, const mu_level *level,
+                    mu_level_counts *counts) {
+    mu_arena scratch = mu_job_arena(job);
+    mu_surface surface;
+    bool *used_nodes = MU_NEW(&scratch, bool, character->nodes.count);
+    bool ok = mu_surface_init(job, &scratch, character, level, &surface);
+    if (ok) {
+        *counts = (mu_level_counts){.triangles = surface.triangle_count, .vertices = surface.vertex_count};
+        for (uint32_t i = 0; i < surface.section_count; i++) {
+            uint32_t influences = mark_bones(&surface, &surface.sections[i], used_nodes);
+            counts->influences = MU_MAX(counts->influences, influences);
+            counts->skinning_work += (size_t)influences * surface.sections[i].primitive->vertex_count;
+        }
+        for (size_t node = 0; node < character->nodes.count; node++) {
+            counts->bones += used_nodes[node];
+        }
+    }
+    mu_arena_clear(&scratch);
+    return ok;
+}

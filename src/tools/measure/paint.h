@@ -1,0 +1,39 @@
+// A character's base colours, ready to be looked up for each pixel of a picture.
+#ifndef MU_TOOLS_MEASURE_PAINT_H
+#define MU_TOOLS_MEASURE_PAINT_H
+
+#include "tools/image/codec.h"
+
+typedef struct mu_paint {
+    const mu_character *character;
+    mu_pixels *images; // one for each of the character's; only base colour images have pixels
+    float linear[256]; // from sRGB
+} mu_paint;
+
+// One primitive's share of the paint.
+typedef struct mu_brush {
+    const mu_paint *paint;
+    mu_material material;
+    const mu_texture_use *use;
+    const mu_texture *texture;
+    const mu_pixels *image; // NULL: untextured
+    const mu_attribute *uvs;
+    const mu_attribute *colours;
+} mu_brush;
+
+// A point of a triangle.
+typedef struct mu_spot {
+    uint32_t vertices[3];
+    float shares[3];
+} mu_spot;
+
+// Decodes the images. One that cannot be read leaves its material plain.
+bool mu_paint_init(muster_job *job, mu_arena *arena, const mu_character *character, mu_paint *paint);
+
+// With no `paint`, the brush is plain grey.
+mu_brush mu_brush_make(const mu_paint *paint, const mu_primitive *primitive);
+
+// Linear RGBA. The spot's vertices are the primitive's own.
+void mu_brush_colour(const mu_brush *brush, const mu_spot *spot, float colour[4]);
+
+#endif

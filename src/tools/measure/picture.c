@@ -1,0 +1,241 @@
+#include "tools/measure/picture.h"
+
+#include "tools/measure/raster.h"
+
+#include <string.h>
+
+#define BAND_ROWS 32 // of pixels: a band's samples stay in the cache
+
+// Samples are averaged as sRGB, which keeps thin dark lines at their weight.
+static const mu_vec3 background = {0.945F, 0.953F, 0.965F};
+
+typedef struct drawing {
+    const mu_camera *camera;
+    mu_matrix view; // a rotation
+    MU_LIST(mu_layer) layers;
+    mu_sample *samples; // a band for each worker
+    size_t band_size;
+    uint8_t *rgba;
+} drawing;
+
+bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_character *character,
+                    const mu_surface *surface, mu_moment moment, const mu_paint *paint, mu_figure *figure) {
+    *figure = (mu_figure){.surface = surface, .paint = paint};
+    figure->positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
+    figure->normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
+    mu_matrix *palette = MU_NEW(arena, mu_matrix, surface->bone_count);
+    mu_pose pose;
+    mu_pose_init(&pose, arena, character);
+    if (!mu_job_check(job, arena)) {
+        return false;
+    }
+    mu_pose_sample(&pose, moment);
+    mu_surface_pose(surface, &pose, palette, figure->positions, figure->normals);
+    return true;
+}
+
+// Its columns are the camera's right, up and backward.
+static mu_matrix camera_axes(const mu_camera *camera) {
+    mu_transform turn = mu_transform_identity();
+    turn.rotation = mu_quat_multiply(mu_quat_from_axis_angle(mu_v3(0, 1, 0), camera->yaw),
+                                     mu_quat_from_axis_angle(mu_v3(1, 0, 0), -camera->pitch));
+    return mu_matrix_from_transform(&turn);
+}
+
+static mu_matrix camera_view(const mu_camera *camera) {
+    mu_matrix axes = camera_axes(camera);
+    mu_matrix view;
+    mu_matrix_invert(&axes, &view);
+    return view;
+}
+
+void mu_camera_frame(mu_camera *camera, const mu_figure *figures, size_t count) {
+    mu_matrix view = camera_view(camera);
+    mu_bounds box = mu_bounds_empty();
+    for (const mu_figure *figure = figures; figure < figures + count; figure++) {
+        for (size_t i = 0; i < 3 * (size_t)figure->surface->triangle_count; i++) {
+            box = mu_bounds_include(box,
+                                    mu_matrix_vector(&view, figure->positions[figure->surface->indices[i]]));
+        }
+    }
+    if (!(mu_bounds_size(box) > 0)) {
+        box = (mu_bounds){{-1, -1, -1}, {1, 1, 1}};
+    }
+    mu_matrix axes = camera_axes(camera);
+    mu_vec3 extent = mu_sub(box.max, box.min);
+    camera->centre = mu_matrix_vector(&axes, mu_lerp(box.min, box.max, 0.5F));
+    camera->half_height = 0.54F * MU_MAX(extent.y, extent.x * (float)camera->height / (float)camera->width);
+}
+
+// Lightness falls all the way, so the map also reads in grey and to the colour-blind.
+mu_vec3 mu_heat_colour(float fraction) {
+    static const mu_vec3 stops[] = {{0.86F, 0.89F, 0.92F},
+                                    {0.99F, 0.85F, 0.40F},
+                                    {0.97F, 0.55F, 0.17F},
+                                    {0.85F, 0.17F, 0.17F},
+                                    {0.45F, 0.03F, 0.36F}};
+    const size_t last = MU_COUNT(stops) - 1;
+    float at = mu_clamp(fraction, 0, 1) * (float)last;
+    size_t below = MU_MIN((size_t)at, last - 1);
+    return mu_lerp(stops[below], stops[below + 1], at - (float)below);
+}
+
+static mu_vec3 normal_in_view(const drawing *draw, const mu_layer *layer, const mu_facet *facet,
+                              const mu_spot *spot) {
+    mu_vec3 normal = {0};
+    if (layer->figure->normals && layer->figure->style != MU_WIREFRAME) {
+        const mu_vec3 *normals = layer->figure->normals + layer->section->first_vertex;
+        for (int corner = 0; corner < 3; corner++) {
+            normal = mu_add_scaled(normal, normals[spot->vertices[corner]], spot->shares[corner]);
+        }
+        normal = mu_matrix_vector(&draw->view, normal);
+    }
+    if (mu_dot(normal, normal) < 1e-8F) {
+        mu_vec3 flat = mu_triangle_normal(facet->corners[0], facet->corners[1], facet->corners[2]);
+        normal = mu_v3(-flat.x, flat.y, -flat.z);
+    }
+    return mu_normalize(!facet->front && normal.z < 0 ? mu_scale(normal, -1) : normal);
+}
+
+// A key light over the left shoulder, a fill from the right, and the sky.
+static float light_on(mu_vec3 normal) {
+    float key = mu_dot(normal, mu_v3(-0.46F, 0.56F, 0.69F));
+    float fill = mu_dot(normal, mu_v3(0.87F, 0.05F, 0.49F));
+    return 0.24F + 0.1F * normal.y + 0.85F * MU_MAX(key, 0) + 0.2F * MU_MAX(fill, 0);
+}
+
+static float to_srgb(float linear) {
+    float root = sqrtf(mu_clamp(linear, 0, 1));
+    return MU_MAX(0.755F * root + 0.305F * sqrtf(root) - 0.06F, 0); // close enough, and no powf
+}
+
+static mu_vec3 shade_painted(const mu_layer *layer, const mu_spot *spot, mu_vec3 normal) {
+    float colour[4];
+    mu_brush_colour(&layer->brush, spot, colour);
+    float gleam = MU_MAX(mu_dot(normal, mu_v3(-0.25F, 0.305F, 0.919F)), 0);
+    for (int i = 0; i < 5; i++) {
+        gleam *= gleam;
+    }
+    float light = light_on(normal);
+    for (int c = 0; c < 3; c++) {
+        colour[c] = to_srgb(colour[c] * light + 0.04F * gleam);
+    }
+    return mu_v3(colour[0], colour[1], colour[2]);
+}
+
+static mu_vec3 shade_wire(const mu_facet *facet, const mu_spot *spot, mu_vec3 normal) {
+    float to_edge = INFINITY; // in samples
+    for (int corner = 0; corner < 3; corner++) {
+        mu_vec3 plane = facet->planes[corner];
+        float distance = spot->shares[corner] / sqrtf(plane.x * plane.x + plane.y * plane.y);
+        to_edge = MU_MIN(to_edge, distance);
+    }
+    mu_vec3 face = mu_scale(mu_v3(0.88F, 0.91F, 0.95F), 0.68F + 0.28F * light_on(normal));
+    return mu_lerp(face, mu_v3(0.09F, 0.16F, 0.29F), 0.85F * mu_clamp(1 - to_edge, 0, 1));
+}
+
+static mu_vec3 shade_heat(const mu_layer *layer, const mu_spot *spot, mu_vec3 normal) {
+    const float *heat = layer->figure->heat + layer->section->first_vertex;
+    float value = 0;
+    for (int corner = 0; corner < 3; corner++) {
+        value += heat[spot->vertices[corner]] * spot->shares[corner];
+    }
+    float limit = layer->figure->heat_limit;
+    return mu_scale(mu_heat_colour(limit > 0 ? value / limit : 0), 0.6F + 0.33F * light_on(normal));
+}
+
+static mu_vec3 shade(const drawing *draw, const mu_layer *layer, const mu_facet *facet, int32_t x,
+                     int32_t y) {
+    mu_spot spot = mu_facet_spot(facet, x, y);
+    mu_vec3 normal = normal_in_view(draw, layer, facet, &spot);
+    switch (layer->figure->style) {
+    case MU_WIREFRAME:
+        return shade_wire(facet, &spot, normal);
+    case MU_HEAT:
+        return shade_heat(layer, &spot, normal);
+    default:
+        return shade_painted(layer, &spot, normal);
+    }
+}
+
+static void shade_row(const drawing *draw, const mu_band *band, int32_t row) {
+    uint8_t *pixel = draw->rgba + 4 * (size_t)row * draw->camera->width;
+    mu_sample latest = {0};
+    mu_facet facet = {0};
+    for (int32_t left = 0; left < band->width; left += MU_SAMPLES_ACROSS, pixel += 4) {
+        mu_vec3 sum = {0};
+        for (int32_t i = 0; i < MU_SAMPLES_ACROSS * MU_SAMPLES_ACROSS; i++) {
+            int32_t x = left + i % MU_SAMPLES_ACROSS;
+            int32_t y = row * MU_SAMPLES_ACROSS + i / MU_SAMPLES_ACROSS;
+            const mu_sample *sample = &band->samples[(size_t)(y - band->top) * band->width + x];
+            if (sample->layer && (sample->layer != latest.layer || sample->triangle != latest.triangle)) {
+                latest = *sample;
+                mu_facet_init(&facet, sample->layer, sample->triangle);
+            }
+            sum = mu_add(sum, sample->layer ? shade(draw, sample->layer, &facet, x, y) : background);
+        }
+        sum = mu_scale(sum, 255.0F / (MU_SAMPLES_ACROSS * MU_SAMPLES_ACROSS));
+        pixel[0] = (uint8_t)mu_clamp(sum.x + 0.5F, 0, 255);
+        pixel[1] = (uint8_t)mu_clamp(sum.y + 0.5F, 0, 255);
+        pixel[2] = (uint8_t)mu_clamp(sum.z + 0.5F, 0, 255);
+        pixel[3] = 255;
+    }
+}
+
+static void draw_rows(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const drawing *draw = context;
+    for (uint32_t top = begin; top < end; top += BAND_ROWS) {
+        uint32_t bottom = MU_MIN(top + BAND_ROWS, end);
+        mu_band band = {draw->samples + worker * draw->band_size,
+                        (int32_t)draw->camera->width * MU_SAMPLES_ACROSS, (int32_t)top * MU_SAMPLES_ACROSS,
+                        (int32_t)bottom * MU_SAMPLES_ACROSS};
+        memset(band.samples, 0, draw->band_size * sizeof *band.samples);
+        for (size_t i = 0; i < draw->layers.count; i++) {
+            mu_band_draw(&band, &draw->layers.items[i]);
+        }
+        for (uint32_t row = top; row < bottom; row++) {
+            shade_row(draw, &band, (int32_t)row);
+        }
+    }
+}
+
+static void add_layers(drawing *draw, mu_arena *arena, const mu_figure *figure) {
+    const mu_surface *surface = figure->surface;
+    mu_vec3 *points = MU_NEW(arena, mu_vec3, surface->vertex_count);
+    if (!points) {
+        return;
+    }
+    float middle_x = (float)draw->camera->width * MU_SAMPLES_ACROSS / 2;
+    float middle_y = (float)draw->camera->height * MU_SAMPLES_ACROSS / 2;
+    float scale = middle_y / draw->camera->half_height;
+    for (uint32_t i = 0; i < surface->vertex_count; i++) {
+        mu_vec3 seen = mu_matrix_vector(&draw->view, mu_sub(figure->positions[i], draw->camera->centre));
+        points[i] = mu_v3(middle_x + seen.x * scale, middle_y - seen.y * scale, seen.z * scale);
+    }
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        const mu_section *section = &surface->sections[i];
+        mu_layer layer = {figure, section, mu_brush_make(figure->paint, section->primitive), points};
+        if (!MU_LIST_PUSH(arena, &draw->layers, layer)) {
+            return;
+        }
+    }
+}
+
+bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_figure *figures,
+                     size_t count, mu_pixels *pixels) {
+    mu_arena scratch = mu_job_arena(job);
+    drawing draw = {.camera = camera, .view = camera_view(camera)};
+    draw.band_size = (size_t)camera->width * BAND_ROWS * MU_SAMPLES_ACROSS * MU_SAMPLES_ACROSS;
+    draw.samples = MU_NEW(&scratch, mu_sample, draw.band_size * mu_tasks_worker_count(job->tasks));
+    draw.rgba = MU_NEW(arena, uint8_t, 4 * (size_t)camera->width * camera->height);
+    for (size_t i = 0; i < count; i++) {
+        add_layers(&draw, &scratch, &figures[i]);
+    }
+    bool ok = mu_job_check(job, &scratch) && mu_job_check(job, arena);
+    if (ok) {
+        mu_parallel_for(job->tasks, camera->height, BAND_ROWS, draw_rows, &draw);
+        *pixels = (mu_pixels){camera->width, camera->height, draw.rgba};
+    }
+    mu_arena_clear(&scratch);
+    return ok;
+}

@@ -1,0 +1,15 @@
+// Copying clips between two exports of one rig. This is not retargeting: the bones must have the same
+// axes. What may differ is what exporters vary: namespaces, the unit, and the frame above the root.
+#ifndef MU_TOOLS_MODEL_CLIP_TRANSFER_H
+#define MU_TOOLS_MODEL_CLIP_TRANSFER_H
+
+#include "tools/model/model.h"
+
+// "Hips" for "mixamorig:Hips" and "Armature|Hips".
+const char *mu_name_without_namespace(const char *name);
+
+// Appends each of the source's clips that moves something in `character`, and warns of the animated
+// nodes that match nothing.
+bool mu_transfer_clips(muster_job *job, const mu_character *source, mu_character *character);
+
+#endif

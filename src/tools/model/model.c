@@ -1,0 +1,214 @@
+#include "tools/model/model.h"
+
+#include "tools/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+mu_character *mu_character_create(muster_job *job, const char *path) {
+    mu_arena arena = mu_job_arena(job);
+    mu_character *character = MU_NEW(&arena, mu_character, 1);
+    const char *kept_path = mu_arena_string(&arena, path);
+    if (!mu_job_check(job, &arena)) {
+        mu_arena_clear(&arena);
+        return NULL;
+    }
+    *character = (mu_character){.arena = arena, .path = kept_path, .level_count = 1};
+    return character;
+}
+
+void muster_model_destroy(muster_model *model) {
+    if (model) {
+        mu_arena arena = model->arena; // the model lies inside it
+        mu_arena_clear(&arena);
+    }
+}
+
+#define DETACH_LIST(arena, list)                                                                             \
+    ((list).items = mu_arena_copy(arena, (list).items, (list).count, sizeof *(list).items),                  \
+     (list).capacity = (list).count)
+
+mu_character *mu_character_view(muster_job *job, const mu_character *source) {
+    mu_character *view = mu_character_create(job, source->path);
+    if (!view) {
+        return NULL;
+    }
+    mu_arena own = view->arena;
+    *view = *source;
+    view->arena = own;
+    mu_arena *arena = &view->arena;
+    DETACH_LIST(arena, view->nodes);
+    DETACH_LIST(arena, view->skins);
+    DETACH_LIST(arena, view->meshes);
+    DETACH_LIST(arena, view->materials);
+    DETACH_LIST(arena, view->textures);
+    DETACH_LIST(arena, view->images);
+    DETACH_LIST(arena, view->clips);
+    DETACH_LIST(arena, view->empty_clips);
+    DETACH_LIST(arena, view->other_parts);
+    for (uint32_t i = 0; i < MUSTER_MAX_LEVELS; i++) {
+        DETACH_LIST(arena, view->levels[i].parts);
+    }
+    if (!mu_job_check(job, arena)) {
+        muster_model_destroy(view);
+        return NULL;
+    }
+    return view;
+}
+
+int32_t *mu_character_node_order(const mu_character *character, mu_arena *arena) {
+    int32_t count = (int32_t)character->nodes.count;
+    const mu_node *nodes = character->nodes.items;
+    int32_t *order = MU_NEW(arena, int32_t, count);
+    int32_t *links = MU_NEW(arena, int32_t, 2 * (size_t)count + 1);
+    if (!order || !links) {
+        return NULL;
+    }
+    int32_t *first_child = links + 1; // so that MU_NONE indexes the first root
+    int32_t *next_sibling = first_child + count;
+    for (int32_t node = MU_NONE; node < count; node++) {
+        first_child[node] = MU_NONE;
+    }
+    for (int32_t node = count - 1; node >= 0; node--) {
+        next_sibling[node] = first_child[nodes[node].parent];
+        first_child[nodes[node].parent] = node;
+    }
+    size_t placed = 0;
+    for (int32_t node = first_child[MU_NONE]; node != MU_NONE;) {
+        order[placed++] = node;
+        int32_t next = first_child[node];
+        for (; next == MU_NONE && node != MU_NONE; node = nodes[node].parent) {
+            next = next_sibling[node];
+        }
+        node = next;
+    }
+    mu_arena_release(arena, links);
+    return order;
+}
+
+int32_t mu_character_find_node(const mu_character *character, const char *name) {
+    for (size_t i = 0; i < character->nodes.count; i++) {
+        if (strcmp(character->nodes.items[i].name, name) == 0) {
+            return (int32_t)i;
+        }
+    }
+    return MU_NONE;
+}
+
+bool mu_character_is_joint(const mu_character *character, int32_t node) {
+    for (size_t i = 0; i < character->skins.count; i++) {
+        const mu_skin *skin = &character->skins.items[i];
+        for (uint32_t j = 0; j < skin->joint_count; j++) {
+            if (skin->joints[j] == node) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_empty_clip(const mu_character *character, const char *name) {
+    bool found = false;
+    for (size_t i = 0; i < character->empty_clips.count; i++) {
+        found |= strcmp(character->empty_clips.items[i], name) == 0;
+    }
+    for (size_t i = 0; i < character->clips.count; i++) {
+        found &= strcmp(character->clips.items[i].name, name) != 0;
+    }
+    return found;
+}
+
+bool mu_character_find_clip(muster_job *job, const mu_character *character, const char *name, int32_t *clip) {
+    const mu_clip *clips = character->clips.items;
+    size_t count = character->clips.count;
+    if (is_empty_clip(character, name)) {
+        mu_warn(job, "%s: '%s' has no keys, so it is the rest pose", character->path, name);
+        *clip = MU_NONE;
+        return true;
+    }
+    if (count == 0) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                           "%s: has no clips, so not '%s' either; export it with its animations",
+                           character->path, name);
+    }
+    size_t nearest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(clips[i].name, name) == 0) {
+            *clip = (int32_t)i;
+            return true;
+        }
+        if (mu_text_distance(clips[i].name, name) < mu_text_distance(clips[nearest].name, name)) {
+            nearest = i;
+        }
+    }
+    bool is_number = name[0] == '#' && name[1] && name[1 + strspn(name + 1, "0123456789")] == '\0';
+    if (is_number && strtoull(name + 1, NULL, 10) < count) {
+        *clip = (int32_t)strtoull(name + 1, NULL, 10);
+        return true;
+    }
+    if (!*clips[nearest].name) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                           "%s: has no clip '%s'; one with no name goes by its number, such as '#%zu'",
+                           character->path, name, nearest);
+    }
+    return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                       "%s: has no clip '%s'; use '#0' to '#%zu', or a name such as '%s'", character->path,
+                       name, count - 1, clips[nearest].name);
+}
+
+static size_t count_in_level(const mu_character *character, const mu_level *level, bool triangles) {
+    size_t count = 0;
+    for (size_t i = 0; i < level->parts.count; i++) {
+        const mu_mesh *mesh = &character->meshes.items[level->parts.items[i].mesh];
+        for (uint32_t j = 0; j < mesh->primitive_count; j++) {
+            const mu_primitive *primitive = &mesh->primitives[j];
+            if (primitive->topology == MU_TRIANGLES) {
+                count += triangles ? primitive->index_count / 3 : primitive->vertex_count;
+            }
+        }
+    }
+    return count;
+}
+
+size_t mu_level_triangle_count(const mu_character *character, const mu_level *level) {
+    return count_in_level(character, level, true);
+}
+
+size_t mu_level_vertex_count(const mu_character *character, const mu_level *level) {
+    return count_in_level(character, level, false);
+}
+
+mu_material mu_material_default(void) {
+    return (mu_material){
+        .name = "", .base_colour = {1, 1, 1, 1}, .metallic = 1, .roughness = 1, .alpha_cutoff = 0.5F};
+}
+
+const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot) {
+    for (uint32_t i = 0; i < material->texture_count; i++) {
+        if (strcmp(material->textures[i].slot, slot) == 0) {
+            return &material->textures[i];
+        }
+    }
+    return NULL;
+}
+
+const mu_attribute *mu_primitive_find_attribute(const mu_primitive *primitive, const char *name) {
+    for (uint32_t i = 0; i < primitive->attribute_count; i++) {
+        if (strcmp(primitive->attributes[i].name, name) == 0) {
+            return &primitive->attributes[i];
+        }
+    }
+    return NULL;
+}
+
+void mu_clip_update_range(mu_clip *clip) {
+    clip->start = 0;
+    clip->end = 0;
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        const mu_channel *channel = &clip->channels[i];
+        float first = channel->times[0];
+        float last = channel->times[channel->key_count - 1];
+        clip->start = i == 0 ? first : MU_MIN(clip->start, first);
+        clip->end = i == 0 ? last : MU_MAX(clip->end, last);
+    }
+}

@@ -1,0 +1,247 @@
+// The one in-memory character, in metres with Y up. Readers fill it, algorithms change it, writers
+// and the baker consume it.
+//
+// Everything lives in the character's arena. Indices are positions in its lists, and MU_NONE is no
+// index. Names are valid UTF-8 and never NULL, but may be empty or repeated. Arrays of vertices and
+// keys are never changed once they are in a character, so meshes may share them.
+#ifndef MU_TOOLS_MODEL_MODEL_H
+#define MU_TOOLS_MODEL_MODEL_H
+
+#include "base/math.h"
+#include "muster/model.h"
+#include "tools/support/buffer.h"
+#include "tools/support/job.h"
+
+#define MU_NONE (-1)
+#define MU_SOCKET_PREFIX "attachment." // names a node that marks a socket
+
+// What a glTF element holds beyond the fields here (extensions, extras and the like), as a JSON
+// object, or NULL. Algorithms copy it along and never look inside.
+typedef const char *mu_carried;
+
+typedef struct mu_node {
+    const char *name;
+    int32_t parent;
+    mu_transform rest; // relative to the parent
+    bool outside_scene;
+    const char *fixture; // NULL, or "camera" or "light" if the node holds one
+    mu_carried carried;
+} mu_node;
+
+typedef struct mu_skin {
+    const char *name;
+    uint32_t joint_count;
+    int32_t *joints; // nodes
+    mu_matrix *inverse_binds;
+    mu_carried carried;
+} mu_skin;
+
+// Vertex data with no field of its own: TEXCOORD_n, COLOR_n and custom ones, by their glTF names.
+// Texture coordinates start at the image's top left. Colours are linear.
+typedef struct mu_attribute {
+    const char *name;
+    uint32_t width; // floats a vertex, 1 to 4
+    float *values;
+} mu_attribute;
+
+// Offsets at weight 1, one a vertex. Each array may be NULL.
+typedef struct mu_morph {
+    mu_vec3 *positions;
+    mu_vec3 *normals;
+    mu_vec3 *tangents;
+    mu_attribute *attributes;
+    uint32_t attribute_count;
+} mu_morph;
+
+// Readers turn strips, fans and loops into lists. Algorithms skip all but triangles.
+typedef enum mu_topology {
+    MU_TRIANGLES,
+    MU_LINES,
+    MU_POINTS
+} mu_topology;
+
+typedef struct mu_primitive {
+    mu_topology topology;
+    int32_t material;
+    uint32_t vertex_count;
+    uint32_t index_count;
+    uint32_t *indices; // never NULL; front faces are counter-clockwise
+    mu_vec3 *positions;
+    mu_vec3 *normals; // NULL: flat shading
+    float *tangents;  // NULL, or four a vertex with the handedness last
+    mu_attribute *attributes;
+    uint32_t attribute_count;
+    // `influence_count` slots a vertex, or 0 without skinning. Joints index the part's skin. Weights
+    // descend and sum to one, no joint repeats, and unused slots are zero in both arrays.
+    uint32_t influence_count;
+    uint16_t *joints;
+    float *weights;
+    mu_morph *morphs; // as many as the mesh has
+    mu_carried carried;
+} mu_primitive;
+
+typedef struct mu_mesh {
+    const char *name;
+    mu_primitive *primitives;
+    uint32_t primitive_count;
+    uint32_t morph_count;
+    const char **morph_names; // never NULL while there are morphs, like the weights
+    float *morph_weights;     // at rest
+    mu_carried carried;
+} mu_mesh;
+
+// A mesh in the scene. With a skin it follows the joints and ignores its node's transform; without,
+// it is rigid on its node. Either way, clips animate its morphs through its node. Generated levels
+// reuse the node and the skin of the part that they stand for.
+typedef struct mu_part {
+    int32_t node;
+    int32_t mesh;
+    int32_t skin;
+    float *morph_weights; // NULL, or this part's own in place of the mesh's
+} mu_part;
+
+typedef MU_LIST(mu_part) mu_part_list;
+
+typedef struct mu_level {
+    mu_part_list parts;
+    float screen_height; // below it the next level shows, or nothing; 0 if the file does not say
+    bool has_fixtures;   // a camera or a light belongs to this level alone
+} mu_level;
+
+typedef struct mu_image {
+    const char *name;
+    const char *mime_type; // "" if unknown
+    mu_bytes encoded;      // empty if the file is missing or may not be read
+    const char *uri;       // NULL if embedded; else the path as the source gave it, decoded
+    mu_carried carried;
+} mu_image;
+
+typedef enum mu_wrap {
+    MU_WRAP_REPEAT,
+    MU_WRAP_CLAMP,
+    MU_WRAP_MIRROR
+} mu_wrap;
+
+typedef struct mu_texture {
+    const char *name;
+    int32_t image;
+    mu_wrap wrap[2];
+    bool nearest; // magnified without filtering
+    mu_carried carried;
+} mu_texture;
+
+// The slots of the core glTF material. Extensions add others, named by their JSON path too.
+#define MU_SLOT_BASE_COLOUR "pbrMetallicRoughness/baseColorTexture"
+#define MU_SLOT_METALLIC_ROUGHNESS "pbrMetallicRoughness/metallicRoughnessTexture"
+#define MU_SLOT_NORMAL "normalTexture"
+#define MU_SLOT_OCCLUSION "occlusionTexture"
+#define MU_SLOT_EMISSIVE "emissiveTexture"
+
+typedef struct mu_texture_use {
+    const char *slot;
+    int32_t texture;
+    uint32_t uv_set;
+    bool transformed;         // whether `uv_transform` applies
+    float uv_transform[2][3]; // rows that take (u, v, 1) to the image; for reading only
+} mu_texture_use;
+
+typedef enum mu_alpha {
+    MU_ALPHA_OPAQUE,
+    MU_ALPHA_MASK,
+    MU_ALPHA_BLEND
+} mu_alpha;
+
+typedef struct mu_material {
+    const char *name;
+    float base_colour[4]; // linear
+    float emissive[3];
+    float metallic;
+    float roughness;
+    mu_alpha alpha;
+    float alpha_cutoff;
+    bool double_sided;
+    mu_texture_use *textures;
+    uint32_t texture_count;
+    mu_carried carried;
+} mu_material;
+
+typedef enum mu_target {
+    MU_TRANSLATION,
+    MU_ROTATION,
+    MU_SCALE,
+    MU_MORPH_WEIGHTS
+} mu_target;
+typedef enum mu_interpolation {
+    MU_LINEAR,
+    MU_STEP,
+    MU_CUBIC
+} mu_interpolation;
+
+typedef struct mu_channel {
+    int32_t node;
+    mu_target target;
+    mu_interpolation interpolation;
+    uint32_t width;     // floats a value: 3, 4, or the number of morphs
+    uint32_t key_count; // at least 1
+    float *times;       // never descending
+    float *values;      // a value a key; cubic keys are in-tangent, value, out-tangent
+    mu_carried carried;
+} mu_channel;
+
+typedef struct mu_clip {
+    const char *name;
+    float start; // the earliest and the latest key's time
+    float end;
+    mu_channel *channels;
+    uint32_t channel_count;
+    mu_carried carried;
+} mu_clip;
+
+typedef struct muster_model {
+    mu_arena arena;
+    const char *path;       // where it was read from, for messages
+    MU_LIST(mu_node) nodes; // in the file's order, with no cycle; a parent may follow its child
+    MU_LIST(mu_skin) skins;
+    MU_LIST(mu_mesh) meshes;
+    MU_LIST(mu_material) materials;
+    MU_LIST(mu_texture) textures;
+    MU_LIST(mu_image) images;
+    MU_LIST(mu_clip) clips;
+    MU_LIST(const char *) empty_clips; // the names of those that a reader skipped for having no keys
+    mu_level levels[MUSTER_MAX_LEVELS];
+    uint32_t level_count;     // at least 1
+    mu_part_list other_parts; // outside the scene: written back, and otherwise ignored
+    mu_carried carried;
+} mu_character;
+
+// Empty, with one level. Free it with muster_model_destroy().
+mu_character *mu_character_create(muster_job *job, const char *path);
+
+// A character with lists of its own, whose elements still point into `source`, which must outlive
+// it. This is the cheap way to write or measure a variation: one level, fewer clips.
+mu_character *mu_character_view(muster_job *job, const mu_character *source);
+
+// Every node, depth first, with roots and siblings in the file's order. NULL if memory ran out.
+int32_t *mu_character_node_order(const mu_character *character, mu_arena *arena);
+
+// The first of that name, or MU_NONE.
+int32_t mu_character_find_node(const mu_character *character, const char *name);
+
+// Whether any skin has the node.
+bool mu_character_is_joint(const mu_character *character, int32_t node);
+
+// By name, or by number as in "#0". An empty clip gives MU_NONE. Fails with the nearest name.
+bool mu_character_find_clip(muster_job *job, const mu_character *character, const char *name, int32_t *clip);
+
+// Both count triangle primitives alone.
+size_t mu_level_triangle_count(const mu_character *character, const mu_level *level);
+size_t mu_level_vertex_count(const mu_character *character, const mu_level *level);
+
+mu_material mu_material_default(void);
+const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot);
+const mu_attribute *mu_primitive_find_attribute(const mu_primitive *primitive, const char *name);
+
+// Sets `start` and `end` from the keys.
+void mu_clip_update_range(mu_clip *clip);
+
+#endif

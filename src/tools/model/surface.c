@@ -1,0 +1,222 @@
+#include "tools/model/surface.h"
+
+#include <string.h>
+
+enum {
+    MAX_BONES = UINT16_MAX
+};
+
+typedef struct gathering {
+    mu_arena *arena;
+    const mu_character *character;
+    MU_LIST(mu_section) sections;
+    MU_LIST(mu_bone) bones;
+    uint32_t *skin_ends; // one past each skin's last bone; 0 until a part uses the skin
+    size_t vertex_count;
+    size_t triangle_count;
+    uint32_t influence_count;
+} gathering;
+
+static void add_bones(gathering *found, mu_section *section) {
+    if (!section->skinned) {
+        section->first_bone = (uint32_t)found->bones.count;
+        section->bone_count = 1;
+        const mu_section *last =
+            found->sections.count ? &found->sections.items[found->sections.count - 1] : NULL;
+        if (last && !last->skinned && last->part_index == section->part_index) {
+            section->first_bone = last->first_bone;
+        } else {
+            (void)MU_LIST_PUSH(found->arena, &found->bones,
+                               (mu_bone){section->part.node, mu_matrix_identity()});
+        }
+        return;
+    }
+    const mu_skin *skin = &found->character->skins.items[section->part.skin];
+    uint32_t *end = &found->skin_ends[section->part.skin];
+    if (*end == 0) {
+        for (uint32_t i = 0; i < skin->joint_count; i++) {
+            (void)MU_LIST_PUSH(found->arena, &found->bones,
+                               (mu_bone){skin->joints[i], skin->inverse_binds[i]});
+        }
+        *end = (uint32_t)found->bones.count;
+    }
+    section->first_bone = *end - skin->joint_count;
+    section->bone_count = skin->joint_count;
+}
+
+static void add_part(gathering *found, const mu_part *part, uint32_t part_index) {
+    const mu_mesh *mesh = &found->character->meshes.items[part->mesh];
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const mu_primitive *primitive = &mesh->primitives[i];
+        if (primitive->topology != MU_TRIANGLES || primitive->index_count < 3) {
+            continue;
+        }
+        mu_section section = {
+            .part = *part,
+            .part_index = part_index,
+            .primitive_index = i,
+            .primitive = primitive,
+            .morph_count = mesh->morph_count,
+            .first_vertex = (uint32_t)found->vertex_count,
+            .first_triangle = (uint32_t)found->triangle_count,
+            .skinned = part->skin != MU_NONE && primitive->influence_count > 0,
+        };
+        add_bones(found, &section);
+        (void)MU_LIST_PUSH(found->arena, &found->sections, section);
+        found->vertex_count += primitive->vertex_count;
+        found->triangle_count += primitive->index_count / 3;
+        if (section.skinned) {
+            found->influence_count = MU_MAX(found->influence_count, primitive->influence_count);
+        }
+    }
+}
+
+static void fill_section(mu_surface *surface, const mu_section *section) {
+    const mu_primitive *primitive = section->primitive;
+    uint32_t *indices = surface->indices + 3 * (size_t)section->first_triangle;
+    for (uint32_t i = 0; i < primitive->index_count / 3 * 3; i++) {
+        indices[i] = section->first_vertex + primitive->indices[i];
+    }
+    for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
+        size_t to = (section->first_vertex + vertex) * surface->influence_count;
+        size_t from = vertex * primitive->influence_count;
+        surface->vertex_bones[to] = (uint16_t)section->first_bone;
+        surface->vertex_weights[to] = 1;
+        for (uint32_t i = 0;
+             section->skinned && i < primitive->influence_count && primitive->weights[from + i] > 0; i++) {
+            surface->vertex_bones[to + i] = (uint16_t)(section->first_bone + primitive->joints[from + i]);
+            surface->vertex_weights[to + i] = primitive->weights[from + i];
+        }
+    }
+}
+
+bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+                     mu_surface *surface) {
+    gathering found = {.arena = arena, .character = character, .influence_count = 1};
+    found.skin_ends = MU_NEW(arena, uint32_t, character->skins.count);
+    (void)MU_LIST_RESERVE(arena, &found.sections, 1); // loops add to this pointer, so it is never NULL
+    for (size_t i = 0; !arena->failed && i < level->parts.count; i++) {
+        add_part(&found, &level->parts.items[i], (uint32_t)i);
+    }
+    if (found.bones.count > MAX_BONES || found.vertex_count > INT32_MAX ||
+        found.triangle_count > INT32_MAX / 3) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT,
+                           "%s: one level has %zu joints and %zu vertices, which is too many; split the "
+                           "scene into characters",
+                           character->path, found.bones.count, found.vertex_count);
+    }
+    *surface = (mu_surface){
+        .sections = found.sections.items,
+        .section_count = (uint32_t)found.sections.count,
+        .bones = found.bones.items,
+        .bone_count = (uint32_t)found.bones.count,
+        .vertex_count = (uint32_t)found.vertex_count,
+        .triangle_count = (uint32_t)found.triangle_count,
+        .influence_count = found.influence_count,
+    };
+    surface->indices = MU_NEW(arena, uint32_t, 3 * found.triangle_count);
+    surface->vertex_bones = MU_NEW(arena, uint16_t, found.vertex_count * found.influence_count);
+    surface->vertex_weights = MU_NEW(arena, float, found.vertex_count *found.influence_count);
+    if (!mu_job_check(job, arena)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        fill_section(surface, &surface->sections[i]);
+    }
+    return true;
+}
+
+static const mu_section *find_section(const mu_surface *surface, uint32_t index, bool is_triangle) {
+    uint32_t low = 0;
+    uint32_t high = surface->section_count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        const mu_section *section = &surface->sections[middle];
+        if ((is_triangle ? section->first_triangle : section->first_vertex) <= index) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return &surface->sections[low];
+}
+
+const mu_section *mu_surface_section_of_vertex(const mu_surface *surface, uint32_t vertex) {
+    return find_section(surface, vertex, false);
+}
+
+const mu_section *mu_surface_section_of_triangle(const mu_surface *surface, uint32_t triangle) {
+    return find_section(surface, triangle, true);
+}
+
+void mu_surface_palette(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette) {
+    for (uint32_t i = 0; i < surface->bone_count; i++) {
+        const mu_bone *bone = &surface->bones[i];
+        palette[i] = mu_matrix_multiply(&pose->worlds[bone->node], &bone->inverse_bind);
+    }
+}
+
+mu_matrix mu_surface_vertex_matrix(const mu_surface *surface, const mu_matrix *palette, uint32_t vertex) {
+    const uint16_t *bones = surface->vertex_bones + (size_t)vertex * surface->influence_count;
+    const float *weights = surface->vertex_weights + (size_t)vertex * surface->influence_count;
+    mu_matrix blend = {0};
+    for (uint32_t i = 0; i < surface->influence_count && weights[i] > 0; i++) {
+        mu_matrix_accumulate(&blend, &palette[bones[i]], weights[i]);
+    }
+    return blend;
+}
+
+static void morph_section(const mu_section *section, const mu_pose *pose, bool normals, mu_vec3 *all) {
+    const mu_primitive *primitive = section->primitive;
+    const mu_vec3 *base = normals ? primitive->normals : primitive->positions;
+    mu_vec3 *values = all + section->first_vertex;
+    if (!base) {
+        memset(values, 0, primitive->vertex_count * sizeof *values);
+        return;
+    }
+    memcpy(values, base, primitive->vertex_count * sizeof *values);
+    for (uint32_t morph = 0; morph < section->morph_count; morph++) {
+        const mu_vec3 *offsets =
+            normals ? primitive->morphs[morph].normals : primitive->morphs[morph].positions;
+        float weight = mu_pose_morph_weight(pose, &section->part, morph);
+        for (uint32_t i = 0; offsets && weight != 0 && i < primitive->vertex_count; i++) {
+            values[i] = mu_add_scaled(values[i], offsets[i], weight);
+        }
+    }
+}
+
+void mu_surface_morph(const mu_surface *surface, const mu_pose *pose, mu_vec3 *positions) {
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        morph_section(&surface->sections[i], pose, false, positions);
+    }
+}
+
+void mu_surface_morph_normals(const mu_surface *surface, const mu_pose *pose, mu_vec3 *normals) {
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        morph_section(&surface->sections[i], pose, true, normals);
+    }
+}
+
+void mu_surface_pose(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette, mu_vec3 *positions,
+                     mu_vec3 *normals) {
+    mu_surface_palette(surface, pose, palette);
+    mu_surface_morph(surface, pose, positions);
+    if (normals) {
+        mu_surface_morph_normals(surface, pose, normals);
+    }
+    for (uint32_t vertex = 0; vertex < surface->vertex_count; vertex++) {
+        mu_matrix blend = mu_surface_vertex_matrix(surface, palette, vertex);
+        positions[vertex] = mu_matrix_point(&blend, positions[vertex]);
+        if (normals) {
+            normals[vertex] = mu_matrix_normal(&blend, normals[vertex]);
+        }
+    }
+}
+
+mu_bounds mu_surface_bounds(const mu_surface *surface, const mu_vec3 *positions) {
+    mu_bounds bounds = mu_bounds_empty();
+    for (size_t i = 0; i < 3 * (size_t)surface->triangle_count; i++) {
+        bounds = mu_bounds_include(bounds, positions[surface->indices[i]]);
+    }
+    return bounds;
+}

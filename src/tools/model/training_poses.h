@@ -1,0 +1,29 @@
+// Choosing the moments of a character's motion to fit on and to measure on.
+#ifndef MU_TOOLS_MODEL_TRAINING_POSES_H
+#define MU_TOOLS_MODEL_TRAINING_POSES_H
+
+#include "tools/model/pose.h"
+
+#define MU_TRAINING_POSES 24 // that a chain is fitted on
+
+typedef struct mu_moments {
+    mu_moment *items;
+    uint32_t count;
+} mu_moments;
+
+typedef struct mu_frames {
+    mu_moments training;  // the rest pose, then the poses that differ most from all before them
+    mu_moments further;   // that order continued, for seeking the worst error
+    mu_moments measuring; // 128 or more other times, as many from each clip, in the clips' order
+} mu_frames;
+
+// Poses are compared by what they do to LOD0. Without clips, the rest pose alone is both the
+// training and the measuring set.
+bool mu_frames_choose(muster_job *job, mu_arena *arena, const mu_character *character, uint32_t most_training,
+                      mu_frames *frames);
+
+// If the character has joints and no clip, gives it one that bends them through plausible angles,
+// and sets `added`. That clip is not for writing out, so pass a view (mu_character_view).
+bool mu_add_synthetic_motion(muster_job *job, mu_character *character, bool *added);
+
+#endif

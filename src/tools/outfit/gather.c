@@ -1,0 +1,295 @@
+// Bringing the body and its parts into one character, a piece for each mesh.
+#include "tools/outfit/fitting.h"
+
+#include "muster/bind.h"
+#include "tools/model/copy_material.h"
+#include "tools/support/config_json.h"
+#include "tools/support/text.h"
+
+#include <string.h>
+
+// One model on its way into the closet.
+typedef struct arrival {
+    muster_job *job;
+    mu_closet *closet;
+    const mu_character *model;
+    uint32_t part;
+    int32_t *nodes;                // the closet's, for each of the model's; NULL where they are the same
+    mu_material_copier *materials; // likewise
+} arrival;
+
+static bool is_skinned(const mu_part *part, const mu_mesh *mesh) {
+    bool weighted = false;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        weighted |= mesh->primitives[i].influence_count > 0;
+    }
+    return part->skin != MU_NONE && weighted;
+}
+
+static void bind_to_first_joint(mu_arena *arena, mu_primitive *primitive) {
+    primitive->influence_count = 1;
+    primitive->joints = MU_NEW(arena, uint16_t, primitive->vertex_count);
+    primitive->weights = MU_NEW(arena, float, primitive->vertex_count);
+    for (uint32_t i = 0; primitive->weights && i < primitive->vertex_count; i++) {
+        primitive->weights[i] = 1;
+    }
+}
+
+// A rigid mesh under a mirror is drawn with its winding turned round, but a skinned one is not.
+static void turn_winding(mu_arena *arena, mu_primitive *primitive) {
+    primitive->indices = MU_COPY(arena, uint32_t, primitive->indices, primitive->index_count);
+    for (uint32_t i = 0; primitive->indices && i + 2 < primitive->index_count; i += 3) {
+        uint32_t first = primitive->indices[i];
+        primitive->indices[i] = primitive->indices[i + 1];
+        primitive->indices[i + 1] = first;
+    }
+}
+
+static bool is_mirrored(const mu_character *model, int32_t node) {
+    bool mirrored = false;
+    for (; node != MU_NONE; node = model->nodes.items[node].parent) {
+        mu_vec3 scale = model->nodes.items[node].rest.scale;
+        mirrored ^= scale.x * scale.y * scale.z < 0;
+    }
+    return mirrored;
+}
+
+static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *mesh) {
+    mu_character *character = arriving->closet->character;
+    const mu_mesh *source = &arriving->model->meshes.items[part->mesh];
+    bool skinned = is_skinned(part, source);
+    *mesh = *source;
+    mesh->primitives = MU_NEW(&character->arena, mu_primitive, source->primitive_count);
+    mesh->primitive_count = 0;
+    mesh->morph_weights = part->morph_weights ? part->morph_weights : source->morph_weights;
+    for (uint32_t i = 0; mesh->primitives && i < source->primitive_count; i++) {
+        mu_primitive primitive = source->primitives[i];
+        if (primitive.topology != MU_TRIANGLES || primitive.index_count < 3) {
+            mu_warn(arriving->job, "%s: the points or lines of '%s' are left out; only triangles are merged",
+                    arriving->model->path, source->name);
+            continue;
+        }
+        if (!skinned || primitive.influence_count == 0) {
+            bind_to_first_joint(&character->arena, &primitive);
+        }
+        if (!skinned && is_mirrored(arriving->model, part->node)) {
+            turn_winding(&character->arena, &primitive);
+        }
+        if (arriving->materials &&
+            !mu_copy_material(arriving->job, arriving->materials, primitive.material, &primitive.material)) {
+            return false;
+        }
+        mesh->primitives[mesh->primitive_count++] = primitive;
+    }
+    return mu_job_check(arriving->job, &character->arena);
+}
+
+static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *skin) {
+    mu_arena *arena = &arriving->closet->character->arena;
+    const mu_character *model = arriving->model;
+    if (is_skinned(part, &model->meshes.items[part->mesh])) {
+        *skin = model->skins.items[part->skin];
+        skin->joints = MU_COPY(arena, int32_t, skin->joints, skin->joint_count);
+    } else {
+        mu_matrix identity = mu_matrix_identity();
+        *skin = (mu_skin){.name = "", .joint_count = 1, .joints = MU_COPY(arena, int32_t, &part->node, 1)};
+        skin->inverse_binds = MU_COPY(arena, mu_matrix, &identity, 1);
+    }
+    bool done = mu_job_check(arriving->job, arena);
+    for (uint32_t i = 0; done && arriving->nodes && i < skin->joint_count; i++) {
+        done = mu_closet_map_node(arriving->job, arriving->closet, model, skin->joints[i], arriving->nodes);
+        skin->joints[i] = arriving->nodes[skin->joints[i]];
+    }
+    return done;
+}
+
+static bool adopt_piece(const arrival *arriving, const mu_part *part, mu_level *level) {
+    mu_closet *closet = arriving->closet;
+    mu_character *character = closet->character;
+    mu_mesh mesh;
+    mu_skin skin;
+    if (!adopt_mesh(arriving, part, &mesh) || !adopt_skin(arriving, part, &skin)) {
+        return false;
+    }
+    // The body's pieces keep their nodes for now, since its clips move their morphs.
+    mu_part adopted = {.node = arriving->part == MU_BODY ? part->node : closet->node,
+                       .mesh = (int32_t)character->meshes.count,
+                       .skin = (int32_t)character->skins.count};
+    mu_piece piece = {arriving->part, mesh.name, arriving->model->nodes.items[part->node].name};
+    if (mesh.primitive_count > 0) {
+        (void)MU_LIST_PUSH(&character->arena, &character->meshes, mesh);
+        (void)MU_LIST_PUSH(&character->arena, &character->skins, skin);
+        (void)MU_LIST_PUSH(&character->arena, &closet->pieces, piece);
+        (void)MU_LIST_PUSH(&character->arena, &level->parts, adopted);
+    }
+    return mu_job_check(arriving->job, &character->arena);
+}
+
+static bool adopt_body(muster_job *job, mu_closet *closet) {
+    mu_character *character = closet->character;
+    const mu_character *body = closet->body;
+    character->meshes.count = 0;
+    character->skins.count = 0;
+    character->other_parts.count = 0;
+    closet->node = (int32_t)character->nodes.count;
+    mu_node node = {.name = "Outfit", .parent = MU_NONE, .rest = mu_transform_identity()};
+    (void)MU_LIST_PUSH(&character->arena, &character->nodes, node);
+    arrival arriving = {.job = job, .closet = closet, .model = body, .part = MU_BODY};
+    bool done = mu_job_check(job, &character->arena);
+    for (uint32_t level = 0; level < body->level_count; level++) {
+        character->levels[level].parts.count = 0;
+        for (size_t i = 0; done && i < body->levels[level].parts.count; i++) {
+            done = adopt_piece(&arriving, &body->levels[level].parts.items[i], &character->levels[level]);
+        }
+    }
+    if (done && character->levels[0].parts.count == 0) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no triangles to dress; export it with its mesh",
+                           body->path);
+    }
+    return done;
+}
+
+static bool names_mesh(const mu_character *model, const mu_part *part, const char *pattern) {
+    return mu_text_matches(model->meshes.items[part->mesh].name, pattern) ||
+           mu_text_matches(model->nodes.items[part->node].name, pattern);
+}
+
+// Leaves in the view's LOD0 only the meshes that the wardrobe names.
+static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_character *view) {
+    mu_part_list *parts = &view->levels[0].parts;
+    view->level_count = 1;
+    if (mu_level_triangle_count(view, &view->levels[0]) == 0) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no triangles to wear; export it with its mesh",
+                           view->path);
+    }
+    for (size_t i = 0; i < wanted->meshes.count; i++) {
+        const char *pattern = wanted->meshes.items[i];
+        bool found = false;
+        for (size_t j = 0; j < parts->count; j++) {
+            found |= names_mesh(view, &parts->items[j], pattern);
+        }
+        if (!found) {
+            mu_names meshes = MU_NAMES("mesh", view->meshes.items, view->meshes.count);
+            return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s has no mesh '%s'; did you mean '%s'?",
+                               wanted->origin, view->path, pattern, mu_names_nearest(meshes, pattern));
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < parts->count; i++) {
+        bool chosen = wanted->meshes.count == 0;
+        for (size_t j = 0; j < wanted->meshes.count; j++) {
+            chosen |= names_mesh(view, &parts->items[i], wanted->meshes.items[j]);
+        }
+        if (chosen) {
+            parts->items[kept++] = parts->items[i];
+        }
+    }
+    parts->count = kept;
+    return true;
+}
+
+static bool hangs_from_the_body(const mu_character *body, const mu_character *model, int32_t node) {
+    for (; node != MU_NONE; node = model->nodes.items[node].parent) {
+        int32_t match = mu_closet_match_node(body, model->nodes.items[node].name);
+        if (match != MU_NONE && mu_character_is_joint(body, match)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_bones(muster_job *job, const mu_character *body, const mu_character *model,
+                        const mu_skin *skin) {
+    for (uint32_t i = 0; i < skin->joint_count; i++) {
+        if (hangs_from_the_body(body, model, skin->joints[i])) {
+            return true;
+        }
+    }
+    const char *name = model->nodes.items[skin->joints[0]].name;
+    if (!name[0]) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
+                           "%s: its bones have no names, by which they are matched; export it with them",
+                           model->path);
+    }
+    mu_names bones = MU_NAMES("bone", body->nodes.items, body->nodes.count);
+    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
+                       "%s: none of its bones is in %s (the nearest to '%s' is '%s'); skin it to that "
+                       "skeleton, or export it with no skin",
+                       model->path, body->path, name, mu_names_nearest(bones, name));
+}
+
+// Moves the meshes that nothing ties to the body's bones from `bound` to `loose`.
+static bool sort_meshes(muster_job *job, const mu_character *body, mu_character *bound, mu_character *loose) {
+    mu_part_list *parts = &bound->levels[0].parts;
+    mu_part_list *loose_parts = &loose->levels[0].parts;
+    size_t kept = 0;
+    loose_parts->count = 0;
+    for (size_t i = 0; i < parts->count; i++) {
+        mu_part part = parts->items[i];
+        bool skinned = is_skinned(&part, &bound->meshes.items[part.mesh]);
+        if (skinned && !check_bones(job, body, bound, &bound->skins.items[part.skin])) {
+            return false;
+        }
+        if (skinned || hangs_from_the_body(body, bound, bound->nodes.items[part.node].parent)) {
+            parts->items[kept++] = part;
+        } else {
+            loose_parts->items[loose_parts->count++] = part;
+        }
+    }
+    parts->count = kept;
+    return true;
+}
+
+static int32_t *make_empty_map(mu_arena *arena, size_t count) {
+    int32_t *map = MU_NEW(arena, int32_t, count);
+    for (size_t i = 0; map && i < count; i++) {
+        map[i] = MU_NONE;
+    }
+    return map;
+}
+
+static bool adopt_model(muster_job *job, mu_closet *closet, const mu_character *model, uint32_t part,
+                        bool has_body_nodes) {
+    mu_arena *arena = &closet->character->arena;
+    mu_material_copier materials = {.from = model, .to = closet->character};
+    arrival arriving = {job, closet, model, part, make_empty_map(arena, model->nodes.count), &materials};
+    bool done = arriving.nodes || mu_fail_memory(&job->error);
+    for (size_t i = 0; done && has_body_nodes && i < closet->body->nodes.count; i++) {
+        arriving.nodes[i] = (int32_t)i;
+    }
+    for (size_t i = 0; done && i < model->levels[0].parts.count; i++) {
+        done = adopt_piece(&arriving, &model->levels[0].parts.items[i], &closet->character->levels[0]);
+    }
+    return done;
+}
+
+static bool adopt_part(muster_job *job, mu_closet *closet, const mu_character *model, uint32_t part) {
+    mu_character *bound = mu_character_view(job, model);
+    if (!mu_closet_keep(job, closet, bound) ||
+        !choose_meshes(job, &closet->wardrobe->parts.items[part], bound)) {
+        return false;
+    }
+    mu_character *loose = mu_character_view(job, bound);
+    if (!mu_closet_keep(job, closet, loose) || !sort_meshes(job, closet->body, bound, loose)) {
+        return false;
+    }
+    if (bound->levels[0].parts.count > 0 &&
+        !(mu_closet_lend_morphs(job, closet, bound) && adopt_model(job, closet, bound, part, false))) {
+        return false;
+    }
+    if (mu_level_triangle_count(loose, &loose->levels[0]) == 0) {
+        return true;
+    }
+    mu_character *wrapped = muster_fit_garment(job, closet->body, loose, NULL);
+    return mu_closet_keep(job, closet, wrapped) && adopt_model(job, closet, wrapped, part, true);
+}
+
+bool mu_closet_gather(muster_job *job, mu_closet *closet, const mu_character *const *models) {
+    size_t count = closet->wardrobe->parts.count;
+    bool done = adopt_body(job, closet);
+    for (uint32_t part = MU_BODY + 1; done && part < count; part++) {
+        done = mu_progress(job, "Fitting parts", (float)part / (float)count) &&
+               adopt_part(job, closet, models[part], part);
+    }
+    return done && mu_closet_unite_morphs(job, closet);
+}

@@ -1,0 +1,217 @@
+// Flattening a level's pieces into one primitive on one skin.
+#include "tools/outfit/fitting.h"
+
+#include "tools/model/shading.h"
+#include "tools/model/surface.h"
+#include "tools/support/text.h"
+
+#include <string.h>
+
+#define SAME_BIND 1e-6F // between the elements of two inverse binds
+
+static void *select_rows(mu_arena *arena, const void *from, size_t row_size, const uint32_t *rows,
+                         uint32_t count) {
+    char *to = from ? mu_arena_allocate(arena, count, row_size) : NULL;
+    for (size_t i = 0; to && i < count; i++) {
+        memcpy(to + i * row_size, (const char *)from + rows[i] * row_size, row_size);
+    }
+    return to;
+}
+
+mu_primitive mu_primitive_select(mu_arena *arena, const mu_primitive *from, uint32_t morph_count,
+                                 const uint32_t *vertices, uint32_t count) {
+    mu_primitive to = {.material = from->material, .vertex_count = count};
+    to.positions = select_rows(arena, from->positions, sizeof(mu_vec3), vertices, count);
+    to.normals = select_rows(arena, from->normals, sizeof(mu_vec3), vertices, count);
+    to.tangents = select_rows(arena, from->tangents, 4 * sizeof(float), vertices, count);
+    to.influence_count = from->influence_count;
+    to.joints = select_rows(arena, from->joints, to.influence_count * sizeof(uint16_t), vertices, count);
+    to.weights = select_rows(arena, from->weights, to.influence_count * sizeof(float), vertices, count);
+    to.attribute_count = from->attribute_count;
+    to.attributes = MU_NEW(arena, mu_attribute, to.attribute_count + 1); // room for colours
+    for (uint32_t i = 0; to.attributes && i < to.attribute_count; i++) {
+        mu_attribute attribute = from->attributes[i];
+        attribute.values =
+            select_rows(arena, attribute.values, attribute.width * sizeof(float), vertices, count);
+        to.attributes[i] = attribute;
+    }
+    to.morphs = MU_NEW(arena, mu_morph, morph_count);
+    for (uint32_t i = 0; to.morphs && i < morph_count; i++) {
+        to.morphs[i].positions =
+            select_rows(arena, from->morphs[i].positions, sizeof(mu_vec3), vertices, count);
+        to.morphs[i].normals = select_rows(arena, from->morphs[i].normals, sizeof(mu_vec3), vertices, count);
+        to.morphs[i].tangents =
+            select_rows(arena, from->morphs[i].tangents, sizeof(mu_vec3), vertices, count);
+    }
+    return to;
+}
+
+typedef MU_LIST(mu_bone) bone_list;
+
+static uint16_t find_or_add_bone(mu_arena *arena, bone_list *bones, const mu_bone *bone) {
+    for (size_t i = 0; i < bones->count; i++) {
+        if (bones->items[i].node == bone->node &&
+            mu_matrix_near(&bones->items[i].inverse_bind, &bone->inverse_bind, SAME_BIND)) {
+            return (uint16_t)i;
+        }
+    }
+    (void)MU_LIST_PUSH(arena, bones, *bone);
+    return (uint16_t)(bones->count - 1);
+}
+
+// All of the body's joints stay in the skin. A part adds only those that move it.
+static void fill_skinning(mu_closet *closet, const mu_surface *surface, bone_list *bones, mu_primitive *all) {
+    mu_arena *arena = &closet->character->arena;
+    bool *needed = MU_NEW(arena, bool, surface->bone_count);
+    uint16_t *joints = MU_NEW(arena, uint16_t, surface->bone_count);
+    if (arena->failed) {
+        return;
+    }
+    size_t slot_count = (size_t)surface->vertex_count * surface->influence_count;
+    for (size_t i = 0; i < slot_count; i++) {
+        needed[surface->vertex_bones[i]] |= surface->vertex_weights[i] > 0;
+    }
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        const mu_section *section = &surface->sections[i];
+        bool of_body = closet->pieces.items[section->part.skin].part == MU_BODY;
+        for (uint32_t bone = section->first_bone; bone < section->first_bone + section->bone_count; bone++) {
+            if (of_body || needed[bone]) {
+                joints[bone] = find_or_add_bone(arena, bones, &surface->bones[bone]);
+            }
+        }
+    }
+    all->influence_count = surface->influence_count;
+    all->joints = surface->vertex_bones;
+    all->weights = surface->vertex_weights;
+    for (size_t i = 0; i < slot_count; i++) {
+        all->joints[i] = all->weights[i] > 0 ? joints[all->joints[i]] : 0;
+    }
+}
+
+// Every attribute that any primitive has, at its widest.
+static void list_attributes(mu_arena *arena, const mu_surface *surface, mu_primitive *all) {
+    MU_LIST(mu_attribute) list = {0};
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        const mu_primitive *primitive = surface->sections[i].primitive;
+        for (uint32_t j = 0; j < primitive->attribute_count; j++) {
+            const mu_attribute *attribute = &primitive->attributes[j];
+            size_t at = 0;
+            while (at < list.count && strcmp(list.items[at].name, attribute->name) != 0) {
+                at++;
+            }
+            if (at < list.count || MU_LIST_PUSH(arena, &list, *attribute)) {
+                list.items[at].width = MU_MAX(list.items[at].width, attribute->width);
+            }
+        }
+    }
+    all->attributes = list.items;
+    all->attribute_count = (uint32_t)list.count;
+}
+
+static void fill_attribute(mu_arena *arena, const mu_surface *surface, mu_attribute *attribute) {
+    float absent = mu_text_starts_with(attribute->name, "COLOR_") ? 1 : 0;
+    attribute->values = MU_NEW(arena, float, (size_t)surface->vertex_count * attribute->width);
+    for (uint32_t i = 0; attribute->values && i < surface->section_count; i++) {
+        const mu_section *section = &surface->sections[i];
+        const mu_attribute *own = mu_primitive_find_attribute(section->primitive, attribute->name);
+        float *to = attribute->values + (size_t)section->first_vertex * attribute->width;
+        for (size_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
+            for (uint32_t j = 0; j < attribute->width; j++) {
+                *to++ = own && j < own->width ? own->values[vertex * own->width + j] : absent;
+            }
+        }
+    }
+}
+
+// Makes `*all`, zeroed, when a section first has such vectors.
+static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_section *section,
+                         const mu_vec3 *own, mu_vec3 **all) {
+    if (own && !*all) {
+        *all = MU_NEW(arena, mu_vec3, surface->vertex_count);
+    }
+    if (own && *all) {
+        memcpy(*all + section->first_vertex, own, section->primitive->vertex_count * sizeof *own);
+    }
+}
+
+static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_section *section,
+                         mu_rack *rack) {
+    mu_primitive own = *section->primitive;
+    mu_primitive *all = &rack->all;
+    own.normals = own.normals ? own.normals : mu_primitive_make_normals(arena, &own);
+    if (all->tangents && !own.tangents && own.normals) {
+        own.tangents = mu_primitive_make_tangents(arena, &own);
+    }
+    if (all->tangents && own.tangents) {
+        memcpy(all->tangents + 4 * (size_t)section->first_vertex, own.tangents,
+               4 * sizeof(float) * own.vertex_count);
+    }
+    fill_vectors(arena, surface, section, own.positions, &all->positions);
+    fill_vectors(arena, surface, section, own.normals, &all->normals);
+    for (uint32_t i = 0; i < section->morph_count; i++) {
+        fill_vectors(arena, surface, section, own.morphs[i].positions, &all->morphs[i].positions);
+        fill_vectors(arena, surface, section, own.morphs[i].normals, &all->morphs[i].normals);
+        fill_vectors(arena, surface, section, own.morphs[i].tangents, &all->morphs[i].tangents);
+    }
+    for (uint32_t i = 0; i < own.index_count / 3; i++) {
+        rack->pieces[section->first_triangle + i] = (uint32_t)section->part.skin;
+        rack->materials[section->first_triangle + i] = own.material;
+    }
+}
+
+static bool make_rack(muster_job *job, mu_closet *closet, uint32_t level, bone_list *bones) {
+    mu_arena *arena = &closet->character->arena;
+    mu_surface surface;
+    if (!mu_surface_init(job, arena, closet->character, &closet->character->levels[level], &surface)) {
+        return false;
+    }
+    mu_rack *rack = &closet->racks[level];
+    mu_primitive *all = &rack->all;
+    *all = (mu_primitive){.material = MU_NONE, .vertex_count = surface.vertex_count};
+    all->indices = surface.indices;
+    all->index_count = 3 * surface.triangle_count;
+    all->morphs = MU_NEW(arena, mu_morph, closet->morph_names.count);
+    for (uint32_t i = 0; i < surface.section_count; i++) {
+        if (surface.sections[i].primitive->tangents && !all->tangents) {
+            all->tangents = MU_NEW(arena, float, 4 * (size_t)surface.vertex_count);
+        }
+    }
+    rack->triangle_count = surface.triangle_count;
+    rack->pieces = MU_NEW(arena, uint32_t, surface.triangle_count);
+    rack->materials = MU_NEW(arena, int32_t, surface.triangle_count);
+    rack->conditions = MU_NEW(arena, uint32_t, surface.triangle_count);
+    rack->tints = MU_NEW(arena, uint8_t, surface.vertex_count);
+    fill_skinning(closet, &surface, bones, all);
+    list_attributes(arena, &surface, all);
+    for (uint32_t i = 0; i < all->attribute_count; i++) {
+        fill_attribute(arena, &surface, &all->attributes[i]);
+    }
+    for (uint32_t i = 0; !arena->failed && i < surface.section_count; i++) {
+        fill_section(arena, &surface, &surface.sections[i], rack);
+    }
+    return mu_job_check(job, arena);
+}
+
+bool mu_closet_make_racks(muster_job *job, mu_closet *closet) {
+    mu_arena *arena = &closet->character->arena;
+    bone_list bones = {0};
+    for (uint32_t level = 0; level < closet->character->level_count; level++) {
+        if (!make_rack(job, closet, level, &bones)) {
+            return false;
+        }
+    }
+    if (bones.count > UINT16_MAX) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT,
+                           "%s: its parts have %zu different bind poses of joints; export them in the body's",
+                           closet->wardrobe->path, bones.count);
+    }
+    mu_skin *skin = &closet->skin;
+    *skin = (mu_skin){.name = "Outfit", .joint_count = (uint32_t)bones.count};
+    skin->joints = MU_NEW(arena, int32_t, bones.count);
+    skin->inverse_binds = MU_NEW(arena, mu_matrix, bones.count);
+    for (size_t i = 0; !arena->failed && i < bones.count; i++) {
+        skin->joints[i] = bones.items[i].node;
+        skin->inverse_binds[i] = bones.items[i].inverse_bind;
+    }
+    return mu_job_check(job, arena);
+}

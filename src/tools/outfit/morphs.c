@@ -1,0 +1,350 @@
+// One set of morphs for the body and everything worn, matched by name.
+#include "tools/outfit/fitting.h"
+
+#include "muster/bind.h"
+#include "tools/outfit/resting.h"
+#include "tools/support/config_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t find_morph(const mu_mesh *mesh, const char *name) {
+    return (uint32_t)mu_names_find(MU_NAMES("morph", mesh->morph_names, mesh->morph_count), name);
+}
+
+static bool is_parameter(const mu_wardrobe *wardrobe, const char *morph) {
+    for (size_t i = 0; i < wardrobe->parameters.count; i++) {
+        const char *other = wardrobe->parameters.items[i].morph;
+        if (other && strcmp(other, morph) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_morph(const mu_character *model, const char *name) {
+    for (size_t i = 0; i < model->levels[0].parts.count; i++) {
+        const mu_mesh *mesh = &model->meshes.items[model->levels[0].parts.items[i].mesh];
+        if (find_morph(mesh, name) < mesh->morph_count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The wrapped copy of a part has the same vertices, but in the body's space.
+static mu_vec3 *borrow_offsets(mu_arena *arena, const mu_resting *own, const mu_resting *wrapped,
+                               uint32_t section, const mu_vec3 *offsets) {
+    const mu_section *to = &own->surface.sections[section];
+    mu_vec3 *borrowed = offsets ? MU_NEW(arena, mu_vec3, to->primitive->vertex_count) : NULL;
+    for (uint32_t i = 0; borrowed && i < to->primitive->vertex_count; i++) {
+        uint32_t vertex = to->first_vertex + i;
+        mu_matrix to_world = mu_surface_vertex_matrix(&wrapped->surface, wrapped->palette, vertex);
+        mu_matrix skinning = mu_surface_vertex_matrix(&own->surface, own->palette, vertex);
+        mu_matrix to_own;
+        (void)mu_matrix_invert(&skinning, &to_own);
+        borrowed[i] = mu_matrix_vector(&to_own, mu_matrix_vector(&to_world, offsets[i]));
+    }
+    return borrowed;
+}
+
+// Gives each part a mesh of its own, with the `names` as further morphs that move nothing.
+static bool add_morphs(muster_job *job, mu_character *view, const char **names, uint32_t count) {
+    mu_arena *arena = &view->arena;
+    for (size_t i = 0; i < view->levels[0].parts.count; i++) {
+        mu_part *part = &view->levels[0].parts.items[i];
+        mu_mesh old = view->meshes.items[part->mesh];
+        mu_mesh mesh = old;
+        mesh.morph_count += count;
+        mesh.morph_names = MU_NEW(arena, const char *, mesh.morph_count);
+        mesh.morph_weights = MU_NEW(arena, float, mesh.morph_count);
+        mesh.primitives = MU_COPY(arena, mu_primitive, old.primitives, old.primitive_count);
+        for (uint32_t j = 0; !arena->failed && j < mesh.primitive_count; j++) {
+            mu_primitive *primitive = &mesh.primitives[j];
+            primitive->positions = MU_COPY(arena, mu_vec3, primitive->positions, primitive->vertex_count);
+            primitive->morphs = MU_NEW(arena, mu_morph, mesh.morph_count);
+            for (uint32_t k = 0; !arena->failed && k < old.morph_count; k++) {
+                primitive->morphs[k] = old.primitives[j].morphs[k];
+            }
+        }
+        const float *weights = part->morph_weights ? part->morph_weights : old.morph_weights;
+        for (uint32_t k = 0; !arena->failed && k < mesh.morph_count; k++) {
+            mesh.morph_names[k] = k < old.morph_count ? old.morph_names[k] : names[k - old.morph_count];
+            mesh.morph_weights[k] = k < old.morph_count ? weights[k] : 0;
+        }
+        *part = (mu_part){.node = part->node, .mesh = (int32_t)view->meshes.count, .skin = part->skin};
+        (void)MU_LIST_PUSH(arena, &view->meshes, mesh);
+    }
+    return mu_job_check(job, arena);
+}
+
+static void borrow_morph(mu_character *view, const mu_resting *own, const mu_character *wrapped_model,
+                         const mu_resting *wrapped, const char *name) {
+    for (uint32_t i = 0; i < own->surface.section_count; i++) {
+        const mu_section *from = &wrapped->surface.sections[i];
+        const mu_section *to = &own->surface.sections[i];
+        const mu_mesh *lender = &wrapped_model->meshes.items[from->part.mesh];
+        uint32_t morph = find_morph(lender, name);
+        if (morph >= from->morph_count) {
+            continue;
+        }
+        mu_vec3 *offsets =
+            borrow_offsets(&view->arena, own, wrapped, i, from->primitive->morphs[morph].positions);
+        to->primitive->morphs[find_morph(&view->meshes.items[to->part.mesh], name)].positions = offsets;
+        // The part was modelled over the body with the morph at its rest weight.
+        mu_vec3 *positions = to->primitive->positions;
+        for (uint32_t vertex = 0; offsets && vertex < to->primitive->vertex_count; vertex++) {
+            positions[vertex] =
+                mu_add_scaled(positions[vertex], offsets[vertex], -lender->morph_weights[morph]);
+        }
+    }
+}
+
+bool mu_closet_lend_morphs(muster_job *job, mu_closet *closet, mu_character *view) {
+    const char *missing[MU_MAX_WARDROBE_PARAMETERS];
+    uint32_t count = 0;
+    for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
+        const char *morph = closet->wardrobe->parameters.items[i].morph;
+        if (morph && has_morph(closet->body, morph) && !has_morph(view, morph)) {
+            missing[count++] = morph;
+        }
+    }
+    if (count == 0) {
+        return true;
+    }
+    mu_arena scratch = mu_job_arena(job);
+    mu_character *wrapped_model = muster_fit_garment(job, closet->body, view, NULL);
+    mu_resting own;
+    mu_resting wrapped;
+    bool done = wrapped_model && add_morphs(job, view, missing, count) &&
+                mu_resting_init(job, &scratch, view, &view->levels[0], &own) &&
+                mu_resting_init(job, &scratch, wrapped_model, &wrapped_model->levels[0], &wrapped);
+    for (uint32_t i = 0; done && i < count; i++) {
+        borrow_morph(view, &own, wrapped_model, &wrapped, missing[i]);
+    }
+    mu_arena_clear(&scratch);
+    muster_model_destroy(wrapped_model);
+    return done && mu_job_check(job, &view->arena);
+}
+
+static mu_names closet_morphs(const mu_closet *closet) {
+    return MU_NAMES("morph", closet->morph_names.items, closet->morph_names.count);
+}
+
+uint32_t mu_closet_find_morph(const mu_closet *closet, const char *name) {
+    return (uint32_t)mu_names_find(closet_morphs(closet), name);
+}
+
+// Gives morphs that have no name, or the name of an earlier one, a name from their place.
+static void name_morphs(mu_arena *arena, mu_mesh *mesh, const char *prefix) {
+    mesh->morph_names = MU_COPY(arena, const char *, mesh->morph_names, mesh->morph_count);
+    for (uint32_t i = 0; !arena->failed && i < mesh->morph_count; i++) {
+        if (!mesh->morph_names[i][0] || find_morph(mesh, mesh->morph_names[i]) < i) {
+            mesh->morph_names[i] = mu_arena_format(arena, "%s.%u", prefix, i);
+        }
+    }
+}
+
+// What the unnamed morphs of a level's part are named after: its mesh in LOD0, or else its number.
+static const char *morph_prefix(mu_character *body, size_t part) {
+    const mu_part_list *finest = &body->levels[0].parts;
+    const char *name = part < finest->count ? body->meshes.items[finest->items[part].mesh].name : "";
+    bool usable = name[0] != '\0';
+    for (size_t i = 0; usable && i < part; i++) {
+        usable = strcmp(body->meshes.items[finest->items[i].mesh].name, name) != 0;
+    }
+    return usable ? name : mu_arena_format(&body->arena, "mesh%zu", part);
+}
+
+bool mu_closet_name_body_morphs(muster_job *job, mu_character *body) {
+    for (const mu_level *level = body->levels; level < body->levels + body->level_count; level++) {
+        for (size_t i = 0; i < level->parts.count; i++) {
+            name_morphs(&body->arena, &body->meshes.items[level->parts.items[i].mesh], morph_prefix(body, i));
+        }
+    }
+    return mu_job_check(job, &body->arena);
+}
+
+static void list_morphs(mu_closet *closet, bool of_parameters) {
+    mu_character *character = closet->character;
+    for (size_t i = 0; i < character->meshes.count; i++) {
+        const mu_mesh *mesh = &character->meshes.items[i];
+        for (uint32_t j = 0; j < mesh->morph_count; j++) {
+            const char *name = mesh->morph_names[j];
+            if (is_parameter(closet->wardrobe, name) == of_parameters &&
+                mu_closet_find_morph(closet, name) == closet->morph_names.count) {
+                closet->morph_weights[closet->morph_names.count] = of_parameters ? 0 : mesh->morph_weights[j];
+                (void)MU_LIST_PUSH(&character->arena, &closet->morph_names, name);
+            }
+        }
+    }
+}
+
+static bool check_parameters(muster_job *job, const mu_closet *closet) {
+    mu_names morphs = closet_morphs(closet);
+    for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
+        const mu_wardrobe_parameter *parameter = &closet->wardrobe->parameters.items[i];
+        if (!parameter->morph || mu_names_find(morphs, parameter->morph) < morphs.count) {
+            continue;
+        }
+        if (morphs.count == 0) {
+            return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
+                               "%s: there are no morphs, so not '%s' either; export the body with them",
+                               parameter->origin, parameter->morph);
+        }
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: no morph is named '%s'; did you mean '%s'?",
+                           parameter->origin, parameter->morph, mu_names_nearest(morphs, parameter->morph));
+    }
+    return true;
+}
+
+// The mesh of the body whose morphs a channel moves, or NULL.
+static const mu_mesh *find_animated_mesh(const mu_character *character, const mu_channel *channel) {
+    for (size_t i = 0; channel->target == MU_MORPH_WEIGHTS && i < character->levels[0].parts.count; i++) {
+        const mu_part *part = &character->levels[0].parts.items[i];
+        if (part->node == channel->node &&
+            character->meshes.items[part->mesh].morph_count == channel->width) {
+            return &character->meshes.items[part->mesh];
+        }
+    }
+    return NULL;
+}
+
+static int compare_times(const void *a, const void *b) {
+    float first = *(const float *)a;
+    float second = *(const float *)b;
+    return (first > second) - (first < second);
+}
+
+// Gives the channel the keys of all the clip's morph channels. Returns whether they all share them.
+static bool unite_keys(mu_character *character, const mu_clip *clip, mu_channel *united) {
+    MU_LIST(float) times = {0};
+    bool shared = true;
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        const mu_channel *channel = &clip->channels[i];
+        if (!find_animated_mesh(character, channel)) {
+            continue;
+        }
+        if (united->key_count == 0) {
+            united->interpolation = channel->interpolation;
+            united->key_count = channel->key_count;
+            united->times = channel->times;
+        }
+        shared = shared && channel->interpolation == united->interpolation &&
+                 channel->key_count == united->key_count &&
+                 memcmp(channel->times, united->times, united->key_count * sizeof(float)) == 0;
+        for (uint32_t key = 0; key < channel->key_count; key++) {
+            // A step needs a key just before it, to stay sharp among linear keys.
+            if (channel->interpolation == MU_STEP && key > 0) {
+                (void)MU_LIST_PUSH(&character->arena, &times, nextafterf(channel->times[key], 0));
+            }
+            (void)MU_LIST_PUSH(&character->arena, &times, channel->times[key]);
+        }
+    }
+    if (shared || character->arena.failed) {
+        return shared;
+    }
+    qsort(times.items, times.count, sizeof *times.items, compare_times);
+    *united = (mu_channel){united->node, MU_MORPH_WEIGHTS, MU_LINEAR, united->width, .times = times.items};
+    for (size_t i = 0; i < times.count; i++) {
+        if (i == 0 || times.items[i] > united->times[united->key_count - 1]) {
+            united->times[united->key_count++] = times.items[i];
+        }
+    }
+    return false;
+}
+
+static void fill_columns(mu_closet *closet, const mu_channel *channel, bool same_keys, mu_channel *united) {
+    const mu_mesh *mesh = find_animated_mesh(closet->character, channel);
+    float *sampled = mesh ? MU_NEW(&closet->character->arena, float, channel->width) : NULL;
+    size_t rows = (size_t)united->key_count * (united->interpolation == MU_CUBIC ? 3 : 1);
+    for (size_t row = 0; sampled && row < rows; row++) {
+        if (!same_keys) {
+            mu_channel_sample(channel, united->times[row], sampled);
+        }
+        const float *values = same_keys ? channel->values + row * channel->width : sampled;
+        for (uint32_t i = 0; i < channel->width; i++) {
+            size_t column = mu_closet_find_morph(closet, mesh->morph_names[i]);
+            if (column < closet->live_morph_count) {
+                united->values[row * united->width + column] = values[i];
+            }
+        }
+    }
+}
+
+// Replaces a clip's morph channels by one on the closet's node.
+static void unite_channels(mu_closet *closet, mu_clip *clip) {
+    mu_arena *arena = &closet->character->arena;
+    mu_channel united = {closet->node, MU_MORPH_WEIGHTS, .width = (uint32_t)closet->morph_names.count};
+    bool same_keys = unite_keys(closet->character, clip, &united);
+    size_t rows_a_key = united.interpolation == MU_CUBIC ? 3 : 1;
+    size_t value_count = rows_a_key * united.key_count * united.width;
+    united.values = MU_NEW(arena, float, value_count);
+    mu_channel *channels = MU_NEW(arena, mu_channel, clip->channel_count);
+    if (arena->failed) {
+        return;
+    }
+    for (size_t key = 0; key < united.key_count; key++) {
+        float *value = united.values + (key * rows_a_key + rows_a_key / 2) * united.width;
+        memcpy(value, closet->morph_weights, united.width * sizeof *value);
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        if (clip->channels[i].target == MU_MORPH_WEIGHTS) {
+            fill_columns(closet, &clip->channels[i], same_keys, &united);
+        } else {
+            channels[count++] = clip->channels[i];
+        }
+    }
+    if (united.key_count > 0) {
+        channels[count++] = united;
+    }
+    clip->channels = channels;
+    clip->channel_count = count;
+}
+
+static void widen_mesh(mu_closet *closet, mu_mesh *mesh) {
+    uint32_t count = (uint32_t)closet->morph_names.count;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        mu_morph *morphs = MU_NEW(&closet->character->arena, mu_morph, count);
+        for (uint32_t j = 0; morphs && j < mesh->morph_count; j++) {
+            morphs[mu_closet_find_morph(closet, mesh->morph_names[j])] = mesh->primitives[i].morphs[j];
+        }
+        mesh->primitives[i].morphs = morphs;
+    }
+    mesh->morph_count = count;
+    mesh->morph_names = closet->morph_names.items;
+    mesh->morph_weights = closet->morph_weights;
+}
+
+bool mu_closet_unite_morphs(muster_job *job, mu_closet *closet) {
+    mu_character *character = closet->character;
+    size_t most = 0;
+    for (size_t i = 0; i < character->meshes.count; i++) {
+        mu_mesh *mesh = &character->meshes.items[i];
+        name_morphs(&character->arena, mesh, mesh->name);
+        most += mesh->morph_count;
+    }
+    closet->morph_weights = MU_NEW(&character->arena, float, most);
+    if (!mu_job_check(job, &character->arena)) {
+        return false;
+    }
+    list_morphs(closet, false);
+    closet->live_morph_count = (uint32_t)closet->morph_names.count;
+    list_morphs(closet, true);
+    if (!mu_job_check(job, &character->arena) || !check_parameters(job, closet)) {
+        return false;
+    }
+    for (size_t i = 0; i < character->clips.count; i++) {
+        unite_channels(closet, &character->clips.items[i]);
+    }
+    for (size_t i = 0; i < character->meshes.count; i++) {
+        widen_mesh(closet, &character->meshes.items[i]);
+    }
+    for (uint32_t level = 0; level < character->level_count; level++) {
+        for (size_t i = 0; i < character->levels[level].parts.count; i++) {
+            character->levels[level].parts.items[i].node = closet->node;
+        }
+    }
+    return mu_job_check(job, &character->arena);
+}

@@ -1,0 +1,220 @@
+// Reads a wardrobe file's containers and items.
+#include "tools/outfit/reading.h"
+
+#include <string.h>
+
+static bool add_place(const mu_wardrobe_reader *reader, const json_t *where, const char *slot) {
+    mu_wardrobe *wardrobe = reader->wardrobe;
+    if (!mu_reader_has_memory(reader)) {
+        return false;
+    }
+    mu_wardrobe_container *container = &wardrobe->containers.items[wardrobe->containers.count - 1];
+    for (size_t i = container->first_place; i < wardrobe->places.count; i++) {
+        if (strcmp(wardrobe->places.items[i].slot, slot) == 0) {
+            return MU_HANDWRITTEN_FAIL(reader->file, where, "the slot '%s' is listed twice; remove one",
+                                       slot);
+        }
+    }
+    if (wardrobe->places.count == MU_MAX_WARDROBE_PLACES) {
+        return MU_HANDWRITTEN_FAIL(reader->file, where, "a wardrobe holds at most %d slots in all; use fewer",
+                                   MU_MAX_WARDROBE_PLACES);
+    }
+    mu_wardrobe_place place = {slot, (uint32_t)wardrobe->containers.count - 1};
+    container->place_count++;
+    (void)MU_LIST_PUSH(reader->arena, &wardrobe->places, place);
+    return mu_reader_has_memory(reader);
+}
+
+// A container lists its slots, or gives their number, and they are named from "1".
+static bool read_container(const mu_wardrobe_reader *reader, const json_t *containers, const char *name) {
+    mu_wardrobe *wardrobe = reader->wardrobe;
+    json_t *slots = json_object_get(containers, name);
+    bool numbered = json_is_number(slots);
+    uint32_t count = (uint32_t)mu_reader_count(slots);
+    if (numbered ? !mu_reader_whole_number(reader, containers, name, 1, MU_MAX_WARDROBE_PLACES, &count)
+                 : !mu_handwritten_strings(reader->file, containers, name, &slots)) {
+        return false;
+    }
+    if (mu_names_find(MU_NAMES("container", wardrobe->containers.items, wardrobe->containers.count), name) <
+        wardrobe->containers.count) {
+        return MU_HANDWRITTEN_FAIL(reader->file, slots, "the container '%s' is listed twice; remove one",
+                                   name);
+    }
+    if (count == 0) {
+        return MU_HANDWRITTEN_FAIL(reader->file, slots, "'%s' has no slot; list them, or give their number",
+                                   name);
+    }
+    mu_wardrobe_container container = {name, (uint32_t)wardrobe->places.count, 0};
+    (void)MU_LIST_PUSH(reader->arena, &wardrobe->containers, container);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *slot = numbered
+                               ? mu_arena_format(reader->arena, "%u", i + 1)
+                               : mu_arena_string(reader->arena, json_string_value(mu_reader_at(slots, i)));
+        if (!add_place(reader, slots, slot)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// One object of containers, or a list of them, which gives their order.
+static bool read_containers(const mu_wardrobe_reader *reader) {
+    json_t *groups = json_object_get(reader->file->root, "containers");
+    bool done = true;
+    for (size_t i = 0; done && i < mu_reader_count(groups); i++) {
+        json_t *group = mu_reader_at(groups, i);
+        if (!json_is_object(group)) {
+            return MU_HANDWRITTEN_FAIL(reader->file, json_is_array(groups) ? groups : reader->file->root,
+                                       "'containers' takes objects, such as {\"worn\": [\"head\"]}");
+        }
+        mu_string_list names;
+        done = mu_reader_keys(reader, group, &names);
+        for (size_t j = 0; done && j < names.count; j++) {
+            done = read_container(reader, group, names.items[j]);
+        }
+    }
+    return done;
+}
+
+// Checks that each name in the member `key` is one of `names`.
+static bool read_filter_names(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                              mu_names names, json_t **list) {
+    *list = NULL;
+    bool done = mu_handwritten_strings(reader->file, object, key, list);
+    for (size_t i = 0; done && i < mu_reader_count(*list); i++) {
+        const json_t *name = mu_reader_at(*list, i);
+        uint32_t index;
+        done = mu_handwritten_choose(reader->file, name, json_string_value(name), names, &index);
+    }
+    return done;
+}
+
+static bool admits(json_t *list, const char *name) {
+    for (size_t i = 0; i < mu_reader_count(list); i++) {
+        if (strcmp(json_string_value(mu_reader_at(list, i)), name) == 0) {
+            return true;
+        }
+    }
+    return mu_reader_count(list) == 0;
+}
+
+static bool read_filter(const mu_wardrobe_reader *reader, const json_t *object, mu_place_filter *filter) {
+    const mu_wardrobe *wardrobe = reader->wardrobe;
+    mu_names container_names = MU_NAMES("container", wardrobe->containers.items, wardrobe->containers.count);
+    mu_names slot_names = MU_NAMES("slot", wardrobe->places.items, wardrobe->places.count);
+    json_t *containers;
+    json_t *slots;
+    bool *passes = MU_NEW(reader->arena, bool, wardrobe->places.count);
+    if (!mu_reader_has_memory(reader) ||
+        !read_filter_names(reader, object, "containers", container_names, &containers) ||
+        !read_filter_names(reader, object, "slots", slot_names, &slots)) {
+        return false;
+    }
+    bool any = false;
+    for (size_t i = 0; i < wardrobe->places.count; i++) {
+        const mu_wardrobe_place *place = &wardrobe->places.items[i];
+        passes[i] = admits(containers, wardrobe->containers.items[place->container].name) &&
+                    admits(slots, place->slot);
+        any |= passes[i];
+    }
+    *filter = passes;
+    return any || MU_HANDWRITTEN_FAIL(reader->file, object,
+                                      "no container has a slot that passes this filter; check 'containers'");
+}
+
+static bool read_offset(const mu_wardrobe_reader *reader, const json_t *object, mu_transform *offset) {
+    float translation[3] = {0, 0, 0};
+    float rotation[4] = {0, 0, 0, 1};
+    float scale = 1;
+    bool done = mu_handwritten_floats(reader->file, object, "translation", 3, translation) &&
+                mu_handwritten_floats(reader->file, object, "rotation", 4, rotation) &&
+                mu_handwritten_float(reader->file, object, "scale", 1e-4F, 1e4F, &scale);
+    offset->translation = mu_v3(translation[0], translation[1], translation[2]);
+    offset->rotation = mu_quat_normalize((mu_quat){rotation[0], rotation[1], rotation[2], rotation[3]});
+    offset->scale = mu_v3(scale, scale, scale);
+    return done;
+}
+
+static bool read_visual(const mu_wardrobe_reader *reader, const json_t *object, mu_wardrobe_item *item) {
+    static const char *const keys[] = {"file",  "socket",     "translation", "rotation",
+                                       "scale", "containers", "slots",       NULL};
+    const mu_handwritten *file = reader->file;
+    mu_wardrobe_visual visual = {.origin = mu_reader_origin(reader, object)};
+    const char *socket = NULL;
+    if (!mu_handwritten_keys(file, object, "a visual", keys) ||
+        !mu_handwritten_require(file, object, "file") || !mu_handwritten_require(file, object, "socket") ||
+        !mu_reader_path(reader, object, "file", &visual.path) ||
+        !mu_handwritten_string(file, object, "socket", &socket) ||
+        !read_offset(reader, object, &visual.offset) || !read_filter(reader, object, &visual.filter)) {
+        return false;
+    }
+    if (item->visuals.count == MU_MAX_ITEM_VISUALS) {
+        return MU_HANDWRITTEN_FAIL(file, object, "an item has at most %d visuals; use fewer",
+                                   MU_MAX_ITEM_VISUALS);
+    }
+    visual.socket = mu_arena_string(reader->arena, socket);
+    (void)MU_LIST_PUSH(reader->arena, &item->visuals, visual);
+    return mu_reader_has_memory(reader);
+}
+
+static bool read_writes(const mu_wardrobe_reader *reader, const json_t *object, mu_wardrobe_item *item) {
+    static const char *const keys[] = {"set", "containers", "slots", NULL};
+    const mu_handwritten *file = reader->file;
+    const mu_wardrobe_parameter *parameters = reader->wardrobe->parameters.items;
+    mu_names names = MU_NAMES("parameter", parameters, reader->wardrobe->parameters.count);
+    json_t *values = NULL;
+    mu_string_list set;
+    mu_place_filter filter;
+    if (!mu_handwritten_keys(file, object, "an item's parameters", keys) ||
+        !mu_handwritten_require(file, object, "set") ||
+        !mu_handwritten_object(file, object, "set", &values) || !read_filter(reader, object, &filter) ||
+        !mu_reader_keys(reader, values, &set)) {
+        return false;
+    }
+    for (size_t i = 0; i < set.count; i++) {
+        const char *name = set.items[i];
+        const json_t *value = json_object_get(values, name);
+        mu_wardrobe_write write = {.filter = filter};
+        const json_t *where = json_is_boolean(value) || json_is_null(value) ? values : value;
+        if (!mu_handwritten_choose(file, where, name, names, &write.parameter) ||
+            !mu_reader_value(reader, values, name, &parameters[write.parameter], &write.value)) {
+            return false;
+        }
+        (void)MU_LIST_PUSH(reader->arena, &item->writes, write);
+    }
+    return mu_reader_has_memory(reader);
+}
+
+static bool read_item(const mu_wardrobe_reader *reader, const char *name, const json_t *object) {
+    static const char *const keys[] = {"visual", "parameters", NULL};
+    mu_wardrobe_item item = {.name = name};
+    bool done = mu_handwritten_keys(reader->file, object, "an item", keys);
+    json_t *visuals = json_object_get(object, "visual");
+    for (size_t i = 0; done && i < mu_reader_count(visuals); i++) {
+        done = read_visual(reader, mu_reader_at(visuals, i), &item);
+    }
+    json_t *writes = json_object_get(object, "parameters");
+    for (size_t i = 0; done && i < mu_reader_count(writes); i++) {
+        done = read_writes(reader, mu_reader_at(writes, i), &item);
+    }
+    (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->items, item);
+    return done && mu_reader_has_memory(reader);
+}
+
+bool mu_reader_items(const mu_wardrobe_reader *reader) {
+    json_t *items;
+    mu_string_list names;
+    if (!read_containers(reader) ||
+        !mu_reader_section(reader, "items", MU_MAX_WARDROBE_ITEMS, &items, &names)) {
+        return false;
+    }
+    if (names.count > 0 && reader->wardrobe->containers.count == 0) {
+        return MU_HANDWRITTEN_FAIL(reader->file, items,
+                                   "items need somewhere to be; add \"containers\": {\"worn\": [\"head\"]}");
+    }
+    bool done = true;
+    for (size_t i = 0; done && i < names.count; i++) {
+        done = read_item(reader, names.items[i], json_object_get(items, names.items[i]));
+    }
+    return done;
+}

@@ -1,0 +1,414 @@
+// Reads a wardrobe file's settings, parts and parameters.
+#include "tools/outfit/reading.h"
+
+#include "tools/image/codec.h"
+#include "tools/image/colour.h"
+#include "tools/io/common/links.h"
+#include "tools/support/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WARDROBE_VERSION 1
+#define SMALLEST_ATLAS_SIDE 256
+#define HIGHEST_LAYER 1000
+#define LARGEST_MORPH_WEIGHT 100.0F
+#define BRIGHTEST_TINT 100.0F
+
+mu_origin mu_reader_origin(const mu_wardrobe_reader *reader, const json_t *value) {
+    return mu_arena_format(reader->arena, "%s:%u", reader->file->path,
+                           mu_handwritten_line(reader->file, value));
+}
+
+bool mu_reader_path(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                    const char **path) {
+    const char *text = NULL;
+    if (!mu_handwritten_string(reader->file, object, key, &text)) {
+        return false;
+    }
+    if (!text) {
+        return true;
+    }
+    const json_t *member = json_object_get(object, key);
+    if (!text[0]) {
+        return MU_HANDWRITTEN_FAIL(reader->file, member, "'%s' is empty; name a file", key);
+    }
+    if (mu_link_is_remote(text)) {
+        return MU_HANDWRITTEN_FAIL(
+            reader->file, member,
+            "'%s' is not a local file, and Muster fetches nothing; save it beside the wardrobe", text);
+    }
+    char *relative = mu_arena_string(reader->arena, text);
+    char *folder = mu_path_folder(reader->arena, reader->file->path);
+    if (!mu_reader_has_memory(reader)) {
+        return false;
+    }
+    for (char *backslash = strchr(relative, '\\'); backslash; backslash = strchr(backslash, '\\')) {
+        *backslash = '/';
+    }
+    *path = mu_link_is_absolute(relative) ? relative : mu_path_join(reader->arena, folder, relative);
+    mu_wardrobe_link link = {mu_reader_origin(reader, member), *path};
+    (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->links, link);
+    return mu_reader_has_memory(reader);
+}
+
+bool mu_reader_keys(const mu_wardrobe_reader *reader, json_t *object, mu_string_list *keys) {
+    const char **sorted = mu_handwritten_sorted_keys(reader->arena, object);
+    *keys = (mu_string_list){.items = sorted, .count = sorted ? json_object_size(object) : 0};
+    return mu_reader_has_memory(reader);
+}
+
+bool mu_reader_section(const mu_wardrobe_reader *reader, const char *key, size_t limit, json_t **section,
+                       mu_string_list *names) {
+    *section = NULL;
+    if (!mu_handwritten_object(reader->file, reader->file->root, key, section)) {
+        return false;
+    }
+    if (json_object_size(*section) > limit) {
+        return MU_HANDWRITTEN_FAIL(reader->file, *section, "a wardrobe holds at most %zu %s; split it", limit,
+                                   key);
+    }
+    return mu_reader_keys(reader, *section, names);
+}
+
+size_t mu_reader_count(const json_t *value) {
+    return json_is_array(value) ? json_array_size(value) : value != NULL;
+}
+
+json_t *mu_reader_at(json_t *value, size_t index) {
+    return json_is_array(value) ? json_array_get(value, index) : value;
+}
+
+static mu_names part_names(const mu_wardrobe_reader *reader) {
+    return MU_NAMES("part", reader->wardrobe->parts.items, reader->wardrobe->parts.count);
+}
+
+static bool read_strings(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                         mu_string_list *list) {
+    json_t *strings = NULL;
+    if (!mu_handwritten_strings(reader->file, object, key, &strings)) {
+        return false;
+    }
+    for (size_t i = 0; i < mu_reader_count(strings); i++) {
+        const char *text = mu_arena_string(reader->arena, json_string_value(mu_reader_at(strings, i)));
+        (void)MU_LIST_PUSH(reader->arena, list, text);
+    }
+    return mu_reader_has_memory(reader);
+}
+
+bool mu_reader_whole_number(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                            uint32_t low, uint32_t high, uint32_t *value) {
+    float number = (float)*value;
+    if (!mu_handwritten_float(reader->file, object, key, (float)low, (float)high, &number)) {
+        return false;
+    }
+    *value = (uint32_t)number;
+    return (float)*value == number || MU_HANDWRITTEN_FAIL(reader->file, json_object_get(object, key),
+                                                          "'%s' must be a whole number", key);
+}
+
+static bool read_region(const mu_wardrobe_reader *reader, const json_t *value, mu_region *region) {
+    static const char *const keys[] = {"of", "bones", "meshes", "materials", "mask", "box", "overlap", NULL};
+    const mu_handwritten *file = reader->file;
+    mu_origin origin = mu_reader_origin(reader, value);
+    const char *text = mu_arena_string(reader->arena, json_string_value(value));
+    if (!mu_reader_has_memory(reader)) {
+        return false;
+    }
+    if (text) {
+        return mu_region_from_text(file->job, text, origin, region);
+    }
+    *region = (mu_region){.origin = origin, .of = MU_BODY, .has_box = json_object_get(value, "box") != NULL};
+    float corners[6] = {0};
+    bool done = mu_handwritten_keys(file, value, "a region", keys) &&
+                mu_handwritten_choice(file, value, "of", part_names(reader), &region->of) &&
+                read_strings(reader, value, "bones", &region->bones) &&
+                read_strings(reader, value, "meshes", &region->meshes) &&
+                read_strings(reader, value, "materials", &region->materials) &&
+                mu_reader_path(reader, value, "mask", &region->mask) &&
+                mu_handwritten_floats(file, value, "box", MU_COUNT(corners), corners) &&
+                mu_handwritten_bool(file, value, "overlap", &region->overlap);
+    region->box = mu_bounds_include(mu_bounds_empty(), mu_v3(corners[0], corners[1], corners[2]));
+    region->box = mu_bounds_include(region->box, mu_v3(corners[3], corners[4], corners[5]));
+    return done;
+}
+
+static bool read_regions(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                         mu_region_list *list) {
+    json_t *regions = json_object_get(object, key);
+    for (size_t i = 0; i < mu_reader_count(regions); i++) {
+        json_t *value = mu_reader_at(regions, i);
+        if (!json_is_string(value) && !json_is_object(value)) {
+            return MU_HANDWRITTEN_FAIL(reader->file, object, "'%s' takes regions, such as \"overlap\"", key);
+        }
+        mu_region region;
+        if (!read_region(reader, value, &region)) {
+            return false;
+        }
+        region.capped = strcmp(key, "replace") == 0;
+        (void)MU_LIST_PUSH(reader->arena, list, region);
+    }
+    return mu_reader_has_memory(reader);
+}
+
+static bool read_part(const mu_wardrobe_reader *reader, const json_t *object, uint32_t index) {
+    static const char *const keys[] = {"file", "meshes", "layer", "cover", "replace", "hide", NULL};
+    const mu_handwritten *file = reader->file;
+    mu_wardrobe_part *part = &reader->wardrobe->parts.items[index];
+    bool done = mu_handwritten_keys(file, object, "a part", keys) &&
+                mu_handwritten_require(file, object, "file") &&
+                mu_reader_path(reader, object, "file", &part->path) &&
+                read_strings(reader, object, "meshes", &part->meshes) &&
+                mu_reader_whole_number(reader, object, "layer", 1, HIGHEST_LAYER, &part->layer) &&
+                mu_handwritten_bool(file, object, "cover", &part->covers) &&
+                read_regions(reader, object, "replace", &part->removes) &&
+                read_regions(reader, object, "hide", &part->removes);
+    for (size_t i = 0; done && i < part->removes.count; i++) {
+        if (part->removes.items[i].of == index) {
+            return MU_HANDWRITTEN_FAIL(file, object, "'%s' hides itself; name another part in 'of'",
+                                       part->name);
+        }
+    }
+    return done;
+}
+
+static bool read_parts(const mu_wardrobe_reader *reader) {
+    json_t *parts;
+    mu_string_list names;
+    if (!mu_reader_section(reader, "parts", MU_MAX_WARDROBE_PARTS - 1, &parts, &names)) {
+        return false;
+    }
+    // The names come first, since a region may name a later part.
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const json_t *object = json_object_get(parts, name);
+        if (strcmp(name, "body") == 0 || strcmp(name, MU_NO_PART_NAME) == 0) {
+            return MU_HANDWRITTEN_FAIL(reader->file, object, "the name '%s' is reserved; rename the part",
+                                       name);
+        }
+        mu_wardrobe_part part = {.name = name, .layer = 1, .covers = true};
+        part.origin = mu_reader_origin(reader, object);
+        (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->parts, part);
+    }
+    bool done = mu_reader_has_memory(reader);
+    for (uint32_t i = 0; done && i < names.count; i++) {
+        done = read_part(reader, json_object_get(parts, names.items[i]), MU_BODY + 1 + i);
+    }
+    return done;
+}
+
+static bool read_choice(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                        const mu_wardrobe_parameter *parameter, mu_look_value *value) {
+    const char *choices[MU_MAX_WARDROBE_PARTS] = {MU_NO_PART_NAME};
+    for (size_t i = 0; i < parameter->parts.count; i++) {
+        choices[i + 1] = reader->wardrobe->parts.items[parameter->parts.items[i]].name;
+    }
+    uint32_t choice = 0;
+    mu_names names = MU_NAMES("choice", choices, parameter->parts.count + 1);
+    bool done = mu_handwritten_choice(reader->file, object, key, names, &choice);
+    value->numbers[0] = (float)choice;
+    return done;
+}
+
+static bool read_colour(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                        mu_look_value *value) {
+    const json_t *member = json_object_get(object, key);
+    const char *text = json_string_value(member);
+    bool valid = json_array_size(member) == 3;
+    if (text) {
+        valid = text[0] == '#' && strlen(text) == 7 && strspn(text + 1, "0123456789abcdefABCDEF") == 6;
+    }
+    unsigned long packed = text && valid ? strtoul(text + 1, NULL, 16) : 0;
+    for (size_t i = 0; valid && i < 3; i++) {
+        const json_t *number = json_array_get(member, i);
+        double linear = text ? mu_linear_from_srgb((float)(packed >> (16 - 8 * i) & 0xFF) / 255)
+                             : json_number_value(number);
+        valid = (text || json_is_number(number)) && linear >= 0 && linear <= BRIGHTEST_TINT;
+        value->numbers[i] = valid ? (float)linear : 0;
+    }
+    return valid || MU_HANDWRITTEN_FAIL(reader->file, text ? member : object,
+                                        "'%s' must be a colour: \"#rrggbb\", or three linear numbers", key);
+}
+
+bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                     const mu_wardrobe_parameter *parameter, mu_look_value *value) {
+    if (!json_object_get(object, key)) {
+        return true;
+    }
+    if (parameter->type == MU_LOOK_OPTION) {
+        return read_choice(reader, object, key, parameter, value);
+    }
+    if (parameter->type == MU_LOOK_COLOUR) {
+        return read_colour(reader, object, key, value);
+    }
+    if (parameter->type == MU_LOOK_FLOAT) {
+        return mu_handwritten_float(reader->file, object, key, parameter->range[0], parameter->range[1],
+                                    &value->numbers[0]);
+    }
+    bool on = false;
+    bool done = mu_handwritten_bool(reader->file, object, key, &on);
+    value->numbers[0] = on ? 1 : 0;
+    return done;
+}
+
+static bool read_shown_parts(const mu_wardrobe_reader *reader, const json_t *object,
+                             mu_wardrobe_parameter *parameter) {
+    static const char *const keys[] = {"type", "default", "parts", NULL};
+    const mu_handwritten *file = reader->file;
+    json_t *names = NULL;
+    if (!mu_handwritten_keys(file, object, "an option or a bool", keys) ||
+        !mu_handwritten_require(file, object, "parts") ||
+        !mu_handwritten_strings(file, object, "parts", &names)) {
+        return false;
+    }
+    bool listed[MU_MAX_WARDROBE_PARTS] = {false};
+    mu_names parts = MU_NAMES("part", reader->wardrobe->parts.items + 1, reader->wardrobe->parts.count - 1);
+    for (size_t i = 0; i < mu_reader_count(names); i++) {
+        const json_t *name = mu_reader_at(names, i);
+        uint32_t part;
+        if (!mu_handwritten_choose(file, name, json_string_value(name), parts, &part)) {
+            return false;
+        }
+        if (listed[part]) {
+            return MU_HANDWRITTEN_FAIL(file, name, "'%s' is listed twice; remove one",
+                                       json_string_value(name));
+        }
+        listed[part] = true;
+        (void)MU_LIST_PUSH(reader->arena, &parameter->parts, part + 1);
+    }
+    return mu_reader_has_memory(reader);
+}
+
+static bool read_morph(const mu_wardrobe_reader *reader, const json_t *object,
+                       mu_wardrobe_parameter *parameter) {
+    static const char *const keys[] = {"type", "default", "morph", "min", "max", NULL};
+    const mu_handwritten *file = reader->file;
+    const char *morph = NULL;
+    float *range = parameter->range;
+    range[1] = 1;
+    bool done = mu_handwritten_keys(file, object, "a float", keys) &&
+                mu_handwritten_require(file, object, "morph") &&
+                mu_handwritten_string(file, object, "morph", &morph) &&
+                mu_handwritten_float(file, object, "max", 0, LARGEST_MORPH_WEIGHT, &range[1]) &&
+                mu_handwritten_float(file, object, "min", -LARGEST_MORPH_WEIGHT, range[1], &range[0]);
+    for (size_t i = 0; done && i < reader->wardrobe->parameters.count; i++) {
+        const mu_wardrobe_parameter *other = &reader->wardrobe->parameters.items[i];
+        if (other->morph && strcmp(other->morph, morph) == 0) {
+            return MU_HANDWRITTEN_FAIL(file, object, "'%s' already sets the morph '%s'; remove one of them",
+                                       other->name, morph);
+        }
+    }
+    parameter->morph = mu_arena_string(reader->arena, morph);
+    parameter->initial.numbers[0] = MU_MAX(range[0], 0);
+    return done;
+}
+
+static bool read_tint(const mu_wardrobe_reader *reader, const json_t *object,
+                      mu_wardrobe_parameter *parameter) {
+    static const char *const keys[] = {"type", "default", "region", NULL};
+    const mu_handwritten *file = reader->file;
+    parameter->initial = (mu_look_value){{1, 1, 1}};
+    if (!mu_handwritten_keys(file, object, "a colour", keys) ||
+        !mu_handwritten_require(file, object, "region") ||
+        !read_regions(reader, object, "region", &parameter->regions)) {
+        return false;
+    }
+    for (size_t i = 0; i < parameter->regions.count; i++) {
+        if (parameter->regions.items[i].overlap) {
+            return MU_HANDWRITTEN_FAIL(file, object,
+                                       "only a part has an overlap; name bones or a box instead");
+        }
+    }
+    size_t colours = 0;
+    for (size_t i = 0; i < reader->wardrobe->parameters.count; i++) {
+        colours += reader->wardrobe->parameters.items[i].type == MU_LOOK_COLOUR;
+    }
+    return colours < MU_MAX_WARDROBE_COLOURS ||
+           MU_HANDWRITTEN_FAIL(file, object, "a wardrobe holds at most %d colours; let parts share one",
+                               MU_MAX_WARDROBE_COLOURS);
+}
+
+static bool read_parameter(const mu_wardrobe_reader *reader, const char *name, const json_t *object) {
+    static const char *const keys[] = {"type", "default", "parts", "morph", "min", "max", "region", NULL};
+    const mu_handwritten *file = reader->file;
+    uint32_t type = 0;
+    if (!mu_handwritten_keys(file, object, "a parameter", keys) ||
+        !mu_handwritten_require(file, object, "type") ||
+        !mu_handwritten_choice(file, object, "type", MU_NAMES("type", mu_look_type_names, MU_LOOK_TYPE_COUNT),
+                               &type)) {
+        return false;
+    }
+    mu_wardrobe_parameter parameter = {
+        .name = name, .origin = mu_reader_origin(reader, object), .type = (mu_look_type)type};
+    bool done;
+    if (type == MU_LOOK_FLOAT) {
+        done = read_morph(reader, object, &parameter);
+    } else if (type == MU_LOOK_COLOUR) {
+        done = read_tint(reader, object, &parameter);
+    } else {
+        done = read_shown_parts(reader, object, &parameter);
+    }
+    if (!done || !mu_reader_value(reader, object, "default", &parameter, &parameter.initial)) {
+        return false;
+    }
+    (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->parameters, parameter);
+    return mu_reader_has_memory(reader);
+}
+
+static bool read_parameters(const mu_wardrobe_reader *reader) {
+    json_t *parameters;
+    mu_string_list names;
+    bool done = mu_reader_section(reader, "parameters", MU_MAX_WARDROBE_PARAMETERS, &parameters, &names);
+    for (size_t i = 0; done && i < names.count; i++) {
+        done = read_parameter(reader, names.items[i], json_object_get(parameters, names.items[i]));
+    }
+    return done;
+}
+
+static bool read_levels(const mu_wardrobe_reader *reader) {
+    mu_wardrobe *wardrobe = reader->wardrobe;
+    const json_t *levels = json_object_get(reader->file->root, "levels");
+    if (!levels || json_is_boolean(levels)) {
+        wardrobe->default_levels = json_is_true(levels);
+        return true;
+    }
+    wardrobe->levels_origin = mu_reader_origin(reader, levels);
+    return read_strings(reader, reader->file->root, "levels", &wardrobe->levels);
+}
+
+static bool read_root(const mu_handwritten *file, mu_wardrobe *wardrobe) {
+    static const char *const keys[] = {"version", "body",       "controller", "levels", "atlas_size",
+                                       "parts",   "parameters", "containers", "items",  NULL};
+    mu_wardrobe_reader reader = {file, wardrobe, &wardrobe->arena};
+    const json_t *root = file->root;
+    if (!mu_handwritten_keys(file, root, "a wardrobe", keys) ||
+        !mu_handwritten_version(file, WARDROBE_VERSION) || !mu_handwritten_require(file, root, "body") ||
+        !mu_reader_path(&reader, root, "body", &wardrobe->parts.items[MU_BODY].path)) {
+        return false;
+    }
+    wardrobe->parts.items[MU_BODY].origin = mu_reader_origin(&reader, json_object_get(root, "body"));
+    return mu_reader_path(&reader, root, "controller", &wardrobe->controller) && read_levels(&reader) &&
+           mu_reader_whole_number(&reader, root, "atlas_size", SMALLEST_ATLAS_SIDE, MU_MAX_IMAGE_SIDE / 2,
+                                  &wardrobe->atlas_side) &&
+           read_parts(&reader) && read_parameters(&reader) && mu_reader_items(&reader);
+}
+
+bool mu_wardrobe_parse(muster_job *job, const char *path, mu_bytes bytes, mu_wardrobe *wardrobe) {
+    if (!mu_wardrobe_init(job, path, wardrobe)) {
+        return false;
+    }
+    mu_handwritten file;
+    bool done = mu_handwritten_parse(job, path, bytes, &file) && read_root(&file, wardrobe);
+    mu_handwritten_close(&file);
+    return done;
+}
+
+bool mu_wardrobe_read(muster_job *job, const char *path, mu_wardrobe *wardrobe) {
+    if (!mu_wardrobe_init(job, path, wardrobe)) {
+        return false;
+    }
+    mu_handwritten file;
+    bool done = mu_handwritten_read(job, &wardrobe->arena, path, &file) && read_root(&file, wardrobe);
+    mu_handwritten_close(&file);
+    return done;
+}

@@ -1,0 +1,202 @@
+// Baking a closet: its default look as the asset's meshes, and its racks as their reserve.
+#include "tools/outfit/storing.h"
+
+#include "base/sized.h"
+#include "muster/wardrobe.h"
+#include "tools/model/copy_material.h"
+
+#include <stdlib.h>
+
+typedef struct storer {
+    muster_job *job;
+    mu_arena *arena;
+    const mu_closet *closet;
+    mu_character *character; // in the default look
+    mu_material_copier materials;
+    mu_part_list reserve[MUSTER_MAX_LEVELS];
+    mu_buffer stocks, patches, tints, tucks;
+} storer;
+
+typedef struct ranked_triangle {
+    int32_t material;
+    uint32_t condition;
+    uint32_t triangle;
+} ranked_triangle;
+
+// Within a patch, triangles keep the order that suits the GPU's cache.
+static int compare_ranked(const void *a, const void *b) {
+    const ranked_triangle *first = a;
+    const ranked_triangle *second = b;
+    if (first->material != second->material) {
+        return first->material < second->material ? -1 : 1;
+    }
+    if (first->condition != second->condition) {
+        return first->condition < second->condition ? -1 : 1;
+    }
+    return first->triangle < second->triangle ? -1 : 1;
+}
+
+static uint32_t store_tints(storer *store, const mu_rack *rack, const uint32_t *vertices, uint32_t count) {
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        any |= rack->tints[vertices[i]] != 0;
+    }
+    uint32_t first = any ? (uint32_t)store->tints.size : MUSTER_NONE;
+    for (uint32_t i = 0; any && i < count; i++) {
+        uint8_t tint = rack->tints[vertices[i]];
+        uint8_t pair[2] = {tint ? tint - 1 : 0, tint ? UINT8_MAX : 0};
+        mu_buffer_append(&store->tints, pair, sizeof pair);
+    }
+    return first;
+}
+
+static mu_stored_range store_tucks(storer *store, const mu_rack *rack, const uint32_t *vertices,
+                                   uint32_t count) {
+    mu_stored_range stored = {.first = (uint32_t)(store->tucks.size / sizeof(mu_tuck))};
+    const mu_tuck_list *tucks = &rack->tucks;
+    uint32_t *starts = MU_NEW(store->arena, uint32_t, rack->all.vertex_count); // counted from 1
+    for (size_t i = tucks->count; starts && i > 0; i--) {
+        starts[tucks->items[i - 1].vertex] = (uint32_t)i;
+    }
+    for (uint32_t vertex = 0; starts && vertex < count; vertex++) {
+        uint32_t source = vertices[vertex];
+        for (size_t i = starts[source]; i > 0 && i <= tucks->count && tucks->items[i - 1].vertex == source;
+             i++) {
+            mu_tuck tuck = tucks->items[i - 1];
+            tuck.vertex = vertex;
+            mu_buffer_append(&store->tucks, &tuck, sizeof tuck);
+            stored.count++;
+        }
+    }
+    mu_arena_release(store->arena, starts);
+    return stored;
+}
+
+static bool add_stock(storer *store, const mu_rack *rack, const ranked_triangle *ranked, uint32_t count,
+                      mu_primitive *primitive) {
+    uint32_t *triangles = MU_NEW(store->arena, uint32_t, count);
+    mu_stored_stock stock = {.patches.first = (uint32_t)(store->patches.size / sizeof(mu_stored_patch))};
+    for (uint32_t i = 0, first = 0; triangles && i < count; i++) {
+        triangles[i] = ranked[i].triangle;
+        if (i + 1 == count || ranked[i + 1].condition != ranked[i].condition) {
+            mu_buffer_append(&store->patches, &(mu_stored_patch){ranked[i].condition, i + 1 - first},
+                             sizeof(mu_stored_patch));
+            stock.patches.count++;
+            first = i + 1;
+        }
+    }
+    uint32_t *vertices;
+    *primitive = mu_rack_select(store->arena, store->closet, rack, triangles, count, &vertices);
+    if (!mu_job_check(store->job, store->arena)) {
+        return false;
+    }
+    stock.first_tint = store_tints(store, rack, vertices, primitive->vertex_count);
+    stock.tucks = store_tucks(store, rack, vertices, primitive->vertex_count);
+    mu_buffer_append(&store->stocks, &stock, sizeof stock);
+    return mu_copy_material(store->job, &store->materials, ranked->material, &primitive->material);
+}
+
+static bool add_reserve(storer *store, uint32_t level) {
+    const mu_closet *closet = store->closet;
+    const mu_rack *rack = &closet->racks[level];
+    mu_mesh mesh = {.name = "Outfit", .morph_count = (uint32_t)closet->morph_names.count};
+    mesh.morph_names = closet->morph_names.items;
+    mesh.morph_weights = closet->morph_weights;
+    mesh.primitives = MU_NEW(store->arena, mu_primitive, closet->character->materials.count);
+    ranked_triangle *ranked = MU_NEW(store->arena, ranked_triangle, rack->triangle_count);
+    if (!mu_job_check(store->job, store->arena)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < rack->triangle_count; i++) {
+        ranked[i] = (ranked_triangle){rack->materials[i], rack->conditions[i], i};
+    }
+    qsort(ranked, rack->triangle_count, sizeof *ranked, compare_ranked);
+    for (uint32_t first = 0, end = 1; end <= rack->triangle_count; end++) {
+        if (end < rack->triangle_count && ranked[end].material == ranked[first].material) {
+            continue;
+        }
+        if (!add_stock(store, rack, ranked + first, end - first, &mesh.primitives[mesh.primitive_count++])) {
+            return false;
+        }
+        first = end;
+    }
+    mu_character *character = store->character;
+    (void)MU_LIST_PUSH(store->arena, &store->reserve[level],
+                       (mu_part){.node = closet->node, .mesh = (int32_t)character->meshes.count});
+    (void)MU_LIST_PUSH(&character->arena, &character->meshes, mesh);
+    return mu_job_check(store->job, store->arena) && mu_job_check(store->job, &character->arena);
+}
+
+static muster_baked *bake(storer *store, mu_closet *closet, const muster_bake_options *options) {
+    mu_character *character = store->character;
+    // The reserve has the morphs of float parameters too, so the clips need their full width.
+    character->clips.items = closet->character->clips.items;
+    character->path = closet->wardrobe->path;
+    for (uint32_t level = 0; level < character->level_count; level++) {
+        if (!add_reserve(store, level)) {
+            return NULL;
+        }
+    }
+    mu_baker baker;
+    if (!mu_baker_run(&baker, store->job, store->arena, character, options, store->reserve)) {
+        return NULL;
+    }
+    for (uint32_t level = 0; level < baker.level_count; level++) {
+        baker.file_levels[level].reserve_count =
+            baker.levels[level].surface.section_count - baker.file_levels[level].mesh_count;
+    }
+    mu_buffer conditions = mu_buffer_make(store->arena);
+    mu_buffer_append(&conditions, closet->conditions.items,
+                     closet->conditions.count * sizeof(mu_wear_condition));
+    bool done = mu_store_catalogue(&baker, closet) &&
+                mu_store_section(&baker, MU_TAG_CONDITIONS, &conditions) &&
+                mu_store_section(&baker, MU_TAG_STOCKS, &store->stocks) &&
+                mu_store_section(&baker, MU_TAG_PATCHES, &store->patches) &&
+                mu_store_section(&baker, MU_TAG_TINTS, &store->tints) &&
+                mu_store_section(&baker, MU_TAG_TUCKS, &store->tucks);
+    return done ? mu_baker_finish(&baker) : NULL;
+}
+
+muster_baked *mu_closet_bake(muster_job *job, mu_closet *closet, const muster_bake_options *options) {
+    muster_bake_options chosen;
+    muster_bake_options_init(&chosen, sizeof chosen);
+    if (!MU_SIZED_ACCEPT(muster_bake_options, &chosen, options, &job->error)) {
+        return NULL;
+    }
+    chosen.size = sizeof chosen;
+    chosen.controller_path = chosen.controller_path ? chosen.controller_path : closet->wardrobe->controller;
+    if (chosen.rigid) {
+        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,
+                     "%s: a wardrobe is not rigid equipment; bake it without --rigid",
+                     closet->wardrobe->path);
+        return NULL;
+    }
+    mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
+    mu_wardrobe_work_out_look(closet->wardrobe, NULL, 0, look);
+    mu_character *character = mu_closet_wear(job, closet, look);
+    mu_arena arena = mu_job_arena(job);
+    storer store = {job, &arena, closet, character,
+                    .materials = {.from = closet->character, .to = character}};
+    store.stocks = store.patches = store.tints = store.tucks = mu_buffer_make(&arena);
+    bool ready = character && mu_add_bone_sockets(job, &arena, closet, &chosen);
+    muster_baked *baked = ready ? bake(&store, closet, &chosen) : NULL;
+    mu_arena_clear(&arena);
+    muster_model_destroy(character);
+    return baked;
+}
+
+muster_baked *muster_bake_wardrobe(muster_job *job, const char *path, const muster_load_options *load,
+                                   const muster_bake_options *options) {
+    muster_load_options loading;
+    muster_load_options_init(&loading, sizeof loading);
+    if (!MU_SIZED_ACCEPT(muster_load_options, &loading, load, &job->error)) {
+        return NULL;
+    }
+    mu_wardrobe wardrobe;
+    mu_closet closet = {0};
+    bool fitted = mu_wardrobe_read(job, path, &wardrobe) && mu_closet_load(job, &wardrobe, &loading, &closet);
+    muster_baked *baked = fitted ? mu_closet_bake(job, &closet, options) : NULL;
+    mu_closet_clear(&closet);
+    mu_arena_clear(&wardrobe.arena);
+    return baked;
+}

@@ -1,0 +1,25 @@
+// Putting a closet into a .muster file. runtime/outfit/stored.h describes the sections.
+#ifndef MU_TOOLS_OUTFIT_STORING_H
+#define MU_TOOLS_OUTFIT_STORING_H
+
+#include "runtime/outfit/stored.h"
+#include "tools/bake/bake.h"
+#include "tools/outfit/fitting.h"
+
+// `options` may be NULL.
+muster_baked *mu_closet_bake(muster_job *job, mu_closet *closet, const muster_bake_options *options);
+
+// Adds to the options a socket for each bone that a visual names in place of one.
+bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_closet *closet,
+                         muster_bake_options *options);
+
+// Adds the sections of the parameters, places and items, with their props baked.
+bool mu_store_catalogue(mu_baker *baker, mu_closet *closet);
+
+static inline bool mu_store_section(mu_baker *baker, uint32_t tag, const mu_buffer *buffer) {
+    return mu_job_check(baker->job, buffer->arena) &&
+           (buffer->size == 0 ||
+            mu_baker_add_section(baker, tag, MU_SECTION_VERSION, mu_buffer_bytes(buffer)));
+}
+
+#endif

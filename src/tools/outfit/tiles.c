@@ -1,0 +1,209 @@
+#include "tools/outfit/tiles.h"
+
+#include "tools/image/colour.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SMALLEST_TILE 8
+#define WIDTH_STEP 16
+#define ROWS_A_TASK 16
+#define MOST_SAMPLES 16 // along each side of a texel
+
+static uint32_t with_gutter(uint32_t side) {
+    return (side + MU_GUTTER - 1) / MU_GUTTER * MU_GUTTER + 2 * MU_GUTTER;
+}
+
+static int tallest_first(const void *a, const void *b) {
+    const mu_tile *first = *(mu_tile *const *)a;
+    const mu_tile *second = *(mu_tile *const *)b;
+    if (first->size[1] != second->size[1]) {
+        return first->size[1] > second->size[1] ? -1 : 1;
+    }
+    return (first > second) - (first < second);
+}
+
+// Lays the tiles on shelves, and returns their height in all; UINT32_MAX if one is too wide.
+static uint32_t shelve(mu_tile **order, size_t count, uint32_t width) {
+    uint32_t x = 0;
+    uint32_t top = 0;
+    uint32_t bottom = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t across = with_gutter(order[i]->size[0]);
+        if (across > width) {
+            return UINT32_MAX;
+        }
+        if (x + across > width) {
+            x = 0;
+            top = bottom;
+        }
+        order[i]->origin[0] = x + MU_GUTTER;
+        order[i]->origin[1] = top + MU_GUTTER;
+        x += across;
+        bottom = MU_MAX(bottom, top + with_gutter(order[i]->size[1]));
+    }
+    return bottom;
+}
+
+static bool pack_tightly(mu_tile **order, size_t count, uint32_t largest_side, uint32_t size[2]) {
+    qsort(order, count, sizeof *order, tallest_first);
+    uint64_t least = UINT64_MAX;
+    for (uint32_t width = WIDTH_STEP; width <= largest_side; width += WIDTH_STEP) {
+        uint32_t height = shelve(order, count, width);
+        if (height <= largest_side && (uint64_t)width * height < least) {
+            least = (uint64_t)width * height;
+            size[0] = width;
+            size[1] = height;
+        }
+    }
+    return least != UINT64_MAX && shelve(order, count, size[0]) == size[1];
+}
+
+bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t largest_side, uint32_t size[2],
+                   bool *shrunk) {
+    for (size_t i = 0; i < count; i++) {
+        order[i] = &tiles[i];
+    }
+    while (!pack_tightly(order, count, largest_side, size)) {
+        mu_tile *largest = tiles;
+        for (size_t i = 0; i < count; i++) {
+            if (MU_MAX(tiles[i].size[0], tiles[i].size[1]) >= MU_MAX(largest->size[0], largest->size[1])) {
+                largest = &tiles[i];
+            }
+        }
+        if (MU_MAX(largest->size[0], largest->size[1]) <= SMALLEST_TILE) {
+            return false;
+        }
+        largest->size[0] = (largest->size[0] + 1) / 2;
+        largest->size[1] = (largest->size[1] + 1) / 2;
+        *shrunk = true;
+    }
+    return true;
+}
+
+static void apply_factors(const mu_tile_source *source, mu_map map, float value[4]) {
+    const float *factors = source->factors;
+    if (map == MU_MAP_NORMAL && factors[0] != 1) {
+        mu_vec3 normal =
+            mu_v3((2 * value[0] - 1) * factors[0], (2 * value[1] - 1) * factors[0], 2 * value[2] - 1);
+        normal = mu_normalize(normal);
+        value[0] = (normal.x + 1) / 2;
+        value[1] = (normal.y + 1) / 2;
+        value[2] = (normal.z + 1) / 2;
+    } else if (map == MU_MAP_OCCLUSION) {
+        value[0] = 1 + factors[0] * (value[0] - 1);
+    } else if (map != MU_MAP_NORMAL) {
+        for (int i = 0; i < 3; i++) {
+            value[i] *= factors[i];
+        }
+    }
+}
+
+void mu_tile_flat_value(const mu_tile_source *source, mu_map map, float value[4]) {
+    for (int i = 0; i < 4; i++) {
+        value[i] = map == MU_MAP_NORMAL && i < 2 ? 0.5F : 1;
+    }
+    apply_factors(source, map, value);
+}
+
+typedef struct painting {
+    const mu_tile *tile;
+    mu_map map;
+    bool srgb;
+    float linear[256];
+    mu_pixels *atlas;
+} painting;
+
+static size_t wrap_texel(int64_t texel, int64_t side, mu_wrap wrap) {
+    if (texel >= 0 && texel < side) {
+        return (size_t)texel;
+    }
+    if (wrap == MU_WRAP_CLAMP) {
+        return texel < 0 ? 0 : (size_t)side - 1;
+    }
+    int64_t twice = (texel % (2 * side) + 2 * side) % (2 * side);
+    return (size_t)(wrap == MU_WRAP_MIRROR && twice >= side ? 2 * side - 1 - twice : twice % side);
+}
+
+// Adds a bilinear sample at a place in the source's texels.
+static void add_sample(const painting *paint, double x, double y, float weight, float sum[4]) {
+    const mu_tile_source *source = &paint->tile->sources[paint->map];
+    double left = floor(x - 0.5);
+    double top = floor(y - 0.5);
+    float across = (float)(x - 0.5 - left);
+    float down = (float)(y - 0.5 - top);
+    for (int corner = 0; corner < 4; corner++) {
+        float share = weight * (corner % 2 ? across : 1 - across) * (corner / 2 ? down : 1 - down);
+        if (share == 0) {
+            continue;
+        }
+        size_t column = wrap_texel((int64_t)left + corner % 2, source->pixels.width, source->wrap[0]);
+        size_t row = wrap_texel((int64_t)top + corner / 2, source->pixels.height, source->wrap[1]);
+        const uint8_t *texel = source->pixels.rgba + 4 * (row * source->pixels.width + column);
+        for (int i = 0; i < 3; i++) {
+            sum[i] += share * paint->linear[texel[i]];
+        }
+    }
+}
+
+// The mean of the source over one texel of the tile, which may lie in the gutter.
+static void sample_texel(const painting *paint, const int32_t texel[2], float value[4]) {
+    const mu_tile *tile = paint->tile;
+    const mu_tile_source *source = &tile->sources[paint->map];
+    const double sides[2] = {source->pixels.width, source->pixels.height};
+    double start[2];
+    double step[2];
+    int counts[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double extent = ((double)tile->uv_high[axis] - tile->uv_low[axis]) * sides[axis] / tile->size[axis];
+        counts[axis] = (int)mu_clamp(ceilf((float)extent - 0.01F), 1, MOST_SAMPLES);
+        step[axis] = extent / counts[axis];
+        start[axis] = tile->uv_low[axis] * sides[axis] + texel[axis] * extent + step[axis] / 2;
+    }
+    memset(value, 0, 4 * sizeof *value);
+    for (int y = 0; y < counts[1]; y++) {
+        for (int x = 0; x < counts[0]; x++) {
+            add_sample(paint, start[0] + x * step[0], start[1] + y * step[1],
+                       1 / (float)(counts[0] * counts[1]), value);
+        }
+    }
+    apply_factors(source, paint->map, value);
+}
+
+static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const painting *paint = context;
+    const mu_tile *tile = paint->tile;
+    const mu_tile_source *source = &tile->sources[paint->map];
+    (void)worker;
+    for (uint32_t row = begin; row < end; row++) {
+        size_t first =
+            (size_t)(tile->origin[1] - MU_GUTTER + row) * paint->atlas->width + tile->origin[0] - MU_GUTTER;
+        for (uint32_t column = 0; column < with_gutter(tile->size[0]); column++) {
+            float value[4];
+            if (source->pixels.rgba) {
+                sample_texel(paint, (int32_t[2]){(int32_t)column - MU_GUTTER, (int32_t)row - MU_GUTTER},
+                             value);
+            } else {
+                mu_tile_flat_value(source, paint->map, value);
+            }
+            uint8_t *to = paint->atlas->rgba + 4 * (first + column);
+            for (int i = 0; i < 3; i++) {
+                float level = mu_clamp(value[i], 0, 1);
+                to[i] = (uint8_t)lrintf(255 * (paint->srgb ? mu_srgb_from_linear(level) : level));
+            }
+        }
+    }
+}
+
+void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_map map, mu_pixels *atlas) {
+    painting paint = {
+        .map = map, .srgb = map == MU_MAP_BASE_COLOUR || map == MU_MAP_EMISSIVE, .atlas = atlas};
+    for (int i = 0; i < 256; i++) {
+        paint.linear[i] = paint.srgb ? mu_linear_from_srgb((float)i / 255) : (float)i / 255;
+    }
+    memset(atlas->rgba, UINT8_MAX, 4 * (size_t)atlas->width * atlas->height);
+    for (size_t i = 0; i < count; i++) {
+        paint.tile = &tiles[i];
+        mu_parallel_for(job->tasks, with_gutter(tiles[i].size[1]), ROWS_A_TASK, paint_rows, &paint);
+    }
+}

@@ -1,0 +1,45 @@
+// The tiles of an atlas: one for each material, holding the part of its maps that is used.
+#ifndef MU_TOOLS_OUTFIT_TILES_H
+#define MU_TOOLS_OUTFIT_TILES_H
+
+#include "tools/image/codec.h"
+
+#define MU_GUTTER 8 // texels around each tile; tiles start at its multiples, so three mip levels stay clean
+
+typedef enum mu_map {
+    MU_MAP_BASE_COLOUR,
+    MU_MAP_METALLIC_ROUGHNESS,
+    MU_MAP_NORMAL,
+    MU_MAP_OCCLUSION,
+    MU_MAP_EMISSIVE,
+    MU_MAP_COUNT
+} mu_map;
+
+typedef struct mu_tile_source {
+    mu_pixels pixels; // may have none
+    mu_wrap wrap[2];
+    bool nearest;
+    float factors[4]; // a normal map's scale and an occlusion map's strength are the first
+} mu_tile_source;
+
+// Pairs are across, then down.
+typedef struct mu_tile {
+    mu_tile_source sources[MU_MAP_COUNT];
+    float uv_low[2]; // what it shows of the source
+    float uv_high[2];
+    uint32_t size[2]; // in texels, without the gutter
+    uint32_t origin[2];
+} mu_tile;
+
+// Places the tiles, halving the largest until all fit in `largest_side`. Sets `shrunk` if it had to.
+// False if even the smallest tiles do not fit. `order` is scratch for `count` pointers.
+bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t largest_side, uint32_t size[2],
+                   bool *shrunk);
+
+// What a source gives where it has no pixels, with its factors: linear, as in the map's channels.
+void mu_tile_flat_value(const mu_tile_source *source, mu_map map, float value[4]);
+
+// Fills one map of the atlas, with each source's factors multiplied in.
+void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_map map, mu_pixels *atlas);
+
+#endif

@@ -1,0 +1,61 @@
+// Rigid items in a dressed character's file.
+#include "tools/outfit/fitting.h"
+
+#include "tools/support/config_json.h"
+
+bool mu_closet_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_character *body) {
+    const char *nearest =
+        mu_names_nearest(MU_NAMES("node", body->nodes.items, body->nodes.count), visual->socket);
+    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: no socket or bone is named '%s'; did you mean '%s'?",
+                       visual->origin, visual->socket, nearest);
+}
+
+// The prop shows at every level, as it is.
+static bool attach(muster_job *job, mu_closet *closet, const mu_wardrobe_visual *visual,
+                   mu_character **dressed) {
+    mu_character *body = *dressed;
+    mu_node holder = {.parent = mu_closet_match_node(body, visual->socket), .rest = visual->offset};
+    if (holder.parent == MU_NONE) {
+        return mu_closet_fail_socket(job, visual, body);
+    }
+    holder.name = mu_arena_format(&body->arena, "Item.%zu", body->nodes.count);
+    (void)MU_LIST_PUSH(&body->arena, &body->nodes, holder);
+    const mu_character *prop = mu_job_check(job, &body->arena)
+                                   ? mu_closet_load_model(job, closet, visual->path, visual->origin)
+                                   : NULL;
+    mu_character *joined = prop ? muster_model_attach(job, body, prop, holder.name) : NULL;
+    if (!joined) {
+        return false;
+    }
+    *dressed = joined;
+    joined->level_count = body->level_count;
+    for (uint32_t level = 1; level < body->level_count; level++) {
+        joined->levels[level].screen_height = body->levels[level].screen_height;
+        for (size_t i = 0; i < joined->levels[0].parts.count; i++) {
+            const mu_level *from =
+                i < body->levels[level].parts.count ? &body->levels[level] : &joined->levels[0];
+            mu_part part = from->parts.items[i];
+            if (from == &joined->levels[0]) { // levels may not share a mesh
+                mu_mesh mesh = joined->meshes.items[part.mesh];
+                part.mesh = (int32_t)joined->meshes.count;
+                (void)MU_LIST_PUSH(&joined->arena, &joined->meshes, mesh);
+            }
+            (void)MU_LIST_PUSH(&joined->arena, &joined->levels[level].parts, part);
+        }
+    }
+    return mu_closet_keep(job, closet, body) && mu_job_check(job, &joined->arena);
+}
+
+bool mu_closet_attach_visuals(muster_job *job, mu_closet *closet, const mu_placed *placed,
+                              size_t placed_count, mu_character **dressed) {
+    for (uint32_t place = 0; place < closet->wardrobe->places.count; place++) {
+        const mu_wardrobe_item *item = mu_wardrobe_item_at(closet->wardrobe, placed, placed_count, place);
+        for (size_t i = 0; item && i < item->visuals.count; i++) {
+            if (item->visuals.items[i].filter[place] &&
+                !attach(job, closet, &item->visuals.items[i], dressed)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

@@ -1,0 +1,150 @@
+// A wardrobe as its file describes it, before any model is read. docs/outfits.md gives the format.
+// Every struct that has a name starts with it, for mu_names.
+#ifndef MU_TOOLS_OUTFIT_WARDROBE_H
+#define MU_TOOLS_OUTFIT_WARDROBE_H
+
+#include "runtime/outfit/wardrobe_types.h"
+#include "tools/model/model.h"
+#include "tools/support/platform.h"
+
+#define MU_BODY 0 // the body is a wardrobe's first part
+
+// Where something was written, for errors that only the models reveal: "file:line", or an option.
+typedef const char *mu_origin;
+
+// Some of one part's surface: what passes every test that is given. With none, all of it.
+typedef struct mu_region {
+    mu_origin origin;
+    uint32_t of;           // the part
+    const char *name;      // NULL, or a mesh or else a bone
+    mu_string_list bones;  // patterns; one that ends in '+' takes the bones below it too
+    mu_string_list meshes; // patterns
+    mu_string_list materials;
+    const char *mask; // NULL, or the path of an image over the first texture coordinates
+    bool has_box;
+    mu_bounds box; // in the rest pose
+    bool overlap;  // what lies alongside the part that names the region
+    bool capped;   // replaced rather than hidden: the opening is closed
+} mu_region;
+
+typedef MU_LIST(mu_region) mu_region_list;
+
+typedef struct mu_wardrobe_part {
+    const char *name;
+    mu_origin origin;
+    const char *path;
+    mu_string_list meshes; // patterns; empty for all of the file
+    uint32_t layer;        // it can cover parts of lower layers; the body's is 0
+    bool covers;
+    mu_region_list removes;
+} mu_wardrobe_part;
+
+typedef struct mu_wardrobe_parameter {
+    const char *name;
+    mu_origin origin;
+    mu_look_type type;
+    mu_look_value initial;
+    MU_LIST(uint32_t) parts; // an option's choices after "none", or all that a bool shows
+    const char *morph;
+    float range[2];
+    mu_region_list regions; // what a colour tints
+} mu_wardrobe_parameter;
+
+typedef struct mu_wardrobe_container {
+    const char *name;
+    uint32_t first_place;
+    uint32_t place_count;
+} mu_wardrobe_container;
+
+// One slot of one container. The order of the places is the order in which items write.
+typedef struct mu_wardrobe_place {
+    const char *slot;
+    uint32_t container;
+} mu_wardrobe_place;
+
+// A filter is stored as its result: a flag a place.
+typedef const bool *mu_place_filter;
+
+typedef struct mu_wardrobe_visual {
+    mu_origin origin;
+    const char *path;
+    const char *socket;
+    mu_transform offset;
+    mu_place_filter filter;
+} mu_wardrobe_visual;
+
+typedef struct mu_wardrobe_write {
+    uint32_t parameter;
+    mu_look_value value;
+    mu_place_filter filter;
+} mu_wardrobe_write;
+
+typedef struct mu_wardrobe_item {
+    const char *name;
+    MU_LIST(mu_wardrobe_visual) visuals;
+    MU_LIST(mu_wardrobe_write) writes;
+} mu_wardrobe_item;
+
+// A file that the wardrobe's own file names.
+typedef struct mu_wardrobe_link {
+    mu_origin origin;
+    const char *path;
+} mu_wardrobe_link;
+
+typedef struct mu_wardrobe {
+    mu_arena arena;
+    const char *path;
+    const char *controller; // a path, or NULL
+    mu_origin levels_origin;
+    bool default_levels;
+    mu_string_list levels; // as for `muster lod --level`
+    uint32_t atlas_side;   // at most this many pixels
+    MU_LIST(mu_wardrobe_part) parts;
+    MU_LIST(mu_wardrobe_parameter) parameters;
+    MU_LIST(mu_wardrobe_container) containers;
+    MU_LIST(mu_wardrobe_place) places;
+    MU_LIST(mu_wardrobe_item) items;
+    MU_LIST(mu_wardrobe_link) links; // the body is the first
+} mu_wardrobe;
+
+// A body and nothing else. Clear the wardrobe's arena whether or not any of these succeeds.
+bool mu_wardrobe_init(muster_job *job, const char *body_path, mu_wardrobe *wardrobe);
+bool mu_wardrobe_read(muster_job *job, const char *path, mu_wardrobe *wardrobe);
+bool mu_wardrobe_parse(muster_job *job, const char *path, mu_bytes bytes, mu_wardrobe *wardrobe);
+
+// Uses another body than the file names. `path` must outlive the wardrobe.
+void mu_wardrobe_set_body(mu_wardrobe *wardrobe, const char *path);
+
+// Fails if the wardrobe's file names one outside its own folder tree.
+bool mu_wardrobe_check_links(muster_job *job, const mu_wardrobe *wardrobe);
+
+// Adds a part, named after its file, that is always worn.
+bool mu_wardrobe_add_part(muster_job *job, mu_wardrobe *wardrobe, const char *path);
+
+// A region of the body in its short form: "all", "overlap", "box:X,Y,Z,X,Y,Z", a mesh or a bone.
+// `text` and `origin` must outlive it.
+bool mu_region_from_text(muster_job *job, const char *text, mu_origin origin, mu_region *region);
+
+// An item that is somewhere.
+typedef struct mu_placed {
+    uint32_t item;
+    uint32_t place;
+} mu_placed;
+
+// Reads "ITEM" or "ITEM@CONTAINER/SLOT". Without a place, it takes the first that a filter of the
+// item passes, preferring one that is not among the `taken`.
+bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const char *text,
+                            const mu_placed *taken, size_t taken_count, mu_placed *placed);
+
+// The last item that was put in a place, or NULL.
+const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_placed *placed,
+                                            size_t count, uint32_t place);
+
+// Writes a value for each parameter: the defaults, then the items by place.
+void mu_wardrobe_work_out_look(const mu_wardrobe *wardrobe, const mu_placed *placed, size_t placed_count,
+                               mu_look_value *look);
+
+// Writes a flag a part. A part that no parameter names is always worn.
+void mu_wardrobe_find_worn(const mu_wardrobe *wardrobe, const mu_look_value *look, bool *worn);
+
+#endif

@@ -1,0 +1,253 @@
+// One look of a closet, as a character.
+#include "tools/model/copy_material.h"
+#include "tools/outfit/fitting.h"
+
+#include <string.h>
+
+#define UNUSED_VERTEX UINT32_MAX
+
+mu_primitive mu_rack_select(mu_arena *arena, const mu_closet *closet, const mu_rack *rack,
+                            const uint32_t *triangles, uint32_t triangle_count, uint32_t **vertices) {
+    uint32_t *places = MU_NEW(arena, uint32_t, rack->all.vertex_count);
+    uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)triangle_count);
+    *vertices = MU_NEW(arena, uint32_t, MU_MIN(rack->all.vertex_count, 3 * (size_t)triangle_count));
+    if (arena->failed) {
+        return (mu_primitive){0};
+    }
+    memset(places, 0xFF, rack->all.vertex_count * sizeof *places);
+    uint32_t count = 0;
+    for (size_t i = 0; i < 3 * (size_t)triangle_count; i++) {
+        uint32_t vertex = rack->all.indices[3 * (size_t)triangles[i / 3] + i % 3];
+        if (places[vertex] == UNUSED_VERTEX) {
+            (*vertices)[count] = vertex;
+            places[vertex] = count++;
+        }
+        indices[i] = places[vertex];
+    }
+    mu_arena_release(arena, places);
+    mu_primitive primitive =
+        mu_primitive_select(arena, &rack->all, (uint32_t)closet->morph_names.count, *vertices, count);
+    primitive.indices = indices;
+    primitive.index_count = 3 * triangle_count;
+    return primitive;
+}
+
+mu_rack mu_rack_tuck(mu_arena *arena, const mu_rack *rack, const bool *worn) {
+    mu_rack tucked = *rack;
+    mu_vec3 *positions = MU_COPY(arena, mu_vec3, rack->all.positions, rack->all.vertex_count);
+    for (size_t i = rack->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
+        const mu_tuck *tuck = &rack->tucks.items[i];
+        if (worn[tuck->part]) {
+            positions[tuck->vertex] = mu_add(rack->all.positions[tuck->vertex], tuck->offset);
+        }
+    }
+    tucked.all.positions = positions;
+    return tucked;
+}
+
+typedef struct dresser {
+    muster_job *job;
+    const mu_closet *closet;
+    const mu_look_value *look;
+    mu_character *result;
+    bool *worn;  // a part
+    bool *holds; // a condition
+    mu_material_copier materials;
+} dresser;
+
+static void add_morph(mu_primitive *primitive, const mu_morph *morph, float weight) {
+    for (size_t i = 0; weight != 0 && i < primitive->vertex_count; i++) {
+        if (morph->positions) {
+            primitive->positions[i] = mu_add_scaled(primitive->positions[i], morph->positions[i], weight);
+        }
+        if (morph->normals) {
+            primitive->normals[i] = mu_add_scaled(primitive->normals[i], morph->normals[i], weight);
+        }
+        if (morph->tangents && primitive->tangents) {
+            float *tangent = primitive->tangents + 4 * i;
+            mu_vec3 moved =
+                mu_add_scaled(mu_v3(tangent[0], tangent[1], tangent[2]), morph->tangents[i], weight);
+            memcpy(tangent, &moved, sizeof moved);
+        }
+    }
+}
+
+static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
+    const mu_closet *closet = dressing->closet;
+    for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
+        const char *morph = closet->wardrobe->parameters.items[i].morph;
+        if (morph) {
+            add_morph(primitive, &primitive->morphs[mu_closet_find_morph(closet, morph)],
+                      dressing->look[i].numbers[0]);
+        }
+    }
+    for (size_t i = 0; closet->live_morph_count < closet->morph_names.count && i < primitive->vertex_count;
+         i++) {
+        primitive->normals[i] = mu_normalize(primitive->normals[i]);
+    }
+}
+
+static mu_attribute *find_or_add_colours(mu_arena *arena, mu_primitive *primitive) {
+    const mu_attribute *found = mu_primitive_find_attribute(primitive, "COLOR_0");
+    if (found) {
+        return &primitive->attributes[found - primitive->attributes];
+    }
+    mu_attribute colours = {"COLOR_0", 3, MU_NEW(arena, float, 3 * (size_t)primitive->vertex_count)};
+    if (!colours.values) {
+        return NULL;
+    }
+    for (size_t i = 0; i < 3 * (size_t)primitive->vertex_count; i++) {
+        colours.values[i] = 1;
+    }
+    primitive->attributes[primitive->attribute_count] = colours;
+    return &primitive->attributes[primitive->attribute_count++];
+}
+
+static void apply_tints(const dresser *dressing, const mu_rack *rack, const uint32_t *vertices,
+                        mu_primitive *primitive) {
+    const mu_wardrobe *wardrobe = dressing->closet->wardrobe;
+    const mu_look_value *tints[MU_MAX_WARDROBE_COLOURS + 1] = {NULL};
+    for (size_t i = 0, count = 0; i < wardrobe->parameters.count; i++) {
+        if (wardrobe->parameters.items[i].type == MU_LOOK_COLOUR) {
+            tints[++count] = &dressing->look[i];
+        }
+    }
+    mu_attribute *colours = NULL;
+    for (size_t i = 0; i < primitive->vertex_count; i++) {
+        const mu_look_value *tint = tints[rack->tints[vertices[i]]];
+        colours = tint && !colours ? find_or_add_colours(&dressing->result->arena, primitive) : colours;
+        for (size_t j = 0; tint && colours && j < MU_MIN(colours->width, 3); j++) {
+            float *value = &colours->values[i * colours->width + j];
+            *value = MU_MIN(*value * tint->numbers[j], 1);
+        }
+    }
+}
+
+static bool add_primitive(dresser *dressing, const mu_rack *rack, int32_t material, uint32_t *triangles,
+                          mu_mesh *mesh) {
+    mu_arena *arena = &dressing->result->arena;
+    uint32_t count = 0;
+    for (uint32_t triangle = 0; triangle < rack->triangle_count; triangle++) {
+        if (rack->materials[triangle] == material && dressing->holds[rack->conditions[triangle]]) {
+            triangles[count++] = triangle;
+        }
+    }
+    if (count == 0) {
+        return true;
+    }
+    uint32_t *vertices;
+    mu_primitive primitive = mu_rack_select(arena, dressing->closet, rack, triangles, count, &vertices);
+    if (!mu_job_check(dressing->job, arena) ||
+        !mu_copy_material(dressing->job, &dressing->materials, material, &primitive.material)) {
+        return false;
+    }
+    apply_floats(dressing, &primitive);
+    apply_tints(dressing, rack, vertices, &primitive);
+    mesh->primitives[mesh->primitive_count++] = primitive;
+    return true;
+}
+
+static bool add_level(dresser *dressing, uint32_t level) {
+    const mu_closet *closet = dressing->closet;
+    mu_character *result = dressing->result;
+    mu_rack rack = mu_rack_tuck(&result->arena, &closet->racks[level], dressing->worn);
+    mu_mesh mesh = {.name = "Outfit", .morph_count = closet->live_morph_count};
+    mesh.morph_names = closet->morph_names.items;
+    mesh.morph_weights = closet->morph_weights;
+    mesh.primitives = MU_NEW(&result->arena, mu_primitive, closet->character->materials.count);
+    uint32_t *triangles = MU_NEW(&result->arena, uint32_t, rack.triangle_count);
+    bool done = mu_job_check(dressing->job, &result->arena);
+    for (size_t material = 0; done && material < closet->character->materials.count; material++) {
+        done = add_primitive(dressing, &rack, (int32_t)material, triangles, &mesh);
+    }
+    if (done && mesh.primitive_count == 0) {
+        return MU_JOB_FAIL(dressing->job, MUSTER_ERROR_DATA,
+                           "%s: what is worn hides every triangle of LOD%u; check the parts' regions",
+                           closet->wardrobe->path, level);
+    }
+    mu_arena_release(&result->arena, triangles);
+    mu_arena_release(&result->arena, rack.all.positions);
+    result->levels[level].parts.count = 0;
+    (void)MU_LIST_PUSH(&result->arena, &result->levels[level].parts,
+                       (mu_part){.node = closet->node, .mesh = (int32_t)result->meshes.count});
+    (void)MU_LIST_PUSH(&result->arena, &result->meshes, mesh);
+    return done && mu_job_check(dressing->job, &result->arena);
+}
+
+// Takes the morphs of float parameters, which come last, out of a clip.
+static void narrow_clip(mu_arena *arena, uint32_t width, mu_clip *clip) {
+    const mu_channel *channels = clip->channels;
+    uint32_t count = clip->channel_count;
+    clip->channels = MU_NEW(arena, mu_channel, count);
+    clip->channel_count = 0;
+    for (uint32_t i = 0; clip->channels && i < count; i++) {
+        mu_channel channel = channels[i];
+        if (channel.target == MU_MORPH_WEIGHTS) {
+            size_t rows = (size_t)channel.key_count * (channel.interpolation == MU_CUBIC ? 3 : 1);
+            channel.width = width;
+            size_t value_count = rows * width;
+            channel.values = MU_NEW(arena, float, value_count);
+            for (size_t row = 0; channel.values && row < rows; row++) {
+                memcpy(channel.values + row * width, channels[i].values + row * channels[i].width,
+                       width * sizeof(float));
+            }
+        }
+        if (channel.width > 0) {
+            clip->channels[clip->channel_count++] = channel;
+        }
+    }
+}
+
+static bool dress(dresser *dressing) {
+    const mu_closet *closet = dressing->closet;
+    mu_character *result = dressing->result;
+    result->meshes.count = 0;
+    result->materials.count = 0;
+    result->textures.count = 0;
+    result->images.count = 0;
+    result->skins.count = 0;
+    (void)MU_LIST_PUSH(&result->arena, &result->skins, closet->skin);
+    for (size_t i = 0; closet->live_morph_count < closet->morph_names.count && i < result->clips.count; i++) {
+        narrow_clip(&result->arena, closet->live_morph_count, &result->clips.items[i]);
+    }
+    dressing->worn = MU_NEW(&result->arena, bool, closet->wardrobe->parts.count);
+    dressing->holds = MU_NEW(&result->arena, bool, closet->conditions.count);
+    bool done = mu_job_check(dressing->job, &result->arena);
+    if (done) {
+        mu_wardrobe_find_worn(closet->wardrobe, dressing->look, dressing->worn);
+        mu_wear_conditions_evaluate(closet->conditions.items, (uint32_t)closet->conditions.count,
+                                    dressing->worn, dressing->holds);
+    }
+    for (uint32_t level = 0; done && level < result->level_count; level++) {
+        done = add_level(dressing, level);
+    }
+    return done;
+}
+
+mu_character *mu_closet_wear(muster_job *job, const mu_closet *closet, const mu_look_value *look) {
+    mu_character *result = mu_character_view(job, closet->character);
+    dresser dressing = {job, closet, look, result, .materials = {.from = closet->character, .to = result}};
+    if (result && !dress(&dressing)) {
+        muster_model_destroy(result);
+        return NULL;
+    }
+    return result;
+}
+
+size_t mu_closet_count_hidden(const mu_closet *closet, const mu_look_value *look, uint32_t level) {
+    bool worn[MU_MAX_WARDROBE_PARTS];
+    mu_wardrobe_find_worn(closet->wardrobe, look, worn);
+    const mu_rack *rack = &closet->racks[level];
+    size_t count = 0;
+    for (uint32_t triangle = 0; triangle < rack->triangle_count; triangle++) {
+        bool present = true;
+        bool hidden = false;
+        for (uint32_t at = rack->conditions[triangle]; at != 0; at = closet->conditions.items[at].parent) {
+            const mu_wear_condition *condition = &closet->conditions.items[at];
+            present &= !condition->worn || worn[condition->part];
+            hidden |= !condition->worn && worn[condition->part];
+        }
+        count += present && hidden;
+    }
+    return count;
+}

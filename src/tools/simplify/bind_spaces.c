@@ -1,0 +1,129 @@
+// Meshes that were skinned with different object transforms have different inverse binds. A border
+// between them can only be welded once they are stored in one space.
+#include "tools/simplify/source.h"
+
+static bool move_vectors(mu_arena *arena, const mu_matrix *move, uint32_t count, mu_vec3 **vectors) {
+    *vectors = MU_COPY(arena, mu_vec3, *vectors, count);
+    for (uint32_t i = 0; *vectors && i < count; i++) {
+        (*vectors)[i] = mu_matrix_vector(move, (*vectors)[i]);
+    }
+    return !arena->failed;
+}
+
+static bool move_morphs(mu_arena *arena, const mu_matrix *move, uint32_t morph_count,
+                        mu_primitive *primitive) {
+    primitive->morphs = MU_COPY(arena, mu_morph, primitive->morphs, morph_count);
+    bool ok = !arena->failed;
+    for (uint32_t i = 0; ok && primitive->morphs && i < morph_count; i++) {
+        mu_morph *morph = &primitive->morphs[i];
+        ok = move_vectors(arena, move, primitive->vertex_count, &morph->positions) &&
+             move_vectors(arena, move, primitive->vertex_count, &morph->normals) &&
+             move_vectors(arena, move, primitive->vertex_count, &morph->tangents);
+    }
+    return ok;
+}
+
+bool mu_move_primitive(mu_arena *arena, const mu_matrix *move, uint32_t morph_count,
+                       mu_primitive *primitive) {
+    size_t count = primitive->vertex_count;
+    primitive->positions = MU_COPY(arena, mu_vec3, primitive->positions, count);
+    primitive->normals = MU_COPY(arena, mu_vec3, primitive->normals, count);
+    primitive->tangents = MU_COPY(arena, float, primitive->tangents, 4 * count);
+    for (size_t i = 0; !arena->failed && i < count; i++) {
+        primitive->positions[i] = mu_matrix_point(move, primitive->positions[i]);
+        if (primitive->normals) {
+            primitive->normals[i] = mu_matrix_normal(move, primitive->normals[i]);
+        }
+        if (primitive->tangents) {
+            float *tangent = primitive->tangents + 4 * i;
+            mu_vec3 moved = mu_normalize(mu_matrix_vector(move, mu_v3(tangent[0], tangent[1], tangent[2])));
+            tangent[0] = moved.x;
+            tangent[1] = moved.y;
+            tangent[2] = moved.z;
+        }
+    }
+    return move_morphs(arena, move, morph_count, primitive);
+}
+
+bool mu_same_bind(const mu_matrix *a, const mu_matrix *b) {
+    float scale = mu_length(mu_matrix_column(a, 0));
+    for (int column = 0; column < 4; column++) {
+        mu_vec3 axis = mu_matrix_column(a, column);
+        if (mu_distance(axis, mu_matrix_column(b, column)) > 1e-5F * MU_MAX(scale, mu_length(axis))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static uint32_t strongest_bone(const mu_surface *surface, const mu_section *section, uint32_t vertex) {
+    return surface->vertex_bones[(size_t)(section->first_vertex + vertex) * surface->influence_count];
+}
+
+// `users` has, for each node, one more than a bone on it that an earlier section uses. Returns whether
+// the section has to move to agree with such a bone.
+static bool find_move(const mu_surface *surface, const mu_section *section, const uint32_t *users,
+                      mu_bind_space *space) {
+    for (uint32_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
+        const mu_bone *own = &surface->bones[strongest_bone(surface, section, vertex)];
+        if (!users[own->node]) {
+            continue;
+        }
+        const mu_matrix *shared = &surface->bones[users[own->node] - 1].inverse_bind;
+        mu_matrix bind;
+        if (mu_same_bind(shared, &own->inverse_bind) || !mu_matrix_invert(shared, &bind)) {
+            return false;
+        }
+        space->to_shared = mu_matrix_multiply(&bind, &own->inverse_bind);
+        return mu_matrix_invert(&space->to_shared, &space->to_own);
+    }
+    return false;
+}
+
+// Moves every section that has this one's bones, and the bones with them.
+static bool move_skin(mu_source *source, mu_arena *arena, const mu_section *first, mu_bind_space space) {
+    mu_surface *surface = &source->surface;
+    for (uint32_t bone = first->first_bone; bone < first->first_bone + first->bone_count; bone++) {
+        mu_matrix *inverse_bind = &surface->bones[bone].inverse_bind;
+        *inverse_bind = mu_matrix_multiply(inverse_bind, &space.to_own);
+    }
+    for (uint32_t i = 0; i < surface->section_count; i++) {
+        mu_section *section = &surface->sections[i];
+        if (section->first_bone != first->first_bone) {
+            continue;
+        }
+        mu_primitive *moved = MU_COPY(arena, mu_primitive, section->primitive, 1);
+        if (!moved || !mu_move_primitive(arena, &space.to_shared, section->morph_count, moved)) {
+            return false;
+        }
+        source->bind_spaces[i] = space;
+        source->bind_spaces[i].unmoved = section->primitive;
+        section->primitive = moved;
+    }
+    source->has_moved_sections = true;
+    return true;
+}
+
+bool mu_source_share_bind_space(mu_source *source, mu_arena *arena) {
+    const mu_surface *surface = &source->surface;
+    source->bind_spaces = MU_NEW(arena, mu_bind_space, surface->section_count);
+    uint32_t *users = MU_NEW(arena, uint32_t, source->character->nodes.count);
+    bool *settled = MU_NEW(arena, bool, surface->bone_count); // by a skin's first bone
+    bool ok = !arena->failed;
+    for (uint32_t i = 0; ok && i < surface->section_count; i++) {
+        const mu_section *section = &surface->sections[i];
+        if (!section->skinned) {
+            continue;
+        }
+        mu_bind_space space = {0};
+        if (!settled[section->first_bone] && find_move(surface, section, users, &space)) {
+            ok = move_skin(source, arena, section, space);
+        }
+        settled[section->first_bone] = true;
+        for (uint32_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
+            uint32_t bone = strongest_bone(surface, section, vertex);
+            users[surface->bones[bone].node] = bone + 1;
+        }
+    }
+    return ok;
+}

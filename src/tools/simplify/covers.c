@@ -1,0 +1,54 @@
+// Finds the places that lie just under another layer: skin under a sleeve, a tunic under a belt.
+#include "tools/simplify/source.h"
+#include "tools/simplify/tuning.h"
+
+#define CLEARANCE 1e-5F // lifts a ray off its own surface
+
+typedef struct cover_search {
+    const mu_source *source;
+    uint32_t piece;
+    mu_vec3 normal;
+} cover_search;
+
+// The inner face of a thick garment faces the other way, and it is the outer one that shows.
+static bool faces_alike(void *context, uint32_t triangle) {
+    const cover_search *search = context;
+    const mu_posed_mesh *mesh = &search->source->mesh;
+    bool is_other = search->source->pieces[mesh->corners[3 * (size_t)triangle]] != search->piece;
+    return is_other &&
+           mu_dot(mu_normalize(mu_posed_normal(mesh, 0, triangle)), search->normal) > MU_LAYER_FACING;
+}
+
+static mu_vec3 sample_normal(const mu_posed_mesh *mesh, uint32_t sample) {
+    if (sample >= mesh->point_count) {
+        return mu_normalize(mu_posed_normal(mesh, 0, sample - mesh->point_count));
+    }
+    mu_vec3 sum = {0};
+    for (uint32_t i = mesh->fan_starts[sample]; i < mesh->fan_starts[sample + 1]; i++) {
+        sum = mu_add(sum, mu_posed_normal(mesh, 0, mesh->fan_corners[i] / 3));
+    }
+    return mu_normalize(sum);
+}
+
+bool mu_source_find_covers(mu_source *source, mu_arena *arena) {
+    const mu_posed_mesh *mesh = &source->mesh;
+    mu_sample_list samples;
+    bool ok = mu_posed_samples(mesh, INFINITY, arena, &samples);
+    for (uint32_t i = 0; ok && source->piece_count > 1 && i < samples.count; i++) {
+        uint32_t inner = samples.items[i].place.triangle;
+        uint32_t piece = source->pieces[mesh->corners[3 * (size_t)inner]];
+        cover_search search = {source, piece, sample_normal(mesh, i)};
+        if (mu_length(search.normal) == 0) {
+            continue;
+        }
+        mu_bvh_query ray = {.reach = MU_LAYER_REACH, .accept = faces_alike, .context = &search};
+        ray.point = mu_add_scaled(mu_posed_place(mesh, 0, samples.items[i].place), search.normal, CLEARANCE);
+        uint32_t outer = mu_bvh_cast(&source->tree, &ray, search.normal).triangle;
+        if (outer != MU_NO_TRIANGLE) {
+            bool differs = mu_source_section(source, outer) != mu_source_section(source, inner);
+            ok = MU_LIST_PUSH(arena, &source->covers, (mu_cover){i, outer, samples.items[i].area, differs});
+        }
+    }
+    mu_arena_release(arena, samples.items);
+    return ok;
+}

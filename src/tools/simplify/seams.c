@@ -1,0 +1,121 @@
+// Finds the lines that a level should keep: open borders, texture seams, material borders and hard edges.
+#include "tools/mesh/disjoint_sets.h"
+#include "tools/simplify/source.h"
+#include "tools/simplify/tuning.h"
+
+#define SAME_ATTRIBUTE 1e-4F
+#define SAME_NORMAL_COSINE 0.999F
+#define KNIFE_EDGE_COSINE 0.98F
+
+typedef bool corner_test(const mu_source *source, uint32_t a, uint32_t b);
+
+static bool same_texturing(const mu_source *source, uint32_t a, uint32_t b) {
+    const mu_section *section = mu_source_section(source, a / 3);
+    if (section != mu_source_section(source, b / 3)) {
+        return false;
+    }
+    const mu_primitive *primitive = section->primitive;
+    size_t first = source->corner_vertices[a] - section->first_vertex;
+    size_t second = source->corner_vertices[b] - section->first_vertex;
+    for (uint32_t i = 0; i < primitive->attribute_count; i++) {
+        const mu_attribute *attribute = &primitive->attributes[i];
+        for (size_t j = 0, width = attribute->width; j < width; j++) {
+            if (fabsf(attribute->values[first * width + j] - attribute->values[second * width + j]) >
+                SAME_ATTRIBUTE) {
+                return false;
+            }
+        }
+    }
+    return !primitive->tangents || primitive->tangents[4 * first + 3] == primitive->tangents[4 * second + 3];
+}
+
+static mu_vec3 normal_at(const mu_source *source, uint32_t corner) {
+    const mu_section *section = mu_source_section(source, corner / 3);
+    const mu_vec3 *normals = section->primitive->normals;
+    return normals ? mu_normalize(normals[source->corner_vertices[corner] - section->first_vertex])
+                   : mu_v3(0, 1, 0);
+}
+
+static bool same_normal(const mu_source *source, uint32_t a, uint32_t b) {
+    return mu_dot(normal_at(source, a), normal_at(source, b)) > SAME_NORMAL_COSINE;
+}
+
+// Numbers each corner by the first of its point's that is alike.
+static void find_wedges(const mu_source *source, corner_test *alike, uint32_t *wedges) {
+    enum {
+        SEARCH_LIMIT = 64
+    }; // keeps the middle of a huge fan from taking quadratic time
+    const mu_posed_mesh *mesh = &source->mesh;
+    for (uint32_t point = 0; point < mesh->point_count; point++) {
+        uint32_t start = mesh->fan_starts[point];
+        for (uint32_t i = start; i < mesh->fan_starts[point + 1]; i++) {
+            uint32_t corner = mesh->fan_corners[i];
+            wedges[corner] = corner;
+            for (uint32_t j = i; j > start && i - j < SEARCH_LIMIT && wedges[corner] == corner; j--) {
+                uint32_t other = mesh->fan_corners[j - 1];
+                if (source->corner_vertices[corner] == source->corner_vertices[other] ||
+                    alike(source, corner, other)) {
+                    wedges[corner] = wedges[other];
+                }
+            }
+        }
+    }
+}
+
+bool mu_source_is_split(const mu_source *source, const uint32_t *wedges, uint32_t corner) {
+    const mu_posed_mesh *mesh = &source->mesh;
+    uint32_t point = mesh->corners[corner];
+    for (uint32_t i = mesh->fan_starts[point]; i < mesh->fan_starts[point + 1]; i++) {
+        if (wedges[mesh->fan_corners[i]] != wedges[corner]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Where a sheet's front meets its back, the faces' own planes do not hold the outline.
+static bool is_knife_edge(const mu_posed_mesh *mesh, uint32_t corner, uint32_t twin) {
+    mu_vec3 normal = mu_normalize(mu_posed_normal(mesh, 0, corner / 3));
+    float cosine = mu_dot(normal, mu_normalize(mu_posed_normal(mesh, 0, twin / 3)));
+    bool wound_alike = mesh->corners[twin] != mesh->corners[corner];
+    return (wound_alike ? -cosine : cosine) > KNIFE_EDGE_COSINE;
+}
+
+static float edge_weight(const mu_source *source, uint32_t corner) {
+    uint32_t twin = source->mesh.twins[corner];
+    if (twin == MU_ABSENT || is_knife_edge(&source->mesh, corner, twin)) {
+        return MU_BORDER_WEIGHT;
+    }
+    if (mu_source_section(source, corner / 3)->primitive->material !=
+        mu_source_section(source, twin / 3)->primitive->material) {
+        return MU_COLOUR_BORDER_WEIGHT;
+    }
+    bool opposed = source->mesh.corners[twin] != source->mesh.corners[corner];
+    const uint32_t *wedges = source->texture_wedges;
+    bool start_joined = wedges[corner] == wedges[opposed ? mu_next_corner(twin) : twin];
+    bool end_joined = wedges[mu_next_corner(corner)] == wedges[opposed ? twin : mu_next_corner(twin)];
+    return start_joined && end_joined ? 0 : MU_SEAM_WEIGHT;
+}
+
+bool mu_source_find_seams(mu_source *source, mu_arena *arena) {
+    const mu_posed_mesh *mesh = &source->mesh;
+    uint32_t corner_count = 3 * mesh->triangle_count;
+    source->texture_wedges = MU_NEW(arena, uint32_t, corner_count);
+    source->normal_wedges = MU_NEW(arena, uint32_t, corner_count);
+    source->edge_weights = MU_NEW(arena, float, corner_count);
+    source->charts = mu_sets_create(arena, mesh->triangle_count);
+    source->pieces = mu_sets_create(arena, mesh->point_count);
+    if (arena->failed) {
+        return false;
+    }
+    find_wedges(source, same_texturing, source->texture_wedges);
+    find_wedges(source, same_normal, source->normal_wedges);
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        mu_sets_join(source->charts, corner / 3, source->texture_wedges[corner] / 3);
+        mu_sets_join(source->pieces, mesh->corners[corner], mesh->corners[mu_next_corner(corner)]);
+        source->edge_weights[corner] = edge_weight(source, corner);
+    }
+    mu_sets_number(source->charts, mesh->triangle_count);
+    source->piece_count = mu_sets_number(source->pieces, mesh->point_count);
+    return true;
+}

@@ -1,0 +1,381 @@
+#include "tools/support/config_json.h"
+
+#include "tools/support/file.h"
+#include "tools/support/text.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Counts lines up to `end`, whichever way the editor ended them.
+static uint32_t line_at(const mu_handwritten *file, size_t end) {
+    uint32_t line = 1;
+    for (size_t i = 0; i < end && i < file->size; i++) {
+        bool before_line_feed = i + 1 < file->size && file->text[i + 1] == '\n';
+        line += file->text[i] == '\n' || (file->text[i] == '\r' && !before_line_feed);
+    }
+    return line;
+}
+
+static bool is_wide_text(mu_bytes bytes) {
+    if (bytes.size < 2) {
+        return false;
+    }
+    uint8_t first = bytes.data[0];
+    uint8_t second = bytes.data[1];
+    return (first == 0xFF && second == 0xFE) || (first == 0xFE && second == 0xFF) || !first || !second;
+}
+
+// What an editor or a habit most likely did, given the text that the parser stopped after.
+static const char *likely_cure(const mu_handwritten *file, const json_error_t *fault) {
+    if (json_error_code(fault) == json_error_invalid_utf8) {
+        return "save the file as UTF-8";
+    }
+    if (json_error_code(fault) == json_error_duplicate_key) {
+        return "give each key once";
+    }
+    size_t at = (size_t)fault->position < file->size ? (size_t)fault->position : file->size;
+    const char *last = at ? &file->text[at - 1] : "";
+    if (at >= 3 && (memcmp(last - 2, "\xE2\x80\x9C", 3) == 0 || memcmp(last - 2, "\xE2\x80\x9D", 3) == 0)) {
+        return "replace curly quotes with straight ones";
+    }
+    if (at >= 2 && memcmp(last - 1, "\xC2\xA0", 2) == 0) {
+        return "replace no-break spaces with plain ones";
+    }
+    switch (*last) {
+    case '/':
+    case '#':
+        return "JSON has no comments";
+    case '\'':
+        return "use double quotes";
+    case '}':
+    case ']':
+        return "look for a comma after the last item, or a missing bracket";
+    default:
+        return "look for a missing comma, quote or bracket";
+    }
+}
+
+bool mu_handwritten_parse(muster_job *job, const char *path, mu_bytes bytes, mu_handwritten *file) {
+    *file = (mu_handwritten){job, path, bytes.size ? (const char *)bytes.data : "", bytes.size, NULL};
+    if (is_wide_text(bytes)) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: the text is UTF-16 or UTF-32; save it as UTF-8",
+                           path);
+    }
+    if (file->size >= 3 && memcmp(file->text, "\xEF\xBB\xBF", 3) == 0) {
+        file->text += 3;
+        file->size -= 3;
+    }
+    json_error_t fault;
+    file->root = json_loadb(file->text, file->size, JSON_REJECT_DUPLICATES, &fault);
+    if (!file->root) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s:%u: not valid JSON (%s); %s", path,
+                           line_at(file, fault.position > 0 ? (size_t)fault.position - 1 : 0), fault.text,
+                           likely_cure(file, &fault));
+    }
+    return json_is_object(file->root) ||
+           MU_HANDWRITTEN_FAIL(file, file->root, "the file must hold one object, in { }");
+}
+
+bool mu_handwritten_read(muster_job *job, mu_arena *arena, const char *path, mu_handwritten *file) {
+    mu_bytes bytes;
+    file->root = NULL;
+    return mu_file_read(job, arena, path, &bytes) && mu_handwritten_parse(job, path, bytes, file);
+}
+
+void mu_handwritten_close(mu_handwritten *file) {
+    json_decref(file->root);
+    file->root = NULL;
+}
+
+// Jansson keeps no positions, but it keeps order. So a place is found by counting the keys and
+// values that come before it in the tree, and then as many in the text.
+typedef struct place {
+    const json_t *value;
+    const char *key; // NULL, or the member of `value` that is meant
+    size_t tokens_before;
+} place;
+
+static bool count_tokens_before(const json_t *value, place *wanted) {
+    if (value == wanted->value && !wanted->key) {
+        return true;
+    }
+    wanted->tokens_before++;
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        if (count_tokens_before(json_array_get(value, i), wanted)) {
+            return true;
+        }
+    }
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)value, key, member) {
+        if (value == wanted->value && strcmp(key, wanted->key) == 0) {
+            return true;
+        }
+        wanted->tokens_before++;
+        if (count_tokens_before(member, wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_between_tokens(char letter) {
+    return strchr(" \t\r\n,:]}", letter) != NULL;
+}
+
+static size_t skip_token(const mu_handwritten *file, size_t at) {
+    char first = file->text[at++];
+    if (first == '"') {
+        while (at < file->size && file->text[at] != '"') {
+            at += file->text[at] == '\\' ? 2 : 1;
+        }
+        return at + 1;
+    }
+    while (first != '{' && first != '[' && at < file->size && !is_between_tokens(file->text[at])) {
+        at++;
+    }
+    return at;
+}
+
+static uint32_t line_of(const mu_handwritten *file, const json_t *value, const char *key) {
+    place wanted = {value, key, 0};
+    if (!count_tokens_before(file->root, &wanted)) {
+        return 1;
+    }
+    size_t at = 0;
+    while (at < file->size) {
+        if (is_between_tokens(file->text[at])) {
+            at++;
+        } else if (wanted.tokens_before-- > 0) {
+            at = skip_token(file, at);
+        } else {
+            break;
+        }
+    }
+    return line_at(file, at);
+}
+
+uint32_t mu_handwritten_line(const mu_handwritten *file, const json_t *value) {
+    return line_of(file, value, NULL);
+}
+
+void mu_handwritten_error(const mu_handwritten *file, const json_t *value, const char *format, ...) {
+    char message[sizeof file->job->error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    mu_error_set(&file->job->error, MUSTER_ERROR_DATA, "%s:%u: %s", file->path, line_of(file, value, NULL),
+                 message);
+}
+
+static bool fail_member(const mu_handwritten *file, const json_t *object, const char *key, const char *form) {
+    return MU_JOB_FAIL(file->job, MUSTER_ERROR_DATA, "%s:%u: \"%s\" must be %s", file->path,
+                       line_of(file, object, key), key, form);
+}
+
+bool mu_handwritten_version(const mu_handwritten *file, uint32_t latest) {
+    const json_t *version = json_object_get(file->root, "version");
+    if (!version) {
+        return MU_HANDWRITTEN_FAIL(file, file->root, "the format's version is missing; add \"version\": %u",
+                                   latest);
+    }
+    double number = json_number_value(version);
+    if (number > latest) {
+        return MU_JOB_FAIL(file->job, MUSTER_ERROR_UNSUPPORTED,
+                           "%s:%u: this Muster reads the format up to version %u; update Muster", file->path,
+                           line_of(file, version, NULL), latest);
+    }
+    return (number >= 1 && number == (uint32_t)number) ||
+           fail_member(file, file->root, "version", "a whole number from 1");
+}
+
+bool mu_handwritten_keys(const mu_handwritten *file, const json_t *object, const char *what,
+                         const char *const *keys) {
+    if (!json_is_object(object)) {
+        return MU_HANDWRITTEN_FAIL(file, object, "%s must be an object, in { }", what);
+    }
+    mu_names names = MU_NAMES("key", keys, 0);
+    while (keys[names.count]) {
+        names.count++;
+    }
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)object, key, member) {
+        if (mu_names_find(names, key) == names.count) {
+            return MU_JOB_FAIL(file->job, MUSTER_ERROR_DATA,
+                               "%s:%u: %s has no key \"%s\"; did you mean \"%s\"?", file->path,
+                               line_of(file, object, key), what, key, mu_names_nearest(names, key));
+        }
+    }
+    return true;
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+const char **mu_handwritten_sorted_keys(mu_arena *arena, json_t *object) {
+    const char **keys = MU_NEW(arena, const char *, json_object_size(object) + 1);
+    size_t count = 0;
+    for (void *at = json_object_iter(object); keys && at; at = json_object_iter_next(object, at)) {
+        keys[count++] = mu_arena_string(arena, json_object_iter_key(at));
+    }
+    if (!keys || arena->failed) {
+        return NULL;
+    }
+    qsort((void *)keys, count, sizeof *keys, compare_keys);
+    return keys;
+}
+
+bool mu_handwritten_require(const mu_handwritten *file, const json_t *object, const char *key) {
+    return json_object_get(object, key) ||
+           MU_HANDWRITTEN_FAIL(file, object, "\"%s\" is missing; add it", key);
+}
+
+bool mu_handwritten_string(const mu_handwritten *file, const json_t *object, const char *key,
+                           const char **value) {
+    const json_t *member = json_object_get(object, key);
+    if (member && !json_is_string(member)) {
+        return fail_member(file, object, key, "text, in quotes");
+    }
+    *value = member ? json_string_value(member) : *value;
+    return true;
+}
+
+bool mu_handwritten_bool(const mu_handwritten *file, const json_t *object, const char *key, bool *value) {
+    const json_t *member = json_object_get(object, key);
+    if (member && !json_is_boolean(member)) {
+        return fail_member(file, object, key, "true or false, without quotes");
+    }
+    if (member) {
+        *value = json_is_true(member);
+    }
+    return true;
+}
+
+static bool is_number_within(const json_t *value, float low, float high) {
+    double number = json_number_value(value);
+    return json_is_number(value) && number >= -FLT_MAX && number <= FLT_MAX && (float)number >= low &&
+           (float)number <= high;
+}
+
+bool mu_handwritten_float(const mu_handwritten *file, const json_t *object, const char *key, float low,
+                          float high, float *value) {
+    const json_t *member = json_object_get(object, key);
+    if (!member) {
+        return true;
+    }
+    if (!is_number_within(member, low, high)) {
+        char form[64];
+        (void)snprintf(form, sizeof form, "a number from %g to %g", (double)low, (double)high);
+        return fail_member(file, object, key, form);
+    }
+    *value = (float)json_number_value(member);
+    return true;
+}
+
+bool mu_handwritten_floats(const mu_handwritten *file, const json_t *object, const char *key, size_t count,
+                           float *values) {
+    const json_t *member = json_object_get(object, key);
+    for (size_t i = 0; member && i < count; i++) {
+        const json_t *number = json_array_get(member, i);
+        if (json_array_size(member) != count || !is_number_within(number, -FLT_MAX, FLT_MAX)) {
+            char form[64];
+            (void)snprintf(form, sizeof form, "%zu numbers, in [ ]", count);
+            return fail_member(file, object, key, form);
+        }
+        values[i] = (float)json_number_value(number);
+    }
+    return true;
+}
+
+bool mu_handwritten_object(const mu_handwritten *file, const json_t *object, const char *key,
+                           json_t **value) {
+    json_t *member = json_object_get(object, key);
+    if (member && !json_is_object(member)) {
+        return fail_member(file, object, key, "an object, in { }");
+    }
+    *value = member ? member : *value;
+    return true;
+}
+
+bool mu_handwritten_array(const mu_handwritten *file, const json_t *object, const char *key, json_t **value) {
+    json_t *member = json_object_get(object, key);
+    if (member && !json_is_array(member)) {
+        return fail_member(file, object, key, "a list, in [ ]");
+    }
+    *value = member ? member : *value;
+    return true;
+}
+
+size_t mu_handwritten_string_count(const json_t *strings) {
+    return json_is_array(strings) ? json_array_size(strings) : strings != NULL;
+}
+
+const json_t *mu_handwritten_string_at(const json_t *strings, size_t index) {
+    return json_is_array(strings) ? json_array_get(strings, index) : strings;
+}
+
+bool mu_handwritten_strings(const mu_handwritten *file, const json_t *object, const char *key,
+                            json_t **value) {
+    json_t *member = json_object_get(object, key);
+    for (size_t i = 0; i < mu_handwritten_string_count(member); i++) {
+        if (!json_is_string(mu_handwritten_string_at(member, i))) {
+            return fail_member(file, object, key, "text in quotes, or a list of such");
+        }
+    }
+    *value = member ? member : *value;
+    return true;
+}
+
+static const char *name_at(mu_names names, size_t index) {
+    const char *name;
+    memcpy((void *)&name, (const char *)names.items + index * names.stride, sizeof name);
+    return name;
+}
+
+size_t mu_names_find(mu_names names, const char *name) {
+    size_t index = 0;
+    while (index < names.count && strcmp(name_at(names, index), name) != 0) {
+        index++;
+    }
+    return index;
+}
+
+const char *mu_names_nearest(mu_names names, const char *name) {
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t distance = mu_text_distance(name_at(names, i), name);
+        if (distance < least) {
+            least = distance;
+            nearest = name_at(names, i);
+        }
+    }
+    return nearest;
+}
+
+bool mu_handwritten_choose(const mu_handwritten *file, const json_t *value, const char *name, mu_names names,
+                           uint32_t *index) {
+    size_t found = mu_names_find(names, name);
+    if (found < names.count) {
+        *index = (uint32_t)found;
+        return true;
+    }
+    if (names.count == 0) {
+        return MU_HANDWRITTEN_FAIL(
+            file, value, "no %s is named '%s'; there are none, so add it or remove this", names.what, name);
+    }
+    return MU_HANDWRITTEN_FAIL(file, value, "no %s is named '%s'; did you mean '%s'?", names.what, name,
+                               mu_names_nearest(names, name));
+}
+
+bool mu_handwritten_choice(const mu_handwritten *file, const json_t *object, const char *key, mu_names names,
+                           uint32_t *index) {
+    const char *name = NULL;
+    return mu_handwritten_string(file, object, key, &name) &&
+           (!name || mu_handwritten_choose(file, json_object_get(object, key), name, names, index));
+}

@@ -1,1 +1,0 @@
-muster_add_test(character SOURCES test_character.c)

@@ -1,1 +1,0 @@
-muster_add_test(bvh SOURCES test_bvh.c)

@@ -1,0 +1,2 @@
+muster_add_test(bvh SOURCES test_bvh.c)
+muster_add_test(weight_solver SOURCES test_weight_solver.c)

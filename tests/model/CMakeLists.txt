@@ -1,0 +1,1 @@
+muster_add_test(model SOURCES test_model.c)
