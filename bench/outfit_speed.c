@@ -26,7 +26,7 @@ static double median_ms(double *seconds, size_t count) {
 }
 
 // Wears every bool and each option's first part, with every float at its highest.
-static bool time_rebuild(const mu_catalogue *catalogue) {
+static bool time_rebuild(const mu_wardrobe_asset *catalogue) {
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS] = {0};
     for (uint32_t i = 0; i < catalogue->parameter_count; i++) {
         const mu_stored_parameter *parameter = &catalogue->parameters[i];
@@ -34,7 +34,7 @@ static bool time_rebuild(const mu_catalogue *catalogue) {
     }
     uint32_t key[MU_MAX_KEY_WORDS];
     float tints[4 * MU_MAX_WARDROBE_COLOURS];
-    mu_catalogue_describe_look(catalogue, values, key, tints);
+    mu_wardrobe_asset_describe_look(catalogue, values, key, tints);
     muster_allocator allocator = {0};
     mu_rebuilt *first = mu_rebuild(catalogue, key, &allocator);
     void *copy = first ? mu_allocate(&allocator, first->size, 1) : NULL;
@@ -66,7 +66,7 @@ static bool time_rebuild(const mu_catalogue *catalogue) {
 }
 
 typedef struct crowd {
-    const mu_catalogue *catalogue;
+    const mu_wardrobe_asset *catalogue;
     muster_world *world;
     muster_character characters[CHARACTERS];
     mu_random random;
@@ -75,7 +75,7 @@ typedef struct crowd {
 
 // Puts each item that writes parameters in the first slot where it does, or takes it out.
 static void change_clothes(crowd *people, muster_character character) {
-    const mu_catalogue *catalogue = people->catalogue;
+    const mu_wardrobe_asset *catalogue = people->catalogue;
     for (uint32_t i = 0; i < catalogue->item_names.count; i++) {
         const mu_stored_item *item = &catalogue->items[i];
         if (item->writes.count == 0 || item->visuals.count > 0) {
@@ -146,7 +146,7 @@ static void time_crowd(crowd *people) {
            (unsigned)stats.rebuilds);
 }
 
-static bool run_crowd(const mu_catalogue *catalogue, bool own_shapes, muster_error *error) {
+static bool run_crowd(const mu_wardrobe_asset *catalogue, bool own_shapes, muster_error *error) {
     muster_world_options options;
     muster_world_options_init(&options, sizeof options);
     options.thread_count = 1;
@@ -171,11 +171,11 @@ int main(int count, char **arguments) {
         return 2;
     }
     mu_bytes bytes;
-    mu_catalogue catalogue;
+    mu_wardrobe_asset catalogue;
     muster_asset *asset = mu_file_read(job, &job->arena, arguments[1], &bytes)
                               ? muster_asset_load(bytes.data, bytes.size, NULL, &job->error)
                               : NULL;
-    bool done = asset && mu_catalogue_load(&catalogue, &job->arena, asset, &job->error) &&
+    bool done = asset && mu_wardrobe_asset_load(&catalogue, &job->arena, asset, &job->error) &&
                 (time_rebuild(&catalogue) || mu_fail_memory(&job->error)) &&
                 run_crowd(&catalogue, false, &job->error) &&
                 (catalogue.key_words == catalogue.part_words || run_crowd(&catalogue, true, &job->error));

@@ -9,7 +9,7 @@
 
 #define FRAME_RATE 30.0F
 
-static mu_moments every_frame(mu_arena *arena, const mu_character *body) {
+static mu_moments every_frame(mu_arena *arena, const mu_model *body) {
     MU_LIST(mu_moment) moments = {0};
     (void)MU_LIST_PUSH(arena, &moments, MU_REST);
     for (int32_t clip = 0; clip < (int32_t)body->clips.count; clip++) {
@@ -22,12 +22,12 @@ static mu_moments every_frame(mu_arena *arena, const mu_character *body) {
 }
 
 // It has the body's nodes, and borrows its clips.
-static mu_character *load_reference(muster_job *job, const mu_character *body, const char *path) {
+static mu_model *load_reference(muster_job *job, const mu_model *body, const char *path) {
     mu_arena *arena = &job->arena;
     const char *reference =
         mu_arena_format(arena, "%s/reference/%s", mu_path_folder(arena, path), mu_path_name(path));
     bool exists = reference && mu_platform_examine(reference, NULL) == MU_PATH_FILE;
-    mu_character *loaded = exists ? muster_model_load(job, reference, NULL) : NULL;
+    mu_model *loaded = exists ? muster_model_load(job, reference, NULL) : NULL;
     if (!loaded || loaded->nodes.count != body->nodes.count) {
         muster_model_destroy(loaded);
         return NULL;
@@ -37,7 +37,7 @@ static mu_character *load_reference(muster_job *job, const mu_character *body, c
     return loaded;
 }
 
-static void print_row(const char *path, const mu_wrapping *wrapping, const mu_wrap_quality *quality) {
+static void print_row(const char *path, const mu_garment_fit *wrapping, const mu_wrap_quality *quality) {
     const mu_binding *binding = &wrapping->bound.binding;
     printf("%-26s %5.2f %5.1f ", mu_path_name(path), wrapping->binding_seconds,
            (double)mu_binding_bytes(binding) / binding->vertex_count);
@@ -51,21 +51,21 @@ static void print_row(const char *path, const mu_wrapping *wrapping, const mu_wr
            1000 * forms[2]->reference_rms);
 }
 
-static bool measure(muster_job *job, const mu_character *body, const char *path) {
-    mu_character *garment = muster_model_load(job, path, NULL);
+static bool measure(muster_job *job, const mu_model *body, const char *path) {
+    mu_model *garment = muster_model_load(job, path, NULL);
     if (!garment) {
         return false;
     }
-    mu_character *reference = load_reference(job, body, path);
+    mu_model *reference = load_reference(job, body, path);
     mu_quality_request request = {every_frame(&job->arena, body), 2, reference};
-    mu_wrapping wrapping;
+    mu_garment_fit wrapping;
     mu_wrap_quality quality;
-    bool ok = mu_wrapping_init(job, body, garment, NULL, &wrapping) &&
+    bool ok = mu_garment_fit_init(job, body, garment, NULL, &wrapping) &&
               mu_wrap_measure(&wrapping, &request, &quality);
     if (ok) {
         print_row(path, &wrapping, &quality);
     }
-    mu_wrapping_release(&wrapping);
+    mu_garment_fit_release(&wrapping);
     muster_model_destroy(reference);
     muster_model_destroy(garment);
     return ok;
@@ -80,7 +80,7 @@ int main(int argc, char **argv) {
     if (!job) {
         return 1;
     }
-    mu_character *body = muster_model_load(job, argv[1], NULL);
+    mu_model *body = muster_model_load(job, argv[1], NULL);
     bool ok = body != NULL;
     printf("%-26s %5s %5s | %-20s | %-20s | %s\n", "", "bind", "bytes", "edge growth, mm", "poke-through, %",
            "RMS distance, mm");

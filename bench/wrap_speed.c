@@ -59,7 +59,7 @@ static muster_asset *open_baked(muster_job *job, const muster_baked *baked) {
 }
 
 // The sample files have none, and a game's garments do.
-static void add_tangents(mu_character *garment) {
+static void add_tangents(mu_model *garment) {
     for (size_t i = 0; i < garment->meshes.count; i++) {
         for (uint32_t j = 0; j < garment->meshes.items[i].primitive_count; j++) {
             mu_primitive *primitive = &garment->meshes.items[i].primitives[j];
@@ -166,9 +166,9 @@ static void report(const race *run, const char *path) {
            skinned_bytes(mesh, false), skinned_bytes(mesh, true));
 }
 
-static void run_race(muster_job *job, const mu_character *body, const muster_asset *body_asset,
+static void run_race(muster_job *job, const mu_model *body, const muster_asset *body_asset,
                      const char *path) {
-    mu_character *garment = muster_model_load(job, path, NULL);
+    mu_model *garment = muster_model_load(job, path, NULL);
     require(garment != NULL, &job->error);
     add_tangents(garment);
     muster_baked *baked = muster_bake_garment(job, body, garment, NULL);
@@ -194,7 +194,7 @@ int main(int argc, char **argv) {
     muster_error error;
     muster_job *job = muster_job_create(NULL, &error);
     require(job != NULL, &error);
-    mu_character *body = muster_model_load(job, argv[1], NULL);
+    mu_model *body = muster_model_load(job, argv[1], NULL);
     require(body != NULL, &job->error);
     muster_baked *baked = muster_bake(job, body, NULL);
     muster_asset *asset = open_baked(job, baked);

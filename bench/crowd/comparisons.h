@@ -9,10 +9,10 @@
 #define BENCH_ROUNDS 8
 #define BENCH_BURST 6
 
-peer *bench_make_peer(muster_job *job, const mu_character *source, const muster_asset *asset);
+peer *bench_make_peer(muster_job *job, const mu_model *source, const muster_asset *asset);
 void bench_posing(muster_job *job, const muster_asset *asset, peer *other, uint32_t count);
 
 // Leaves `source` with one influence and one clip.
-void bench_skinning(muster_job *job, mu_character *source, bool has_peer);
+void bench_skinning(muster_job *job, mu_model *source, bool has_peer);
 
 #endif

@@ -19,13 +19,13 @@ muster_job *bench_job(void) {
     return job;
 }
 
-mu_character *bench_load(muster_job *job, const char *path) {
-    mu_character *character = muster_model_load(job, path, NULL);
+mu_model *bench_load(muster_job *job, const char *path) {
+    mu_model *character = muster_model_load(job, path, NULL);
     bench_require(character != NULL, &job->error);
     return character;
 }
 
-muster_asset *bench_bake(muster_job *job, const mu_character *character) {
+muster_asset *bench_bake(muster_job *job, const mu_model *character) {
     muster_baked *baked = muster_bake(job, character, NULL);
     bench_require(baked != NULL, &job->error);
     size_t size;

@@ -9,8 +9,8 @@
 void bench_require(bool done, const muster_error *error);
 
 muster_job *bench_job(void);
-mu_character *bench_load(muster_job *job, const char *path);
-muster_asset *bench_bake(muster_job *job, const mu_character *character);
+mu_model *bench_load(muster_job *job, const char *path);
+muster_asset *bench_bake(muster_job *job, const mu_model *character);
 
 // Zeroed.
 void *bench_allocate(muster_job *job, size_t count, size_t size);

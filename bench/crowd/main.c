@@ -9,7 +9,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     muster_job *job = bench_job();
-    mu_character *source = bench_load(job, arguments[1]);
+    mu_model *source = bench_load(job, arguments[1]);
     muster_asset *asset = bench_bake(job, source);
     const muster_asset_info *info = muster_asset_get_info(asset);
     if (info->clip_count == 0 || muster_asset_mesh(asset, 0, 0)->influence_count == 0) {

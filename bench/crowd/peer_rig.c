@@ -13,7 +13,7 @@ static peer_track track_of(muster_job *job, const mu_clip *clip, const mu_channe
     return (peer_track){channel->key_count, times, values};
 }
 
-static peer_track *gather_tracks(muster_job *job, const mu_character *source, const muster_asset *asset) {
+static peer_track *gather_tracks(muster_job *job, const mu_model *source, const muster_asset *asset) {
     size_t joint_count = asset->info.joint_count;
     peer_track *tracks = bench_allocate(job, 3 * joint_count * asset->info.clip_count, sizeof *tracks);
     for (uint32_t i = 0; i < asset->info.clip_count; i++) {
@@ -30,7 +30,7 @@ static peer_track *gather_tracks(muster_job *job, const mu_character *source, co
     return tracks;
 }
 
-peer *bench_make_peer(muster_job *job, const mu_character *source, const muster_asset *asset) {
+peer *bench_make_peer(muster_job *job, const mu_model *source, const muster_asset *asset) {
     const mu_asset_level *level = &asset->levels[0];
     uint32_t *joints = bench_allocate(job, level->info.entry_count, sizeof *joints);
     mu_matrix *inverse_binds = bench_allocate(job, level->info.entry_count, sizeof *inverse_binds);

@@ -18,7 +18,7 @@ enum {
 
 #define SAMPLE_COUNT (BENCH_ROUNDS * BENCH_BURST)
 
-static void cut_influences(mu_character *character, uint32_t limit) {
+static void cut_influences(mu_model *character, uint32_t limit) {
     for (size_t i = 0; i < character->meshes.count; i++) {
         for (uint32_t j = 0; j < character->meshes.items[i].primitive_count; j++) {
             const mu_primitive *primitive = &character->meshes.items[i].primitives[j];
@@ -87,7 +87,7 @@ static void run_race(muster_job *job, const muster_mesh *mesh, const muster_matr
 }
 
 // Returns the influences that the mesh had.
-static uint32_t bake_and_race(muster_job *job, const mu_character *source) {
+static uint32_t bake_and_race(muster_job *job, const mu_model *source) {
     const muster_asset *asset = bench_bake(job, source);
     const muster_mesh *mesh = largest_mesh(asset);
     peer *other = bench_make_peer(job, source, asset);
@@ -100,7 +100,7 @@ static uint32_t bake_and_race(muster_job *job, const mu_character *source) {
     return mesh->influence_count;
 }
 
-void bench_skinning(muster_job *job, mu_character *source, bool has_peer) {
+void bench_skinning(muster_job *job, mu_model *source, bool has_peer) {
     source->clips.count = 1;
     printf("\nSkinning positions and normals, median ns a vertex\n");
     printf("Influences  Vertices  Muster%s\n", has_peer ? "     ozz  Speed-up" : "");

@@ -22,14 +22,13 @@ typedef struct town {
 } town;
 
 // A marker node under the bone, as an artist would add.
-static void add_socket(muster_job *job, mu_character *body, const char *bone, const char *key) {
-    mu_node marker = {
-        .name = key, .parent = mu_character_find_node(body, bone), .rest = mu_transform_identity()};
+static void add_socket(muster_job *job, mu_model *body, const char *bone, const char *key) {
+    mu_node marker = {.name = key, .parent = mu_model_find_node(body, bone), .rest = mu_transform_identity()};
     mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "%s has no bone '%s'", body->path, bone);
     bench_require(marker.parent != MU_NONE && MU_LIST_PUSH(&body->arena, &body->nodes, marker), &job->error);
 }
 
-static muster_kind prepare(muster_job *job, muster_world *world, const mu_character *model) {
+static muster_kind prepare(muster_job *job, muster_world *world, const mu_model *model) {
     muster_animation_lod lod;
     muster_animation_lod_init(&lod, sizeof lod);
     lod.band_count = 4;
@@ -105,7 +104,7 @@ int main(int count, char **arguments) {
     options.thread_count = (uint32_t)strtoul(arguments[2], NULL, 10);
     town place = {.world = muster_world_create(&options, &job->error)};
     bench_require(place.world != NULL, &job->error);
-    mu_character *body = bench_load(job, arguments[3]);
+    mu_model *body = bench_load(job, arguments[3]);
     for (int i = 0; i < ITEM_COUNT; i++) {
         add_socket(job, body, arguments[5 + 2 * i], keys[i]);
     }

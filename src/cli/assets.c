@@ -119,7 +119,7 @@ static json_t *describe_animation_lod(const muster_animation_lod *lod) {
 }
 
 static json_t *describe(cli *call, const char *path, const muster_asset *asset, size_t size,
-                        const mu_catalogue *wardrobe) {
+                        const mu_wardrobe_asset *wardrobe) {
     const muster_asset_info *info = &asset->info;
     json_t *morphs = json_array();
     json_t *materials = json_array();
@@ -210,9 +210,9 @@ static void print_lists(cli *call, const muster_asset *asset) {
 
 cli_status cli_describe_asset(cli *call, const char *path, const muster_asset *asset, size_t size,
                               bool in_full) {
-    mu_catalogue wardrobe = {0};
+    mu_wardrobe_asset wardrobe = {0};
     muster_error error;
-    if (mu_asset_has_wardrobe(asset) && !mu_catalogue_load(&wardrobe, &call->arena, asset, &error)) {
+    if (mu_asset_has_wardrobe(asset) && !mu_wardrobe_asset_load(&wardrobe, &call->arena, asset, &error)) {
         mu_error_set(&call->job->error, error.status, "%s: %s", path, error.message);
         return cli_fail(call);
     }

@@ -119,9 +119,9 @@ static muster_baked *bake_input(cli *call, const muster_bake_options *options) {
         muster_load_options load;
         return cli_load_options(call, &load) ? muster_bake_wardrobe(call->job, path, &load, options) : NULL;
     }
-    mu_character *character = cli_load_model(call, path);
-    muster_baked *baked = character ? muster_bake(call->job, character, options) : NULL;
-    muster_model_destroy(character);
+    mu_model *model = cli_load_model(call, path);
+    muster_baked *baked = model ? muster_bake(call->job, model, options) : NULL;
+    muster_model_destroy(model);
     return baked;
 }
 

@@ -26,13 +26,13 @@ static cli_status run(cli *call) {
     if (!mu_model_can_write(path)) {
         return cli_usage_error(call, "the output '%s' must end in .glb, .gltf or .fbx", path);
     }
-    mu_character *character = cli_load_model(call, call->operands.items[0]);
+    mu_model *model = cli_load_model(call, call->operands.items[0]);
     mu_outputs outputs = mu_outputs_make(call->job);
-    bool ok = character && mu_model_encode(call->job, character, path, &outputs) &&
-              mu_outputs_commit(call->job, &outputs);
+    bool ok =
+        model && mu_model_encode(call->job, model, path, &outputs) && mu_outputs_commit(call->job, &outputs);
     cli_status status = ok ? print_written(call, &outputs) : cli_fail(call);
     mu_arena_clear(&outputs.arena);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     return status;
 }
 

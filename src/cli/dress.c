@@ -13,8 +13,8 @@ typedef struct dressing {
     mu_wardrobe wardrobe;
     MU_LIST(mu_placed) placed;
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
-    mu_closet closet;
-    mu_character *result;
+    mu_fitted_wardrobe closet;
+    mu_model *result;
 } dressing;
 
 // Cuts the next item off a list with commas, which is NULL after the last.
@@ -94,13 +94,13 @@ static bool dress(dressing *run) {
     run->wardrobe.levels.count = 0;
     muster_load_options load;
     if (!add_parts(run) || !place_items(run) || !cli_load_options(call, &load) ||
-        !mu_closet_load(call->job, &run->wardrobe, &load, &run->closet)) {
+        !mu_wardrobe_load(call->job, &run->wardrobe, &load, &run->closet)) {
         return false;
     }
-    run->result = mu_closet_wear(call->job, &run->closet, run->look);
+    run->result = mu_wardrobe_wear(call->job, &run->closet, run->look);
     return run->result &&
-           mu_closet_attach_visuals(call->job, &run->closet, run->placed.items, run->placed.count,
-                                    &run->result) &&
+           mu_wardrobe_attach_visuals(call->job, &run->closet, run->placed.items, run->placed.count,
+                                      &run->result) &&
            muster_model_save(call->job, run->result, run->output);
 }
 
@@ -115,7 +115,7 @@ static level_figures count_level(const dressing *run, uint32_t index) {
     const mu_level *level = &run->result->levels[index];
     level_figures figures = {mu_level_triangle_count(run->result, level),
                              mu_level_vertex_count(run->result, level), 0,
-                             mu_closet_count_hidden(&run->closet, run->look, index)};
+                             mu_wardrobe_count_hidden(&run->closet, run->look, index)};
     for (size_t i = 0; i < level->parts.count; i++) {
         figures.draws += run->result->meshes.items[level->parts.items[i].mesh].primitive_count;
     }
@@ -124,7 +124,7 @@ static level_figures count_level(const dressing *run, uint32_t index) {
 
 static cli_status print_json(dressing *run) {
     cli *call = run->call;
-    const mu_closet *closet = &run->closet;
+    const mu_fitted_wardrobe *closet = &run->closet;
     json_t *levels = json_array();
     for (uint32_t i = 0; i < run->result->level_count; i++) {
         level_figures figures = count_level(run, i);
@@ -184,7 +184,7 @@ static cli_status run_command(cli *call) {
         status = call->json ? print_json(&run) : print_table(&run);
     }
     muster_model_destroy(run.result);
-    mu_closet_clear(&run.closet);
+    mu_wardrobe_clear(&run.closet);
     mu_arena_clear(&run.wardrobe.arena);
     return status;
 }

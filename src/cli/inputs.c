@@ -7,7 +7,7 @@ bool cli_load_options(cli *call, muster_load_options *options) {
     return mu_job_check(call->job, &call->arena);
 }
 
-static mu_character *load(cli *call, const char *path, bool with_clips) {
+static mu_model *load(cli *call, const char *path, bool with_clips) {
     muster_load_options options;
     if (!cli_load_options(call, &options)) {
         return NULL;
@@ -16,10 +16,10 @@ static mu_character *load(cli *call, const char *path, bool with_clips) {
     return muster_model_load(call->job, path, &options);
 }
 
-mu_character *cli_load_model(cli *call, const char *path) {
+mu_model *cli_load_model(cli *call, const char *path) {
     return load(call, path, true);
 }
 
-mu_character *cli_load_model_alone(cli *call, const char *path) {
+mu_model *cli_load_model_alone(cli *call, const char *path) {
     return load(call, path, false);
 }

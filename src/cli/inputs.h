@@ -16,9 +16,9 @@
 bool cli_load_options(cli *call, muster_load_options *options);
 
 // Obeys both options. On NULL, return cli_fail(); otherwise free it with muster_model_destroy().
-mu_character *cli_load_model(cli *call, const char *path);
+mu_model *cli_load_model(cli *call, const char *path);
 
 // The same without --clips, for a command's further inputs: garments, parts and levels.
-mu_character *cli_load_model_alone(cli *call, const char *path);
+mu_model *cli_load_model_alone(cli *call, const char *path);
 
 #endif

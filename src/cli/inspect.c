@@ -37,8 +37,8 @@ static void print_names(cli *call, const char *indent, const json_t *names) {
 }
 
 // Returns the list. An empty one gets no heading.
-static const json_t *begin_section(cli *call, const json_t *model, const char *key, const char *heading) {
-    const json_t *list = json_object_get(model, key);
+static const json_t *begin_section(cli *call, const json_t *described, const char *key, const char *heading) {
+    const json_t *list = json_object_get(described, key);
     if (json_array_size(list) > 0) {
         cli_print(call, "%s", "");
         cli_print(call, "%s", heading);
@@ -46,9 +46,9 @@ static const json_t *begin_section(cli *call, const json_t *model, const char *k
     return list;
 }
 
-static void print_levels(cli *call, const json_t *model) {
-    const json_t *levels =
-        begin_section(call, model, "levels", "Level  Triangles   Vertices  Bones  Influences  Screen height");
+static void print_levels(cli *call, const json_t *described) {
+    const json_t *levels = begin_section(call, described, "levels",
+                                         "Level  Triangles   Vertices  Bones  Influences  Screen height");
     for (size_t i = 0; i < json_array_size(levels); i++) {
         const json_t *level = json_array_get(levels, i);
         double height = number_of(level, "screen_height");
@@ -69,42 +69,43 @@ static void print_levels(cli *call, const json_t *model) {
     }
 }
 
-static void print_groups(cli *call, const json_t *model) {
+static void print_groups(cli *call, const json_t *described) {
     const char *group;
     json_t *names;
     cli_print(call, "%s", "");
     cli_print(call, "Bone groups that a level can drop");
-    json_object_foreach(json_object_get(model, "groups"), group, names) {
+    json_object_foreach(json_object_get(described, "groups"), group, names) {
         cli_print(call, "  %s (%zu)", group, json_array_size(names));
         print_names(call, "    ", names);
     }
 }
 
-static void print_model(cli *call, const json_t *model) {
-    const json_t *size = json_object_get(model, "size_m");
-    cli_print(call, "%s", text_of(model, "file"));
+static void print_model(cli *call, const json_t *described) {
+    const json_t *size = json_object_get(described, "size_m");
+    cli_print(call, "%s", text_of(described, "file"));
     cli_print(call, "%.3g m wide, %.3g m tall, %.3g m deep", json_number_value(json_array_get(size, 0)),
               json_number_value(json_array_get(size, 1)), json_number_value(json_array_get(size, 2)));
-    cli_print(call, "nodes %.0f, skins %.0f, joints %.0f, clips %zu, images %.0f", number_of(model, "nodes"),
-              number_of(model, "skins"), number_of(model, "joints"),
-              json_array_size(json_object_get(model, "clips")), number_of(model, "images"));
-    print_levels(call, model);
-    print_names(call, "  ", begin_section(call, model, "materials", "Materials"));
-    const json_t *clips = begin_section(call, model, "clips", "Clips");
+    cli_print(call, "nodes %.0f, skins %.0f, joints %.0f, clips %zu, images %.0f",
+              number_of(described, "nodes"), number_of(described, "skins"), number_of(described, "joints"),
+              json_array_size(json_object_get(described, "clips")), number_of(described, "images"));
+    print_levels(call, described);
+    print_names(call, "  ", begin_section(call, described, "materials", "Materials"));
+    const json_t *clips = begin_section(call, described, "clips", "Clips");
     for (size_t i = 0; i < json_array_size(clips); i++) {
         const json_t *clip = json_array_get(clips, i);
         cli_print(call, "  #%-3zu %-36s %7.3f s", i, shown(text_of(clip, "name")),
                   number_of(clip, "duration"));
     }
-    const json_t *sockets = begin_section(call, model, "sockets", "Sockets");
+    const json_t *sockets = begin_section(call, described, "sockets", "Sockets");
     for (size_t i = 0; i < json_array_size(sockets); i++) {
         const json_t *socket = json_array_get(sockets, i);
         cli_print(call, "  %s on %s", text_of(socket, "key"), shown(text_of(socket, "bone")));
     }
-    if (number_of(model, "joints") > 0) {
-        print_groups(call, model);
+    if (number_of(described, "joints") > 0) {
+        print_groups(call, described);
     }
-    const json_t *skipped = begin_section(call, model, "skipped", "Skipped when building levels and baking");
+    const json_t *skipped =
+        begin_section(call, described, "skipped", "Skipped when building levels and baking");
     for (size_t i = 0; i < json_array_size(skipped); i++) {
         cli_print(call, "  %s", text_of(json_array_get(skipped, i), "text"));
     }
@@ -122,17 +123,17 @@ static cli_status run(cli *call) {
     if (cli_is_asset(call->operands.items[0])) {
         return inspect_asset(call, call->operands.items[0]);
     }
-    mu_character *character = cli_load_model(call, call->operands.items[0]);
-    json_t *model = character ? cli_describe_model(call, character) : NULL;
-    muster_model_destroy(character);
-    if (!model) {
+    mu_model *model = cli_load_model(call, call->operands.items[0]);
+    json_t *described = model ? cli_describe_model(call, model) : NULL;
+    muster_model_destroy(model);
+    if (!described) {
         return cli_fail(call);
     }
     if (call->json) {
-        return cli_print_json(call, model);
+        return cli_print_json(call, described);
     }
-    print_model(call, model);
-    json_decref(model);
+    print_model(call, described);
+    json_decref(described);
     return mu_job_check(call->job, &call->arena) ? CLI_DONE : cli_fail(call);
 }
 

@@ -7,8 +7,8 @@
 #include "tools/model/surface.h"
 #include "tools/support/text.h"
 
-static uint32_t most_influences(const mu_character *character, const mu_part *part) {
-    const mu_mesh *mesh = &character->meshes.items[part->mesh];
+static uint32_t most_influences(const mu_model *model, const mu_part *part) {
+    const mu_mesh *mesh = &model->meshes.items[part->mesh];
     uint32_t most = 0;
     for (uint32_t i = 0; part->skin != MU_NONE && i < mesh->primitive_count; i++) {
         const mu_primitive *primitive = &mesh->primitives[i];
@@ -21,18 +21,17 @@ static uint32_t most_influences(const mu_character *character, const mu_part *pa
     return most;
 }
 
-static json_t *describe_part(const mu_character *character, mu_part part) {
-    const mu_mesh *mesh = &character->meshes.items[part.mesh];
+static json_t *describe_part(const mu_model *model, mu_part part) {
+    const mu_mesh *mesh = &model->meshes.items[part.mesh];
     mu_level alone = {.parts = {.items = &part, .count = 1}};
     json_t *morphs = json_array();
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
         cli_json_append(&morphs, json_string(mesh->morph_names[i]));
     }
-    return json_pack("{ss ss sI sI sb si so}", "name", character->nodes.items[part.node].name, "mesh",
-                     mesh->name, "triangles", (json_int_t)mu_level_triangle_count(character, &alone),
-                     "vertices", (json_int_t)mu_level_vertex_count(character, &alone), "skinned",
-                     part.skin != MU_NONE, "influences", (int)most_influences(character, &part), "morphs",
-                     morphs);
+    return json_pack("{ss ss sI sI sb si so}", "name", model->nodes.items[part.node].name, "mesh", mesh->name,
+                     "triangles", (json_int_t)mu_level_triangle_count(model, &alone), "vertices",
+                     (json_int_t)mu_level_vertex_count(model, &alone), "skinned", part.skin != MU_NONE,
+                     "influences", (int)most_influences(model, &part), "morphs", morphs);
 }
 
 static json_int_t count_flags(const bool *flags, size_t count) {
@@ -43,14 +42,14 @@ static json_int_t count_flags(const bool *flags, size_t count) {
     return set;
 }
 
-static json_t *describe_level(cli *call, const mu_character *character, const mu_level *level) {
+static json_t *describe_level(cli *call, const mu_model *model, const mu_level *level) {
     mu_level_counts counts;
-    if (!mu_count_level(call->job, character, level, &counts)) {
+    if (!mu_count_level(call->job, model, level, &counts)) {
         return NULL;
     }
     json_t *meshes = json_array();
     for (size_t i = 0; i < level->parts.count; i++) {
-        cli_json_append(&meshes, describe_part(character, level->parts.items[i]));
+        cli_json_append(&meshes, describe_part(model, level->parts.items[i]));
     }
     json_t *height = level->screen_height > 0 ? json_real(level->screen_height) : json_null();
     return json_pack("{sI sI si si so so}", "triangles", (json_int_t)counts.triangles, "vertices",
@@ -58,18 +57,18 @@ static json_t *describe_level(cli *call, const mu_character *character, const mu
                      (int)counts.influences, "screen_height", height, "meshes", meshes);
 }
 
-static json_t *describe_levels(cli *call, const mu_character *character) {
+static json_t *describe_levels(cli *call, const mu_model *model) {
     json_t *levels = json_array();
-    for (uint32_t i = 0; i < character->level_count; i++) {
-        cli_json_append(&levels, describe_level(call, character, &character->levels[i]));
+    for (uint32_t i = 0; i < model->level_count; i++) {
+        cli_json_append(&levels, describe_level(call, model, &model->levels[i]));
     }
     return levels;
 }
 
-static json_t *describe_clips(const mu_character *character) {
+static json_t *describe_clips(const mu_model *model) {
     json_t *clips = json_array();
-    for (size_t i = 0; i < character->clips.count; i++) {
-        const mu_clip *clip = &character->clips.items[i];
+    for (size_t i = 0; i < model->clips.count; i++) {
+        const mu_clip *clip = &model->clips.items[i];
         cli_json_append(&clips, json_pack("{ss sf sI}", "name", clip->name, "duration",
                                           (double)clip->end - clip->start, "channels",
                                           (json_int_t)clip->channel_count));
@@ -77,34 +76,34 @@ static json_t *describe_clips(const mu_character *character) {
     return clips;
 }
 
-static json_t *describe_materials(const mu_character *character) {
+static json_t *describe_materials(const mu_model *model) {
     json_t *names = json_array();
-    for (size_t i = 0; i < character->materials.count; i++) {
-        cli_json_append(&names, json_string(character->materials.items[i].name));
+    for (size_t i = 0; i < model->materials.count; i++) {
+        cli_json_append(&names, json_string(model->materials.items[i].name));
     }
     return names;
 }
 
-static json_t *describe_sockets(const mu_character *character) {
+static json_t *describe_sockets(const mu_model *model) {
     json_t *sockets = json_array();
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        const mu_node *node = &character->nodes.items[i];
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const mu_node *node = &model->nodes.items[i];
         if (mu_text_starts_with(node->name, MU_SOCKET_PREFIX)) {
-            const char *bone = node->parent == MU_NONE ? "" : character->nodes.items[node->parent].name;
+            const char *bone = node->parent == MU_NONE ? "" : model->nodes.items[node->parent].name;
             cli_json_append(&sockets, json_pack("{ss ss}", "key", node->name, "bone", bone));
         }
     }
     return sockets;
 }
 
-static json_t *describe_groups(cli *call, const mu_character *character) {
-    const uint8_t *bits = mu_bone_groups(character, &call->arena);
+static json_t *describe_groups(cli *call, const mu_model *model) {
+    const uint8_t *bits = mu_bone_groups(model, &call->arena);
     json_t *groups = json_object();
     for (mu_bone_group group = 0; bits && group < MU_GROUP_COUNT; group++) {
         json_t *names = json_array();
-        for (size_t i = 0; i < character->nodes.count; i++) {
+        for (size_t i = 0; i < model->nodes.count; i++) {
             if (bits[i] >> group & 1) {
-                cli_json_append(&names, json_string(character->nodes.items[i].name));
+                cli_json_append(&names, json_string(model->nodes.items[i].name));
             }
         }
         call->arena.failed |= json_object_set_new(groups, mu_bone_group_name(group), names) != 0;
@@ -112,9 +111,9 @@ static json_t *describe_groups(cli *call, const mu_character *character) {
     return groups;
 }
 
-static json_t *describe_skipped(cli *call, const mu_character *character) {
+static json_t *describe_skipped(cli *call, const mu_model *model) {
     mu_skipped_list list = {0};
-    mu_list_skipped(character, &call->arena, &list);
+    mu_list_skipped(model, &call->arena, &list);
     json_t *skipped = json_array();
     for (size_t i = 0; i < list.count; i++) {
         const mu_skipped *item = &list.items[i];
@@ -127,13 +126,13 @@ static json_t *describe_skipped(cli *call, const mu_character *character) {
 }
 
 // Of LOD0 at rest.
-static bool measure_size(cli *call, const mu_character *character, mu_vec3 *size) {
+static bool measure_size(cli *call, const mu_model *model, mu_vec3 *size) {
     mu_surface surface;
     mu_pose pose;
-    if (!mu_surface_init(call->job, &call->arena, character, &character->levels[0], &surface)) {
+    if (!mu_surface_init(call->job, &call->arena, model, &model->levels[0], &surface)) {
         return false;
     }
-    mu_pose_init(&pose, &call->arena, character);
+    mu_pose_init(&pose, &call->arena, model);
     mu_matrix *palette = MU_NEW(&call->arena, mu_matrix, surface.bone_count);
     mu_vec3 *positions = MU_NEW(&call->arena, mu_vec3, surface.vertex_count);
     if (!mu_job_check(call->job, &call->arena)) {
@@ -145,23 +144,23 @@ static bool measure_size(cli *call, const mu_character *character, mu_vec3 *size
     return isfinite(size->x + size->y + size->z) ||
            MU_JOB_FAIL(call->job, MUSTER_ERROR_DATA,
                        "%s: its rest pose is not finite; check its transforms for extreme values",
-                       character->path);
+                       model->path);
 }
 
-json_t *cli_describe_model(cli *call, const mu_character *character) {
+json_t *cli_describe_model(cli *call, const mu_model *model) {
     mu_vec3 size;
-    if (!measure_size(call, character, &size)) {
+    if (!measure_size(call, model, &size)) {
         return NULL;
     }
-    json_int_t joints = count_flags(mu_joint_flags(character, &call->arena), character->nodes.count);
+    json_int_t joints = count_flags(mu_joint_flags(model, &call->arena), model->nodes.count);
     json_t *json =
-        json_pack("{so s[fff] sI sI sI so so so sI so so so so}", "file",
-                  cli_json_text(call, character->path), "size_m", size.x, size.y, size.z, "nodes",
-                  (json_int_t)character->nodes.count, "skins", (json_int_t)character->skins.count, "joints",
-                  joints, "levels", describe_levels(call, character), "clips", describe_clips(character),
-                  "materials", describe_materials(character), "images", (json_int_t)character->images.count,
-                  "sockets", describe_sockets(character), "groups", describe_groups(call, character),
-                  "skipped", describe_skipped(call, character), "warnings", cli_json_warnings(call));
+        json_pack("{so s[fff] sI sI sI so so so sI so so so so}", "file", cli_json_text(call, model->path),
+                  "size_m", size.x, size.y, size.z, "nodes", (json_int_t)model->nodes.count, "skins",
+                  (json_int_t)model->skins.count, "joints", joints, "levels", describe_levels(call, model),
+                  "clips", describe_clips(model), "materials", describe_materials(model), "images",
+                  (json_int_t)model->images.count, "sockets", describe_sockets(model), "groups",
+                  describe_groups(call, model), "skipped", describe_skipped(call, model), "warnings",
+                  cli_json_warnings(call));
     if (!json || call->arena.failed) {
         json_decref(json);
         mu_fail_memory(&call->job->error);

@@ -6,6 +6,6 @@
 #include "tools/model/model.h"
 
 // NULL, with the job's error set, on failure.
-json_t *cli_describe_model(cli *call, const mu_character *character);
+json_t *cli_describe_model(cli *call, const mu_model *model);
 
 #endif

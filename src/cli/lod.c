@@ -103,7 +103,7 @@ static void print_result(cli *call, const order *asked, const json_t *result) {
 static bool build_one(cli *call, const order *asked, const char *path, json_t **result) {
     muster_job *job = call->job;
     size_t first_warning = job->warnings.count;
-    mu_character *model = cli_load_model(call, path);
+    mu_model *model = cli_load_model(call, path);
     bool ok = model && mu_chain_files_check(job, &asked->files, asked->level_count);
     muster_chain *chain = ok ? mu_chain_build(job, model, &asked->options, first_warning) : NULL;
     *result = chain ? mu_chain_to_json(chain) : NULL;

@@ -6,12 +6,12 @@
 static const cli_option options[] = {CLI_LEVEL_OPTIONS, {0}};
 
 typedef struct yardstick {
-    mu_character *source;
+    mu_model *source;
     mu_frames frames;
     json_t *levels;
 } yardstick;
 
-static bool add_level(cli *call, const yardstick *against, const mu_character *model, uint32_t number,
+static bool add_level(cli *call, const yardstick *against, const mu_model *model, uint32_t number,
                       const mu_measurement *error) {
     mu_level_counts counts;
     if (!mu_count_level(call->job, model, &model->levels[number], &counts)) {
@@ -24,17 +24,17 @@ static bool add_level(cli *call, const yardstick *against, const mu_character *m
 
 // A file that holds a chain gives a row for each of its levels.
 static bool measure_file(cli *call, const yardstick *against, const char *path) {
-    mu_character *model = cli_load_model_alone(call, path);
+    mu_model *model = cli_load_model_alone(call, path);
     if (!model) {
         return false;
     }
-    mu_subject subjects[MUSTER_MAX_LEVELS];
+    mu_candidate candidates[MUSTER_MAX_LEVELS];
     mu_measurement errors[MUSTER_MAX_LEVELS];
     for (uint32_t i = 0; i < model->level_count; i++) {
-        subjects[i] = (mu_subject){model, &model->levels[i], MU_MEASURE_PEAK};
+        candidates[i] = (mu_candidate){model, &model->levels[i], MU_MEASURE_PEAK};
     }
     bool ok = (mu_number_nameless_clips(model) || mu_fail_memory(&call->job->error)) &&
-              mu_measure(call->job, &call->arena, against->source, &against->frames, subjects,
+              mu_measure(call->job, &call->arena, against->source, &against->frames, candidates,
                          model->level_count, errors);
     for (uint32_t i = 0; ok && i < model->level_count; i++) {
         ok = add_level(call, against, model, i, &errors[i]);
@@ -43,7 +43,7 @@ static bool measure_file(cli *call, const yardstick *against, const char *path) 
     return ok;
 }
 
-static json_t *measure_files(cli *call, mu_character *source, bool synthetic) {
+static json_t *measure_files(cli *call, mu_model *source, bool synthetic) {
     muster_job *job = call->job;
     yardstick against = {.source = source, .levels = json_array()};
     bool ok = mu_frames_choose(job, &call->arena, source, MU_TRAINING_POSES, &against.frames);
@@ -86,8 +86,8 @@ static cli_status run(cli *call) {
         return CLI_BAD_USAGE;
     }
     bool synthetic = false;
-    mu_character *model = cli_load_model(call, call->operands.items[0]);
-    mu_character *source = model ? mu_select_source(call->job, model, &chosen, &synthetic) : NULL;
+    mu_model *model = cli_load_model(call, call->operands.items[0]);
+    mu_model *source = model ? mu_select_source(call->job, model, &chosen, &synthetic) : NULL;
     json_t *result = source ? measure_files(call, source, synthetic) : NULL;
     muster_model_destroy(source);
     muster_model_destroy(model);

@@ -42,7 +42,7 @@ cli_status cli_pose_finish(cli *call, const cli_pose_request *request, const mu_
 
 static mu_obj_piece piece_of(const mu_section *section, const mu_pose *pose, const mu_vec3 *positions) {
     int32_t node = section->part.node;
-    return (mu_obj_piece){.name = pose->character->nodes.items[node].name,
+    return (mu_obj_piece){.name = pose->model->nodes.items[node].name,
                           .positions = positions + section->first_vertex,
                           .vertex_count = section->primitive->vertex_count,
                           .indices = section->primitive->indices,
@@ -50,17 +50,17 @@ static mu_obj_piece piece_of(const mu_section *section, const mu_pose *pose, con
                           .mirrored = !section->skinned && mu_matrix_determinant(&pose->worlds[node]) < 0};
 }
 
-static cli_status pose_model(cli *call, const cli_pose_request *request, const mu_character *character) {
+static cli_status pose_model(cli *call, const cli_pose_request *request, const mu_model *model) {
     mu_arena *arena = &call->arena;
     mu_moment moment = {MU_NONE, request->time};
     mu_surface surface;
-    if (!cli_pose_check_level(call, request, character->level_count) ||
-        (request->clip && !mu_character_find_clip(call->job, character, request->clip, &moment.clip)) ||
-        !mu_surface_init(call->job, arena, character, &character->levels[request->level], &surface)) {
+    if (!cli_pose_check_level(call, request, model->level_count) ||
+        (request->clip && !mu_model_find_clip(call->job, model, request->clip, &moment.clip)) ||
+        !mu_surface_init(call->job, arena, model, &model->levels[request->level], &surface)) {
         return cli_fail(call);
     }
     mu_pose pose;
-    mu_pose_init(&pose, arena, character);
+    mu_pose_init(&pose, arena, model);
     mu_matrix *palette = MU_NEW(arena, mu_matrix, surface.bone_count);
     mu_vec3 *positions = MU_NEW(arena, mu_vec3, surface.vertex_count);
     mu_obj_piece *pieces = MU_NEW(arena, mu_obj_piece, surface.section_count);
@@ -91,9 +91,9 @@ static cli_status run(cli *call) {
     if (cli_is_asset(request.input)) {
         return cli_pose_asset(call, &request);
     }
-    mu_character *character = cli_load_model(call, request.input);
-    cli_status status = character ? pose_model(call, &request, character) : cli_fail(call);
-    muster_model_destroy(character);
+    mu_model *model = cli_load_model(call, request.input);
+    cli_status status = model ? pose_model(call, &request, model) : cli_fail(call);
+    muster_model_destroy(model);
     return status;
 }
 

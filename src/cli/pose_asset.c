@@ -7,7 +7,7 @@
 #include "runtime/asset/asset.h"
 
 static bool find_clip(cli *call, const cli_pose_request *request, const muster_asset *asset, uint32_t *clip) {
-    mu_character names = {.path = request->input};
+    mu_model names = {.path = request->input};
     names.clips.count = muster_asset_get_info(asset)->clip_count;
     names.clips.items = MU_NEW(&call->arena, mu_clip, names.clips.count);
     if (!mu_job_check(call->job, &call->arena)) {
@@ -17,7 +17,7 @@ static bool find_clip(cli *call, const cli_pose_request *request, const muster_a
         names.clips.items[i].name = muster_asset_clip(asset, i)->name;
     }
     int32_t found = MU_NONE;
-    bool exists = !request->clip || mu_character_find_clip(call->job, &names, request->clip, &found);
+    bool exists = !request->clip || mu_model_find_clip(call->job, &names, request->clip, &found);
     *clip = found == MU_NONE ? MUSTER_REST_POSE : (uint32_t)found;
     return exists;
 }

@@ -2,11 +2,11 @@
 
 #include "cli/json.h"
 
-static json_t *name_at(cli *call, const mu_catalogue *wardrobe, mu_text_offset offset) {
+static json_t *name_at(cli *call, const mu_wardrobe_asset *wardrobe, mu_text_offset offset) {
     return cli_json_text(call, wardrobe->text + offset);
 }
 
-json_t *cli_describe_wardrobe(cli *call, const mu_catalogue *wardrobe) {
+json_t *cli_describe_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe) {
     json_t *slots = json_array();
     json_t *items = json_array();
     json_t *parameters = json_array();
@@ -26,7 +26,7 @@ json_t *cli_describe_wardrobe(cli *call, const mu_catalogue *wardrobe) {
     return json_pack("{so so so}", "slots", slots, "items", items, "parameters", parameters);
 }
 
-void cli_print_wardrobe(cli *call, const mu_catalogue *wardrobe) {
+void cli_print_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe) {
     const char *text = wardrobe->text;
     for (uint32_t i = 0; i < wardrobe->place_names.count; i++) {
         cli_print_heading(call, i, "Containers and slots");

@@ -6,8 +6,8 @@
 #include "runtime/outfit/wardrobe_asset.h"
 
 // NULL if memory ran out.
-json_t *cli_describe_wardrobe(cli *call, const mu_catalogue *wardrobe);
+json_t *cli_describe_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe);
 
-void cli_print_wardrobe(cli *call, const mu_catalogue *wardrobe);
+void cli_print_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe);
 
 #endif

@@ -17,7 +17,7 @@ static void print_form(cli *call, const char *name, const mu_form_quality *form)
     cli_print(call, "%-15s %13.1f mm %13.2f%%", name, 1000 * form->growth.value, 100 * form->poke_share);
 }
 
-static void print_figures(cli *call, const mu_wrapping *wrapping, const mu_wrap_quality *quality) {
+static void print_figures(cli *call, const mu_garment_fit *wrapping, const mu_wrap_quality *quality) {
     const mu_bound *bound = &wrapping->bound;
     const mu_form_quality *fitted = &quality->forms[MU_FORM_FITTED];
     cli_print(call, "Bound %u vertices in %.2f s; %u were filled in from their neighbours",
@@ -38,7 +38,7 @@ static void print_figures(cli *call, const mu_wrapping *wrapping, const mu_wrap_
     }
 }
 
-static cli_status print_result(cli *call, const mu_wrapping *wrapping, const mu_wrap_quality *quality,
+static cli_status print_result(cli *call, const mu_garment_fit *wrapping, const mu_wrap_quality *quality,
                                const mu_outputs *outputs) {
     if (!call->json) {
         print_figures(call, wrapping, quality);
@@ -61,7 +61,7 @@ static cli_status print_result(cli *call, const mu_wrapping *wrapping, const mu_
     return cli_print_json(call, result);
 }
 
-static bool add_report(mu_wrapping *wrapping, const mu_wrap_quality *quality, const char *path,
+static bool add_report(mu_garment_fit *wrapping, const mu_wrap_quality *quality, const char *path,
                        mu_outputs *outputs) {
     int stem_length = (int)(strlen(path) - strlen(mu_path_extension(path)));
     const char *page_path = mu_arena_format(&outputs->arena, "%.*s.wrap.html", stem_length, path);
@@ -70,11 +70,11 @@ static bool add_report(mu_wrapping *wrapping, const mu_wrap_quality *quality, co
            mu_outputs_add(wrapping->job, outputs, page_path, html);
 }
 
-static bool add_garment(mu_wrapping *wrapping, const char *path, mu_outputs *outputs) {
+static bool add_garment(mu_garment_fit *wrapping, const char *path, mu_outputs *outputs) {
     if (!mu_path_has_extension(path, ".muster")) {
         return mu_model_encode(wrapping->job, wrapping->garment, path, outputs);
     }
-    muster_baked *baked = mu_wrapping_bake(wrapping);
+    muster_baked *baked = mu_garment_fit_bake(wrapping);
     if (!baked) {
         return false;
     }
@@ -85,19 +85,19 @@ static bool add_garment(mu_wrapping *wrapping, const char *path, mu_outputs *out
     return mu_outputs_add(wrapping->job, outputs, path, bytes);
 }
 
-static cli_status wrap(cli *call, const mu_character *body, const mu_character *garment,
+static cli_status wrap(cli *call, const mu_model *body, const mu_model *garment,
                        const muster_bind_options *options, const char *path) {
-    mu_wrapping wrapping;
+    mu_garment_fit wrapping;
     mu_wrap_quality quality;
     mu_outputs outputs = mu_outputs_make(call->job);
-    bool ok = mu_wrapping_init(call->job, body, garment, options, &wrapping);
+    bool ok = mu_garment_fit_init(call->job, body, garment, options, &wrapping);
     mu_quality_request request = {wrapping.body.exercise.frames.measuring, POKE_INTERVAL, NULL};
     ok = ok && mu_wrap_measure(&wrapping, &request, &quality) && add_garment(&wrapping, path, &outputs) &&
          (cli_has(call, "--no-report") || add_report(&wrapping, &quality, path, &outputs)) &&
          mu_outputs_commit(call->job, &outputs);
     cli_status status = ok ? print_result(call, &wrapping, &quality, &outputs) : cli_fail(call);
     mu_arena_clear(&outputs.arena);
-    mu_wrapping_release(&wrapping);
+    mu_garment_fit_release(&wrapping);
     return status;
 }
 
@@ -113,8 +113,8 @@ static cli_status run(cli *call) {
     if (!mu_model_can_write(path) && !mu_path_has_extension(path, ".muster")) {
         return cli_usage_error(call, "the output '%s' must end in .muster, .glb, .gltf or .fbx", path);
     }
-    mu_character *body = cli_load_model(call, call->operands.items[0]);
-    mu_character *garment = body ? cli_load_model_alone(call, call->operands.items[1]) : NULL;
+    mu_model *body = cli_load_model(call, call->operands.items[0]);
+    mu_model *garment = body ? cli_load_model_alone(call, call->operands.items[1]) : NULL;
     cli_status status = garment ? wrap(call, body, garment, &options, path) : cli_fail(call);
     muster_model_destroy(garment);
     muster_model_destroy(body);

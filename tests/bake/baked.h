@@ -12,7 +12,7 @@
 // A job, the tube of test_tube() to change at will, and at most one bake of it.
 typedef struct bakery {
     muster_job *job;
-    mu_character *character;
+    mu_model *character;
     muster_bake_options options;
     muster_baked *baked;
     muster_asset *asset;

@@ -230,7 +230,7 @@ static void a_circle_of_transitions_and_an_endless_step_both_end(void **state) {
 
 static void root_motion_taken_from_a_bone_gives_the_same_path(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     int32_t armature = test_add_node(character, "Armature", MU_NONE, mu_v3(0.5F, 0, 0));
     character->nodes.items[armature].rest.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), 1);
     character->nodes.items[0].parent = armature;

@@ -5,7 +5,7 @@
 
 // Returns the new level's one part, which is a tube.
 static mu_part *add_level(bakery *shop, uint32_t rings, uint32_t sides, float screen_height) {
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     mu_primitive tube = test_tube_primitive(&character->arena, rings, sides, 0.1F);
     size_t index = test_add_part(character, "coarse", &tube, 0);
     mu_level *level = &character->levels[character->level_count++];
@@ -70,7 +70,7 @@ static void a_level_must_be_lighter_than_the_last(void **state) {
 
 static void levels_share_no_mesh_but_may_share_a_part(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     mu_primitive belt = test_tube_primitive(&character->arena, 2, 4, 0.2F);
     size_t index = test_add_part(character, "belt", &belt, 0);
     add_level(shop, 4, 4, 0);
@@ -89,7 +89,7 @@ static void an_empty_level_is_refused(void **state) {
 
 static void a_level_of_skipped_things_is_left_out(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     character->levels[0].screen_height = 0.5F;
     primitive_of(shop, add_level(shop, 9, 8, 0.4F))->topology = MU_LINES;
     add_level(shop, 8, 8, 0.3F)->skin = MU_NONE;
@@ -112,7 +112,7 @@ static void a_model_with_nothing_to_draw_is_refused(void **state) {
 
 static void a_coarse_level_s_morph_follows_the_first_s(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     mu_part coarse = *add_level(shop, 4, 4, 0);
     character->levels[0].parts.count++;
     bakery_add_morph(shop, 0, "stout", mu_v3(1, 0, 0));

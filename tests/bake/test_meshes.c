@@ -155,7 +155,7 @@ static void morphs_hold_only_the_vertices_that_they_move(void **state) {
 }
 
 static void add_texture(bakery *shop, mu_bytes encoded) {
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     mu_texture texture = {"", (int32_t)character->images.count, {MU_WRAP_CLAMP, MU_WRAP_MIRROR}, true, NULL};
     assert_true(MU_LIST_PUSH(&character->arena, &character->textures, texture));
     assert_true(

@@ -128,7 +128,7 @@ static void uneven_negative_and_zero_scales_are_kept(void **state) {
 
 static void an_armature_scaled_by_100_is_measured_in_metres(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     int32_t armature = test_add_node(character, "Armature", MU_NONE, mu_v3(0, 0, 0));
     character->nodes.items[armature].rest.scale = mu_v3(100, 100, 100);
     character->nodes.items[LOWER].parent = armature;
@@ -146,7 +146,7 @@ static void an_armature_scaled_by_100_is_measured_in_metres(void **state) {
 
 static void two_skins_with_different_binds_both_stay_in_place(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     mu_skin other = character->skins.items[0];
     other.inverse_binds = MU_COPY(&character->arena, mu_matrix, other.inverse_binds, 2);
     other.inverse_binds[1].m[0][3] = 0.5F;

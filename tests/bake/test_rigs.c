@@ -13,7 +13,7 @@ enum {
 
 // A copy of the tube's rig and mesh, 5 m along X under the node "Twin". The clip bends it too.
 static void add_twin(bakery *shop) {
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     int32_t top = test_add_node(character, "Twin", MU_NONE, mu_v3(5, 0, 0));
     int32_t joints[2] = {test_add_node(character, "lower", top, mu_v3(0, 0, 0))};
     joints[1] = test_add_node(character, "upper", joints[0], mu_v3(0, 1, 0));
@@ -76,7 +76,7 @@ static void a_path_chooses_the_rig(void **state) {
     }
     shop->options.skeleton = "twim";
     bakery_assert_refused(shop, "did you mean 'Twin'?");
-    shop->character->nodes.items[mu_character_find_node(shop->character, "Twin")].name = "1";
+    shop->character->nodes.items[mu_model_find_node(shop->character, "Twin")].name = "1";
     shop->options.skeleton = "11";
     bakery_assert_refused(shop, "there is no rig at");
 }
@@ -194,7 +194,7 @@ static void a_prop_bakes_where_its_nodes_put_it(void **state) {
 
 static void a_mesh_on_one_bone_sits_where_it_did(void **state) {
     bakery *shop = *state;
-    mu_character *character = shop->character;
+    mu_model *character = shop->character;
     shop->options.rigid = true;
     bakery_assert_refused(shop, "rigid equipment follows one bone");
     mu_primitive *tube = character->meshes.items[0].primitives;

@@ -47,7 +47,7 @@ static void assert_controller(const muster_asset *asset) {
 
 // The tube, with the names that the stored controller uses. "Walk" takes the root 2 m along Z.
 static const muster_asset *bake_version_1(bakery *shop) {
-    mu_character *tube = shop->character;
+    mu_model *tube = shop->character;
     tube->nodes.items[0].name = "root";
     tube->nodes.items[1].name = "spine";
     tube->clips.items[0].name = "Walk";

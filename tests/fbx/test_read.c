@@ -20,8 +20,8 @@ static const char *edited(muster_job *job, const char *text, const char *old, co
     return mu_arena_format(&job->arena, "%.*s%s%s", (int)(at - text), text, replacement, at + strlen(old));
 }
 
-static mu_character *read_text(muster_job *job, const char *text) {
-    mu_character *character = mu_character_create(job, "hero@wave.fbx");
+static mu_model *read_text(muster_job *job, const char *text) {
+    mu_model *character = mu_model_create(job, "hero@wave.fbx");
     if (character && !mu_fbx_read(job, character, (mu_bytes){(const uint8_t *)text, strlen(text)}, false)) {
         muster_model_destroy(character);
         return NULL;
@@ -31,7 +31,7 @@ static mu_character *read_text(muster_job *job, const char *text) {
 
 // Where the arm's tip is, in the file's own inches and axes.
 static mu_vec3 tip_at(muster_job *job, const char *text, mu_moment moment) {
-    mu_character *character = read_text(job, text);
+    mu_model *character = read_text(job, text);
     assert_done(job, character);
     mu_surface surface;
     mu_pose pose;
@@ -51,7 +51,7 @@ static mu_vec3 tip_at(muster_job *job, const char *text, mu_moment moment) {
 
 static void reads_every_part(void **state) {
     muster_job *job = *state;
-    mu_character *character = read_text(job, arm_text(job));
+    mu_model *character = read_text(job, arm_text(job));
     assert_done(job, character);
     assert_int_equal(character->nodes.count, 3);
     assert_string_equal(character->nodes.items[1].name, "rig:lower");
@@ -139,7 +139,7 @@ static void inherits_scale_in_three_ways(void **state) {
         const char *text = edited(job, arm_text(job), "\"A\",1,1,1", cases[i].scale);
         text = edited(job, text, "InheritType\", \"enum\", \"\", \"\",1", inherit);
         assert_vec3_near(tip_at(job, text, (mu_moment){0, 0.25F}), cases[i].tip, 1e-3);
-        mu_character *character = read_text(job, text);
+        mu_model *character = read_text(job, text);
         assert_int_equal(character->nodes.count, cases[i].node_count);
         assert_int_equal(character->nodes.items[1].parent, 0);
         muster_model_destroy(character);
@@ -184,7 +184,7 @@ static void warns_of_what_it_leaves_out(void **state) {
     };
     muster_job *job = *state;
     for (size_t i = 0; i < MU_COUNT(cases); i++) {
-        mu_character *character = read_text(job, edited(job, arm_text(job), cases[i][0], cases[i][1]));
+        mu_model *character = read_text(job, edited(job, arm_text(job), cases[i][0], cases[i][1]));
         assert_done(job, character);
         assert_int_equal(job->warnings.count, i + 1);
         assert_contains(job->warnings.items[i], cases[i][2]);
@@ -214,7 +214,7 @@ static void refuses_a_file_cut_short(void **state) {
 }
 
 static bool read_and_destroy(muster_job *job, void *text) {
-    mu_character *character = read_text(job, text);
+    mu_model *character = read_text(job, text);
     muster_model_destroy(character);
     return character != NULL;
 }

@@ -7,8 +7,8 @@
 #include "tools/io/fbx/writer.h"
 #include "tools/model/surface.h"
 
-static mu_character *read_bytes(muster_job *job, mu_bytes bytes) {
-    mu_character *copy = mu_character_create(job, "copy.fbx");
+static mu_model *read_bytes(muster_job *job, mu_bytes bytes) {
+    mu_model *copy = mu_model_create(job, "copy.fbx");
     if (copy && (!mu_fbx_read(job, copy, bytes, false) || !mu_find_named_levels(job, copy))) {
         muster_model_destroy(copy);
         return NULL;
@@ -16,18 +16,17 @@ static mu_character *read_bytes(muster_job *job, mu_bytes bytes) {
     return copy;
 }
 
-static mu_character *round_trip(muster_job *job, const mu_character *character, bool lod_group) {
+static mu_model *round_trip(muster_job *job, const mu_model *character, bool lod_group) {
     mu_arena arena = mu_job_arena(job);
     mu_bytes bytes;
     bool written = mu_fbx_write(job, &arena, character, &(mu_fbx_options){lod_group}, &bytes);
-    mu_character *copy = written ? read_bytes(job, bytes) : NULL;
+    mu_model *copy = written ? read_bytes(job, bytes) : NULL;
     mu_arena_clear(&arena);
     return copy;
 }
 
 // The corners of a level's triangles, in order.
-static mu_vec3 *posed_corners(muster_job *job, const mu_character *character, uint32_t level,
-                              mu_moment moment) {
+static mu_vec3 *posed_corners(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
     mu_surface surface;
     mu_pose pose;
     assert_done(job, mu_surface_init(job, &job->arena, character, &character->levels[level], &surface));
@@ -42,9 +41,9 @@ static mu_vec3 *posed_corners(muster_job *job, const mu_character *character, ui
     return corners;
 }
 
-static void check_round_trip(muster_job *job, const mu_character *character, bool lod_group) {
+static void check_round_trip(muster_job *job, const mu_model *character, bool lod_group) {
     static const mu_moment moments[] = {{MU_NONE, 0}, {0, 0.25F}, {0, 0.51F}, {0, 0.99F}, {0, 1}};
-    mu_character *copy = round_trip(job, character, lod_group);
+    mu_model *copy = round_trip(job, character, lod_group);
     assert_done(job, copy);
     assert_int_equal(copy->level_count, character->level_count);
     for (size_t node = 0; node < character->nodes.count; node++) {
@@ -69,12 +68,12 @@ static void check_round_trip(muster_job *job, const mu_character *character, boo
 }
 
 // The tube with an animated morph, a textured material, a rigid prop on its upper bone, and two levels.
-static mu_character *dressed_tube(muster_job *job) {
+static mu_model *dressed_tube(muster_job *job) {
     static const char *morph_names[] = {"swell"};
     static float morph_weights[] = {0.25F};
     static float times[] = {0, 1};
     static mu_texture_use use = {.slot = MU_SLOT_BASE_COLOUR};
-    mu_character *character = test_tube(job, 5, 4);
+    mu_model *character = test_tube(job, 5, 4);
     mu_arena *arena = &character->arena;
     mu_mesh *mesh = &character->meshes.items[0];
     mu_morph morph = {.positions = mesh->primitives->normals};
@@ -109,12 +108,12 @@ static mu_character *dressed_tube(muster_job *job) {
 static void keeps_every_kind_of_key(void **state) {
     static float cubic[] = {0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0.5F, 0, 0, 0, 0, 0, 0, 0, 0.6F, 0.8F, 0, 0, 0, 0};
     muster_job *job = *state;
-    mu_character *character = test_tube(job, 5, 4);
+    mu_model *character = test_tube(job, 5, 4);
     mu_channel *channel = character->clips.items[0].channels;
     check_round_trip(job, character, false);
     channel->interpolation = MU_STEP;
     check_round_trip(job, character, false);
-    mu_character *copy = round_trip(job, character, false);
+    mu_model *copy = round_trip(job, character, false);
     assert_int_equal(copy->clips.items[0].channels[1].interpolation, MU_STEP);
     muster_model_destroy(copy);
     channel->interpolation = MU_CUBIC;
@@ -125,7 +124,7 @@ static void keeps_every_kind_of_key(void **state) {
 
 static void keeps_inverse_binds_that_differ_from_rest(void **state) {
     muster_job *job = *state;
-    mu_character *character = test_tube(job, 5, 4);
+    mu_model *character = test_tube(job, 5, 4);
     mu_transform shrink = {{0.1F, 0, 0}, mu_quat_from_axis_angle(mu_v3(1, 0, 0), 1), {0.5F, 0.5F, 0.5F}};
     mu_matrix change = mu_matrix_from_transform(&shrink);
     mu_matrix *binds = character->skins.items[0].inverse_binds;
@@ -138,13 +137,13 @@ static void keeps_inverse_binds_that_differ_from_rest(void **state) {
 
 static void keeps_levels_morphs_and_materials(void **state) {
     muster_job *job = *state;
-    mu_character *character = dressed_tube(job);
+    mu_model *character = dressed_tube(job);
     check_round_trip(job, character, false);
     check_round_trip(job, character, true);
-    mu_character *copy = round_trip(job, character, false);
-    mu_character *second_copy = round_trip(job, copy, false);
+    mu_model *copy = round_trip(job, character, false);
+    mu_model *second_copy = round_trip(job, copy, false);
     assert_int_equal(second_copy->nodes.count, copy->nodes.count);
-    assert_int_not_equal(mu_character_find_node(second_copy, "prop_LOD1"), MU_NONE);
+    assert_int_not_equal(mu_model_find_node(second_copy, "prop_LOD1"), MU_NONE);
     assert_string_equal(copy->meshes.items[0].morph_names[0], "swell");
     assert_near(copy->materials.items[0].roughness, 0.25, 1e-6);
     assert_string_equal(copy->images.items[0].name, "___skin_0");
@@ -156,7 +155,7 @@ static void keeps_levels_morphs_and_materials(void **state) {
 
 static void gives_each_material_a_name_of_its_own(void **state) {
     muster_job *job = *state;
-    mu_character *character = test_tube(job, 5, 4);
+    mu_model *character = test_tube(job, 5, 4);
     character->path = "hero.glb";
     mu_primitive prop = test_tube_primitive(&character->arena, 2, 3, 0.02F);
     prop.influence_count = 0;
@@ -166,7 +165,7 @@ static void gives_each_material_a_name_of_its_own(void **state) {
         MU_LIST_PUSH(&character->arena, &character->materials, material);
         test_add_part(character, "prop", &prop, MU_NONE);
     }
-    mu_character *copy = round_trip(job, character, false);
+    mu_model *copy = round_trip(job, character, false);
     assert_done(job, copy);
     assert_int_equal(copy->materials.count, 3);
     assert_string_equal(copy->materials.items[0].name, "hero_2");
@@ -196,7 +195,7 @@ static void finds_euler_angles_near_gimbal_lock(void **state) {
 
 static void refuses_a_binary_file_cut_short(void **state) {
     muster_job *job = *state;
-    mu_character *character = dressed_tube(job);
+    mu_model *character = dressed_tube(job);
     mu_bytes bytes;
     assert_done(job, mu_fbx_write(job, &job->arena, character, NULL, &bytes));
     for (size_t size = 0; size + 200 < bytes.size; size += 97) {
@@ -207,13 +206,13 @@ static void refuses_a_binary_file_cut_short(void **state) {
 }
 
 static bool copy_and_destroy(muster_job *job, void *character) {
-    mu_character *copy = round_trip(job, character, true);
+    mu_model *copy = round_trip(job, character, true);
     muster_model_destroy(copy);
     return copy != NULL;
 }
 
 static void survives_failed_allocations(void **state) {
-    mu_character *character = dressed_tube(*state);
+    mu_model *character = dressed_tube(*state);
     test_every_allocation_failing(copy_and_destroy, character);
     muster_model_destroy(character);
 }

@@ -3,7 +3,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
-    mu_character *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
+    mu_model *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
     if (character) {
         muster_bake_options options;
         muster_bake_options_init(&options, sizeof options);

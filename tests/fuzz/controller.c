@@ -36,16 +36,16 @@ static void play(const mu_controller *controller) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
     mu_clip clips[] = {{"Walk", 0, 1, &travel, 1, NULL}, {"Attack", 0, 2, NULL, 0, NULL}, {.name = "Pose"}};
-    mu_character character = {
+    mu_model character = {
         .path = "model",
         .nodes = {nodes, MU_COUNT(nodes), MU_COUNT(nodes)},
         .clips = {clips, MU_COUNT(clips), MU_COUNT(clips)},
     };
     mu_controller_draft draft;
-    mu_handwritten file = {0};
+    mu_config file = {0};
     if (mu_controller_draft_init(&draft, &job->arena, &character) && mu_controller_offer_bone(&draft, 0) &&
         mu_controller_offer_bone(&draft, 1) &&
-        mu_handwritten_parse(job, "controller.json", (mu_bytes){data, size}, &file) &&
+        mu_config_parse(job, "controller.json", (mu_bytes){data, size}, &file) &&
         mu_controller_draft_read(&draft, &file)) {
         mu_bytes section = mu_controller_draft_write(&draft, joint_nodes, MU_COUNT(joint_nodes));
         mu_controller controller;
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             abort();
         }
     }
-    mu_handwritten_close(&file);
+    mu_config_close(&file);
     muster_job_destroy(job);
     return 0;
 }

@@ -6,12 +6,12 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
     mu_wardrobe wardrobe;
-    mu_closet closet = {0};
+    mu_fitted_wardrobe closet = {0};
     if (mu_wardrobe_parse(job, FUZZ_LINKED "wardrobe.json", fuzz_file(job, data, size), &wardrobe) &&
-        mu_closet_load(job, &wardrobe, NULL, &closet)) {
-        fuzz_check_baked(job, mu_closet_bake(job, &closet, NULL));
+        mu_wardrobe_load(job, &wardrobe, NULL, &closet)) {
+        fuzz_check_baked(job, mu_wardrobe_bake(job, &closet, NULL));
     }
-    mu_closet_clear(&closet);
+    mu_wardrobe_clear(&closet);
     mu_arena_clear(&wardrobe.arena);
     muster_job_destroy(job);
     return 0;

@@ -17,7 +17,7 @@ static void use_chain(muster_job *job, muster_chain *chain, bool with_report) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const levels[] = {"0.5:2", "0.2:1:fingers"};
     muster_job *job = fuzz_job_create();
-    mu_character *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
+    mu_model *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){levels, MU_COUNT(levels)};

@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_model(FUZZ_LINKED "model.obj", data, size);
     muster_job *job = fuzz_job_create();
-    mu_character *character = mu_character_create(job, FUZZ_LINKED "model.obj");
+    mu_model *character = mu_model_create(job, FUZZ_LINKED "model.obj");
     mu_obj_parse_library(job, character, "model.mtl", fuzz_file(job, data, size), false);
     muster_model_destroy(character);
     muster_job_destroy(job);

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
-    mu_character *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
+    mu_model *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
     if (character) {
         muster_model *sleeve = muster_model_load(job, FUZZ_LINKED "sleeve.glb", NULL);
         muster_model *body = muster_model_load(job, FUZZ_LINKED "body.glb", NULL);

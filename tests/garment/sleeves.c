@@ -1,6 +1,6 @@
 #include "sleeves.h"
 
-mu_primitive *test_add_sleeve(mu_character *garment, test_sleeve sleeve) {
+mu_primitive *test_add_sleeve(mu_model *garment, test_sleeve sleeve) {
     mu_primitive tube = test_tube_primitive(&garment->arena, sleeve.rings, sleeve.sides, sleeve.radius);
     tube.influence_count = 0;
     tube.joints = NULL;
@@ -17,15 +17,15 @@ mu_primitive *test_add_sleeve(mu_character *garment, test_sleeve sleeve) {
     return garment->meshes.items[garment->levels[0].parts.items[part].mesh].primitives;
 }
 
-mu_character *test_garment(muster_job *job, test_sleeve sleeve) {
-    mu_character *garment = mu_character_create(job, "sleeve");
+mu_model *test_garment(muster_job *job, test_sleeve sleeve) {
+    mu_model *garment = mu_model_create(job, "sleeve");
     assert_non_null(garment);
     test_add_sleeve(garment, sleeve);
     return garment;
 }
 
-mu_character *test_two_limbs(muster_job *job, float gap) {
-    mu_character *body = test_tube(job, 21, 24);
+mu_model *test_two_limbs(muster_job *job, float gap) {
+    mu_model *body = test_tube(job, 21, 24);
     body->clips.count = 0;
     body->nodes.items[1].name = "swinging";
     test_add_turn(body, "swing", 1, mu_v3(1, 0, 0), MU_PI / 2);
@@ -42,7 +42,7 @@ mu_character *test_two_limbs(muster_job *job, float gap) {
     return body;
 }
 
-void test_add_swelling(mu_character *character, const char *name, float metres, float rest_weight) {
+void test_add_swelling(mu_model *character, const char *name, float metres, float rest_weight) {
     mu_mesh *mesh = &character->meshes.items[0];
     mu_primitive *primitive = mesh->primitives;
     mu_morph morph = {.positions = MU_NEW(&character->arena, mu_vec3, primitive->vertex_count)};
@@ -55,7 +55,7 @@ void test_add_swelling(mu_character *character, const char *name, float metres, 
     mesh->morph_weights = MU_COPY(&character->arena, float, &rest_weight, 1);
 }
 
-void test_add_swelling_clip(mu_character *character, const char *name) {
+void test_add_swelling_clip(mu_model *character, const char *name) {
     const float keys[] = {0, 1};
     mu_channel channel = {.node = character->levels[0].parts.items[0].node,
                           .target = MU_MORPH_WEIGHTS,
@@ -69,7 +69,7 @@ void test_add_swelling_clip(mu_character *character, const char *name) {
     assert_true(MU_LIST_PUSH(&character->arena, &character->clips, clip));
 }
 
-mu_vec3 *test_posed(muster_job *job, const mu_character *character, mu_moment moment, mu_vec3 **normals) {
+mu_vec3 *test_posed(muster_job *job, const mu_model *character, mu_moment moment, mu_vec3 **normals) {
     mu_surface surface;
     assert_done(job, mu_surface_init(job, &job->arena, character, character->levels, &surface));
     mu_poser *poser = mu_posers_create(&job->arena, character, &surface, 1);
@@ -80,7 +80,7 @@ mu_vec3 *test_posed(muster_job *job, const mu_character *character, mu_moment mo
     return poser->positions;
 }
 
-mu_vec3 *test_live(const mu_wrapping *wrapping, mu_moment moment) {
+mu_vec3 *test_live(const mu_garment_fit *wrapping, mu_moment moment) {
     mu_poser body = {0};
     mu_vec3 *positions = MU_NEW(&wrapping->job->arena, mu_vec3, wrapping->bound.binding.vertex_count);
     body.positions = test_posed(wrapping->job, wrapping->shaded_body, moment, &body.normals);
@@ -102,7 +102,7 @@ void test_close_baked(test_baked opened) {
     muster_baked_destroy(opened.baked);
 }
 
-void test_add_coarse_level(mu_character *tube) {
+void test_add_coarse_level(mu_model *tube) {
     mu_primitive coarse = test_tube_primitive(&tube->arena, 11, 8, 0.1F);
     test_add_part(tube, "coarse", &coarse, 0);
     mu_part part = tube->levels[0].parts.items[--tube->levels[0].parts.count];

@@ -18,22 +18,22 @@ typedef struct test_sleeve {
 #define TEST_SLEEVE ((test_sleeve){9, 10, 0.115F, {0, 0.5F, 0}, 1})
 
 // Adds an unskinned tube with tangents, as a part of its own, and returns its primitive.
-mu_primitive *test_add_sleeve(mu_character *garment, test_sleeve sleeve);
-mu_character *test_garment(muster_job *job, test_sleeve sleeve);
+mu_primitive *test_add_sleeve(mu_model *garment, test_sleeve sleeve);
+mu_model *test_garment(muster_job *job, test_sleeve sleeve);
 
 // Two tubes like test_tube()'s, with a gap between them along X. The first never moves. The second
 // is rigid on the joint "swinging", which the clip "swing" turns a quarter turn about X.
-mu_character *test_two_limbs(muster_job *job, float gap);
+mu_model *test_two_limbs(muster_job *job, float gap);
 
 // Gives the first mesh one morph, which pushes each vertex along its normal.
-void test_add_swelling(mu_character *character, const char *name, float metres, float rest_weight);
+void test_add_swelling(mu_model *character, const char *name, float metres, float rest_weight);
 
 // A clip that takes that morph from 0 to 1 in a second.
-void test_add_swelling_clip(mu_character *character, const char *name);
+void test_add_swelling_clip(mu_model *character, const char *name);
 
 // These last as long as the job.
-mu_vec3 *test_posed(muster_job *job, const mu_character *character, mu_moment moment, mu_vec3 **normals);
-mu_vec3 *test_live(const mu_wrapping *wrapping, mu_moment moment);
+mu_vec3 *test_posed(muster_job *job, const mu_model *character, mu_moment moment, mu_vec3 **normals);
+mu_vec3 *test_live(const mu_garment_fit *wrapping, mu_moment moment);
 
 // A baked file and its asset. The first takes over `baked`.
 typedef struct test_baked {
@@ -45,6 +45,6 @@ test_baked test_open_baked(muster_job *job, muster_baked *baked);
 void test_close_baked(test_baked opened);
 
 // Adds a coarser tube to test_tube() as LOD1.
-void test_add_coarse_level(mu_character *tube);
+void test_add_coarse_level(mu_model *tube);
 
 #endif

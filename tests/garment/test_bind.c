@@ -9,10 +9,10 @@
 
 // A body and a garment, bound in both modes.
 typedef struct pair {
-    mu_character *body;
-    mu_character *garment;
-    mu_wrapping mended;
-    mu_wrapping plain;
+    mu_model *body;
+    mu_model *garment;
+    mu_garment_fit mended;
+    mu_garment_fit plain;
     const mu_vec3 *rest;
     uint32_t count;
 } pair;
@@ -21,15 +21,15 @@ static void bind_pair(muster_job *job, pair *both) {
     muster_bind_options options;
     muster_bind_options_init(&options, sizeof options);
     options.plain = true;
-    assert_done(job, mu_wrapping_init(job, both->body, both->garment, NULL, &both->mended));
-    assert_done(job, mu_wrapping_init(job, both->body, both->garment, &options, &both->plain));
+    assert_done(job, mu_garment_fit_init(job, both->body, both->garment, NULL, &both->mended));
+    assert_done(job, mu_garment_fit_init(job, both->body, both->garment, &options, &both->plain));
     both->rest = test_posed(job, both->garment, MU_REST, NULL);
     both->count = both->mended.bound.binding.vertex_count;
 }
 
 static void release(pair *both) {
-    mu_wrapping_release(&both->mended);
-    mu_wrapping_release(&both->plain);
+    mu_garment_fit_release(&both->mended);
+    mu_garment_fit_release(&both->plain);
     muster_model_destroy(both->garment);
     muster_model_destroy(both->body);
 }
@@ -44,7 +44,7 @@ static float furthest(const mu_vec3 *a, const mu_vec3 *b, uint32_t begin, uint32
     return most;
 }
 
-static float most_growth(const mu_wrapping *wrapping, const mu_vec3 *positions) {
+static float most_growth(const mu_garment_fit *wrapping, const mu_vec3 *positions) {
     const mu_rest_shape *rest = &wrapping->bound.rest;
     float most = 0;
     for (size_t i = 0; i < 3 * (size_t)rest->surface.triangle_count; i++) {
@@ -156,7 +156,7 @@ static void seams_and_flat_triangles_leave_no_crack(void **state) {
         tube->index_count += MU_COUNT(flat);
     }
     bind_pair(*state, &both);
-    const mu_wrapping *modes[] = {&both.mended, &both.plain};
+    const mu_garment_fit *modes[] = {&both.mended, &both.plain};
     for (size_t mode = 0; mode < MU_COUNT(modes); mode++) {
         const mu_vec3 *bent = test_live(modes[mode], END);
         assert_at_most(furthest(test_live(modes[mode], MU_REST), both.rest, 0, both.count), 1e-4);
@@ -216,7 +216,7 @@ static void the_fitted_form_has_the_bodys_morphs_and_its_own(void **state) {
     test_add_swelling_clip(both.body, "swell");
     test_add_swelling(both.garment, "swell", 0.05F, 0);
     bind_pair(*state, &both);
-    const mu_mesh *mesh = mu_wrapping_mesh(&both.mended);
+    const mu_mesh *mesh = mu_garment_fit_mesh(&both.mended);
     assert_int_equal(mesh->morph_count, 2);
     assert_string_equal(mesh->morph_names[0], "swell");
     assert_string_equal(mesh->morph_names[1], "garment.swell");
@@ -272,7 +272,7 @@ static void a_body_with_no_normals_joints_or_clips_can_be_worn(void **state) {
 
 // Its two sides share vertices, so their normals cancel.
 static void a_two_sided_sheet_can_be_a_body(void **state) {
-    pair both = {.body = mu_character_create(*state, "cape"), .garment = test_garment(*state, TEST_SLEEVE)};
+    pair both = {.body = mu_model_create(*state, "cape"), .garment = test_garment(*state, TEST_SLEEVE)};
     mu_primitive sheet = {.material = MU_NONE, .vertex_count = 3, .index_count = 6};
     sheet.indices = (uint32_t[]){0, 1, 2, 0, 2, 1};
     sheet.positions = (mu_vec3[]){{0, 0, 0}, {0, 2, 0}, {1, 1, 0}};
@@ -290,21 +290,21 @@ static void the_thread_count_changes_nothing(void **state) {
     muster_job_options_init(&options, sizeof options);
     options.thread_count = 1;
     muster_job *alone = muster_job_create(&options, NULL);
-    mu_wrapping again;
-    assert_done(alone, mu_wrapping_init(alone, both.body, both.garment, NULL, &again));
+    mu_garment_fit again;
+    assert_done(alone, mu_garment_fit_init(alone, both.body, both.garment, NULL, &again));
     assert_memory_equal(again.bound.binding.blocks, both.mended.bound.binding.blocks,
                         mu_binding_bytes(&again.bound.binding));
     assert_at_most(mu_binding_bytes(&again.bound.binding), 32 * both.count);
-    mu_wrapping_release(&again);
+    mu_garment_fit_release(&again);
     muster_job_destroy(alone);
     release(&both);
 }
 
 static void bad_requests_are_explained(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_tube(job, 5, 6);
-    mu_character *garment = test_garment(job, TEST_SLEEVE);
-    mu_character *empty = mu_character_create(job, "empty");
+    mu_model *body = test_tube(job, 5, 6);
+    mu_model *garment = test_garment(job, TEST_SLEEVE);
+    mu_model *empty = mu_model_create(job, "empty");
     muster_bind_options options;
     muster_bind_options_init(&options, sizeof options);
     options.influences = 9;
@@ -321,15 +321,15 @@ static void bad_requests_are_explained(void **state) {
 
 static bool wrap_and_bake(muster_job *job, void *context) {
     const pair *both = context;
-    mu_wrapping wrapping;
+    mu_garment_fit wrapping;
     mu_wrap_quality quality;
     mu_moment moment = END;
     mu_quality_request request = {{&moment, 1}, 1, NULL};
-    bool ok = mu_wrapping_init(job, both->body, both->garment, NULL, &wrapping) &&
+    bool ok = mu_garment_fit_init(job, both->body, both->garment, NULL, &wrapping) &&
               mu_wrap_measure(&wrapping, &request, &quality);
-    muster_baked *baked = ok ? mu_wrapping_bake(&wrapping) : NULL;
+    muster_baked *baked = ok ? mu_garment_fit_bake(&wrapping) : NULL;
     muster_baked_destroy(baked);
-    mu_wrapping_release(&wrapping);
+    mu_garment_fit_release(&wrapping);
     return baked != NULL;
 }
 

@@ -12,8 +12,8 @@
 
 typedef struct scene {
     muster_job *job;
-    mu_character *body;
-    mu_character *garment;
+    mu_model *body;
+    mu_model *garment;
     test_baked baked_body;
     test_baked baked_garment;
     uint32_t count; // the garment's vertices

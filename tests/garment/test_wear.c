@@ -17,8 +17,8 @@ enum {
 // A tube that wears a shirt, and a coat that is bound to the shirt.
 typedef struct stage {
     muster_job *job;
-    mu_character *models[ASSET_COUNT];
-    mu_wrapping wrappings[ASSET_COUNT];
+    mu_model *models[ASSET_COUNT];
+    mu_garment_fit wrappings[ASSET_COUNT];
     test_baked baked[ASSET_COUNT];
     test_heap heap;
     muster_world *world;
@@ -54,9 +54,9 @@ static int set_up(void **state) {
     test_add_coarse_level(set->models[BODY]);
     set->baked[BODY] = test_open_baked(job, muster_bake(job, set->models[BODY], NULL));
     for (int i = SHIRT; i <= COAT; i++) {
-        const mu_character *beneath = i == SHIRT ? set->models[BODY] : set->wrappings[SHIRT].garment;
-        assert_done(job, mu_wrapping_init(job, beneath, set->models[i], NULL, &set->wrappings[i]));
-        set->baked[i] = test_open_baked(job, mu_wrapping_bake(&set->wrappings[i]));
+        const mu_model *beneath = i == SHIRT ? set->models[BODY] : set->wrappings[SHIRT].garment;
+        assert_done(job, mu_garment_fit_init(job, beneath, set->models[i], NULL, &set->wrappings[i]));
+        set->baked[i] = test_open_baked(job, mu_garment_fit_bake(&set->wrappings[i]));
     }
     assert_done(job, open_world(set, test_heap_allocator(&set->heap), &job->error));
     set->hero = muster_spawn(set->world, set->kinds[BODY], NULL);
@@ -70,7 +70,7 @@ static int tear_down(void **state) {
     assert_int_equal(mu_atomic_load(&set->heap.live), 0);
     for (int i = ASSET_COUNT; i-- > 0;) {
         test_close_baked(set->baked[i]);
-        mu_wrapping_release(&set->wrappings[i]);
+        mu_garment_fit_release(&set->wrappings[i]);
         muster_model_destroy(set->models[i]);
     }
     *state = set->job;
@@ -255,7 +255,7 @@ static bool is_seen_at(const stage *set, float x) {
 static void a_wide_garment_shows_while_the_body_is_out_of_view(void **state) {
     stage *set = *state;
     const float radius = 4;
-    mu_character *hoop = test_garment(set->job, (test_sleeve){3, 10, radius, {0, 0.5F, 0}, 1});
+    mu_model *hoop = test_garment(set->job, (test_sleeve){3, 10, radius, {0, 0.5F, 0}, 1});
     test_baked baked =
         test_open_baked(set->job, muster_bake_garment(set->job, set->models[BODY], hoop, NULL));
     muster_kind kind = muster_prepare(set->world, baked.asset, NULL, NULL);

@@ -15,28 +15,28 @@
 static const char everything[] = "tests/fuzz/corpus/gltf/everything.gltf";
 static const char statements[] = "tests/fuzz/corpus/obj/statements.obj";
 
-static mu_character *load(muster_job *job, const char *relative) {
-    mu_character *character = muster_model_load(job, test_source_path(job, relative), NULL);
+static mu_model *load(muster_job *job, const char *relative) {
+    mu_model *character = muster_model_load(job, test_source_path(job, relative), NULL);
     assert_done(job, character);
     return character;
 }
 
-static mu_character *round_trip(muster_job *job, const mu_character *character, const char *path) {
+static mu_model *round_trip(muster_job *job, const mu_model *character, const char *path) {
     assert_done(job, muster_model_save(job, character, path));
-    mu_character *copy = muster_model_load(job, path, NULL);
+    mu_model *copy = muster_model_load(job, path, NULL);
     assert_done(job, copy);
     return copy;
 }
 
-static void add_to_level(mu_character *character, uint32_t level, mu_part part, float screen_height) {
+static void add_to_level(mu_model *character, uint32_t level, mu_part part, float screen_height) {
     assert_true(MU_LIST_PUSH(&character->arena, &character->levels[level].parts, part));
     character->levels[level].screen_height = screen_height;
     character->level_count = level + 1;
 }
 
 // LOD0 has the morphing body and the wire, LOD1 both again, and LOD2 only a body with no morphs.
-static mu_character *with_levels(muster_job *job) {
-    mu_character *character = load(job, everything);
+static mu_model *with_levels(muster_job *job) {
+    mu_model *character = load(job, everything);
     mu_part body = character->levels[0].parts.items[0];
     mu_mesh coarse = character->meshes.items[body.mesh];
     character->levels[0].screen_height = 0.4F;
@@ -53,7 +53,7 @@ static mu_character *with_levels(muster_job *job) {
     return character;
 }
 
-static void assert_same_level(const mu_character *a, const mu_character *b, uint32_t level) {
+static void assert_same_level(const mu_model *a, const mu_model *b, uint32_t level) {
     assert_near(a->levels[level].screen_height, b->levels[level].screen_height, 0);
     assert_int_equal(a->levels[level].parts.count, b->levels[level].parts.count);
     for (size_t i = 0; i < a->levels[level].parts.count; i++) {
@@ -66,8 +66,8 @@ static void assert_same_level(const mu_character *a, const mu_character *b, uint
 }
 
 static void levels_read_back_as_the_same_character(void **state) {
-    mu_character *character = with_levels(*state);
-    mu_character *copy = round_trip(*state, character, "levels.gltf");
+    mu_model *character = with_levels(*state);
+    mu_model *copy = round_trip(*state, character, "levels.gltf");
     assert_int_equal(copy->level_count, 3);
     assert_int_equal(copy->nodes.count, character->nodes.count);
     assert_int_equal(copy->clips.items[0].channel_count, character->clips.items[0].channel_count);
@@ -97,12 +97,12 @@ static void levels_read_back_as_the_same_character(void **state) {
 }
 
 static void a_clip_with_nothing_to_move_keeps_its_place_and_length(void **state) {
-    mu_character *character = load(*state, everything);
+    mu_model *character = load(*state, everything);
     character->meshes.items[0].morph_count = 0;
     mu_clip *clip = &character->clips.items[0];
     *clip =
         (mu_clip){.name = "Swell", .start = 1, .end = 2, .channels = &clip->channels[1], .channel_count = 1};
-    mu_character *copy = round_trip(*state, character, "still.glb");
+    mu_model *copy = round_trip(*state, character, "still.glb");
     assert_int_equal(copy->clips.count, 1);
     assert_near(copy->clips.items[0].end - copy->clips.items[0].start, 1, 0);
     muster_model_destroy(copy);
@@ -111,14 +111,14 @@ static void a_clip_with_nothing_to_move_keeps_its_place_and_length(void **state)
 
 static void a_nan_is_never_written(void **state) {
     muster_job *job = *state;
-    mu_character *tube = test_tube(job, 3, 4);
+    mu_model *tube = test_tube(job, 3, 4);
     tube->meshes.items[0].primitives[0].positions[1].y = NAN;
     assert_false(muster_model_save(job, tube, "nan.glb"));
     assert_contains(job->error.message, "NaN");
     muster_model_destroy(tube);
 }
 
-static uint8_t red_of(muster_job *job, const mu_character *character, const mu_material *material,
+static uint8_t red_of(muster_job *job, const mu_model *character, const mu_material *material,
                       const char *slot) {
     const mu_texture_use *use = mu_material_find_texture(material, slot);
     assert_non_null(use);
@@ -130,8 +130,8 @@ static uint8_t red_of(muster_job *job, const mu_character *character, const mu_m
 
 static void a_material_moves_with_its_textures(void **state) {
     muster_job *job = *state;
-    mu_character *source = load(job, everything);
-    mu_character *sword = load(job, "assets/sword.glb");
+    mu_model *source = load(job, everything);
+    mu_model *sword = load(job, "assets/sword.glb");
     size_t images = sword->images.count;
     mu_material_copier copier = {.from = source, .to = sword};
     int32_t index = 0;
@@ -141,7 +141,7 @@ static void a_material_moves_with_its_textures(void **state) {
     assert_int_equal(sword->images.count, images + 2);
     muster_model_destroy(source);
 
-    mu_character *copy = round_trip(job, sword, "moved.glb");
+    mu_model *copy = round_trip(job, sword, "moved.glb");
     const mu_material *material = &copy->materials.items[index];
     assert_int_equal(red_of(job, copy, material, MU_SLOT_BASE_COLOUR), 255);
     assert_int_equal(red_of(job, copy, material, "extensions/KHR_materials_clearcoat/clearcoatTexture"), 0);
@@ -158,12 +158,12 @@ static void a_decimal_comma_changes_nothing(void **state) {
     if (!setlocale(LC_NUMERIC, "comma") || localeconv()->decimal_point[0] != ',') {
         skip();
     }
-    mu_character *source = load(job, everything);
-    mu_character *copy = round_trip(job, source, "comma.gltf");
-    mu_character *shirt = load(job, statements);
+    mu_model *source = load(job, everything);
+    mu_model *copy = round_trip(job, source, "comma.gltf");
+    mu_model *shirt = load(job, statements);
     setlocale(LC_NUMERIC, "C");
     assert_near(copy->materials.items[0].alpha_cutoff, 0.25, 0);
-    assert_contains(copy->materials.items[0].carried, "0.75");
+    assert_contains(copy->materials.items[0].passthrough, "0.75");
     assert_vec3_near(shirt->meshes.items[0].primitives[0].positions[3], mu_v3(0.5F, 0.2F, 0), 0);
     muster_model_destroy(source);
     muster_model_destroy(copy);
@@ -177,7 +177,7 @@ static bool load_and_save(muster_job *job, void *context) {
     muster_load_options_init(&options, sizeof options);
     options.clip_files = paths + 1;
     options.clip_file_count = paths[1] != NULL;
-    mu_character *character = muster_model_load(job, paths[0], &options);
+    mu_model *character = muster_model_load(job, paths[0], &options);
     mu_outputs outputs = mu_outputs_make(job);
     bool ok = character && mu_model_encode(job, character, "a.glb", &outputs) &&
               mu_model_encode(job, character, "a.gltf", &outputs);
@@ -188,7 +188,7 @@ static bool load_and_save(muster_job *job, void *context) {
 
 static void any_allocation_may_fail(void **state) {
     muster_job *job = *state;
-    mu_character *character = with_levels(job);
+    mu_model *character = with_levels(job);
     assert_done(job, muster_model_save(job, character, "memory.gltf"));
     muster_model_destroy(character);
     test_every_allocation_failing(load_and_save,

@@ -48,12 +48,12 @@ static const bone bones[] = {
     {"troll:elbow", "root", 0},
 };
 
-static mu_character *skeleton_of(muster_job *job, size_t count, bool flat) {
-    mu_character *character = mu_character_create(job, "rig");
+static mu_model *skeleton_of(muster_job *job, size_t count, bool flat) {
+    mu_model *character = mu_model_create(job, "rig");
     mu_skin skin = {
         .name = "", .joint_count = (uint32_t)count, .joints = MU_NEW(&character->arena, int32_t, count)};
     for (size_t i = 0; i < count; i++) {
-        int32_t parent = mu_character_find_node(character, flat ? "root" : bones[i].parent);
+        int32_t parent = mu_model_find_node(character, flat ? "root" : bones[i].parent);
         skin.joints[i] = test_add_node(character, bones[i].name, parent, mu_v3(0, 0.1F, 0));
     }
     assert_true(MU_LIST_PUSH(&character->arena, &character->skins, skin));
@@ -61,7 +61,7 @@ static mu_character *skeleton_of(muster_job *job, size_t count, bool flat) {
 }
 
 static void check_groups(muster_job *job, size_t count, bool flat) {
-    mu_character *character = skeleton_of(job, count, flat);
+    mu_model *character = skeleton_of(job, count, flat);
     int32_t not_a_joint = test_add_node(character, "finger_ring_mesh", 2, mu_v3(0, 0, 0));
     const uint8_t *groups = mu_bone_groups(character, &character->arena);
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ static void groups_match_words_and_places_not_substrings(void **state) {
 
 static void bones_are_found_by_name_and_pattern(void **state) {
     muster_job *job = *state;
-    mu_character *character = skeleton_of(job, MU_COUNT(bones), false);
+    mu_model *character = skeleton_of(job, MU_COUNT(bones), false);
     bool flags[MU_COUNT(bones)] = {0};
     mu_string_list wanted = {0};
     mu_split_at_commas(&job->arena, "co*er, LeftHandPinky1 ,,jaw,wing*", &wanted);
@@ -96,8 +96,8 @@ static void bones_are_found_by_name_and_pattern(void **state) {
 }
 
 // Four equal tubes on children of "lower", which turn by different angles in one clip.
-static mu_character *four_limbs(muster_job *job, const float *angles) {
-    mu_character *character = test_tube(job, 3, 4);
+static mu_model *four_limbs(muster_job *job, const float *angles) {
+    mu_model *character = test_tube(job, 3, 4);
     mu_arena *arena = &character->arena;
     mu_channel *channels = MU_NEW(arena, mu_channel, 5);
     channels[4] = character->clips.items[0].channels[0];
@@ -120,7 +120,7 @@ static mu_character *four_limbs(muster_job *job, const float *angles) {
 static void a_bone_count_drops_those_that_move_least(void **state) {
     muster_job *job = *state;
     const float angles[] = {0.8F, 0.1F, 0.4F, 2};
-    mu_character *character = four_limbs(job, angles);
+    mu_model *character = four_limbs(job, angles);
     const size_t order[] = {9, 5, 7, 3, 1};
     mu_frames frames;
     assert_done(job, mu_frames_choose(job, &job->arena, character, 8, &frames));

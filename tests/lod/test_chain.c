@@ -16,14 +16,14 @@ static muster_lod_options options_for(muster_strings levels) {
     return options;
 }
 
-static muster_chain *build(muster_job *job, const mu_character *model, muster_strings levels) {
+static muster_chain *build(muster_job *job, const mu_model *model, muster_strings levels) {
     muster_lod_options options = options_for(levels);
     muster_chain *chain = muster_chain_build(job, model, &options);
     assert_done(job, chain);
     return chain;
 }
 
-static void finish(muster_chain *chain, mu_character *model) {
+static void finish(muster_chain *chain, mu_model *model) {
     muster_chain_destroy(chain);
     muster_model_destroy(model);
 }
@@ -92,7 +92,7 @@ static void heights_descend_strictly_whatever_the_errors(void **state) {
 }
 
 static void every_level_is_smaller_and_within_what_was_asked(void **state) {
-    mu_character *tube = test_tube(*state, 13, 10);
+    mu_model *tube = test_tube(*state, 13, 10);
     muster_chain *chain = build(*state, tube, STRINGS("1:2", "120tris:2", "120tris:1", "0.2:1"));
     assert_int_equal(muster_chain_model(chain)->level_count, 5);
     assert_int_equal(chain->result->levels[0].parts.items[0].mesh, 0);
@@ -114,7 +114,7 @@ static void every_level_is_smaller_and_within_what_was_asked(void **state) {
 }
 
 static void a_level_can_ask_for_an_error(void **state) {
-    mu_character *tube = test_tube(*state, 17, 16);
+    mu_model *tube = test_tube(*state, 17, 16);
     muster_chain *chain = build(*state, tube, STRINGS("12mm:2"));
     assert_at_most(chain->levels[1].error.all_frames_max, 0.012);
     assert_at_most(chain->levels[1].counts.triangles, 200);
@@ -126,7 +126,7 @@ static void a_level_can_ask_for_an_error(void **state) {
 }
 
 static void the_chain_ends_where_nothing_smaller_exists(void **state) {
-    mu_character *tube = test_tube(*state, 2, 3);
+    mu_model *tube = test_tube(*state, 2, 3);
     muster_chain *chain = build(*state, tube, STRINGS("1tris", "1tris", "1tris"));
     assert_true(chain->level_count < 3 && chain->result->level_count == chain->level_count);
     assert_true(warns(chain, "the chain ends"));
@@ -134,7 +134,7 @@ static void the_chain_ends_where_nothing_smaller_exists(void **state) {
 }
 
 static void a_fist_that_every_clip_holds_ends_up_in_the_vertices(void **state) {
-    mu_character *hand = test_tube(*state, 21, 8);
+    mu_model *hand = test_tube(*state, 21, 8);
     hand->nodes.items[1].name = "finger";
     float *keys = hand->clips.items[0].channels[0].values;
     memcpy(keys, keys + 4, 4 * sizeof *keys);
@@ -147,7 +147,7 @@ static void a_fist_that_every_clip_holds_ends_up_in_the_vertices(void **state) {
 
 static void a_socket_on_a_dropped_bone_still_moves_with_it(void **state) {
     muster_job *job = *state;
-    mu_character *tube = test_tube(job, 7, 6);
+    mu_model *tube = test_tube(job, 7, 6);
     int32_t socket = test_add_node(tube, MU_SOCKET_PREFIX "tip", 1, mu_v3(0, 1, 0));
     muster_chain *chain = build(job, tube, STRINGS("0.5:2:upper"));
     assert_int_equal(chain->levels[1].counts.bones, 1);
@@ -159,7 +159,7 @@ static void a_socket_on_a_dropped_bone_still_moves_with_it(void **state) {
 }
 
 static void levels_stay_in_place_when_the_rest_pose_is_not_the_bind_pose(void **state) {
-    mu_character *tube = test_tube(*state, 13, 10);
+    mu_model *tube = test_tube(*state, 13, 10);
     tube->nodes.items[0].rest.translation = mu_v3(3, 0, 1);
     tube->nodes.items[1].rest.rotation = mu_quat_from_axis_angle(mu_v3(0, 0, 1), 0.7F);
     muster_chain *chain = build(*state, tube, STRINGS("0.5:2"));
@@ -169,7 +169,7 @@ static void levels_stay_in_place_when_the_rest_pose_is_not_the_bind_pose(void **
 }
 
 static void kept_bones_stay_and_unchosen_clips_are_still_written(void **state) {
-    mu_character *tube = test_tube(*state, 7, 6);
+    mu_model *tube = test_tube(*state, 7, 6);
     test_add_turn(tube, "", 1, mu_v3(1, 0, 0), 1);
     muster_lod_options options = options_for(STRINGS("0.5:2:up*"));
     options.kept_bones = STRINGS("upper");
@@ -197,7 +197,7 @@ static void progress_rises_and_can_cancel(void **state) {
     float latest = 0;
     job->options.progress = cancel_late;
     job->options.user = &latest;
-    mu_character *tube = test_tube(job, 7, 6);
+    mu_model *tube = test_tube(job, 7, 6);
     assert_null(muster_chain_build(job, tube, NULL));
     assert_int_equal(job->error.status, MUSTER_ERROR_CANCELLED);
     muster_model_destroy(tube);
@@ -212,7 +212,7 @@ static bool build_and_describe(muster_job *job, void *model) {
 }
 
 static void any_allocation_may_fail(void **state) {
-    mu_character *tube = test_tube(*state, 3, 3);
+    mu_model *tube = test_tube(*state, 3, 3);
     tube->clips.count = 0;
     tube->nodes.items[1].parent = MU_NONE; // with nothing to bend there are few frames, so this is quick
     test_every_allocation_failing(build_and_describe, tube);

@@ -5,20 +5,20 @@
 
 #define Z_AXIS mu_v3(0, 0, 1)
 
-static mu_primitive *primitive_of(mu_character *character) {
+static mu_primitive *primitive_of(mu_model *character) {
     return &character->meshes.items[0].primitives[0];
 }
 
-static mu_frames frames_of(muster_job *job, const mu_character *character) {
+static mu_frames frames_of(muster_job *job, const mu_model *character) {
     mu_frames frames;
     assert_done(job, mu_frames_choose(job, &job->arena, character, MU_TRAINING_POSES, &frames));
     return frames;
 }
 
 // Frees both characters.
-static mu_measurement measure(muster_job *job, mu_character *source, mu_character *level) {
+static mu_measurement measure(muster_job *job, mu_model *source, mu_model *level) {
     mu_frames frames = frames_of(job, source);
-    mu_subject subject = {level, &level->levels[0], MU_MEASURE_PEAK};
+    mu_candidate subject = {level, &level->levels[0], MU_MEASURE_PEAK};
     mu_measurement error;
     assert_done(job, mu_measure(job, &job->arena, source, &frames, &subject, 1, &error));
     muster_model_destroy(source);
@@ -27,7 +27,7 @@ static mu_measurement measure(muster_job *job, mu_character *source, mu_characte
 }
 
 // A 1 m square on a node of its own, as a fan around a middle vertex.
-static void add_square(mu_character *character, const char *name, mu_vec3 place) {
+static void add_square(mu_model *character, const char *name, mu_vec3 place) {
     const mu_vec3 positions[] = {
         {-0.5F, 0, -0.5F}, {0.5F, 0, -0.5F}, {0.5F, 0, 0.5F}, {-0.5F, 0, 0.5F}, {0, 0, 0}};
     const uint32_t indices[] = {0, 4, 1, 1, 4, 2, 2, 4, 3, 3, 4, 0};
@@ -38,14 +38,14 @@ static void add_square(mu_character *character, const char *name, mu_vec3 place)
     character->nodes.items[character->nodes.count - 1].rest.translation = place;
 }
 
-static mu_character *square_at(muster_job *job, float height) {
-    mu_character *character = mu_character_create(job, "square");
+static mu_model *square_at(muster_job *job, float height) {
+    mu_model *character = mu_model_create(job, "square");
     add_square(character, "square", mu_v3(0, height, 0));
     return character;
 }
 
 // A clip of `seconds` that lifts node 0 to `height` and back, peaking at `peak_time`.
-static void add_lift(mu_character *character, const char *name, float seconds, float peak_time, float width,
+static void add_lift(mu_model *character, const char *name, float seconds, float peak_time, float width,
                      float height) {
     const float times[] = {0, peak_time - width, peak_time, peak_time + width, seconds};
     const float keys[15] = {[7] = height};
@@ -68,8 +68,8 @@ static void parallel_squares_are_their_gap_apart(void **state) {
 // Half of one surface is 0.2 m from the other, so a quarter of the pooled points are.
 static void a_lost_or_an_added_piece_counts_by_its_area(void **state) {
     for (int added = 0; added < 2; added++) {
-        mu_character *one = square_at(*state, 0);
-        mu_character *two = square_at(*state, 0);
+        mu_model *one = square_at(*state, 0);
+        mu_model *two = square_at(*state, 0);
         add_square(two, "extra", mu_v3(0, 0.2F, 0));
         mu_measurement error = added ? measure(*state, one, two) : measure(*state, two, one);
         assert_near(error.motion.max, 0.2, 1e-6);
@@ -79,14 +79,14 @@ static void a_lost_or_an_added_piece_counts_by_its_area(void **state) {
 
 // The level's vertices all lie on the source, whose middle is missing.
 static void the_worst_place_is_found_inside_a_face(void **state) {
-    mu_character *frame = mu_character_create(*state, "frame");
+    mu_model *frame = mu_model_create(*state, "frame");
     add_square(frame, "left", mu_v3(-0.8F, 0, 0));
     add_square(frame, "right", mu_v3(0.9F, 0, 0));
-    mu_character *bridged = mu_character_view(*state, frame);
+    mu_model *bridged = mu_model_view(*state, frame);
     add_square(bridged, "bridge", mu_v3(0, 0, 0));
     bridged->meshes.items[2].primitives[0].positions[4].x = -0.45F;
     mu_frames frames = frames_of(*state, frame);
-    mu_subject subject = {bridged, &bridged->levels[0], MU_MEASURE_MOTION};
+    mu_candidate subject = {bridged, &bridged->levels[0], MU_MEASURE_MOTION};
     mu_measurement error;
     muster_job *job = *state;
     assert_done(job, mu_measure(job, &job->arena, frame, &frames, &subject, 1, &error));
@@ -102,8 +102,8 @@ static void the_worst_place_is_found_inside_a_face(void **state) {
 
 // A triangular lift of 0.3 m has a mean square of 0.03 m², however long its clip is.
 static void clips_weigh_equally_whatever_their_length(void **state) {
-    mu_character *source = square_at(*state, 0);
-    mu_character *level = square_at(*state, 0);
+    mu_model *source = square_at(*state, 0);
+    mu_model *level = square_at(*state, 0);
     level->nodes.items[0].name = "another skeleton";
     add_lift(source, "long", 20, 10, 10, 0);
     add_lift(level, "long", 20, 10, 10, 0);
@@ -119,7 +119,7 @@ static void clips_weigh_equally_whatever_their_length(void **state) {
 }
 
 static void a_brief_peak_between_the_measuring_frames_is_found(void **state) {
-    mu_character *pair[2];
+    mu_model *pair[2];
     for (int i = 0; i < 2; i++) {
         pair[i] = square_at(*state, 0);
         add_square(pair[i], "floor", mu_v3(5, 0, 0));
@@ -133,8 +133,8 @@ static void a_brief_peak_between_the_measuring_frames_is_found(void **state) {
 }
 
 // The same tube in the world, stored small and restored by its skin or by its armature.
-static mu_character *stored_small(muster_job *job, float radius, bool by_armature) {
-    mu_character *tube = test_tube(job, 9, 8);
+static mu_model *stored_small(muster_job *job, float radius, bool by_armature) {
+    mu_model *tube = test_tube(job, 9, 8);
     *primitive_of(tube) = test_tube_primitive(&tube->arena, 9, 8, radius);
     for (uint32_t i = 0; i < primitive_of(tube)->vertex_count; i++) {
         primitive_of(tube)->positions[i] = mu_scale(primitive_of(tube)->positions[i], 0.01F);
@@ -162,7 +162,7 @@ static void errors_are_in_world_metres_after_skinning(void **state) {
 
 // As after a trip through a tool that turns the bones' axes and changes the clips' keys.
 static void a_level_on_the_same_skeleton_follows_the_bones_by_name(void **state) {
-    mu_character *level = test_tube(*state, 9, 8);
+    mu_model *level = test_tube(*state, 9, 8);
     level->nodes.items[1].rest.rotation = mu_quat_from_axis_angle(mu_v3(1, 0, 0), 1);
     mu_matrix world = mu_matrix_from_transform(&level->nodes.items[1].rest);
     mu_matrix_invert(&world, &level->skins.items[0].inverse_binds[1]);
@@ -170,7 +170,7 @@ static void a_level_on_the_same_skeleton_follows_the_bones_by_name(void **state)
 }
 
 static void training_takes_the_extremes_and_measuring_other_times(void **state) {
-    mu_character *tube = test_tube(*state, 9, 8);
+    mu_model *tube = test_tube(*state, 9, 8);
     test_add_turn(tube, "idle", 1, Z_AXIS, 0.001F);
     test_add_turn(tube, "spin", 0, Z_AXIS, 3); // the whole body turns, and nothing bends
     test_add_turn(tube, "back", 1, Z_AXIS, -1);
@@ -199,7 +199,7 @@ static void an_animated_morph_is_motion(void **state) {
     static const char *names[] = {"bump"};
     static mu_channel channel = {
         .target = MU_MORPH_WEIGHTS, .width = 1, .key_count = 2, .times = times, .values = times};
-    mu_character *source = square_at(*state, 0);
+    mu_model *source = square_at(*state, 0);
     source->meshes.items[0].morph_count = 1;
     source->meshes.items[0].morph_names = names;
     source->meshes.items[0].morph_weights = times;
@@ -211,7 +211,7 @@ static void an_animated_morph_is_motion(void **state) {
 }
 
 static void synthetic_motion_bends_joints_but_not_the_root(void **state) {
-    mu_character *tube = test_tube(*state, 9, 8);
+    mu_model *tube = test_tube(*state, 9, 8);
     bool added;
     assert_done(*state, mu_add_synthetic_motion(*state, tube, &added) && !added);
     tube->clips.count = 0;

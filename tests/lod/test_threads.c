@@ -7,7 +7,7 @@ static const char *figures_with(uint32_t thread_count, mu_arena *arena) {
     muster_job_options_init(&threads, sizeof threads);
     threads.thread_count = thread_count;
     muster_job *job = muster_job_create(&threads, NULL);
-    mu_character *tube = test_tube(job, 13, 10);
+    mu_model *tube = test_tube(job, 13, 10);
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){(const char *[]){"0.4:2"}, 1};

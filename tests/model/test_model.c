@@ -40,7 +40,7 @@ static void weights_are_merged_sorted_and_normalised(void **state) {
 
 static void a_skinned_part_follows_its_joints_and_not_its_node(void **state) {
     muster_job *job = *state;
-    mu_character *tube = test_tube(job, 3, 4);
+    mu_model *tube = test_tube(job, 3, 4);
     tube->nodes.items[2].rest.translation = mu_v3(5, 5, 5);
     mu_surface surface;
     mu_pose pose;
@@ -57,13 +57,13 @@ static void a_skinned_part_follows_its_joints_and_not_its_node(void **state) {
 
 static void parents_come_first_whatever_the_file_order(void **state) {
     muster_job *job = *state;
-    mu_character *character = mu_character_create(job, "nodes");
+    mu_model *character = mu_model_create(job, "nodes");
     const int32_t parents[] = {2, MU_NONE, 1, MU_NONE, 1};
     for (size_t i = 0; i < MU_COUNT(parents); i++) {
         test_add_node(character, "", parents[i], mu_v3(0, 0, 0));
     }
     const int32_t expected[] = {1, 2, 0, 4, 3};
-    assert_memory_equal(mu_character_node_order(character, &job->arena), expected, sizeof expected);
+    assert_memory_equal(mu_model_node_order(character, &job->arena), expected, sizeof expected);
     muster_model_destroy(character);
 }
 

@@ -1,6 +1,6 @@
 #include "outfit/posed.h"
 
-test_posed test_pose_level(muster_job *job, const mu_character *character, uint32_t level, mu_moment moment) {
+test_posed test_pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
     mu_surface surface;
     mu_pose skeleton;
     assert_done(job, mu_surface_init(job, &job->arena, character, &character->levels[level], &surface));
@@ -13,7 +13,7 @@ test_posed test_pose_level(muster_job *job, const mu_character *character, uint3
 }
 
 test_posed test_pose_look(muster_job *job, const test_fitting *fitting, uint32_t level, mu_moment moment) {
-    mu_character *dressed = mu_closet_wear(job, &fitting->closet, fitting->look);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting->closet, fitting->look);
     assert_done(job, dressed);
     test_posed result = test_pose_level(job, dressed, level, moment);
     muster_model_destroy(dressed);

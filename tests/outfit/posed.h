@@ -12,7 +12,7 @@ typedef struct test_posed {
     uint32_t count;
 } test_posed;
 
-test_posed test_pose_level(muster_job *job, const mu_character *character, uint32_t level, mu_moment moment);
+test_posed test_pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment);
 test_posed test_pose_look(muster_job *job, const test_fitting *fitting, uint32_t level, mu_moment moment);
 float test_distance_to(test_posed mesh, mu_vec3 point);
 

@@ -86,8 +86,8 @@ static void look_from(viewer *before, viewer *after, mu_vec3 direction, uint32_t
     }
 }
 
-static void pose_viewer(muster_job *job, mu_arena *arena, mu_closet *closet, uint32_t level, mu_moment moment,
-                        viewer *view) {
+static void pose_viewer(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet, uint32_t level,
+                        mu_moment moment, viewer *view) {
     assert_done(job, mu_dummy_init(job, arena, closet, level, &view->dummy));
     view->positions = MU_NEW(arena, mu_vec3, view->dummy.surface.vertex_count);
     mu_dummy_pose(&view->dummy, (mu_trial){moment, MU_NONE, 0}, view->positions);
@@ -95,12 +95,12 @@ static void pose_viewer(muster_job *job, mu_arena *arena, mu_closet *closet, uin
     assert_done(job, mu_resting_index(job, arena, &posed, &view->tree));
 }
 
-void test_look_at(muster_job *job, const mu_closet *closet, const bool *worn, uint32_t level,
+void test_look_at(muster_job *job, const mu_fitted_wardrobe *closet, const bool *worn, uint32_t level,
                   mu_moment moment, uint32_t side, test_sight *sight) {
     mu_arena arena = mu_job_arena(job);
-    mu_closet as_modelled = *closet;
-    mu_closet tucked = *closet;
-    tucked.racks[level] = mu_rack_tuck(&arena, &closet->racks[level], worn);
+    mu_fitted_wardrobe as_modelled = *closet;
+    mu_fitted_wardrobe tucked = *closet;
+    tucked.racks[level] = mu_merged_level_tuck(&arena, &closet->racks[level], worn);
     viewer before = {.worn = worn, .holds = MU_NEW(&arena, bool, closet->conditions.count)};
     viewer after = before;
     mu_wear_conditions_evaluate(closet->conditions.items, (uint32_t)closet->conditions.count, worn,

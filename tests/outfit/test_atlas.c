@@ -11,7 +11,7 @@
 static const char *const slots[] = {MU_SLOT_BASE_COLOUR, MU_SLOT_METALLIC_ROUGHNESS, MU_SLOT_NORMAL};
 
 // Red rises across and green down, and blue tells the images apart.
-static void add_map(muster_job *job, mu_character *model, uint32_t side, uint8_t blue, const char *slot) {
+static void add_map(muster_job *job, mu_model *model, uint32_t side, uint8_t blue, const char *slot) {
     mu_pixels pixels = {side, side, MU_NEW(&model->arena, uint8_t, 4 * (size_t)side * side)};
     for (size_t i = 0; i < (size_t)side * side; i++) {
         uint8_t texel[4] = {(uint8_t)(i % side * 255 / (side - 1)), (uint8_t)(i / side * 255 / (side - 1)),
@@ -28,7 +28,7 @@ static void add_map(muster_job *job, mu_character *model, uint32_t side, uint8_t
                 MU_LIST_PUSH(&model->arena, &model->images, image));
 }
 
-static mu_character *paint(muster_job *job, mu_character *model, size_t map_count, uint8_t blue) {
+static mu_model *paint(muster_job *job, mu_model *model, size_t map_count, uint8_t blue) {
     mu_material material = mu_material_default();
     material.name = mu_arena_format(&model->arena, "paint%d", blue);
     material.textures = MU_NEW(&model->arena, mu_texture_use, MU_COUNT(slots));
@@ -40,7 +40,7 @@ static mu_character *paint(muster_job *job, mu_character *model, size_t map_coun
     return model;
 }
 
-static mu_pixels decode(muster_job *job, const mu_character *model, const char *slot) {
+static mu_pixels decode(muster_job *job, const mu_model *model, const char *slot) {
     const mu_texture_use *use = mu_material_find_texture(model->materials.items, slot);
     assert_non_null(use);
     mu_pixels pixels;
@@ -61,7 +61,7 @@ static const float *uv_of(const mu_primitive *primitive, size_t vertex) {
     return mu_primitive_find_attribute(primitive, "TEXCOORD_0")->values + 2 * vertex;
 }
 
-static const float *source_uv(const mu_character *source, mu_vec3 position, const uint8_t *colour) {
+static const float *source_uv(const mu_model *source, mu_vec3 position, const uint8_t *colour) {
     const mu_primitive *primitive = test_first_primitive(source);
     const float *found = NULL;
     for (size_t i = 0; i < primitive->vertex_count; i++) {
@@ -74,8 +74,7 @@ static const float *source_uv(const mu_character *source, mu_vec3 position, cons
     return found;
 }
 
-static void check_sleeve(const mu_character *source, mu_vec3 position, const float *uv,
-                         const mu_pixels *maps) {
+static void check_sleeve(const mu_model *source, mu_vec3 position, const float *uv, const mu_pixels *maps) {
     const float *own = source_uv(source, position, texel_at(maps[0], uv, 0, 0));
     for (size_t map = 0; map < MU_COUNT(slots); map++) {
         const uint8_t *texel = texel_at(maps[map], uv, 0, 0);
@@ -89,16 +88,16 @@ static void check_sleeve(const mu_character *source, mu_vec3 position, const flo
 
 static void every_map_goes_into_one_material(void **state) {
     muster_job *job = *state;
-    mu_character *body = paint(job, test_body(job, 5), 1, 100);
+    mu_model *body = paint(job, test_body(job, 5), 1, 100);
     body->materials.items[0].base_colour[2] = 0.5F;
     body->materials.items[0].metallic = 0;
     test_save(job, body, "body.glb");
-    mu_character *sleeve = paint(job, test_sleeve(job, 0.15F, 0, 1), 3, 200);
+    mu_model *sleeve = paint(job, test_sleeve(job, 0.15F, 0, 1), 3, 200);
     sleeve->materials.items[0].roughness = 0.5F;
     assert_done(job, muster_model_save(job, sleeve, "sleeve.glb"));
     test_fitting fitting;
     assert_done(job, test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'sleeve.glb'}}", &fitting));
-    mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
     assert_int_equal(dressed->materials.count, 1);
     assert_int_equal(dressed->images.count, 3);
     mu_pixels maps[] = {decode(job, dressed, slots[0]), decode(job, dressed, slots[1]),
@@ -123,8 +122,8 @@ static void every_map_goes_into_one_material(void **state) {
 static void pixel_art_stays_unfiltered(void **state) {
     muster_job *job = *state;
     for (int both = 0; both < 2; both++) {
-        mu_character *body = paint(job, test_body(job, 5), 1, 10);
-        mu_character *sleeve = paint(job, test_sleeve(job, 0.15F, 0, 1), 1, 20);
+        mu_model *body = paint(job, test_body(job, 5), 1, 10);
+        mu_model *sleeve = paint(job, test_sleeve(job, 0.15F, 0, 1), 1, 20);
         body->textures.items[0].nearest = both;
         sleeve->textures.items[0].nearest = true;
         test_save(job, body, "body.glb");
@@ -132,7 +131,7 @@ static void pixel_art_stays_unfiltered(void **state) {
         test_fitting fitting;
         assert_done(job,
                     test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'sleeve.glb'}}", &fitting));
-        mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+        mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
         assert_int_equal(dressed->textures.count, 1);
         assert_int_equal(dressed->textures.items[0].nearest, both);
         muster_model_destroy(dressed);
@@ -143,10 +142,10 @@ static void pixel_art_stays_unfiltered(void **state) {
 static void tiled_and_transparent_materials_stay_apart_and_say_why(void **state) {
     muster_job *job = *state;
     test_save(job, paint(job, test_body(job, 5), 1, 10), "body.glb");
-    mu_character *tiled = paint(job, test_sleeve(job, 0.15F, 0, 0.4F), 1, 20);
+    mu_model *tiled = paint(job, test_sleeve(job, 0.15F, 0, 0.4F), 1, 20);
     test_first_primitive(tiled)->attributes[0].values[0] = 4;
     test_save(job, tiled, "tiled.glb");
-    mu_character *veil = paint(job, test_sleeve(job, 0.11F, 0.5F, 2), 1, 30);
+    mu_model *veil = paint(job, test_sleeve(job, 0.11F, 0.5F, 2), 1, 30);
     veil->materials.items[0].alpha = MU_ALPHA_BLEND;
     test_save(job, veil, "veil.glb");
     test_fitting fitting;
@@ -158,8 +157,8 @@ static void tiled_and_transparent_materials_stay_apart_and_say_why(void **state)
     assert_contains(job->warnings.items[0],
                     "'paint20' takes a draw of its own, because its texture is tiled");
     assert_contains(job->warnings.items[1], "'paint30' takes a draw of its own, because it is transparent");
-    assert_int_equal(mu_closet_count_hidden(&fitting.closet, fitting.look, 0), 0);
-    mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+    assert_int_equal(mu_wardrobe_count_hidden(&fitting.closet, fitting.look, 0), 0);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
     assert_int_equal(dressed->meshes.items[0].primitive_count, 3);
     muster_model_destroy(dressed);
     test_fitting_clear(&fitting);
@@ -167,7 +166,7 @@ static void tiled_and_transparent_materials_stay_apart_and_say_why(void **state)
 
 static void textures_shrink_to_fit_and_a_mask_limits_a_tint(void **state) {
     muster_job *job = *state;
-    mu_character *body = paint(job, test_body(job, 5), 0, 0);
+    mu_model *body = paint(job, test_body(job, 5), 0, 0);
     add_map(job, body, 256, 10, slots[0]);
     assert_done(job, mu_file_write(job, "mask.png", body->images.items[0].encoded));
     test_save(job, body, "body.glb");
@@ -183,7 +182,7 @@ static void textures_shrink_to_fit_and_a_mask_limits_a_tint(void **state) {
     assert_in_range(fitting.closet.atlas_width, 128, 256);
     assert_in_range(fitting.closet.atlas_height, 128, 256);
     assert_contains(job->warnings.items[0], "halved");
-    mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
     const mu_primitive *merged = test_first_primitive(dressed);
     const mu_attribute *colours = mu_primitive_find_attribute(merged, "COLOR_0");
     size_t red = 0;

@@ -15,7 +15,7 @@ static mu_vec3 bend(mu_vec3 point) {
 }
 
 // The joints are swapped, and the mesh is stored 5 m away, which only the inverse binds undo.
-static void disguise(mu_character *sleeve) {
+static void disguise(mu_model *sleeve) {
     mu_skin *skin = sleeve->skins.items;
     mu_primitive *primitive = test_first_primitive(sleeve);
     mu_matrix binds[2] = {skin->inverse_binds[1], skin->inverse_binds[0]};
@@ -35,10 +35,10 @@ static void other_binds_joint_orders_and_extra_bones_stay_in_place(void **state)
     muster_job *job = *state;
     test_save(job, test_body(job, 21), "body.glb");
     test_save(job, test_sleeve(job, 0.12F, 1.2F, 1.4F), "plain.glb");
-    mu_character *disguised = test_sleeve(job, 0.13F, 1.5F, 1.7F);
+    mu_model *disguised = test_sleeve(job, 0.13F, 1.5F, 1.7F);
     disguise(disguised);
     test_save(job, disguised, "disguised.glb");
-    mu_character *tassel = test_sleeve(job, 0.14F, 1.8F, 1.9F);
+    mu_model *tassel = test_sleeve(job, 0.14F, 1.8F, 1.9F);
     tassel->skins.items[0].joints[1] = test_add_node(tassel, "tassel", 1, mu_v3(0, 0.5F, 0));
     tassel->skins.items[0].inverse_binds[1].m[1][3] = -1.5F;
     test_save(job, tassel, "tassel.glb");
@@ -47,13 +47,13 @@ static void other_binds_joint_orders_and_extra_bones_stay_in_place(void **state)
                               "'body': 'body.glb', 'parts': {'a': {'file': 'plain.glb'}, "
                               "'b': {'file': 'disguised.glb'}, 'c': {'file': 'tassel.glb'}}",
                               &fitting));
-    mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
     assert_int_equal(dressed->meshes.count, 1);
     assert_int_equal(dressed->meshes.items[0].primitive_count, 1);
     test_save(job, dressed, "dressed.glb");
     dressed = muster_model_load(job, "dressed.glb", NULL);
     assert_int_equal(dressed->skins.count, 1);
-    assert_int_equal(dressed->nodes.items[mu_character_find_node(dressed, "tassel")].parent, 1);
+    assert_int_equal(dressed->nodes.items[mu_model_find_node(dressed, "tassel")].parent, 1);
     test_posed bent = test_pose_level(job, dressed, 0, TEST_BENT);
     const mu_vec3 at_rest[] = {{0.12F, 1.2F, 0}, {0.13F, 1.7F, 0}, {0.14F, 1.9F, 0}};
     for (size_t i = 0; i < MU_COUNT(at_rest); i++) {
@@ -77,9 +77,9 @@ static void assert_sound(muster_job *job, const test_fitting *fitting, uint32_t 
 static void check_hidden_at_every_level(muster_job *job, const char *members) {
     test_fitting fitting;
     assert_done(job, test_fit(job, members, &fitting));
-    assert_int_equal(fitting.closet.character->level_count, 3);
+    assert_int_equal(fitting.closet.model->level_count, 3);
     for (uint32_t level = 0; level < 3; level++) {
-        assert_true(mu_closet_count_hidden(&fitting.closet, fitting.look, level) > 0);
+        assert_true(mu_wardrobe_count_hidden(&fitting.closet, fitting.look, level) > 0);
         assert_sound(job, &fitting, level);
         assert_at_most(
             test_distance_to(test_pose_look(job, &fitting, level, TEST_BENT), bend(mu_v3(0.115F, 1.7F, 0))),
@@ -101,7 +101,7 @@ static void skin_under_a_wrapped_garment_goes_at_every_level(void **state) {
 
 static void parts_get_levels_that_match_the_bodys(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_body(job, 41);
+    mu_model *body = test_body(job, 41);
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){(const char *const[]){"0.7:4", "0.5:2"}, 2};
@@ -125,7 +125,7 @@ static void a_border_that_parts_share_stays_closed(void **state) {
                          "'body': 'body.glb', 'levels': ['0.25:2'], 'parts': {'a': {'file': 'bottom.glb',"
                          "'hide': 'all'}, 'b': {'file': 'top.glb'}}",
                          &fitting));
-    mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
     const mu_primitive *coarse = dressed->meshes.items[1].primitives;
     test_posed bent = test_pose_level(job, dressed, 1, TEST_BENT);
     size_t open_edges = 0;
@@ -173,7 +173,7 @@ static void a_part_hides_another_and_a_float_shapes_them_all(void **state) {
     test_choose_look(job, &fitting, WEARING("feast", "hood"));
     assert_int_equal(test_count_ring(test_pose_look(job, &fitting, 0, MU_REST), 0.16F + TEST_WIDENING, 1, 2),
                      13 * 13);
-    mu_character *dressed = mu_closet_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
     assert_int_equal(dressed->meshes.items[0].morph_count, 1);
     assert_string_equal(dressed->meshes.items[0].morph_names[0], "bump");
     muster_model_destroy(dressed);
@@ -182,7 +182,7 @@ static void a_part_hides_another_and_a_float_shapes_them_all(void **state) {
 
 static void clips_still_move_the_morphs(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_body(job, 5);
+    mu_model *body = test_body(job, 5);
     mu_channel channel = {body->levels[0].parts.items[0].node,
                           MU_MORPH_WEIGHTS,
                           MU_LINEAR,
@@ -204,7 +204,7 @@ static void clips_still_move_the_morphs(void **state) {
 
 static void a_wrapped_part_follows_a_morph_that_has_no_name(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_body(job, 5);
+    mu_model *body = test_body(job, 5);
     body->meshes.items[0].morph_names = (const char *[]){"", ""};
     mu_channel channel = {.node = body->levels[0].parts.items[0].node,
                           .target = MU_MORPH_WEIGHTS,
@@ -216,7 +216,7 @@ static void a_wrapped_part_follows_a_morph_that_has_no_name(void **state) {
     assert_true(MU_LIST_PUSH(&body->arena, &body->clips, (mu_clip){"swell", 0, 1, &channel, 1, NULL}));
     mu_moment swollen = {(int32_t)body->clips.count - 1, 1};
     test_save(job, body, "body.glb");
-    mu_character *hood = test_unskinned_sleeve(job, 0.16F, 1.5F, 1.9F);
+    mu_model *hood = test_unskinned_sleeve(job, 0.16F, 1.5F, 1.9F);
     hood->meshes.items[0].name = "hood";
     test_save(job, hood, "hood.glb");
     test_fitting fitting;
@@ -229,7 +229,7 @@ static void a_wrapped_part_follows_a_morph_that_has_no_name(void **state) {
 
 static void a_part_made_over_a_morphed_body_is_not_morphed_twice(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_body(job, 21);
+    mu_model *body = test_body(job, 21);
     body->meshes.items[0].morph_weights[0] = 1;
     test_save(job, body, "body.glb");
     test_save(job, test_sleeve(job, 0.16F, 1.2F, 1.8F), "coat.glb");
@@ -248,7 +248,7 @@ static void a_part_made_over_a_morphed_body_is_not_morphed_twice(void **state) {
 static void a_part_whose_bones_have_no_names_is_explained(void **state) {
     muster_job *job = *state;
     test_save(job, test_body(job, 5), "body.glb");
-    mu_character *coat = test_sleeve(job, 0.16F, 1.2F, 1.8F);
+    mu_model *coat = test_sleeve(job, 0.16F, 1.2F, 1.8F);
     for (size_t i = 0; i < coat->nodes.count; i++) {
         coat->nodes.items[i].name = "";
     }
@@ -274,7 +274,7 @@ static void mistakes_that_only_the_models_reveal_name_their_line(void **state) {
     muster_job *job = *state;
     test_save(job, test_body(job, 5), "body.glb");
     test_save(job, test_sleeve(job, 0.12F, 0, 1), "sleeve.glb");
-    mu_character *alien = test_sleeve(job, 0.12F, 0, 1);
+    mu_model *alien = test_sleeve(job, 0.12F, 0, 1);
     alien->nodes.items[0].name = "tentacle";
     alien->nodes.items[1].name = "tip";
     test_save(job, alien, "alien.glb");
@@ -289,7 +289,7 @@ static void mistakes_that_only_the_models_reveal_name_their_line(void **state) {
 
 static bool fit_and_wear(muster_job *job, void *context) {
     mu_wardrobe wardrobe;
-    mu_closet closet = {0};
+    mu_fitted_wardrobe closet = {0};
     mu_region region;
     bool done = mu_wardrobe_init(job, "body", &wardrobe) && mu_wardrobe_add_part(job, &wardrobe, "sleeve") &&
                 mu_region_from_text(job, "overlap", "test", &region);
@@ -297,17 +297,17 @@ static bool fit_and_wear(muster_job *job, void *context) {
     done = done &&
            (MU_LIST_PUSH(&wardrobe.arena, &wardrobe.parts.items[1].removes, region) ||
             mu_fail_memory(&job->error)) &&
-           mu_closet_fit(job, &wardrobe, context, &closet);
-    mu_character *dressed = done ? mu_closet_wear(job, &closet, NULL) : NULL;
+           mu_wardrobe_fit(job, &wardrobe, context, &closet);
+    mu_model *dressed = done ? mu_wardrobe_wear(job, &closet, NULL) : NULL;
     muster_model_destroy(dressed);
-    mu_closet_clear(&closet);
+    mu_wardrobe_clear(&closet);
     mu_arena_clear(&wardrobe.arena);
     return dressed != NULL;
 }
 
 static void any_allocation_may_fail(void **state) {
     muster_job *job = *state;
-    mu_character *models[] = {test_body(job, 4), test_tube(job, 2, 4)};
+    mu_model *models[] = {test_body(job, 4), test_tube(job, 2, 4)};
     mu_primitive *sleeve = test_first_primitive(models[1]);
     for (uint32_t i = 0; i < sleeve->vertex_count; i++) {
         sleeve->positions[i].y /= 3;

@@ -10,8 +10,8 @@ typedef struct sleeve {
 } sleeve;
 
 // It lies over the skin that the boots hide. This destroys `body`.
-static sleeve wrap_sleeve(const test_stage *stage, mu_character *body) {
-    mu_character *model = test_unskinned_sleeve(stage->job, 0.13F, 0.2F, 1.4F);
+static sleeve wrap_sleeve(const test_stage *stage, mu_model *body) {
+    mu_model *model = test_unskinned_sleeve(stage->job, 0.13F, 0.2F, 1.4F);
     sleeve made = {.baked = muster_bake_garment(stage->job, body, model, NULL)};
     assert_done(stage->job, made.baked);
     size_t size;
@@ -42,7 +42,8 @@ static const muster_batch *find_live(const test_stage *stage) {
 static void it_still_follows_skin_that_an_outfit_hides(void **state) {
     test_stage *stage = test_open(state, false);
     test_choose_look(stage->job, &stage->fitting, (const char *const[]){NULL});
-    sleeve made = wrap_sleeve(stage, mu_closet_wear(stage->job, &stage->fitting.closet, stage->fitting.look));
+    sleeve made =
+        wrap_sleeve(stage, mu_wardrobe_wear(stage->job, &stage->fitting.closet, stage->fitting.look));
     muster_character hero = muster_spawn(stage->world, stage->kinds[0], NULL);
     assert_int_not_equal(muster_wear(stage->world, hero, made.kind, MUSTER_GARMENT_LIVE).generation, 0);
     assert_true(muster_update(stage->world, 0));

@@ -4,7 +4,7 @@
 
 static void skin_that_a_pose_bares_stays(void **state) {
     muster_job *job = *state;
-    mu_character *stiff = test_sleeve(job, 0.115F, 0.3F, 1.7F);
+    mu_model *stiff = test_sleeve(job, 0.115F, 0.3F, 1.7F);
     stiff->skins.items[0].joints[1] = test_add_node(stiff, "stiff", 0, mu_v3(0, 1, 0));
     test_save(job, test_body(job, 41), "body.glb");
     test_save(job, stiff, "stiff.glb");
@@ -89,7 +89,7 @@ static void skin_that_is_sewn_to_a_part_is_not_tucked_in(void **state) {
 
 static void a_slimmer_part_makes_room_unasked(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_body(job, 41);
+    mu_model *body = test_body(job, 41);
     mu_primitive *skin = test_first_primitive(body);
     for (uint32_t i = 0; i < skin->vertex_count; i++) {
         float swelling = fabsf(skin->positions[i].y - 1.5F) < 0.12F ? 0.035F : 0;
@@ -108,7 +108,7 @@ static void a_slimmer_part_makes_room_unasked(void **state) {
 // Its outer side faces as the skirt does, and has the skirt just behind it.
 static void a_finger_beside_a_skirt_is_left_alone(void **state) {
     muster_job *job = *state;
-    mu_character *body = test_body(job, 21);
+    mu_model *body = test_body(job, 21);
     mu_primitive finger = test_tube_primitive(&body->arena, 21, 12, 0.008F);
     for (uint32_t i = 0; i < finger.vertex_count; i++) {
         finger.positions[i].x += 0.145F;

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-mu_primitive *test_first_primitive(const mu_character *character) {
+mu_primitive *test_first_primitive(const mu_model *character) {
     return character->meshes.items[character->levels[0].parts.items[0].mesh].primitives;
 }
 
-mu_character *test_body(muster_job *job, uint32_t rings) {
+mu_model *test_body(muster_job *job, uint32_t rings) {
     static const char *names[] = {"wide", "bump"};
-    mu_character *body = test_tube(job, rings, 12);
+    mu_model *body = test_tube(job, rings, 12);
     mu_arena *arena = &body->arena;
     mu_mesh *mesh = body->meshes.items;
     mu_primitive *primitive = mesh->primitives;
@@ -29,8 +29,8 @@ mu_character *test_body(muster_job *job, uint32_t rings) {
     return body;
 }
 
-mu_character *test_sleeve(muster_job *job, float radius, float bottom, float top) {
-    mu_character *sleeve = test_tube(job, 13, 12);
+mu_model *test_sleeve(muster_job *job, float radius, float bottom, float top) {
+    mu_model *sleeve = test_tube(job, 13, 12);
     mu_primitive *primitive = test_first_primitive(sleeve);
     sleeve->clips.count = 0;
     for (size_t i = 0; i < primitive->vertex_count; i++) {
@@ -49,8 +49,8 @@ mu_character *test_sleeve(muster_job *job, float radius, float bottom, float top
     return sleeve;
 }
 
-mu_character *test_unskinned_sleeve(muster_job *job, float radius, float bottom, float top) {
-    mu_character *sleeve = test_sleeve(job, radius, bottom, top);
+mu_model *test_unskinned_sleeve(muster_job *job, float radius, float bottom, float top) {
+    mu_model *sleeve = test_sleeve(job, radius, bottom, top);
     mu_primitive *primitive = test_first_primitive(sleeve);
     primitive->influence_count = 0;
     primitive->joints = NULL;
@@ -61,7 +61,7 @@ mu_character *test_unskinned_sleeve(muster_job *job, float radius, float bottom,
 }
 
 // The job forgets its inputs, since it would refuse to replace them.
-void test_save(muster_job *job, mu_character *model, const char *path) {
+void test_save(muster_job *job, mu_model *model, const char *path) {
     job->inputs.count = 0;
     assert_done(job, muster_model_save(job, model, path));
     muster_model_destroy(model);
@@ -80,13 +80,13 @@ bool test_fit(muster_job *job, const char *members, test_fitting *fitting) {
     *fitting = (test_fitting){0};
     test_write_json(job, "wardrobe.json", mu_arena_format(&job->arena, "{'version': 1, %s}", members));
     bool done = mu_wardrobe_read(job, "wardrobe.json", &fitting->wardrobe) &&
-                mu_closet_load(job, &fitting->wardrobe, NULL, &fitting->closet);
+                mu_wardrobe_load(job, &fitting->wardrobe, NULL, &fitting->closet);
     mu_wardrobe_work_out_look(&fitting->wardrobe, NULL, 0, fitting->look);
     return done;
 }
 
 void test_fitting_clear(test_fitting *fitting) {
-    mu_closet_clear(&fitting->closet);
+    mu_wardrobe_clear(&fitting->closet);
     mu_arena_clear(&fitting->wardrobe.arena);
 }
 

@@ -10,18 +10,18 @@
 #define TEST_WIDENING 0.02F // what the morph "wide" adds to the radius
 
 // test_tube(), with the morphs "wide" and "bump", and the sockets attachment.hand and attachment.back.
-mu_character *test_body(muster_job *job, uint32_t rings);
+mu_model *test_body(muster_job *job, uint32_t rings);
 
 // A tube on the same two bones, between two heights.
-mu_character *test_sleeve(muster_job *job, float radius, float bottom, float top);
+mu_model *test_sleeve(muster_job *job, float radius, float bottom, float top);
 
 // The same with no skeleton.
-mu_character *test_unskinned_sleeve(muster_job *job, float radius, float bottom, float top);
+mu_model *test_unskinned_sleeve(muster_job *job, float radius, float bottom, float top);
 
-mu_primitive *test_first_primitive(const mu_character *character);
+mu_primitive *test_first_primitive(const mu_model *character);
 
 // Saves and destroys the model.
-void test_save(muster_job *job, mu_character *model, const char *path);
+void test_save(muster_job *job, mu_model *model, const char *path);
 
 // Writes JSON in which single quotes stand for double ones.
 void test_write_json(muster_job *job, const char *path, const char *text);
@@ -29,7 +29,7 @@ void test_write_json(muster_job *job, const char *path, const char *text);
 // A wardrobe's file, fitted.
 typedef struct test_fitting {
     mu_wardrobe wardrobe;
-    mu_closet closet;
+    mu_fitted_wardrobe closet;
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
 } test_fitting;
 

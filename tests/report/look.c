@@ -36,13 +36,13 @@ static float number(const request *asked, const char *name, const char *otherwis
 // A model with no clips or too few levels shows what it has.
 static bool pose_model(muster_job *job, const request *asked, const mu_paint *paint, uint32_t level,
                        mu_figure *figure) {
-    const mu_character *model = paint->character;
+    const mu_model *model = paint->character;
     const char *clip = setting(asked, "clip", NULL);
     const char *style = setting(asked, "style", "shaded");
     mu_moment moment = {MU_NONE, number(asked, "time", "0")};
     mu_surface *surface = MU_NEW(&job->arena, mu_surface, 1);
     bool ok = mu_job_check(job, &job->arena) &&
-              (!clip || model->clips.count == 0 || mu_character_find_clip(job, model, clip, &moment.clip)) &&
+              (!clip || model->clips.count == 0 || mu_model_find_clip(job, model, clip, &moment.clip)) &&
               mu_surface_init(job, &job->arena, model, &model->levels[MU_MIN(level, model->level_count - 1)],
                               surface) &&
               mu_figure_init(job, &job->arena, model, surface, moment,

@@ -16,7 +16,7 @@ static bool is_covered(const mu_pixels *pixels, float x, float y) {
     return memcmp(pixel_at(pixels, x, y), pixels->rgba, 3) != 0;
 }
 
-static mu_figure figure_of(muster_job *job, const mu_character *tube, mu_moment moment) {
+static mu_figure figure_of(muster_job *job, const mu_model *tube, mu_moment moment) {
     mu_surface *surface = MU_NEW(&job->arena, mu_surface, 1);
     mu_paint *paint = MU_NEW(&job->arena, mu_paint, 1);
     mu_figure figure;
@@ -33,7 +33,7 @@ static mu_pixels draw(muster_job *job, const mu_camera *camera, const mu_figure 
 }
 
 static void the_pose_lands_on_the_right_pixels(void **state) {
-    mu_character *tube = test_tube(*state, 21, 12);
+    mu_model *tube = test_tube(*state, 21, 12);
     mu_figure bent = figure_of(*state, tube, (mu_moment){0, 1});
     mu_pixels pixels = draw(*state, &front, &bent, 1);
     assert_true(is_covered(&pixels, 0.08F, 0.5F));
@@ -45,7 +45,7 @@ static void the_pose_lands_on_the_right_pixels(void **state) {
 }
 
 static void framing_just_fits(void **state) {
-    mu_character *tube = test_tube(*state, 3, 12);
+    mu_model *tube = test_tube(*state, 3, 12);
     mu_figure figure = figure_of(*state, tube, MU_REST);
     mu_camera camera = {.width = 60, .height = 80, .yaw = 1};
     mu_camera_frame(&camera, &figure, 1);
@@ -56,7 +56,7 @@ static void framing_just_fits(void **state) {
 
 static void heat_shows_where_it_is_and_the_nearer_figure_wins(void **state) {
     muster_job *job = *state;
-    mu_character *tube = test_tube(job, 21, 12);
+    mu_model *tube = test_tube(job, 21, 12);
     mu_figure figures[2] = {figure_of(job, tube, MU_REST), figure_of(job, tube, MU_REST)};
     float *heat = MU_NEW(&job->arena, float, figures[0].surface->vertex_count);
     for (uint32_t i = 0; i < figures[0].surface->vertex_count; i++) {
@@ -73,7 +73,7 @@ static void heat_shows_where_it_is_and_the_nearer_figure_wins(void **state) {
 }
 
 static void wires_lie_on_edges(void **state) {
-    mu_character *tube = test_tube(*state, 3, 4);
+    mu_model *tube = test_tube(*state, 3, 4);
     mu_figure figure = figure_of(*state, tube, MU_REST);
     figure.style = MU_WIREFRAME;
     mu_camera close = front;
@@ -94,7 +94,7 @@ static bool write_page(muster_job *job, void *figure) {
 }
 
 static void any_allocation_may_fail(void **state) {
-    mu_character *tube = test_tube(*state, 3, 4);
+    mu_model *tube = test_tube(*state, 3, 4);
     mu_figure figure = figure_of(*state, tube, MU_REST);
     test_every_allocation_failing(write_page, &figure);
     muster_model_destroy(tube);

@@ -29,7 +29,7 @@ static mu_quat random_turn(mu_random *random, float radians) {
     return mu_quat_from_axis_angle(mu_normalize(random_vector(random, 1)), radians);
 }
 
-static void add_joints(mu_character *puppet, mu_random *random) {
+static void add_joints(mu_model *puppet, mu_random *random) {
     static const char *const names[] = {"root", "spine", "head", "arm", "hand", "leg", "foot", "tail"};
     static const int32_t parents[] = {MU_NONE, ROOT, SPINE, SPINE, ARM, ROOT, LEG, ROOT};
     for (int i = 0; i < JOINT_COUNT; i++) {
@@ -41,7 +41,7 @@ static void add_joints(mu_character *puppet, mu_random *random) {
     puppet->nodes.items[TAIL].rest.scale = mu_v3(-1, 1, 1);
 }
 
-static void add_skin(mu_character *puppet, mu_random *random) {
+static void add_skin(mu_model *puppet, mu_random *random) {
     mu_pose pose;
     assert_true(mu_pose_init(&pose, &puppet->arena, puppet));
     mu_skin skin = {.name = "", .joint_count = JOINT_COUNT};
@@ -58,7 +58,7 @@ static void add_skin(mu_character *puppet, mu_random *random) {
     assert_true(MU_LIST_PUSH(&puppet->arena, &puppet->skins, skin));
 }
 
-static mu_primitive skinned_tube(mu_character *puppet, uint32_t rings, uint32_t joint_count) {
+static mu_primitive skinned_tube(mu_model *puppet, uint32_t rings, uint32_t joint_count) {
     mu_primitive tube = test_tube_primitive(&puppet->arena, rings, 4, 0.1F);
     tube.morphs = MU_NEW(&puppet->arena, mu_morph, 1);
     tube.morphs->positions = MU_NEW(&puppet->arena, mu_vec3, tube.vertex_count);
@@ -73,8 +73,7 @@ static mu_primitive skinned_tube(mu_character *puppet, uint32_t rings, uint32_t 
 }
 
 // Coarser levels reuse the first's node, as generated ones do.
-static mu_mesh *add_level(mu_character *model, const mu_primitive *primitive, int32_t skin,
-                          float screen_height) {
+static mu_mesh *add_level(mu_model *model, const mu_primitive *primitive, int32_t skin, float screen_height) {
     uint32_t level = model->levels[0].parts.count ? model->level_count++ : 0;
     if (level == 0) {
         test_add_part(model, "body", primitive, skin);
@@ -90,7 +89,7 @@ static mu_mesh *add_level(mu_character *model, const mu_primitive *primitive, in
     return &model->meshes.items[model->meshes.count - 1];
 }
 
-static void add_levels(mu_character *puppet) {
+static void add_levels(mu_model *puppet) {
     static const char *morph_names[] = {"bulge"};
     static const uint32_t joint_counts[] = {JOINT_COUNT, 4, 2};
     static const float screen_heights[] = {0.4F, 0.2F, 0.01F};
@@ -103,14 +102,14 @@ static void add_levels(mu_character *puppet) {
     }
 }
 
-static mu_clip *add_clip(mu_character *puppet, const char *name) {
+static mu_clip *add_clip(mu_model *puppet, const char *name) {
     mu_clip clip = {.name = name, .end = 1, .channels = MU_NEW(&puppet->arena, mu_channel, JOINT_COUNT)};
     assert_true(MU_LIST_PUSH(&puppet->arena, &puppet->clips, clip));
     return &puppet->clips.items[puppet->clips.count - 1];
 }
 
 // Three keys, at 0, 0.4 and 1 s.
-static void add_channel(mu_character *puppet, mu_clip *clip, int32_t node, mu_target target,
+static void add_channel(mu_model *puppet, mu_clip *clip, int32_t node, mu_target target,
                         mu_interpolation interpolation, const void *values) {
     static const float times[] = {0, 0.4F, 1};
     uint32_t width = target == MU_ROTATION ? 4 : target == MU_MORPH_WEIGHTS ? 1 : 3;
@@ -125,7 +124,7 @@ static void add_channel(mu_character *puppet, mu_clip *clip, int32_t node, mu_ta
     };
 }
 
-static void add_turns(mu_character *puppet, mu_clip *clip, int32_t node, mu_interpolation how,
+static void add_turns(mu_model *puppet, mu_clip *clip, int32_t node, mu_interpolation how,
                       mu_random *random) {
     mu_quat keys[3];
     for (int i = 0; i < 3; i++) {
@@ -134,7 +133,7 @@ static void add_turns(mu_character *puppet, mu_clip *clip, int32_t node, mu_inte
     add_channel(puppet, clip, node, MU_ROTATION, how, keys);
 }
 
-static void add_clips(mu_character *puppet, mu_random *random) {
+static void add_clips(mu_model *puppet, mu_random *random) {
     mu_clip *clip = add_clip(puppet, "wave");
     for (int32_t joint = 0; joint < JOINT_COUNT; joint++) {
         add_turns(puppet, clip, joint, MU_LINEAR, random);
@@ -158,8 +157,8 @@ static void add_clips(mu_character *puppet, mu_random *random) {
                 (float[]){1, 1, 1, 9, 9, 9, 50, 50, 50});
 }
 
-mu_character *test_puppet(muster_job *job) {
-    mu_character *puppet = mu_character_create(job, "puppet");
+mu_model *test_puppet(muster_job *job) {
+    mu_model *puppet = mu_model_create(job, "puppet");
     assert_non_null(puppet);
     mu_random random = {7};
     add_joints(puppet, &random);
@@ -172,8 +171,8 @@ mu_character *test_puppet(muster_job *job) {
     return puppet;
 }
 
-mu_character *test_rod(muster_job *job) {
-    mu_character *rod = mu_character_create(job, "rod");
+mu_model *test_rod(muster_job *job) {
+    mu_model *rod = mu_model_create(job, "rod");
     assert_non_null(rod);
     for (uint32_t level = 0; level < 2; level++) {
         mu_primitive tube = test_tube_primitive(&rod->arena, 3 - level, 4, 0.02F);

@@ -17,9 +17,9 @@ enum {
 // Eight branching joints whose rest, bind and stored poses all differ, and the morph "bulge". Its
 // three levels end at screen heights of 0.4, 0.2 and 0.01, and the last uses two joints. The sockets
 // are "attachment.hand", on a joint that only LOD0 uses, and "attachment.back".
-mu_character *test_puppet(muster_job *job);
+mu_model *test_puppet(muster_job *job);
 
 // A rigid rod, 2 m along Y, with two levels and the socket "attachment.tip".
-mu_character *test_rod(muster_job *job);
+mu_model *test_rod(muster_job *job);
 
 #endif

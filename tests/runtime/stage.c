@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-static void bake(test_stage *stage, test_actor *actor, mu_character *source,
-                 const muster_bake_options *options) {
+static void bake(test_stage *stage, test_actor *actor, mu_model *source, const muster_bake_options *options) {
     assert_done(stage->job, source);
     actor->source = source;
     actor->baked = muster_bake(stage->job, source, options);
@@ -66,7 +65,7 @@ int test_stage_destroy(void **state) {
     return test_job_destroy(&job);
 }
 
-void test_invite(test_stage *stage, mu_character *source, const muster_bake_options *options) {
+void test_invite(test_stage *stage, mu_model *source, const muster_bake_options *options) {
     muster_world_destroy(stage->world);
     stage->world = NULL;
     dismiss(&stage->guest);
@@ -207,8 +206,8 @@ float test_drawn_error(test_stage *stage, muster_character character, const mu_p
     }
     mu_arena arena = mu_job_arena(stage->job);
     mu_surface surface;
-    assert_done(stage->job, mu_surface_init(stage->job, &arena, pose->character,
-                                            &pose->character->levels[drawn.batch->level], &surface));
+    assert_done(stage->job, mu_surface_init(stage->job, &arena, pose->model,
+                                            &pose->model->levels[drawn.batch->level], &surface));
     mu_vec3 *expected = MU_NEW(&arena, mu_vec3, surface.vertex_count);
     mu_vec3 *actual = MU_NEW(&arena, mu_vec3, surface.vertex_count);
     mu_surface_pose(&surface, pose, MU_NEW(&arena, mu_matrix, surface.bone_count), expected, NULL);

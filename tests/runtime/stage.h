@@ -9,7 +9,7 @@
 #include "tools/model/surface.h"
 
 typedef struct test_actor {
-    mu_character *source;
+    mu_model *source;
     muster_baked *baked;
     muster_asset *asset;
     muster_kind kind;
@@ -31,7 +31,7 @@ void test_stage_rebuild(test_stage *stage, const muster_world_options *options,
                         const muster_animation_lod *lod);
 
 // Bakes and prepares the model, and takes it over. `options` may be NULL.
-void test_invite(test_stage *stage, mu_character *source, const muster_bake_options *options);
+void test_invite(test_stage *stage, mu_model *source, const muster_bake_options *options);
 
 // The sample guard with his controller, as the guest.
 void test_invite_guard(test_stage *stage);

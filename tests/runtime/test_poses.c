@@ -62,7 +62,7 @@ static void a_step_key_stays_sharp(void **state) {
 
 // The usual blend of local transforms, with `weights[node]` of `other`.
 static void blend_into(mu_pose *pose, const mu_pose *other, const float *weights) {
-    for (size_t node = 0; node < pose->character->nodes.count; node++) {
+    for (size_t node = 0; node < pose->model->nodes.count; node++) {
         mu_transform *a = &pose->locals[node];
         const mu_transform *b = &other->locals[node];
         float t = weights[node];
@@ -125,12 +125,12 @@ static void a_masked_layer_attacks_while_the_legs_walk(void **state) {
     assert_true(muster_trigger(stage->world, guard,
                                muster_find(stage->world, kind, MUSTER_NAME_PARAMETER, "attack")));
     test_step(stage, 0.5F);
-    const mu_character *source = stage->guest.source;
+    const mu_model *source = stage->guest.source;
     float *mask = weights_of(stage, &stage->guest, 0);
     mu_pose pose = test_source_pose(stage, &stage->guest, guest_clip(stage, "Walk"), 0.5F);
-    mask[mu_character_find_node(source, "spine_01")] = 0.4F;
-    mask[mu_character_find_node(source, "spine_02")] = 0.8F;
-    mask[mu_character_find_node(source, "spine_03")] = 1;
+    mask[mu_model_find_node(source, "spine_01")] = 0.4F;
+    mask[mu_model_find_node(source, "spine_02")] = 0.8F;
+    mask[mu_model_find_node(source, "spine_03")] = 1;
     for (size_t i = 0; i < source->nodes.count; i++) {
         int32_t node = pose.order[i];
         int32_t parent = source->nodes.items[node].parent;
@@ -144,8 +144,7 @@ static void a_masked_layer_attacks_while_the_legs_walk(void **state) {
                                  muster_find(stage->world, kind, MUSTER_NAME_JOINT, "hand_r"),
                                  MUSTER_SPACE_MODEL, &hand));
     assert_vec3_near(hand.translation,
-                     mu_matrix_column(&pose.worlds[mu_character_find_node(source, "hand_r")], 3),
-                     TEST_TOLERANCE);
+                     mu_matrix_column(&pose.worlds[mu_model_find_node(source, "hand_r")], 3), TEST_TOLERANCE);
 }
 
 static void the_sampler_needs_no_world(void **state) {
@@ -160,7 +159,7 @@ static void the_sampler_needs_no_world(void **state) {
     muster_locals_to_model(asset, locals, models);
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_SQUASH, 0.7F);
     for (uint32_t joint = 0; muster_asset_joint(asset, joint); joint++) {
-        int32_t node = mu_character_find_node(stage->puppet.source, muster_asset_joint(asset, joint)->name);
+        int32_t node = mu_model_find_node(stage->puppet.source, muster_asset_joint(asset, joint)->name);
         assert_vec3_near(locals[joint].scale, pose.locals[node].scale, 1e-3);
         assert_at_most(test_matrix_distance(&models[joint], &pose.worlds[node]), TEST_TOLERANCE);
     }
@@ -190,7 +189,7 @@ static void any_joint_can_be_read_at_any_level(void **state) {
     test_step(stage, 0.3F);
     test_play(stage, character, PUPPET_LEAVE, 1, 1); // not committed yet
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.3F);
-    mu_vec3 expected = mu_matrix_column(&pose.worlds[mu_character_find_node(pose.character, "hand")], 3);
+    mu_vec3 expected = mu_matrix_column(&pose.worlds[mu_model_find_node(pose.model, "hand")], 3);
     mu_matrix to_world = mu_matrix_from_transform(&place);
     muster_transform hand;
     assert_true(
@@ -211,7 +210,7 @@ static void an_override_shows_until_the_next_evaluation(void **state) {
         muster_set_joint(stage->world, character, puppet_joint(stage, "arm"), MUSTER_SPACE_LOCAL, &arm));
     assert_true(muster_commit(stage->world));
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.3F);
-    pose.locals[mu_character_find_node(pose.character, "arm")] = arm;
+    pose.locals[mu_model_find_node(pose.model, "arm")] = arm;
     mu_pose_update(&pose);
     assert_at_most(test_drawn_error(stage, character, &pose), 2 * TEST_TOLERANCE);
     test_step(stage, 0.1F);

@@ -23,7 +23,7 @@ static void check_primitive(const mu_primitive *primitive, uint32_t influences) 
     }
 }
 
-static void add_level(mu_character *character, const mu_mesh *meshes, mu_simplify_request request) {
+static void add_level(mu_model *character, const mu_mesh *meshes, mu_simplify_request request) {
     mu_level *level = &character->levels[character->level_count++];
     for (size_t i = 0; i < character->levels[0].parts.count; i++) {
         mu_part part = character->levels[0].parts.items[i];
@@ -37,7 +37,7 @@ static void add_level(mu_character *character, const mu_mesh *meshes, mu_simplif
     assert_in_range(mu_level_triangle_count(character, level), 1, request.triangle_count);
 }
 
-void add_levels(muster_job *job, mu_character *character, mu_simplify_request request) {
+void add_levels(muster_job *job, mu_model *character, mu_simplify_request request) {
     const mu_moment training[] = {{MU_NONE, 0}, {0, 1}, {0, 0.5F}, {0, 0.25F}, {0, 0.75F}, {0, 0.9F}};
     mu_simplifier *simplifier =
         mu_simplifier_create(job, character, &character->levels[0], training, MU_COUNT(training));
@@ -49,7 +49,7 @@ void add_levels(muster_job *job, mu_character *character, mu_simplify_request re
     add_level(character, result.cut, request);
 }
 
-posed_level pose_level(muster_job *job, const mu_character *character, uint32_t level, mu_moment moment) {
+posed_level pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
     posed_level posed;
     mu_pose pose;
     assert_done(job, mu_surface_init(job, &job->arena, character, &character->levels[level], &posed.surface));
@@ -100,7 +100,7 @@ static float one_way(const posed_level *from, const posed_level *to) {
     return worst;
 }
 
-float worst_distance(muster_job *job, const mu_character *character, uint32_t level, mu_moment moment) {
+float worst_distance(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
     posed_level source = pose_level(job, character, 0, moment);
     posed_level simplified = pose_level(job, character, level, moment);
     return fmaxf(one_way(&source, &simplified), one_way(&simplified, &source));

@@ -11,7 +11,7 @@ static mu_vec3 random_point(mu_random *random) {
 static void random_soups_of_degenerate_and_tangled_triangles(void **state) {
     for (uint64_t seed = 0; seed < 40; seed++) {
         mu_random random = {seed};
-        mu_character *tube = test_tube(*state, 8, 6);
+        mu_model *tube = test_tube(*state, 8, 6);
         mu_primitive *soup = tube->meshes.items[0].primitives;
         uint32_t changes = mu_random_below(&random, 2 * soup->index_count);
         for (uint32_t i = 0; i < changes; i++) {
@@ -30,7 +30,7 @@ static void random_soups_of_degenerate_and_tangled_triangles(void **state) {
 }
 
 static void hundreds_of_separate_cards_meet_the_budget_and_keep_the_lone_one(void **state) {
-    mu_character *tube = test_tube(*state, 2, 3);
+    mu_model *tube = test_tube(*state, 2, 3);
     mu_random random = {1};
     for (int card = 0; card <= 300; card++) {
         mu_primitive quad = test_tube_primitive(&tube->arena, 2, 3, 0.01F);
@@ -49,7 +49,7 @@ static void hundreds_of_separate_cards_meet_the_budget_and_keep_the_lone_one(voi
 }
 
 static void a_flat_shaded_box_meets_the_budget_and_keeps_its_hard_edges(void **state) {
-    mu_character *box = test_tube(*state, 21, 4);
+    mu_model *box = test_tube(*state, 21, 4);
     mu_primitive *flat = box->meshes.items[0].primitives;
     mu_primitive smooth = *flat;
     *flat = (mu_primitive){
@@ -75,7 +75,7 @@ static void a_flat_shaded_box_meets_the_budget_and_keeps_its_hard_edges(void **s
 }
 
 static bool simplify_once(muster_job *job, void *context) {
-    const mu_character *tube = context;
+    const mu_model *tube = context;
     const mu_moment training[] = {{MU_NONE, 0}, {0, 1}};
     mu_simplifier *simplifier = mu_simplifier_create(job, tube, &tube->levels[0], training, 2);
     mu_simplify_request coarser = {.triangle_count = 30, .influences = 1, .rounds = 1};
@@ -90,7 +90,7 @@ static bool simplify_once(muster_job *job, void *context) {
 }
 
 static void any_allocation_may_fail(void **state) {
-    mu_character *tube = test_tube(*state, 5, 4);
+    mu_model *tube = test_tube(*state, 5, 4);
     mu_primitive inner = test_tube_primitive(&tube->arena, 5, 4, 0.09F);
     test_add_part(tube, "inner", &inner, 0);
     test_every_allocation_failing(simplify_once, tube);

@@ -8,7 +8,7 @@ enum {
 
 static const mu_moment unseen = {0, 0.62F};
 
-static mu_primitive *primitive_of(const mu_character *character, uint32_t level, size_t part) {
+static mu_primitive *primitive_of(const mu_model *character, uint32_t level, size_t part) {
     return character->meshes.items[character->levels[level].parts.items[part].mesh].primitives;
 }
 
@@ -17,14 +17,14 @@ static mu_simplify_request budget(size_t triangles, uint32_t influences) {
 }
 
 static void rings_at_a_bend_survive_although_they_cost_nothing_at_rest(void **state) {
-    mu_character *tube = test_tube(*state, 41, 8);
+    mu_model *tube = test_tube(*state, 41, 8);
     add_levels(*state, tube, budget(128, 2));
     assert_at_most(worst_distance(*state, tube, FITTED, unseen), 0.008);
     muster_model_destroy(tube);
 }
 
 static void a_bind_space_of_any_scale_and_place_gives_the_same_quality(void **state) {
-    mu_character *tube = test_tube(*state, 41, 8);
+    mu_model *tube = test_tube(*state, 41, 8);
     mu_primitive *primitive = primitive_of(tube, 0, 0);
     for (uint32_t i = 0; i < primitive->vertex_count; i++) {
         primitive->positions[i] = mu_scale(primitive->positions[i], 0.01F);
@@ -42,7 +42,7 @@ static void a_bind_space_of_any_scale_and_place_gives_the_same_quality(void **st
 }
 
 static void no_triangle_reaches_across_a_texture_seam(void **state) {
-    mu_character *tube = test_tube(*state, 21, 24);
+    mu_model *tube = test_tube(*state, 21, 24);
     add_levels(*state, tube, budget(160, 2));
     const mu_primitive *level = primitive_of(tube, FITTED, 0);
     const float *uv = level->attributes[0].values;
@@ -75,7 +75,7 @@ static uint32_t count_cracks(const posed_level *level) {
 }
 
 static void two_parts_that_share_a_border_open_no_crack(void **state) {
-    mu_character *tube = test_tube(*state, 21, 16);
+    mu_model *tube = test_tube(*state, 21, 16);
     mu_primitive *lower = primitive_of(tube, 0, 0);
     mu_primitive upper = *lower;
     lower->index_count = 6 * 16 * 7;
@@ -100,7 +100,7 @@ static void bind_to_joint(mu_primitive *primitive, uint16_t joint) {
 }
 
 static void coincident_parts_on_different_bones_stay_apart(void **state) {
-    mu_character *tube = test_tube(*state, 9, 8);
+    mu_model *tube = test_tube(*state, 9, 8);
     mu_primitive twin = test_tube_primitive(&tube->arena, 9, 8, 0.1F);
     bind_to_joint(primitive_of(tube, 0, 0), 0);
     bind_to_joint(&twin, 1);
@@ -116,7 +116,7 @@ static void coincident_parts_on_different_bones_stay_apart(void **state) {
 }
 
 static void a_wire_one_millimetre_thick_stays_a_wire(void **state) {
-    mu_character *tube = test_tube(*state, 21, 6);
+    mu_model *tube = test_tube(*state, 21, 6);
     *primitive_of(tube, 0, 0) = test_tube_primitive(&tube->arena, 21, 6, 0.0005F);
     add_levels(*state, tube, budget(120, 2));
     assert_at_most(worst_distance(*state, tube, FITTED, unseen), 0.0003);
@@ -124,7 +124,7 @@ static void a_wire_one_millimetre_thick_stays_a_wire(void **state) {
 }
 
 static void a_dropped_bone_leaves_its_usual_pose_in_the_vertices(void **state) {
-    mu_character *tube = test_tube(*state, 21, 8);
+    mu_model *tube = test_tube(*state, 21, 8);
     float *keys = tube->clips.items[0].channels[0].values;
     for (int i = 0; i < 4; i++) {
         keys[i] = keys[4 + i]; // the clip holds the bend throughout, as a hand holds a fist
@@ -148,7 +148,7 @@ static void a_dropped_bone_leaves_its_usual_pose_in_the_vertices(void **state) {
 // The training poses bend it by 0.68 of a right angle on average. Fitted to all of them at once, it
 // would spread into a fan of shards.
 static void a_dropped_bone_that_moves_far_keeps_its_shape(void **state) {
-    mu_character *tube = test_tube(*state, 21, 8);
+    mu_model *tube = test_tube(*state, 21, 8);
     const bool dropped[] = {false, true, false};
     mu_simplify_request request = budget(160, 2);
     request.dropped_nodes = dropped;
@@ -158,7 +158,7 @@ static void a_dropped_bone_that_moves_far_keeps_its_shape(void **state) {
 }
 
 static void a_dropped_root_stays_since_nothing_can_take_over(void **state) {
-    mu_character *tube = test_tube(*state, 41, 8);
+    mu_model *tube = test_tube(*state, 41, 8);
     const bool dropped[] = {true, false, false};
     mu_simplify_request request = budget(128, 2);
     request.dropped_nodes = dropped;
@@ -168,7 +168,7 @@ static void a_dropped_root_stays_since_nothing_can_take_over(void **state) {
 }
 
 static void fitted_weights_beat_the_plain_cut_and_leave_the_mesh_alone(void **state) {
-    mu_character *tube = test_tube(*state, 41, 8);
+    mu_model *tube = test_tube(*state, 41, 8);
     mu_arena *arena = &tube->arena;
     mu_primitive *source = primitive_of(tube, 0, 0);
     // A third bone moves as the second does. The cut then drops weight that it could have passed on.
@@ -202,7 +202,7 @@ static mu_posed_bvh tree_of(muster_job *job, const mu_primitive *primitive) {
 
 // The gap is 2 mm, and each level strays further than that from its own source.
 static void an_inner_layer_stays_inside(void **state) {
-    mu_character *tube = test_tube(*state, 11, 48);
+    mu_model *tube = test_tube(*state, 11, 48);
     mu_primitive inner = test_tube_primitive(&tube->arena, 11, 41, 0.098F);
     bind_to_joint(primitive_of(tube, 0, 0), 0);
     bind_to_joint(&inner, 0);
@@ -223,7 +223,7 @@ static void an_inner_layer_stays_inside(void **state) {
 
 // It lies so close that its absence is hardly any distance, but the tube would show in its place.
 static void a_tight_band_of_another_mesh_is_not_removed(void **state) {
-    mu_character *tube = test_tube(*state, 41, 24);
+    mu_model *tube = test_tube(*state, 41, 24);
     mu_primitive band = test_tube_primitive(&tube->arena, 2, 24, 0.1005F);
     for (uint32_t i = 0; i < band.vertex_count; i++) {
         band.positions[i].y = 0.3F + 0.05F * band.positions[i].y;
@@ -235,8 +235,8 @@ static void a_tight_band_of_another_mesh_is_not_removed(void **state) {
     muster_model_destroy(tube);
 }
 
-static mu_character *tube_with_swelling(muster_job *job) {
-    mu_character *tube = test_tube(job, 41, 8);
+static mu_model *tube_with_swelling(muster_job *job) {
+    mu_model *tube = test_tube(job, 41, 8);
     mu_arena *arena = &tube->arena;
     mu_primitive *source = primitive_of(tube, 0, 0);
     mu_morph swell = {.positions = MU_NEW(arena, mu_vec3, source->vertex_count)};
@@ -256,7 +256,7 @@ static mu_character *tube_with_swelling(muster_job *job) {
 }
 
 static void an_animated_morph_counts_as_motion_and_is_kept(void **state) {
-    mu_character *tube = tube_with_swelling(*state);
+    mu_model *tube = tube_with_swelling(*state);
     add_levels(*state, tube, budget(96, 2));
     assert_at_most(worst_distance(*state, tube, FITTED, unseen), 0.004);
     mu_simplify_request without = budget(96, 2);

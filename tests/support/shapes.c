@@ -3,14 +3,14 @@
 #include "support/testing.h"
 #include "tools/model/weights.h"
 
-int32_t test_add_node(mu_character *character, const char *name, int32_t parent, mu_vec3 translation) {
+int32_t test_add_node(mu_model *character, const char *name, int32_t parent, mu_vec3 translation) {
     mu_node node = {.name = name, .parent = parent, .rest = mu_transform_identity()};
     node.rest.translation = translation;
     assert_true(MU_LIST_PUSH(&character->arena, &character->nodes, node));
     return (int32_t)character->nodes.count - 1;
 }
 
-size_t test_add_part(mu_character *character, const char *name, const mu_primitive *primitive, int32_t skin) {
+size_t test_add_part(mu_model *character, const char *name, const mu_primitive *primitive, int32_t skin) {
     mu_arena *arena = &character->arena;
     mu_mesh mesh = {
         .name = name, .primitives = MU_COPY(arena, mu_primitive, primitive, 1), .primitive_count = 1};
@@ -21,7 +21,7 @@ size_t test_add_part(mu_character *character, const char *name, const mu_primiti
     return character->levels[0].parts.count - 1;
 }
 
-void test_add_turn(mu_character *character, const char *name, int32_t node, mu_vec3 axis, float radians) {
+void test_add_turn(mu_model *character, const char *name, int32_t node, mu_vec3 axis, float radians) {
     mu_arena *arena = &character->arena;
     const float times[] = {0, 1};
     const mu_quat keys[] = {mu_quat_identity(), mu_quat_from_axis_angle(axis, radians)};
@@ -74,8 +74,8 @@ mu_primitive test_tube_primitive(mu_arena *arena, uint32_t rings, uint32_t sides
     return tube;
 }
 
-mu_character *test_tube(muster_job *job, uint32_t rings, uint32_t sides) {
-    mu_character *character = mu_character_create(job, "tube");
+mu_model *test_tube(muster_job *job, uint32_t rings, uint32_t sides) {
+    mu_model *character = mu_model_create(job, "tube");
     assert_non_null(character);
     mu_arena *arena = &character->arena;
     int32_t joints[2];

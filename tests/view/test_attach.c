@@ -3,13 +3,13 @@
 #include "tools/model/surface.h"
 
 typedef struct pair {
-    mu_character *body;
-    mu_character *prop;
+    mu_model *body;
+    mu_model *prop;
 } pair;
 
 // The prop is a rigid tube, half a metre along X from its origin.
 static pair make_pair(muster_job *job) {
-    pair made = {test_tube(job, 3, 4), mu_character_create(job, "prop")};
+    pair made = {test_tube(job, 3, 4), mu_model_create(job, "prop")};
     mu_primitive stick = test_tube_primitive(&made.prop->arena, 2, 3, 0.001F);
     stick.influence_count = 0;
     stick.material = 0;
@@ -30,7 +30,7 @@ static void destroy_pair(pair made) {
 static void the_prop_turns_with_its_bone_and_keeps_its_material(void **state) {
     muster_job *job = *state;
     pair made = make_pair(job);
-    mu_character *joined = muster_model_attach(job, made.body, made.prop, "upper");
+    mu_model *joined = muster_model_attach(job, made.body, made.prop, "upper");
     assert_done(job, joined);
     mu_surface surface;
     mu_pose pose;

@@ -181,7 +181,7 @@ static void check_instance(bench *test, const loaded *file, uint32_t instance, m
 
 static void play(bench *test, const loaded *file, muster_character character, const char *name,
                  int32_t *clip) {
-    assert_done(test->job, mu_character_find_clip(test->job, file->model, name, clip));
+    assert_done(test->job, mu_model_find_clip(test->job, file->model, name, clip));
     assert_true(muster_play(test->world, character,
                             muster_find(test->world, file->kind, MUSTER_NAME_CLIP, name), NULL));
 }

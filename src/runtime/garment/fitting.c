@@ -67,8 +67,8 @@ static muster_mesh map_morphs(mu_fitting *fitting, muster_mesh mesh) {
     return mesh;
 }
 
-static mu_look_level map_level(mu_fitting *fitting, const mu_asset_level *level,
-                               const mu_palette_entry *by_joint) {
+static mu_mesh_set_find_level map_level(mu_fitting *fitting, const mu_asset_level *level,
+                                        const mu_palette_entry *by_joint) {
     muster_mesh *meshes = MU_NEW(&fitting->arena, muster_mesh, level->info.mesh_count);
     mu_palette_entry *entries = MU_NEW(&fitting->arena, mu_palette_entry, level->info.entry_count);
     for (uint32_t i = 0; !fitting->arena.failed && i < level->info.mesh_count; i++) {
@@ -78,7 +78,7 @@ static mu_look_level map_level(mu_fitting *fitting, const mu_asset_level *level,
         uint32_t joint = level->entries[i].joint;
         entries[i] = joint == MUSTER_NONE ? (mu_palette_entry){MUSTER_NONE, MUSTER_NONE} : by_joint[joint];
     }
-    return (mu_look_level){meshes, level->info.mesh_count, entries, level->info.entry_count};
+    return (mu_mesh_set_find_level){meshes, level->info.mesh_count, entries, level->info.entry_count};
 }
 
 static void free_fitting(void *context) {
@@ -95,10 +95,10 @@ static bool make_forms(mu_fitting *fitting) {
     const mu_garment_asset *garment = &fitting->garment;
     mu_matrix *corrections = MU_NEW(&fitting->arena, mu_matrix, garment->asset->info.joint_count);
     const mu_palette_entry *by_joint = map_joints(fitting, corrections);
-    mu_look_source source = {.level_count = garment->level_count,
-                             .corrections = corrections,
-                             .retired = free_fitting,
-                             .context = fitting};
+    mu_mesh_set_source source = {.level_count = garment->level_count,
+                                 .corrections = corrections,
+                                 .retired = free_fitting,
+                                 .context = fitting};
     for (uint32_t i = 0; !fitting->arena.failed && i < garment->level_count; i++) {
         source.levels[i] = map_level(fitting, &garment->asset->levels[i], by_joint);
         fitting->mesh_count += source.levels[i].mesh_count;
@@ -110,7 +110,7 @@ static bool make_forms(mu_fitting *fitting) {
     if (!mu_arena_ok(&fitting->arena, mu_world_error(fitting->world))) {
         return false;
     }
-    fitting->look = mu_look_create(fitting->world, fitting->body_kind, &source);
+    fitting->look = mu_mesh_set_create(fitting->world, fitting->body_kind, &source);
     return fitting->look != NULL;
 }
 
@@ -147,5 +147,5 @@ mu_fitting *mu_fitting_create(muster_world *world, muster_kind kind, muster_kind
 
 void mu_fitting_release(mu_fitting *fitting) {
     mu_world_retire_mesh_ids(fitting->world, fitting->first_mesh_id, fitting->mesh_count);
-    mu_look_drop(fitting->world, fitting->look);
+    mu_mesh_set_drop(fitting->world, fitting->look);
 }

@@ -112,7 +112,7 @@ static void evict(mu_cached_look *look) {
     unmark_unworn(look);
     unlink_from_bucket(look);
     look->cache->stats.cached_bytes -= look->rebuilt->size;
-    mu_look_drop(look->cache->outfits->world, look->look);
+    mu_mesh_set_drop(look->cache->outfits->world, look->look);
 }
 
 static void write_tints(void *context, uint32_t character_index, float *tints) {
@@ -122,20 +122,21 @@ static void write_tints(void *context, uint32_t character_index, float *tints) {
 }
 
 static bool publish(mu_cached_look *look) {
-    const mu_catalogue *catalogue = &look->outfitter->catalogue;
+    const mu_wardrobe_asset *catalogue = &look->outfitter->catalogue;
     const muster_asset *asset = catalogue->asset;
-    mu_look_source source = {.level_count = asset->info.level_count,
-                             .corrections = asset->corrections,
-                             .margin = look->rebuilt->margin,
-                             .tint_count = catalogue->colour_count,
-                             .write_tints = catalogue->colour_count ? write_tints : NULL,
-                             .retired = discard,
-                             .context = look};
+    mu_mesh_set_source source = {.level_count = asset->info.level_count,
+                                 .corrections = asset->corrections,
+                                 .margin = look->rebuilt->margin,
+                                 .tint_count = catalogue->colour_count,
+                                 .write_tints = catalogue->colour_count ? write_tints : NULL,
+                                 .retired = discard,
+                                 .context = look};
     for (uint32_t i = 0; i < source.level_count; i++) {
-        source.levels[i] = (mu_look_level){look->rebuilt->meshes[i], look->rebuilt->mesh_counts[i],
-                                           asset->levels[i].entries, asset->levels[i].info.entry_count};
+        source.levels[i] =
+            (mu_mesh_set_find_level){look->rebuilt->meshes[i], look->rebuilt->mesh_counts[i],
+                                     asset->levels[i].entries, asset->levels[i].info.entry_count};
     }
-    look->look = mu_look_create(look->cache->outfits->world, look->outfitter->kind, &source);
+    look->look = mu_mesh_set_create(look->cache->outfits->world, look->outfitter->kind, &source);
     return look->look != NULL;
 }
 

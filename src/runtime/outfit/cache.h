@@ -15,7 +15,7 @@ typedef struct mu_cached_look {
     uint32_t users;
     bool building;
     muster_status failure;
-    mu_look *look; // NULL until it is ready
+    mu_mesh_set *look; // NULL until it is ready
     struct mu_cached_look *next_in_bucket;
     struct mu_cached_look *older, *newer; // among the ready ones that have no user
 

@@ -131,8 +131,8 @@ static void describe_default_look(mu_outfitter *outfitter) {
     for (uint32_t i = 0; i < outfitter->catalogue.parameter_count; i++) {
         values[i] = outfitter->catalogue.parameters[i].initial;
     }
-    mu_catalogue_describe_look(&outfitter->catalogue, values, outfitter->default_key,
-                               outfitter->default_tints);
+    mu_wardrobe_asset_describe_look(&outfitter->catalogue, values, outfitter->default_key,
+                                    outfitter->default_tints);
 }
 
 mu_outfitter *mu_outfitter_of(mu_outfits *outfits, muster_kind kind) {
@@ -146,8 +146,9 @@ mu_outfitter *mu_outfitter_of(mu_outfits *outfits, muster_kind kind) {
         return NULL;
     }
     mu_arena arena = mu_arena_make(mu_world_allocator(world));
-    mu_catalogue catalogue;
-    bool loaded = mu_catalogue_load(&catalogue, &arena, muster_get_asset(world, kind), mu_world_error(world));
+    mu_wardrobe_asset catalogue;
+    bool loaded =
+        mu_wardrobe_asset_load(&catalogue, &arena, muster_get_asset(world, kind), mu_world_error(world));
     mu_prop *props = loaded ? MU_NEW(&arena, mu_prop, catalogue.prop_count) : NULL;
     mu_outfitter *outfitter = loaded ? MU_NEW(&arena, mu_outfitter, 1) : NULL;
     if (!loaded || !mu_arena_ok(&arena, mu_world_error(world))) {

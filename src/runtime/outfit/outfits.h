@@ -15,7 +15,7 @@ typedef struct mu_prop {
 typedef struct mu_outfitter {
     mu_arena arena;
     muster_kind kind;
-    mu_catalogue catalogue;
+    mu_wardrobe_asset catalogue;
     mu_prop *props;
     uint32_t wearer_count;
     uint32_t look_count; // in the cache, or on their way out of it

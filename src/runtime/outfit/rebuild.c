@@ -28,7 +28,7 @@ typedef struct carver {
 } carver;
 
 typedef struct rebuilder {
-    const mu_catalogue *catalogue;
+    const mu_wardrobe_asset *catalogue;
     bool *worn;     // a part
     bool *holds;    // a condition
     bool *baked;    // a morph: it belongs to a float parameter
@@ -72,7 +72,7 @@ static void carve_scratch(rebuilder *work, carver *memory) {
 
 // Returns how far the float parameters can move a vertex.
 static float read_key(rebuilder *work, const uint32_t *key) {
-    const mu_catalogue *catalogue = work->catalogue;
+    const mu_wardrobe_asset *catalogue = work->catalogue;
     for (uint32_t part = 0; part < catalogue->part_count; part++) {
         work->worn[part] = key[part / 32] >> part % 32 & 1;
     }
@@ -341,7 +341,7 @@ static mu_rebuilt *gather_levels(const rebuilder *work, carver *memory) {
     return result;
 }
 
-mu_rebuilt *mu_rebuild(const mu_catalogue *catalogue, const uint32_t *key,
+mu_rebuilt *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
                        const muster_allocator *allocator) {
     rebuilder work = {.catalogue = catalogue};
     carver scratch = {0};

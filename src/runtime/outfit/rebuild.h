@@ -14,6 +14,7 @@ typedef struct mu_rebuilt {
 } mu_rebuilt;
 
 // May run on any thread. NULL if memory ran out.
-mu_rebuilt *mu_rebuild(const mu_catalogue *catalogue, const uint32_t *key, const muster_allocator *allocator);
+mu_rebuilt *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
+                       const muster_allocator *allocator);
 
 #endif

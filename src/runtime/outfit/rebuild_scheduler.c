@@ -70,7 +70,7 @@ void mu_tailor_forget(mu_outfits *outfits, mu_wearer *wearer) {
 
 // The defaults, then the wearer's own values, then its items by place.
 static void work_out_values(const mu_wearer *wearer, mu_look_value *values) {
-    const mu_catalogue *catalogue = &wearer->outfitter->catalogue;
+    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
     for (uint32_t i = 0; i < catalogue->parameter_count; i++) {
         values[i] = catalogue->parameters[i].initial;
     }
@@ -112,7 +112,7 @@ static bool order_look(mu_outfits *outfits, mu_wearer *wearer) {
     float *tints = wearer->tints + tint_floats(wearer);
     size_t tints_size = tint_floats(wearer) * sizeof *tints;
     work_out_values(wearer, values);
-    mu_catalogue_describe_look(&outfitter->catalogue, values, key, tints);
+    mu_wardrobe_asset_describe_look(&outfitter->catalogue, values, key, tints);
     bool is_default =
         memcmp(key, outfitter->default_key, outfitter->catalogue.key_words * sizeof *key) == 0 &&
         memcmp(tints, outfitter->default_tints, tints_size) == 0;

@@ -7,7 +7,7 @@
 
 typedef struct catalogue_loader {
     mu_loader file;
-    mu_catalogue *catalogue;
+    mu_wardrobe_asset *catalogue;
     mu_table parts, parameters, choices, places, filters, items, visuals, writes;
     mu_table props, prop_files, conditions, stocks, patches, tints, tucks;
 } catalogue_loader;
@@ -75,7 +75,7 @@ static bool load_tables(catalogue_loader *loader) {
 }
 
 static void point_at_tables(const catalogue_loader *loader) {
-    *loader->catalogue = (mu_catalogue){
+    *loader->catalogue = (mu_wardrobe_asset){
         .asset = loader->file.asset,
         .text = loader->file.text.items,
         .part_count = (uint32_t)loader->parts.count,
@@ -114,7 +114,7 @@ static bool is_value_sound(const mu_stored_parameter *parameter, const mu_look_v
 }
 
 static bool check_parameters(catalogue_loader *loader) {
-    mu_catalogue *catalogue = loader->catalogue;
+    mu_wardrobe_asset *catalogue = loader->catalogue;
     for (size_t i = 0; i < loader->parts.count; i++) {
         if (!mu_load_name(&loader->file, catalogue->parts[i])) {
             return mu_load_damaged(&loader->file, "part", i);
@@ -150,7 +150,7 @@ static bool is_filter_sound(const catalogue_loader *loader, uint32_t filter) {
 }
 
 static bool check_effects(catalogue_loader *loader) {
-    const mu_catalogue *catalogue = loader->catalogue;
+    const mu_wardrobe_asset *catalogue = loader->catalogue;
     for (size_t i = 0; i < loader->visuals.count; i++) {
         const mu_stored_visual *visual = &catalogue->visuals[i];
         if (!is_filter_sound(loader, visual->filter) || visual->prop >= loader->props.count ||
@@ -178,7 +178,7 @@ static bool check_effects(catalogue_loader *loader) {
 }
 
 static bool check_items(catalogue_loader *loader) {
-    const mu_catalogue *catalogue = loader->catalogue;
+    const mu_wardrobe_asset *catalogue = loader->catalogue;
     for (size_t i = 0; i < loader->places.count; i++) {
         if (!mu_load_name(&loader->file, catalogue->places[i].container) ||
             !mu_load_name(&loader->file, catalogue->places[i].slot)) {
@@ -207,7 +207,7 @@ static bool are_tucks_sound(const catalogue_loader *loader, mu_stored_range tuck
 
 static bool is_stock_sound(const catalogue_loader *loader, const mu_stored_stock *stock,
                            const muster_mesh *mesh) {
-    const mu_catalogue *catalogue = loader->catalogue;
+    const mu_wardrobe_asset *catalogue = loader->catalogue;
     bool sound = is_within(stock->patches, &loader->patches) && stock->patches.count <= mesh->index_count / 3;
     uint64_t triangle_count = 0;
     for (uint32_t i = 0; sound && i < stock->patches.count; i++) {
@@ -226,7 +226,7 @@ static bool is_stock_sound(const catalogue_loader *loader, const mu_stored_stock
 }
 
 static bool check_stocks(catalogue_loader *loader) {
-    const mu_catalogue *catalogue = loader->catalogue;
+    const mu_wardrobe_asset *catalogue = loader->catalogue;
     for (size_t i = 1; i < loader->conditions.count; i++) {
         if (catalogue->conditions[i].parent >= i || catalogue->conditions[i].part >= loader->parts.count) {
             return mu_load_damaged(&loader->file, "condition", i);
@@ -252,7 +252,7 @@ static int compare_named(const void *a, const void *b) {
     return (first->hash > second->hash) - (first->hash < second->hash);
 }
 
-static void index_names(mu_catalogue *catalogue) {
+static void index_names(mu_wardrobe_asset *catalogue) {
     const char *text = catalogue->text;
     for (uint32_t i = 0; i < catalogue->parameter_names.count; i++) {
         catalogue->parameter_names.items[i] =
@@ -276,8 +276,8 @@ static mu_name_index make_index(mu_arena *arena, const mu_table *table) {
     return (mu_name_index){MU_NEW(arena, mu_named, table->count), (uint32_t)table->count};
 }
 
-bool mu_catalogue_load(mu_catalogue *catalogue, mu_arena *arena, const muster_asset *asset,
-                       muster_error *error) {
+bool mu_wardrobe_asset_load(mu_wardrobe_asset *catalogue, mu_arena *arena, const muster_asset *asset,
+                            muster_error *error) {
     if (!mu_asset_has_wardrobe(asset)) {
         return MU_FAIL(error, MUSTER_ERROR_ARGUMENT,
                        "this asset has no wardrobe; bake it from a wardrobe's .json file");
@@ -301,7 +301,8 @@ bool mu_catalogue_load(mu_catalogue *catalogue, mu_arena *arena, const muster_as
     return true;
 }
 
-uint32_t mu_catalogue_find_choice(const mu_catalogue *catalogue, uint32_t parameter, mu_name_hash choice) {
+uint32_t mu_wardrobe_asset_find_choice(const mu_wardrobe_asset *catalogue, uint32_t parameter,
+                                       mu_name_hash choice) {
     mu_stored_range choices = catalogue->parameters[parameter].choices;
     for (uint32_t i = 0; i < choices.count; i++) {
         if (mu_hash_name(catalogue->text + catalogue->parts[catalogue->choices[choices.first + i]]) ==
@@ -312,8 +313,8 @@ uint32_t mu_catalogue_find_choice(const mu_catalogue *catalogue, uint32_t parame
     return choice == mu_hash_name(MU_NO_PART_NAME) ? 0 : MUSTER_NONE;
 }
 
-void mu_catalogue_describe_look(const mu_catalogue *catalogue, const mu_look_value *values, uint32_t *key,
-                                float *tints) {
+void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *catalogue, const mu_look_value *values,
+                                     uint32_t *key, float *tints) {
     memcpy(key, catalogue->always_worn, catalogue->part_words * sizeof *key);
     uint32_t *next_float = key + catalogue->part_words;
     for (uint32_t i = 0; i < catalogue->parameter_count; i++) {

@@ -23,7 +23,7 @@ typedef struct mu_name_index {
     uint32_t count;
 } mu_name_index;
 
-typedef struct mu_catalogue {
+typedef struct mu_wardrobe_asset {
     const muster_asset *asset;
     const char *text;
     uint32_t part_count;
@@ -52,15 +52,15 @@ typedef struct mu_catalogue {
     mu_name_index parameter_names;
     mu_name_index place_names;
     mu_name_index item_names;
-} mu_catalogue;
+} mu_wardrobe_asset;
 
 bool mu_asset_has_wardrobe(const muster_asset *asset);
 
 // 0 without a wardrobe. It needs no catalogue.
 uint32_t mu_asset_colour_count(const muster_asset *asset);
 
-bool mu_catalogue_load(mu_catalogue *catalogue, mu_arena *arena, const muster_asset *asset,
-                       muster_error *error);
+bool mu_wardrobe_asset_load(mu_wardrobe_asset *catalogue, mu_arena *arena, const muster_asset *asset,
+                            muster_error *error);
 
 mu_name_hash mu_hash_name(const char *name);
 mu_name_hash mu_hash_place(const char *container, const char *slot);
@@ -69,10 +69,11 @@ mu_name_hash mu_hash_place(const char *container, const char *slot);
 uint32_t mu_name_index_find(const mu_name_index *index, mu_name_hash hash);
 
 // An option's value for "none" or a part's name; MUSTER_NONE if it is not among its choices.
-uint32_t mu_catalogue_find_choice(const mu_catalogue *catalogue, uint32_t parameter, mu_name_hash choice);
+uint32_t mu_wardrobe_asset_find_choice(const mu_wardrobe_asset *catalogue, uint32_t parameter,
+                                       mu_name_hash choice);
 
 // From a value for each parameter, writes a key, and four floats for each colour.
-void mu_catalogue_describe_look(const mu_catalogue *catalogue, const mu_look_value *values, uint32_t *key,
-                                float *tints);
+void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *catalogue, const mu_look_value *values,
+                                     uint32_t *key, float *tints);
 
 #endif

@@ -39,7 +39,7 @@ static bool add_visual(mu_outfits *outfits, mu_wearer *wearer, uint32_t place,
 
 // Replaces a place's visuals by those of an item, or of none. On failure the old ones stay.
 static bool show_item(mu_outfits *outfits, mu_wearer *wearer, uint32_t place, uint32_t item) {
-    const mu_catalogue *catalogue = &wearer->outfitter->catalogue;
+    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
     mu_stored_range visuals = item == MUSTER_NONE ? (mu_stored_range){0, 0} : catalogue->items[item].visuals;
     size_t old_count = wearer->visuals.count;
     for (uint32_t i = 0; i < visuals.count; i++) {
@@ -72,13 +72,13 @@ static void settle(mu_wearer *wearer, size_t index) {
     belongings[index] = moved;
 }
 
-static void look_up_value(const mu_catalogue *catalogue, mu_own_value *own) {
+static void look_up_value(const mu_wardrobe_asset *catalogue, mu_own_value *own) {
     own->parameter = mu_name_index_find(&catalogue->parameter_names, own->name);
     if (own->parameter != MUSTER_NONE && catalogue->parameters[own->parameter].type != own->type) {
         own->parameter = MUSTER_NONE;
     }
     if (own->parameter != MUSTER_NONE && own->type == MU_LOOK_OPTION) {
-        uint32_t choice = mu_catalogue_find_choice(catalogue, own->parameter, own->choice);
+        uint32_t choice = mu_wardrobe_asset_find_choice(catalogue, own->parameter, own->choice);
         own->parameter = choice == MUSTER_NONE ? MUSTER_NONE : own->parameter;
         own->value.numbers[0] = (float)choice;
     }
@@ -91,7 +91,7 @@ static bool dress(mu_outfits *outfits, mu_wearer *wearer) {
         return false;
     }
     wearer->outfitter->wearer_count++;
-    const mu_catalogue *catalogue = &wearer->outfitter->catalogue;
+    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
     for (size_t i = 0; i < wearer->values.count; i++) {
         look_up_value(catalogue, &wearer->values.items[i]);
     }
@@ -146,7 +146,7 @@ static mu_wearer *require_wearer(mu_outfits *outfits, muster_character character
 }
 
 // Looks up a slot and an item, which may be NULL.
-static bool look_up(muster_world *world, const mu_catalogue *catalogue, const char *container,
+static bool look_up(muster_world *world, const mu_wardrobe_asset *catalogue, const char *container,
                     const char *slot, const char *item, mu_belonging *found) {
     if (!container || !slot) {
         return REFUSE(world, "an item's place needs a container and a slot");
@@ -206,7 +206,7 @@ const char *muster_get_placed_item(muster_world *world, muster_character charact
         !look_up(world, &wearer->outfitter->catalogue, container, slot, NULL, &asked)) {
         return NULL;
     }
-    const mu_catalogue *catalogue = &wearer->outfitter->catalogue;
+    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
     size_t index = find_belonging(wearer, asked.place);
     uint32_t item = index < wearer->belongings.count ? wearer->belongings.items[index].item : MUSTER_NONE;
     return item == MUSTER_NONE ? NULL : catalogue->text + catalogue->items[item].name;
@@ -316,7 +316,7 @@ bool muster_get_item_effects(muster_world *world, muster_kind kind, const char *
     if (!item) {
         return true;
     }
-    const mu_catalogue *catalogue = &outfitter->catalogue;
+    const mu_wardrobe_asset *catalogue = &outfitter->catalogue;
     const mu_stored_item *stored = &catalogue->items[asked.item];
     for (uint32_t i = 0; i < stored->visuals.count; i++) {
         uint32_t filter = catalogue->visuals[stored->visuals.first + i].filter;

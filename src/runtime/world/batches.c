@@ -12,11 +12,11 @@ static uint32_t share_out(muster_world *world, size_t tally, uint32_t next) {
     return next;
 }
 
-static bool add_look(muster_world *world, const mu_look *look, uint32_t view, uint32_t *instance_count) {
+static bool add_look(muster_world *world, const mu_mesh_set *look, uint32_t view, uint32_t *instance_count) {
     for (uint32_t level = 0; level < look->asset->info.level_count; level++) {
         uint32_t first = *instance_count;
         *instance_count = share_out(world, mu_tally_index(world, look->index, level) + view, first);
-        const mu_shape *shape = &look->shapes[level];
+        const mu_mesh_set_level *shape = &look->shapes[level];
         for (uint32_t i = 0; *instance_count > first && i < shape->mesh_count; i++) {
             muster_batch batch = {
                 .mesh = shape->meshes[i].mesh,
@@ -58,7 +58,7 @@ bool mu_batches_lay_out(muster_world *world) {
 
 bool mu_world_draw_dynamic(muster_world *world, muster_character character, const muster_mesh *mesh,
                            uint64_t mesh_id, const muster_dynamic_vertices *vertices) {
-    const mu_body *body = mu_body_find(world, character);
+    const mu_character *body = mu_character_find(world, character);
     if (!body || !mu_character_get_frame(world, character).drawn) {
         return true;
     }
@@ -70,7 +70,8 @@ bool mu_world_draw_dynamic(muster_world *world, muster_character character, cons
         .instance_count = 1,
         .dynamic = vertices,
     };
-    bool added = MU_LIST_PUSH(&world->arena, &world->instances, mu_body_instance(world, character.index));
+    bool added =
+        MU_LIST_PUSH(&world->arena, &world->instances, mu_character_instance(world, character.index));
     for (; added && batch.view < MUSTER_MAX_VIEWS; batch.view++) {
         added =
             !(body->views >> batch.view & 1) || MU_LIST_PUSH(&world->arena, &world->dynamic_batches, batch);

@@ -2,17 +2,17 @@
 #include "base/sized.h"
 #include "runtime/world/items.h"
 
-mu_body *mu_body_find(const muster_world *world, muster_character character) {
+mu_character *mu_character_find(const muster_world *world, muster_character character) {
     if (character.index >= world->character_end ||
         mu_identity_at(world, character.index)->generation != character.generation) {
         return NULL;
     }
-    mu_body *body = mu_body_at(world, character.index);
+    mu_character *body = mu_character_at(world, character.index);
     return body->flags & MU_ALIVE ? body : NULL;
 }
 
-mu_body *mu_body_require(muster_world *world, muster_character character) {
-    mu_body *body = mu_body_find(world, character);
+mu_character *mu_character_require(muster_world *world, muster_character character) {
+    mu_character *body = mu_character_find(world, character);
     if (!body) {
         mu_refuse_handle(world, character.generation, "character");
     }
@@ -76,7 +76,7 @@ static void drop_overrides(muster_world *world, uint32_t index) {
         extras->overrides = NULL;
         extras->held_morphs = NULL;
     }
-    mu_body_at(world, index)->flags &= ~(uint32_t)(MU_OVERRIDDEN | MU_HOLDS_MORPHS);
+    mu_character_at(world, index)->flags &= ~(uint32_t)(MU_OVERRIDDEN | MU_HOLDS_MORPHS);
 }
 
 void muster_spawn_options_init(muster_spawn_options *options, size_t size) {
@@ -87,7 +87,7 @@ void muster_spawn_options_init(muster_spawn_options *options, size_t size) {
 static bool take_index(muster_world *world, uint32_t *index) {
     if (world->free_character != MUSTER_NONE) {
         *index = world->free_character;
-        world->free_character = mu_body_at(world, *index)->first_item;
+        world->free_character = mu_character_at(world, *index)->first_item;
         return true;
     }
     if (!mu_characters_reserve(world, world->character_end + 1)) {
@@ -108,7 +108,7 @@ muster_character muster_spawn_with(muster_world *world, muster_kind handle, cons
         !mu_accept_transform(world, transform, &placed) || !take_index(world, &index)) {
         return (muster_character){0, 0};
     }
-    *mu_body_at(world, index) = (mu_body){
+    *mu_character_at(world, index) = (mu_character){
         .transform = placed,
         .flags = MU_ALIVE | MU_UNSURVEYED | MU_TELEPORTED | MU_STALE,
         .palette = MUSTER_NONE,
@@ -132,7 +132,7 @@ muster_character muster_spawn(muster_world *world, muster_kind kind, const muste
 }
 
 bool muster_despawn(muster_world *world, muster_character character) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (!body) {
         return false;
     }
@@ -150,17 +150,17 @@ bool muster_despawn(muster_world *world, muster_character character) {
         world->free_extras = extras;
     }
     muster_kind kind = muster_get_kind(world, character);
-    mu_look *look = mu_look_of(world, body);
-    *body = (mu_body){.first_item = world->free_character};
+    mu_mesh_set *look = mu_mesh_set_of(world, body);
+    *body = (mu_character){.first_item = world->free_character};
     world->free_character = character.index;
-    mu_look_drop(world, look);
+    mu_mesh_set_drop(world, look);
     mu_kind_drop(world, kind);
     return true;
 }
 
 muster_kind muster_get_kind(const muster_world *world, muster_character character) {
-    const mu_body *body = mu_body_find(world, character);
-    return body ? mu_kind_handle(world, mu_look_of(world, body)->kind) : (muster_kind){0, 0};
+    const mu_character *body = mu_character_find(world, character);
+    return body ? mu_kind_handle(world, mu_mesh_set_of(world, body)->kind) : (muster_kind){0, 0};
 }
 
 static bool same_bytes(const void *a, const void *b, size_t size) {
@@ -187,7 +187,7 @@ static bool plays_alike(const mu_controller *a, const mu_controller *b) {
 }
 
 bool muster_set_kind(muster_world *world, muster_character character, muster_kind handle) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     mu_kind *kind = body ? mu_kind_require_prepared(world, handle) : NULL;
     if (!kind || kind == mu_kind_of(world, body)) {
         return kind != NULL;
@@ -213,8 +213,8 @@ bool muster_set_kind(muster_world *world, muster_character character, muster_kin
     return true;
 }
 
-void mu_body_begin_move(const muster_world *world, uint32_t index) {
-    mu_body *body = mu_body_at(world, index);
+void mu_character_begin_move(const muster_world *world, uint32_t index) {
+    mu_character *body = mu_character_at(world, index);
     if (!(body->flags & MU_MOVED)) {
         *MU_CHARACTER_RECORD(world, previous, index) = body->transform;
         body->flags |= MU_MOVED;
@@ -222,18 +222,18 @@ void mu_body_begin_move(const muster_world *world, uint32_t index) {
 }
 
 bool muster_move(muster_world *world, muster_character character, const muster_transform *transform) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     mu_transform placed;
     if (!body || !mu_accept_transform(world, transform, &placed)) {
         return false;
     }
-    mu_body_begin_move(world, character.index);
+    mu_character_begin_move(world, character.index);
     body->transform = placed;
     return true;
 }
 
 bool muster_teleport(muster_world *world, muster_character character, const muster_transform *transform) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     mu_transform placed;
     if (!body || !mu_accept_transform(world, transform, &placed)) {
         return false;
@@ -249,7 +249,7 @@ bool muster_teleport(muster_world *world, muster_character character, const must
 
 bool muster_get_transform(const muster_world *world, muster_character character,
                           muster_transform *transform) {
-    const mu_body *body = mu_body_find(world, character);
+    const mu_character *body = mu_character_find(world, character);
     if (body) {
         *transform = body->transform;
     }
@@ -257,7 +257,7 @@ bool muster_get_transform(const muster_world *world, muster_character character,
 }
 
 bool muster_set_tint(muster_world *world, muster_character character, uint32_t rgba) {
-    if (!mu_body_require(world, character)) {
+    if (!mu_character_require(world, character)) {
         return false;
     }
     mu_identity_at(world, character.index)->tint = rgba;
@@ -265,11 +265,11 @@ bool muster_set_tint(muster_world *world, muster_character character, uint32_t r
 }
 
 bool muster_set_level(muster_world *world, muster_character character, int32_t level) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (!body) {
         return false;
     }
-    uint32_t level_count = mu_look_of(world, body)->asset->info.level_count;
+    uint32_t level_count = mu_mesh_set_of(world, body)->asset->info.level_count;
     if (level < MUSTER_AUTOMATIC || level >= (int32_t)level_count) {
         return MU_REFUSE(world, "there is no level %d; the character's last is %u", level, level_count - 1);
     }
@@ -278,7 +278,7 @@ bool muster_set_level(muster_world *world, muster_character character, int32_t l
 }
 
 bool muster_watch(muster_world *world, muster_character character, bool watched) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (body && !watched) {
         body->flags &= ~(uint32_t)(MU_WATCHED | MU_UNREPORTED);
     } else if (body && !(body->flags & MU_WATCHED)) {
@@ -289,7 +289,7 @@ bool muster_watch(muster_world *world, muster_character character, bool watched)
 
 bool muster_get_state(const muster_world *world, muster_character character, muster_character_state *state,
                       size_t size) {
-    const mu_body *body = mu_body_find(world, character);
+    const mu_character *body = mu_character_find(world, character);
     if (!body) {
         return false;
     }
@@ -305,7 +305,7 @@ bool muster_get_state(const muster_world *world, muster_character character, mus
         .morph_weights = MUSTER_NONE,
     };
     if (body->flags & MU_DRAWN && body->palette != MUSTER_NONE && !world->is_open) {
-        const mu_shape *shape = &mu_look_of(world, body)->shapes[body->palette_level];
+        const mu_mesh_set_level *shape = &mu_mesh_set_of(world, body)->shapes[body->palette_level];
         found.palette = mu_current_slot(body, shape);
         found.morph_weights = mu_morph_offset(found.palette, shape);
     }
@@ -318,7 +318,7 @@ bool muster_get_state(const muster_world *world, muster_character character, mus
 }
 
 bool mu_character_repose(muster_world *world, muster_character character) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (body) {
         body->flags |= MU_STALE;
     }
@@ -326,7 +326,7 @@ bool mu_character_repose(muster_world *world, muster_character character) {
 }
 
 mu_character_frame mu_character_get_frame(const muster_world *world, muster_character character) {
-    const mu_body *body = mu_body_at(world, character.index);
+    const mu_character *body = mu_character_at(world, character.index);
     return (mu_character_frame){
         .drawn = (body->flags & (MU_DRAWN | MU_HIDDEN)) == MU_DRAWN,
         .pose_changed = body->flags & MU_POSED,

@@ -27,7 +27,7 @@ typedef struct mu_silhouette {
 } mu_silhouette;
 
 typedef struct mu_sight_query {
-    const mu_body *bodies; // eight in a row
+    const mu_character *bodies; // eight in a row
     const mu_silhouette *silhouettes[MU_GROUP];
     mu_lanes history; // 1 where hysteresis applies, and otherwise 0
     const mu_frustum *views;

@@ -14,7 +14,8 @@ typedef struct placement {
     mu_f8 w;
 } placement;
 
-_Static_assert(offsetof(mu_body, radius) == offsetof(mu_body, transform.scale) + sizeof(mu_vec3), "one row");
+_Static_assert(offsetof(mu_character, radius) == offsetof(mu_character, transform.scale) + sizeof(mu_vec3),
+               "one row");
 
 MU_INLINE mu_f8 load_quad(const void *const *records, size_t offset, int quad) {
     return mu_load_halves((const void *)((const char *)records[quad] + offset),
@@ -101,9 +102,9 @@ void MU_KERNEL(mu_sight_group)(const mu_sight_query *query, mu_sighting *sightin
         bodies[lane] = &query->bodies[lane];
         kinds[lane] = query->silhouettes[lane];
     }
-    row8 rotation = load_row(bodies, offsetof(mu_body, transform.rotation));
-    row8 scale_and_radius = load_row(bodies, offsetof(mu_body, transform.scale));
-    placement place = {load_row(bodies, offsetof(mu_body, transform.translation)).xyz, rotation.xyz,
+    row8 rotation = load_row(bodies, offsetof(mu_character, transform.rotation));
+    row8 scale_and_radius = load_row(bodies, offsetof(mu_character, transform.scale));
+    placement place = {load_row(bodies, offsetof(mu_character, transform.translation)).xyz, rotation.xyz,
                        scale_and_radius.xyz, rotation.w};
     mu_f8 scale =
         mu_f8_max(mu_f8_max(mu_f8_abs(place.scale.x), mu_f8_abs(place.scale.y)), mu_f8_abs(place.scale.z));

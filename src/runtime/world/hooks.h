@@ -59,18 +59,18 @@ bool mu_world_start_job(muster_world *world, mu_background_job *job);
 void mu_world_wait_for_jobs(muster_world *world);
 
 // A look is meshes for each level, on one kind's skeleton. Characters with the same looks share batches.
-typedef struct mu_look mu_look;
+typedef struct mu_mesh_set mu_mesh_set;
 
-typedef struct mu_look_level {
+typedef struct mu_mesh_set_find_level {
     const muster_mesh *meshes; // their morph targets index the kind's morphs
     uint32_t mesh_count;
     const mu_palette_entry *entries; // the kind's joints
     uint32_t entry_count;
-} mu_look_level;
+} mu_mesh_set_find_level;
 
 // The arrays are not copied, nor checked.
-typedef struct mu_look_source {
-    mu_look_level levels[MUSTER_MAX_LEVELS];
+typedef struct mu_mesh_set_source {
+    mu_mesh_set_find_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count; // if the kind has more, the last serves for the rest
     const mu_matrix *corrections;
     float margin; // for a body: metres that it may reach beyond the kind's bounds
@@ -80,18 +80,18 @@ typedef struct mu_look_source {
     // Optional: nothing refers to the arrays any more, not even the frame.
     void (*retired)(void *context);
     void *context;
-} mu_look_source;
+} mu_mesh_set_source;
 
 // A look holds its kind. It retires once it has been dropped and no character wears it.
-mu_look *mu_look_create(muster_world *world, muster_kind kind, const mu_look_source *source);
-void mu_look_drop(muster_world *world, mu_look *look);
+mu_mesh_set *mu_mesh_set_create(muster_world *world, muster_kind kind, const mu_mesh_set_source *source);
+void mu_mesh_set_drop(muster_world *world, mu_mesh_set *look);
 
 // Draws the look in place of the kind's own meshes; NULL brings those back.
-bool mu_character_set_body(muster_world *world, muster_character character, mu_look *look);
+bool mu_character_set_body(muster_world *world, muster_character character, mu_mesh_set *look);
 
 // Draws the look as well as the body, in the same instance, with its entries after the body's.
-bool mu_character_add_overlay(muster_world *world, muster_character character, mu_look *look);
-bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_look *look);
+bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *look);
+bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *look);
 
 // For a live character, after a module's `margin` for it has changed.
 void mu_character_update_bounds(muster_world *world, muster_character character);

@@ -5,10 +5,10 @@
 _Static_assert(sizeof(muster_instance) == 128, "two cache lines, which are streamed whole");
 
 MU_INLINE void describe_body(const muster_world *world, uint32_t index, muster_instance *instance) {
-    const mu_body *body = mu_body_at(world, index);
+    const mu_character *body = mu_character_at(world, index);
     const mu_identity *identity = mu_identity_at(world, index);
-    const mu_look *look = mu_look_of(world, body);
-    const mu_shape *shape = &look->shapes[body->palette_level];
+    const mu_mesh_set *look = mu_mesh_set_of(world, body);
+    const mu_mesh_set_level *shape = &look->shapes[body->palette_level];
     mu_prefetch_ahead(identity);
     bool second = body->flags & MU_SECOND_SLOT;
     bool follows = (body->flags & (MU_POSED | MU_CONTINUOUS)) == (MU_POSED | MU_CONTINUOUS);
@@ -27,7 +27,7 @@ MU_INLINE void describe_body(const muster_world *world, uint32_t index, muster_i
     instance->character = (muster_character){index, identity->generation};
 }
 
-muster_instance mu_body_instance(const muster_world *world, uint32_t index) {
+muster_instance mu_character_instance(const muster_world *world, uint32_t index) {
     muster_instance instance;
     describe_body(world, index, &instance);
     return instance;
@@ -49,7 +49,7 @@ MU_INLINE void emit(const muster_world *world, uint32_t *next, uint32_t views, m
     }
 }
 
-MU_INLINE void write_items(const muster_world *world, mu_slice *slice, const mu_body *body,
+MU_INLINE void write_items(const muster_world *world, mu_slice *slice, const mu_character *body,
                            const muster_instance *carrier) {
     bool pose_moved = carrier->palette != carrier->previous_palette;
     for (uint32_t i = body->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
@@ -73,7 +73,7 @@ MU_INLINE void write_items(const muster_world *world, mu_slice *slice, const mu_
 
 void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t begin, uint32_t end) {
     for (uint32_t index = begin; index < end; index++) {
-        const mu_body *body = mu_body_at(world, index);
+        const mu_character *body = mu_character_at(world, index);
         if (!(body->flags & MU_DRAWN)) {
             continue;
         }

@@ -26,7 +26,7 @@ static bool require_item(muster_world *world, muster_item item) {
     return find_item(world, item) || mu_refuse_handle(world, item.generation, "item");
 }
 
-static const mu_look *item_look(const muster_world *world, uint32_t index) {
+static const mu_mesh_set *item_look(const muster_world *world, uint32_t index) {
     return world->looks.items[mu_item_at(world, index)->look];
 }
 
@@ -39,8 +39,8 @@ static float extent_of(const muster_world *world, uint32_t index) {
 }
 
 void mu_items_summarise(muster_world *world, uint32_t character) {
-    mu_body *body = mu_body_at(world, character);
-    const mu_look *look = mu_look_of(world, body);
+    mu_character *body = mu_character_at(world, character);
+    const mu_mesh_set *look = mu_mesh_set_of(world, body);
     body->radius = look->asset->info.bounds_radius + look->source.margin;
     for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
         body->radius += module->margin ? module->margin(module->state, character) : 0;
@@ -77,7 +77,7 @@ static uint32_t last_carried(const muster_world *world, uint32_t index) {
 static void place_on_body(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     mu_item_pose *pose = mu_item_pose_at(world, index);
-    const muster_asset *asset = mu_look_of(world, mu_body_at(world, link->body))->asset;
+    const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, link->body))->asset;
     const muster_socket *socket = &asset->sockets[link->socket];
     mu_joint_frame frame = mu_asset_frame(asset, socket->joint);
     mu_matrix folded = mu_frame_matrix(&frame);
@@ -121,7 +121,7 @@ static void place_run(muster_world *world, uint32_t first, uint32_t last) {
 static void cut_out(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     uint32_t *source = link->carrier != MUSTER_NONE ? &mu_item_at(world, link->carrier)->next
-                                                    : &mu_body_at(world, link->body)->first_item;
+                                                    : &mu_character_at(world, link->body)->first_item;
     while (*source != index) {
         source = &mu_item_at(world, *source)->next;
     }
@@ -140,7 +140,7 @@ static void detach(muster_world *world, uint32_t index) {
         return;
     }
     if (link->carrier == MUSTER_NONE) {
-        count_socket_use(mu_kind_of(world, mu_body_at(world, body)), link->socket, false);
+        count_socket_use(mu_kind_of(world, mu_character_at(world, body)), link->socket, false);
     }
     cut_out(world, index);
     if (body != MUSTER_NONE) {
@@ -156,13 +156,13 @@ static void splice_in(muster_world *world, uint32_t index, uint32_t *source) {
     place_run(world, index, last);
     uint32_t body = mu_item_link_at(world, index)->body;
     if (body != MUSTER_NONE) {
-        mu_body_at(world, body)->flags |= MU_STALE;
+        mu_character_at(world, body)->flags |= MU_STALE;
         mu_items_summarise(world, body);
     }
 }
 
 void mu_items_drop_all(muster_world *world, uint32_t character) {
-    const mu_body *body = mu_body_at(world, character);
+    const mu_character *body = mu_character_at(world, character);
     while (body->first_item != MUSTER_NONE) {
         count_socket_use(mu_kind_of(world, body), mu_item_link_at(world, body->first_item)->socket, false);
         cut_out(world, body->first_item);
@@ -170,7 +170,7 @@ void mu_items_drop_all(muster_world *world, uint32_t character) {
 }
 
 void mu_items_change_body(muster_world *world, uint32_t character, mu_kind *old_kind) {
-    const mu_body *body = mu_body_at(world, character);
+    const mu_character *body = mu_character_at(world, character);
     mu_kind *kind = mu_kind_of(world, body);
     for (uint32_t i = body->first_item; i != MUSTER_NONE;) {
         mu_item_link *link = mu_item_link_at(world, i);
@@ -258,9 +258,9 @@ static bool begin_attach(muster_world *world, uint32_t index, const muster_asset
 
 bool muster_attach(muster_world *world, muster_item item, muster_character character, uint32_t socket,
                    const muster_transform *offset) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (!body || !require_item(world, item) ||
-        !begin_attach(world, item.index, mu_look_of(world, body)->asset, socket, offset)) {
+        !begin_attach(world, item.index, mu_mesh_set_of(world, body)->asset, socket, offset)) {
         return false;
     }
     mu_item_link_at(world, item.index)->body = character.index;
@@ -333,8 +333,9 @@ bool muster_set_item_user_id(muster_world *world, muster_item item, uint32_t use
 
 bool muster_get_socket(const muster_world *world, muster_character character, uint32_t socket,
                        muster_matrix *matrix) {
-    const mu_body *body = mu_body_find(world, character);
-    const muster_socket *found = body ? muster_asset_socket(mu_look_of(world, body)->asset, socket) : NULL;
+    const mu_character *body = mu_character_find(world, character);
+    const muster_socket *found =
+        body ? muster_asset_socket(mu_mesh_set_of(world, body)->asset, socket) : NULL;
     if (!found) {
         return false;
     }
@@ -347,7 +348,7 @@ bool muster_get_socket(const muster_world *world, muster_character character, ui
 
 static void describe_carried(const muster_world *world, uint32_t index, muster_item_state *state) {
     const mu_item_link *link = mu_item_link_at(world, index);
-    const mu_body *body = mu_body_at(world, link->body);
+    const mu_character *body = mu_character_at(world, link->body);
     state->body = mu_character_handle(world, link->body);
     state->level = mu_item_own_level(world, mu_item_at(world, index), body);
     const mu_item_link *root = link;

@@ -19,7 +19,8 @@ static inline int32_t mu_automatic_level(const muster_asset *item_asset, int32_t
 }
 
 // Leaving aside whether the item that carries it shows.
-static inline int32_t mu_item_own_level(const muster_world *world, const mu_item *item, const mu_body *body) {
+static inline int32_t mu_item_own_level(const muster_world *world, const mu_item *item,
+                                        const mu_character *body) {
     if (item->wanted_level != MUSTER_AUTOMATIC) {
         return item->wanted_level;
     }

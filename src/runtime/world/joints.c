@@ -14,8 +14,8 @@ static const mu_extras *extras_of(const muster_world *world, uint32_t index) {
 }
 
 static void open_pose(const muster_world *world, uint32_t index, committed_pose *pose) {
-    const mu_body *body = mu_body_at(world, index);
-    const muster_asset *asset = mu_look_of(world, body)->asset;
+    const mu_character *body = mu_character_at(world, index);
+    const muster_asset *asset = mu_mesh_set_of(world, body)->asset;
     mu_clip_mix mix;
     mu_animator_mix(mu_committed_animator(world, index), &asset->controller, &mix);
     mu_blend_init(&pose->blend, asset, &mix);
@@ -52,14 +52,14 @@ void mu_character_model_pose(const muster_world *world, muster_character charact
 static mu_matrix joint_in_space(const muster_world *world, uint32_t index, uint32_t joint,
                                 muster_space space) {
     mu_matrix model = mu_character_joint_model(world, index, joint);
-    mu_matrix placed = mu_matrix_from_transform(&mu_body_at(world, index)->transform);
+    mu_matrix placed = mu_matrix_from_transform(&mu_character_at(world, index)->transform);
     return space == MUSTER_SPACE_WORLD ? mu_matrix_multiply(&placed, &model) : model;
 }
 
 bool muster_get_joint(const muster_world *world, muster_character character, uint32_t joint,
                       muster_space space, muster_transform *transform) {
-    const mu_body *body = mu_body_find(world, character);
-    if (!body || joint >= mu_look_of(world, body)->asset->info.joint_count ||
+    const mu_character *body = mu_character_find(world, character);
+    if (!body || joint >= mu_mesh_set_of(world, body)->asset->info.joint_count ||
         (uint32_t)space > MUSTER_SPACE_WORLD) {
         return false;
     }
@@ -96,7 +96,7 @@ static mu_override *require_overrides(muster_world *world, uint32_t index, uint3
         mu_fail_memory(&world->error);
         return NULL;
     }
-    mu_body *body = mu_body_at(world, index);
+    mu_character *body = mu_character_at(world, index);
     if (!(body->flags & MU_OVERRIDDEN)) {
         memset(extras->overrides, 0, joint_count * sizeof *extras->overrides);
     }
@@ -106,12 +106,12 @@ static mu_override *require_overrides(muster_world *world, uint32_t index, uint3
 
 bool muster_set_joint(muster_world *world, muster_character character, uint32_t joint, muster_space space,
                       const muster_transform *transform) {
-    const mu_body *body = mu_body_require(world, character);
+    const mu_character *body = mu_character_require(world, character);
     mu_transform local;
     if (!body || !mu_accept_transform(world, transform, &local)) {
         return false;
     }
-    const muster_asset *asset = mu_look_of(world, body)->asset;
+    const muster_asset *asset = mu_mesh_set_of(world, body)->asset;
     if (!world->is_open) {
         return MU_REFUSE(world, "set joints between muster_evaluate() and muster_commit()");
     }
@@ -131,8 +131,8 @@ bool muster_set_joint(muster_world *world, muster_character character, uint32_t 
 
 void mu_character_blend_morphs(const muster_world *world, uint32_t index, const mu_clip_mix *mix,
                                float *weights) {
-    const mu_body *body = mu_body_at(world, index);
-    const muster_asset *asset = mu_look_of(world, body)->asset;
+    const mu_character *body = mu_character_at(world, index);
+    const muster_asset *asset = mu_mesh_set_of(world, body)->asset;
     const float *held = body->flags & MU_HOLDS_MORPHS ? extras_of(world, index)->held_morphs : NULL;
     mu_blend blend;
     mu_blend_init(&blend, asset, mix);
@@ -142,7 +142,7 @@ void mu_character_blend_morphs(const muster_world *world, uint32_t index, const 
 }
 
 void mu_character_morph_weights(const muster_world *world, muster_character character, float *weights) {
-    const muster_asset *asset = mu_look_of(world, mu_body_at(world, character.index))->asset;
+    const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, character.index))->asset;
     mu_clip_mix mix;
     mu_animator_mix(mu_committed_animator(world, character.index), &asset->controller, &mix);
     mu_character_blend_morphs(world, character.index, &mix, weights);
@@ -150,11 +150,11 @@ void mu_character_morph_weights(const muster_world *world, muster_character char
 
 // A weight of NaN lets go of the morph.
 static bool hold_morph(muster_world *world, muster_character character, uint32_t morph, float weight) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (!body) {
         return false;
     }
-    uint32_t morph_count = mu_look_of(world, body)->asset->info.morph_count;
+    uint32_t morph_count = mu_mesh_set_of(world, body)->asset->info.morph_count;
     if (morph >= morph_count) {
         return MU_REFUSE(world, "there is no such morph; muster_find() gives a morph's index");
     }

@@ -63,7 +63,7 @@ static bool add_kind(muster_world *world, const muster_asset *asset, const muste
     mu_kind *kind = &world->kinds.items[*index];
     *kind = (mu_kind){.asset = asset, .generation = mu_next_generation(kind->generation), .lod = *lod};
     kind->silhouette = silhouette_of(asset, lod);
-    kind->look = mu_look_create_own(world, *index);
+    kind->look = mu_mesh_set_create_own(world, *index);
     kind->asset = kind->look ? asset : NULL;
     return kind->look != NULL;
 }
@@ -129,7 +129,7 @@ bool mu_kind_hold(muster_world *world, muster_kind handle) {
 void mu_kind_drop(muster_world *world, muster_kind handle) {
     mu_kind *kind = mu_kind_find(world, handle);
     if (kind && --kind->holds == 0) {
-        mu_look_destroy(world, kind->look);
+        mu_mesh_set_destroy(world, kind->look);
         kind->asset = NULL;
     }
 }

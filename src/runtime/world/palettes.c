@@ -28,11 +28,11 @@ bool mu_slot_class_find(muster_world *world, uint32_t size, uint32_t *slot_class
            mu_fail_memory(&world->error);
 }
 
-static mu_slot_class *class_of(muster_world *world, const mu_body *body) {
-    return &world->slot_classes.items[mu_look_of(world, body)->shapes[body->palette_level].slot_class];
+static mu_slot_class *class_of(muster_world *world, const mu_character *body) {
+    return &world->slot_classes.items[mu_mesh_set_of(world, body)->shapes[body->palette_level].slot_class];
 }
 
-void mu_slots_release(muster_world *world, mu_body *body) {
+void mu_slots_release(muster_world *world, mu_character *body) {
     if (body->palette != MUSTER_NONE && body->palette != 0) {
         mu_slot_class *slots = class_of(world, body);
         slots->free.items[slots->free.count++] = body->palette;
@@ -93,13 +93,13 @@ static bool make_room(muster_world *world) {
     return has_room || mu_fail_memory(&world->error);
 }
 
-static void give_up_slots(muster_world *world, mu_body *body) {
+static void give_up_slots(muster_world *world, mu_character *body) {
     mu_slots_release(world, body);
     body->palette_level = body->level;
     class_of(world, body)->wanted += (body->flags & MU_TO_DRAW) != 0;
 }
 
-static void take_slots(muster_world *world, mu_body *body) {
+static void take_slots(muster_world *world, mu_character *body) {
     if (body->flags & MU_TO_DRAW) {
         mu_slot_class *slots = class_of(world, body);
         body->palette = slots->size ? slots->free.items[--slots->free.count] : 0;
@@ -107,11 +107,11 @@ static void take_slots(muster_world *world, mu_body *body) {
     }
 }
 
-static void for_each_resized(muster_world *world, void (*visit)(muster_world *, mu_body *)) {
+static void for_each_resized(muster_world *world, void (*visit)(muster_world *, mu_character *)) {
     for (uint32_t i = 0; i < world->slice_count; i++) {
         const mu_slice *slice = &world->slices[i];
         for (size_t j = 0; j < slice->resized.count; j++) {
-            visit(world, mu_body_at(world, slice->resized.items[j]));
+            visit(world, mu_character_at(world, slice->resized.items[j]));
         }
     }
 }

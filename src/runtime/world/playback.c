@@ -31,25 +31,25 @@ static void hear(void *context, const mu_signal *signal) {
 }
 
 static void use_root_motion(const muster_world *world, uint32_t index, mu_root_motion motion) {
-    mu_body *body = mu_body_at(world, index);
+    mu_character *body = mu_character_at(world, index);
     if (body->flags & MU_KEEPS_ROOT) {
         mu_extras *extras = &world->extras.items[mu_identity_at(world, index)->extras];
         extras->root_motion = mu_root_motion_chain(extras->root_motion, motion);
     } else if (motion.x != 0 || motion.z != 0 || motion.turn != 0) {
-        mu_body_begin_move(world, index);
+        mu_character_begin_move(world, index);
         mu_root_motion_apply(motion, &body->transform);
     }
 }
 
 bool mu_character_advance(const muster_world *world, uint32_t index, mu_arena *arena, mu_event_list *events) {
-    mu_body *body = mu_body_at(world, index);
+    mu_character *body = mu_character_at(world, index);
     mu_animator *animator = mu_animator_at(world, index);
 
     float seconds = (float)MU_MIN(world->seconds_since[body->advanced_in], FLT_MAX);
     event_sink sink = {world, index, arena, events, false};
     size_t event_count = events->count;
     mu_animator before = *animator;
-    mu_root_motion motion = mu_animator_advance(animator, &mu_look_of(world, body)->asset->controller,
+    mu_root_motion motion = mu_animator_advance(animator, &mu_mesh_set_of(world, body)->asset->controller,
                                                 seconds, &(mu_listener){hear, &sink});
     if (sink.failed) {
         *animator = before;
@@ -65,7 +65,7 @@ bool mu_character_advance(const muster_world *world, uint32_t index, mu_arena *a
 
 // Keeps the committed pose, which stays on show until the next evaluation.
 static mu_animator *begin_edit(muster_world *world, uint32_t index) {
-    mu_body *body = mu_body_at(world, index);
+    mu_character *body = mu_character_at(world, index);
     if (!(body->flags & (MU_EDITED | MU_UNSURVEYED))) {
         *MU_CHARACTER_RECORD(world, committed, index) = *mu_animator_at(world, index);
         body->flags |= MU_EDITED;
@@ -74,7 +74,7 @@ static mu_animator *begin_edit(muster_world *world, uint32_t index) {
 }
 
 bool mu_character_catch_up(muster_world *world, uint32_t index) {
-    if (mu_body_at(world, index)->advanced_in == (uint8_t)world->frame.number) {
+    if (mu_character_at(world, index)->advanced_in == (uint8_t)world->frame.number) {
         return true;
     }
     begin_edit(world, index);
@@ -87,8 +87,8 @@ static mu_animator *begin_edit_now(muster_world *world, uint32_t index) {
 }
 
 static const mu_controller *require_controller(muster_world *world, muster_character character) {
-    const mu_body *body = mu_body_require(world, character);
-    return body ? &mu_look_of(world, body)->asset->controller : NULL;
+    const mu_character *body = mu_character_require(world, character);
+    return body ? &mu_mesh_set_of(world, body)->asset->controller : NULL;
 }
 
 static bool accept_parameter(muster_world *world, const mu_controller *controller, uint32_t index,
@@ -191,7 +191,7 @@ bool muster_play(muster_world *world, muster_character character, uint32_t clip,
 }
 
 bool muster_set_blend(muster_world *world, muster_character character, float blend) {
-    return mu_body_require(world, character) && mu_accept_fraction(world, blend, "blend") &&
+    return mu_character_require(world, character) && mu_accept_fraction(world, blend, "blend") &&
            (mu_animator_set_blend(begin_edit(world, character.index), blend) ||
             MU_REFUSE(world, "the controller is playing; set its parameters, or call muster_play()"));
 }
@@ -209,7 +209,7 @@ bool muster_restart(muster_world *world, muster_character character, float phase
 }
 
 bool muster_set_speed(muster_world *world, muster_character character, float speed) {
-    if (!mu_body_require(world, character) || !accept_amount(world, speed, "speed")) {
+    if (!mu_character_require(world, character) || !accept_amount(world, speed, "speed")) {
         return false;
     }
     if (mu_animator_at(world, character.index)->speed == speed) {
@@ -223,7 +223,7 @@ bool muster_set_speed(muster_world *world, muster_character character, float spe
 }
 
 bool muster_set_root_motion(muster_world *world, muster_character character, muster_root_motion_mode mode) {
-    mu_body *body = mu_body_require(world, character);
+    mu_character *body = mu_character_require(world, character);
     if (!body || (mode == MUSTER_ROOT_MOTION_KEEP && !mu_extras_require(world, character.index))) {
         return false;
     }
@@ -243,7 +243,7 @@ bool muster_set_root_motion(muster_world *world, muster_character character, mus
 }
 
 bool muster_take_root_motion(muster_world *world, muster_character character, muster_transform *motion) {
-    const mu_body *body = mu_body_require(world, character);
+    const mu_character *body = mu_character_require(world, character);
     if (!body) {
         return false;
     }

@@ -23,11 +23,11 @@ typedef struct poser {
     bin mixed[BINS];
 } poser;
 
-static const mu_shape *shape_of(const muster_world *world, const mu_body *body) {
-    return &mu_look_of(world, body)->shapes[body->level];
+static const mu_mesh_set_level *shape_of(const muster_world *world, const mu_character *body) {
+    return &mu_mesh_set_of(world, body)->shapes[body->level];
 }
 
-static mu_matrix *palette_of(const muster_world *world, const mu_body *body) {
+static mu_matrix *palette_of(const muster_world *world, const mu_character *body) {
     return world->palettes.items + mu_current_slot(body, shape_of(world, body));
 }
 
@@ -41,7 +41,7 @@ static void place_item(const muster_world *world, uint32_t index, const mu_matri
 }
 
 // From the kernel's slots, which are still in the cache.
-static void place_items_from_lane(const poser *work, const mu_pose_plan *plan, const mu_body *body,
+static void place_items_from_lane(const poser *work, const mu_pose_plan *plan, const mu_character *body,
                                   uint32_t lane) {
     for (uint32_t i = body->first_item; i != MUSTER_NONE; i = mu_item_at(work->world, i)->next) {
         uint32_t joint = mu_item_pose_at(work->world, i)->joint;
@@ -64,12 +64,12 @@ static void run_bin(const poser *work, bin *full) {
     for (uint32_t lane = 0; lane < MU_GROUP; lane++) {
         uint32_t index = full->members[lane < full->count ? lane : 0];
         group.mixes[lane] = &work->worker->mixes[index - work->first];
-        group.palettes[lane] = palette_of(world, mu_body_at(world, index));
+        group.palettes[lane] = palette_of(world, mu_character_at(world, index));
     }
     MU_PICK_KERNEL(world->uses_avx2, mu_sample_group)(&group, &work->worker->scratch);
     MU_PICK_KERNEL(world->uses_avx2, mu_compose_group)(&group, &work->worker->scratch);
     for (uint32_t lane = 0; lane < full->count; lane++) {
-        place_items_from_lane(work, full->plan, mu_body_at(world, full->members[lane]), lane);
+        place_items_from_lane(work, full->plan, mu_character_at(world, full->members[lane]), lane);
     }
     full->count = 0;
 }
@@ -127,7 +127,7 @@ static mu_matrix skinning_matrix(const muster_asset *asset, const mu_matrix *mod
 // An override can be any transform, which folded keys cannot express, so it takes the plain path.
 static void pose_overridden(const poser *work, const mu_pose_plan *plan, uint32_t index) {
     const muster_world *world = work->world;
-    const mu_body *body = mu_body_at(world, index);
+    const mu_character *body = mu_character_at(world, index);
     mu_matrix *models = work->worker->models;
     mu_matrix *palette = palette_of(world, body);
     mu_character_model_pose(world, mu_character_handle(world, index), models);
@@ -142,7 +142,7 @@ static void pose_overridden(const poser *work, const mu_pose_plan *plan, uint32_
     }
 }
 
-static void write_morphs_and_tints(const muster_world *world, const mu_look *look, const mu_clip_mix *mix,
+static void write_morphs_and_tints(const muster_world *world, const mu_mesh_set *look, const mu_clip_mix *mix,
                                    uint32_t index, float *floats) {
     uint32_t morph_count = look->asset->info.morph_count;
     if (morph_count > 0) {
@@ -155,9 +155,9 @@ static void write_morphs_and_tints(const muster_world *world, const mu_look *loo
 
 static void pose_character(poser *work, mu_slice *slice, uint32_t index) {
     const muster_world *world = work->world;
-    mu_body *body = mu_body_at(world, index);
-    const mu_look *look = mu_look_of(world, body);
-    const mu_shape *shape = &look->shapes[body->level];
+    mu_character *body = mu_character_at(world, index);
+    const mu_mesh_set *look = mu_mesh_set_of(world, body);
+    const mu_mesh_set_level *shape = &look->shapes[body->level];
     body->flags ^= MU_SECOND_SLOT;
     uint32_t slot = mu_current_slot(body, shape);
     mu_ranges_append(slice->changed, &slice->changed_count, (muster_range){slot, shape->slot_size});
@@ -188,7 +188,7 @@ static uint32_t committed_flags(uint32_t flags) {
 }
 
 // With animation LOD, those to pose are too scattered for the processor to foresee.
-static void prefetch_item_poses(const muster_world *world, const mu_body *body) {
+static void prefetch_item_poses(const muster_world *world, const mu_character *body) {
     for (uint32_t i = body->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
         const mu_item_pose *pose = mu_item_pose_at(world, i);
         mu_prefetch(pose);
@@ -202,7 +202,7 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
     uint32_t posed[MU_WINDOW_BLOCKS * MU_BLOCK];
     uint32_t count = 0;
     for (uint32_t index = begin; index < end; index++) {
-        mu_body *body = mu_body_at(world, index);
+        mu_character *body = mu_character_at(world, index);
         mu_prefetch_ahead(body);
         body->flags = committed_flags(body->flags);
         if (body->flags & MU_POSED) {
@@ -213,7 +213,7 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
     }
     poser work = {.world = world, .worker = worker, .first = begin};
     for (uint32_t i = 0; i < count; i++) {
-        prefetch_item_poses(world, mu_body_at(world, posed[i]));
+        prefetch_item_poses(world, mu_character_at(world, posed[i]));
         pose_character(&work, slice, posed[i]);
     }
     for (int i = 0; i < BINS; i++) {

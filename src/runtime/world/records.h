@@ -36,7 +36,7 @@ enum mu_character_flag {
 };
 
 // One cache line, which is all that a frame reads of a character that it skips.
-typedef struct mu_body {
+typedef struct mu_character {
     mu_transform transform;
     float radius; // in model space, around the asset's bounds' centre, with its looks and items
     uint32_t flags;
@@ -49,7 +49,7 @@ typedef struct mu_body {
     uint8_t views;
     uint8_t band;
     uint8_t advanced_in; // the low bits of a frame's number
-} mu_body;
+} mu_character;
 
 typedef struct mu_identity {
     uint32_t tint;
@@ -59,14 +59,14 @@ typedef struct mu_identity {
 } mu_identity;
 
 typedef struct mu_character_block {
-    mu_body bodies[MU_BLOCK];
+    mu_character bodies[MU_BLOCK];
     mu_animator animators[MU_BLOCK];
     mu_animator committed[MU_BLOCK];
     mu_identity identities[MU_BLOCK];
     mu_transform previous[MU_BLOCK];
 } mu_character_block;
 
-_Static_assert(sizeof(mu_body) == 64, "one cache line");
+_Static_assert(sizeof(mu_character) == 64, "one cache line");
 _Static_assert(sizeof(mu_character_block) <= 256 * MU_BLOCK, "a character's state has a budget");
 
 typedef struct mu_override {

@@ -126,7 +126,7 @@ static bool publish(muster_world *world, bool succeeded) {
 }
 
 static bool finish(muster_world *world) {
-    mu_looks_replan(world);
+    mu_mesh_sets_replan(world);
     if (!mu_slots_assign(world) || !mu_batches_lay_out(world) || !make_room_for_ranges(world)) {
         return false;
     }
@@ -169,7 +169,7 @@ static bool begin(muster_world *world, float seconds) {
             world->modules[i].begin_frame(world->modules[i].state);
         }
     }
-    mu_looks_retire(world);
+    mu_mesh_sets_retire(world);
     if (!cut_into_slices(world)) {
         return false;
     }

@@ -10,7 +10,7 @@
 
 // Eight characters in a row, some of which may be dead.
 typedef struct group {
-    mu_body *bodies;
+    mu_character *bodies;
     const mu_kind *kinds[MU_GROUP]; // NULL for the dead
     mu_sighting sighting;
 } group;
@@ -40,7 +40,7 @@ static inline int32_t keep_within(int32_t value, float low, float high) {
 
 static inline void classify(const muster_world *world, const group *eight, int lane) {
     const mu_sighting *seen = &eight->sighting;
-    mu_body *body = &eight->bodies[lane];
+    mu_character *body = &eight->bodies[lane];
     uint32_t flags = body->flags;
     int32_t level_count = (int32_t)eight->kinds[lane]->asset->info.level_count;
     int32_t old = flags & MU_HIDDEN ? level_count : body->level;
@@ -63,7 +63,7 @@ static inline void classify(const muster_world *world, const group *eight, int l
 
 // Turns go by index, so that each frame has its share, and in a large crowd eight at a time, which suits the
 // cache. A character that comes into view does not wait.
-static bool is_due(const muster_world *world, const mu_kind *kind, const mu_body *body, uint32_t index) {
+static bool is_due(const muster_world *world, const mu_kind *kind, const mu_character *body, uint32_t index) {
     uint32_t now = (uint32_t)world->frame.number;
     uint8_t waited = (uint8_t)(now - body->advanced_in);
     if (body->flags & MU_EVALUATED) {
@@ -87,7 +87,7 @@ static bool is_due(const muster_world *world, const mu_kind *kind, const mu_body
 
 // Returns whether that may have changed what sees it.
 static bool evaluate(const muster_world *world, mu_slice *slice, uint32_t index) {
-    mu_body *body = mu_body_at(world, index);
+    mu_character *body = mu_character_at(world, index);
     if (!mu_character_advance(world, index, &slice->arena, &slice->events)) {
         slice->failed = true;
         return false;
@@ -100,7 +100,7 @@ static bool evaluate(const muster_world *world, mu_slice *slice, uint32_t index)
 }
 
 static void report_level(const muster_world *world, mu_slice *slice, uint32_t index) {
-    mu_body *body = mu_body_at(world, index);
+    mu_character *body = mu_character_at(world, index);
     muster_event event = {
         .type = MUSTER_EVENT_LEVEL,
         .value = mu_public_level(body),
@@ -123,7 +123,7 @@ static inline void tally(const muster_world *world, mu_slice *slice, uint32_t lo
     }
 }
 
-static void tally_items(const muster_world *world, mu_slice *slice, const mu_body *body) {
+static void tally_items(const muster_world *world, mu_slice *slice, const mu_character *body) {
     for (uint32_t i = body->first_item; i != MUSTER_NONE;) {
         mu_item *item = mu_item_at(world, i);
         mu_prefetch_ahead(item);
@@ -143,7 +143,7 @@ static void tally_items(const muster_world *world, mu_slice *slice, const mu_bod
 }
 
 // A character outside the views keeps its slots for its return; a hidden one gives them up.
-static void count_work(const muster_world *world, mu_slice *slice, const mu_body *body, uint32_t index) {
+static void count_work(const muster_world *world, mu_slice *slice, const mu_character *body, uint32_t index) {
     bool has_slots = body->palette != MUSTER_NONE;
     bool resized = has_slots && body->flags & MU_HIDDEN;
     if (body->flags & MU_TO_DRAW) {
@@ -160,10 +160,10 @@ static void count_work(const muster_world *world, mu_slice *slice, const mu_body
 static void survey_group(const muster_world *world, mu_slice *slice, uint32_t first) {
     group eight;
     int32_t old_levels[MU_GROUP];
-    eight.bodies = mu_body_at(world, first);
+    eight.bodies = mu_character_at(world, first);
     uint32_t forgotten = world->is_first_survey ? MU_EVALUATED : 0;
     for (int lane = 0; lane < MU_GROUP; lane++) {
-        mu_body *body = &eight.bodies[lane];
+        mu_character *body = &eight.bodies[lane];
         eight.kinds[lane] = body->flags & MU_ALIVE ? mu_kind_of(world, body) : NULL;
         mu_prefetch_ahead(body);
         body->flags &= ~forgotten;
@@ -182,7 +182,7 @@ static void survey_group(const muster_world *world, mu_slice *slice, uint32_t fi
         }
     }
     for (int lane = 0; lane < MU_GROUP; lane++) {
-        mu_body *body = &eight.bodies[lane];
+        mu_character *body = &eight.bodies[lane];
         if (body->flags & MU_WATCHED &&
             (body->flags & (MU_UNREPORTED | MU_UNSURVEYED) || mu_public_level(body) != old_levels[lane])) {
             report_level(world, slice, first + lane);

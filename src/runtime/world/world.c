@@ -71,12 +71,12 @@ muster_world *muster_world_create(const muster_world_options *given, muster_erro
 // The modules hear of every look that retires while they still exist.
 static void undress_everyone(muster_world *world) {
     for (uint32_t i = 0; i < world->character_end; i++) {
-        mu_body *body = mu_body_at(world, i);
-        if (body->flags & MU_ALIVE && mu_look_of(world, body) != mu_kind_of(world, body)->look) {
+        mu_character *body = mu_character_at(world, i);
+        if (body->flags & MU_ALIVE && mu_mesh_set_of(world, body) != mu_kind_of(world, body)->look) {
             mu_character_wear(world, i, mu_kind_of(world, body)->look);
         }
     }
-    mu_looks_retire(world);
+    mu_mesh_sets_retire(world);
 }
 
 void muster_world_destroy(muster_world *world) {
@@ -158,7 +158,8 @@ mu_module *mu_world_module(muster_world *world, mu_module_id id) {
 
 bool mu_world_push_event(muster_world *world, muster_event_type type, muster_character character,
                          int32_t value) {
-    uint32_t user_id = mu_body_find(world, character) ? mu_identity_at(world, character.index)->user_id : 0;
+    uint32_t user_id =
+        mu_character_find(world, character) ? mu_identity_at(world, character.index)->user_id : 0;
     muster_event event = {.type = type, .value = value, .character = character, .user_id = user_id};
     return MU_LIST_PUSH(&world->arena, &world->queued_events, event) || mu_fail_memory(&world->error);
 }

@@ -7,7 +7,7 @@
 #include "runtime/world/cull.h"
 #include "runtime/world/hooks.h"
 
-#define MU_CLOCK_FRAMES 256          // as many as mu_body.advanced_in can tell apart
+#define MU_CLOCK_FRAMES 256          // as many as mu_character.advanced_in can tell apart
 #define MU_MAX_CHARACTERS (1U << 26) // and items: in every view, their instances can still be counted
 #define MU_PAGE_SLOTS 16
 #define MU_WINDOW_BLOCKS 4 // the most that are posed together
@@ -19,7 +19,7 @@ typedef struct mu_kind {
     uint32_t holds; // by characters, items, looks and jobs, and one for all its preparations
     muster_animation_lod lod;
     mu_silhouette silhouette;
-    mu_look *look;         // its own meshes
+    mu_mesh_set *look;     // its own meshes
     uint32_t *socket_uses; // in that look's arena
     bool plans_are_stale;
 } mu_kind;
@@ -31,7 +31,7 @@ typedef struct mu_drawn_mesh {
 } mu_drawn_mesh;
 
 // One level of a look. A slot holds its palette, then the morph weights, then the tints.
-typedef struct mu_shape {
+typedef struct mu_mesh_set_level {
     mu_drawn_mesh *meshes;
     uint32_t mesh_count;
     uint32_t entry_count; // without the plan's padding
@@ -39,23 +39,23 @@ typedef struct mu_shape {
     bool owns_plan;
     uint32_t slot_size; // in matrices
     uint32_t slot_class;
-} mu_shape;
+} mu_mesh_set_level;
 
-struct mu_look {
+struct mu_mesh_set {
     mu_arena arena;
     const muster_asset *asset;
     uint32_t kind;
     uint32_t index;
     uint32_t holds;
-    mu_look_source source; // of a layered look: its base's
-    mu_shape shapes[MUSTER_MAX_LEVELS];
+    mu_mesh_set_source source; // of a layered look: its base's
+    mu_mesh_set_level shapes[MUSTER_MAX_LEVELS];
     uint64_t first_mesh_id;
     uint32_t mesh_id_count;
     // A layered look is a base with an overlay. The world makes them, and shares them.
-    mu_look *base;
-    mu_look *overlay;
-    mu_look *first_layered; // those that have this one as their base
-    mu_look *next;          // among those, or among the retiring
+    mu_mesh_set *base;
+    mu_mesh_set *overlay;
+    mu_mesh_set *first_layered; // those that have this one as their base
+    mu_mesh_set *next;          // among those, or among the retiring
 };
 
 // Slots of one size. They come in pages: MU_PAGE_SLOTS first slots and then their second ones, so that
@@ -102,9 +102,9 @@ struct muster_world {
     mu_module modules[MU_MODULE_COUNT];
 
     MU_LIST(mu_kind) kinds;
-    MU_LIST(mu_look *) looks; // NULL where one has gone
-    uint32_t first_free_look; // or earlier
-    mu_look *retiring;
+    MU_LIST(mu_mesh_set *) looks; // NULL where one has gone
+    uint32_t first_free_look;     // or earlier
+    mu_mesh_set *retiring;
     uint64_t next_mesh_id;
 
     MU_LIST(mu_character_block *) character_blocks;
@@ -150,7 +150,7 @@ struct muster_world {
 #define MU_ITEM_RECORD(world, array, index)                                                                  \
     (&(world)->item_blocks.items[(index) / MU_BLOCK]->array[(index) % MU_BLOCK])
 
-static inline mu_body *mu_body_at(const muster_world *world, uint32_t index) {
+static inline mu_character *mu_character_at(const muster_world *world, uint32_t index) {
     return MU_CHARACTER_RECORD(world, bodies, index);
 }
 
@@ -175,16 +175,16 @@ static inline mu_item_link *mu_item_link_at(const muster_world *world, uint32_t 
 }
 
 static inline const mu_animator *mu_committed_animator(const muster_world *world, uint32_t index) {
-    bool edited = mu_body_at(world, index)->flags & MU_EDITED;
+    bool edited = mu_character_at(world, index)->flags & MU_EDITED;
     return edited ? MU_CHARACTER_RECORD(world, committed, index) : mu_animator_at(world, index);
 }
 
-static inline mu_look *mu_look_of(const muster_world *world, const mu_body *body) {
+static inline mu_mesh_set *mu_mesh_set_of(const muster_world *world, const mu_character *body) {
     return world->looks.items[body->look];
 }
 
-static inline mu_kind *mu_kind_of(const muster_world *world, const mu_body *body) {
-    return &world->kinds.items[mu_look_of(world, body)->kind];
+static inline mu_kind *mu_kind_of(const muster_world *world, const mu_character *body) {
+    return &world->kinds.items[mu_mesh_set_of(world, body)->kind];
 }
 
 static inline muster_character mu_character_handle(const muster_world *world, uint32_t index) {
@@ -210,24 +210,25 @@ static inline size_t mu_tally_index(const muster_world *world, uint32_t look, ui
     return ((size_t)look * MUSTER_MAX_LEVELS + level) * mu_batch_view_count(world);
 }
 
-static inline uint32_t mu_slot_offset(const mu_body *body, const mu_shape *shape, bool second) {
+static inline uint32_t mu_slot_offset(const mu_character *body, const mu_mesh_set_level *shape, bool second) {
     return body->palette + (second ? MU_PAGE_SLOTS * shape->slot_size : 0);
 }
 
-static inline uint32_t mu_current_slot(const mu_body *body, const mu_shape *shape) {
+static inline uint32_t mu_current_slot(const mu_character *body, const mu_mesh_set_level *shape) {
     return mu_slot_offset(body, shape, body->flags & MU_SECOND_SLOT);
 }
 
 // In floats.
-static inline uint32_t mu_morph_offset(uint32_t slot, const mu_shape *shape) {
+static inline uint32_t mu_morph_offset(uint32_t slot, const mu_mesh_set_level *shape) {
     return (slot + shape->plan->entry_count) * 12;
 }
 
-static inline int32_t mu_public_level(const mu_body *body) {
+static inline int32_t mu_public_level(const mu_character *body) {
     return body->flags & MU_HIDDEN ? MUSTER_HIDDEN : body->level;
 }
 
-static inline uint32_t mu_interval_of(const muster_world *world, const mu_kind *kind, const mu_body *body) {
+static inline uint32_t mu_interval_of(const muster_world *world, const mu_kind *kind,
+                                      const mu_character *body) {
     if (world->ignores_animation_lod) {
         return 1;
     }
@@ -265,18 +266,18 @@ mu_kind *mu_kind_find(const muster_world *world, muster_kind kind);
 mu_kind *mu_kind_require_prepared(muster_world *world, muster_kind kind);
 
 // looks.c
-mu_look *mu_look_create_own(muster_world *world, uint32_t kind);
-void mu_look_destroy(muster_world *world, mu_look *look);
-void mu_looks_retire(muster_world *world);
-void mu_looks_replan(muster_world *world);
-void mu_character_wear(muster_world *world, uint32_t index, mu_look *look); // which it then holds
+mu_mesh_set *mu_mesh_set_create_own(muster_world *world, uint32_t kind);
+void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *look);
+void mu_mesh_sets_retire(muster_world *world);
+void mu_mesh_sets_replan(muster_world *world);
+void mu_character_wear(muster_world *world, uint32_t index, mu_mesh_set *look); // which it then holds
 
 // characters.c. The first gives NULL for a stale handle; the second also sets the error.
-mu_body *mu_body_find(const muster_world *world, muster_character character);
-mu_body *mu_body_require(muster_world *world, muster_character character);
+mu_character *mu_character_find(const muster_world *world, muster_character character);
+mu_character *mu_character_require(muster_world *world, muster_character character);
 bool mu_characters_reserve(muster_world *world, uint32_t count);
 mu_extras *mu_extras_require(muster_world *world, uint32_t index);
-void mu_body_begin_move(const muster_world *world, uint32_t index);
+void mu_character_begin_move(const muster_world *world, uint32_t index);
 
 // False, with the error set, unless it is finite with a rotation that can be normalised. NULL is the
 // identity.
@@ -298,7 +299,7 @@ void mu_character_blend_morphs(const muster_world *world, uint32_t index, const 
 // palettes.c
 bool mu_palettes_init(muster_world *world);
 bool mu_slot_class_find(muster_world *world, uint32_t size, uint32_t *slot_class);
-void mu_slots_release(muster_world *world, mu_body *body);
+void mu_slots_release(muster_world *world, mu_character *body);
 bool mu_slots_assign(muster_world *world);
 
 // The steps of a frame.
@@ -308,7 +309,7 @@ bool mu_batches_add_dynamic(muster_world *world);
 void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
                     uint32_t end);
 void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t begin, uint32_t end);
-muster_instance mu_body_instance(const muster_world *world, uint32_t index);
+muster_instance mu_character_instance(const muster_world *world, uint32_t index);
 
 // background.c
 bool mu_background_land(muster_world *world); // whether any job landed

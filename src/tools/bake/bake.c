@@ -38,23 +38,23 @@ static uint32_t *make_unnumbered(mu_arena *arena, size_t count) {
     return numbers;
 }
 
-static bool start(mu_baker *baker, const mu_character *source) {
-    mu_character *character = baker->character = MU_COPY(baker->arena, mu_character, source, 1);
-    if (!character) {
+static bool start(mu_baker *baker, const mu_model *source) {
+    mu_model *model = baker->model = MU_COPY(baker->arena, mu_model, source, 1);
+    if (!model) {
         return false;
     }
-    character->clips.items = MU_COPY(baker->arena, mu_clip, source->clips.items, source->clips.count);
-    character->clips.count = baker->options.rigid ? 0 : source->clips.count;
+    model->clips.items = MU_COPY(baker->arena, mu_clip, source->clips.items, source->clips.count);
+    model->clips.count = baker->options.rigid ? 0 : source->clips.count;
     baker->material_numbers = make_unnumbered(baker->arena, source->materials.count);
     baker->image_numbers = make_unnumbered(baker->arena, source->images.count);
     mu_baker_add_text(baker, "");
     return (!baker->options.rigid || mu_bake_freeze_morphs(baker)) &&
-           mu_pose_init(&baker->rest, baker->arena, character);
+           mu_pose_init(&baker->rest, baker->arena, model);
 }
 
 // The rig's own bones come first, since a mesh or another rig's bone may bear the same name.
 static bool offer_bones(const mu_baker *baker, mu_controller_draft *draft) {
-    int32_t count = (int32_t)baker->character->nodes.count;
+    int32_t count = (int32_t)baker->model->nodes.count;
     bool done = true;
     for (int32_t i = 0; done && i < count; i++) {
         done = baker->roles[i] != MU_ROLE_RIG || !baker->is_bone[i] || mu_controller_offer_bone(draft, i);
@@ -68,16 +68,16 @@ static bool offer_bones(const mu_baker *baker, mu_controller_draft *draft) {
 
 static bool read_controller(mu_baker *baker, mu_controller_draft *draft) {
     const char *path = baker->options.controller_path;
-    mu_handwritten file = {0};
+    mu_config file = {0};
     bool done =
-        mu_controller_draft_init(draft, baker->arena, baker->character) &&
-        (!path || (offer_bones(baker, draft) && mu_handwritten_read(baker->job, baker->arena, path, &file) &&
+        mu_controller_draft_init(draft, baker->arena, baker->model) &&
+        (!path || (offer_bones(baker, draft) && mu_config_read(baker->job, baker->arena, path, &file) &&
                    mu_controller_draft_read(draft, &file)));
-    mu_handwritten_close(&file);
+    mu_config_close(&file);
     return done;
 }
 
-bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_character *character,
+bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_model *model,
                   const muster_bake_options *options, const mu_part_list *reserve) {
     *baker =
         (mu_baker){.job = job, .arena = arena, .text = mu_buffer_make(arena), .data = mu_buffer_make(arena)};
@@ -86,7 +86,7 @@ bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_ch
     }
     mu_controller_draft draft;
     // The controller comes early, since it takes root motion out of the clips.
-    bool done = start(baker, character) && check_options(baker) && mu_bake_choose_rig(baker) &&
+    bool done = start(baker, model) && check_options(baker) && mu_bake_choose_rig(baker) &&
                 read_controller(baker, &draft) && mu_bake_choose_levels(baker, reserve) &&
                 mu_bake_skeleton(baker) && mu_bake_sockets(baker) && mu_bake_morphs(baker) &&
                 mu_bake_meshes(baker) && mu_bake_clips(baker);

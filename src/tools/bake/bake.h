@@ -28,7 +28,7 @@ typedef struct mu_bone_home {
 // Mesh `first_mesh + i` of the level is section i of its surface. The reserve's sections come last,
 // past the level's `mesh_count`.
 typedef struct mu_baked_level {
-    uint32_t source;      // its number in the character
+    uint32_t source;      // its number in the model
     mu_level level;       // the parts that were kept, and then the reserve's
     uint32_t drawn_parts; // how many come before the reserve's
     mu_surface surface;
@@ -53,7 +53,7 @@ typedef struct mu_extra_section {
 typedef struct mu_baker {
     muster_job *job;
     mu_arena *arena;
-    mu_character *character; // a copy with clips of its own
+    mu_model *model; // a copy with clips of its own
     muster_bake_options options;
     mu_pose rest;
 
@@ -68,7 +68,7 @@ typedef struct mu_baker {
     MU_LIST(mu_morph_source) morph_sources;
     mu_baked_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count;
-    uint32_t *material_numbers; // of each of the character's, or MUSTER_NONE until it is baked
+    uint32_t *material_numbers; // of each of the model's, or MUSTER_NONE until it is baked
     uint32_t *image_numbers;    // likewise
     float worst_error;          // of the keys, in metres
 
@@ -95,8 +95,8 @@ typedef struct mu_baker {
 } mu_baker;
 
 // Everything lives in `arena`. `options` may be NULL. `reserve` is NULL, or a list of parts for each of
-// the character's levels, which are baked like the level's own and share its palette, but are not drawn.
-bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_character *character,
+// the model's levels, which are baked like the level's own and share its palette, but are not drawn.
+bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_model *model,
                   const muster_bake_options *options, const mu_part_list *reserve);
 
 // Renumbers each mesh's vertices for muster_skin(). Not for a caller that has stored anything by vertex.
@@ -109,7 +109,7 @@ bool mu_baker_add_section(mu_baker *baker, uint32_t tag, uint32_t version, mu_by
 mu_text_offset mu_baker_add_text(mu_baker *baker, const char *text);
 mu_data_offset mu_baker_add_data(mu_baker *baker, const void *data, size_t size);
 
-// Bakes one of the character's materials with its images, once. MU_NONE gives MUSTER_NONE.
+// Bakes one of the model's materials with its images, once. MU_NONE gives MUSTER_NONE.
 bool mu_baker_add_material(mu_baker *baker, int32_t material, uint32_t *number);
 
 // Lays the file out in `arena`, and checks that the runtime accepts it.

@@ -20,8 +20,8 @@ bool mu_clip_sampler_init(mu_clip_sampler *sampler, mu_baker *baker, const mu_ex
         sampler->models[i] = MU_NEW(baker->arena, mu_matrix, baker->joints.count);
     }
     uint32_t widest = 0;
-    for (size_t i = 0; i < baker->character->clips.count; i++) {
-        const mu_clip *clip = &baker->character->clips.items[i];
+    for (size_t i = 0; i < baker->model->clips.count; i++) {
+        const mu_clip *clip = &baker->model->clips.items[i];
         for (uint32_t j = 0; j < clip->channel_count; j++) {
             widest = MU_MAX(widest, clip->channels[j].width);
         }

@@ -63,8 +63,8 @@ static void number_track(clip_writer *writer, mu_target target, uint32_t owner) 
 static bool find_tracks(clip_writer *writer) {
     mu_baker *baker = writer->baker;
     mu_clip_sampler *sampler = &writer->sampler;
-    for (size_t i = 0; i < baker->character->clips.count; i++) {
-        if (!mu_clip_sampler_select(sampler, &baker->character->clips.items[i])) {
+    for (size_t i = 0; i < baker->model->clips.count; i++) {
+        if (!mu_clip_sampler_select(sampler, &baker->model->clips.items[i])) {
             return false;
         }
         for (size_t j = 0; j < sampler->drivers.count; j++) {
@@ -151,7 +151,7 @@ static void place_tracks(clip_writer *writer, mu_file_clip *clip) {
 
 // For messages: a nameless clip goes by its number.
 static const char *label_of(const mu_baker *baker, const mu_clip *clip) {
-    size_t number = (size_t)(clip - baker->character->clips.items);
+    size_t number = (size_t)(clip - baker->model->clips.items);
     const char *label = *clip->name ? clip->name : mu_arena_format(baker->arena, "#%zu", number);
     return label ? label : "";
 }
@@ -196,14 +196,14 @@ static bool bake_clip(clip_writer *writer, const mu_clip *clip) {
     mu_arena_clear(&scratch);
     if (done && plan.error > MU_POSE_TOLERANCE * baker->info.reference_size) {
         mu_warn(baker->job, "%s: clip '%s' strays up to %.1f mm from its source; look for a wild key in it",
-                baker->character->path, label_of(baker, clip), 1000 * (double)plan.error);
+                baker->model->path, label_of(baker, clip), 1000 * (double)plan.error);
     }
     baker->worst_error = MU_MAX(baker->worst_error, plan.error);
     return done;
 }
 
 bool mu_bake_clips(mu_baker *baker) {
-    size_t count = baker->character->clips.count;
+    size_t count = baker->model->clips.count;
     if (count > MU_MAX_CLIPS) {
         return MU_BAKE_FAIL(baker, MUSTER_ERROR_LIMIT, "there are over %d clips; export fewer", MU_MAX_CLIPS);
     }
@@ -214,7 +214,7 @@ bool mu_bake_clips(mu_baker *baker) {
                 mu_clip_sampler_select(&writer.sampler, NULL) && find_tracks(&writer);
     for (size_t i = 0; done && i < count; i++) {
         done = mu_progress(baker->job, "baking clips", (float)i / (float)count) &&
-               bake_clip(&writer, &baker->character->clips.items[i]);
+               bake_clip(&writer, &baker->model->clips.items[i]);
     }
     baker->info.bounds_radius *= count > 0 ? BOUNDS_MARGIN : 1;
     // The kernel's wide loads may read one key too far.

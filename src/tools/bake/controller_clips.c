@@ -5,14 +5,14 @@
 #define TIME_SLACK 0.005F // people round a clip's length when they type it
 #define FASTEST 1000.0F
 
-static bool read_event(mu_controller_draft *draft, const mu_handwritten *file, const json_t *event,
+static bool read_event(mu_controller_draft *draft, const mu_config *file, const json_t *event,
                        mu_timeline *clip) {
     static const char *const keys[] = {"name", "time", NULL};
     const char *name = "";
     float time = 0;
-    if (!mu_handwritten_keys(file, event, "an event", keys) || !mu_handwritten_require(file, event, "name") ||
-        !mu_handwritten_require(file, event, "time") || !mu_handwritten_string(file, event, "name", &name) ||
-        !mu_handwritten_float(file, event, "time", 0, clip->duration + TIME_SLACK, &time)) {
+    if (!mu_config_keys(file, event, "an event", keys) || !mu_config_require(file, event, "name") ||
+        !mu_config_require(file, event, "time") || !mu_config_string(file, event, "name", &name) ||
+        !mu_config_float(file, event, "time", 0, clip->duration + TIME_SLACK, &time)) {
         return false;
     }
     mu_marker marker = {
@@ -44,23 +44,23 @@ static bool add_root_keys(mu_controller_draft *draft, mu_timeline *clip, mu_root
     return true;
 }
 
-static bool read_velocity(mu_controller_draft *draft, const mu_handwritten *file, const json_t *motion,
+static bool read_velocity(mu_controller_draft *draft, const mu_config *file, const json_t *motion,
                           mu_timeline *clip) {
     static const char *const keys[] = {"velocity", NULL};
     float velocity[3] = {0};
-    if (!mu_handwritten_keys(file, motion, "root motion by velocity", keys) ||
-        !mu_handwritten_floats(file, motion, "velocity", 3, velocity)) {
+    if (!mu_config_keys(file, motion, "root motion by velocity", keys) ||
+        !mu_config_floats(file, motion, "velocity", 3, velocity)) {
         return false;
     }
     if (velocity[1] != 0 || fabsf(velocity[0]) > FASTEST || fabsf(velocity[2]) > FASTEST) {
-        return MU_HANDWRITTEN_FAIL(file, motion,
-                                   "give the velocity over the ground, as [x, 0, z] in metres a second");
+        return MU_CONFIG_FAIL(file, motion,
+                              "give the velocity over the ground, as [x, 0, z] in metres a second");
     }
     mu_root_motion ends[2] = {{0, 0, 0}, {velocity[0] * clip->duration, velocity[2] * clip->duration, 0}};
     return add_root_keys(draft, clip, (mu_root_path){ends, 2});
 }
 
-static bool read_root_motion(mu_controller_draft *draft, const mu_handwritten *file, const json_t *motion,
+static bool read_root_motion(mu_controller_draft *draft, const mu_config *file, const json_t *motion,
                              uint32_t clip) {
     static const char *const keys[] = {"bone", "turn", "velocity", NULL};
     if (json_object_get(motion, "velocity")) {
@@ -70,23 +70,21 @@ static bool read_root_motion(mu_controller_draft *draft, const mu_handwritten *f
     int32_t bone = MU_NONE;
     bool turns = false;
     mu_root_path path;
-    return mu_handwritten_keys(file, motion, "root motion", keys) &&
-           mu_handwritten_require(file, motion, "bone") &&
-           mu_handwritten_string(file, motion, "bone", &name) &&
+    return mu_config_keys(file, motion, "root motion", keys) && mu_config_require(file, motion, "bone") &&
+           mu_config_string(file, motion, "bone", &name) &&
            mu_controller_choose_bone(draft, file, json_object_get(motion, "bone"), name, &bone) &&
-           mu_handwritten_bool(file, motion, "turn", &turns) &&
-           mu_root_motion_extract(draft->arena, draft->character, (int32_t)clip, bone, turns, &path) &&
+           mu_config_bool(file, motion, "turn", &turns) &&
+           mu_root_motion_extract(draft->arena, draft->model, (int32_t)clip, bone, turns, &path) &&
            add_root_keys(draft, &draft->clips[clip], path);
 }
 
-static bool read_clip(mu_controller_draft *draft, const mu_handwritten *file, const json_t *value,
-                      uint32_t clip) {
+static bool read_clip(mu_controller_draft *draft, const mu_config *file, const json_t *value, uint32_t clip) {
     static const char *const keys[] = {"events", "root_motion", NULL};
     json_t *events = NULL;
     json_t *motion = NULL;
-    bool read = mu_handwritten_keys(file, value, "a clip", keys) &&
-                mu_handwritten_array(file, value, "events", &events) &&
-                mu_handwritten_object(file, value, "root_motion", &motion);
+    bool read = mu_config_keys(file, value, "a clip", keys) &&
+                mu_config_array(file, value, "events", &events) &&
+                mu_config_object(file, value, "root_motion", &motion);
     draft->clips[clip].first_marker = (uint32_t)draft->markers.count;
     for (size_t i = 0; read && i < json_array_size(events); i++) {
         read = read_event(draft, file, json_array_get(events, i), &draft->clips[clip]);
@@ -94,13 +92,13 @@ static bool read_clip(mu_controller_draft *draft, const mu_handwritten *file, co
     return read && (!motion || read_root_motion(draft, file, motion, clip));
 }
 
-bool mu_controller_read_clips(mu_controller_draft *draft, const mu_handwritten *file) {
+bool mu_controller_read_clips(mu_controller_draft *draft, const mu_config *file) {
     json_t *clips = NULL;
-    if (!mu_handwritten_object(file, file->root, "clips", &clips)) {
+    if (!mu_config_object(file, file->root, "clips", &clips)) {
         return false;
     }
-    const char **names = mu_handwritten_sorted_keys(draft->arena, clips);
-    bool *listed = MU_NEW(draft->arena, bool, draft->character->clips.count);
+    const char **names = mu_config_sorted_keys(draft->arena, clips);
+    bool *listed = MU_NEW(draft->arena, bool, draft->model->clips.count);
     bool read = !draft->arena->failed;
     for (; read && *names; names++) {
         const json_t *value = json_object_get(clips, *names);
@@ -109,8 +107,8 @@ bool mu_controller_read_clips(mu_controller_draft *draft, const mu_handwritten *
             return false;
         }
         if (listed[clip]) {
-            return MU_HANDWRITTEN_FAIL(file, value, "the clip '%s' is also listed by its number; keep one",
-                                       *names);
+            return MU_CONFIG_FAIL(file, value, "the clip '%s' is also listed by its number; keep one",
+                                  *names);
         }
         listed[clip] = true;
         read = read_clip(draft, file, value, clip);

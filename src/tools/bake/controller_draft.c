@@ -7,19 +7,19 @@ bool mu_name_list_add(mu_arena *arena, mu_name_list *list, const char *name) {
     return copy && MU_LIST_PUSH(arena, list, copy);
 }
 
-bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_character *character) {
-    *draft = (mu_controller_draft){.arena = arena, .character = character};
-    draft->clips = MU_NEW(arena, mu_timeline, character->clips.count);
-    for (size_t i = 0; !arena->failed && i < character->clips.count; i++) {
-        draft->clips[i].duration = character->clips.items[i].end - character->clips.items[i].start;
+bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_model *model) {
+    *draft = (mu_controller_draft){.arena = arena, .model = model};
+    draft->clips = MU_NEW(arena, mu_timeline, model->clips.count);
+    for (size_t i = 0; !arena->failed && i < model->clips.count; i++) {
+        draft->clips[i].duration = model->clips.items[i].end - model->clips.items[i].start;
     }
     return !arena->failed;
 }
 
-bool mu_controller_draft_read(mu_controller_draft *draft, const mu_handwritten *file) {
+bool mu_controller_draft_read(mu_controller_draft *draft, const mu_config *file) {
     static const char *const keys[] = {"version", "parameters", "clips", "layers", NULL};
-    bool read = mu_handwritten_version(file, MU_CONTROLLER_JSON_VERSION) &&
-                mu_handwritten_keys(file, file->root, "a controller", keys) &&
+    bool read = mu_config_version(file, MU_CONTROLLER_JSON_VERSION) &&
+                mu_config_keys(file, file->root, "a controller", keys) &&
                 mu_controller_read_clips(draft, file) && mu_controller_read_parameters(draft, file) &&
                 mu_controller_read_layers(draft, file);
     // The readers stop without a word when memory runs out.
@@ -58,7 +58,7 @@ mu_bytes mu_controller_draft_write(mu_controller_draft *draft, const int32_t *jo
     mu_buffer text = mu_buffer_make(draft->arena);
     const uint32_t *events = gather_names(draft, &text);
     mu_controller_header header = {
-        .clip_count = (uint32_t)draft->character->clips.count,
+        .clip_count = (uint32_t)draft->model->clips.count,
         .marker_count = (uint32_t)draft->markers.count,
         .root_key_count = (uint32_t)draft->root_keys.count,
         .parameter_count = (uint32_t)draft->parameters.count,

@@ -17,7 +17,7 @@ typedef struct mu_offered_bone {
 
 typedef struct mu_controller_draft {
     mu_arena *arena;
-    mu_character *character; // root motion is taken out of its clips
+    mu_model *model; // root motion is taken out of its clips
     MU_LIST(mu_offered_bone) bones;
     mu_timeline *clips;
     MU_LIST(mu_marker) markers;
@@ -36,30 +36,30 @@ typedef struct mu_controller_draft {
 } mu_controller_draft;
 
 // Starts with the clips' lengths alone. False if memory ran out.
-bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_character *character);
+bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_model *model);
 
 // Lets the controller name a node. Of two with one name it means the first offered. False if memory ran out.
 bool mu_controller_offer_bone(mu_controller_draft *draft, int32_t node);
 
-bool mu_controller_draft_read(mu_controller_draft *draft, const mu_handwritten *file);
+bool mu_controller_draft_read(mu_controller_draft *draft, const mu_config *file);
 
 // The parts of that.
-bool mu_controller_read_clips(mu_controller_draft *draft, const mu_handwritten *file);
-bool mu_controller_read_parameters(mu_controller_draft *draft, const mu_handwritten *file);
-bool mu_controller_read_layers(mu_controller_draft *draft, const mu_handwritten *file);
+bool mu_controller_read_clips(mu_controller_draft *draft, const mu_config *file);
+bool mu_controller_read_parameters(mu_controller_draft *draft, const mu_config *file);
+bool mu_controller_read_layers(mu_controller_draft *draft, const mu_config *file);
 
 // Each fails at the line of `value`. A clip goes by its name, or by its number as in "#0".
-bool mu_controller_choose_clip(const mu_controller_draft *draft, const mu_handwritten *file,
-                               const json_t *value, const char *name, uint32_t *clip);
-bool mu_controller_choose_bone(const mu_controller_draft *draft, const mu_handwritten *file,
-                               const json_t *value, const char *name, int32_t *node);
+bool mu_controller_choose_clip(const mu_controller_draft *draft, const mu_config *file, const json_t *value,
+                               const char *name, uint32_t *clip);
+bool mu_controller_choose_bone(const mu_controller_draft *draft, const mu_config *file, const json_t *value,
+                               const char *name, int32_t *node);
 
 // Reads a transition's "when" into the draft's conditions.
-bool mu_controller_read_conditions(mu_controller_draft *draft, const mu_handwritten *file,
-                                   const json_t *object, mu_transition *transition);
+bool mu_controller_read_conditions(mu_controller_draft *draft, const mu_config *file, const json_t *object,
+                                   mu_transition *transition);
 
 // Reads the name of a float parameter, if the key is there.
-bool mu_controller_read_float_name(const mu_controller_draft *draft, const mu_handwritten *file,
+bool mu_controller_read_float_name(const mu_controller_draft *draft, const mu_config *file,
                                    const json_t *object, const char *key, uint32_t *parameter);
 
 // `joint_nodes` gives the node of each joint, or MU_NONE. Check the arena afterwards.

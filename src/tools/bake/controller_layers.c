@@ -6,7 +6,7 @@
 
 typedef struct layer_reader {
     mu_controller_draft *draft;
-    const mu_handwritten *file;
+    const mu_config *file;
     mu_layer layer;
     mu_names states; // of this layer
     float fade;      // for transitions that give none
@@ -22,7 +22,7 @@ static bool read_point(layer_reader *reader, const json_t *object, float positio
     mu_controller_draft *draft = reader->draft;
     const char *name = "";
     mu_blend_point point = {.position = position};
-    return mu_handwritten_string(reader->file, object, "clip", &name) &&
+    return mu_config_string(reader->file, object, "clip", &name) &&
            mu_controller_choose_clip(draft, reader->file, json_object_get(object, "clip"), name,
                                      &point.clip) &&
            MU_LIST_PUSH(draft->arena, &draft->points, point);
@@ -31,30 +31,29 @@ static bool read_point(layer_reader *reader, const json_t *object, float positio
 static bool read_blend(layer_reader *reader, const json_t *blend, mu_state *state) {
     static const char *const keys[] = {"parameter", "clips", NULL};
     static const char *const point_keys[] = {"clip", "at", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     json_t *points = NULL;
-    if (!mu_handwritten_keys(file, blend, "a blend", keys) ||
-        !mu_handwritten_require(file, blend, "parameter") ||
+    if (!mu_config_keys(file, blend, "a blend", keys) || !mu_config_require(file, blend, "parameter") ||
         !mu_controller_read_float_name(reader->draft, file, blend, "parameter", &state->blend_parameter) ||
-        !mu_handwritten_array(file, blend, "clips", &points)) {
+        !mu_config_array(file, blend, "clips", &points)) {
         return false;
     }
     if (json_array_size(points) == 0) {
-        return MU_HANDWRITTEN_FAIL(file, blend, "the blend is empty; list its \"clips\"");
+        return MU_CONFIG_FAIL(file, blend, "the blend is empty; list its \"clips\"");
     }
     float before = -INFINITY;
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         float at = 0;
-        if (!mu_handwritten_keys(file, point, "a blend's clip", point_keys) ||
-            !mu_handwritten_require(file, point, "clip") || !mu_handwritten_require(file, point, "at") ||
-            !mu_handwritten_float(file, point, "at", -FURTHEST_POINT, FURTHEST_POINT, &at) ||
+        if (!mu_config_keys(file, point, "a blend's clip", point_keys) ||
+            !mu_config_require(file, point, "clip") || !mu_config_require(file, point, "at") ||
+            !mu_config_float(file, point, "at", -FURTHEST_POINT, FURTHEST_POINT, &at) ||
             !read_point(reader, point, at)) {
             return false;
         }
         if (at <= before) {
-            return MU_HANDWRITTEN_FAIL(file, point,
-                                       "list a blend's clips so that \"at\" rises from each to the next");
+            return MU_CONFIG_FAIL(file, point,
+                                  "list a blend's clips so that \"at\" rises from each to the next");
         }
         before = at;
     }
@@ -62,17 +61,17 @@ static bool read_blend(layer_reader *reader, const json_t *blend, mu_state *stat
 }
 
 static bool read_motion(layer_reader *reader, const json_t *value, mu_state *state) {
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     const json_t *blend = json_object_get(value, "blend");
     bool has_clip = json_object_get(value, "clip") != NULL;
     if (blend && has_clip) {
-        return MU_HANDWRITTEN_FAIL(file, value, "a state has a \"clip\" or a \"blend\"; remove one");
+        return MU_CONFIG_FAIL(file, value, "a state has a \"clip\" or a \"blend\"; remove one");
     }
     if (!blend && !has_clip && reader->draft->layers.count == 0) {
-        return MU_HANDWRITTEN_FAIL(file, value, "a state of the first layer needs a \"clip\" or a \"blend\"");
+        return MU_CONFIG_FAIL(file, value, "a state of the first layer needs a \"clip\" or a \"blend\"");
     }
     if (!blend && !has_clip && !state->loops) {
-        return MU_HANDWRITTEN_FAIL(file, value, "a state that ends needs a \"clip\" or a \"blend\"");
+        return MU_CONFIG_FAIL(file, value, "a state that ends needs a \"clip\" or a \"blend\"");
     }
     state->first_point = (uint32_t)reader->draft->points.count;
     bool read = blend ? read_blend(reader, blend, state) : !has_clip || read_point(reader, value, 0);
@@ -84,30 +83,27 @@ static bool read_state(layer_reader *reader, const char *name, const json_t *val
     static const char *const keys[] = {"clip",  "blend",           "loop", "then", "fade_out",
                                        "speed", "speed_parameter", NULL};
     mu_controller_draft *draft = reader->draft;
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     mu_state state = {.blend_parameter = MU_NO_INDEX, .speed = 1};
     bool returns = json_object_get(value, "then") != NULL;
     bool loops = !returns;
-    if (!mu_handwritten_keys(file, value, "a state", keys) ||
-        !mu_handwritten_bool(file, value, "loop", &loops) ||
-        !mu_handwritten_float(file, value, "speed", 0, MU_MAX_SPEED, &state.speed) ||
+    if (!mu_config_keys(file, value, "a state", keys) || !mu_config_bool(file, value, "loop", &loops) ||
+        !mu_config_float(file, value, "speed", 0, MU_MAX_SPEED, &state.speed) ||
         !mu_controller_read_float_name(draft, file, value, "speed_parameter", &state.speed_parameter)) {
         return false;
     }
     if (returns && loops) {
-        return MU_HANDWRITTEN_FAIL(file, value, "'%s' loops, so it never reaches its \"then\"; remove one",
-                                   name);
+        return MU_CONFIG_FAIL(file, value, "'%s' loops, so it never reaches its \"then\"; remove one", name);
     }
     if (!returns && json_object_get(value, "fade_out")) {
-        return MU_HANDWRITTEN_FAIL(file, value,
-                                   "'%s' has a \"fade_out\"; add the state to fade to, as \"then\"", name);
+        return MU_CONFIG_FAIL(file, value, "'%s' has a \"fade_out\"; add the state to fade to, as \"then\"",
+                              name);
     }
     if (mu_names_find(mu_names_of("state", &draft->state_names), name) < draft->states.count) {
-        return MU_HANDWRITTEN_FAIL(file, value, "both layers have a state '%s'; rename one", name);
+        return MU_CONFIG_FAIL(file, value, "both layers have a state '%s'; rename one", name);
     }
     if (draft->states.count == MU_MAX_STATES) {
-        return MU_HANDWRITTEN_FAIL(file, value, "a controller has room for %d states; remove some",
-                                   MU_MAX_STATES);
+        return MU_CONFIG_FAIL(file, value, "a controller has room for %d states; remove some", MU_MAX_STATES);
     }
     state.loops = loops;
     return read_motion(reader, value, &state) && mu_name_list_add(draft->arena, &draft->state_names, name) &&
@@ -125,11 +121,11 @@ static bool has_trigger(const mu_controller_draft *draft, const mu_transition *t
 }
 
 static bool read_origins(layer_reader *reader, const json_t *value, rule *read) {
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     const mu_state *states = &reader->draft->states.items[reader->layer.first_state];
     const mu_transition *transition = &read->transition;
     json_t *from = NULL;
-    if (!mu_handwritten_strings(file, value, "from", &from)) {
+    if (!mu_config_strings(file, value, "from", &from)) {
         return false;
     }
     // A condition that stays true would restart its own target for ever.
@@ -138,15 +134,15 @@ static bool read_origins(layer_reader *reader, const json_t *value, rule *read) 
         bool is_target = reader->layer.first_state + i == transition->target;
         read->leaves[i] = (may_restart || !is_target) && !(transition->at_end && states[i].loops);
     }
-    for (size_t i = 0; i < mu_handwritten_string_count(from); i++) {
-        const json_t *name = mu_handwritten_string_at(from, i);
+    for (size_t i = 0; i < mu_config_string_count(from); i++) {
+        const json_t *name = mu_config_string_at(from, i);
         uint32_t state;
-        if (!mu_handwritten_choose(file, name, json_string_value(name), reader->states, &state)) {
+        if (!mu_config_choose(file, name, json_string_value(name), reader->states, &state)) {
             return false;
         }
         if (transition->at_end && states[state].loops) {
-            return MU_HANDWRITTEN_FAIL(file, name, "'%s' loops, so it has no end; give it \"loop\": false",
-                                       json_string_value(name));
+            return MU_CONFIG_FAIL(file, name, "'%s' loops, so it has no end; give it \"loop\": false",
+                                  json_string_value(name));
         }
         read->leaves[state] = true;
     }
@@ -155,22 +151,22 @@ static bool read_origins(layer_reader *reader, const json_t *value, rule *read) 
 
 static bool read_rule(layer_reader *reader, const json_t *value, rule *read) {
     static const char *const keys[] = {"from", "to", "when", "at_end", "fade", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     mu_transition *transition = &read->transition;
     bool at_end = false;
     transition->fade = reader->fade;
     read->leaves = MU_NEW(reader->draft->arena, bool, reader->layer.state_count);
-    if (!read->leaves || !mu_handwritten_keys(file, value, "a transition", keys) ||
-        !mu_handwritten_require(file, value, "to") ||
-        !mu_handwritten_choice(file, value, "to", reader->states, &transition->target) ||
-        !mu_handwritten_bool(file, value, "at_end", &at_end) ||
-        !mu_handwritten_float(file, value, "fade", 0, MU_MAX_FADE, &transition->fade) ||
+    if (!read->leaves || !mu_config_keys(file, value, "a transition", keys) ||
+        !mu_config_require(file, value, "to") ||
+        !mu_config_choice(file, value, "to", reader->states, &transition->target) ||
+        !mu_config_bool(file, value, "at_end", &at_end) ||
+        !mu_config_float(file, value, "fade", 0, MU_MAX_FADE, &transition->fade) ||
         !mu_controller_read_conditions(reader->draft, file, value, transition)) {
         return false;
     }
     if (!at_end && transition->condition_count == 0) {
-        return MU_HANDWRITTEN_FAIL(file, value,
-                                   "the transition would be taken at once; add \"when\" or \"at_end\"");
+        return MU_CONFIG_FAIL(file, value,
+                              "the transition would be taken at once; add \"when\" or \"at_end\"");
     }
     transition->target += reader->layer.first_state;
     transition->at_end = at_end;
@@ -189,8 +185,8 @@ static bool add_exits(layer_reader *reader, uint32_t index, const json_t *value,
         }
     }
     mu_transition back = {.target = MU_NO_INDEX, .fade = reader->fade, .at_end = true};
-    if (!mu_handwritten_choice(reader->file, value, "then", reader->states, &back.target) ||
-        !mu_handwritten_float(reader->file, value, "fade_out", 0, MU_MAX_FADE, &back.fade)) {
+    if (!mu_config_choice(reader->file, value, "then", reader->states, &back.target) ||
+        !mu_config_float(reader->file, value, "fade_out", 0, MU_MAX_FADE, &back.fade)) {
         return false;
     }
     if (back.target != MU_NO_INDEX) {
@@ -199,13 +195,13 @@ static bool add_exits(layer_reader *reader, uint32_t index, const json_t *value,
     }
     state->transition_count = (uint32_t)draft->transitions.count - state->first_transition;
     return draft->transitions.count <= MU_MAX_TRANSITIONS ||
-           MU_HANDWRITTEN_FAIL(reader->file, value, "the states have over %d transitions in all; remove some",
-                               MU_MAX_TRANSITIONS);
+           MU_CONFIG_FAIL(reader->file, value, "the states have over %d transitions in all; remove some",
+                          MU_MAX_TRANSITIONS);
 }
 
 static bool read_transitions(layer_reader *reader, const json_t *layer, json_t *states) {
     json_t *listed = NULL;
-    bool read = mu_handwritten_array(reader->file, layer, "transitions", &listed);
+    bool read = mu_config_array(reader->file, layer, "transitions", &listed);
     size_t count = json_array_size(listed);
     rule *rules = MU_NEW(reader->draft->arena, rule, count);
     read &= !reader->draft->arena->failed;
@@ -221,10 +217,10 @@ static bool read_transitions(layer_reader *reader, const json_t *layer, json_t *
 
 // A bone's weight also holds for all below it, down to the next bone that is named.
 static bool read_mask(layer_reader *reader, json_t *mask) {
-    const mu_character *character = reader->draft->character;
-    float *weights = MU_NEW(reader->draft->arena, float, character->nodes.count);
-    bool *named = MU_NEW(reader->draft->arena, bool, character->nodes.count);
-    const int32_t *order = mu_character_node_order(character, reader->draft->arena);
+    const mu_model *model = reader->draft->model;
+    float *weights = MU_NEW(reader->draft->arena, float, model->nodes.count);
+    bool *named = MU_NEW(reader->draft->arena, bool, model->nodes.count);
+    const int32_t *order = mu_model_node_order(model, reader->draft->arena);
     if (reader->draft->arena->failed) {
         return false;
     }
@@ -234,13 +230,13 @@ static bool read_mask(layer_reader *reader, json_t *mask) {
         const json_t *place = json_is_number(value) ? value : mask;
         int32_t node;
         if (!mu_controller_choose_bone(reader->draft, reader->file, place, name, &node) ||
-            !mu_handwritten_float(reader->file, mask, name, 0, 1, &weights[node])) {
+            !mu_config_float(reader->file, mask, name, 0, 1, &weights[node])) {
             return false;
         }
         named[node] = true;
     }
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        int32_t parent = character->nodes.items[order[i]].parent;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        int32_t parent = model->nodes.items[order[i]].parent;
         if (!named[order[i]]) {
             weights[order[i]] = parent == MU_NONE ? (float)(mask == NULL) : weights[parent];
         }
@@ -251,29 +247,29 @@ static bool read_mask(layer_reader *reader, json_t *mask) {
 
 static bool read_overlay(layer_reader *reader, const json_t *value) {
     static const char *const overlay_keys[] = {"mask", "weight", "weight_parameter"};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     if (reader->draft->layers.count == 0) {
         for (size_t i = 0; i < MU_COUNT(overlay_keys); i++) {
             if (json_object_get(value, overlay_keys[i])) {
-                return MU_HANDWRITTEN_FAIL(
-                    file, value, "the first layer moves the whole body; remove its \"%s\"", overlay_keys[i]);
+                return MU_CONFIG_FAIL(file, value, "the first layer moves the whole body; remove its \"%s\"",
+                                      overlay_keys[i]);
             }
         }
         return true;
     }
     json_t *mask = NULL;
-    return mu_handwritten_float(file, value, "weight", 0, 1, &reader->layer.weight) &&
+    return mu_config_float(file, value, "weight", 0, 1, &reader->layer.weight) &&
            mu_controller_read_float_name(reader->draft, file, value, "weight_parameter",
                                          &reader->layer.weight_parameter) &&
-           mu_handwritten_object(file, value, "mask", &mask) && read_mask(reader, mask);
+           mu_config_object(file, value, "mask", &mask) && read_mask(reader, mask);
 }
 
 static bool read_states(layer_reader *reader, const json_t *value, json_t *states) {
     mu_controller_draft *draft = reader->draft;
     if (json_object_size(states) == 0) {
-        return MU_HANDWRITTEN_FAIL(reader->file, value, "the layer is empty; add its \"states\"");
+        return MU_CONFIG_FAIL(reader->file, value, "the layer is empty; add its \"states\"");
     }
-    const char **names = mu_handwritten_sorted_keys(draft->arena, states);
+    const char **names = mu_config_sorted_keys(draft->arena, states);
     bool read = names != NULL;
     for (size_t i = 0; read && names[i]; i++) {
         read = read_state(reader, names[i], json_object_get(states, names[i]));
@@ -295,15 +291,15 @@ static bool read_start(layer_reader *reader, const json_t *value) {
     }
     if (!json_object_get(value, "start") && layer->state_count > 1 && loop_count != 1) {
         const char *const *names = reader->states.items;
-        return MU_HANDWRITTEN_FAIL(reader->file, value, "say where the layer starts, as in \"start\": \"%s\"",
-                                   names[start]);
+        return MU_CONFIG_FAIL(reader->file, value, "say where the layer starts, as in \"start\": \"%s\"",
+                              names[start]);
     }
-    bool read = mu_handwritten_choice(reader->file, value, "start", reader->states, &start);
+    bool read = mu_config_choice(reader->file, value, "start", reader->states, &start);
     layer->start = layer->first_state + start;
     return read;
 }
 
-static bool read_layer(mu_controller_draft *draft, const mu_handwritten *file, const json_t *value) {
+static bool read_layer(mu_controller_draft *draft, const mu_config *file, const json_t *value) {
     static const char *const keys[] = {"name", "states", "transitions",      "start", "fade",
                                        "mask", "weight", "weight_parameter", NULL};
     layer_reader reader = {.draft = draft, .file = file, .fade = DEFAULT_FADE};
@@ -312,21 +308,21 @@ static bool read_layer(mu_controller_draft *draft, const mu_handwritten *file, c
         .first_state = (uint32_t)draft->states.count, .weight = 1, .weight_parameter = MU_NO_INDEX};
     const char *layer_name = "";
     json_t *states = NULL;
-    return mu_handwritten_keys(file, value, "a layer", keys) &&
-           mu_handwritten_string(file, value, "name", &layer_name) &&
-           mu_handwritten_float(file, value, "fade", 0, MU_MAX_FADE, &reader.fade) &&
-           mu_handwritten_object(file, value, "states", &states) && read_overlay(&reader, value) &&
+    return mu_config_keys(file, value, "a layer", keys) &&
+           mu_config_string(file, value, "name", &layer_name) &&
+           mu_config_float(file, value, "fade", 0, MU_MAX_FADE, &reader.fade) &&
+           mu_config_object(file, value, "states", &states) && read_overlay(&reader, value) &&
            read_states(&reader, value, states) && read_transitions(&reader, value, states) &&
            read_start(&reader, value) && mu_name_list_add(draft->arena, &draft->layer_names, layer_name) &&
            MU_LIST_PUSH(draft->arena, &draft->layers, *layer);
 }
 
-bool mu_controller_read_layers(mu_controller_draft *draft, const mu_handwritten *file) {
+bool mu_controller_read_layers(mu_controller_draft *draft, const mu_config *file) {
     json_t *layers = NULL;
-    bool read = mu_handwritten_array(file, file->root, "layers", &layers);
+    bool read = mu_config_array(file, file->root, "layers", &layers);
     if (json_array_size(layers) > MU_MAX_LAYERS) {
-        return MU_HANDWRITTEN_FAIL(file, layers,
-                                   "a controller has a base layer and one over it; remove the others");
+        return MU_CONFIG_FAIL(file, layers,
+                              "a controller has a base layer and one over it; remove the others");
     }
     for (size_t i = 0; read && i < json_array_size(layers); i++) {
         read = read_layer(draft, file, json_array_get(layers, i));

@@ -9,39 +9,37 @@
 
 static const char *const type_names[] = {"float", "bool", "trigger"};
 
-static bool read_type_and_default(const mu_handwritten *file, const json_t *value, mu_parameter *parameter) {
+static bool read_type_and_default(const mu_config *file, const json_t *value, mu_parameter *parameter) {
     static const char *const keys[] = {"type", "default", NULL};
     static const char *const trigger_keys[] = {"type", NULL};
     mu_names types = MU_NAMES("parameter type", type_names, MU_COUNT(type_names));
     if (json_is_string(value)) {
-        return mu_handwritten_choose(file, value, json_string_value(value), types, &parameter->type);
+        return mu_config_choose(file, value, json_string_value(value), types, &parameter->type);
     }
-    if (!mu_handwritten_keys(file, value, "a parameter", keys) ||
-        !mu_handwritten_require(file, value, "type") ||
-        !mu_handwritten_choice(file, value, "type", types, &parameter->type)) {
+    if (!mu_config_keys(file, value, "a parameter", keys) || !mu_config_require(file, value, "type") ||
+        !mu_config_choice(file, value, "type", types, &parameter->type)) {
         return false;
     }
     if (parameter->type == MU_PARAMETER_FLOAT) {
-        return mu_handwritten_float(file, value, "default", -LARGEST_VALUE, LARGEST_VALUE,
-                                    &parameter->initial);
+        return mu_config_float(file, value, "default", -LARGEST_VALUE, LARGEST_VALUE, &parameter->initial);
     }
     if (parameter->type == MU_PARAMETER_TRIGGER) {
-        return mu_handwritten_keys(file, value, "a trigger", trigger_keys);
+        return mu_config_keys(file, value, "a trigger", trigger_keys);
     }
     bool set = false;
-    bool read = mu_handwritten_bool(file, value, "default", &set);
+    bool read = mu_config_bool(file, value, "default", &set);
     parameter->initial = set ? 1 : 0;
     return read;
 }
 
-bool mu_controller_read_parameters(mu_controller_draft *draft, const mu_handwritten *file) {
+bool mu_controller_read_parameters(mu_controller_draft *draft, const mu_config *file) {
     json_t *parameters = NULL;
-    if (!mu_handwritten_object(file, file->root, "parameters", &parameters)) {
+    if (!mu_config_object(file, file->root, "parameters", &parameters)) {
         return false;
     }
     uint32_t floats = 0;
     uint32_t flags = 0;
-    const char **names = mu_handwritten_sorted_keys(draft->arena, parameters);
+    const char **names = mu_config_sorted_keys(draft->arena, parameters);
     for (size_t i = 0; names && names[i]; i++) {
         const char *name = names[i];
         const json_t *value = json_object_get(parameters, name);
@@ -50,15 +48,14 @@ bool mu_controller_read_parameters(mu_controller_draft *draft, const mu_handwrit
             return false;
         }
         if (!*name || strpbrk(name, OPERATOR_LETTERS)) {
-            return MU_HANDWRITTEN_FAIL(file, value, "name the parameter '%s' without <, >, = and !", name);
+            return MU_CONFIG_FAIL(file, value, "name the parameter '%s' without <, >, = and !", name);
         }
         parameter.slot = parameter.type == MU_PARAMETER_FLOAT ? floats++ : flags++;
         if (floats > MU_MAX_FLOATS || flags > MU_MAX_FLAGS) {
-            return MU_HANDWRITTEN_FAIL(
-                file, value,
-                "a controller has room for %d floats, and %d bools and triggers; remove "
-                "'%s' or another",
-                MU_MAX_FLOATS, MU_MAX_FLAGS, name);
+            return MU_CONFIG_FAIL(file, value,
+                                  "a controller has room for %d floats, and %d bools and triggers; remove "
+                                  "'%s' or another",
+                                  MU_MAX_FLOATS, MU_MAX_FLAGS, name);
         }
         if (!mu_name_list_add(draft->arena, &draft->parameter_names, name) ||
             !MU_LIST_PUSH(draft->arena, &draft->parameters, parameter)) {
@@ -68,17 +65,16 @@ bool mu_controller_read_parameters(mu_controller_draft *draft, const mu_handwrit
     return names != NULL;
 }
 
-bool mu_controller_read_float_name(const mu_controller_draft *draft, const mu_handwritten *file,
+bool mu_controller_read_float_name(const mu_controller_draft *draft, const mu_config *file,
                                    const json_t *object, const char *key, uint32_t *parameter) {
     *parameter = MU_NO_INDEX;
-    if (!mu_handwritten_choice(file, object, key, mu_names_of("parameter", &draft->parameter_names),
-                               parameter)) {
+    if (!mu_config_choice(file, object, key, mu_names_of("parameter", &draft->parameter_names), parameter)) {
         return false;
     }
     if (*parameter != MU_NO_INDEX && draft->parameters.items[*parameter].type != MU_PARAMETER_FLOAT) {
-        return MU_HANDWRITTEN_FAIL(file, json_object_get(object, key), "'%s' is a %s; \"%s\" needs a float",
-                                   draft->parameter_names.items[*parameter],
-                                   type_names[draft->parameters.items[*parameter].type], key);
+        return MU_CONFIG_FAIL(file, json_object_get(object, key), "'%s' is a %s; \"%s\" needs a float",
+                              draft->parameter_names.items[*parameter],
+                              type_names[draft->parameters.items[*parameter].type], key);
     }
     return true;
 }
@@ -105,7 +101,7 @@ static bool parse_comparison(const char *text, mu_condition *condition) {
 }
 
 // Reads "attack", "!armed" or "speed > 0.1".
-static bool read_condition(mu_controller_draft *draft, const mu_handwritten *file, const json_t *value) {
+static bool read_condition(mu_controller_draft *draft, const mu_config *file, const json_t *value) {
     const char *text = json_string_value(value);
     text += strspn(text, " ");
     bool negated = *text == '!';
@@ -118,31 +114,31 @@ static bool read_condition(mu_controller_draft *draft, const mu_handwritten *fil
     const char *name = mu_arena_substring(draft->arena, text, length);
     mu_condition condition = {.comparison = negated ? MU_BELOW : MU_ABOVE, .value = 0.5F};
     mu_names parameters = mu_names_of("parameter", &draft->parameter_names);
-    if (!name || !mu_handwritten_choose(file, value, name, parameters, &condition.parameter)) {
+    if (!name || !mu_config_choose(file, value, name, parameters, &condition.parameter)) {
         return false;
     }
     uint32_t type = draft->parameters.items[condition.parameter].type;
     if (type == MU_PARAMETER_FLOAT && (negated || !parse_comparison(comparison, &condition))) {
-        return MU_HANDWRITTEN_FAIL(
+        return MU_CONFIG_FAIL(
             file, value, "'%s' is a float; compare it by <, <=, > or >=, as in \"%s > 0.5\"", name, name);
     }
     if (type == MU_PARAMETER_BOOL && *comparison) {
-        return MU_HANDWRITTEN_FAIL(file, value, "'%s' is a bool; write \"%s\" or \"!%s\"", name, name, name);
+        return MU_CONFIG_FAIL(file, value, "'%s' is a bool; write \"%s\" or \"!%s\"", name, name, name);
     }
     if (type == MU_PARAMETER_TRIGGER && (*comparison || negated)) {
-        return MU_HANDWRITTEN_FAIL(file, value, "'%s' is a trigger; write its name alone", name);
+        return MU_CONFIG_FAIL(file, value, "'%s' is a trigger; write its name alone", name);
     }
     return MU_LIST_PUSH(draft->arena, &draft->conditions, condition);
 }
 
-bool mu_controller_read_conditions(mu_controller_draft *draft, const mu_handwritten *file,
-                                   const json_t *object, mu_transition *transition) {
+bool mu_controller_read_conditions(mu_controller_draft *draft, const mu_config *file, const json_t *object,
+                                   mu_transition *transition) {
     json_t *when = NULL;
-    bool read = mu_handwritten_strings(file, object, "when", &when);
+    bool read = mu_config_strings(file, object, "when", &when);
     transition->first_condition = (uint32_t)draft->conditions.count;
-    transition->condition_count = (uint32_t)mu_handwritten_string_count(when);
+    transition->condition_count = (uint32_t)mu_config_string_count(when);
     for (uint32_t i = 0; read && i < transition->condition_count; i++) {
-        read = read_condition(draft, file, mu_handwritten_string_at(when, i));
+        read = read_condition(draft, file, mu_config_string_at(when, i));
     }
     return read;
 }

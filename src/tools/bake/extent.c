@@ -24,8 +24,8 @@ static float *find_morph_ranges(const mu_baker *baker) {
     for (size_t i = 0; ranges && i < baker->morphs.count; i++) {
         ranges[i] = MU_MAX(1, fabsf(baker->morphs.items[i].rest_weight));
     }
-    for (size_t i = 0; ranges && i < baker->character->clips.count; i++) {
-        const mu_clip *clip = &baker->character->clips.items[i];
+    for (size_t i = 0; ranges && i < baker->model->clips.count; i++) {
+        const mu_clip *clip = &baker->model->clips.items[i];
         for (uint32_t index = 0; index < clip->channel_count; index++) {
             const mu_channel *channel = &clip->channels[index];
             for (size_t j = 0; channel->target == MU_MORPH_WEIGHTS && j < baker->morphs.count; j++) {

@@ -1,4 +1,4 @@
-// Where each joint's vertices lie. That is enough to bound the character in any pose, and to say
+// Where each joint's vertices lie. That is enough to bound the model in any pose, and to say
 // how far two poses put the skin apart, without skinning it.
 #ifndef MU_TOOLS_BAKE_EXTENT_H
 #define MU_TOOLS_BAKE_EXTENT_H

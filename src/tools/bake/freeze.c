@@ -24,7 +24,7 @@ static void freeze_primitive(mu_arena *arena, mu_primitive *primitive, const flo
 }
 
 static void freeze_part(mu_baker *baker, const mu_part *part) {
-    mu_mesh *mesh = &baker->character->meshes.items[part->mesh];
+    mu_mesh *mesh = &baker->model->meshes.items[part->mesh];
     if (mesh->morph_count == 0) {
         return;
     }
@@ -37,12 +37,11 @@ static void freeze_part(mu_baker *baker, const mu_part *part) {
 }
 
 bool mu_bake_freeze_morphs(mu_baker *baker) {
-    mu_character *character = baker->character;
-    character->meshes.items =
-        MU_COPY(baker->arena, mu_mesh, character->meshes.items, character->meshes.count);
-    for (uint32_t level = 0; level < character->level_count; level++) {
-        for (size_t i = 0; !baker->arena->failed && i < character->levels[level].parts.count; i++) {
-            freeze_part(baker, &character->levels[level].parts.items[i]);
+    mu_model *model = baker->model;
+    model->meshes.items = MU_COPY(baker->arena, mu_mesh, model->meshes.items, model->meshes.count);
+    for (uint32_t level = 0; level < model->level_count; level++) {
+        for (size_t i = 0; !baker->arena->failed && i < model->levels[level].parts.count; i++) {
+            freeze_part(baker, &model->levels[level].parts.items[i]);
         }
     }
     return !baker->arena->failed;

@@ -6,19 +6,19 @@
 
 static const char *part_name(const mu_baker *baker, const mu_part *part) {
     const char *name = mu_baker_node(baker, part->node)->name;
-    return *name ? name : baker->character->meshes.items[part->mesh].name;
+    return *name ? name : baker->model->meshes.items[part->mesh].name;
 }
 
 // `warned` has an entry a node, so that a part in every level is spoken of once.
 static bool keeps_part(mu_baker *baker, const mu_part *part, bool *warned) {
-    const mu_mesh *mesh = &baker->character->meshes.items[part->mesh];
+    const mu_mesh *mesh = &baker->model->meshes.items[part->mesh];
     bool has_triangles = false;
     bool has_others = false;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         has_triangles |= mesh->primitives[i].topology == MU_TRIANGLES && mesh->primitives[i].index_count >= 3;
         has_others |= mesh->primitives[i].topology != MU_TRIANGLES;
     }
-    const char *path = baker->character->path;
+    const char *path = baker->model->path;
     const char *name = part_name(baker, part);
     mu_role role = mu_baker_part_role(baker, part);
     if (!warned[part->node] && has_others) {
@@ -40,24 +40,24 @@ static bool keeps_part(mu_baker *baker, const mu_part *part, bool *warned) {
 }
 
 static void warn_of_fixtures(mu_baker *baker) {
-    for (size_t i = 0; i < baker->character->nodes.count; i++) {
-        const mu_node *node = &baker->character->nodes.items[i];
+    for (size_t i = 0; i < baker->model->nodes.count; i++) {
+        const mu_node *node = &baker->model->nodes.items[i];
         if (node->fixture && !node->outside_scene) {
-            mu_warn(baker->job, "%s: skipped the %s '%s'", baker->character->path, node->fixture, node->name);
+            mu_warn(baker->job, "%s: skipped the %s '%s'", baker->model->path, node->fixture, node->name);
         }
     }
 }
 
-static bool gives_thresholds(const mu_character *character) {
+static bool gives_thresholds(const mu_model *model) {
     bool gives = false;
-    for (uint32_t i = 0; i < character->level_count; i++) {
-        gives |= character->levels[i].screen_height != 0;
+    for (uint32_t i = 0; i < model->level_count; i++) {
+        gives |= model->levels[i].screen_height != 0;
     }
     return gives;
 }
 
 static void default_thresholds(mu_baker *baker, float *heights) {
-    uint32_t count = baker->character->level_count;
+    uint32_t count = baker->model->level_count;
     for (uint32_t i = 0; i < count; i++) {
         heights[i] = FIRST_THRESHOLD / (float)(1U << i);
     }
@@ -66,23 +66,23 @@ static void default_thresholds(mu_baker *baker, float *heights) {
         mu_warn(baker->job,
                 "%s: the levels have no thresholds, so they switch at 0.4, 0.2 and so on; set them with "
                 "muster bake --thresholds",
-                baker->character->path);
+                baker->model->path);
     }
 }
 
 static bool choose_thresholds(mu_baker *baker, float *heights) {
-    const mu_character *character = baker->character;
+    const mu_model *model = baker->model;
     const muster_bake_options *options = &baker->options;
-    uint32_t count = character->level_count;
+    uint32_t count = model->level_count;
     if (options->threshold_count > 0 && (options->threshold_count != count || !options->thresholds)) {
         return MU_BAKE_FAIL(baker, MUSTER_ERROR_ARGUMENT,
                             "%zu thresholds were given for %u levels; give one a level",
                             options->threshold_count, count);
     }
     for (uint32_t i = 0; i < count; i++) {
-        heights[i] = options->threshold_count ? options->thresholds[i] : character->levels[i].screen_height;
+        heights[i] = options->threshold_count ? options->thresholds[i] : model->levels[i].screen_height;
     }
-    if (options->threshold_count == 0 && !gives_thresholds(character)) {
+    if (options->threshold_count == 0 && !gives_thresholds(model)) {
         default_thresholds(baker, heights);
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -117,8 +117,8 @@ static bool check_sharing(mu_baker *baker, const mu_baked_level *finer, const mu
         if (shares && !is_common) {
             return MU_BAKE_FAIL(baker, MUSTER_ERROR_DATA,
                                 "LOD%u shares the mesh '%s' with LOD%u; give '%s' a mesh of its own",
-                                coarser->source, baker->character->meshes.items[part->mesh].name,
-                                finer->source, part_name(baker, part));
+                                coarser->source, baker->model->meshes.items[part->mesh].name, finer->source,
+                                part_name(baker, part));
         }
     }
     return true;
@@ -126,11 +126,11 @@ static bool check_sharing(mu_baker *baker, const mu_baked_level *finer, const mu
 
 static bool check_lighter(mu_baker *baker, const mu_baked_level *finer, const mu_baked_level *coarser) {
     static const char *const nouns[] = {"triangles", "vertices"};
-    size_t (*const counters[])(const mu_character *, const mu_level *) = {mu_level_triangle_count,
-                                                                          mu_level_vertex_count};
+    size_t (*const counters[])(const mu_model *, const mu_level *) = {mu_level_triangle_count,
+                                                                      mu_level_vertex_count};
     for (size_t i = 0; i < MU_COUNT(counters); i++) {
-        size_t before = counters[i](baker->character, &finer->level);
-        size_t after = counters[i](baker->character, &coarser->level);
+        size_t before = counters[i](baker->model, &finer->level);
+        size_t after = counters[i](baker->model, &coarser->level);
         if (after >= before) {
             return MU_BAKE_FAIL(
                 baker, MUSTER_ERROR_DATA,
@@ -142,8 +142,8 @@ static bool check_lighter(mu_baker *baker, const mu_baked_level *finer, const mu
 }
 
 static bool add_level(mu_baker *baker, uint32_t source, float height, bool *warned) {
-    const mu_level *level = &baker->character->levels[source];
-    if (level->parts.count == 0 && !level->has_fixtures && baker->character->level_count > 1) {
+    const mu_level *level = &baker->model->levels[source];
+    if (level->parts.count == 0 && !level->has_fixtures && baker->model->level_count > 1) {
         return MU_BAKE_FAIL(baker, MUSTER_ERROR_DATA,
                             "LOD%u is empty; give it a mesh, or take it out of the chain", source);
     }
@@ -157,10 +157,10 @@ static bool add_level(mu_baker *baker, uint32_t source, float height, bool *warn
     }
     baked->drawn_parts = (uint32_t)baked->level.parts.count;
     if (baked->drawn_parts == 0) {
-        if (baker->character->level_count > 1) {
+        if (baker->model->level_count > 1) {
             mu_warn(baker->job,
                     "%s: left out LOD%u, which holds nothing that can be baked; later levels are renumbered",
-                    baker->character->path, source);
+                    baker->model->path, source);
         }
         return true;
     }
@@ -174,11 +174,11 @@ static bool add_level(mu_baker *baker, uint32_t source, float height, bool *warn
 }
 
 static bool measure_reference(mu_baker *baker) {
-    const mu_character *character = baker->character;
+    const mu_model *model = baker->model;
     mu_level first = baker->levels[0].level;
     first.parts.count = baker->levels[0].drawn_parts;
     mu_surface surface;
-    if (!mu_surface_init(baker->job, baker->arena, character, &first, &surface)) {
+    if (!mu_surface_init(baker->job, baker->arena, model, &first, &surface)) {
         return false;
     }
     mu_matrix *palette = MU_NEW(baker->arena, mu_matrix, surface.bone_count);
@@ -208,10 +208,10 @@ static bool measure_reference(mu_baker *baker) {
 
 bool mu_bake_choose_levels(mu_baker *baker, const mu_part_list *reserve) {
     float heights[MUSTER_MAX_LEVELS] = {0};
-    bool *warned = MU_NEW(baker->arena, bool, baker->character->nodes.count);
+    bool *warned = MU_NEW(baker->arena, bool, baker->model->nodes.count);
     bool done = !baker->arena->failed && choose_thresholds(baker, heights);
     warn_of_fixtures(baker);
-    for (uint32_t i = 0; done && i < baker->character->level_count; i++) {
+    for (uint32_t i = 0; done && i < baker->model->level_count; i++) {
         done = add_level(baker, i, heights[i], warned);
     }
     if (done && baker->level_count == 0) {
@@ -226,7 +226,7 @@ bool mu_bake_choose_levels(mu_baker *baker, const mu_part_list *reserve) {
         }
         // The reserve counts, since a wardrobe's level may save all its triangles on the clothes.
         done = done && (i == 0 || check_lighter(baker, baked - 1, baked)) &&
-               mu_surface_init(baker->job, baker->arena, baker->character, &baked->level, &baked->surface);
+               mu_surface_init(baker->job, baker->arena, baker->model, &baked->level, &baked->surface);
     }
     return done && measure_reference(baker);
 }

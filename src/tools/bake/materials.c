@@ -18,7 +18,7 @@ const mu_texture_use *mu_bake_leading_texture(const mu_material *material) {
 }
 
 static bool add_image(mu_baker *baker, int32_t index) {
-    const mu_image *source = &baker->character->images.items[index];
+    const mu_image *source = &baker->model->images.items[index];
     mu_arena scratch = mu_job_arena(baker->job);
     mu_pixels pixels = {0};
     bool done = mu_image_decode(baker->job, &scratch, source->encoded, &pixels);
@@ -29,7 +29,7 @@ static bool add_image(mu_baker *baker, int32_t index) {
         done = MU_LIST_PUSH(baker->arena, &baker->images, image);
     } else if (done && source->encoded.size > 0) { // the reader has warned of a missing one
         mu_warn(baker->job, "%s: left out image %d '%s', which cannot be decoded; save it as PNG or JPEG",
-                baker->character->path, index, source->name);
+                baker->model->path, index, source->name);
     }
     mu_arena_clear(&scratch);
     return done;
@@ -45,14 +45,14 @@ static bool add_texture(mu_baker *baker, const mu_material *material, const char
     *baked = (mu_file_texture){.image = MUSTER_NONE};
     const mu_texture_use *use = mu_material_find_texture(material, slot);
     const mu_texture *texture =
-        use && use->texture != MU_NONE ? &baker->character->textures.items[use->texture] : NULL;
+        use && use->texture != MU_NONE ? &baker->model->textures.items[use->texture] : NULL;
     if (!texture || texture->image == MU_NONE) {
         return true;
     }
     if (!share_coordinates(use, mu_bake_leading_texture(material))) {
         mu_warn(baker->job,
                 "%s: left out the %s of material '%s'; map it with the coordinates of the other textures",
-                baker->character->path, slot, material->name);
+                baker->model->path, slot, material->name);
         return true;
     }
     if (baker->image_numbers[texture->image] == MUSTER_NONE && !add_image(baker, texture->image)) {
@@ -70,7 +70,7 @@ bool mu_baker_add_material(mu_baker *baker, int32_t index, uint32_t *number) {
     if (index == MU_NONE || *number != MUSTER_NONE) {
         return true;
     }
-    const mu_material *source = &baker->character->materials.items[index];
+    const mu_material *source = &baker->model->materials.items[index];
     mu_file_material material = {
         .name = mu_baker_add_text(baker, source->name),
         .metallic = source->metallic,

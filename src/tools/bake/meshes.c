@@ -108,7 +108,7 @@ static void write_shape(mesh_writer *writer) {
 
 static void write_uvs(mesh_writer *writer) {
     const mu_primitive *primitive = writer->primitive;
-    const mu_material *materials = writer->baker->character->materials.items;
+    const mu_material *materials = writer->baker->model->materials.items;
     const mu_texture_use *texture =
         primitive->material == MU_NONE ? NULL : mu_bake_leading_texture(&materials[primitive->material]);
     char name[32];
@@ -181,10 +181,10 @@ static void write_influences(mesh_writer *writer) {
         least_kept = MU_MIN(least_kept, kept);
     }
     if (least_kept < 1 - NOTABLE_WEIGHT) {
-        const mu_character *character = writer->baker->character;
+        const mu_model *model = writer->baker->model;
         mu_warn(writer->baker->job,
-                "%s: cutting '%s' to %d influences took up to %.0f%% of a vertex's weight", character->path,
-                character->meshes.items[writer->section->part.mesh].name, MU_MAX_INFLUENCES,
+                "%s: cutting '%s' to %d influences took up to %.0f%% of a vertex's weight", model->path,
+                model->meshes.items[writer->section->part.mesh].name, MU_MAX_INFLUENCES,
                 100 * (1 - (double)least_kept));
     }
     mesh->entries = mu_baker_add_data(writer->baker, entries, count * sizeof *entries);
@@ -271,7 +271,7 @@ static void write_targets(mesh_writer *writer) {
 
 static bool write_mesh(mesh_writer *writer) {
     mu_baker *baker = writer->baker;
-    const char *name = baker->character->meshes.items[writer->section->part.mesh].name;
+    const char *name = baker->model->meshes.items[writer->section->part.mesh].name;
     writer->mesh.name =
         mu_baker_add_text(baker, *name ? name : mu_baker_node(baker, writer->section->part.node)->name);
     writer->mesh.vertex_count = writer->primitive->vertex_count;

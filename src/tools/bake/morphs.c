@@ -30,8 +30,8 @@ static bool tracks_match(const mu_channel *a, uint32_t in_a, const mu_channel *b
 static bool move_alike(const mu_baker *baker, const mu_morph_source *known, const mu_morph_source *found,
                        bool may_follow) {
     bool alike = true;
-    for (size_t i = 0; i < baker->character->clips.count && (alike || may_follow); i++) {
-        const mu_clip *clip = &baker->character->clips.items[i];
+    for (size_t i = 0; i < baker->model->clips.count && (alike || may_follow); i++) {
+        const mu_clip *clip = &baker->model->clips.items[i];
         const mu_channel *own = morph_channel(clip, found);
         alike &= tracks_match(morph_channel(clip, known), known->index, own, found->index);
         may_follow &= own == NULL;
@@ -78,7 +78,7 @@ static bool number_level(mu_baker *baker, mu_baked_level *level) {
     bool done = level->morphs != NULL;
     for (size_t i = 0; done && i < level->level.parts.count; i++) {
         const mu_part *part = &level->level.parts.items[i];
-        const mu_mesh *mesh = &baker->character->meshes.items[part->mesh];
+        const mu_mesh *mesh = &baker->model->meshes.items[part->mesh];
         bool is_still = mu_baker_part_role(baker, part) == MU_ROLE_OTHER_RIG;
         bool may_follow = !is_still && (level != baker->levels || i >= level->drawn_parts);
         level->morphs[i] = MU_NEW(baker->arena, uint32_t, mesh->morph_count);

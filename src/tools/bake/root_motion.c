@@ -48,7 +48,7 @@ static mu_transform held_back(const mu_pose *pose, int32_t bone, mu_root_motion 
     travel.translation = mu_v3(motion.x, 0, motion.z);
     travel.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), motion.turn);
     mu_matrix parent_world = mu_matrix_from_transform(&travel);
-    int32_t parent = pose->character->nodes.items[bone].parent;
+    int32_t parent = pose->model->nodes.items[bone].parent;
     mu_matrix to_parent = mu_matrix_identity();
     if (parent != MU_NONE) {
         parent_world = mu_matrix_multiply(&parent_world, &pose->worlds[parent]);
@@ -64,16 +64,16 @@ static mu_transform held_back(const mu_pose *pose, int32_t bone, mu_root_motion 
     return local;
 }
 
-bool mu_root_motion_extract(mu_arena *arena, mu_character *character, int32_t clip_index, int32_t bone,
-                            bool turns, mu_root_path *path) {
-    mu_clip *clip = &character->clips.items[clip_index];
+bool mu_root_motion_extract(mu_arena *arena, mu_model *model, int32_t clip_index, int32_t bone, bool turns,
+                            mu_root_path *path) {
+    mu_clip *clip = &model->clips.items[clip_index];
     uint32_t count = count_intervals(clip, turns) + 1;
     *path = (mu_root_path){MU_NEW(arena, mu_root_motion, count), count};
     float *times = MU_NEW(arena, float, count);
     mu_vec3 *translations = MU_NEW(arena, mu_vec3, count);
     mu_quat *rotations = MU_NEW(arena, mu_quat, count);
     mu_pose pose;
-    if (!mu_pose_init(&pose, arena, character)) {
+    if (!mu_pose_init(&pose, arena, model)) {
         return false;
     }
     mu_pose_sample(&pose, (mu_moment){clip_index, 0});

@@ -25,7 +25,7 @@ mu_vec3 mu_bake_tidy_scale(mu_vec3 scale) {
 
 bool mu_baker_is_skinned(const mu_baker *baker, const mu_section *section) {
     return section->skinned && !baker->is_rigid &&
-           baker->roles[baker->character->skins.items[section->part.skin].joints[0]] == MU_ROLE_RIG;
+           baker->roles[baker->model->skins.items[section->part.skin].joints[0]] == MU_ROLE_RIG;
 }
 
 mu_joint_frame mu_baker_frame(const mu_baker *baker, uint32_t joint) {
@@ -56,15 +56,15 @@ mu_bone_home mu_baker_home(const mu_baker *baker, int32_t node) {
 
 // Marks the nodes that something hangs from: a rigid mesh or a socket.
 static void mark_anchors(const mu_baker *baker, bool *anchors) {
-    const mu_character *character = baker->character;
+    const mu_model *model = baker->model;
     for (uint32_t level = 0; level < baker->level_count; level++) {
         const mu_surface *surface = &baker->levels[level].surface;
         for (uint32_t i = 0; i < surface->section_count; i++) {
             anchors[surface->sections[i].part.node] |= !surface->sections[i].skinned;
         }
     }
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        anchors[i] |= mu_text_starts_with(character->nodes.items[i].name, MU_SOCKET_PREFIX);
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        anchors[i] |= mu_text_starts_with(model->nodes.items[i].name, MU_SOCKET_PREFIX);
     }
     for (size_t i = 0; i < baker->options.socket_count; i++) {
         int32_t node = mu_baker_socket_owner(baker, baker->options.sockets[i].bone);
@@ -77,7 +77,7 @@ static void mark_anchors(const mu_baker *baker, bool *anchors) {
 // The rig's bones, the animated nodes that carry something, and all above either. What hangs still
 // from a joint needs none of its own.
 static bool *choose_joints(const mu_baker *baker) {
-    size_t count = baker->character->nodes.count;
+    size_t count = baker->model->nodes.count;
     bool *anchors = MU_NEW(baker->arena, bool, count);
     bool *chosen = MU_NEW(baker->arena, bool, count);
     if (baker->arena->failed || baker->is_rigid) {
@@ -99,7 +99,7 @@ static bool *choose_joints(const mu_baker *baker) {
 
 // A joint's first inverse bind decides, since a level that uses that one needs no correction.
 static mu_matrix *find_bind_poses(const mu_baker *baker) {
-    mu_matrix *binds = MU_COPY(baker->arena, mu_matrix, baker->rest.worlds, baker->character->nodes.count);
+    mu_matrix *binds = MU_COPY(baker->arena, mu_matrix, baker->rest.worlds, baker->model->nodes.count);
     for (uint32_t level = baker->level_count; binds && level-- > 0;) {
         const mu_surface *surface = &baker->levels[level].surface;
         for (uint32_t i = surface->section_count; i-- > 0;) {
@@ -127,14 +127,14 @@ static bool keeps_uniform_scale(const mu_channel *channel) {
 }
 
 static bool *find_stretched_nodes(const mu_baker *baker) {
-    const mu_character *character = baker->character;
-    bool *stretched = MU_NEW(baker->arena, bool, character->nodes.count);
-    for (size_t i = 0; stretched && i < character->nodes.count; i++) {
-        stretched[i] = !is_uniform(character->nodes.items[i].rest.scale);
+    const mu_model *model = baker->model;
+    bool *stretched = MU_NEW(baker->arena, bool, model->nodes.count);
+    for (size_t i = 0; stretched && i < model->nodes.count; i++) {
+        stretched[i] = !is_uniform(model->nodes.items[i].rest.scale);
     }
-    for (size_t i = 0; stretched && i < character->clips.count; i++) {
-        for (uint32_t j = 0; j < character->clips.items[i].channel_count; j++) {
-            const mu_channel *channel = &character->clips.items[i].channels[j];
+    for (size_t i = 0; stretched && i < model->clips.count; i++) {
+        for (uint32_t j = 0; j < model->clips.items[i].channel_count; j++) {
+            const mu_channel *channel = &model->clips.items[i].channels[j];
             stretched[channel->node] |= channel->target == MU_SCALE && !keeps_uniform_scale(channel);
         }
     }
@@ -181,7 +181,7 @@ static bool find_homes(mu_baker *baker, mu_baked_level *level) {
 }
 
 bool mu_bake_skeleton(mu_baker *baker) {
-    size_t count = baker->character->nodes.count;
+    size_t count = baker->model->nodes.count;
     baker->node_joints = MU_NEW(baker->arena, uint32_t, count);
     const bool *chosen = choose_joints(baker);
     const mu_matrix *binds = find_bind_poses(baker);

@@ -15,7 +15,7 @@ static void warn_of_scale(mu_baker *baker, const char *key, int32_t node, const 
         mu_warn(
             baker->job,
             "%s: the socket '%s' scales what it holds by %.3g; for props in metres, scale the socket by %.3g",
-            baker->character->path, key, (double)scale, 1 / (double)scale);
+            baker->model->path, key, (double)scale, 1 / (double)scale);
     }
 }
 
@@ -45,7 +45,7 @@ static bool add_marker(mu_baker *baker, int32_t node) {
     if (baker->roles[node] != MU_ROLE_RIG) {
         mu_warn(baker->job,
                 "%s: skipped the socket '%s', which is under no bone of the rig; parent it to one",
-                baker->character->path, key);
+                baker->model->path, key);
         return true;
     }
     mu_transform identity = mu_transform_identity();
@@ -60,7 +60,7 @@ static bool is_sound(const mu_transform *local) {
 // A bone comes before any other node, since a mesh may bear the name of its bone.
 int32_t mu_baker_socket_owner(const mu_baker *baker, const char *name) {
     int32_t first = MU_NONE;
-    for (int32_t i = 0; i < (int32_t)baker->character->nodes.count; i++) {
+    for (int32_t i = 0; i < (int32_t)baker->model->nodes.count; i++) {
         if (baker->roles[i] != MU_ROLE_RIG || strcmp(mu_baker_node(baker, i)->name, name) != 0) {
             continue;
         }
@@ -73,7 +73,7 @@ int32_t mu_baker_socket_owner(const mu_baker *baker, const char *name) {
 }
 
 static bool add_option(mu_baker *baker, const muster_bake_socket *socket) {
-    const mu_character *character = baker->character;
+    const mu_model *model = baker->model;
     if (!*socket->key || !is_sound(&socket->local)) {
         return MU_BAKE_FAIL(
             baker, MUSTER_ERROR_ARGUMENT,
@@ -85,9 +85,9 @@ static bool add_option(mu_baker *baker, const muster_bake_socket *socket) {
         return add_socket(baker, socket->key, found, &socket->local);
     }
     MU_LIST(const char *) names = {0};
-    for (size_t i = 0; i < character->nodes.count; i++) {
+    for (size_t i = 0; i < model->nodes.count; i++) {
         if (baker->roles[i] == MU_ROLE_RIG &&
-            !MU_LIST_PUSH(baker->arena, &names, character->nodes.items[i].name)) {
+            !MU_LIST_PUSH(baker->arena, &names, model->nodes.items[i].name)) {
             return false;
         }
     }
@@ -99,7 +99,7 @@ static bool add_option(mu_baker *baker, const muster_bake_socket *socket) {
 
 bool mu_bake_sockets(mu_baker *baker) {
     bool done = true;
-    for (int32_t i = 0; done && i < (int32_t)baker->character->nodes.count; i++) {
+    for (int32_t i = 0; done && i < (int32_t)baker->model->nodes.count; i++) {
         const mu_node *node = mu_baker_node(baker, i);
         if (!node->outside_scene && mu_text_starts_with(node->name, MU_SOCKET_PREFIX)) {
             done = add_marker(baker, i);

@@ -5,7 +5,7 @@
 
 #include "tools/bake/bake.h"
 
-// The poses of a baked clip stay this close to the source's, as a share of the character's size.
+// The poses of a baked clip stay this close to the source's, as a share of the model's size.
 #define MU_POSE_TOLERANCE 0.001F
 
 bool mu_bake_freeze_morphs(mu_baker *baker);                              // freeze.c
@@ -19,10 +19,10 @@ bool mu_bake_clips(mu_baker *baker);                                      // cli
 
 // Fails with "path: message".
 #define MU_BAKE_FAIL(baker, status, format, ...)                                                             \
-    MU_JOB_FAIL((baker)->job, status, "%s: " format, (baker)->character->path, __VA_ARGS__)
+    MU_JOB_FAIL((baker)->job, status, "%s: " format, (baker)->model->path, __VA_ARGS__)
 
 static inline const mu_node *mu_baker_node(const mu_baker *baker, int32_t node) {
-    return &baker->character->nodes.items[node];
+    return &baker->model->nodes.items[node];
 }
 
 // That of its skin, or else of its node.

@@ -14,16 +14,16 @@ enum {
 };
 
 typedef struct baking {
-    mu_wrapping *wrapping;
-    mu_character *garment; // with levels
+    mu_garment_fit *wrapping;
+    mu_model *garment; // with levels
     mu_bound bounds[MUSTER_MAX_LEVELS];
     mu_baker baker;
 } baking;
 
-static uint32_t most_influences(const mu_character *character, const mu_level *level) {
+static uint32_t most_influences(const mu_model *model, const mu_level *level) {
     uint32_t most = 1;
     for (size_t i = 0; i < level->parts.count; i++) {
-        const mu_mesh *mesh = &character->meshes.items[level->parts.items[i].mesh];
+        const mu_mesh *mesh = &model->meshes.items[level->parts.items[i].mesh];
         for (const mu_primitive *primitive = mesh->primitives;
              primitive < mesh->primitives + mesh->primitive_count; primitive++) {
             for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count;
@@ -39,9 +39,9 @@ static uint32_t most_influences(const mu_character *character, const mu_level *l
 
 // Leaves the chain as it is if the result would be no lighter than the level before.
 static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *body_level) {
-    const mu_wrapping *wrapping = work->wrapping;
-    const mu_character *body = wrapping->shaded_body;
-    mu_character *garment = work->garment;
+    const mu_garment_fit *wrapping = work->wrapping;
+    const mu_model *body = wrapping->shaded_body;
+    mu_model *garment = work->garment;
     const mu_level *finer = &garment->levels[garment->level_count - 1];
     double ratio = (double)mu_level_triangle_count(body, body_level) /
                    (double)mu_level_triangle_count(body, body->levels);
@@ -71,8 +71,8 @@ static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *b
 }
 
 static bool add_levels(baking *work) {
-    const mu_wrapping *wrapping = work->wrapping;
-    const mu_character *body = wrapping->shaded_body;
+    const mu_garment_fit *wrapping = work->wrapping;
+    const mu_model *body = wrapping->shaded_body;
     if (body->level_count == 1) {
         return true;
     }
@@ -89,12 +89,12 @@ static bool add_levels(baking *work) {
 }
 
 static bool bind_levels(baking *work) {
-    mu_wrapping *wrapping = work->wrapping;
+    mu_garment_fit *wrapping = work->wrapping;
     work->bounds[0] = wrapping->bound;
     for (uint32_t i = 1; i < work->garment->level_count; i++) {
         mu_level bare;
         mu_rest_shape shape;
-        if (!mu_wrapping_bare_level(wrapping, &work->garment->levels[i], &bare) ||
+        if (!mu_garment_fit_bare_level(wrapping, &work->garment->levels[i], &bare) ||
             !mu_rest_shape_init(wrapping->job, &wrapping->arena, work->garment, &bare, &shape) ||
             !mu_bind_shape(wrapping->job, &wrapping->arena, &wrapping->body, &shape, wrapping->options.plain,
                            &work->bounds[i])) {
@@ -111,7 +111,7 @@ static void copy_if_any(void *to, const void *from, size_t size) {
 }
 
 // The sections' tangents and own morphs, as arrays over the whole level.
-static void gather_level(mu_wrapping *wrapping, const mu_surface *surface, mu_pack_source *source) {
+static void gather_level(mu_garment_fit *wrapping, const mu_surface *surface, mu_pack_source *source) {
     mu_arena *arena = &wrapping->arena;
     float *tangents = MU_NEW(arena, float, 4 * (size_t)surface->vertex_count);
     mu_morph *morphs = MU_NEW(arena, mu_morph, wrapping->own_morph_count);
@@ -149,7 +149,7 @@ static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
 }
 
 static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, mu_buffer *section) {
-    mu_wrapping *wrapping = work->wrapping;
+    mu_garment_fit *wrapping = work->wrapping;
     const mu_bound *bound = &work->bounds[level];
     mu_pack_source source = {.vertex_count = bound->binding.vertex_count,
                              .ties = bound->ties,
@@ -173,7 +173,7 @@ static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, m
 }
 
 static bool add_section(baking *work) {
-    mu_wrapping *wrapping = work->wrapping;
+    mu_garment_fit *wrapping = work->wrapping;
     const mu_rest_shape *body = &wrapping->body.rest;
     mu_wrap_header header = {.body =
                                  mu_body_sign(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
@@ -196,8 +196,8 @@ static bool add_section(baking *work) {
     return mu_baker_add_section(&work->baker, MU_TAG_WRAP, MU_WRAP_VERSION, mu_buffer_bytes(&section));
 }
 
-muster_baked *mu_wrapping_bake(mu_wrapping *wrapping) {
-    baking work = {.wrapping = wrapping, .garment = mu_character_view(wrapping->job, wrapping->garment)};
+muster_baked *mu_garment_fit_bake(mu_garment_fit *wrapping) {
+    baking work = {.wrapping = wrapping, .garment = mu_model_view(wrapping->job, wrapping->garment)};
     bool ok = work.garment && add_levels(&work) && bind_levels(&work);
     if (ok) {
         // The body plays the clips and chooses the level, so these only need to be valid.
@@ -215,9 +215,9 @@ muster_baked *mu_wrapping_bake(mu_wrapping *wrapping) {
 
 muster_baked *muster_bake_garment(muster_job *job, const muster_model *body, const muster_model *garment,
                                   const muster_bind_options *options) {
-    mu_wrapping wrapping;
+    mu_garment_fit wrapping;
     muster_baked *baked =
-        mu_wrapping_init(job, body, garment, options, &wrapping) ? mu_wrapping_bake(&wrapping) : NULL;
-    mu_wrapping_release(&wrapping);
+        mu_garment_fit_init(job, body, garment, options, &wrapping) ? mu_garment_fit_bake(&wrapping) : NULL;
+    mu_garment_fit_release(&wrapping);
     return baked;
 }

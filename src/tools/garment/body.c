@@ -71,24 +71,24 @@ static void smooth_normals(mu_rest_shape *shape) {
     }
 }
 
-static bool check_finite(muster_job *job, const mu_character *character, const mu_rest_shape *shape) {
+static bool check_finite(muster_job *job, const mu_model *model, const mu_rest_shape *shape) {
     for (uint32_t i = 0; i < shape->surface.vertex_count; i++) {
         if (!(mu_length(shape->positions[i]) < 1e6F)) {
             return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
                                "%s: vertex %u is more than 1000 km away; check the model's scale",
-                               character->path, i);
+                               model->path, i);
         }
     }
     return true;
 }
 
-bool mu_rest_shape_init(muster_job *job, mu_arena *arena, const mu_character *character,
-                        const mu_level *level, mu_rest_shape *shape) {
-    if (!mu_surface_init(job, arena, character, level, &shape->surface)) {
+bool mu_rest_shape_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
+                        mu_rest_shape *shape) {
+    if (!mu_surface_init(job, arena, model, level, &shape->surface)) {
         return false;
     }
     uint32_t count = shape->surface.vertex_count;
-    mu_poser *poser = mu_posers_create(arena, character, &shape->surface, 1);
+    mu_poser *poser = mu_posers_create(arena, model, &shape->surface, 1);
     shape->smoothed = MU_NEW(arena, mu_vec3, count);
     shape->spots = MU_NEW(arena, uint32_t, count);
     mu_swept_vertex *sorted = MU_NEW(arena, mu_swept_vertex, count);
@@ -99,7 +99,7 @@ bool mu_rest_shape_init(muster_job *job, mu_arena *arena, const mu_character *ch
     shape->positions = poser->positions;
     shape->normals = poser->normals;
     shape->palette = poser->palette;
-    if (!check_finite(job, character, shape)) {
+    if (!check_finite(job, model, shape)) {
         return false;
     }
     find_spots(shape, sorted);
@@ -143,10 +143,10 @@ static void keep_triangles(mu_bind_body *body, const uint32_t *spokesmen) {
     }
 }
 
-bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_character *character, mu_bind_body *body) {
-    *body = (mu_bind_body){.character = character};
+bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_bind_body *body) {
+    *body = (mu_bind_body){.model = model};
     mu_rest_shape *rest = &body->rest;
-    if (!mu_rest_shape_init(job, arena, character, &character->levels[0], rest)) {
+    if (!mu_rest_shape_init(job, arena, model, &model->levels[0], rest)) {
         return false;
     }
     uint32_t *spokesmen = MU_NEW(arena, uint32_t, rest->surface.vertex_count);
@@ -158,8 +158,7 @@ bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_character *cha
     keep_triangles(body, spokesmen);
     if (body->triangle_count == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
-                           "%s: the body has no triangles to bind to; export it with its mesh",
-                           character->path);
+                           "%s: the body has no triangles to bind to; export it with its mesh", model->path);
     }
     body->size = mu_bounds_size(mu_surface_bounds(&rest->surface, rest->positions));
     const mu_bvh *tree = mu_bvh_build(job, arena, rest->positions, body->indices, body->triangle_count);
@@ -167,12 +166,12 @@ bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_character *cha
         return mu_fail_memory(&job->error);
     }
     mu_bvh_refit(&body->search, rest->positions);
-    return mu_exercise_init(job, character, &rest->surface, &body->exercise);
+    return mu_exercise_init(job, model, &rest->surface, &body->exercise);
 }
 
 void mu_bind_body_release(mu_bind_body *body) {
-    muster_model_destroy(body->exercise.character);
-    body->exercise.character = NULL;
+    muster_model_destroy(body->exercise.model);
+    body->exercise.model = NULL;
 }
 
 typedef struct tracking {
@@ -206,7 +205,7 @@ static void track_poses(void *context, uint32_t begin, uint32_t end, uint32_t wo
 bool mu_bind_body_track(muster_job *job, const mu_bind_body *body, mu_track *const *tracks) {
     mu_arena scratch = mu_job_arena(job);
     tracking work = {body, tracks, NULL};
-    work.posers = mu_posers_create(&scratch, body->exercise.character, &body->rest.surface,
+    work.posers = mu_posers_create(&scratch, body->exercise.model, &body->rest.surface,
                                    mu_tasks_worker_count(job->tasks));
     bool ok = mu_job_check(job, &scratch);
     if (ok) {

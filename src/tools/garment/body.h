@@ -16,7 +16,7 @@ typedef struct mu_rest_shape {
 } mu_rest_shape;
 
 typedef struct mu_bind_body {
-    const mu_character *character;
+    const mu_model *model;
     mu_rest_shape rest;
     float size; // the longest side of its bounds
     // The triangles that have an area. Vertices that are doubled at a seam are replaced by one of
@@ -34,11 +34,11 @@ typedef struct mu_track {
     mu_matrix turns[MU_BIND_POSES]; // what its bones do to a point at rest
 } mu_track;
 
-bool mu_rest_shape_init(muster_job *job, mu_arena *arena, const mu_character *character,
-                        const mu_level *level, mu_rest_shape *shape);
+bool mu_rest_shape_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
+                        mu_rest_shape *shape);
 
-// Every vertex of `character` must have a normal. Release the body even after a failure.
-bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_character *character, mu_bind_body *body);
+// Every vertex of `model` must have a normal. Release the body even after a failure.
+bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_bind_body *body);
 void mu_bind_body_release(mu_bind_body *body);
 
 // Fills `tracks`, which has an entry a body vertex, wherever that entry is not NULL.

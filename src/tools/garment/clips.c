@@ -5,7 +5,7 @@
 #define MAX_RESAMPLED_KEYS 36000.0F
 
 // The clip's channel for one of the garment's morphs, or NULL.
-static const mu_channel *channel_of(const mu_wrapping *wrapping, const mu_clip *clip, uint32_t morph) {
+static const mu_channel *channel_of(const mu_garment_fit *wrapping, const mu_clip *clip, uint32_t morph) {
     for (uint32_t i = 0; morph < wrapping->body_morphs.count && i < clip->channel_count; i++) {
         const mu_body_morph *source = &wrapping->body_morphs.items[morph];
         const mu_channel *channel = &clip->channels[i];
@@ -18,7 +18,7 @@ static const mu_channel *channel_of(const mu_wrapping *wrapping, const mu_clip *
 }
 
 // The same keys, with the garment's morphs for columns.
-static void copy_keys(const mu_wrapping *wrapping, const mu_clip *clip, const mu_channel *from,
+static void copy_keys(const mu_garment_fit *wrapping, const mu_clip *clip, const mu_channel *from,
                       mu_channel *to) {
     size_t rows_a_key = from->interpolation == MU_CUBIC ? 3 : 1;
     size_t row_count = rows_a_key * from->key_count;
@@ -33,13 +33,13 @@ static void copy_keys(const mu_wrapping *wrapping, const mu_clip *clip, const mu
             if (animated) {
                 *value = from->values[row * from->width + wrapping->body_morphs.items[morph].index];
             } else if (row % rows_a_key == rows_a_key / 2) { // not a tangent
-                *value = mu_wrapping_mesh(wrapping)->morph_weights[morph];
+                *value = mu_garment_fit_mesh(wrapping)->morph_weights[morph];
             }
         }
     }
 }
 
-static void resample_keys(const mu_wrapping *wrapping, int32_t clip_index, mu_pose *pose, mu_channel *to) {
+static void resample_keys(const mu_garment_fit *wrapping, int32_t clip_index, mu_pose *pose, mu_channel *to) {
     const mu_clip *clip = &wrapping->shaded_body->clips.items[clip_index];
     mu_arena *arena = &wrapping->garment->arena;
     float duration = clip->end - clip->start;
@@ -52,7 +52,7 @@ static void resample_keys(const mu_wrapping *wrapping, int32_t clip_index, mu_po
         to->times[key] = clip->start + time;
         for (uint32_t morph = 0; morph < to->width; morph++) {
             float *value = &to->values[key * to->width + morph];
-            *value = mu_wrapping_mesh(wrapping)->morph_weights[morph];
+            *value = mu_garment_fit_mesh(wrapping)->morph_weights[morph];
             if (morph < wrapping->body_morphs.count) {
                 const mu_body_morph *source = &wrapping->body_morphs.items[morph];
                 *value = mu_pose_morph_weight(pose, &source->section->part, source->index);
@@ -61,7 +61,8 @@ static void resample_keys(const mu_wrapping *wrapping, int32_t clip_index, mu_po
     }
 }
 
-static void add_morph_channel(const mu_wrapping *wrapping, int32_t clip_index, mu_pose *pose, mu_clip *copy) {
+static void add_morph_channel(const mu_garment_fit *wrapping, int32_t clip_index, mu_pose *pose,
+                              mu_clip *copy) {
     const mu_clip *clip = &wrapping->shaded_body->clips.items[clip_index];
     const mu_channel *only = NULL;
     bool several = false;
@@ -76,7 +77,7 @@ static void add_morph_channel(const mu_wrapping *wrapping, int32_t clip_index, m
     mu_channel *channel = &copy->channels[copy->channel_count++];
     *channel = (mu_channel){.node = wrapping->garment->levels[0].parts.items[0].node,
                             .target = MU_MORPH_WEIGHTS,
-                            .width = mu_wrapping_mesh(wrapping)->morph_count};
+                            .width = mu_garment_fit_mesh(wrapping)->morph_count};
     if (several) {
         resample_keys(wrapping, clip_index, pose, channel);
     } else {
@@ -84,15 +85,15 @@ static void add_morph_channel(const mu_wrapping *wrapping, int32_t clip_index, m
     }
 }
 
-bool mu_wrapping_add_clips(mu_wrapping *wrapping) {
-    const mu_character *body = wrapping->shaded_body;
-    mu_character *garment = wrapping->garment;
+bool mu_garment_fit_add_clips(mu_garment_fit *wrapping) {
+    const mu_model *body = wrapping->shaded_body;
+    mu_model *garment = wrapping->garment;
     mu_pose pose;
     if (!mu_pose_init(&pose, &wrapping->arena, body)) {
         return mu_fail_memory(&wrapping->job->error);
     }
     for (uint32_t i = 0; i < wrapping->own_morph_count; i++) {
-        mu_wrapping_mesh(wrapping)->morph_weights[wrapping->body_morphs.count + i] =
+        mu_garment_fit_mesh(wrapping)->morph_weights[wrapping->body_morphs.count + i] =
             wrapping->own_morph_weights[i];
     }
     for (size_t i = 0; i < body->clips.count; i++) {

@@ -5,12 +5,12 @@
 
 #define STILL 1e-5F // in body sizes: a smaller offset is rounding, and a zero keeps the morph sparse
 
-static const mu_mesh *mesh_of(const mu_wrapping *wrapping, const mu_section *section) {
+static const mu_mesh *mesh_of(const mu_garment_fit *wrapping, const mu_section *section) {
     return &wrapping->shaded_body->meshes.items[section->part.mesh];
 }
 
 // Meshes share a morph by its name. Those with no name, or a repeated one, stay apart.
-static bool is_morph(const mu_wrapping *wrapping, const mu_body_morph *morph, const mu_section *section,
+static bool is_morph(const mu_garment_fit *wrapping, const mu_body_morph *morph, const mu_section *section,
                      uint32_t index) {
     if (morph->section->part_index == section->part_index) {
         return morph->index == index;
@@ -18,7 +18,7 @@ static bool is_morph(const mu_wrapping *wrapping, const mu_body_morph *morph, co
     return morph->name[0] && strcmp(morph->name, mesh_of(wrapping, section)->morph_names[index]) == 0;
 }
 
-static void list_body_morphs(mu_wrapping *wrapping, const mu_pose *rest) {
+static void list_body_morphs(mu_garment_fit *wrapping, const mu_pose *rest) {
     const mu_surface *surface = &wrapping->body.rest.surface;
     for (const mu_section *section = surface->sections; section < surface->sections + surface->section_count;
          section++) {
@@ -37,7 +37,7 @@ static void list_body_morphs(mu_wrapping *wrapping, const mu_pose *rest) {
 }
 
 typedef struct morphing {
-    mu_wrapping *wrapping;
+    mu_garment_fit *wrapping;
     mu_surface surface; // the body's, with weights that can be set
     mu_poser *poser;
     mu_vec3 *positions[2]; // the garment at weights 0 and 1
@@ -46,7 +46,7 @@ typedef struct morphing {
 
 // Returns whether the morph turns the body's normals.
 static bool follow_morph(morphing *work, const mu_body_morph *morph, int weight) {
-    const mu_wrapping *wrapping = work->wrapping;
+    const mu_garment_fit *wrapping = work->wrapping;
     bool turns_normals = false;
     for (uint32_t i = 0; i < work->surface.section_count; i++) {
         const mu_section *section = &wrapping->body.rest.surface.sections[i];
@@ -78,10 +78,10 @@ static mu_vec3 *difference(mu_arena *arena, mu_vec3 *const ends[2], const mu_sec
 }
 
 static void fit_morph(morphing *work, uint32_t index) {
-    mu_wrapping *wrapping = work->wrapping;
+    mu_garment_fit *wrapping = work->wrapping;
     mu_arena *arena = &wrapping->garment->arena;
     const mu_body_morph *morph = &wrapping->body_morphs.items[index];
-    mu_mesh *mesh = mu_wrapping_mesh(wrapping);
+    mu_mesh *mesh = mu_garment_fit_mesh(wrapping);
     (void)follow_morph(work, morph, 0);
     bool turns_normals = follow_morph(work, morph, 1);
     mesh->morph_names[index] = morph->name;
@@ -100,7 +100,7 @@ static void fit_morph(morphing *work, uint32_t index) {
 }
 
 // An own morph that has the name of one of the body's would be played twice, so it is renamed.
-static const char *own_name(mu_wrapping *wrapping, const char *name) {
+static const char *own_name(mu_garment_fit *wrapping, const char *name) {
     for (size_t i = 0; i < wrapping->body_morphs.count; i++) {
         if (strcmp(wrapping->body_morphs.items[i].name, name) == 0) {
             return mu_arena_format(&wrapping->garment->arena, "garment.%s", name);
@@ -110,9 +110,9 @@ static const char *own_name(mu_wrapping *wrapping, const char *name) {
 }
 
 // Moves the garment's own morphs to the end.
-static void make_room(mu_wrapping *wrapping) {
+static void make_room(mu_garment_fit *wrapping) {
     mu_arena *arena = &wrapping->garment->arena;
-    mu_mesh *mesh = mu_wrapping_mesh(wrapping);
+    mu_mesh *mesh = mu_garment_fit_mesh(wrapping);
     const char **own_names = mesh->morph_names;
     uint32_t first_own = (uint32_t)wrapping->body_morphs.count;
     mesh->morph_count += first_own;
@@ -130,7 +130,7 @@ static void make_room(mu_wrapping *wrapping) {
     }
 }
 
-bool mu_wrapping_fit_morphs(mu_wrapping *wrapping) {
+bool mu_garment_fit_fit_morphs(mu_garment_fit *wrapping) {
     mu_arena *arena = &wrapping->arena;
     morphing work = {.wrapping = wrapping, .surface = wrapping->body.rest.surface};
     work.surface.sections = MU_COPY(arena, mu_section, work.surface.sections, work.surface.section_count);

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct fitting {
-    mu_wrapping *wrapping;
+    mu_garment_fit *wrapping;
     const mu_skin *skin;
     uint16_t *joint_of_bone; // from the body's surface to the garment's skin
     // A run for each pose of the exercise.
@@ -21,7 +21,7 @@ typedef struct fitting {
 
 // Its inverse binds undo the rest pose, in which the garment was modelled.
 static void make_skin(fitting *work, const mu_pose *rest, uint32_t *joint_ends) {
-    mu_character *garment = work->wrapping->garment;
+    mu_model *garment = work->wrapping->garment;
     const mu_surface *body = &work->wrapping->body.rest.surface;
     mu_skin skin = {.name = garment->nodes.items[garment->nodes.count - 1].name};
     skin.joints = MU_NEW(&garment->arena, int32_t, body->bone_count);
@@ -40,7 +40,7 @@ static void make_skin(fitting *work, const mu_pose *rest, uint32_t *joint_ends) 
 }
 
 static void record_pose(const fitting *work, mu_poser *poser, size_t pose) {
-    const mu_wrapping *wrapping = work->wrapping;
+    const mu_garment_fit *wrapping = work->wrapping;
     mu_poser_sample(poser, wrapping->body.exercise.moments[pose]);
     mu_bound_follow(wrapping->job, &wrapping->bound, poser,
                     work->targets + pose * wrapping->bound.binding.vertex_count, NULL);
@@ -82,7 +82,7 @@ static mu_vec3 morphed_position(const fitting *work, const mu_primitive *primiti
 }
 
 static void fit_vertex(const fitting *work, const mu_primitive *primitive, uint32_t vertex, size_t in_level) {
-    const mu_wrapping *wrapping = work->wrapping;
+    const mu_garment_fit *wrapping = work->wrapping;
     uint16_t joints[MAX_GATHERED];
     float weights[MAX_GATHERED];
     mu_weight_problem problem = {.count =
@@ -121,9 +121,9 @@ static void fit_vertices(void *context, uint32_t begin, uint32_t end, uint32_t w
 }
 
 static bool fit_sections(fitting *work) {
-    mu_wrapping *wrapping = work->wrapping;
+    mu_garment_fit *wrapping = work->wrapping;
     mu_arena *arena = &wrapping->garment->arena;
-    mu_mesh *mesh = mu_wrapping_mesh(wrapping);
+    mu_mesh *mesh = mu_garment_fit_mesh(wrapping);
     for (work->section = 0; work->section < mesh->primitive_count; work->section++) {
         mu_primitive *primitive = &mesh->primitives[work->section];
         primitive->influence_count = wrapping->options.influences;
@@ -139,7 +139,7 @@ static bool fit_sections(fitting *work) {
     return true;
 }
 
-bool mu_wrapping_fit_weights(mu_wrapping *wrapping) {
+bool mu_garment_fit_fit_weights(mu_garment_fit *wrapping) {
     mu_arena *arena = &wrapping->arena;
     const mu_bind_body *body = &wrapping->body;
     fitting work = {
@@ -149,8 +149,8 @@ bool mu_wrapping_fit_weights(mu_wrapping *wrapping) {
         .targets = MU_NEW(arena, mu_vec3, MU_BIND_POSES * (size_t)wrapping->bound.binding.vertex_count),
         .morph_weights = MU_NEW(arena, float, MU_BIND_POSES * wrapping->body_morphs.count),
     };
-    uint32_t *joint_ends = MU_NEW(arena, uint32_t, body->character->nodes.count);
-    mu_poser *poser = mu_posers_create(arena, body->exercise.character, &body->rest.surface, 1);
+    uint32_t *joint_ends = MU_NEW(arena, uint32_t, body->model->nodes.count);
+    mu_poser *poser = mu_posers_create(arena, body->exercise.model, &body->rest.surface, 1);
     if (!mu_job_check(wrapping->job, arena)) {
         return false;
     }

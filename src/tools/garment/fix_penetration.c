@@ -141,7 +141,7 @@ static void make_rooms(lifting *work, const mu_bvh *tree) {
     work->rooms = MU_NEW(arena, room, count);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
         room *own = &work->rooms[i];
-        own->body = mu_posers_create(arena, cloth->body->exercise.character, &cloth->body->rest.surface, 1);
+        own->body = mu_posers_create(arena, cloth->body->exercise.model, &cloth->body->rest.surface, 1);
         own->positions = MU_NEW(arena, mu_vec3, cloth->knot_count);
         own->lifts = MU_NEW(arena, mu_vec3, cloth->knot_count);
         own->lifted = MU_NEW(arena, bool, cloth->knot_count);

@@ -5,9 +5,9 @@
 #include <string.h>
 
 typedef struct flattening {
-    mu_wrapping *wrapping;
+    mu_garment_fit *wrapping;
     mu_arena *arena; // the result's
-    const mu_character *source;
+    const mu_model *source;
     mu_surface surface;
     mu_pose pose;
     mu_matrix *palette;
@@ -150,12 +150,12 @@ static const char *garment_name(const flattening *work) {
 }
 
 // Keeps the materials and what they use.
-static void take_nodes(mu_character *flat, const mu_character *body) {
+static void take_nodes(mu_model *flat, const mu_model *body) {
     flat->nodes.items = MU_COPY(&flat->arena, mu_node, body->nodes.items, body->nodes.count);
     flat->nodes.count = flat->nodes.capacity = flat->nodes.items ? body->nodes.count : 0;
     for (size_t i = 0; i < flat->nodes.count; i++) {
         // Cameras and lights stay with the body.
-        flat->nodes.items[i].carried = NULL;
+        flat->nodes.items[i].passthrough = NULL;
         flat->nodes.items[i].fixture = NULL;
     }
     flat->skins.count = flat->meshes.count = flat->clips.count = flat->other_parts.count = 0;
@@ -163,7 +163,7 @@ static void take_nodes(mu_character *flat, const mu_character *body) {
     flat->level_count = 1;
 }
 
-static void warn_of_lines(muster_job *job, const mu_character *garment, const mu_surface *surface) {
+static void warn_of_lines(muster_job *job, const mu_model *garment, const mu_surface *surface) {
     size_t primitive_count = 0;
     for (size_t i = 0; i < garment->levels[0].parts.count; i++) {
         primitive_count += garment->meshes.items[garment->levels[0].parts.items[i].mesh].primitive_count;
@@ -173,9 +173,9 @@ static void warn_of_lines(muster_job *job, const mu_character *garment, const mu
     }
 }
 
-bool mu_wrapping_flatten(mu_wrapping *wrapping, const mu_character *body, const mu_character *garment) {
+bool mu_garment_fit_flatten(mu_garment_fit *wrapping, const mu_model *body, const mu_model *garment) {
     muster_job *job = wrapping->job;
-    mu_character *flat = mu_character_view(job, garment);
+    mu_model *flat = mu_model_view(job, garment);
     wrapping->garment = flat;
     flattening work = {.wrapping = wrapping, .source = garment};
     if (!flat || !mu_surface_init(job, &wrapping->arena, garment, &garment->levels[0], &work.surface)) {

@@ -30,7 +30,7 @@ static void complete_normals(mu_arena *arena, mu_primitive *primitive) {
     primitive->normals = normals;
 }
 
-static bool is_above_a_bone(const mu_character *body, const bool *is_bone, int32_t top) {
+static bool is_above_a_bone(const mu_model *body, const bool *is_bone, int32_t top) {
     for (int32_t bone = 0; bone < (int32_t)body->nodes.count; bone++) {
         for (int32_t node = is_bone[bone] ? bone : MU_NONE; node != MU_NONE;
              node = body->nodes.items[node].parent) {
@@ -43,7 +43,7 @@ static bool is_above_a_bone(const mu_character *body, const bool *is_bone, int32
 }
 
 // An animated node above a joint is a bone too, although no skin lists it.
-static void mark_animated_ancestors(const mu_character *body, bool *is_bone) {
+static void mark_animated_ancestors(const mu_model *body, bool *is_bone) {
     for (size_t i = 0; i < body->clips.count; i++) {
         for (uint32_t j = 0; j < body->clips.items[i].channel_count; j++) {
             const mu_channel *channel = &body->clips.items[i].channels[j];
@@ -55,7 +55,7 @@ static void mark_animated_ancestors(const mu_character *body, bool *is_bone) {
 }
 
 // A rigid mesh under no bone, such as a floor, is no part of the body, here or in a bake.
-static void drop_scenery(mu_character *body) {
+static void drop_scenery(mu_model *body) {
     bool *is_bone = MU_NEW(&body->arena, bool, body->nodes.count);
     if (!is_bone || body->skins.count == 0) {
         return;
@@ -80,8 +80,8 @@ static void drop_scenery(mu_character *body) {
     parts->count = kept;
 }
 
-static mu_character *shade(muster_job *job, const mu_character *body) {
-    mu_character *shaded = mu_character_view(job, body);
+static mu_model *shade(muster_job *job, const mu_model *body) {
+    mu_model *shaded = mu_model_view(job, body);
     for (size_t i = 0; shaded && i < shaded->meshes.count; i++) {
         mu_mesh *mesh = &shaded->meshes.items[i];
         mesh->primitives = MU_COPY(&shaded->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
@@ -95,10 +95,10 @@ static mu_character *shade(muster_job *job, const mu_character *body) {
     return shaded;
 }
 
-bool mu_wrapping_init(muster_job *job, const mu_character *body, const mu_character *garment,
-                      const muster_bind_options *options, mu_wrapping *wrapping) {
+bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
+                         const muster_bind_options *options, mu_garment_fit *wrapping) {
     double start = mu_platform_seconds();
-    *wrapping = (mu_wrapping){.job = job, .arena = mu_job_arena(job)};
+    *wrapping = (mu_garment_fit){.job = job, .arena = mu_job_arena(job)};
     muster_bind_options_init(&wrapping->options, sizeof wrapping->options);
     if (!MU_SIZED_ACCEPT(muster_bind_options, &wrapping->options, options, &job->error)) {
         return false;
@@ -113,25 +113,25 @@ bool mu_wrapping_init(muster_job *job, const mu_character *body, const mu_charac
         wrapping->shaded_body && mu_job_check(job, &wrapping->shaded_body->arena) &&
         mu_progress(job, "binding", 0) &&
         mu_bind_body_init(job, &wrapping->arena, wrapping->shaded_body, &wrapping->body) &&
-        mu_wrapping_flatten(wrapping, body, garment) &&
+        mu_garment_fit_flatten(wrapping, body, garment) &&
         mu_rest_shape_init(job, &wrapping->arena, wrapping->garment, &wrapping->garment->levels[0], &rest) &&
         mu_bind_shape(job, &wrapping->arena, &wrapping->body, &rest, wrapping->options.plain,
                       &wrapping->bound);
     wrapping->binding_seconds = mu_platform_seconds() - start;
-    return bound && mu_progress(job, "fitting weights", 0) && mu_wrapping_fit_morphs(wrapping) &&
-           mu_wrapping_fit_weights(wrapping) && mu_wrapping_add_clips(wrapping);
+    return bound && mu_progress(job, "fitting weights", 0) && mu_garment_fit_fit_morphs(wrapping) &&
+           mu_garment_fit_fit_weights(wrapping) && mu_garment_fit_add_clips(wrapping);
 }
 
-void mu_wrapping_release(mu_wrapping *wrapping) {
+void mu_garment_fit_release(mu_garment_fit *wrapping) {
     muster_model_destroy(wrapping->garment);
     mu_bind_body_release(&wrapping->body);
     muster_model_destroy(wrapping->shaded_body);
     mu_arena_clear(&wrapping->arena);
 }
 
-bool mu_wrapping_bare_level(mu_wrapping *wrapping, const mu_level *level, mu_level *bare) {
+bool mu_garment_fit_bare_level(mu_garment_fit *wrapping, const mu_level *level, mu_level *bare) {
     mu_part part = level->parts.items[0];
-    part.morph_weights = MU_NEW(&wrapping->arena, float, mu_wrapping_mesh(wrapping)->morph_count);
+    part.morph_weights = MU_NEW(&wrapping->arena, float, mu_garment_fit_mesh(wrapping)->morph_count);
     for (size_t i = 0; part.morph_weights && i < wrapping->body_morphs.count; i++) {
         part.morph_weights[i] = wrapping->body_morphs.items[i].rest_weight;
     }
@@ -142,12 +142,12 @@ bool mu_wrapping_bare_level(mu_wrapping *wrapping, const mu_level *level, mu_lev
 
 muster_model *muster_fit_garment(muster_job *job, const muster_model *body, const muster_model *garment,
                                  const muster_bind_options *options) {
-    mu_wrapping wrapping;
-    mu_character *fitted = NULL;
-    if (mu_wrapping_init(job, body, garment, options, &wrapping)) {
+    mu_garment_fit wrapping;
+    mu_model *fitted = NULL;
+    if (mu_garment_fit_init(job, body, garment, options, &wrapping)) {
         fitted = wrapping.garment;
         wrapping.garment = NULL;
     }
-    mu_wrapping_release(&wrapping);
+    mu_garment_fit_release(&wrapping);
     return fitted;
 }

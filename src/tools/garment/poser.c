@@ -1,6 +1,6 @@
 #include "tools/garment/poser.h"
 
-mu_poser *mu_posers_create(mu_arena *arena, const mu_character *character, const mu_surface *surface,
+mu_poser *mu_posers_create(mu_arena *arena, const mu_model *model, const mu_surface *surface,
                            uint32_t count) {
     mu_poser *posers = MU_NEW(arena, mu_poser, count);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
@@ -8,7 +8,7 @@ mu_poser *mu_posers_create(mu_arena *arena, const mu_character *character, const
         posers[i].palette = MU_NEW(arena, mu_matrix, surface->bone_count);
         posers[i].positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
         posers[i].normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
-        (void)mu_pose_init(&posers[i].pose, arena, character);
+        (void)mu_pose_init(&posers[i].pose, arena, model);
     }
     return posers;
 }

@@ -13,8 +13,7 @@ typedef struct mu_poser {
 } mu_poser;
 
 // Check the arena before using them.
-mu_poser *mu_posers_create(mu_arena *arena, const mu_character *character, const mu_surface *surface,
-                           uint32_t count);
+mu_poser *mu_posers_create(mu_arena *arena, const mu_model *model, const mu_surface *surface, uint32_t count);
 
 // Skinned normals are turned as engines turn them, by the blended matrix itself, since a binding
 // must be fitted to the normals that it will be given.

@@ -22,7 +22,7 @@ typedef struct room {
 } room;
 
 typedef struct measuring {
-    mu_wrapping *wrapping;
+    mu_garment_fit *wrapping;
     const mu_quality_request *request;
     mu_wrap_quality *quality;
     mu_surface reference;
@@ -32,7 +32,7 @@ typedef struct measuring {
 } measuring;
 
 static float poke_share(const measuring *work, room *own, const mu_vec3 *positions) {
-    const mu_wrapping *wrapping = work->wrapping;
+    const mu_garment_fit *wrapping = work->wrapping;
     mu_cover cover = {&own->search, positions, wrapping->bound.rest.surface.indices, wrapping->body.size};
     uint32_t poking = 0;
     mu_bvh_refit(&own->search, positions);
@@ -61,7 +61,7 @@ static sample compare(const measuring *work, const mu_vec3 *positions, const mu_
 
 static void pose_forms(const measuring *work, room *own, mu_moment moment,
                        const mu_vec3 *forms[MU_FORM_COUNT]) {
-    const mu_wrapping *wrapping = work->wrapping;
+    const mu_garment_fit *wrapping = work->wrapping;
     mu_poser_sample(own->body, moment);
     mu_poser_sample(own->fitted, moment);
     mu_bound_follow(wrapping->job, &wrapping->bound, own->body, own->live, NULL);
@@ -146,7 +146,7 @@ static void measure_rest(const measuring *work, float *distances) {
 }
 
 static void make_rooms(measuring *work, mu_arena *arena, const mu_bvh *tree) {
-    const mu_wrapping *wrapping = work->wrapping;
+    const mu_garment_fit *wrapping = work->wrapping;
     uint32_t count = mu_tasks_worker_count(wrapping->job->tasks);
     work->rooms = MU_NEW(arena, room, count);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
@@ -164,10 +164,10 @@ static void make_rooms(measuring *work, mu_arena *arena, const mu_bvh *tree) {
 
 // The live form is measured with the garment's own morphs at zero, so the others must be too.
 static bool prepare_forms(measuring *work) {
-    mu_wrapping *wrapping = work->wrapping;
-    const mu_character *reference = work->request->reference;
+    mu_garment_fit *wrapping = work->wrapping;
+    const mu_model *reference = work->request->reference;
     mu_level level;
-    return mu_wrapping_bare_level(wrapping, wrapping->garment->levels, &level) &&
+    return mu_garment_fit_bare_level(wrapping, wrapping->garment->levels, &level) &&
            mu_surface_init(wrapping->job, &wrapping->arena, wrapping->garment, &level,
                            &work->quality->fitted) &&
            mu_bind_shape(wrapping->job, &wrapping->arena, &wrapping->body, &wrapping->bound.rest, true,
@@ -176,7 +176,7 @@ static bool prepare_forms(measuring *work) {
                                           &work->reference));
 }
 
-bool mu_wrap_measure(mu_wrapping *wrapping, const mu_quality_request *request, mu_wrap_quality *quality) {
+bool mu_wrap_measure(mu_garment_fit *wrapping, const mu_quality_request *request, mu_wrap_quality *quality) {
     muster_job *job = wrapping->job;
     mu_arena *arena = &wrapping->arena;
     const mu_rest_shape *rest = &wrapping->bound.rest;

@@ -45,14 +45,14 @@ typedef struct mu_quality_request {
     mu_moments moments;
     uint32_t poke_interval; // poke-through is slow to find, so it is sought in one of so many moments
     // The same garment, skinned some other way, with the same vertices and clips. NULL: the live form.
-    const mu_character *reference;
+    const mu_model *reference;
 } mu_quality_request;
 
 // Also warns if the garment is a poor candidate. The results live in the wrapping's arena.
-bool mu_wrap_measure(mu_wrapping *wrapping, const mu_quality_request *request, mu_wrap_quality *quality);
+bool mu_wrap_measure(mu_garment_fit *wrapping, const mu_quality_request *request, mu_wrap_quality *quality);
 
 // Sets `socket_node`, and gives the warnings.
-bool mu_wrap_advise(mu_wrapping *wrapping, mu_wrap_quality *quality);
+bool mu_wrap_advise(mu_garment_fit *wrapping, mu_wrap_quality *quality);
 
 // Of the triangle's edge that starts at a corner.
 static inline float mu_edge_length(const uint32_t *indices, const mu_vec3 *positions, size_t corner) {

@@ -9,8 +9,8 @@ enum {
 };
 
 // Key k sets every `key_count`th morph from k on.
-static uint32_t add_morph_clip(mu_character *character, const mu_surface *surface) {
-    mu_arena *arena = &character->arena;
+static uint32_t add_morph_clip(mu_model *model, const mu_surface *surface) {
+    mu_arena *arena = &model->arena;
     uint32_t key_count = 0;
     for (uint32_t i = 0; i < surface->section_count; i++) {
         key_count = MU_MAX(key_count, MU_MIN(surface->sections[i].morph_count, MORPH_POSES));
@@ -37,65 +37,63 @@ static uint32_t add_morph_clip(mu_character *character, const mu_surface *surfac
             clip.channels[clip.channel_count++] = channel;
         }
     }
-    (void)MU_LIST_PUSH(arena, &character->clips, clip);
+    (void)MU_LIST_PUSH(arena, &model->clips, clip);
     return key_count;
 }
 
 // Beside real clips, wild poses would cost accuracy in the motion that matters.
-static void soften(const mu_character *character, const mu_clip *clip) {
+static void soften(const mu_model *model, const mu_clip *clip) {
     for (uint32_t index = 0; index < clip->channel_count; index++) {
         const mu_channel *channel = &clip->channels[index];
         mu_quat *keys = (mu_quat *)channel->values;
         for (uint32_t key = 0; channel->target == MU_ROTATION && key < channel->key_count; key++) {
-            keys[key] =
-                mu_quat_slerp(character->nodes.items[channel->node].rest.rotation, keys[key], SOFTENING);
+            keys[key] = mu_quat_slerp(model->nodes.items[channel->node].rest.rotation, keys[key], SOFTENING);
         }
     }
 }
 
 // The made-up clip goes after the body's own, or is MU_NONE if there are no joints to move.
-static bool add_made_up_clip(muster_job *job, mu_character *character, int32_t *clip) {
-    mu_clip *own = character->clips.items;
-    size_t own_count = character->clips.count;
+static bool add_made_up_clip(muster_job *job, mu_model *model, int32_t *clip) {
+    mu_clip *own = model->clips.items;
+    size_t own_count = model->clips.count;
     bool added = false;
-    character->clips.items = NULL;
-    character->clips.count = character->clips.capacity = 0;
-    if (!mu_add_synthetic_motion(job, character, &added)) {
+    model->clips.items = NULL;
+    model->clips.count = model->clips.capacity = 0;
+    if (!mu_add_synthetic_motion(job, model, &added)) {
         return false;
     }
-    mu_clip *made_up = character->clips.items;
+    mu_clip *made_up = model->clips.items;
     if (added && own_count > 0) {
-        soften(character, made_up);
+        soften(model, made_up);
     }
-    character->clips.items = own;
-    character->clips.count = character->clips.capacity = own_count;
+    model->clips.items = own;
+    model->clips.count = model->clips.capacity = own_count;
     *clip = added ? (int32_t)own_count : MU_NONE;
-    return !added || MU_LIST_PUSH(&character->arena, &character->clips, *made_up) ||
-           mu_fail_memory(&job->error);
+    return !added || MU_LIST_PUSH(&model->arena, &model->clips, *made_up) || mu_fail_memory(&job->error);
 }
 
-bool mu_exercise_init(muster_job *job, const mu_character *body, const mu_surface *surface,
+bool mu_exercise_init(muster_job *job, const mu_model *body, const mu_surface *surface,
                       mu_exercise *exercise) {
-    mu_character *character = mu_character_view(job, body);
+    mu_model *model = mu_model_view(job, body);
     int32_t made_up;
-    exercise->character = character;
-    if (!character || !add_made_up_clip(job, character, &made_up)) {
+    exercise->model = model;
+    if (!model || !add_made_up_clip(job, model, &made_up)) {
         return false;
     }
-    uint32_t count = add_morph_clip(character, surface);
-    if (!mu_job_check(job, &character->arena) ||
-        !mu_frames_choose(job, &character->arena, body, MU_BIND_POSES - MADE_UP_POSES - count + 1,
+    uint32_t count = add_morph_clip(model, surface);
+    if (!mu_job_check(job, &model->arena) ||
+        !mu_frames_choose(job, &model->arena, body, MU_BIND_POSES - MADE_UP_POSES - count + 1,
                           &exercise->frames)) {
         return false;
     }
     for (uint32_t key = 0; key < count; key++) {
-        exercise->moments[key] = (mu_moment){(int32_t)character->clips.count - 1, (float)key};
+        exercise->moments[key] = (mu_moment){(int32_t)model->clips.count - 1, (float)key};
     }
     for (uint32_t i = 1; i < exercise->frames.training.count; i++) { // the first is the rest pose
         exercise->moments[count++] = exercise->frames.training.items[i];
     }
     exercise->first_made_up = count;
-    float duration = made_up == MU_NONE ? 0 : character->clips.items[made_up].end;
+    float duration = made_up == MU_NONE ? 0 : model->clips.items[made_up].end;
     for (uint32_t i = count; i < MU_BIND_POSES; i++) {
         exercise->moments[i] =
             (mu_moment){made_up, duration * (float)(i - count) / (float)(MU_BIND_POSES - count)};

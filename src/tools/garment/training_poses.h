@@ -9,14 +9,14 @@
 #define MU_BIND_POSES 32
 
 typedef struct mu_exercise {
-    mu_character *character; // a view of the body, with the made-up clips after its own
+    mu_model *model; // a view of the body, with the made-up clips after its own
     mu_moment moments[MU_BIND_POSES];
     uint32_t first_made_up; // the moments from here on are made up
     mu_frames frames;       // of the body's own clips
 } mu_exercise;
 
-// Destroy `character` afterwards, even after a failure.
-bool mu_exercise_init(muster_job *job, const mu_character *body, const mu_surface *surface,
+// Destroy `model` afterwards, even after a failure.
+bool mu_exercise_init(muster_job *job, const mu_model *body, const mu_surface *surface,
                       mu_exercise *exercise);
 
 #endif

@@ -18,7 +18,7 @@ static int32_t strongest_node(const mu_surface *fitted, float *sums, float *shar
     return fitted->bones[strongest].node;
 }
 
-static void warn_of_motion(const mu_wrapping *wrapping, const mu_form_quality *live) {
+static void warn_of_motion(const mu_garment_fit *wrapping, const mu_form_quality *live) {
     const char *path = wrapping->garment->path;
     if (live->growth.value > TORN * wrapping->body.size) {
         mu_warn(wrapping->job,
@@ -34,7 +34,7 @@ static void warn_of_motion(const mu_wrapping *wrapping, const mu_form_quality *l
     }
 }
 
-bool mu_wrap_advise(mu_wrapping *wrapping, mu_wrap_quality *quality) {
+bool mu_wrap_advise(mu_garment_fit *wrapping, mu_wrap_quality *quality) {
     float *sums = MU_NEW(&wrapping->arena, float, quality->fitted.bone_count);
     if (!sums) {
         return mu_fail_memory(&wrapping->job->error);

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_clip(const mu_character *character, const char *name) {
-    for (size_t i = 0; i < character->clips.count; i++) {
-        if (strcmp(character->clips.items[i].name, name) == 0) {
+static bool has_clip(const mu_model *model, const char *name) {
+    for (size_t i = 0; i < model->clips.count; i++) {
+        if (strcmp(model->clips.items[i].name, name) == 0) {
             return true;
         }
     }
@@ -30,9 +30,9 @@ static const char *name_from_path(mu_arena *arena, const char *path) {
 }
 
 // A file's only clip is named after the file where the file's name says more.
-static const char *name_clip(mu_character *character, const mu_character *source, const char *own_name) {
+static const char *name_clip(mu_model *model, const mu_model *source, const char *own_name) {
     static const char *const defaults[] = {"", "mixamo.com", "Take 001", "Armature|mixamo.com|Layer0"};
-    mu_arena *arena = &character->arena;
+    mu_arena *arena = &model->arena;
     const char *file_name = name_from_path(arena, source->path);
     if (!file_name) {
         return NULL;
@@ -42,29 +42,29 @@ static const char *name_clip(mu_character *character, const mu_character *source
         by_file |= strcmp(own_name, defaults[i]) == 0;
     }
     const char *name = mu_arena_string(arena, by_file && source->clips.count == 1 ? file_name : own_name);
-    if (name && has_clip(character, name)) {
+    if (name && has_clip(model, name)) {
         bool is_named_twice = strcmp(name, file_name) == 0;
-        return is_named_twice ? mu_arena_format(arena, "%s|%zu", name, character->clips.count)
+        return is_named_twice ? mu_arena_format(arena, "%s|%zu", name, model->clips.count)
                               : mu_arena_format(arena, "%s|%s", file_name, name);
     }
     return name;
 }
 
 // A file that the user did not name must not stop the model from loading just for being of no use.
-static bool add_file(muster_job *job, mu_character *character, const char *path, bool allow_outside_files,
+static bool add_file(muster_job *job, mu_model *model, const char *path, bool allow_outside_files,
                      bool named) {
-    mu_character *source = mu_model_read(job, path, allow_outside_files);
+    mu_model *source = mu_model_read(job, path, allow_outside_files);
     if (!source) {
         return false;
     }
-    size_t before = character->clips.count;
-    bool ok = mu_transfer_clips(job, source, character);
-    size_t after = character->clips.count;
+    size_t before = model->clips.count;
+    bool ok = mu_transfer_clips(job, source, model);
+    size_t after = model->clips.count;
     for (size_t i = before; ok && i < after; i++) {
-        character->clips.count = i; // so that it is compared with the earlier ones alone
-        character->clips.items[i].name = name_clip(character, source, character->clips.items[i].name);
-        character->clips.count = after;
-        ok = mu_job_check(job, &character->arena);
+        model->clips.count = i; // so that it is compared with the earlier ones alone
+        model->clips.items[i].name = name_clip(model, source, model->clips.items[i].name);
+        model->clips.count = after;
+        ok = mu_job_check(job, &model->arena);
     }
     if (ok && after == before) {
         const char *problem = source->clips.count == 0
@@ -81,9 +81,9 @@ static bool add_file(muster_job *job, mu_character *character, const char *path,
 }
 
 // Whether it is the model, or one of the first `count` of the options' files.
-static bool is_taken(const mu_character *character, const char *path, const muster_load_options *options,
+static bool is_taken(const mu_model *model, const char *path, const muster_load_options *options,
                      size_t count) {
-    bool taken = mu_platform_same_file(path, character->path);
+    bool taken = mu_platform_same_file(path, model->path);
     for (size_t i = 0; i < count; i++) {
         taken |= mu_platform_same_file(path, options->clip_files[i]);
     }
@@ -95,10 +95,10 @@ static int compare_names(const void *a, const void *b) {
 }
 
 // A model that Muster wrote beside its source has these clips already.
-static bool add_files_beside(muster_job *job, mu_character *character, const muster_load_options *options,
+static bool add_files_beside(muster_job *job, mu_model *model, const muster_load_options *options,
                              mu_arena *scratch) {
-    const char *folder = mu_path_folder(scratch, character->path);
-    const char *stem = mu_path_stem(scratch, character->path);
+    const char *folder = mu_path_folder(scratch, model->path);
+    const char *stem = mu_path_stem(scratch, model->path);
     mu_string_list names = {0};
     if (!folder || !stem || !mu_platform_list(scratch, folder, &names) || names.count == 0) {
         return mu_job_check(job, scratch);
@@ -113,27 +113,27 @@ static bool add_files_beside(muster_job *job, mu_character *character, const mus
         }
         const char *path = mu_path_join(scratch, folder, name);
         const char *clip = name_from_path(scratch, name);
-        if (path && clip && !is_taken(character, path, options, options->clip_file_count) &&
-            !has_clip(character, clip)) {
-            ok = add_file(job, character, path, options->allow_outside_files, false);
+        if (path && clip && !is_taken(model, path, options, options->clip_file_count) &&
+            !has_clip(model, clip)) {
+            ok = add_file(job, model, path, options->allow_outside_files, false);
         }
     }
     return ok && mu_job_check(job, scratch);
 }
 
-bool mu_add_clip_files(muster_job *job, mu_character *character, const muster_load_options *options) {
+bool mu_add_clip_files(muster_job *job, mu_model *model, const muster_load_options *options) {
     for (size_t i = 0; i < options->clip_file_count; i++) {
         const char *path = options->clip_files ? options->clip_files[i] : NULL;
         if (!path) {
             return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "clip file %zu of the load options is NULL", i);
         }
-        if (!is_taken(character, path, options, i) &&
-            !add_file(job, character, path, options->allow_outside_files, true)) {
+        if (!is_taken(model, path, options, i) &&
+            !add_file(job, model, path, options->allow_outside_files, true)) {
             return false;
         }
     }
     mu_arena scratch = mu_job_arena(job);
-    bool ok = add_files_beside(job, character, options, &scratch);
+    bool ok = add_files_beside(job, model, options, &scratch);
     mu_arena_clear(&scratch);
     return ok;
 }

@@ -5,6 +5,6 @@
 #include "tools/model/model.h"
 
 // Adds the clips of the options' files, then of each `<name>@<clip>.fbx` beside the model.
-bool mu_add_clip_files(muster_job *job, mu_character *character, const muster_load_options *options);
+bool mu_add_clip_files(muster_job *job, mu_model *model, const muster_load_options *options);
 
 #endif

@@ -45,32 +45,32 @@ static const file_format *format_of_file(const char *path, mu_bytes bytes) {
     return format_of_path(path);
 }
 
-bool mu_model_decode(muster_job *job, mu_character *character, mu_bytes bytes, bool allow_outside_files) {
-    const file_format *format = format_of_file(character->path, bytes);
+bool mu_model_decode(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {
+    const file_format *format = format_of_file(model->path, bytes);
     if (!format) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_UNSUPPORTED,
                            "%s: is not a kind of model that Muster reads; use .glb, .gltf, .fbx or .obj",
-                           character->path);
+                           model->path);
     }
     if (bytes.size == 0) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: is empty; export it again", character->path);
+        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: is empty; export it again", model->path);
     }
-    return format->read(job, character, bytes, allow_outside_files) && mu_job_check(job, &character->arena) &&
-           mu_check_nodes(job, character);
+    return format->read(job, model, bytes, allow_outside_files) && mu_job_check(job, &model->arena) &&
+           mu_check_nodes(job, model);
 }
 
-mu_character *mu_model_read(muster_job *job, const char *path, bool allow_outside_files) {
-    mu_character *character = mu_character_create(job, path);
+mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files) {
+    mu_model *model = mu_model_create(job, path);
     mu_arena scratch = mu_job_arena(job);
     mu_bytes bytes;
-    bool ok = character && mu_file_read(job, &scratch, path, &bytes) &&
-              mu_model_decode(job, character, bytes, allow_outside_files);
+    bool ok = model && mu_file_read(job, &scratch, path, &bytes) &&
+              mu_model_decode(job, model, bytes, allow_outside_files);
     mu_arena_clear(&scratch);
     if (!ok) {
-        muster_model_destroy(character);
+        muster_model_destroy(model);
         return NULL;
     }
-    return character;
+    return model;
 }
 
 void muster_load_options_init(muster_load_options *options, size_t size) {
@@ -78,21 +78,20 @@ void muster_load_options_init(muster_load_options *options, size_t size) {
     mu_sized_write(options, size, &defaults, sizeof defaults);
 }
 
-static bool check_has_mesh(muster_job *job, const mu_character *character) {
-    for (uint32_t i = 0; i < character->level_count; i++) {
-        if (character->levels[i].parts.count > 0) {
+static bool check_has_mesh(muster_job *job, const mu_model *model) {
+    for (uint32_t i = 0; i < model->level_count; i++) {
+        if (model->levels[i].parts.count > 0) {
             return true;
         }
     }
-    const char *cure = character->clips.count > 0
+    const char *cure = model->clips.count > 0
                            ? "export it with its mesh, or add its clips to a model with --clips"
                            : "export it with its mesh selected";
-    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no mesh in its scene; %s", character->path, cure);
+    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no mesh in its scene; %s", model->path, cure);
 }
 
-bool mu_model_find_levels(muster_job *job, mu_character *character) {
-    return check_has_mesh(job, character) && mu_find_named_levels(job, character) &&
-           mu_check_level_sizes(job, character);
+bool mu_model_find_levels(muster_job *job, mu_model *model) {
+    return check_has_mesh(job, model) && mu_find_named_levels(job, model) && mu_check_level_sizes(job, model);
 }
 
 muster_model *muster_model_load(muster_job *job, const char *path, const muster_load_options *options) {
@@ -104,13 +103,13 @@ muster_model *muster_model_load(muster_job *job, const char *path, const muster_
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_model_load() needs a path");
         return NULL;
     }
-    mu_character *character = mu_model_read(job, path, chosen.allow_outside_files);
-    bool ok = character && mu_model_find_levels(job, character) && mu_add_clip_files(job, character, &chosen);
+    mu_model *model = mu_model_read(job, path, chosen.allow_outside_files);
+    bool ok = model && mu_model_find_levels(job, model) && mu_add_clip_files(job, model, &chosen);
     if (!ok) {
-        muster_model_destroy(character);
+        muster_model_destroy(model);
         return NULL;
     }
-    return character;
+    return model;
 }
 
 bool mu_model_can_write(const char *path) {
@@ -118,14 +117,14 @@ bool mu_model_can_write(const char *path) {
     return format && format->write;
 }
 
-bool mu_model_encode(muster_job *job, const mu_character *character, const char *path, mu_outputs *outputs) {
+bool mu_model_encode(muster_job *job, const mu_model *model, const char *path, mu_outputs *outputs) {
     const file_format *format = format_of_path(path);
     if (!format || !format->write) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_UNSUPPORTED,
                            "%s: is not a kind of model that Muster writes; end it in .glb, .gltf or .fbx",
                            path);
     }
-    return format->write(job, character, path, outputs);
+    return format->write(job, model, path, outputs);
 }
 
 bool muster_model_save(muster_job *job, const muster_model *model, const char *path) {

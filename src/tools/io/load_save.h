@@ -8,23 +8,23 @@
 
 // Fills an empty character, whose path is set, from its file. `bytes` are followed by a zero and do
 // not outlive the call. A reader puts every part into LOD0, unless the format has levels of its own.
-typedef bool mu_reader(muster_job *job, mu_character *character, mu_bytes bytes, bool allow_outside_files);
+typedef bool mu_reader(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files);
 
 // Adds the file at `path`, and any that go with it, to `outputs`.
-typedef bool mu_writer(muster_job *job, const mu_character *character, const char *path, mu_outputs *outputs);
+typedef bool mu_writer(muster_job *job, const mu_model *model, const char *path, mu_outputs *outputs);
 
-// The reader that suits the bytes and the character's path, and the checks that every format shares.
+// The reader that suits the bytes and the model's path, and the checks that every format shares.
 mu_reader mu_model_decode;
 
 // Refuses a character with no mesh, finds the levels that names mark, and holds them to the limits.
-bool mu_model_find_levels(muster_job *job, mu_character *character);
+bool mu_model_find_levels(muster_job *job, mu_model *model);
 
 // One file as it stands: it may have no mesh, and neither levels by name nor other files' clips.
-mu_character *mu_model_read(muster_job *job, const char *path, bool allow_outside_files);
+mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files);
 
 bool mu_model_can_write(const char *path);
 
-// Encodes in the format that the path's extension names. The outputs do not point into the character.
-bool mu_model_encode(muster_job *job, const mu_character *character, const char *path, mu_outputs *outputs);
+// Encodes in the format that the path's extension names. The outputs do not point into the model.
+bool mu_model_encode(muster_job *job, const mu_model *model, const char *path, mu_outputs *outputs);
 
 #endif

@@ -17,7 +17,7 @@ static bool has_topology(const mu_mesh *mesh, mu_topology topology) {
 }
 
 static void list_node(const mu_node *node, mu_arena *arena, mu_skipped_list *list) {
-    json_t *json = mu_gltf_parse_carried(node->carried);
+    json_t *json = mu_gltf_parse_passthrough(node->passthrough);
     arena->failed |= !json;
     note(arena, list, json_object_get(json, "camera"), (mu_skipped){"camera", node->name, "the camera on"});
     note(arena, list, mu_gltf_extension(json, "KHR_lights_punctual"),
@@ -28,34 +28,34 @@ static void list_node(const mu_node *node, mu_arena *arena, mu_skipped_list *lis
 }
 
 static void list_clip(const mu_clip *clip, mu_arena *arena, mu_skipped_list *list) {
-    json_t *json = mu_gltf_parse_carried(clip->carried);
+    json_t *json = mu_gltf_parse_passthrough(clip->passthrough);
     arena->failed |= !json;
     note(arena, list, json_object_get(json, "channels"),
          (mu_skipped){"channels", clip->name, "the animation of materials, cameras or lights in"});
     json_decref(json);
 }
 
-void mu_list_skipped(const mu_character *character, mu_arena *arena, mu_skipped_list *list) {
-    for (size_t i = 0; i < character->meshes.count; i++) {
-        const mu_mesh *mesh = &character->meshes.items[i];
+void mu_list_skipped(const mu_model *model, mu_arena *arena, mu_skipped_list *list) {
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        const mu_mesh *mesh = &model->meshes.items[i];
         note(arena, list, has_topology(mesh, MU_LINES),
              (mu_skipped){"lines", mesh->name, "the lines of the mesh"});
         note(arena, list, has_topology(mesh, MU_POINTS),
              (mu_skipped){"points", mesh->name, "the points of the mesh"});
     }
-    for (size_t i = 0; i < character->other_parts.count; i++) {
-        const char *name = character->nodes.items[character->other_parts.items[i].node].name;
+    for (size_t i = 0; i < model->other_parts.count; i++) {
+        const char *name = model->nodes.items[model->other_parts.items[i].node].name;
         note(arena, list, true, (mu_skipped){"outside_scene", name, "the mesh outside the scene on"});
     }
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        list_node(&character->nodes.items[i], arena, list);
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        list_node(&model->nodes.items[i], arena, list);
     }
-    for (size_t i = 0; i < character->images.count; i++) {
-        const mu_image *image = &character->images.items[i];
+    for (size_t i = 0; i < model->images.count; i++) {
+        const mu_image *image = &model->images.items[i];
         note(arena, list, image->encoded.size == 0,
              (mu_skipped){"texture", image->uri ? image->uri : image->name, "the unread texture"});
     }
-    for (size_t i = 0; i < character->clips.count; i++) {
-        list_clip(&character->clips.items[i], arena, list);
+    for (size_t i = 0; i < model->clips.count; i++) {
+        list_clip(&model->clips.items[i], arena, list);
     }
 }

@@ -14,6 +14,6 @@ typedef struct mu_skipped {
 typedef MU_LIST(mu_skipped) mu_skipped_list;
 
 // Appends them. If memory runs out, the arena has failed.
-void mu_list_skipped(const mu_character *character, mu_arena *arena, mu_skipped_list *list);
+void mu_list_skipped(const mu_model *model, mu_arena *arena, mu_skipped_list *list);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct mover {
 } mover;
 
 typedef struct budget {
-    const mu_character *character;
+    const mu_model *model;
     mu_surface surface;
     mover *movers;     // a palette entry each
     mu_matrix *worlds; // every node's, in each pose
@@ -49,7 +49,7 @@ static void gather_section(budget *work, const mu_section *section, const mu_vec
         for (size_t i = first; i < first + surface->influence_count && surface->vertex_weights[i] > 0; i++) {
             mover *one = &work->movers[surface->vertex_bones[i]];
             one->bone = surface->vertex_bones[i];
-            one->skin = section->skinned ? &work->character->skins.items[section->part.skin] : NULL;
+            one->skin = section->skinned ? &work->model->skins.items[section->part.skin] : NULL;
             add_vertex(&one->spread, section->primitive->positions[indices[corner] - section->first_vertex],
                        (area + 1e-20) * surface->vertex_weights[i]);
         }
@@ -57,29 +57,29 @@ static void gather_section(budget *work, const mu_section *section, const mu_vec
 }
 
 static bool budget_init(muster_job *job, mu_arena *arena, mu_moments training, budget *work) {
-    const mu_character *character = work->character;
-    size_t node_count = character->nodes.count;
-    if (!mu_surface_init(job, arena, character, &character->levels[0], &work->surface)) {
+    const mu_model *model = work->model;
+    size_t node_count = model->nodes.count;
+    if (!mu_surface_init(job, arena, model, &model->levels[0], &work->surface)) {
         return false;
     }
     work->movers = MU_NEW(arena, mover, work->surface.bone_count);
     work->worlds = MU_NEW(arena, mu_matrix, training.count * node_count);
-    work->in_skin = MU_NEW(arena, bool, character->skins.count *node_count);
+    work->in_skin = MU_NEW(arena, bool, model->skins.count *node_count);
     work->in_use = MU_NEW(arena, bool, node_count);
     work->costs = MU_NEW(arena, double, node_count);
     mu_matrix *palette = MU_NEW(arena, mu_matrix, work->surface.bone_count);
     mu_vec3 *posed = MU_NEW(arena, mu_vec3, work->surface.vertex_count);
     mu_pose pose;
-    if (!mu_pose_init(&pose, arena, character)) {
+    if (!mu_pose_init(&pose, arena, model)) {
         return mu_fail_memory(&job->error);
     }
     mu_surface_pose(&work->surface, &pose, palette, posed, NULL);
     for (uint32_t i = 0; i < work->surface.section_count; i++) {
         gather_section(work, &work->surface.sections[i], posed);
     }
-    for (size_t skin = 0; skin < character->skins.count; skin++) {
-        for (uint32_t j = 0; j < character->skins.items[skin].joint_count; j++) {
-            work->in_skin[skin * node_count + character->skins.items[skin].joints[j]] = true;
+    for (size_t skin = 0; skin < model->skins.count; skin++) {
+        for (uint32_t j = 0; j < model->skins.items[skin].joint_count; j++) {
+            work->in_skin[skin * node_count + model->skins.items[skin].joints[j]] = true;
         }
     }
     // The rest pose comes first. It is left out, or a fist that every clip holds would seem to move.
@@ -95,7 +95,7 @@ static bool budget_init(muster_job *job, mu_arena *arena, mu_moments training, b
 
 static mu_matrix skinning_matrix(const budget *work, const mover *one, uint32_t pose) {
     const mu_bone *bone = &work->surface.bones[one->bone];
-    return mu_matrix_multiply(&work->worlds[pose * work->character->nodes.count + bone->node],
+    return mu_matrix_multiply(&work->worlds[pose * work->model->nodes.count + bone->node],
                               &bone->inverse_bind);
 }
 
@@ -114,7 +114,7 @@ static double squared_gap(const moments *spread, const mu_matrix *a, const mu_ma
 }
 
 static double stray(const budget *work, const mover *one, int32_t heir) {
-    size_t node_count = work->character->nodes.count;
+    size_t node_count = work->model->nodes.count;
     mu_matrix usual = {0};
     for (uint32_t pose = 0; pose < work->pose_count; pose++) {
         mu_matrix undo;
@@ -145,18 +145,17 @@ static int32_t heir_above(const budget *work, const mover *one, int32_t node) {
     if (!one->skin) {
         return MU_NONE;
     }
-    const mu_character *character = work->character;
-    const bool *in_skin =
-        work->in_skin + (size_t)(one->skin - character->skins.items) * character->nodes.count;
+    const mu_model *model = work->model;
+    const bool *in_skin = work->in_skin + (size_t)(one->skin - model->skins.items) * model->nodes.count;
     do {
-        node = character->nodes.items[node].parent;
+        node = model->nodes.items[node].parent;
     } while (node != MU_NONE && (work->dropped[node] || !in_skin[node]));
     return node;
 }
 
 // Works out `in_use` and `costs`, and returns how many nodes are in use.
 static uint32_t take_stock(budget *work) {
-    for (size_t node = 0; node < work->character->nodes.count; node++) {
+    for (size_t node = 0; node < work->model->nodes.count; node++) {
         work->in_use[node] = false;
         work->costs[node] = 0;
     }
@@ -181,8 +180,8 @@ static uint32_t take_stock(budget *work) {
 
 // A joint that moves nothing must not inherit, or dropping its child would save no bone.
 static void drop_idle_joints(budget *work, const bool *kept) {
-    size_t node_count = work->character->nodes.count;
-    for (size_t i = 0; i < work->character->skins.count * node_count; i++) {
+    size_t node_count = work->model->nodes.count;
+    for (size_t i = 0; i < work->model->skins.count * node_count; i++) {
         size_t node = i % node_count;
         work->dropped[node] |= work->in_skin[i] && !work->in_use[node] && !kept[node];
     }
@@ -191,7 +190,7 @@ static void drop_idle_joints(budget *work, const bool *kept) {
 static int32_t cheapest(const budget *work, const bool *kept) {
     int32_t best = MU_NONE;
     double best_cost = INFINITY;
-    for (size_t node = 0; node < work->character->nodes.count; node++) {
+    for (size_t node = 0; node < work->model->nodes.count; node++) {
         if (work->in_use[node] && !kept[node] && !work->dropped[node] && work->costs[node] < best_cost) {
             best = (int32_t)node;
             best_cost = work->costs[node];
@@ -200,10 +199,10 @@ static int32_t cheapest(const budget *work, const bool *kept) {
     return best;
 }
 
-bool mu_drop_cheapest_bones(muster_job *job, const mu_character *character, mu_moments training,
-                            const bool *kept, uint32_t limit, bool *dropped) {
+bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, mu_moments training, const bool *kept,
+                            uint32_t limit, bool *dropped) {
     mu_arena scratch = mu_job_arena(job);
-    budget work = {.character = character, .dropped = dropped};
+    budget work = {.model = model, .dropped = dropped};
     bool ok = budget_init(job, &scratch, training, &work);
     if (ok) {
         take_stock(&work);

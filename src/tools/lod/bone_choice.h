@@ -7,11 +7,11 @@
 
 // Sets the flag of every joint that one of the groups, names or patterns stands for. A name that
 // matches no joint is an error, and such a pattern a warning.
-bool mu_flag_bones(muster_job *job, const mu_character *character, mu_string_list wanted, bool *flags);
+bool mu_flag_bones(muster_job *job, const mu_model *model, mu_string_list wanted, bool *flags);
 
 // Adds to `dropped`, cheapest first, until at most `limit` nodes move LOD0's vertices or no more can
 // go. A bone's cost is how far its vertices would stray in the training poses. Flags are by node.
-bool mu_drop_cheapest_bones(muster_job *job, const mu_character *character, mu_moments training,
-                            const bool *kept, uint32_t limit, bool *dropped);
+bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, mu_moments training, const bool *kept,
+                            uint32_t limit, bool *dropped);
 
 #endif

@@ -143,10 +143,10 @@ static bool is_face(place at, bool skeleton_has_head) {
     return at.own & FACE || (at.own & MAYBE_FACE && on_head) || (at.above & FACE && at.above & HEAD);
 }
 
-bool *mu_joint_flags(const mu_character *character, mu_arena *arena) {
-    bool *flags = MU_NEW(arena, bool, character->nodes.count);
-    for (size_t i = 0; flags && i < character->skins.count; i++) {
-        const mu_skin *skin = &character->skins.items[i];
+bool *mu_joint_flags(const mu_model *model, mu_arena *arena) {
+    bool *flags = MU_NEW(arena, bool, model->nodes.count);
+    for (size_t i = 0; flags && i < model->skins.count; i++) {
+        const mu_skin *skin = &model->skins.items[i];
         for (uint32_t j = 0; j < skin->joint_count; j++) {
             flags[skin->joints[j]] = true;
         }
@@ -154,11 +154,11 @@ bool *mu_joint_flags(const mu_character *character, mu_arena *arena) {
     return flags;
 }
 
-uint8_t *mu_bone_groups(const mu_character *character, mu_arena *arena) {
-    size_t count = character->nodes.count;
-    const mu_node *nodes = character->nodes.items;
-    const bool *joints = mu_joint_flags(character, arena);
-    const int32_t *order = mu_character_node_order(character, arena);
+uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena) {
+    size_t count = model->nodes.count;
+    const mu_node *nodes = model->nodes.items;
+    const bool *joints = mu_joint_flags(model, arena);
+    const int32_t *order = mu_model_node_order(model, arena);
     place *places = MU_NEW(arena, place, count);
     uint8_t *groups = MU_NEW(arena, uint8_t, count);
     if (arena->failed) {

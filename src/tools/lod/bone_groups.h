@@ -17,9 +17,9 @@ const char *mu_bone_group_name(mu_bone_group group);
 
 // For each node, bit `1 << group` of every group that it is in. Only joints are in any. NULL if
 // memory ran out.
-uint8_t *mu_bone_groups(const mu_character *character, mu_arena *arena);
+uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena);
 
 // A flag a node: whether any skin has it. NULL if memory ran out.
-bool *mu_joint_flags(const mu_character *character, mu_arena *arena);
+bool *mu_joint_flags(const mu_model *model, mu_arena *arena);
 
 #endif

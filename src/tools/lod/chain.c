@@ -48,7 +48,7 @@ static bool begin_stage(muster_job *job, const char *stage, float start, float s
 
 static bool survey_source(building *work) {
     muster_job *job = work->maker.job;
-    const mu_character *source = work->maker.chain->source;
+    const mu_model *source = work->maker.chain->source;
     mu_arena scratch = mu_job_arena(job);
     mu_surface surface = {0};
     mu_pose rest;
@@ -100,7 +100,7 @@ static bool choose_bones(building *work) {
     return ok;
 }
 
-static bool prepare(building *work, const mu_character *model) {
+static bool prepare(building *work, const mu_model *model) {
     muster_job *job = work->maker.job;
     muster_chain *chain = work->maker.chain;
     if (!check_options(job, &work->options) ||
@@ -111,7 +111,7 @@ static bool prepare(building *work, const mu_character *model) {
     chain->pixel_budget = work->options.pixel_budget;
     chain->screen_pixels = work->options.screen_pixels;
     chain->source = mu_select_source(job, model, &work->options, &chain->synthetic);
-    chain->moving = chain->source ? mu_character_view(job, chain->source) : NULL;
+    chain->moving = chain->source ? mu_model_view(job, chain->source) : NULL;
     if (!chain->moving || !survey_source(work) ||
         !mu_frames_choose(job, &chain->arena, chain->source, MU_TRAINING_POSES, &chain->frames) ||
         !choose_bones(work)) {
@@ -169,21 +169,21 @@ static bool make_levels(building *work) {
 static bool measure_levels(building *work) {
     muster_job *job = work->maker.job;
     muster_chain *chain = work->maker.chain;
-    mu_subject subjects[MU_MAX_SUBJECTS];
-    mu_measurement results[MU_MAX_SUBJECTS];
+    mu_candidate candidates[MU_MAX_CANDIDATES];
+    mu_measurement results[MU_MAX_CANDIDATES];
     uint32_t count = 0;
     uint32_t first = chain->levels[0].weights == MU_WEIGHTS_SOURCE; // such a LOD0 is the source itself
     for (uint32_t i = first; i < chain->level_count; i++) {
-        subjects[count++] = (mu_subject){chain->moving, &work->made[i].chosen, MU_MEASURE_PEAK};
+        candidates[count++] = (mu_candidate){chain->moving, &work->made[i].chosen, MU_MEASURE_PEAK};
         if (work->maker.skinned) {
-            subjects[count++] = (mu_subject){chain->moving, &work->made[i].beaten, MU_MEASURE_MOTION};
+            candidates[count++] = (mu_candidate){chain->moving, &work->made[i].beaten, MU_MEASURE_MOTION};
         }
     }
     mu_measurement none = {.worst_frame = chain->frames.measuring.items[0]};
     none.peak_frame = none.worst_frame;
     none.clips = MU_NEW(&chain->arena, mu_deviation, chain->source->clips.count);
     if (!begin_stage(job, "measuring", BUILDING_SHARE, 1 - BUILDING_SHARE) ||
-        !mu_measure(job, &chain->arena, chain->source, &chain->frames, subjects, count, results)) {
+        !mu_measure(job, &chain->arena, chain->source, &chain->frames, candidates, count, results)) {
         return false;
     }
     const mu_measurement *next = results;
@@ -254,7 +254,7 @@ static void warn_about_level(const building *work, uint32_t number) {
     }
 }
 
-static void warn_about_chain(const building *work, const mu_character *model, uint32_t early_level) {
+static void warn_about_chain(const building *work, const mu_model *model, uint32_t early_level) {
     muster_job *job = work->maker.job;
     if (model->level_count > 1) {
         mu_warn(job, "%s: already has levels; the new chain starts from its LOD0 and replaces the others",
@@ -276,10 +276,10 @@ static void warn_about_chain(const building *work, const mu_character *model, ui
 }
 
 // The result gets the model's meshes and the chosen levels', and none of those that were beaten.
-static bool assemble(building *work, const mu_character *model) {
+static bool assemble(building *work, const mu_model *model) {
     muster_chain *chain = work->maker.chain;
-    mu_character *moving = chain->moving;
-    mu_character *result = chain->result = mu_character_view(work->maker.job, model);
+    mu_model *moving = chain->moving;
+    mu_model *result = chain->result = mu_model_view(work->maker.job, model);
     if (!result) {
         return false;
     }
@@ -300,7 +300,7 @@ static bool assemble(building *work, const mu_character *model) {
     return mu_job_check(work->maker.job, &result->arena);
 }
 
-static bool finish(building *work, const mu_character *model, size_t first_warning) {
+static bool finish(building *work, const mu_model *model, size_t first_warning) {
     muster_job *job = work->maker.job;
     muster_chain *chain = work->maker.chain;
     warn_about_chain(work, model, mu_set_screen_heights(chain, work->options.cull_below));
@@ -311,7 +311,7 @@ static bool finish(building *work, const mu_character *model, size_t first_warni
     return mu_job_check(job, &chain->arena) && assemble(work, model) && mu_progress(job, "measuring", 1);
 }
 
-muster_chain *mu_chain_build(muster_job *job, const mu_character *model, const muster_lod_options *options,
+muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muster_lod_options *options,
                              size_t first_warning) {
     mu_arena arena = mu_job_arena(job);
     muster_chain *chain = MU_NEW(&arena, muster_chain, 1);

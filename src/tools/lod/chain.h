@@ -32,9 +32,9 @@ struct muster_chain {
     mu_arena arena;
     // What the levels were built from and measured against: the chosen meshes as its only level, and
     // the chosen or synthetic clips. Moments and by-clip errors index these clips.
-    mu_character *source;
-    mu_character *moving; // the levels, with the clips of `source`: pose this one for pictures
-    mu_character *result; // the levels, with the model's own clips: write this one
+    mu_model *source;
+    mu_model *moving; // the levels, with the clips of `source`: pose this one for pictures
+    mu_model *result; // the levels, with the model's own clips: write this one
     mu_frames frames;
     bool synthetic;
     mu_chain_level levels[MUSTER_MAX_LEVELS];
@@ -47,7 +47,7 @@ struct muster_chain {
 
 // muster_chain_build(), whose `warnings` also list the job's from number `first_warning` on, such as
 // those from reading the model.
-muster_chain *mu_chain_build(muster_job *job, const mu_character *model, const muster_lod_options *options,
+muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muster_lod_options *options,
                              size_t first_warning);
 
 #endif

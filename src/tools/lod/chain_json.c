@@ -46,12 +46,12 @@ json_t *mu_json_strings(const char *const *texts, size_t count) {
     return array;
 }
 
-static json_t *moment_to_json(const mu_character *source, mu_moment moment) {
+static json_t *moment_to_json(const mu_model *source, mu_moment moment) {
     const char *clip = moment.clip == MU_NONE ? NULL : source->clips.items[moment.clip].name;
     return json_pack("{ss?sf}", "clip", clip, "time", (double)moment.time);
 }
 
-static json_t *clips_to_json(const mu_character *source, const mu_deviation *errors) {
+static json_t *clips_to_json(const mu_model *source, const mu_deviation *errors) {
     json_t *clips = json_array();
     for (size_t i = 0; i < source->clips.count; i++) {
         json_t *clip = json_pack("{ss}", "clip", source->clips.items[i].name);
@@ -61,8 +61,7 @@ static json_t *clips_to_json(const mu_character *source, const mu_deviation *err
     return clips;
 }
 
-json_t *mu_level_to_json(const mu_character *source, const mu_level_counts *counts,
-                         const mu_measurement *error) {
+json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, const mu_measurement *error) {
     json_t *level = with(json_object(), "triangles", json_integer((json_int_t)counts->triangles));
     level = with(level, "vertices", json_integer((json_int_t)counts->vertices));
     level = with(level, "bones", json_integer(counts->bones));
@@ -78,7 +77,7 @@ json_t *mu_level_to_json(const mu_character *source, const mu_level_counts *coun
     return with(level, "clips", clips_to_json(source, error->clips));
 }
 
-json_t *mu_result_to_json(const mu_character *source, const mu_frames *frames, bool synthetic) {
+json_t *mu_result_to_json(const mu_model *source, const mu_frames *frames, bool synthetic) {
     const char *real_motion = source->clips.count ? "clips" : "none";
     json_t *result = json_pack("{siss}", "version", FORMAT_VERSION, "generator", "Muster " MUSTER_VERSION);
     result = with(result, "source", mu_json_printable(mu_path_name(source->path)));
@@ -93,7 +92,7 @@ static json_t *weights_to_json(const mu_measurement *error) {
     return with(errors, "training_rms_mm", millimetres(error->training.rms));
 }
 
-static json_t *dropped_to_json(const mu_character *source, const bool *dropped) {
+static json_t *dropped_to_json(const mu_model *source, const bool *dropped) {
     json_t *names = json_array();
     for (size_t node = 0; dropped && node < source->nodes.count; node++) {
         names = dropped[node] ? append(names, json_string(source->nodes.items[node].name)) : names;

@@ -27,7 +27,7 @@ static void restore_other_primitives(mu_arena *arena, const mu_mesh *source, mu_
 }
 
 static bool add_parts(const mu_level_maker *maker, mu_mesh *meshes, bool is_first, mu_level *level) {
-    mu_character *moving = maker->chain->moving;
+    mu_model *moving = maker->chain->moving;
     const mu_part_list *originals = &maker->chain->source->levels[0].parts;
     *level = (mu_level){0};
     for (size_t i = 0; i < originals->count; i++) {
@@ -55,13 +55,13 @@ static bool simplify(const mu_level_maker *maker, const mu_simplify_request *req
 }
 
 // Reports no progress, since the level's own stretch of it has been spent.
-static bool measure_quietly(const mu_level_maker *maker, const mu_subject *subjects, uint32_t count,
+static bool measure_quietly(const mu_level_maker *maker, const mu_candidate *candidates, uint32_t count,
                             mu_measurement *results) {
     muster_job *job = maker->job;
     muster_chain *chain = maker->chain;
     muster_job_options options = job->options;
     job->options.progress = NULL;
-    bool ok = mu_measure(job, &chain->arena, chain->source, &chain->frames, subjects, count, results);
+    bool ok = mu_measure(job, &chain->arena, chain->source, &chain->frames, candidates, count, results);
     job->options = options;
     return ok;
 }
@@ -70,9 +70,9 @@ static bool choose_weights(const mu_level_maker *maker, mu_made_level *made) {
     if (made->weights == MU_WEIGHTS_SOURCE || made->counts.triangles == 0) {
         return true;
     }
-    const mu_character *moving = maker->chain->moving;
-    const mu_subject rivals[2] = {{moving, &made->chosen, MU_MEASURE_TRAINING},
-                                  {moving, &made->beaten, MU_MEASURE_TRAINING}};
+    const mu_model *moving = maker->chain->moving;
+    const mu_candidate rivals[2] = {{moving, &made->chosen, MU_MEASURE_TRAINING},
+                                    {moving, &made->beaten, MU_MEASURE_TRAINING}};
     mu_measurement errors[2];
     if (!measure_quietly(maker, rivals, 2, errors)) {
         return false;
@@ -85,7 +85,7 @@ static bool choose_weights(const mu_level_maker *maker, mu_made_level *made) {
 }
 
 bool mu_make_first_level(const mu_level_maker *maker, mu_made_level *made) {
-    const mu_character *source = maker->chain->source;
+    const mu_model *source = maker->chain->source;
     *made = (mu_made_level){.chosen = source->levels[0], .weights = MU_WEIGHTS_SOURCE};
     if (!mu_count_level(maker->job, source, &made->chosen, &made->counts)) {
         return false;
@@ -150,10 +150,10 @@ static bool meet_error(const mu_level_maker *maker, mu_simplify_request request,
     request.triangle_count = previous.triangles / 2;
     for (int tries = 0; tries < ERROR_TRIES; tries++) {
         mu_made_level made;
-        mu_subject subject = {maker->chain->moving, &made.chosen, MU_MEASURE_PEAK};
+        mu_candidate candidate = {maker->chain->moving, &made.chosen, MU_MEASURE_PEAK};
         mu_measurement error = {.all_frames_max = INFINITY};
         if (!make_smaller(maker, request, previous, &made) ||
-            (made.counts.triangles > 0 && !measure_quietly(maker, &subject, 1, &error))) {
+            (made.counts.triangles > 0 && !measure_quietly(maker, &candidate, 1, &error))) {
             return false;
         }
         double count = (double)request.triangle_count;
@@ -180,7 +180,7 @@ bool mu_make_level(const mu_level_maker *maker, const mu_level_spec *spec, mu_si
     if (spec->unit == MU_SIZE_ERROR) {
         return meet_error(maker, request, spec->size / 1000, previous, made);
     }
-    const mu_character *source = maker->chain->source;
+    const mu_model *source = maker->chain->source;
     double whole =
         spec->unit == MU_SIZE_RATIO ? (double)mu_level_triangle_count(source, &source->levels[0]) : 1;
     request.triangle_count = (size_t)fmin(fmax(spec->size * whole + 1e-6, 1), (double)previous.triangles - 1);

@@ -24,10 +24,10 @@ bool mu_name_is_wanted(const char *name, const char *wanted) {
     return mu_text_matches(name, wanted) || (colon && mu_text_matches(colon + 1, wanted));
 }
 
-bool mu_number_nameless_clips(mu_character *character) {
-    for (size_t i = 0; i < character->clips.count; i++) {
-        mu_clip *clip = &character->clips.items[i];
-        const char *name = clip->name[0] ? clip->name : mu_arena_format(&character->arena, "#%zu", i);
+bool mu_number_nameless_clips(mu_model *model) {
+    for (size_t i = 0; i < model->clips.count; i++) {
+        mu_clip *clip = &model->clips.items[i];
+        const char *name = clip->name[0] ? clip->name : mu_arena_format(&model->arena, "#%zu", i);
         if (!name) {
             return false;
         }
@@ -70,7 +70,7 @@ static bool vote(muster_job *job, const ballot *from, muster_strings included, m
     return ok;
 }
 
-static bool select_meshes(muster_job *job, mu_character *view, const muster_lod_options *options) {
+static bool select_meshes(muster_job *job, mu_model *view, const muster_lod_options *options) {
     mu_part_list *parts = &view->levels[0].parts;
     ballot from = {view->path, "mesh", MU_NEW(&view->arena, candidate, parts->count), parts->count};
     if (!from.candidates) {
@@ -95,7 +95,7 @@ static bool select_meshes(muster_job *job, mu_character *view, const muster_lod_
                                                  : "has no triangles; export the mesh with its faces");
 }
 
-static bool select_clips(muster_job *job, mu_character *view, const muster_lod_options *options) {
+static bool select_clips(muster_job *job, mu_model *view, const muster_lod_options *options) {
     ballot from = {view->path, "clip", MU_NEW(&view->arena, candidate, view->clips.count), view->clips.count};
     if (!from.candidates || !mu_number_nameless_clips(view)) {
         return mu_fail_memory(&job->error);
@@ -116,9 +116,9 @@ static bool select_clips(muster_job *job, mu_character *view, const muster_lod_o
     return true;
 }
 
-mu_character *mu_select_source(muster_job *job, const mu_character *model, const muster_lod_options *options,
-                               bool *synthetic) {
-    mu_character *view = mu_character_view(job, model);
+mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_lod_options *options,
+                           bool *synthetic) {
+    mu_model *view = mu_model_view(job, model);
     if (!view) {
         return NULL;
     }

@@ -7,11 +7,11 @@
 
 // A view of the model with the chosen meshes of LOD0 as its only level, and the chosen clips. If it
 // has joints and no clip, it gets synthetic motion, with a warning. NULL on failure.
-mu_character *mu_select_source(muster_job *job, const mu_character *model, const muster_lod_options *options,
-                               bool *synthetic);
+mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_lod_options *options,
+                           bool *synthetic);
 
 // Calls each nameless clip by its number, as in "#2". False if memory ran out.
-bool mu_number_nameless_clips(mu_character *character);
+bool mu_number_nameless_clips(mu_model *model);
 
 // Whether a name is, or matches, what the user wrote. A namespace such as "mixamorig:" may be left out.
 bool mu_name_is_wanted(const char *name, const char *wanted);

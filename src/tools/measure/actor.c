@@ -9,13 +9,13 @@ static bool is_same_clip(const mu_clip *a, const mu_clip *b) {
     return strcmp(a->name, b->name) == 0 && fabsf((a->end - a->start) - (b->end - b->start)) < 0.05F;
 }
 
-static int32_t find_own_clip(const mu_character *character, const mu_clip *wanted, size_t place) {
-    const mu_clip *clips = character->clips.items;
-    if (place < character->clips.count && is_same_clip(&clips[place], wanted)) {
+static int32_t find_own_clip(const mu_model *model, const mu_clip *wanted, size_t place) {
+    const mu_clip *clips = model->clips.items;
+    if (place < model->clips.count && is_same_clip(&clips[place], wanted)) {
         return (int32_t)place;
     }
     int32_t found = MU_NONE;
-    for (size_t i = 0; i < character->clips.count; i++) {
+    for (size_t i = 0; i < model->clips.count; i++) {
         if (is_same_clip(&clips[i], wanted)) {
             if (found != MU_NONE) {
                 return MU_NONE; // the name settles nothing
@@ -26,17 +26,17 @@ static int32_t find_own_clip(const mu_character *character, const mu_clip *wante
     return found;
 }
 
-static int32_t find_leader(const mu_character *source, const mu_character *character, size_t node) {
-    const char *name = character->nodes.items[node].name;
+static int32_t find_leader(const mu_model *source, const mu_model *model, size_t node) {
+    const char *name = model->nodes.items[node].name;
     if (node < source->nodes.count && strcmp(source->nodes.items[node].name, name) == 0) {
         return (int32_t)node;
     }
-    return name[0] ? mu_character_find_node(source, name) : MU_NONE;
+    return name[0] ? mu_model_find_node(source, name) : MU_NONE;
 }
 
 static void find_leaders(mu_actor *actor, const mu_pose *rest, const mu_pose *source_rest) {
-    for (size_t node = 0; node < actor->character->nodes.count; node++) {
-        int32_t leader = find_leader(source_rest->character, actor->character, node);
+    for (size_t node = 0; node < actor->model->nodes.count; node++) {
+        int32_t leader = find_leader(source_rest->model, actor->model, node);
         actor->leaders[node] = leader;
         actor->offsets[node] = mu_matrix_identity();
         mu_matrix undo;
@@ -80,33 +80,32 @@ static bool has_any_leader(const mu_actor *actor) {
 }
 
 // Following comes first, because exporters resample clips, and that is no error of the level's.
-static bool choose_motion(muster_job *job, mu_arena *arena, const mu_character *source, const mu_stance *rest,
+static bool choose_motion(muster_job *job, mu_arena *arena, const mu_model *source, const mu_stance *rest,
                           mu_actor *actor) {
-    const mu_character *character = actor->character;
+    const mu_model *model = actor->model;
     actor->own_clips = MU_NEW(arena, int32_t, source->clips.count);
-    actor->leaders = MU_NEW(arena, int32_t, character->nodes.count);
-    actor->offsets = MU_NEW(arena, mu_matrix, character->nodes.count);
+    actor->leaders = MU_NEW(arena, int32_t, model->nodes.count);
+    actor->offsets = MU_NEW(arena, mu_matrix, model->nodes.count);
     mu_pose source_rest;
     if (!mu_pose_init(&source_rest, arena, source)) {
         return mu_fail_memory(&job->error);
     }
     find_leaders(actor, &rest->pose, &source_rest);
     bool shared = shares_skeleton(rest, &source_rest);
-    bool can_follow = character->skins.count == 0 || has_any_leader(actor);
+    bool can_follow = model->skins.count == 0 || has_any_leader(actor);
     for (size_t clip = 0; clip < source->clips.count; clip++) {
-        actor->own_clips[clip] =
-            shared ? MU_NONE : find_own_clip(character, &source->clips.items[clip], clip);
+        actor->own_clips[clip] = shared ? MU_NONE : find_own_clip(model, &source->clips.items[clip], clip);
         if (actor->own_clips[clip] == MU_NONE && !can_follow) {
             return MU_JOB_FAIL(
                 job, MUSTER_ERROR_DATA,
                 "%s: has neither the clips nor the bone names of %s; export it on the same skeleton",
-                character->path, source->path);
+                model->path, source->path);
         }
     }
     return true;
 }
 
-static bool follows_in_some_clip(const mu_actor *actor, const mu_character *source) {
+static bool follows_in_some_clip(const mu_actor *actor, const mu_model *source) {
     for (size_t clip = 0; clip < source->clips.count; clip++) {
         if (actor->own_clips[clip] == MU_NONE) {
             return true;
@@ -116,7 +115,7 @@ static bool follows_in_some_clip(const mu_actor *actor, const mu_character *sour
 }
 
 // A renamed bone stays at rest, and that would pass for the level's own error.
-static void warn_of_leaderless_bone(muster_job *job, const mu_character *source, const mu_actor *actor) {
+static void warn_of_leaderless_bone(muster_job *job, const mu_model *source, const mu_actor *actor) {
     const mu_surface *surface = &actor->surface;
     for (size_t i = 0; i < (size_t)surface->vertex_count * surface->influence_count; i++) {
         int32_t node = surface->bones[surface->vertex_bones[i]].node;
@@ -125,7 +124,7 @@ static void warn_of_leaderless_bone(muster_job *job, const mu_character *source,
             mu_warn(job,
                     "%s: its bone '%s' is not in %s, so it does not bend and the errors may be too large; "
                     "export it with the source's bone names",
-                    actor->character->path, actor->character->nodes.items[node].name, source->path);
+                    actor->model->path, actor->model->nodes.items[node].name, source->path);
             return;
         }
     }
@@ -135,19 +134,19 @@ static bool init_vertices(mu_stance *stance, mu_arena *arena, const mu_actor *ac
     stance->actor = actor;
     stance->palette = MU_NEW(arena, mu_matrix, actor->surface.bone_count);
     stance->positions = MU_NEW(arena, mu_vec3, actor->surface.vertex_count);
-    return mu_pose_init(&stance->pose, arena, actor->character);
+    return mu_pose_init(&stance->pose, arena, actor->model);
 }
 
-bool mu_actor_init(muster_job *job, mu_arena *arena, const mu_character *source,
-                   const mu_character *character, const mu_level *level, mu_actor *actor, mu_stance *stance) {
-    *actor = (mu_actor){.character = character};
+bool mu_actor_init(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *model,
+                   const mu_level *level, mu_actor *actor, mu_stance *stance) {
+    *actor = (mu_actor){.model = model};
     mu_surface *surface = &actor->surface;
-    if (!mu_surface_init(job, arena, character, level, surface)) {
+    if (!mu_surface_init(job, arena, model, level, surface)) {
         return false;
     }
     if (surface->triangle_count == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no triangles to measure; export it with its mesh",
-                           character->path);
+                           model->path);
     }
     if (!init_vertices(stance, arena, actor)) {
         return mu_fail_memory(&job->error);
@@ -161,7 +160,7 @@ bool mu_actor_init(muster_job *job, mu_arena *arena, const mu_character *source,
     if (!choose_motion(job, arena, source, stance, actor)) {
         return false;
     }
-    if (level == &character->levels[0] && follows_in_some_clip(actor, source)) { // once a file
+    if (level == &model->levels[0] && follows_in_some_clip(actor, source)) { // once a file
         warn_of_leaderless_bone(job, source, actor);
     }
     return true;
@@ -173,10 +172,10 @@ bool mu_stance_init(mu_stance *stance, mu_arena *arena, const mu_actor *actor) {
 
 static void follow(mu_pose *pose, const mu_actor *actor, const mu_pose *source) {
     pose->key_time = source->key_time;
-    for (size_t i = 0; i < actor->character->nodes.count; i++) {
+    for (size_t i = 0; i < actor->model->nodes.count; i++) {
         int32_t index = pose->order[i];
         int32_t leader = actor->leaders[index];
-        const mu_node *node = &actor->character->nodes.items[index];
+        const mu_node *node = &actor->model->nodes.items[index];
         pose->morph_channels[index] = leader == MU_NONE ? NULL : source->morph_channels[leader];
         if (leader != MU_NONE) {
             pose->worlds[index] = mu_matrix_multiply(&source->worlds[leader], &actor->offsets[index]);

@@ -7,7 +7,7 @@
 
 // What every thread shares.
 typedef struct mu_actor {
-    const mu_character *character;
+    const mu_model *model;
     mu_surface surface;
     mu_bvh *tree;
     int32_t *own_clips; // for each of the source's clips; MU_NONE: follow the source's nodes
@@ -25,8 +25,8 @@ typedef struct mu_stance {
 } mu_stance;
 
 // Also makes a first stance, at rest.
-bool mu_actor_init(muster_job *job, mu_arena *arena, const mu_character *source,
-                   const mu_character *character, const mu_level *level, mu_actor *actor, mu_stance *stance);
+bool mu_actor_init(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *model,
+                   const mu_level *level, mu_actor *actor, mu_stance *stance);
 
 // False if memory ran out. Call mu_stance_take() before searching it.
 bool mu_stance_init(mu_stance *stance, mu_arena *arena, const mu_actor *actor);

@@ -16,12 +16,11 @@ static uint32_t mark_bones(const mu_surface *surface, const mu_section *section,
     return most;
 }
 
-bool mu_count_level(muster_job *job, const mu_character *character, const mu_level *level,
-                    mu_level_counts *counts) {
+bool mu_count_level(muster_job *job, const mu_model *model, const mu_level *level, mu_level_counts *counts) {
     mu_arena scratch = mu_job_arena(job);
     mu_surface surface;
-    bool *used_nodes = MU_NEW(&scratch, bool, character->nodes.count);
-    bool ok = mu_surface_init(job, &scratch, character, level, &surface);
+    bool *used_nodes = MU_NEW(&scratch, bool, model->nodes.count);
+    bool ok = mu_surface_init(job, &scratch, model, level, &surface);
     if (ok) {
         *counts = (mu_level_counts){.triangles = surface.triangle_count, .vertices = surface.vertex_count};
         for (uint32_t i = 0; i < surface.section_count; i++) {
@@ -29,7 +28,7 @@ bool mu_count_level(muster_job *job, const mu_character *character, const mu_lev
             counts->influences = MU_MAX(counts->influences, influences);
             counts->skinning_work += (size_t)influences * surface.sections[i].primitive->vertex_count;
         }
-        for (size_t node = 0; node < character->nodes.count; node++) {
+        for (size_t node = 0; node < model->nodes.count; node++) {
             counts->bones += used_nodes[node];
         }
     }

@@ -9,15 +9,15 @@ enum {
 
 typedef struct reader {
     mu_stance source;
-    mu_stance levels[MU_MAX_SUBJECTS];
+    mu_stance levels[MU_MAX_CANDIDATES];
 } reader;
 
 struct mu_gauge {
     mu_actor source;
-    mu_actor levels[MU_MAX_SUBJECTS];
-    mu_probes on_source[MU_MAX_SUBJECTS];
-    mu_probes on_level[MU_MAX_SUBJECTS];
-    uint32_t subject_count;
+    mu_actor levels[MU_MAX_CANDIDATES];
+    mu_probes on_source[MU_MAX_CANDIDATES];
+    mu_probes on_level[MU_MAX_CANDIDATES];
+    uint32_t candidate_count;
     reader readers[MOST_READERS];
     uint32_t reader_count;
 };
@@ -33,25 +33,25 @@ static bool add_readers(muster_job *job, mu_arena *arena, mu_gauge *gauge) {
     gauge->reader_count = MU_MIN(mu_tasks_worker_count(job->tasks), MOST_READERS);
     for (reader *one = gauge->readers + 1; one < gauge->readers + gauge->reader_count; one++) {
         mu_stance_init(&one->source, arena, &gauge->source);
-        for (uint32_t i = 0; i < gauge->subject_count; i++) {
+        for (uint32_t i = 0; i < gauge->candidate_count; i++) {
             mu_stance_init(&one->levels[i], arena, &gauge->levels[i]);
         }
     }
     return mu_job_check(job, arena);
 }
 
-mu_gauge *mu_gauge_create(muster_job *job, mu_arena *arena, const mu_character *source,
-                          const mu_subject *subjects, uint32_t subject_count) {
+mu_gauge *mu_gauge_create(muster_job *job, mu_arena *arena, const mu_model *source,
+                          const mu_candidate *candidates, uint32_t candidate_count) {
     mu_gauge *gauge = MU_NEW(arena, mu_gauge, 1);
     if (!mu_job_check(job, arena)) {
         return NULL;
     }
-    gauge->subject_count = subject_count;
+    gauge->candidate_count = candidate_count;
     reader *first = &gauge->readers[0];
     bool ok = mu_actor_init(job, arena, source, source, &source->levels[0], &gauge->source, &first->source);
-    for (uint32_t i = 0; ok && i < subject_count; i++) {
+    for (uint32_t i = 0; ok && i < candidate_count; i++) {
         mu_stance *level = &first->levels[i];
-        ok = mu_actor_init(job, arena, source, subjects[i].character, subjects[i].level, &gauge->levels[i],
+        ok = mu_actor_init(job, arena, source, candidates[i].model, candidates[i].level, &gauge->levels[i],
                            level);
         if (ok && !(mu_probes_place(arena, &first->source, level, &gauge->on_source[i]) &&
                     mu_probes_place(arena, level, &first->source, &gauge->on_level[i]))) {
@@ -64,8 +64,8 @@ mu_gauge *mu_gauge_create(muster_job *job, mu_arena *arena, const mu_character *
 static void read_frame(const mu_gauge *gauge, reader *with, mu_reading *reading, uint32_t share) {
     const mu_stance *source = &with->source;
     mu_stance_take(&with->source, reading->moment, NULL);
-    for (uint32_t i = 0; i < gauge->subject_count; i++) {
-        if (!(reading->subjects >> i & 1)) {
+    for (uint32_t i = 0; i < gauge->candidate_count; i++) {
+        if (!(reading->candidates >> i & 1)) {
             continue;
         }
         mu_stance *level = &with->levels[i];
@@ -86,7 +86,7 @@ static void run_readers(void *context, uint32_t begin, uint32_t end, uint32_t wo
     (void)worker;
     queue *work = context;
     for (uint32_t i = mu_atomic_add(&work->next, 1); i < work->count; i = mu_atomic_add(&work->next, 1)) {
-        if (work->readings[i].subjects) {
+        if (work->readings[i].candidates) {
             read_frame(work->gauge, &work->gauge->readers[begin], &work->readings[i], i % MU_PROBE_SHARES);
         }
     }

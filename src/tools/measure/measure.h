@@ -5,7 +5,7 @@
 
 #include "tools/model/training_poses.h"
 
-#define MU_MAX_SUBJECTS (2 * MUSTER_MAX_LEVELS)
+#define MU_MAX_CANDIDATES (2 * MUSTER_MAX_LEVELS)
 
 // Each includes those before it.
 typedef enum mu_measure_depth {
@@ -16,11 +16,11 @@ typedef enum mu_measure_depth {
 
 // A level to measure. It follows the source's bones by name. If its skeleton is not the source's,
 // it plays its own clips where their names match.
-typedef struct mu_subject {
-    const mu_character *character;
+typedef struct mu_candidate {
+    const mu_model *model;
     const mu_level *level;
     mu_measure_depth depth;
-} mu_subject;
+} mu_candidate;
 
 typedef struct mu_deviation {
     float max;
@@ -37,9 +37,9 @@ typedef struct mu_measurement {
     mu_moment peak_frame;  // where that is
 } mu_measurement;
 
-// Measures up to MU_MAX_SUBJECTS levels against LOD0 of `source`, whose clips `frames` are of.
-bool mu_measure(muster_job *job, mu_arena *arena, const mu_character *source, const mu_frames *frames,
-                const mu_subject *subjects, uint32_t subject_count, mu_measurement *results);
+// Measures up to MU_MAX_CANDIDATES levels against LOD0 of `source`, whose clips `frames` are of.
+bool mu_measure(muster_job *job, mu_arena *arena, const mu_model *source, const mu_frames *frames,
+                const mu_candidate *candidates, uint32_t candidate_count, mu_measurement *results);
 
 // Each vertex's distance to the other surface, in the order of the two levels' mu_surface.
 typedef struct mu_vertex_errors {
@@ -47,8 +47,8 @@ typedef struct mu_vertex_errors {
     float *level;
 } mu_vertex_errors;
 
-bool mu_measure_vertices(muster_job *job, mu_arena *arena, const mu_character *source,
-                         const mu_subject *subject, mu_moment moment, mu_vertex_errors *errors);
+bool mu_measure_vertices(muster_job *job, mu_arena *arena, const mu_model *source,
+                         const mu_candidate *candidate, mu_moment moment, mu_vertex_errors *errors);
 
 typedef struct mu_level_counts {
     size_t triangles;
@@ -58,7 +58,6 @@ typedef struct mu_level_counts {
     size_t skinning_work; // vertices times influences, summed over the primitives
 } mu_level_counts;
 
-bool mu_count_level(muster_job *job, const mu_character *character, const mu_level *level,
-                    mu_level_counts *counts);
+bool mu_count_level(muster_job *job, const mu_model *model, const mu_level *level, mu_level_counts *counts);
 
 #endif

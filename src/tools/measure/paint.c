@@ -41,24 +41,24 @@ static bool decode_reduced(muster_job *job, mu_arena *arena, mu_bytes encoded, m
     return ok && mu_job_check(job, arena);
 }
 
-static int32_t image_of(const mu_character *character, const mu_texture_use *use) {
-    return use && use->texture != MU_NONE ? character->textures.items[use->texture].image : MU_NONE;
+static int32_t image_of(const mu_model *model, const mu_texture_use *use) {
+    return use && use->texture != MU_NONE ? model->textures.items[use->texture].image : MU_NONE;
 }
 
-bool mu_paint_init(muster_job *job, mu_arena *arena, const mu_character *character, mu_paint *paint) {
-    paint->character = character;
-    paint->images = MU_NEW(arena, mu_pixels, character->images.count);
+bool mu_paint_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_paint *paint) {
+    paint->model = model;
+    paint->images = MU_NEW(arena, mu_pixels, model->images.count);
     if (!mu_job_check(job, arena)) {
         return false;
     }
     for (int i = 0; i < 256; i++) {
         paint->linear[i] = mu_linear_from_srgb((float)i / 255);
     }
-    for (size_t i = 0; i < character->materials.count; i++) {
-        const mu_material *material = &character->materials.items[i];
-        int32_t image = image_of(character, mu_material_find_texture(material, MU_SLOT_BASE_COLOUR));
+    for (size_t i = 0; i < model->materials.count; i++) {
+        const mu_material *material = &model->materials.items[i];
+        int32_t image = image_of(model, mu_material_find_texture(material, MU_SLOT_BASE_COLOUR));
         if (image != MU_NONE && !paint->images[image].rgba &&
-            !decode_reduced(job, arena, character->images.items[image].encoded, &paint->images[image])) {
+            !decode_reduced(job, arena, model->images.items[image].encoded, &paint->images[image])) {
             return false;
         }
     }
@@ -74,14 +74,14 @@ mu_brush mu_brush_make(const mu_paint *paint, const mu_primitive *primitive) {
     if (primitive->material == MU_NONE) {
         return brush;
     }
-    brush.material = paint->character->materials.items[primitive->material];
+    brush.material = paint->model->materials.items[primitive->material];
     brush.use = mu_material_find_texture(&brush.material, MU_SLOT_BASE_COLOUR);
-    int32_t image = image_of(paint->character, brush.use);
+    int32_t image = image_of(paint->model, brush.use);
     if (image != MU_NONE && paint->images[image].rgba) {
         char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%u", brush.use->uv_set);
         brush.uvs = mu_primitive_find_attribute(primitive, name);
-        brush.texture = &paint->character->textures.items[brush.use->texture];
+        brush.texture = &paint->model->textures.items[brush.use->texture];
         brush.image = brush.uvs ? &paint->images[image] : NULL;
     }
     return brush;

@@ -5,8 +5,8 @@
 #include "tools/image/codec.h"
 
 typedef struct mu_paint {
-    const mu_character *character;
-    mu_pixels *images; // one for each of the character's; only base colour images have pixels
+    const mu_model *model;
+    mu_pixels *images; // one for each of the model's; only base colour images have pixels
     float linear[256]; // from sRGB
 } mu_paint;
 
@@ -28,7 +28,7 @@ typedef struct mu_spot {
 } mu_spot;
 
 // Decodes the images. One that cannot be read leaves its material plain.
-bool mu_paint_init(muster_job *job, mu_arena *arena, const mu_character *character, mu_paint *paint);
+bool mu_paint_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_paint *paint);
 
 // With no `paint`, the brush is plain grey.
 mu_brush mu_brush_make(const mu_paint *paint, const mu_primitive *primitive);

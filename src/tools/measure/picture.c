@@ -18,14 +18,14 @@ typedef struct drawing {
     uint8_t *rgba;
 } drawing;
 
-bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_character *character,
-                    const mu_surface *surface, mu_moment moment, const mu_paint *paint, mu_figure *figure) {
+bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_surface *surface,
+                    mu_moment moment, const mu_paint *paint, mu_figure *figure) {
     *figure = (mu_figure){.surface = surface, .paint = paint};
     figure->positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
     figure->normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
     mu_matrix *palette = MU_NEW(arena, mu_matrix, surface->bone_count);
     mu_pose pose;
-    mu_pose_init(&pose, arena, character);
+    mu_pose_init(&pose, arena, model);
     if (!mu_job_check(job, arena)) {
         return false;
     }

@@ -33,8 +33,8 @@ typedef struct mu_camera {
 } mu_camera;
 
 // A shaded figure of the surface at a moment. `paint` may be NULL.
-bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_character *character,
-                    const mu_surface *surface, mu_moment moment, const mu_paint *paint, mu_figure *figure);
+bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_surface *surface,
+                    mu_moment moment, const mu_paint *paint, mu_figure *figure);
 
 // Sets the camera's centre and half height so that the figures just fit.
 void mu_camera_frame(mu_camera *camera, const mu_figure *figures, size_t count);

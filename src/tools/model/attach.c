@@ -2,12 +2,12 @@
 #include "tools/model/copy_material.h"
 
 // The prop's nodes follow the body's, with its roots under `parent`.
-static void add_nodes(mu_character *joined, const mu_character *prop, int32_t parent) {
+static void add_nodes(mu_model *joined, const mu_model *prop, int32_t parent) {
     int32_t first = (int32_t)joined->nodes.count;
     for (size_t i = 0; i < prop->nodes.count; i++) {
         mu_node node = prop->nodes.items[i];
         node.parent = node.parent == MU_NONE ? parent : first + node.parent;
-        node.carried = NULL; // it may index lists of the prop's own file
+        node.passthrough = NULL; // it may index lists of the prop's own file
         if (!MU_LIST_PUSH(&joined->arena, &joined->nodes, node)) {
             return;
         }
@@ -15,7 +15,7 @@ static void add_nodes(mu_character *joined, const mu_character *prop, int32_t pa
 }
 
 static bool add_part(muster_job *job, mu_material_copier *copier, mu_part part, int32_t first_node) {
-    mu_character *joined = copier->to;
+    mu_model *joined = copier->to;
     if (part.skin != MU_NONE) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
                            "%s: is skinned, so it cannot sit on a socket; wear it as a part of an outfit",
@@ -28,7 +28,7 @@ static bool add_part(muster_job *job, mu_material_copier *copier, mu_part part, 
     }
     for (mu_primitive *primitive = mesh.primitives; primitive < mesh.primitives + mesh.primitive_count;
          primitive++) {
-        primitive->carried = NULL;
+        primitive->passthrough = NULL;
         if (!mu_copy_material(job, copier, primitive->material, &primitive->material)) {
             return false;
         }
@@ -42,13 +42,13 @@ static bool add_part(muster_job *job, mu_material_copier *copier, mu_part part, 
 
 muster_model *muster_model_attach(muster_job *job, const muster_model *body, const muster_model *prop,
                                   const char *node) {
-    int32_t parent = mu_character_find_node(body, node);
+    int32_t parent = mu_model_find_node(body, node);
     if (parent == MU_NONE) {
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,
                      "%s: has no socket or bone '%s'; muster inspect lists them", body->path, node);
         return NULL;
     }
-    mu_character *joined = mu_character_view(job, body);
+    mu_model *joined = mu_model_view(job, body);
     if (!joined) {
         return NULL;
     }

@@ -7,8 +7,8 @@
 #include <string.h>
 
 typedef struct transfer {
-    const mu_character *source;
-    mu_character *target;
+    const mu_model *source;
+    mu_model *target;
     mu_arena scratch;
     mu_pose source_rest;
     mu_pose target_rest;
@@ -91,7 +91,7 @@ static bool is_topmost(const transfer *work, int32_t node) {
 }
 
 static mu_quat parent_rotation(const mu_pose *rest, int32_t node) {
-    int32_t parent = rest->character->nodes.items[node].parent;
+    int32_t parent = rest->model->nodes.items[node].parent;
     return parent == MU_NONE ? mu_quat_identity() : mu_matrix_decompose(&rest->worlds[parent]).rotation;
 }
 
@@ -143,11 +143,11 @@ static float *convert_keys(transfer *work, const mu_channel *channel) {
     return values;
 }
 
-static const mu_mesh *mesh_on(const mu_character *character, int32_t node) {
-    const mu_part_list *parts = &character->levels[0].parts;
+static const mu_mesh *mesh_on(const mu_model *model, int32_t node) {
+    const mu_part_list *parts = &model->levels[0].parts;
     for (size_t i = 0; i < parts->count; i++) {
         if (parts->items[i].node == node) {
-            return &character->meshes.items[parts->items[i].mesh];
+            return &model->meshes.items[parts->items[i].mesh];
         }
     }
     return NULL;
@@ -196,7 +196,7 @@ static void transfer_clip(transfer *work, const mu_clip *clip) {
             continue;
         }
         channel.times = MU_COPY(arena, float, from->times, from->key_count);
-        channel.carried = mu_arena_string(arena, from->carried);
+        channel.passthrough = mu_arena_string(arena, from->passthrough);
         if (channel.target == MU_MORPH_WEIGHTS) {
             convert_morph_keys(work, from, &channel);
         } else {
@@ -232,7 +232,7 @@ static void warn_of_strays(muster_job *job, transfer *work) {
 }
 
 static bool prepare(transfer *work) {
-    const mu_character *source = work->source;
+    const mu_model *source = work->source;
     work->matches = MU_NEW(&work->scratch, int32_t, source->nodes.count);
     work->animated = MU_NEW(&work->scratch, bool, source->nodes.count);
     float *ratios = MU_NEW(&work->scratch, float, source->nodes.count);
@@ -255,17 +255,17 @@ static bool prepare(transfer *work) {
     return true;
 }
 
-bool mu_transfer_clips(muster_job *job, const mu_character *source, mu_character *character) {
-    transfer work = {.source = source, .target = character, .scratch = mu_job_arena(job)};
-    size_t before = character->clips.count;
+bool mu_transfer_clips(muster_job *job, const mu_model *source, mu_model *model) {
+    transfer work = {.source = source, .target = model, .scratch = mu_job_arena(job)};
+    size_t before = model->clips.count;
     bool prepared = prepare(&work);
     for (size_t i = 0; prepared && i < source->clips.count; i++) {
         transfer_clip(&work, &source->clips.items[i]);
     }
-    if (prepared && character->clips.count > before) {
+    if (prepared && model->clips.count > before) {
         warn_of_strays(job, &work);
     }
-    bool ok = mu_job_check(job, &work.scratch) && mu_job_check(job, &character->arena);
+    bool ok = mu_job_check(job, &work.scratch) && mu_job_check(job, &model->arena);
     mu_arena_clear(&work.scratch);
     return ok;
 }

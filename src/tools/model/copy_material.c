@@ -13,7 +13,7 @@ static bool is_same_image(const mu_image *a, const mu_image *b) {
 }
 
 static int32_t copy_image(mu_material_copier *copier, int32_t index) {
-    mu_character *to = copier->to;
+    mu_model *to = copier->to;
     mu_arena *arena = &to->arena;
     if (index == MU_NONE || arena->failed) {
         return MU_NONE;
@@ -27,7 +27,7 @@ static int32_t copy_image(mu_material_copier *copier, int32_t index) {
         image.mime_type = mu_arena_string(arena, image.mime_type);
         image.encoded.data = MU_COPY(arena, uint8_t, image.encoded.data, image.encoded.size);
         image.uri = mu_arena_string(arena, image.uri);
-        image.carried = mu_arena_string(arena, image.carried);
+        image.passthrough = mu_arena_string(arena, image.passthrough);
         MU_LIST_PUSH(arena, &to->images, image);
         copier->images[index] = (int32_t)to->images.count;
     }
@@ -35,9 +35,10 @@ static int32_t copy_image(mu_material_copier *copier, int32_t index) {
 }
 
 // Extensions such as EXT_texture_webp name an image of their own.
-static mu_carried copy_texture_extensions(mu_material_copier *copier, mu_carried carried) {
+static mu_passthrough_json copy_texture_extensions(mu_material_copier *copier,
+                                                   mu_passthrough_json passthrough) {
     mu_arena *arena = &copier->to->arena;
-    json_t *json = mu_gltf_parse_carried(carried);
+    json_t *json = mu_gltf_parse_passthrough(passthrough);
     json_t *extensions = json_object_get(json, "extensions");
     arena->failed |= !json;
     for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
@@ -47,18 +48,18 @@ static mu_carried copy_texture_extensions(mu_material_copier *copier, mu_carried
             json_integer_set(source, copy_image(copier, (int32_t)image));
         }
     }
-    mu_carried copy = mu_gltf_print_carried(arena, json);
+    mu_passthrough_json copy = mu_gltf_print_passthrough(arena, json);
     json_decref(json);
     return copy;
 }
 
 static int32_t copy_texture(mu_material_copier *copier, int32_t index) {
-    mu_character *to = copier->to;
+    mu_model *to = copier->to;
     if (!copier->textures[index]) {
         mu_texture texture = copier->from->textures.items[index];
         texture.name = mu_arena_string(&to->arena, texture.name);
         texture.image = copy_image(copier, texture.image);
-        texture.carried = copy_texture_extensions(copier, texture.carried);
+        texture.passthrough = copy_texture_extensions(copier, texture.passthrough);
         MU_LIST_PUSH(&to->arena, &to->textures, texture);
         copier->textures[index] = (int32_t)to->textures.count;
     }
@@ -69,7 +70,7 @@ static void add_material(mu_material_copier *copier, int32_t index) {
     mu_arena *arena = &copier->to->arena;
     mu_material material = copier->from->materials.items[index];
     material.name = mu_arena_string(arena, material.name);
-    material.carried = mu_arena_string(arena, material.carried);
+    material.passthrough = mu_arena_string(arena, material.passthrough);
     material.textures = MU_COPY(arena, mu_texture_use, material.textures, material.texture_count);
     for (uint32_t i = 0; material.textures && i < material.texture_count; i++) {
         mu_texture_use *use = &material.textures[i];

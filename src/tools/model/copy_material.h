@@ -7,8 +7,8 @@
 // Set `from` and `to`, and leave the rest zero. It remembers what it has copied, so that nothing is
 // copied twice. It needs no freeing, and `to` does not point into `from` afterwards.
 typedef struct mu_material_copier {
-    const mu_character *from;
-    mu_character *to;
+    const mu_model *from;
+    mu_model *to;
     int32_t *materials; // for each of `from`'s, one more than its index in `to`; 0 until copied
     int32_t *textures;
     int32_t *images;

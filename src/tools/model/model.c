@@ -5,16 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-mu_character *mu_character_create(muster_job *job, const char *path) {
+mu_model *mu_model_create(muster_job *job, const char *path) {
     mu_arena arena = mu_job_arena(job);
-    mu_character *character = MU_NEW(&arena, mu_character, 1);
+    mu_model *model = MU_NEW(&arena, mu_model, 1);
     const char *kept_path = mu_arena_string(&arena, path);
     if (!mu_job_check(job, &arena)) {
         mu_arena_clear(&arena);
         return NULL;
     }
-    *character = (mu_character){.arena = arena, .path = kept_path, .level_count = 1};
-    return character;
+    *model = (mu_model){.arena = arena, .path = kept_path, .level_count = 1};
+    return model;
 }
 
 void muster_model_destroy(muster_model *model) {
@@ -28,8 +28,8 @@ void muster_model_destroy(muster_model *model) {
     ((list).items = mu_arena_copy(arena, (list).items, (list).count, sizeof *(list).items),                  \
      (list).capacity = (list).count)
 
-mu_character *mu_character_view(muster_job *job, const mu_character *source) {
-    mu_character *view = mu_character_create(job, source->path);
+mu_model *mu_model_view(muster_job *job, const mu_model *source) {
+    mu_model *view = mu_model_create(job, source->path);
     if (!view) {
         return NULL;
     }
@@ -56,9 +56,9 @@ mu_character *mu_character_view(muster_job *job, const mu_character *source) {
     return view;
 }
 
-int32_t *mu_character_node_order(const mu_character *character, mu_arena *arena) {
-    int32_t count = (int32_t)character->nodes.count;
-    const mu_node *nodes = character->nodes.items;
+int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena) {
+    int32_t count = (int32_t)model->nodes.count;
+    const mu_node *nodes = model->nodes.items;
     int32_t *order = MU_NEW(arena, int32_t, count);
     int32_t *links = MU_NEW(arena, int32_t, 2 * (size_t)count + 1);
     if (!order || !links) {
@@ -86,18 +86,18 @@ int32_t *mu_character_node_order(const mu_character *character, mu_arena *arena)
     return order;
 }
 
-int32_t mu_character_find_node(const mu_character *character, const char *name) {
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        if (strcmp(character->nodes.items[i].name, name) == 0) {
+int32_t mu_model_find_node(const mu_model *model, const char *name) {
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        if (strcmp(model->nodes.items[i].name, name) == 0) {
             return (int32_t)i;
         }
     }
     return MU_NONE;
 }
 
-bool mu_character_is_joint(const mu_character *character, int32_t node) {
-    for (size_t i = 0; i < character->skins.count; i++) {
-        const mu_skin *skin = &character->skins.items[i];
+bool mu_model_is_joint(const mu_model *model, int32_t node) {
+    for (size_t i = 0; i < model->skins.count; i++) {
+        const mu_skin *skin = &model->skins.items[i];
         for (uint32_t j = 0; j < skin->joint_count; j++) {
             if (skin->joints[j] == node) {
                 return true;
@@ -107,29 +107,29 @@ bool mu_character_is_joint(const mu_character *character, int32_t node) {
     return false;
 }
 
-static bool is_empty_clip(const mu_character *character, const char *name) {
+static bool is_empty_clip(const mu_model *model, const char *name) {
     bool found = false;
-    for (size_t i = 0; i < character->empty_clips.count; i++) {
-        found |= strcmp(character->empty_clips.items[i], name) == 0;
+    for (size_t i = 0; i < model->empty_clips.count; i++) {
+        found |= strcmp(model->empty_clips.items[i], name) == 0;
     }
-    for (size_t i = 0; i < character->clips.count; i++) {
-        found &= strcmp(character->clips.items[i].name, name) != 0;
+    for (size_t i = 0; i < model->clips.count; i++) {
+        found &= strcmp(model->clips.items[i].name, name) != 0;
     }
     return found;
 }
 
-bool mu_character_find_clip(muster_job *job, const mu_character *character, const char *name, int32_t *clip) {
-    const mu_clip *clips = character->clips.items;
-    size_t count = character->clips.count;
-    if (is_empty_clip(character, name)) {
-        mu_warn(job, "%s: '%s' has no keys, so it is the rest pose", character->path, name);
+bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name, int32_t *clip) {
+    const mu_clip *clips = model->clips.items;
+    size_t count = model->clips.count;
+    if (is_empty_clip(model, name)) {
+        mu_warn(job, "%s: '%s' has no keys, so it is the rest pose", model->path, name);
         *clip = MU_NONE;
         return true;
     }
     if (count == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                           "%s: has no clips, so not '%s' either; export it with its animations",
-                           character->path, name);
+                           "%s: has no clips, so not '%s' either; export it with its animations", model->path,
+                           name);
     }
     size_t nearest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -149,17 +149,17 @@ bool mu_character_find_clip(muster_job *job, const mu_character *character, cons
     if (!*clips[nearest].name) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
                            "%s: has no clip '%s'; one with no name goes by its number, such as '#%zu'",
-                           character->path, name, nearest);
+                           model->path, name, nearest);
     }
     return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                       "%s: has no clip '%s'; use '#0' to '#%zu', or a name such as '%s'", character->path,
-                       name, count - 1, clips[nearest].name);
+                       "%s: has no clip '%s'; use '#0' to '#%zu', or a name such as '%s'", model->path, name,
+                       count - 1, clips[nearest].name);
 }
 
-static size_t count_in_level(const mu_character *character, const mu_level *level, bool triangles) {
+static size_t count_in_level(const mu_model *model, const mu_level *level, bool triangles) {
     size_t count = 0;
     for (size_t i = 0; i < level->parts.count; i++) {
-        const mu_mesh *mesh = &character->meshes.items[level->parts.items[i].mesh];
+        const mu_mesh *mesh = &model->meshes.items[level->parts.items[i].mesh];
         for (uint32_t j = 0; j < mesh->primitive_count; j++) {
             const mu_primitive *primitive = &mesh->primitives[j];
             if (primitive->topology == MU_TRIANGLES) {
@@ -170,12 +170,12 @@ static size_t count_in_level(const mu_character *character, const mu_level *leve
     return count;
 }
 
-size_t mu_level_triangle_count(const mu_character *character, const mu_level *level) {
-    return count_in_level(character, level, true);
+size_t mu_level_triangle_count(const mu_model *model, const mu_level *level) {
+    return count_in_level(model, level, true);
 }
 
-size_t mu_level_vertex_count(const mu_character *character, const mu_level *level) {
-    return count_in_level(character, level, false);
+size_t mu_level_vertex_count(const mu_model *model, const mu_level *level) {
+    return count_in_level(model, level, false);
 }
 
 mu_material mu_material_default(void) {

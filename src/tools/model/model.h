@@ -1,7 +1,7 @@
 // The one in-memory character, in metres with Y up. Readers fill it, algorithms change it, writers
 // and the baker consume it.
 //
-// Everything lives in the character's arena. Indices are positions in its lists, and MU_NONE is no
+// Everything lives in the model's arena. Indices are positions in its lists, and MU_NONE is no
 // index. Names are valid UTF-8 and never NULL, but may be empty or repeated. Arrays of vertices and
 // keys are never changed once they are in a character, so meshes may share them.
 #ifndef MU_TOOLS_MODEL_MODEL_H
@@ -17,7 +17,7 @@
 
 // What a glTF element holds beyond the fields here (extensions, extras and the like), as a JSON
 // object, or NULL. Algorithms copy it along and never look inside.
-typedef const char *mu_carried;
+typedef const char *mu_passthrough_json;
 
 typedef struct mu_node {
     const char *name;
@@ -25,7 +25,7 @@ typedef struct mu_node {
     mu_transform rest; // relative to the parent
     bool outside_scene;
     const char *fixture; // NULL, or "camera" or "light" if the node holds one
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_node;
 
 typedef struct mu_skin {
@@ -33,7 +33,7 @@ typedef struct mu_skin {
     uint32_t joint_count;
     int32_t *joints; // nodes
     mu_matrix *inverse_binds;
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_skin;
 
 // Vertex data with no field of its own: TEXCOORD_n, COLOR_n and custom ones, by their glTF names.
@@ -77,7 +77,7 @@ typedef struct mu_primitive {
     uint16_t *joints;
     float *weights;
     mu_morph *morphs; // as many as the mesh has
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_primitive;
 
 typedef struct mu_mesh {
@@ -87,7 +87,7 @@ typedef struct mu_mesh {
     uint32_t morph_count;
     const char **morph_names; // never NULL while there are morphs, like the weights
     float *morph_weights;     // at rest
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_mesh;
 
 // A mesh in the scene. With a skin it follows the joints and ignores its node's transform; without,
@@ -113,7 +113,7 @@ typedef struct mu_image {
     const char *mime_type; // "" if unknown
     mu_bytes encoded;      // empty if the file is missing or may not be read
     const char *uri;       // NULL if embedded; else the path as the source gave it, decoded
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_image;
 
 typedef enum mu_wrap {
@@ -127,7 +127,7 @@ typedef struct mu_texture {
     int32_t image;
     mu_wrap wrap[2];
     bool nearest; // magnified without filtering
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_texture;
 
 // The slots of the core glTF material. Extensions add others, named by their JSON path too.
@@ -162,7 +162,7 @@ typedef struct mu_material {
     bool double_sided;
     mu_texture_use *textures;
     uint32_t texture_count;
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_material;
 
 typedef enum mu_target {
@@ -185,7 +185,7 @@ typedef struct mu_channel {
     uint32_t key_count; // at least 1
     float *times;       // never descending
     float *values;      // a value a key; cubic keys are in-tangent, value, out-tangent
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_channel;
 
 typedef struct mu_clip {
@@ -194,7 +194,7 @@ typedef struct mu_clip {
     float end;
     mu_channel *channels;
     uint32_t channel_count;
-    mu_carried carried;
+    mu_passthrough_json passthrough;
 } mu_clip;
 
 typedef struct muster_model {
@@ -211,31 +211,31 @@ typedef struct muster_model {
     mu_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count;     // at least 1
     mu_part_list other_parts; // outside the scene: written back, and otherwise ignored
-    mu_carried carried;
-} mu_character;
+    mu_passthrough_json passthrough;
+} mu_model;
 
 // Empty, with one level. Free it with muster_model_destroy().
-mu_character *mu_character_create(muster_job *job, const char *path);
+mu_model *mu_model_create(muster_job *job, const char *path);
 
 // A character with lists of its own, whose elements still point into `source`, which must outlive
 // it. This is the cheap way to write or measure a variation: one level, fewer clips.
-mu_character *mu_character_view(muster_job *job, const mu_character *source);
+mu_model *mu_model_view(muster_job *job, const mu_model *source);
 
 // Every node, depth first, with roots and siblings in the file's order. NULL if memory ran out.
-int32_t *mu_character_node_order(const mu_character *character, mu_arena *arena);
+int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena);
 
 // The first of that name, or MU_NONE.
-int32_t mu_character_find_node(const mu_character *character, const char *name);
+int32_t mu_model_find_node(const mu_model *model, const char *name);
 
 // Whether any skin has the node.
-bool mu_character_is_joint(const mu_character *character, int32_t node);
+bool mu_model_is_joint(const mu_model *model, int32_t node);
 
 // By name, or by number as in "#0". An empty clip gives MU_NONE. Fails with the nearest name.
-bool mu_character_find_clip(muster_job *job, const mu_character *character, const char *name, int32_t *clip);
+bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name, int32_t *clip);
 
 // Both count triangle primitives alone.
-size_t mu_level_triangle_count(const mu_character *character, const mu_level *level);
-size_t mu_level_vertex_count(const mu_character *character, const mu_level *level);
+size_t mu_level_triangle_count(const mu_model *model, const mu_level *level);
+size_t mu_level_vertex_count(const mu_model *model, const mu_level *level);
 
 mu_material mu_material_default(void);
 const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot);

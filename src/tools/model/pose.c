@@ -80,10 +80,10 @@ void mu_channel_sample(const mu_channel *channel, float key_time, float *value) 
     }
 }
 
-bool mu_pose_init(mu_pose *pose, mu_arena *arena, const mu_character *character) {
-    size_t count = character->nodes.count;
-    *pose = (mu_pose){.character = character};
-    pose->order = mu_character_node_order(character, arena);
+bool mu_pose_init(mu_pose *pose, mu_arena *arena, const mu_model *model) {
+    size_t count = model->nodes.count;
+    *pose = (mu_pose){.model = model};
+    pose->order = mu_model_node_order(model, arena);
     pose->locals = MU_NEW(arena, mu_transform, count);
     pose->worlds = MU_NEW(arena, mu_matrix, count);
     pose->morph_channels = MU_NEW(arena, const mu_channel *, count);
@@ -114,13 +114,13 @@ static void apply_channel(mu_pose *pose, const mu_channel *channel) {
 }
 
 void mu_pose_sample(mu_pose *pose, mu_moment moment) {
-    const mu_character *character = pose->character;
-    for (size_t node = 0; node < character->nodes.count; node++) {
-        pose->locals[node] = character->nodes.items[node].rest;
+    const mu_model *model = pose->model;
+    for (size_t node = 0; node < model->nodes.count; node++) {
+        pose->locals[node] = model->nodes.items[node].rest;
         pose->morph_channels[node] = NULL;
     }
     if (moment.clip != MU_NONE) {
-        const mu_clip *clip = &character->clips.items[moment.clip];
+        const mu_clip *clip = &model->clips.items[moment.clip];
         pose->key_time = mu_clamp(clip->start + moment.time, clip->start, clip->end);
         for (uint32_t i = 0; i < clip->channel_count; i++) {
             apply_channel(pose, &clip->channels[i]);
@@ -130,9 +130,9 @@ void mu_pose_sample(mu_pose *pose, mu_moment moment) {
 }
 
 void mu_pose_update(mu_pose *pose) {
-    for (size_t i = 0; i < pose->character->nodes.count; i++) {
+    for (size_t i = 0; i < pose->model->nodes.count; i++) {
         int32_t node = pose->order[i];
-        int32_t parent = pose->character->nodes.items[node].parent;
+        int32_t parent = pose->model->nodes.items[node].parent;
         mu_matrix local = mu_matrix_from_transform(&pose->locals[node]);
         pose->worlds[node] = parent == MU_NONE ? local : mu_matrix_multiply(&pose->worlds[parent], &local);
     }
@@ -143,6 +143,6 @@ float mu_pose_morph_weight(const mu_pose *pose, const mu_part *part, uint32_t mo
     if (channel && morph < channel->width) {
         return sample_component(channel, find_span(channel, pose->key_time), morph);
     }
-    const mu_mesh *mesh = &pose->character->meshes.items[part->mesh];
+    const mu_mesh *mesh = &pose->model->meshes.items[part->mesh];
     return part->morph_weights ? part->morph_weights[morph] : mesh->morph_weights[morph];
 }

@@ -15,7 +15,7 @@ typedef struct mu_moment {
 
 // The arrays have an entry a node. Each thread needs a pose of its own.
 typedef struct mu_pose {
-    const mu_character *character;
+    const mu_model *model;
     int32_t *order;
     mu_transform *locals;
     mu_matrix *worlds;
@@ -24,7 +24,7 @@ typedef struct mu_pose {
 } mu_pose;
 
 // Starts at rest. False if memory ran out.
-bool mu_pose_init(mu_pose *pose, mu_arena *arena, const mu_character *character);
+bool mu_pose_init(mu_pose *pose, mu_arena *arena, const mu_model *model);
 
 void mu_pose_sample(mu_pose *pose, mu_moment moment);
 

@@ -7,7 +7,7 @@ static float smallest_axis(mu_vec3 scale) {
 }
 
 static void reveal_node(mu_pose *rest, const mu_channel *channel) {
-    float hidden = smallest_axis(rest->character->nodes.items[channel->node].rest.scale);
+    float hidden = smallest_axis(rest->model->nodes.items[channel->node].rest.scale);
     mu_vec3 *shown = &rest->locals[channel->node].scale;
     for (uint32_t key = 0; hidden < HIDDEN_SCALE && key < channel->key_count; key++) {
         float value[3];
@@ -20,8 +20,8 @@ static void reveal_node(mu_pose *rest, const mu_channel *channel) {
 }
 
 void mu_pose_reveal(mu_pose *rest) {
-    for (size_t i = 0; i < rest->character->clips.count; i++) {
-        const mu_clip *clip = &rest->character->clips.items[i];
+    for (size_t i = 0; i < rest->model->clips.count; i++) {
+        const mu_clip *clip = &rest->model->clips.items[i];
         for (uint32_t j = 0; j < clip->channel_count; j++) {
             if (clip->channels[j].target == MU_SCALE) {
                 reveal_node(rest, &clip->channels[j]);

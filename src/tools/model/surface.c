@@ -8,7 +8,7 @@ enum {
 
 typedef struct gathering {
     mu_arena *arena;
-    const mu_character *character;
+    const mu_model *model;
     MU_LIST(mu_section) sections;
     MU_LIST(mu_bone) bones;
     uint32_t *skin_ends; // one past each skin's last bone; 0 until a part uses the skin
@@ -31,7 +31,7 @@ static void add_bones(gathering *found, mu_section *section) {
         }
         return;
     }
-    const mu_skin *skin = &found->character->skins.items[section->part.skin];
+    const mu_skin *skin = &found->model->skins.items[section->part.skin];
     uint32_t *end = &found->skin_ends[section->part.skin];
     if (*end == 0) {
         for (uint32_t i = 0; i < skin->joint_count; i++) {
@@ -45,7 +45,7 @@ static void add_bones(gathering *found, mu_section *section) {
 }
 
 static void add_part(gathering *found, const mu_part *part, uint32_t part_index) {
-    const mu_mesh *mesh = &found->character->meshes.items[part->mesh];
+    const mu_mesh *mesh = &found->model->meshes.items[part->mesh];
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         const mu_primitive *primitive = &mesh->primitives[i];
         if (primitive->topology != MU_TRIANGLES || primitive->index_count < 3) {
@@ -90,10 +90,10 @@ static void fill_section(mu_surface *surface, const mu_section *section) {
     }
 }
 
-bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                      mu_surface *surface) {
-    gathering found = {.arena = arena, .character = character, .influence_count = 1};
-    found.skin_ends = MU_NEW(arena, uint32_t, character->skins.count);
+    gathering found = {.arena = arena, .model = model, .influence_count = 1};
+    found.skin_ends = MU_NEW(arena, uint32_t, model->skins.count);
     (void)MU_LIST_RESERVE(arena, &found.sections, 1); // loops add to this pointer, so it is never NULL
     for (size_t i = 0; !arena->failed && i < level->parts.count; i++) {
         add_part(&found, &level->parts.items[i], (uint32_t)i);
@@ -103,7 +103,7 @@ bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_character *chara
         return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT,
                            "%s: one level has %zu joints and %zu vertices, which is too many; split the "
                            "scene into characters",
-                           character->path, found.bones.count, found.vertex_count);
+                           model->path, found.bones.count, found.vertex_count);
     }
     *surface = (mu_surface){
         .sections = found.sections.items,

@@ -25,7 +25,7 @@ typedef struct mu_section {
     bool skinned;
 } mu_section;
 
-// It points into the character's meshes, and stays valid when more are added.
+// It points into the model's meshes, and stays valid when more are added.
 typedef struct mu_surface {
     mu_section *sections;
     uint32_t section_count;
@@ -39,7 +39,7 @@ typedef struct mu_surface {
     float *vertex_weights;
 } mu_surface;
 
-bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                      mu_surface *surface);
 
 const mu_section *mu_surface_section_of_vertex(const mu_surface *surface, uint32_t vertex);

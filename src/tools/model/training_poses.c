@@ -57,17 +57,17 @@ static float add_areas(const mu_surface *surface, const mu_vec3 *positions, floa
 // Small bones count for less than large ones, but for more than their area, or a hand's many
 // joints would either choose every pose or none.
 static void find_links(sketcher *with, mu_arena *arena, const float *areas, float total_area) {
-    const mu_character *character = with->pose.character;
+    const mu_model *model = with->pose.model;
     int32_t first_root = MU_NONE;
-    for (size_t i = 0; i < character->nodes.count; i++) {
+    for (size_t i = 0; i < model->nodes.count; i++) {
         int32_t node = with->pose.order[i];
         mu_matrix_invert(&with->pose.worlds[node], &with->rest_inverses[node]);
         if (!(areas[node] > 0)) {
             continue;
         }
-        int32_t above = character->nodes.items[node].parent;
+        int32_t above = model->nodes.items[node].parent;
         while (above != MU_NONE && !(areas[above] > 0)) {
-            above = character->nodes.items[above].parent;
+            above = model->nodes.items[above].parent;
         }
         first_root = first_root == MU_NONE ? node : first_root;
         bone_link made = {node, above == MU_NONE ? first_root : above, sqrtf(sqrtf(areas[node] / total_area)),
@@ -93,8 +93,8 @@ static void find_morph_scales(sketcher *with, const mu_matrix *palette) {
     }
 }
 
-static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_character *character, sketcher *with) {
-    if (!mu_surface_init(job, arena, character, &character->levels[0], &with->surface)) {
+static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_model *model, sketcher *with) {
+    if (!mu_surface_init(job, arena, model, &model->levels[0], &with->surface)) {
         return false;
     }
     size_t morph_count = 0;
@@ -103,10 +103,10 @@ static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_character *
     }
     mu_matrix *palette = MU_NEW(arena, mu_matrix, with->surface.bone_count);
     mu_vec3 *positions = MU_NEW(arena, mu_vec3, with->surface.vertex_count);
-    float *areas = MU_NEW(arena, float, character->nodes.count);
-    with->rest_inverses = MU_NEW(arena, mu_matrix, character->nodes.count);
+    float *areas = MU_NEW(arena, float, model->nodes.count);
+    with->rest_inverses = MU_NEW(arena, mu_matrix, model->nodes.count);
     with->morph_scales = MU_NEW(arena, float, morph_count);
-    if (!mu_pose_init(&with->pose, arena, character)) {
+    if (!mu_pose_init(&with->pose, arena, model)) {
         return mu_fail_memory(&job->error);
     }
     mu_pose_reveal(&with->pose);
@@ -173,19 +173,19 @@ static float duration_of(const mu_clip *clip) {
 }
 
 // The rest pose, then every clip from end to end.
-static mu_moments list_candidates(mu_arena *arena, const mu_character *character) {
+static mu_moments list_candidates(mu_arena *arena, const mu_model *model) {
     double seconds = 0;
-    for (size_t clip = 0; clip < character->clips.count; clip++) {
-        seconds += duration_of(&character->clips.items[clip]);
+    for (size_t clip = 0; clip < model->clips.count; clip++) {
+        seconds += duration_of(&model->clips.items[clip]);
     }
     double rate = fmin(SAMPLES_A_SECOND, MOST_CANDIDATES / fmax(seconds, 1e-9));
-    mu_moments all = {MU_NEW(arena, mu_moment, MOST_CANDIDATES + 2 * character->clips.count + 2), 0};
+    mu_moments all = {MU_NEW(arena, mu_moment, MOST_CANDIDATES + 2 * model->clips.count + 2), 0};
     if (!all.items) {
         return all;
     }
     all.items[all.count++] = MU_REST;
-    for (size_t clip = 0; clip < character->clips.count; clip++) {
-        float duration = duration_of(&character->clips.items[clip]);
+    for (size_t clip = 0; clip < model->clips.count; clip++) {
+        float duration = duration_of(&model->clips.items[clip]);
         uint32_t steps = (uint32_t)fmin(ceil(duration * rate), MOST_CANDIDATES);
         for (uint32_t step = 0; step <= steps; step++) {
             all.items[all.count++] = (mu_moment){(int32_t)clip, step ? duration * step / steps : 0};
@@ -213,12 +213,12 @@ static void take_farthest(mu_moments candidates, const sketch *sketches, float *
 }
 
 // The times are offset by an irrational share of a step, so they fall between the candidates.
-static mu_moments list_measuring(mu_arena *arena, const mu_character *character) {
-    uint32_t clip_count = (uint32_t)character->clips.count;
+static mu_moments list_measuring(mu_arena *arena, const mu_model *model) {
+    uint32_t clip_count = (uint32_t)model->clips.count;
     uint32_t each = clip_count ? (LEAST_MEASURING + clip_count - 1) / clip_count : 0;
     mu_moments all = {MU_NEW(arena, mu_moment, (size_t)each * clip_count + 1), 0};
     for (uint32_t clip = 0; all.items && clip < clip_count; clip++) {
-        float step = duration_of(&character->clips.items[clip]) / (float)each;
+        float step = duration_of(&model->clips.items[clip]) / (float)each;
         float offset = 0.25F + 0.5F * (float)fmod((clip + 1) * 0.6180339887, 1);
         for (uint32_t i = 0; i < each; i++) {
             all.items[all.count++] = (mu_moment){(int32_t)clip, ((float)i + offset) * step};
@@ -230,13 +230,13 @@ static mu_moments list_measuring(mu_arena *arena, const mu_character *character)
     return all;
 }
 
-static bool choose(muster_job *job, mu_arena *scratch, const mu_character *character, uint32_t most_training,
+static bool choose(muster_job *job, mu_arena *scratch, const mu_model *model, uint32_t most_training,
                    mu_frames *frames) {
     sketcher with = {0};
-    mu_moments candidates = list_candidates(scratch, character);
+    mu_moments candidates = list_candidates(scratch, model);
     sketch *sketches = MU_NEW(scratch, sketch, candidates.count);
     float *gaps = MU_NEW(scratch, float, candidates.count);
-    if (!sketcher_init(job, scratch, character, &with)) {
+    if (!sketcher_init(job, scratch, model, &with)) {
         return false;
     }
     for (uint32_t i = 0; i < candidates.count; i++) {
@@ -254,12 +254,12 @@ static bool choose(muster_job *job, mu_arena *scratch, const mu_character *chara
     return true;
 }
 
-bool mu_frames_choose(muster_job *job, mu_arena *arena, const mu_character *character, uint32_t most_training,
+bool mu_frames_choose(muster_job *job, mu_arena *arena, const mu_model *model, uint32_t most_training,
                       mu_frames *frames) {
-    *frames = (mu_frames){.measuring = list_measuring(arena, character)};
+    *frames = (mu_frames){.measuring = list_measuring(arena, model)};
     frames->training.items = MU_NEW(arena, mu_moment, most_training + FURTHER_FRAMES);
     mu_arena scratch = mu_job_arena(job);
-    bool ok = mu_job_check(job, arena) && choose(job, &scratch, character, most_training, frames);
+    bool ok = mu_job_check(job, arena) && choose(job, &scratch, model, most_training, frames);
     mu_arena_clear(&scratch);
     return ok;
 }

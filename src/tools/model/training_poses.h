@@ -19,11 +19,11 @@ typedef struct mu_frames {
 
 // Poses are compared by what they do to LOD0. Without clips, the rest pose alone is both the
 // training and the measuring set.
-bool mu_frames_choose(muster_job *job, mu_arena *arena, const mu_character *character, uint32_t most_training,
+bool mu_frames_choose(muster_job *job, mu_arena *arena, const mu_model *model, uint32_t most_training,
                       mu_frames *frames);
 
-// If the character has joints and no clip, gives it one that bends them through plausible angles,
-// and sets `added`. That clip is not for writing out, so pass a view (mu_character_view).
-bool mu_add_synthetic_motion(muster_job *job, mu_character *character, bool *added);
+// If the model has joints and no clip, gives it one that bends them through plausible angles,
+// and sets `added`. That clip is not for writing out, so pass a view (mu_model_view).
+bool mu_add_synthetic_motion(muster_job *job, mu_model *model, bool *added);
 
 #endif

@@ -27,8 +27,8 @@ typedef struct destiny {
 typedef struct atlas_maker {
     muster_job *job;
     mu_arena arena;
-    mu_closet *closet;
-    mu_character *character;
+    mu_fitted_wardrobe *closet;
+    mu_model *model;
     destiny *destinies;
     mu_pixels *decoded; // an image
     mu_tile *tiles;
@@ -37,13 +37,13 @@ typedef struct atlas_maker {
     bool any_filtered, any_nearest; // among the tiles' textures
 } atlas_maker;
 
-static bool same_texture(const mu_character *character, const mu_texture_use *a, const mu_texture_use *b) {
-    const mu_texture *first = &character->textures.items[a->texture];
-    const mu_texture *second = &character->textures.items[b->texture];
+static bool same_texture(const mu_model *model, const mu_texture_use *a, const mu_texture_use *b) {
+    const mu_texture *first = &model->textures.items[a->texture];
+    const mu_texture *second = &model->textures.items[b->texture];
     bool same_image = first->image == second->image;
     if (!same_image && first->image != MU_NONE && second->image != MU_NONE) {
-        const mu_image *one = &character->images.items[first->image];
-        const mu_image *other = &character->images.items[second->image];
+        const mu_image *one = &model->images.items[first->image];
+        const mu_image *other = &model->images.items[second->image];
         same_image = one->encoded.size + other->encoded.size == 0 && one->uri && other->uri &&
                      strcmp(one->uri, other->uri) == 0;
     }
@@ -52,23 +52,23 @@ static bool same_texture(const mu_character *character, const mu_texture_use *a,
            first->nearest == second->nearest;
 }
 
-static bool same_material(const mu_character *character, const mu_material *a, const mu_material *b) {
+static bool same_material(const mu_model *model, const mu_material *a, const mu_material *b) {
     bool same = memcmp(a->base_colour, b->base_colour, sizeof a->base_colour) == 0 &&
                 memcmp(a->emissive, b->emissive, sizeof a->emissive) == 0 && a->metallic == b->metallic &&
                 a->roughness == b->roughness && a->alpha == b->alpha && a->alpha_cutoff == b->alpha_cutoff &&
                 a->double_sided == b->double_sided && a->texture_count == b->texture_count &&
-                strcmp(a->carried ? a->carried : "", b->carried ? b->carried : "") == 0;
+                strcmp(a->passthrough ? a->passthrough : "", b->passthrough ? b->passthrough : "") == 0;
     for (uint32_t i = 0; same && i < a->texture_count; i++) {
-        same = same_texture(character, &a->textures[i], &b->textures[i]);
+        same = same_texture(model, &a->textures[i], &b->textures[i]);
     }
     return same;
 }
 
 static void find_twins(atlas_maker *maker) {
-    const mu_material *materials = maker->character->materials.items;
-    for (int32_t i = 0; i < (int32_t)maker->character->materials.count; i++) {
+    const mu_material *materials = maker->model->materials.items;
+    for (int32_t i = 0; i < (int32_t)maker->model->materials.count; i++) {
         int32_t twin = 0;
-        while (twin < i && !same_material(maker->character, &materials[twin], &materials[i])) {
+        while (twin < i && !same_material(maker->model, &materials[twin], &materials[i])) {
             twin++;
         }
         maker->destinies[i] =
@@ -77,13 +77,12 @@ static void find_twins(atlas_maker *maker) {
 }
 
 // Gives each triangle its material's twin. The last material is the plain one.
-static void survey_rack(atlas_maker *maker, mu_rack *rack) {
+static void survey_rack(atlas_maker *maker, mu_merged_level *rack) {
     const mu_attribute *uvs = mu_primitive_find_attribute(&rack->all, "TEXCOORD_0");
     for (uint32_t corner = 0; corner < rack->all.index_count; corner++) {
         int32_t *material = &rack->materials[corner / 3];
         *material =
-            maker
-                ->destinies[*material == MU_NONE ? (int32_t)maker->character->materials.count - 1 : *material]
+            maker->destinies[*material == MU_NONE ? (int32_t)maker->model->materials.count - 1 : *material]
                 .twin;
         destiny *fate = &maker->destinies[*material];
         for (uint32_t axis = 0; axis < 2; axis++) {
@@ -109,7 +108,7 @@ static float carried_number(const json_t *carried, const char *slot, const char 
 
 // Returns whether the material has an extension that changes how it is shaded.
 static bool read_factors(const mu_material *material, mu_tile *tile) {
-    json_t *carried = material->carried ? json_loads(material->carried, 0, NULL) : NULL;
+    json_t *carried = material->passthrough ? json_loads(material->passthrough, 0, NULL) : NULL;
     memcpy(tile->sources[MU_MAP_BASE_COLOUR].factors, material->base_colour, sizeof material->base_colour);
     memcpy(tile->sources[MU_MAP_EMISSIVE].factors, material->emissive, sizeof material->emissive);
     float metallic_roughness[4] = {1, material->roughness, material->metallic, 1};
@@ -131,11 +130,11 @@ static const char *read_texture(atlas_maker *maker, const mu_texture_use *use, m
     while (map < MU_MAP_COUNT && strcmp(map_slots[map], use->slot) != 0) {
         map++;
     }
-    const mu_texture *texture = &maker->character->textures.items[use->texture];
+    const mu_texture *texture = &maker->model->textures.items[use->texture];
     if (map == MU_MAP_COUNT || texture->image == MU_NONE) {
         return "a glTF extension gives it a texture";
     }
-    mu_bytes encoded = maker->character->images.items[texture->image].encoded;
+    mu_bytes encoded = maker->model->images.items[texture->image].encoded;
     mu_pixels *pixels = &maker->decoded[texture->image];
     if (encoded.size == 0) {
         return NULL;
@@ -178,7 +177,7 @@ static const char *size_tile(const destiny *fate, mu_tile *tile) {
 }
 
 static void plan_tile(atlas_maker *maker, size_t index) {
-    const mu_material *material = &maker->character->materials.items[index];
+    const mu_material *material = &maker->model->materials.items[index];
     mu_tile tile = {0};
     const char *reason = read_factors(material, &tile) ? "a glTF extension changes how it is shaded" : NULL;
     reason = material->alpha != MU_ALPHA_OPAQUE ? "it is transparent" : reason;
@@ -187,7 +186,7 @@ static void plan_tile(atlas_maker *maker, size_t index) {
     }
     reason = reason ? reason : size_tile(&maker->destinies[index], &tile);
     if (reason) {
-        (void)MU_LIST_PUSH(&maker->character->arena, &maker->closet->separate,
+        (void)MU_LIST_PUSH(&maker->model->arena, &maker->closet->separate,
                            (mu_separate_section){material->name, reason});
         return;
     }
@@ -214,20 +213,20 @@ static bool varies(const atlas_maker *maker, mu_map map, float value[4]) {
 }
 
 static bool add_map(atlas_maker *maker, mu_map map, mu_pixels *pixels, mu_material *material) {
-    mu_character *character = maker->character;
+    mu_model *model = maker->model;
     mu_image image = {.name = map_names[map], .mime_type = "image/png"};
     mu_tiles_paint(maker->job, maker->tiles, maker->tile_count, map, pixels);
     if (!mu_progress(maker->job, "Making the atlas", (float)map / MU_MAP_COUNT) ||
-        !mu_image_encode_png(maker->job, &character->arena, pixels, &image.encoded)) {
+        !mu_image_encode_png(maker->job, &model->arena, pixels, &image.encoded)) {
         return false;
     }
-    mu_texture texture = {map_names[map], (int32_t)character->images.count,
+    mu_texture texture = {map_names[map], (int32_t)model->images.count,
                           .wrap = {MU_WRAP_CLAMP, MU_WRAP_CLAMP}};
     texture.nearest = maker->any_nearest && !maker->any_filtered;
     material->textures[material->texture_count++] =
-        (mu_texture_use){.slot = map_slots[map], .texture = (int32_t)character->textures.count};
-    (void)MU_LIST_PUSH(&character->arena, &character->images, image);
-    (void)MU_LIST_PUSH(&character->arena, &character->textures, texture);
+        (mu_texture_use){.slot = map_slots[map], .texture = (int32_t)model->textures.count};
+    (void)MU_LIST_PUSH(&model->arena, &model->images, image);
+    (void)MU_LIST_PUSH(&model->arena, &model->textures, texture);
     return true;
 }
 
@@ -235,10 +234,10 @@ static bool add_material(atlas_maker *maker) {
     mu_material material = mu_material_default();
     material.name = "Outfit";
     material.double_sided = maker->double_sided;
-    material.textures = MU_NEW(&maker->character->arena, mu_texture_use, MU_MAP_COUNT);
+    material.textures = MU_NEW(&maker->model->arena, mu_texture_use, MU_MAP_COUNT);
     mu_pixels pixels = {maker->closet->atlas_width, maker->closet->atlas_height, NULL};
     pixels.rgba = MU_NEW(&maker->arena, uint8_t, 4 * (size_t)pixels.width * pixels.height);
-    bool done = mu_job_check(maker->job, &maker->arena) && mu_job_check(maker->job, &maker->character->arena);
+    bool done = mu_job_check(maker->job, &maker->arena) && mu_job_check(maker->job, &maker->model->arena);
     float factors[MU_MAP_COUNT][4] = {{0}};
     for (mu_map map = 0; done && map < MU_MAP_COUNT; map++) {
         if (varies(maker, map, factors[map])) {
@@ -250,7 +249,7 @@ static bool add_material(atlas_maker *maker) {
     memcpy(material.emissive, factors[MU_MAP_EMISSIVE], sizeof material.emissive);
     material.roughness = factors[MU_MAP_METALLIC_ROUGHNESS][1];
     material.metallic = factors[MU_MAP_METALLIC_ROUGHNESS][2];
-    (void)MU_LIST_PUSH(&maker->character->arena, &maker->character->materials, material);
+    (void)MU_LIST_PUSH(&maker->model->arena, &maker->model->materials, material);
     return done;
 }
 
@@ -271,9 +270,9 @@ static mu_attribute *find_or_add_uvs(mu_arena *arena, mu_primitive *all) {
     return &attributes[at];
 }
 
-static void move_into_atlas(atlas_maker *maker, mu_rack *rack) {
+static void move_into_atlas(atlas_maker *maker, mu_merged_level *rack) {
     const float sides[2] = {(float)maker->closet->atlas_width, (float)maker->closet->atlas_height};
-    mu_attribute *uvs = find_or_add_uvs(&maker->character->arena, &rack->all);
+    mu_attribute *uvs = find_or_add_uvs(&maker->model->arena, &rack->all);
     bool *moved = MU_NEW(&maker->arena, bool, rack->all.vertex_count);
     for (uint32_t triangle = 0; uvs && moved && triangle < rack->triangle_count; triangle++) {
         const mu_tile *tile = maker->destinies[rack->materials[triangle]].tile;
@@ -288,7 +287,7 @@ static void move_into_atlas(atlas_maker *maker, mu_rack *rack) {
             moved[vertex] = true;
         }
         rack->materials[triangle] =
-            tile ? (int32_t)maker->character->materials.count - 1 : rack->materials[triangle];
+            tile ? (int32_t)maker->model->materials.count - 1 : rack->materials[triangle];
     }
 }
 
@@ -317,13 +316,13 @@ static bool pack(atlas_maker *maker) {
 }
 
 static bool make_atlas(atlas_maker *maker) {
-    mu_closet *closet = maker->closet;
-    mu_character *character = maker->character;
+    mu_fitted_wardrobe *closet = maker->closet;
+    mu_model *model = maker->model;
     find_twins(maker);
-    for (uint32_t level = 0; level < character->level_count; level++) {
+    for (uint32_t level = 0; level < model->level_count; level++) {
         survey_rack(maker, &closet->racks[level]);
     }
-    for (size_t i = 0; i < character->materials.count; i++) {
+    for (size_t i = 0; i < model->materials.count; i++) {
         if (maker->destinies[i].used) {
             plan_tile(maker, i);
         }
@@ -335,24 +334,24 @@ static bool make_atlas(atlas_maker *maker) {
     if (maker->tile_count < 2) {
         return true;
     }
-    if (!pack(maker) || !add_material(maker) || !mu_job_check(maker->job, &character->arena)) {
+    if (!pack(maker) || !add_material(maker) || !mu_job_check(maker->job, &model->arena)) {
         return false;
     }
-    for (uint32_t level = 0; level < character->level_count; level++) {
+    for (uint32_t level = 0; level < model->level_count; level++) {
         move_into_atlas(maker, &closet->racks[level]);
     }
     return true;
 }
 
-bool mu_closet_make_atlas(muster_job *job, mu_closet *closet) {
-    mu_character *character = closet->character;
-    atlas_maker maker = {.job = job, .arena = mu_job_arena(job), .closet = closet, .character = character};
-    (void)MU_LIST_PUSH(&character->arena, &character->materials, mu_material_default());
-    maker.destinies = MU_NEW(&maker.arena, destiny, character->materials.count);
-    maker.tiles = MU_NEW(&maker.arena, mu_tile, character->materials.count);
-    maker.decoded = MU_NEW(&maker.arena, mu_pixels, character->images.count);
-    bool done = mu_job_check(job, &character->arena) && mu_job_check(job, &maker.arena) &&
-                make_atlas(&maker) && mu_job_check(job, &character->arena) && mu_job_check(job, &maker.arena);
+bool mu_wardrobe_make_atlas(muster_job *job, mu_fitted_wardrobe *closet) {
+    mu_model *model = closet->model;
+    atlas_maker maker = {.job = job, .arena = mu_job_arena(job), .closet = closet, .model = model};
+    (void)MU_LIST_PUSH(&model->arena, &model->materials, mu_material_default());
+    maker.destinies = MU_NEW(&maker.arena, destiny, model->materials.count);
+    maker.tiles = MU_NEW(&maker.arena, mu_tile, model->materials.count);
+    maker.decoded = MU_NEW(&maker.arena, mu_pixels, model->images.count);
+    bool done = mu_job_check(job, &model->arena) && mu_job_check(job, &maker.arena) && make_atlas(&maker) &&
+                mu_job_check(job, &model->arena) && mu_job_check(job, &maker.arena);
     mu_arena_clear(&maker.arena);
     return done;
 }

@@ -160,8 +160,8 @@ static void shape_apexes(mu_arena *scratch, const mu_dummy *dummy, const mu_cap 
 
 // Gives the rack longer arrays, with a copy of a rim vertex for each of the `added` triangles.
 static void grow_rack(mu_arena *arena, const mu_dummy *dummy, const mu_cap_list *caps, uint32_t added) {
-    mu_rack *rack = dummy->rack;
-    mu_rack grown = {.triangle_count = rack->triangle_count + added, .tucks = rack->tucks};
+    mu_merged_level *rack = dummy->rack;
+    mu_merged_level grown = {.triangle_count = rack->triangle_count + added, .tucks = rack->tucks};
     uint32_t vertex_count = rack->all.vertex_count + added;
     uint32_t *sources = mu_sets_create(arena, vertex_count); // each vertex is its own source
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)grown.triangle_count);
@@ -190,9 +190,9 @@ static void grow_rack(mu_arena *arena, const mu_dummy *dummy, const mu_cap_list 
     *rack = grown;
 }
 
-bool mu_add_caps(muster_job *job, mu_closet *closet, mu_dummy *dummy, const mu_cap_list *caps) {
-    mu_arena *arena = &closet->character->arena;
-    mu_rack *rack = dummy->rack;
+bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *closet, mu_dummy *dummy, const mu_cap_list *caps) {
+    mu_arena *arena = &closet->model->arena;
+    mu_merged_level *rack = dummy->rack;
     uint32_t added = 0;
     for (size_t i = 0; i < caps->count; i++) {
         added += caps->items[i].corner_count;
@@ -217,7 +217,7 @@ bool mu_add_caps(muster_job *job, mu_closet *closet, mu_dummy *dummy, const mu_c
             rack->pieces[triangle] = rack->pieces[corner / 3];
             rack->materials[triangle] = rack->materials[corner / 3];
             rack->conditions[triangle] =
-                mu_closet_condition(closet, rack->conditions[corner / 3], cap->part, true);
+                mu_wardrobe_condition(closet, rack->conditions[corner / 3], cap->part, true);
         }
     }
     return mu_job_check(job, arena);

@@ -25,7 +25,7 @@ typedef struct drafter {
     mu_arena *arena;
     mu_wardrobe_draft *draft;
     const char *home; // the folder that paths are relative to
-    const mu_character *body;
+    const mu_model *body;
     mu_resting skin;
     mu_posed_bvh tree;
     mu_bounds bounds;
@@ -221,7 +221,7 @@ static const char *make_name(drafter *drafting, const char *path) {
 
 static bool add_model(drafter *drafting, const char *path) {
     muster_job *job = drafting->job;
-    mu_character *model = muster_model_load(job, path, NULL);
+    mu_model *model = muster_model_load(job, path, NULL);
     if (!model && job->error.status != MUSTER_ERROR_MEMORY) {
         mu_warn(job, "left out: %s", job->error.message);
         return true;
@@ -279,7 +279,7 @@ static bool add_folder(drafter *drafting, const char *folder, int depth) {
 }
 
 static bool index_body(drafter *drafting) {
-    const mu_character *body = drafting->body;
+    const mu_model *body = drafting->body;
     const mu_resting *skin = &drafting->skin;
     if (!mu_resting_init(drafting->job, drafting->arena, body, &body->levels[0], &drafting->skin)) {
         return false;
@@ -320,7 +320,7 @@ bool mu_wardrobe_draft_folder(muster_job *job, mu_arena *arena, const char *body
                               const char *path, mu_wardrobe_draft *draft) {
     *draft = (mu_wardrobe_draft){0};
     const char *home = mu_path_folder(arena, path);
-    mu_character *body = muster_model_load(job, body_path, NULL);
+    mu_model *body = muster_model_load(job, body_path, NULL);
     drafter drafting = {job, arena, draft, home ? mu_platform_resolve(arena, home) : NULL, .body = body};
     bool done = body && draft_wardrobe(&drafting, folder);
     if (done && drafting.leaves_home) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool mu_closet_keep(muster_job *job, mu_closet *closet, mu_character *model) {
+bool mu_wardrobe_keep(muster_job *job, mu_fitted_wardrobe *closet, mu_model *model) {
     if (!model) {
         return false;
     }
@@ -16,10 +16,10 @@ bool mu_closet_keep(muster_job *job, mu_closet *closet, mu_character *model) {
     return true;
 }
 
-static bool choose_training(muster_job *job, const mu_character *character, mu_training *training) {
+static bool choose_training(muster_job *job, const mu_model *model, mu_training *training) {
     mu_arena scratch = mu_job_arena(job);
     mu_frames frames;
-    bool done = mu_frames_choose(job, &scratch, character, MU_TRAINING_POSES, &frames);
+    bool done = mu_frames_choose(job, &scratch, model, MU_TRAINING_POSES, &frames);
     if (done) {
         training->count = frames.training.count;
         memcpy(training->moments, frames.training.items, training->count * sizeof *training->moments);
@@ -28,46 +28,47 @@ static bool choose_training(muster_job *job, const mu_character *character, mu_t
     return done;
 }
 
-static bool fit(muster_job *job, mu_closet *closet, const mu_character *const *models) {
-    mu_character *body = mu_character_view(job, models[MU_BODY]);
-    if (!mu_closet_keep(job, closet, body) || !mu_closet_name_body_morphs(job, body)) {
+static bool fit(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *const *models) {
+    mu_model *body = mu_model_view(job, models[MU_BODY]);
+    if (!mu_wardrobe_keep(job, closet, body) || !mu_wardrobe_name_body_morphs(job, body)) {
         return false;
     }
     closet->body = body;
-    closet->character = mu_character_view(job, closet->body);
+    closet->model = mu_model_view(job, closet->body);
     bool synthetic = false;
     mu_training training;
-    if (!closet->character || !mu_closet_gather(job, closet, models) ||
-        !mu_add_synthetic_motion(job, closet->character, &synthetic) ||
-        !choose_training(job, closet->character, &training) ||
-        !mu_closet_match_levels(job, closet, &training) || !mu_closet_make_racks(job, closet) ||
-        !mu_closet_mark(job, closet, &training)) {
+    if (!closet->model || !mu_wardrobe_gather(job, closet, models) ||
+        !mu_add_synthetic_motion(job, closet->model, &synthetic) ||
+        !choose_training(job, closet->model, &training) ||
+        !mu_wardrobe_match_levels(job, closet, &training) || !mu_wardrobe_make_racks(job, closet) ||
+        !mu_wardrobe_mark(job, closet, &training)) {
         return false;
     }
     if (synthetic) {
         mu_warn(job, "%s: has no clips, so covered skin was found in synthetic poses; add some with --clips",
                 closet->body->path);
-        closet->character->clips.count = 0;
+        closet->model->clips.count = 0;
     }
-    return mu_closet_make_atlas(job, closet);
+    return mu_wardrobe_make_atlas(job, closet);
 }
 
-bool mu_closet_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_character *const *models,
-                   mu_closet *closet) {
-    *closet = (mu_closet){.wardrobe = wardrobe, .sources_arena = mu_job_arena(job)};
+bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
+                     mu_fitted_wardrobe *closet) {
+    *closet = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources_arena = mu_job_arena(job)};
     return fit(job, closet, models);
 }
 
-static mu_character *load_model(muster_job *job, mu_closet *closet, const char *path, mu_origin origin,
-                                const muster_load_options *options) {
-    mu_character *model = muster_model_load(job, path, options);
+static mu_model *load_model(muster_job *job, mu_fitted_wardrobe *closet, const char *path, mu_origin origin,
+                            const muster_load_options *options) {
+    mu_model *model = muster_model_load(job, path, options);
     if (!model && strcmp(origin, path) != 0) {
         mu_error_set(&job->error, job->error.status, "%s: %s", origin, job->error.message);
     }
-    return mu_closet_keep(job, closet, model) ? model : NULL;
+    return mu_wardrobe_keep(job, closet, model) ? model : NULL;
 }
 
-mu_character *mu_closet_load_model(muster_job *job, mu_closet *closet, const char *path, mu_origin origin) {
+mu_model *mu_wardrobe_load_model(muster_job *job, mu_fitted_wardrobe *closet, const char *path,
+                                 mu_origin origin) {
     muster_load_options options;
     muster_load_options_init(&options, sizeof options);
     options.allow_outside_files = closet->allow_outside_files;
@@ -75,22 +76,22 @@ mu_character *mu_closet_load_model(muster_job *job, mu_closet *closet, const cha
 }
 
 // Parts that come from one file share its model.
-static const mu_character *load_part(muster_job *job, mu_closet *closet, const mu_character *const *models,
-                                     size_t index) {
+static const mu_model *load_part(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *const *models,
+                                 size_t index) {
     const mu_wardrobe_part *parts = closet->wardrobe->parts.items;
     for (size_t i = MU_BODY + 1; i < index; i++) {
         if (strcmp(parts[i].path, parts[index].path) == 0) {
             return models[i];
         }
     }
-    return mu_closet_load_model(job, closet, parts[index].path, parts[index].origin);
+    return mu_wardrobe_load_model(job, closet, parts[index].path, parts[index].origin);
 }
 
-bool mu_closet_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
-                    mu_closet *closet) {
-    *closet = (mu_closet){.wardrobe = wardrobe, .sources_arena = mu_job_arena(job)};
+bool mu_wardrobe_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
+                      mu_fitted_wardrobe *closet) {
+    *closet = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources_arena = mu_job_arena(job)};
     closet->allow_outside_files = load && load->allow_outside_files;
-    const mu_character **models = MU_NEW(&closet->sources_arena, const mu_character *, wardrobe->parts.count);
+    const mu_model **models = MU_NEW(&closet->sources_arena, const mu_model *, wardrobe->parts.count);
     bool done = mu_job_check(job, &closet->sources_arena) &&
                 (closet->allow_outside_files || mu_wardrobe_check_links(job, wardrobe));
     for (size_t i = 0; done && i < wardrobe->parts.count; i++) {
@@ -102,12 +103,12 @@ bool mu_closet_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_l
     return done && fit(job, closet, models);
 }
 
-void mu_closet_clear(mu_closet *closet) {
+void mu_wardrobe_clear(mu_fitted_wardrobe *closet) {
     muster_chain_destroy(closet->chain);
-    muster_model_destroy(closet->character);
+    muster_model_destroy(closet->model);
     for (size_t i = 0; i < closet->sources.count; i++) {
         muster_model_destroy(closet->sources.items[i]);
     }
     mu_arena_clear(&closet->sources_arena);
-    *closet = (mu_closet){0};
+    *closet = (mu_fitted_wardrobe){0};
 }

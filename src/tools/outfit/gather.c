@@ -11,8 +11,8 @@
 // One model on its way into the closet.
 typedef struct arrival {
     muster_job *job;
-    mu_closet *closet;
-    const mu_character *model;
+    mu_fitted_wardrobe *closet;
+    const mu_model *model;
     uint32_t part;
     int32_t *nodes;                // the closet's, for each of the model's; NULL where they are the same
     mu_material_copier *materials; // likewise
@@ -45,7 +45,7 @@ static void turn_winding(mu_arena *arena, mu_primitive *primitive) {
     }
 }
 
-static bool is_mirrored(const mu_character *model, int32_t node) {
+static bool is_mirrored(const mu_model *model, int32_t node) {
     bool mirrored = false;
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
         mu_vec3 scale = model->nodes.items[node].rest.scale;
@@ -55,11 +55,11 @@ static bool is_mirrored(const mu_character *model, int32_t node) {
 }
 
 static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *mesh) {
-    mu_character *character = arriving->closet->character;
+    mu_model *model = arriving->closet->model;
     const mu_mesh *source = &arriving->model->meshes.items[part->mesh];
     bool skinned = is_skinned(part, source);
     *mesh = *source;
-    mesh->primitives = MU_NEW(&character->arena, mu_primitive, source->primitive_count);
+    mesh->primitives = MU_NEW(&model->arena, mu_primitive, source->primitive_count);
     mesh->primitive_count = 0;
     mesh->morph_weights = part->morph_weights ? part->morph_weights : source->morph_weights;
     for (uint32_t i = 0; mesh->primitives && i < source->primitive_count; i++) {
@@ -70,10 +70,10 @@ static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *me
             continue;
         }
         if (!skinned || primitive.influence_count == 0) {
-            bind_to_first_joint(&character->arena, &primitive);
+            bind_to_first_joint(&model->arena, &primitive);
         }
         if (!skinned && is_mirrored(arriving->model, part->node)) {
-            turn_winding(&character->arena, &primitive);
+            turn_winding(&model->arena, &primitive);
         }
         if (arriving->materials &&
             !mu_copy_material(arriving->job, arriving->materials, primitive.material, &primitive.material)) {
@@ -81,12 +81,12 @@ static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *me
         }
         mesh->primitives[mesh->primitive_count++] = primitive;
     }
-    return mu_job_check(arriving->job, &character->arena);
+    return mu_job_check(arriving->job, &model->arena);
 }
 
 static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *skin) {
-    mu_arena *arena = &arriving->closet->character->arena;
-    const mu_character *model = arriving->model;
+    mu_arena *arena = &arriving->closet->model->arena;
+    const mu_model *model = arriving->model;
     if (is_skinned(part, &model->meshes.items[part->mesh])) {
         *skin = model->skins.items[part->skin];
         skin->joints = MU_COPY(arena, int32_t, skin->joints, skin->joint_count);
@@ -97,15 +97,15 @@ static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *sk
     }
     bool done = mu_job_check(arriving->job, arena);
     for (uint32_t i = 0; done && arriving->nodes && i < skin->joint_count; i++) {
-        done = mu_closet_map_node(arriving->job, arriving->closet, model, skin->joints[i], arriving->nodes);
+        done = mu_wardrobe_map_node(arriving->job, arriving->closet, model, skin->joints[i], arriving->nodes);
         skin->joints[i] = arriving->nodes[skin->joints[i]];
     }
     return done;
 }
 
 static bool adopt_piece(const arrival *arriving, const mu_part *part, mu_level *level) {
-    mu_closet *closet = arriving->closet;
-    mu_character *character = closet->character;
+    mu_fitted_wardrobe *closet = arriving->closet;
+    mu_model *model = closet->model;
     mu_mesh mesh;
     mu_skin skin;
     if (!adopt_mesh(arriving, part, &mesh) || !adopt_skin(arriving, part, &skin)) {
@@ -113,49 +113,49 @@ static bool adopt_piece(const arrival *arriving, const mu_part *part, mu_level *
     }
     // The body's pieces keep their nodes for now, since its clips move their morphs.
     mu_part adopted = {.node = arriving->part == MU_BODY ? part->node : closet->node,
-                       .mesh = (int32_t)character->meshes.count,
-                       .skin = (int32_t)character->skins.count};
+                       .mesh = (int32_t)model->meshes.count,
+                       .skin = (int32_t)model->skins.count};
     mu_piece piece = {arriving->part, mesh.name, arriving->model->nodes.items[part->node].name};
     if (mesh.primitive_count > 0) {
-        (void)MU_LIST_PUSH(&character->arena, &character->meshes, mesh);
-        (void)MU_LIST_PUSH(&character->arena, &character->skins, skin);
-        (void)MU_LIST_PUSH(&character->arena, &closet->pieces, piece);
-        (void)MU_LIST_PUSH(&character->arena, &level->parts, adopted);
+        (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
+        (void)MU_LIST_PUSH(&model->arena, &model->skins, skin);
+        (void)MU_LIST_PUSH(&model->arena, &closet->pieces, piece);
+        (void)MU_LIST_PUSH(&model->arena, &level->parts, adopted);
     }
-    return mu_job_check(arriving->job, &character->arena);
+    return mu_job_check(arriving->job, &model->arena);
 }
 
-static bool adopt_body(muster_job *job, mu_closet *closet) {
-    mu_character *character = closet->character;
-    const mu_character *body = closet->body;
-    character->meshes.count = 0;
-    character->skins.count = 0;
-    character->other_parts.count = 0;
-    closet->node = (int32_t)character->nodes.count;
+static bool adopt_body(muster_job *job, mu_fitted_wardrobe *closet) {
+    mu_model *model = closet->model;
+    const mu_model *body = closet->body;
+    model->meshes.count = 0;
+    model->skins.count = 0;
+    model->other_parts.count = 0;
+    closet->node = (int32_t)model->nodes.count;
     mu_node node = {.name = "Outfit", .parent = MU_NONE, .rest = mu_transform_identity()};
-    (void)MU_LIST_PUSH(&character->arena, &character->nodes, node);
+    (void)MU_LIST_PUSH(&model->arena, &model->nodes, node);
     arrival arriving = {.job = job, .closet = closet, .model = body, .part = MU_BODY};
-    bool done = mu_job_check(job, &character->arena);
+    bool done = mu_job_check(job, &model->arena);
     for (uint32_t level = 0; level < body->level_count; level++) {
-        character->levels[level].parts.count = 0;
+        model->levels[level].parts.count = 0;
         for (size_t i = 0; done && i < body->levels[level].parts.count; i++) {
-            done = adopt_piece(&arriving, &body->levels[level].parts.items[i], &character->levels[level]);
+            done = adopt_piece(&arriving, &body->levels[level].parts.items[i], &model->levels[level]);
         }
     }
-    if (done && character->levels[0].parts.count == 0) {
+    if (done && model->levels[0].parts.count == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no triangles to dress; export it with its mesh",
                            body->path);
     }
     return done;
 }
 
-static bool names_mesh(const mu_character *model, const mu_part *part, const char *pattern) {
+static bool names_mesh(const mu_model *model, const mu_part *part, const char *pattern) {
     return mu_text_matches(model->meshes.items[part->mesh].name, pattern) ||
            mu_text_matches(model->nodes.items[part->node].name, pattern);
 }
 
 // Leaves in the view's LOD0 only the meshes that the wardrobe names.
-static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_character *view) {
+static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_model *view) {
     mu_part_list *parts = &view->levels[0].parts;
     view->level_count = 1;
     if (mu_level_triangle_count(view, &view->levels[0]) == 0) {
@@ -188,18 +188,17 @@ static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_ch
     return true;
 }
 
-static bool hangs_from_the_body(const mu_character *body, const mu_character *model, int32_t node) {
+static bool hangs_from_the_body(const mu_model *body, const mu_model *model, int32_t node) {
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
-        int32_t match = mu_closet_match_node(body, model->nodes.items[node].name);
-        if (match != MU_NONE && mu_character_is_joint(body, match)) {
+        int32_t match = mu_wardrobe_match_node(body, model->nodes.items[node].name);
+        if (match != MU_NONE && mu_model_is_joint(body, match)) {
             return true;
         }
     }
     return false;
 }
 
-static bool check_bones(muster_job *job, const mu_character *body, const mu_character *model,
-                        const mu_skin *skin) {
+static bool check_bones(muster_job *job, const mu_model *body, const mu_model *model, const mu_skin *skin) {
     for (uint32_t i = 0; i < skin->joint_count; i++) {
         if (hangs_from_the_body(body, model, skin->joints[i])) {
             return true;
@@ -219,7 +218,7 @@ static bool check_bones(muster_job *job, const mu_character *body, const mu_char
 }
 
 // Moves the meshes that nothing ties to the body's bones from `bound` to `loose`.
-static bool sort_meshes(muster_job *job, const mu_character *body, mu_character *bound, mu_character *loose) {
+static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *bound, mu_model *loose) {
     mu_part_list *parts = &bound->levels[0].parts;
     mu_part_list *loose_parts = &loose->levels[0].parts;
     size_t kept = 0;
@@ -248,48 +247,48 @@ static int32_t *make_empty_map(mu_arena *arena, size_t count) {
     return map;
 }
 
-static bool adopt_model(muster_job *job, mu_closet *closet, const mu_character *model, uint32_t part,
+static bool adopt_model(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *model, uint32_t part,
                         bool has_body_nodes) {
-    mu_arena *arena = &closet->character->arena;
-    mu_material_copier materials = {.from = model, .to = closet->character};
+    mu_arena *arena = &closet->model->arena;
+    mu_material_copier materials = {.from = model, .to = closet->model};
     arrival arriving = {job, closet, model, part, make_empty_map(arena, model->nodes.count), &materials};
     bool done = arriving.nodes || mu_fail_memory(&job->error);
     for (size_t i = 0; done && has_body_nodes && i < closet->body->nodes.count; i++) {
         arriving.nodes[i] = (int32_t)i;
     }
     for (size_t i = 0; done && i < model->levels[0].parts.count; i++) {
-        done = adopt_piece(&arriving, &model->levels[0].parts.items[i], &closet->character->levels[0]);
+        done = adopt_piece(&arriving, &model->levels[0].parts.items[i], &closet->model->levels[0]);
     }
     return done;
 }
 
-static bool adopt_part(muster_job *job, mu_closet *closet, const mu_character *model, uint32_t part) {
-    mu_character *bound = mu_character_view(job, model);
-    if (!mu_closet_keep(job, closet, bound) ||
+static bool adopt_part(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *model, uint32_t part) {
+    mu_model *bound = mu_model_view(job, model);
+    if (!mu_wardrobe_keep(job, closet, bound) ||
         !choose_meshes(job, &closet->wardrobe->parts.items[part], bound)) {
         return false;
     }
-    mu_character *loose = mu_character_view(job, bound);
-    if (!mu_closet_keep(job, closet, loose) || !sort_meshes(job, closet->body, bound, loose)) {
+    mu_model *loose = mu_model_view(job, bound);
+    if (!mu_wardrobe_keep(job, closet, loose) || !sort_meshes(job, closet->body, bound, loose)) {
         return false;
     }
     if (bound->levels[0].parts.count > 0 &&
-        !(mu_closet_lend_morphs(job, closet, bound) && adopt_model(job, closet, bound, part, false))) {
+        !(mu_wardrobe_lend_morphs(job, closet, bound) && adopt_model(job, closet, bound, part, false))) {
         return false;
     }
     if (mu_level_triangle_count(loose, &loose->levels[0]) == 0) {
         return true;
     }
-    mu_character *wrapped = muster_fit_garment(job, closet->body, loose, NULL);
-    return mu_closet_keep(job, closet, wrapped) && adopt_model(job, closet, wrapped, part, true);
+    mu_model *wrapped = muster_fit_garment(job, closet->body, loose, NULL);
+    return mu_wardrobe_keep(job, closet, wrapped) && adopt_model(job, closet, wrapped, part, true);
 }
 
-bool mu_closet_gather(muster_job *job, mu_closet *closet, const mu_character *const *models) {
+bool mu_wardrobe_gather(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *const *models) {
     size_t count = closet->wardrobe->parts.count;
     bool done = adopt_body(job, closet);
     for (uint32_t part = MU_BODY + 1; done && part < count; part++) {
         done = mu_progress(job, "Fitting parts", (float)part / (float)count) &&
                adopt_part(job, closet, models[part], part);
     }
-    return done && mu_closet_unite_morphs(job, closet);
+    return done && mu_wardrobe_unite_morphs(job, closet);
 }

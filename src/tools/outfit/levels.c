@@ -7,14 +7,14 @@
 #define SAME_POINT 1e-6F // in body sizes
 #define FEWEST_BORDER_VERTICES 3
 
-static bool build_chain(muster_job *job, mu_closet *closet) {
+static bool build_chain(muster_job *job, mu_fitted_wardrobe *closet) {
     const mu_wardrobe *wardrobe = closet->wardrobe;
-    mu_character *character = closet->character;
+    mu_model *model = closet->model;
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){wardrobe->levels.items, wardrobe->levels.count};
-    character->level_count = 1;
-    closet->chain = muster_chain_build(job, character, &options);
+    model->level_count = 1;
+    closet->chain = muster_chain_build(job, model, &options);
     if (!closet->chain) {
         if (job->error.status == MUSTER_ERROR_ARGUMENT && wardrobe->levels_origin) {
             mu_error_set(&job->error, MUSTER_ERROR_DATA, "%s: %s", wardrobe->levels_origin,
@@ -22,21 +22,21 @@ static bool build_chain(muster_job *job, mu_closet *closet) {
         }
         return false;
     }
-    const mu_character *result = muster_chain_model(closet->chain);
-    character->meshes.count = 0;
+    const mu_model *result = muster_chain_model(closet->chain);
+    model->meshes.count = 0;
     for (size_t i = 0; i < result->meshes.count; i++) {
-        (void)MU_LIST_PUSH(&character->arena, &character->meshes, result->meshes.items[i]);
+        (void)MU_LIST_PUSH(&model->arena, &model->meshes, result->meshes.items[i]);
     }
-    character->level_count = result->level_count;
+    model->level_count = result->level_count;
     for (uint32_t level = 0; level < result->level_count; level++) {
-        character->levels[level] = result->levels[level];
+        model->levels[level] = result->levels[level];
     }
-    return mu_job_check(job, &character->arena);
+    return mu_job_check(job, &model->arena);
 }
 
 // The pieces of LOD0 that are, or are not, the body's.
-static mu_level choose_pieces(mu_arena *arena, const mu_closet *closet, bool of_body) {
-    const mu_part_list *parts = &closet->character->levels[0].parts;
+static mu_level choose_pieces(mu_arena *arena, const mu_fitted_wardrobe *closet, bool of_body) {
+    const mu_part_list *parts = &closet->model->levels[0].parts;
     mu_level level = {0};
     for (size_t i = 0; i < parts->count; i++) {
         if ((closet->pieces.items[parts->items[i].skin].part == MU_BODY) == of_body) {
@@ -47,14 +47,13 @@ static mu_level choose_pieces(mu_arena *arena, const mu_closet *closet, bool of_
 }
 
 // Whether parts have vertices in common with the body, as the pieces of a modular character do.
-static bool find_shared_border(muster_job *job, mu_arena *arena, const mu_character *character,
-                               const mu_level *body, const mu_level *parts, bool *shared) {
+static bool find_shared_border(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *body,
+                               const mu_level *parts, bool *shared) {
     mu_resting skin;
     mu_resting cloth;
     mu_posed_bvh tree;
-    if (!mu_resting_init(job, arena, character, body, &skin) ||
-        !mu_resting_init(job, arena, character, parts, &cloth) ||
-        !mu_resting_index(job, arena, &skin, &tree)) {
+    if (!mu_resting_init(job, arena, model, body, &skin) ||
+        !mu_resting_init(job, arena, model, parts, &cloth) || !mu_resting_index(job, arena, &skin, &tree)) {
         return false;
     }
     float reach = SAME_POINT * mu_bounds_size(mu_surface_bounds(&skin.surface, skin.positions));
@@ -72,12 +71,11 @@ static bool find_shared_border(muster_job *job, mu_arena *arena, const mu_charac
 }
 
 // Sets the flag of each node that moves a vertex of the level. Returns the most on one vertex.
-static uint32_t flag_moving_nodes(const mu_character *character, const mu_level *level, bool value,
-                                  bool *flags) {
+static uint32_t flag_moving_nodes(const mu_model *model, const mu_level *level, bool value, bool *flags) {
     uint32_t most = 1;
     for (size_t i = 0; i < level->parts.count; i++) {
-        const mu_mesh *mesh = &character->meshes.items[level->parts.items[i].mesh];
-        const mu_skin *skin = &character->skins.items[level->parts.items[i].skin];
+        const mu_mesh *mesh = &model->meshes.items[level->parts.items[i].mesh];
+        const mu_skin *skin = &model->skins.items[level->parts.items[i].skin];
         for (uint32_t j = 0; j < mesh->primitive_count; j++) {
             const mu_primitive *primitive = &mesh->primitives[j];
             for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count;
@@ -95,7 +93,7 @@ static uint32_t flag_moving_nodes(const mu_character *character, const mu_level 
 typedef struct level_matcher {
     muster_job *job;
     mu_arena arena;
-    mu_character *character;
+    mu_model *model;
     mu_level body;
     mu_level source; // what is simplified
     bool with_body;
@@ -104,42 +102,43 @@ typedef struct level_matcher {
 
 // Simplifies as the body's level was: by its ratio, to its influences, and without the bones it dropped.
 static bool match_level(level_matcher *matcher, mu_level *level) {
-    mu_character *character = matcher->character;
-    bool *dropped = MU_NEW(&matcher->arena, bool, character->nodes.count);
+    mu_model *model = matcher->model;
+    bool *dropped = MU_NEW(&matcher->arena, bool, model->nodes.count);
     if (!mu_job_check(matcher->job, &matcher->arena)) {
         return false;
     }
-    double ratio = (double)mu_level_triangle_count(character, level) /
-                   (double)mu_level_triangle_count(character, &matcher->body);
-    (void)flag_moving_nodes(character, &matcher->body, true, dropped);
-    uint32_t influences = flag_moving_nodes(character, level, false, dropped);
+    double ratio = (double)mu_level_triangle_count(model, level) /
+                   (double)mu_level_triangle_count(model, &matcher->body);
+    (void)flag_moving_nodes(model, &matcher->body, true, dropped);
+    uint32_t influences = flag_moving_nodes(model, level, false, dropped);
     mu_simplify_request request = {
-        .triangle_count = (size_t)ceil(ratio * (double)mu_level_triangle_count(character, &matcher->source)),
+        .triangle_count = (size_t)ceil(ratio * (double)mu_level_triangle_count(model, &matcher->source)),
         .influences = MU_MIN(influences, MU_MAX_LEVEL_INFLUENCES),
         .dropped_nodes = dropped,
         .keep_morphs = true,
     };
     mu_simplified simplified;
-    if (!mu_simplify(matcher->job, matcher->simplifier, &request, &character->arena, &simplified)) {
+    if (!mu_simplify(matcher->job, matcher->simplifier, &request, &model->arena, &simplified)) {
         return false;
     }
     level->parts.count = matcher->with_body ? 0 : level->parts.count;
     for (size_t i = 0; i < matcher->source.parts.count; i++) {
         mu_part part = matcher->source.parts.items[i];
-        part.mesh = (int32_t)character->meshes.count;
-        (void)MU_LIST_PUSH(&character->arena, &character->meshes, simplified.fitted[i]);
-        (void)MU_LIST_PUSH(&character->arena, &level->parts, part);
+        part.mesh = (int32_t)model->meshes.count;
+        (void)MU_LIST_PUSH(&model->arena, &model->meshes, simplified.fitted[i]);
+        (void)MU_LIST_PUSH(&model->arena, &level->parts, part);
     }
-    return mu_job_check(matcher->job, &character->arena);
+    return mu_job_check(matcher->job, &model->arena);
 }
 
-static bool match_levels(level_matcher *matcher, const mu_closet *closet, const mu_training *training) {
+static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *closet,
+                         const mu_training *training) {
     muster_job *job = matcher->job;
-    mu_character *character = matcher->character;
+    mu_model *model = matcher->model;
     matcher->body = choose_pieces(&matcher->arena, closet, true);
     matcher->source = choose_pieces(&matcher->arena, closet, false);
     if (!mu_job_check(job, &matcher->arena) ||
-        !find_shared_border(job, &matcher->arena, character, &matcher->body, &matcher->source,
+        !find_shared_border(job, &matcher->arena, model, &matcher->body, &matcher->source,
                             &matcher->with_body)) {
         return false;
     }
@@ -148,27 +147,27 @@ static bool match_levels(level_matcher *matcher, const mu_closet *closet, const 
                 "%s: parts share vertices with it, so its levels are built again with theirs, to keep the "
                 "borders closed",
                 closet->body->path);
-        matcher->source = character->levels[0];
+        matcher->source = model->levels[0];
     }
     matcher->simplifier =
-        mu_simplifier_create(job, character, &matcher->source, training->moments, training->count);
+        mu_simplifier_create(job, model, &matcher->source, training->moments, training->count);
     bool done = matcher->simplifier != NULL;
-    for (uint32_t level = 1; done && level < character->level_count; level++) {
-        done = match_level(matcher, &character->levels[level]);
+    for (uint32_t level = 1; done && level < model->level_count; level++) {
+        done = match_level(matcher, &model->levels[level]);
     }
     return done;
 }
 
-bool mu_closet_match_levels(muster_job *job, mu_closet *closet, const mu_training *training) {
+bool mu_wardrobe_match_levels(muster_job *job, mu_fitted_wardrobe *closet, const mu_training *training) {
     const mu_wardrobe *wardrobe = closet->wardrobe;
-    bool body_has_levels = closet->character->level_count > 1;
+    bool body_has_levels = closet->model->level_count > 1;
     if (wardrobe->levels.count > 0 || (wardrobe->default_levels && !body_has_levels)) {
         return build_chain(job, closet);
     }
     if (!body_has_levels || wardrobe->parts.count == 1) {
         return true;
     }
-    level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .character = closet->character};
+    level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .model = closet->model};
     bool done = match_levels(&matcher, closet, training);
     if (matcher.simplifier) {
         mu_simplifier_destroy(matcher.simplifier);

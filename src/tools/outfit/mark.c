@@ -23,14 +23,14 @@ typedef struct marked_level {
 typedef struct marker {
     muster_job *job;
     mu_arena arena;
-    mu_closet *closet;
+    mu_fitted_wardrobe *closet;
     uint32_t level_count;
     marked_level levels[MUSTER_MAX_LEVELS];
     mu_trial_list trials;
     bool *inside; // scratch: a triangle of LOD0
 } marker;
 
-uint32_t mu_closet_condition(mu_closet *closet, uint32_t parent, uint32_t part, bool worn) {
+uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *closet, uint32_t parent, uint32_t part, bool worn) {
     // The parts are marked in turn, so a match is among the newest.
     for (size_t i = closet->conditions.count - 1; i > 0 && closet->conditions.items[i].part == part; i--) {
         if (closet->conditions.items[i].parent == parent && closet->conditions.items[i].worn == worn) {
@@ -38,7 +38,7 @@ uint32_t mu_closet_condition(mu_closet *closet, uint32_t parent, uint32_t part, 
         }
     }
     mu_wear_condition condition = {parent, (uint16_t)part, worn};
-    bool added = MU_LIST_PUSH(&closet->character->arena, &closet->conditions, condition);
+    bool added = MU_LIST_PUSH(&closet->model->arena, &closet->conditions, condition);
     return added ? (uint32_t)closet->conditions.count - 1 : 0;
 }
 
@@ -96,7 +96,7 @@ static bool relate_part(marker *marking, marked_level *level, uint32_t part) {
 
 static bool prepare_level(marker *marking, uint32_t index) {
     marked_level *level = &marking->levels[index];
-    mu_rack *rack = &marking->closet->racks[index];
+    mu_merged_level *rack = &marking->closet->racks[index];
     level->centres = MU_NEW(&marking->arena, uint32_t, rack->triangle_count);
     level->fates = MU_NEW(&marking->arena, uint8_t, rack->triangle_count);
     bool done = mu_dummy_init(marking->job, &marking->arena, marking->closet, index, &level->dummy);
@@ -219,7 +219,7 @@ static bool mark_part(marker *marking, uint32_t part, const mu_covered *covered)
         for (uint32_t triangle = 0; triangle < level->dummy.surface.triangle_count; triangle++) {
             if (level->fates[triangle] != MU_KEPT) {
                 conditions[triangle] =
-                    mu_closet_condition(marking->closet, conditions[triangle], part, false);
+                    mu_wardrobe_condition(marking->closet, conditions[triangle], part, false);
             }
         }
         done = mu_find_caps(marking->job, &marking->arena, &level->dummy, part, level->fates, &level->caps) &&
@@ -267,7 +267,7 @@ static void list_trials(marker *marking, const mu_training *training) {
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
         for (size_t end = 0; parameter->morph && end < MU_COUNT(parameter->range); end++) {
-            uint32_t morph = mu_closet_find_morph(marking->closet, parameter->morph);
+            uint32_t morph = mu_wardrobe_find_morph(marking->closet, parameter->morph);
             mu_trial trial = {MU_REST, (int32_t)morph, parameter->range[end]};
             if (trial.weight != marking->closet->morph_weights[morph]) {
                 (void)MU_LIST_PUSH(&marking->arena, &marking->trials, trial);
@@ -277,24 +277,24 @@ static void list_trials(marker *marking, const mu_training *training) {
 }
 
 static bool finish_level(marker *marking, marked_level *level) {
-    mu_closet *closet = marking->closet;
-    return mu_tucker_finish(level->tucker, &marking->trials, &closet->character->arena,
+    mu_fitted_wardrobe *closet = marking->closet;
+    return mu_tucker_finish(level->tucker, &marking->trials, &closet->model->arena,
                             &level->dummy.rack->tucks) &&
            mu_add_caps(marking->job, closet, &level->dummy, &level->caps);
 }
 
 static bool mark(marker *marking, const mu_training *training) {
-    mu_closet *closet = marking->closet;
+    mu_fitted_wardrobe *closet = marking->closet;
     size_t part_count = closet->wardrobe->parts.count;
-    (void)MU_LIST_PUSH(&closet->character->arena, &closet->conditions, (mu_wear_condition){0});
+    (void)MU_LIST_PUSH(&closet->model->arena, &closet->conditions, (mu_wear_condition){0});
     for (uint32_t part = 0; part < part_count; part++) {
-        (void)MU_LIST_PUSH(&closet->character->arena, &closet->conditions,
+        (void)MU_LIST_PUSH(&closet->model->arena, &closet->conditions,
                            (mu_wear_condition){0, (uint16_t)part, true});
     }
     list_trials(marking, training);
     mu_covered *covered = MU_NEW(&marking->arena, mu_covered, part_count);
     marking->inside = MU_NEW(&marking->arena, bool, closet->racks[0].triangle_count);
-    bool done = mu_job_check(marking->job, &closet->character->arena);
+    bool done = mu_job_check(marking->job, &closet->model->arena);
     for (uint32_t level = 0; done && level < marking->level_count; level++) {
         done = prepare_level(marking, level);
     }
@@ -307,15 +307,15 @@ static bool mark(marker *marking, const mu_training *training) {
     for (uint32_t level = 0; done && level < marking->level_count; level++) {
         done = finish_level(marking, &marking->levels[level]);
     }
-    return done && mu_job_check(marking->job, &closet->character->arena);
+    return done && mu_job_check(marking->job, &closet->model->arena);
 }
 
-bool mu_closet_mark(muster_job *job, mu_closet *closet, const mu_training *training) {
+bool mu_wardrobe_mark(muster_job *job, mu_fitted_wardrobe *closet, const mu_training *training) {
     mu_arena home = mu_job_arena(job);
     marker *marking = MU_NEW(&home, marker, 1);
     bool done = mu_job_check(job, &home);
     if (done) {
-        *marking = (marker){job, mu_job_arena(job), closet, .level_count = closet->character->level_count};
+        *marking = (marker){job, mu_job_arena(job), closet, .level_count = closet->model->level_count};
         done = mark(marking, training);
         mu_arena_clear(&marking->arena);
     }

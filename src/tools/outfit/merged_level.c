@@ -60,8 +60,9 @@ static uint16_t find_or_add_bone(mu_arena *arena, bone_list *bones, const mu_bon
 }
 
 // All of the body's joints stay in the skin. A part adds only those that move it.
-static void fill_skinning(mu_closet *closet, const mu_surface *surface, bone_list *bones, mu_primitive *all) {
-    mu_arena *arena = &closet->character->arena;
+static void fill_skinning(mu_fitted_wardrobe *closet, const mu_surface *surface, bone_list *bones,
+                          mu_primitive *all) {
+    mu_arena *arena = &closet->model->arena;
     bool *needed = MU_NEW(arena, bool, surface->bone_count);
     uint16_t *joints = MU_NEW(arena, uint16_t, surface->bone_count);
     if (arena->failed) {
@@ -135,7 +136,7 @@ static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_se
 }
 
 static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_section *section,
-                         mu_rack *rack) {
+                         mu_merged_level *rack) {
     mu_primitive own = *section->primitive;
     mu_primitive *all = &rack->all;
     own.normals = own.normals ? own.normals : mu_primitive_make_normals(arena, &own);
@@ -159,13 +160,13 @@ static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_se
     }
 }
 
-static bool make_rack(muster_job *job, mu_closet *closet, uint32_t level, bone_list *bones) {
-    mu_arena *arena = &closet->character->arena;
+static bool make_rack(muster_job *job, mu_fitted_wardrobe *closet, uint32_t level, bone_list *bones) {
+    mu_arena *arena = &closet->model->arena;
     mu_surface surface;
-    if (!mu_surface_init(job, arena, closet->character, &closet->character->levels[level], &surface)) {
+    if (!mu_surface_init(job, arena, closet->model, &closet->model->levels[level], &surface)) {
         return false;
     }
-    mu_rack *rack = &closet->racks[level];
+    mu_merged_level *rack = &closet->racks[level];
     mu_primitive *all = &rack->all;
     *all = (mu_primitive){.material = MU_NONE, .vertex_count = surface.vertex_count};
     all->indices = surface.indices;
@@ -192,10 +193,10 @@ static bool make_rack(muster_job *job, mu_closet *closet, uint32_t level, bone_l
     return mu_job_check(job, arena);
 }
 
-bool mu_closet_make_racks(muster_job *job, mu_closet *closet) {
-    mu_arena *arena = &closet->character->arena;
+bool mu_wardrobe_make_racks(muster_job *job, mu_fitted_wardrobe *closet) {
+    mu_arena *arena = &closet->model->arena;
     bone_list bones = {0};
-    for (uint32_t level = 0; level < closet->character->level_count; level++) {
+    for (uint32_t level = 0; level < closet->model->level_count; level++) {
         if (!make_rack(job, closet, level, &bones)) {
             return false;
         }

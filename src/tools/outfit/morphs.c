@@ -22,7 +22,7 @@ static bool is_parameter(const mu_wardrobe *wardrobe, const char *morph) {
     return false;
 }
 
-static bool has_morph(const mu_character *model, const char *name) {
+static bool has_morph(const mu_model *model, const char *name) {
     for (size_t i = 0; i < model->levels[0].parts.count; i++) {
         const mu_mesh *mesh = &model->meshes.items[model->levels[0].parts.items[i].mesh];
         if (find_morph(mesh, name) < mesh->morph_count) {
@@ -49,7 +49,7 @@ static mu_vec3 *borrow_offsets(mu_arena *arena, const mu_resting *own, const mu_
 }
 
 // Gives each part a mesh of its own, with the `names` as further morphs that move nothing.
-static bool add_morphs(muster_job *job, mu_character *view, const char **names, uint32_t count) {
+static bool add_morphs(muster_job *job, mu_model *view, const char **names, uint32_t count) {
     mu_arena *arena = &view->arena;
     for (size_t i = 0; i < view->levels[0].parts.count; i++) {
         mu_part *part = &view->levels[0].parts.items[i];
@@ -78,7 +78,7 @@ static bool add_morphs(muster_job *job, mu_character *view, const char **names, 
     return mu_job_check(job, arena);
 }
 
-static void borrow_morph(mu_character *view, const mu_resting *own, const mu_character *wrapped_model,
+static void borrow_morph(mu_model *view, const mu_resting *own, const mu_model *wrapped_model,
                          const mu_resting *wrapped, const char *name) {
     for (uint32_t i = 0; i < own->surface.section_count; i++) {
         const mu_section *from = &wrapped->surface.sections[i];
@@ -100,7 +100,7 @@ static void borrow_morph(mu_character *view, const mu_resting *own, const mu_cha
     }
 }
 
-bool mu_closet_lend_morphs(muster_job *job, mu_closet *closet, mu_character *view) {
+bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *closet, mu_model *view) {
     const char *missing[MU_MAX_WARDROBE_PARAMETERS];
     uint32_t count = 0;
     for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
@@ -113,7 +113,7 @@ bool mu_closet_lend_morphs(muster_job *job, mu_closet *closet, mu_character *vie
         return true;
     }
     mu_arena scratch = mu_job_arena(job);
-    mu_character *wrapped_model = muster_fit_garment(job, closet->body, view, NULL);
+    mu_model *wrapped_model = muster_fit_garment(job, closet->body, view, NULL);
     mu_resting own;
     mu_resting wrapped;
     bool done = wrapped_model && add_morphs(job, view, missing, count) &&
@@ -127,11 +127,11 @@ bool mu_closet_lend_morphs(muster_job *job, mu_closet *closet, mu_character *vie
     return done && mu_job_check(job, &view->arena);
 }
 
-static mu_names closet_morphs(const mu_closet *closet) {
+static mu_names closet_morphs(const mu_fitted_wardrobe *closet) {
     return MU_NAMES("morph", closet->morph_names.items, closet->morph_names.count);
 }
 
-uint32_t mu_closet_find_morph(const mu_closet *closet, const char *name) {
+uint32_t mu_wardrobe_find_morph(const mu_fitted_wardrobe *closet, const char *name) {
     return (uint32_t)mu_names_find(closet_morphs(closet), name);
 }
 
@@ -146,7 +146,7 @@ static void name_morphs(mu_arena *arena, mu_mesh *mesh, const char *prefix) {
 }
 
 // What the unnamed morphs of a level's part are named after: its mesh in LOD0, or else its number.
-static const char *morph_prefix(mu_character *body, size_t part) {
+static const char *morph_prefix(mu_model *body, size_t part) {
     const mu_part_list *finest = &body->levels[0].parts;
     const char *name = part < finest->count ? body->meshes.items[finest->items[part].mesh].name : "";
     bool usable = name[0] != '\0';
@@ -156,7 +156,7 @@ static const char *morph_prefix(mu_character *body, size_t part) {
     return usable ? name : mu_arena_format(&body->arena, "mesh%zu", part);
 }
 
-bool mu_closet_name_body_morphs(muster_job *job, mu_character *body) {
+bool mu_wardrobe_name_body_morphs(muster_job *job, mu_model *body) {
     for (const mu_level *level = body->levels; level < body->levels + body->level_count; level++) {
         for (size_t i = 0; i < level->parts.count; i++) {
             name_morphs(&body->arena, &body->meshes.items[level->parts.items[i].mesh], morph_prefix(body, i));
@@ -165,22 +165,22 @@ bool mu_closet_name_body_morphs(muster_job *job, mu_character *body) {
     return mu_job_check(job, &body->arena);
 }
 
-static void list_morphs(mu_closet *closet, bool of_parameters) {
-    mu_character *character = closet->character;
-    for (size_t i = 0; i < character->meshes.count; i++) {
-        const mu_mesh *mesh = &character->meshes.items[i];
+static void list_morphs(mu_fitted_wardrobe *closet, bool of_parameters) {
+    mu_model *model = closet->model;
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        const mu_mesh *mesh = &model->meshes.items[i];
         for (uint32_t j = 0; j < mesh->morph_count; j++) {
             const char *name = mesh->morph_names[j];
             if (is_parameter(closet->wardrobe, name) == of_parameters &&
-                mu_closet_find_morph(closet, name) == closet->morph_names.count) {
+                mu_wardrobe_find_morph(closet, name) == closet->morph_names.count) {
                 closet->morph_weights[closet->morph_names.count] = of_parameters ? 0 : mesh->morph_weights[j];
-                (void)MU_LIST_PUSH(&character->arena, &closet->morph_names, name);
+                (void)MU_LIST_PUSH(&model->arena, &closet->morph_names, name);
             }
         }
     }
 }
 
-static bool check_parameters(muster_job *job, const mu_closet *closet) {
+static bool check_parameters(muster_job *job, const mu_fitted_wardrobe *closet) {
     mu_names morphs = closet_morphs(closet);
     for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &closet->wardrobe->parameters.items[i];
@@ -199,12 +199,11 @@ static bool check_parameters(muster_job *job, const mu_closet *closet) {
 }
 
 // The mesh of the body whose morphs a channel moves, or NULL.
-static const mu_mesh *find_animated_mesh(const mu_character *character, const mu_channel *channel) {
-    for (size_t i = 0; channel->target == MU_MORPH_WEIGHTS && i < character->levels[0].parts.count; i++) {
-        const mu_part *part = &character->levels[0].parts.items[i];
-        if (part->node == channel->node &&
-            character->meshes.items[part->mesh].morph_count == channel->width) {
-            return &character->meshes.items[part->mesh];
+static const mu_mesh *find_animated_mesh(const mu_model *model, const mu_channel *channel) {
+    for (size_t i = 0; channel->target == MU_MORPH_WEIGHTS && i < model->levels[0].parts.count; i++) {
+        const mu_part *part = &model->levels[0].parts.items[i];
+        if (part->node == channel->node && model->meshes.items[part->mesh].morph_count == channel->width) {
+            return &model->meshes.items[part->mesh];
         }
     }
     return NULL;
@@ -217,12 +216,12 @@ static int compare_times(const void *a, const void *b) {
 }
 
 // Gives the channel the keys of all the clip's morph channels. Returns whether they all share them.
-static bool unite_keys(mu_character *character, const mu_clip *clip, mu_channel *united) {
+static bool unite_keys(mu_model *model, const mu_clip *clip, mu_channel *united) {
     MU_LIST(float) times = {0};
     bool shared = true;
     for (uint32_t i = 0; i < clip->channel_count; i++) {
         const mu_channel *channel = &clip->channels[i];
-        if (!find_animated_mesh(character, channel)) {
+        if (!find_animated_mesh(model, channel)) {
             continue;
         }
         if (united->key_count == 0) {
@@ -236,12 +235,12 @@ static bool unite_keys(mu_character *character, const mu_clip *clip, mu_channel 
         for (uint32_t key = 0; key < channel->key_count; key++) {
             // A step needs a key just before it, to stay sharp among linear keys.
             if (channel->interpolation == MU_STEP && key > 0) {
-                (void)MU_LIST_PUSH(&character->arena, &times, nextafterf(channel->times[key], 0));
+                (void)MU_LIST_PUSH(&model->arena, &times, nextafterf(channel->times[key], 0));
             }
-            (void)MU_LIST_PUSH(&character->arena, &times, channel->times[key]);
+            (void)MU_LIST_PUSH(&model->arena, &times, channel->times[key]);
         }
     }
-    if (shared || character->arena.failed) {
+    if (shared || model->arena.failed) {
         return shared;
     }
     qsort(times.items, times.count, sizeof *times.items, compare_times);
@@ -254,9 +253,10 @@ static bool unite_keys(mu_character *character, const mu_clip *clip, mu_channel 
     return false;
 }
 
-static void fill_columns(mu_closet *closet, const mu_channel *channel, bool same_keys, mu_channel *united) {
-    const mu_mesh *mesh = find_animated_mesh(closet->character, channel);
-    float *sampled = mesh ? MU_NEW(&closet->character->arena, float, channel->width) : NULL;
+static void fill_columns(mu_fitted_wardrobe *closet, const mu_channel *channel, bool same_keys,
+                         mu_channel *united) {
+    const mu_mesh *mesh = find_animated_mesh(closet->model, channel);
+    float *sampled = mesh ? MU_NEW(&closet->model->arena, float, channel->width) : NULL;
     size_t rows = (size_t)united->key_count * (united->interpolation == MU_CUBIC ? 3 : 1);
     for (size_t row = 0; sampled && row < rows; row++) {
         if (!same_keys) {
@@ -264,7 +264,7 @@ static void fill_columns(mu_closet *closet, const mu_channel *channel, bool same
         }
         const float *values = same_keys ? channel->values + row * channel->width : sampled;
         for (uint32_t i = 0; i < channel->width; i++) {
-            size_t column = mu_closet_find_morph(closet, mesh->morph_names[i]);
+            size_t column = mu_wardrobe_find_morph(closet, mesh->morph_names[i]);
             if (column < closet->live_morph_count) {
                 united->values[row * united->width + column] = values[i];
             }
@@ -273,10 +273,10 @@ static void fill_columns(mu_closet *closet, const mu_channel *channel, bool same
 }
 
 // Replaces a clip's morph channels by one on the closet's node.
-static void unite_channels(mu_closet *closet, mu_clip *clip) {
-    mu_arena *arena = &closet->character->arena;
+static void unite_channels(mu_fitted_wardrobe *closet, mu_clip *clip) {
+    mu_arena *arena = &closet->model->arena;
     mu_channel united = {closet->node, MU_MORPH_WEIGHTS, .width = (uint32_t)closet->morph_names.count};
-    bool same_keys = unite_keys(closet->character, clip, &united);
+    bool same_keys = unite_keys(closet->model, clip, &united);
     size_t rows_a_key = united.interpolation == MU_CUBIC ? 3 : 1;
     size_t value_count = rows_a_key * united.key_count * united.width;
     united.values = MU_NEW(arena, float, value_count);
@@ -303,12 +303,12 @@ static void unite_channels(mu_closet *closet, mu_clip *clip) {
     clip->channel_count = count;
 }
 
-static void widen_mesh(mu_closet *closet, mu_mesh *mesh) {
+static void widen_mesh(mu_fitted_wardrobe *closet, mu_mesh *mesh) {
     uint32_t count = (uint32_t)closet->morph_names.count;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        mu_morph *morphs = MU_NEW(&closet->character->arena, mu_morph, count);
+        mu_morph *morphs = MU_NEW(&closet->model->arena, mu_morph, count);
         for (uint32_t j = 0; morphs && j < mesh->morph_count; j++) {
-            morphs[mu_closet_find_morph(closet, mesh->morph_names[j])] = mesh->primitives[i].morphs[j];
+            morphs[mu_wardrobe_find_morph(closet, mesh->morph_names[j])] = mesh->primitives[i].morphs[j];
         }
         mesh->primitives[i].morphs = morphs;
     }
@@ -317,34 +317,34 @@ static void widen_mesh(mu_closet *closet, mu_mesh *mesh) {
     mesh->morph_weights = closet->morph_weights;
 }
 
-bool mu_closet_unite_morphs(muster_job *job, mu_closet *closet) {
-    mu_character *character = closet->character;
+bool mu_wardrobe_unite_morphs(muster_job *job, mu_fitted_wardrobe *closet) {
+    mu_model *model = closet->model;
     size_t most = 0;
-    for (size_t i = 0; i < character->meshes.count; i++) {
-        mu_mesh *mesh = &character->meshes.items[i];
-        name_morphs(&character->arena, mesh, mesh->name);
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        mu_mesh *mesh = &model->meshes.items[i];
+        name_morphs(&model->arena, mesh, mesh->name);
         most += mesh->morph_count;
     }
-    closet->morph_weights = MU_NEW(&character->arena, float, most);
-    if (!mu_job_check(job, &character->arena)) {
+    closet->morph_weights = MU_NEW(&model->arena, float, most);
+    if (!mu_job_check(job, &model->arena)) {
         return false;
     }
     list_morphs(closet, false);
     closet->live_morph_count = (uint32_t)closet->morph_names.count;
     list_morphs(closet, true);
-    if (!mu_job_check(job, &character->arena) || !check_parameters(job, closet)) {
+    if (!mu_job_check(job, &model->arena) || !check_parameters(job, closet)) {
         return false;
     }
-    for (size_t i = 0; i < character->clips.count; i++) {
-        unite_channels(closet, &character->clips.items[i]);
+    for (size_t i = 0; i < model->clips.count; i++) {
+        unite_channels(closet, &model->clips.items[i]);
     }
-    for (size_t i = 0; i < character->meshes.count; i++) {
-        widen_mesh(closet, &character->meshes.items[i]);
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        widen_mesh(closet, &model->meshes.items[i]);
     }
-    for (uint32_t level = 0; level < character->level_count; level++) {
-        for (size_t i = 0; i < character->levels[level].parts.count; i++) {
-            character->levels[level].parts.items[i].node = closet->node;
+    for (uint32_t level = 0; level < model->level_count; level++) {
+        for (size_t i = 0; i < model->levels[level].parts.count; i++) {
+            model->levels[level].parts.items[i].node = closet->node;
         }
     }
-    return mu_job_check(job, &character->arena);
+    return mu_job_check(job, &model->arena);
 }

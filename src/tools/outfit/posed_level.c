@@ -62,17 +62,18 @@ static float measure_body(const mu_dummy *dummy) {
     return mu_bounds_size(bounds);
 }
 
-bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_closet *closet, uint32_t level, mu_dummy *dummy) {
-    mu_rack *rack = &closet->racks[level];
-    *dummy = (mu_dummy){.closet = closet, .rack = rack, .character = *closet->character};
+bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet, uint32_t level,
+                   mu_dummy *dummy) {
+    mu_merged_level *rack = &closet->racks[level];
+    *dummy = (mu_dummy){.closet = closet, .rack = rack, .model = *closet->model};
     dummy->mesh =
         (mu_mesh){.name = "", .primitive_count = 1, .morph_count = (uint32_t)closet->morph_names.count};
     dummy->mesh.primitives = MU_COPY(arena, mu_primitive, &rack->all, 1);
     dummy->mesh.morph_weights = MU_COPY(arena, float, closet->morph_weights, dummy->mesh.morph_count);
-    dummy->character.meshes.items = &dummy->mesh;
-    dummy->character.meshes.count = 1;
-    dummy->character.skins.items = &closet->skin;
-    dummy->character.skins.count = 1;
+    dummy->model.meshes.items = &dummy->mesh;
+    dummy->model.meshes.count = 1;
+    dummy->model.skins.items = &closet->skin;
+    dummy->model.skins.count = 1;
     mu_part part = {.node = closet->node};
     mu_level alone = {.parts = {&part, 1, 1}};
     dummy->rest = MU_NEW(arena, mu_vec3, rack->all.vertex_count);
@@ -80,9 +81,8 @@ bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_closet *closet, uint32_t
     dummy->neighbours = MU_NEW(arena, uint32_t, rack->all.index_count);
     dummy->palette = MU_NEW(arena, mu_matrix, closet->skin.joint_count);
     keyed *sorted = MU_NEW(arena, keyed, MU_MAX(rack->all.vertex_count, rack->all.index_count));
-    (void)mu_pose_init(&dummy->pose, arena, &dummy->character);
-    if (!mu_job_check(job, arena) ||
-        !mu_surface_init(job, arena, &dummy->character, &alone, &dummy->surface)) {
+    (void)mu_pose_init(&dummy->pose, arena, &dummy->model);
+    if (!mu_job_check(job, arena) || !mu_surface_init(job, arena, &dummy->model, &alone, &dummy->surface)) {
         return false;
     }
     mu_dummy_pose(dummy, MU_REST_TRIAL, dummy->rest);
@@ -128,7 +128,7 @@ void mu_dummy_spread(const mu_dummy *dummy, const bool *through, float slope, fl
 
 static bool is_in_shell(const mu_dummy *dummy, uint32_t triangle, uint32_t part, bool opaque_only) {
     int32_t material = dummy->rack->materials[triangle];
-    bool opaque = material == MU_NONE || dummy->character.materials.items[material].alpha == MU_ALPHA_OPAQUE;
+    bool opaque = material == MU_NONE || dummy->model.materials.items[material].alpha == MU_ALPHA_OPAQUE;
     return mu_dummy_part(dummy, triangle) == part && (opaque || !opaque_only);
 }
 

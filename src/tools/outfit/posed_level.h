@@ -6,15 +6,15 @@
 #include "tools/outfit/resting.h"
 
 typedef struct mu_dummy {
-    const mu_closet *closet;
-    mu_rack *rack;
+    const mu_fitted_wardrobe *closet;
+    mu_merged_level *rack;
     mu_vec3 *rest; // in world space
     float size;    // the body's longest side
     // Vertices of one part at one place are one point, which is named by one of them.
     uint32_t *points;
     uint32_t *neighbours; // for each corner, across the edge to the next; or MU_NO_TRIANGLE
 
-    mu_character character; // the closet's, with the rack as its one mesh
+    mu_model model; // the closet's, with the rack as its one mesh
     mu_mesh mesh;
     mu_surface surface;
     mu_pose pose;
@@ -22,7 +22,8 @@ typedef struct mu_dummy {
 } mu_dummy;
 
 // The dummy must stay in place.
-bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_closet *closet, uint32_t level, mu_dummy *dummy);
+bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet, uint32_t level,
+                   mu_dummy *dummy);
 
 // A pose and a shape in which clothes are tried on.
 typedef struct mu_trial {

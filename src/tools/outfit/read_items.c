@@ -11,13 +11,12 @@ static bool add_place(const mu_wardrobe_reader *reader, const json_t *where, con
     mu_wardrobe_container *container = &wardrobe->containers.items[wardrobe->containers.count - 1];
     for (size_t i = container->first_place; i < wardrobe->places.count; i++) {
         if (strcmp(wardrobe->places.items[i].slot, slot) == 0) {
-            return MU_HANDWRITTEN_FAIL(reader->file, where, "the slot '%s' is listed twice; remove one",
-                                       slot);
+            return MU_CONFIG_FAIL(reader->file, where, "the slot '%s' is listed twice; remove one", slot);
         }
     }
     if (wardrobe->places.count == MU_MAX_WARDROBE_PLACES) {
-        return MU_HANDWRITTEN_FAIL(reader->file, where, "a wardrobe holds at most %d slots in all; use fewer",
-                                   MU_MAX_WARDROBE_PLACES);
+        return MU_CONFIG_FAIL(reader->file, where, "a wardrobe holds at most %d slots in all; use fewer",
+                              MU_MAX_WARDROBE_PLACES);
     }
     mu_wardrobe_place place = {slot, (uint32_t)wardrobe->containers.count - 1};
     container->place_count++;
@@ -32,17 +31,15 @@ static bool read_container(const mu_wardrobe_reader *reader, const json_t *conta
     bool numbered = json_is_number(slots);
     uint32_t count = (uint32_t)mu_reader_count(slots);
     if (numbered ? !mu_reader_whole_number(reader, containers, name, 1, MU_MAX_WARDROBE_PLACES, &count)
-                 : !mu_handwritten_strings(reader->file, containers, name, &slots)) {
+                 : !mu_config_strings(reader->file, containers, name, &slots)) {
         return false;
     }
     if (mu_names_find(MU_NAMES("container", wardrobe->containers.items, wardrobe->containers.count), name) <
         wardrobe->containers.count) {
-        return MU_HANDWRITTEN_FAIL(reader->file, slots, "the container '%s' is listed twice; remove one",
-                                   name);
+        return MU_CONFIG_FAIL(reader->file, slots, "the container '%s' is listed twice; remove one", name);
     }
     if (count == 0) {
-        return MU_HANDWRITTEN_FAIL(reader->file, slots, "'%s' has no slot; list them, or give their number",
-                                   name);
+        return MU_CONFIG_FAIL(reader->file, slots, "'%s' has no slot; list them, or give their number", name);
     }
     mu_wardrobe_container container = {name, (uint32_t)wardrobe->places.count, 0};
     (void)MU_LIST_PUSH(reader->arena, &wardrobe->containers, container);
@@ -64,8 +61,8 @@ static bool read_containers(const mu_wardrobe_reader *reader) {
     for (size_t i = 0; done && i < mu_reader_count(groups); i++) {
         json_t *group = mu_reader_at(groups, i);
         if (!json_is_object(group)) {
-            return MU_HANDWRITTEN_FAIL(reader->file, json_is_array(groups) ? groups : reader->file->root,
-                                       "'containers' takes objects, such as {\"worn\": [\"head\"]}");
+            return MU_CONFIG_FAIL(reader->file, json_is_array(groups) ? groups : reader->file->root,
+                                  "'containers' takes objects, such as {\"worn\": [\"head\"]}");
         }
         mu_string_list names;
         done = mu_reader_keys(reader, group, &names);
@@ -80,11 +77,11 @@ static bool read_containers(const mu_wardrobe_reader *reader) {
 static bool read_filter_names(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                               mu_names names, json_t **list) {
     *list = NULL;
-    bool done = mu_handwritten_strings(reader->file, object, key, list);
+    bool done = mu_config_strings(reader->file, object, key, list);
     for (size_t i = 0; done && i < mu_reader_count(*list); i++) {
         const json_t *name = mu_reader_at(*list, i);
         uint32_t index;
-        done = mu_handwritten_choose(reader->file, name, json_string_value(name), names, &index);
+        done = mu_config_choose(reader->file, name, json_string_value(name), names, &index);
     }
     return done;
 }
@@ -118,17 +115,17 @@ static bool read_filter(const mu_wardrobe_reader *reader, const json_t *object, 
         any |= passes[i];
     }
     *filter = passes;
-    return any || MU_HANDWRITTEN_FAIL(reader->file, object,
-                                      "no container has a slot that passes this filter; check 'containers'");
+    return any || MU_CONFIG_FAIL(reader->file, object,
+                                 "no container has a slot that passes this filter; check 'containers'");
 }
 
 static bool read_offset(const mu_wardrobe_reader *reader, const json_t *object, mu_transform *offset) {
     float translation[3] = {0, 0, 0};
     float rotation[4] = {0, 0, 0, 1};
     float scale = 1;
-    bool done = mu_handwritten_floats(reader->file, object, "translation", 3, translation) &&
-                mu_handwritten_floats(reader->file, object, "rotation", 4, rotation) &&
-                mu_handwritten_float(reader->file, object, "scale", 1e-4F, 1e4F, &scale);
+    bool done = mu_config_floats(reader->file, object, "translation", 3, translation) &&
+                mu_config_floats(reader->file, object, "rotation", 4, rotation) &&
+                mu_config_float(reader->file, object, "scale", 1e-4F, 1e4F, &scale);
     offset->translation = mu_v3(translation[0], translation[1], translation[2]);
     offset->rotation = mu_quat_normalize((mu_quat){rotation[0], rotation[1], rotation[2], rotation[3]});
     offset->scale = mu_v3(scale, scale, scale);
@@ -138,19 +135,17 @@ static bool read_offset(const mu_wardrobe_reader *reader, const json_t *object, 
 static bool read_visual(const mu_wardrobe_reader *reader, const json_t *object, mu_wardrobe_item *item) {
     static const char *const keys[] = {"file",  "socket",     "translation", "rotation",
                                        "scale", "containers", "slots",       NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     mu_wardrobe_visual visual = {.origin = mu_reader_origin(reader, object)};
     const char *socket = NULL;
-    if (!mu_handwritten_keys(file, object, "a visual", keys) ||
-        !mu_handwritten_require(file, object, "file") || !mu_handwritten_require(file, object, "socket") ||
-        !mu_reader_path(reader, object, "file", &visual.path) ||
-        !mu_handwritten_string(file, object, "socket", &socket) ||
-        !read_offset(reader, object, &visual.offset) || !read_filter(reader, object, &visual.filter)) {
+    if (!mu_config_keys(file, object, "a visual", keys) || !mu_config_require(file, object, "file") ||
+        !mu_config_require(file, object, "socket") || !mu_reader_path(reader, object, "file", &visual.path) ||
+        !mu_config_string(file, object, "socket", &socket) || !read_offset(reader, object, &visual.offset) ||
+        !read_filter(reader, object, &visual.filter)) {
         return false;
     }
     if (item->visuals.count == MU_MAX_ITEM_VISUALS) {
-        return MU_HANDWRITTEN_FAIL(file, object, "an item has at most %d visuals; use fewer",
-                                   MU_MAX_ITEM_VISUALS);
+        return MU_CONFIG_FAIL(file, object, "an item has at most %d visuals; use fewer", MU_MAX_ITEM_VISUALS);
     }
     visual.socket = mu_arena_string(reader->arena, socket);
     (void)MU_LIST_PUSH(reader->arena, &item->visuals, visual);
@@ -159,16 +154,15 @@ static bool read_visual(const mu_wardrobe_reader *reader, const json_t *object, 
 
 static bool read_writes(const mu_wardrobe_reader *reader, const json_t *object, mu_wardrobe_item *item) {
     static const char *const keys[] = {"set", "containers", "slots", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     const mu_wardrobe_parameter *parameters = reader->wardrobe->parameters.items;
     mu_names names = MU_NAMES("parameter", parameters, reader->wardrobe->parameters.count);
     json_t *values = NULL;
     mu_string_list set;
     mu_place_filter filter;
-    if (!mu_handwritten_keys(file, object, "an item's parameters", keys) ||
-        !mu_handwritten_require(file, object, "set") ||
-        !mu_handwritten_object(file, object, "set", &values) || !read_filter(reader, object, &filter) ||
-        !mu_reader_keys(reader, values, &set)) {
+    if (!mu_config_keys(file, object, "an item's parameters", keys) ||
+        !mu_config_require(file, object, "set") || !mu_config_object(file, object, "set", &values) ||
+        !read_filter(reader, object, &filter) || !mu_reader_keys(reader, values, &set)) {
         return false;
     }
     for (size_t i = 0; i < set.count; i++) {
@@ -176,7 +170,7 @@ static bool read_writes(const mu_wardrobe_reader *reader, const json_t *object, 
         const json_t *value = json_object_get(values, name);
         mu_wardrobe_write write = {.filter = filter};
         const json_t *where = json_is_boolean(value) || json_is_null(value) ? values : value;
-        if (!mu_handwritten_choose(file, where, name, names, &write.parameter) ||
+        if (!mu_config_choose(file, where, name, names, &write.parameter) ||
             !mu_reader_value(reader, values, name, &parameters[write.parameter], &write.value)) {
             return false;
         }
@@ -188,7 +182,7 @@ static bool read_writes(const mu_wardrobe_reader *reader, const json_t *object, 
 static bool read_item(const mu_wardrobe_reader *reader, const char *name, const json_t *object) {
     static const char *const keys[] = {"visual", "parameters", NULL};
     mu_wardrobe_item item = {.name = name};
-    bool done = mu_handwritten_keys(reader->file, object, "an item", keys);
+    bool done = mu_config_keys(reader->file, object, "an item", keys);
     json_t *visuals = json_object_get(object, "visual");
     for (size_t i = 0; done && i < mu_reader_count(visuals); i++) {
         done = read_visual(reader, mu_reader_at(visuals, i), &item);
@@ -209,8 +203,8 @@ bool mu_reader_items(const mu_wardrobe_reader *reader) {
         return false;
     }
     if (names.count > 0 && reader->wardrobe->containers.count == 0) {
-        return MU_HANDWRITTEN_FAIL(reader->file, items,
-                                   "items need somewhere to be; add \"containers\": {\"worn\": [\"head\"]}");
+        return MU_CONFIG_FAIL(reader->file, items,
+                              "items need somewhere to be; add \"containers\": {\"worn\": [\"head\"]}");
     }
     bool done = true;
     for (size_t i = 0; done && i < names.count; i++) {

@@ -16,14 +16,13 @@
 #define BRIGHTEST_TINT 100.0F
 
 mu_origin mu_reader_origin(const mu_wardrobe_reader *reader, const json_t *value) {
-    return mu_arena_format(reader->arena, "%s:%u", reader->file->path,
-                           mu_handwritten_line(reader->file, value));
+    return mu_arena_format(reader->arena, "%s:%u", reader->file->path, mu_config_line(reader->file, value));
 }
 
 bool mu_reader_path(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                     const char **path) {
     const char *text = NULL;
-    if (!mu_handwritten_string(reader->file, object, key, &text)) {
+    if (!mu_config_string(reader->file, object, key, &text)) {
         return false;
     }
     if (!text) {
@@ -31,10 +30,10 @@ bool mu_reader_path(const mu_wardrobe_reader *reader, const json_t *object, cons
     }
     const json_t *member = json_object_get(object, key);
     if (!text[0]) {
-        return MU_HANDWRITTEN_FAIL(reader->file, member, "'%s' is empty; name a file", key);
+        return MU_CONFIG_FAIL(reader->file, member, "'%s' is empty; name a file", key);
     }
     if (mu_link_is_remote(text)) {
-        return MU_HANDWRITTEN_FAIL(
+        return MU_CONFIG_FAIL(
             reader->file, member,
             "'%s' is not a local file, and Muster fetches nothing; save it beside the wardrobe", text);
     }
@@ -53,7 +52,7 @@ bool mu_reader_path(const mu_wardrobe_reader *reader, const json_t *object, cons
 }
 
 bool mu_reader_keys(const mu_wardrobe_reader *reader, json_t *object, mu_string_list *keys) {
-    const char **sorted = mu_handwritten_sorted_keys(reader->arena, object);
+    const char **sorted = mu_config_sorted_keys(reader->arena, object);
     *keys = (mu_string_list){.items = sorted, .count = sorted ? json_object_size(object) : 0};
     return mu_reader_has_memory(reader);
 }
@@ -61,12 +60,12 @@ bool mu_reader_keys(const mu_wardrobe_reader *reader, json_t *object, mu_string_
 bool mu_reader_section(const mu_wardrobe_reader *reader, const char *key, size_t limit, json_t **section,
                        mu_string_list *names) {
     *section = NULL;
-    if (!mu_handwritten_object(reader->file, reader->file->root, key, section)) {
+    if (!mu_config_object(reader->file, reader->file->root, key, section)) {
         return false;
     }
     if (json_object_size(*section) > limit) {
-        return MU_HANDWRITTEN_FAIL(reader->file, *section, "a wardrobe holds at most %zu %s; split it", limit,
-                                   key);
+        return MU_CONFIG_FAIL(reader->file, *section, "a wardrobe holds at most %zu %s; split it", limit,
+                              key);
     }
     return mu_reader_keys(reader, *section, names);
 }
@@ -86,7 +85,7 @@ static mu_names part_names(const mu_wardrobe_reader *reader) {
 static bool read_strings(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                          mu_string_list *list) {
     json_t *strings = NULL;
-    if (!mu_handwritten_strings(reader->file, object, key, &strings)) {
+    if (!mu_config_strings(reader->file, object, key, &strings)) {
         return false;
     }
     for (size_t i = 0; i < mu_reader_count(strings); i++) {
@@ -99,17 +98,17 @@ static bool read_strings(const mu_wardrobe_reader *reader, const json_t *object,
 bool mu_reader_whole_number(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                             uint32_t low, uint32_t high, uint32_t *value) {
     float number = (float)*value;
-    if (!mu_handwritten_float(reader->file, object, key, (float)low, (float)high, &number)) {
+    if (!mu_config_float(reader->file, object, key, (float)low, (float)high, &number)) {
         return false;
     }
     *value = (uint32_t)number;
-    return (float)*value == number || MU_HANDWRITTEN_FAIL(reader->file, json_object_get(object, key),
-                                                          "'%s' must be a whole number", key);
+    return (float)*value == number ||
+           MU_CONFIG_FAIL(reader->file, json_object_get(object, key), "'%s' must be a whole number", key);
 }
 
 static bool read_region(const mu_wardrobe_reader *reader, const json_t *value, mu_region *region) {
     static const char *const keys[] = {"of", "bones", "meshes", "materials", "mask", "box", "overlap", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     mu_origin origin = mu_reader_origin(reader, value);
     const char *text = mu_arena_string(reader->arena, json_string_value(value));
     if (!mu_reader_has_memory(reader)) {
@@ -120,14 +119,14 @@ static bool read_region(const mu_wardrobe_reader *reader, const json_t *value, m
     }
     *region = (mu_region){.origin = origin, .of = MU_BODY, .has_box = json_object_get(value, "box") != NULL};
     float corners[6] = {0};
-    bool done = mu_handwritten_keys(file, value, "a region", keys) &&
-                mu_handwritten_choice(file, value, "of", part_names(reader), &region->of) &&
+    bool done = mu_config_keys(file, value, "a region", keys) &&
+                mu_config_choice(file, value, "of", part_names(reader), &region->of) &&
                 read_strings(reader, value, "bones", &region->bones) &&
                 read_strings(reader, value, "meshes", &region->meshes) &&
                 read_strings(reader, value, "materials", &region->materials) &&
                 mu_reader_path(reader, value, "mask", &region->mask) &&
-                mu_handwritten_floats(file, value, "box", MU_COUNT(corners), corners) &&
-                mu_handwritten_bool(file, value, "overlap", &region->overlap);
+                mu_config_floats(file, value, "box", MU_COUNT(corners), corners) &&
+                mu_config_bool(file, value, "overlap", &region->overlap);
     region->box = mu_bounds_include(mu_bounds_empty(), mu_v3(corners[0], corners[1], corners[2]));
     region->box = mu_bounds_include(region->box, mu_v3(corners[3], corners[4], corners[5]));
     return done;
@@ -139,7 +138,7 @@ static bool read_regions(const mu_wardrobe_reader *reader, const json_t *object,
     for (size_t i = 0; i < mu_reader_count(regions); i++) {
         json_t *value = mu_reader_at(regions, i);
         if (!json_is_string(value) && !json_is_object(value)) {
-            return MU_HANDWRITTEN_FAIL(reader->file, object, "'%s' takes regions, such as \"overlap\"", key);
+            return MU_CONFIG_FAIL(reader->file, object, "'%s' takes regions, such as \"overlap\"", key);
         }
         mu_region region;
         if (!read_region(reader, value, &region)) {
@@ -153,20 +152,18 @@ static bool read_regions(const mu_wardrobe_reader *reader, const json_t *object,
 
 static bool read_part(const mu_wardrobe_reader *reader, const json_t *object, uint32_t index) {
     static const char *const keys[] = {"file", "meshes", "layer", "cover", "replace", "hide", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     mu_wardrobe_part *part = &reader->wardrobe->parts.items[index];
-    bool done = mu_handwritten_keys(file, object, "a part", keys) &&
-                mu_handwritten_require(file, object, "file") &&
+    bool done = mu_config_keys(file, object, "a part", keys) && mu_config_require(file, object, "file") &&
                 mu_reader_path(reader, object, "file", &part->path) &&
                 read_strings(reader, object, "meshes", &part->meshes) &&
                 mu_reader_whole_number(reader, object, "layer", 1, HIGHEST_LAYER, &part->layer) &&
-                mu_handwritten_bool(file, object, "cover", &part->covers) &&
+                mu_config_bool(file, object, "cover", &part->covers) &&
                 read_regions(reader, object, "replace", &part->removes) &&
                 read_regions(reader, object, "hide", &part->removes);
     for (size_t i = 0; done && i < part->removes.count; i++) {
         if (part->removes.items[i].of == index) {
-            return MU_HANDWRITTEN_FAIL(file, object, "'%s' hides itself; name another part in 'of'",
-                                       part->name);
+            return MU_CONFIG_FAIL(file, object, "'%s' hides itself; name another part in 'of'", part->name);
         }
     }
     return done;
@@ -183,8 +180,7 @@ static bool read_parts(const mu_wardrobe_reader *reader) {
         const char *name = names.items[i];
         const json_t *object = json_object_get(parts, name);
         if (strcmp(name, "body") == 0 || strcmp(name, MU_NO_PART_NAME) == 0) {
-            return MU_HANDWRITTEN_FAIL(reader->file, object, "the name '%s' is reserved; rename the part",
-                                       name);
+            return MU_CONFIG_FAIL(reader->file, object, "the name '%s' is reserved; rename the part", name);
         }
         mu_wardrobe_part part = {.name = name, .layer = 1, .covers = true};
         part.origin = mu_reader_origin(reader, object);
@@ -205,7 +201,7 @@ static bool read_choice(const mu_wardrobe_reader *reader, const json_t *object, 
     }
     uint32_t choice = 0;
     mu_names names = MU_NAMES("choice", choices, parameter->parts.count + 1);
-    bool done = mu_handwritten_choice(reader->file, object, key, names, &choice);
+    bool done = mu_config_choice(reader->file, object, key, names, &choice);
     value->numbers[0] = (float)choice;
     return done;
 }
@@ -226,8 +222,8 @@ static bool read_colour(const mu_wardrobe_reader *reader, const json_t *object, 
         valid = (text || json_is_number(number)) && linear >= 0 && linear <= BRIGHTEST_TINT;
         value->numbers[i] = valid ? (float)linear : 0;
     }
-    return valid || MU_HANDWRITTEN_FAIL(reader->file, text ? member : object,
-                                        "'%s' must be a colour: \"#rrggbb\", or three linear numbers", key);
+    return valid || MU_CONFIG_FAIL(reader->file, text ? member : object,
+                                   "'%s' must be a colour: \"#rrggbb\", or three linear numbers", key);
 }
 
 bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
@@ -242,11 +238,11 @@ bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, con
         return read_colour(reader, object, key, value);
     }
     if (parameter->type == MU_LOOK_FLOAT) {
-        return mu_handwritten_float(reader->file, object, key, parameter->range[0], parameter->range[1],
-                                    &value->numbers[0]);
+        return mu_config_float(reader->file, object, key, parameter->range[0], parameter->range[1],
+                               &value->numbers[0]);
     }
     bool on = false;
-    bool done = mu_handwritten_bool(reader->file, object, key, &on);
+    bool done = mu_config_bool(reader->file, object, key, &on);
     value->numbers[0] = on ? 1 : 0;
     return done;
 }
@@ -254,11 +250,10 @@ bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, con
 static bool read_shown_parts(const mu_wardrobe_reader *reader, const json_t *object,
                              mu_wardrobe_parameter *parameter) {
     static const char *const keys[] = {"type", "default", "parts", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     json_t *names = NULL;
-    if (!mu_handwritten_keys(file, object, "an option or a bool", keys) ||
-        !mu_handwritten_require(file, object, "parts") ||
-        !mu_handwritten_strings(file, object, "parts", &names)) {
+    if (!mu_config_keys(file, object, "an option or a bool", keys) ||
+        !mu_config_require(file, object, "parts") || !mu_config_strings(file, object, "parts", &names)) {
         return false;
     }
     bool listed[MU_MAX_WARDROBE_PARTS] = {false};
@@ -266,12 +261,11 @@ static bool read_shown_parts(const mu_wardrobe_reader *reader, const json_t *obj
     for (size_t i = 0; i < mu_reader_count(names); i++) {
         const json_t *name = mu_reader_at(names, i);
         uint32_t part;
-        if (!mu_handwritten_choose(file, name, json_string_value(name), parts, &part)) {
+        if (!mu_config_choose(file, name, json_string_value(name), parts, &part)) {
             return false;
         }
         if (listed[part]) {
-            return MU_HANDWRITTEN_FAIL(file, name, "'%s' is listed twice; remove one",
-                                       json_string_value(name));
+            return MU_CONFIG_FAIL(file, name, "'%s' is listed twice; remove one", json_string_value(name));
         }
         listed[part] = true;
         (void)MU_LIST_PUSH(reader->arena, &parameter->parts, part + 1);
@@ -282,20 +276,19 @@ static bool read_shown_parts(const mu_wardrobe_reader *reader, const json_t *obj
 static bool read_morph(const mu_wardrobe_reader *reader, const json_t *object,
                        mu_wardrobe_parameter *parameter) {
     static const char *const keys[] = {"type", "default", "morph", "min", "max", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     const char *morph = NULL;
     float *range = parameter->range;
     range[1] = 1;
-    bool done = mu_handwritten_keys(file, object, "a float", keys) &&
-                mu_handwritten_require(file, object, "morph") &&
-                mu_handwritten_string(file, object, "morph", &morph) &&
-                mu_handwritten_float(file, object, "max", 0, LARGEST_MORPH_WEIGHT, &range[1]) &&
-                mu_handwritten_float(file, object, "min", -LARGEST_MORPH_WEIGHT, range[1], &range[0]);
+    bool done = mu_config_keys(file, object, "a float", keys) && mu_config_require(file, object, "morph") &&
+                mu_config_string(file, object, "morph", &morph) &&
+                mu_config_float(file, object, "max", 0, LARGEST_MORPH_WEIGHT, &range[1]) &&
+                mu_config_float(file, object, "min", -LARGEST_MORPH_WEIGHT, range[1], &range[0]);
     for (size_t i = 0; done && i < reader->wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *other = &reader->wardrobe->parameters.items[i];
         if (other->morph && strcmp(other->morph, morph) == 0) {
-            return MU_HANDWRITTEN_FAIL(file, object, "'%s' already sets the morph '%s'; remove one of them",
-                                       other->name, morph);
+            return MU_CONFIG_FAIL(file, object, "'%s' already sets the morph '%s'; remove one of them",
+                                  other->name, morph);
         }
     }
     parameter->morph = mu_arena_string(reader->arena, morph);
@@ -306,17 +299,15 @@ static bool read_morph(const mu_wardrobe_reader *reader, const json_t *object,
 static bool read_tint(const mu_wardrobe_reader *reader, const json_t *object,
                       mu_wardrobe_parameter *parameter) {
     static const char *const keys[] = {"type", "default", "region", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     parameter->initial = (mu_look_value){{1, 1, 1}};
-    if (!mu_handwritten_keys(file, object, "a colour", keys) ||
-        !mu_handwritten_require(file, object, "region") ||
+    if (!mu_config_keys(file, object, "a colour", keys) || !mu_config_require(file, object, "region") ||
         !read_regions(reader, object, "region", &parameter->regions)) {
         return false;
     }
     for (size_t i = 0; i < parameter->regions.count; i++) {
         if (parameter->regions.items[i].overlap) {
-            return MU_HANDWRITTEN_FAIL(file, object,
-                                       "only a part has an overlap; name bones or a box instead");
+            return MU_CONFIG_FAIL(file, object, "only a part has an overlap; name bones or a box instead");
         }
     }
     size_t colours = 0;
@@ -324,18 +315,17 @@ static bool read_tint(const mu_wardrobe_reader *reader, const json_t *object,
         colours += reader->wardrobe->parameters.items[i].type == MU_LOOK_COLOUR;
     }
     return colours < MU_MAX_WARDROBE_COLOURS ||
-           MU_HANDWRITTEN_FAIL(file, object, "a wardrobe holds at most %d colours; let parts share one",
-                               MU_MAX_WARDROBE_COLOURS);
+           MU_CONFIG_FAIL(file, object, "a wardrobe holds at most %d colours; let parts share one",
+                          MU_MAX_WARDROBE_COLOURS);
 }
 
 static bool read_parameter(const mu_wardrobe_reader *reader, const char *name, const json_t *object) {
     static const char *const keys[] = {"type", "default", "parts", "morph", "min", "max", "region", NULL};
-    const mu_handwritten *file = reader->file;
+    const mu_config *file = reader->file;
     uint32_t type = 0;
-    if (!mu_handwritten_keys(file, object, "a parameter", keys) ||
-        !mu_handwritten_require(file, object, "type") ||
-        !mu_handwritten_choice(file, object, "type", MU_NAMES("type", mu_look_type_names, MU_LOOK_TYPE_COUNT),
-                               &type)) {
+    if (!mu_config_keys(file, object, "a parameter", keys) || !mu_config_require(file, object, "type") ||
+        !mu_config_choice(file, object, "type", MU_NAMES("type", mu_look_type_names, MU_LOOK_TYPE_COUNT),
+                          &type)) {
         return false;
     }
     mu_wardrobe_parameter parameter = {
@@ -376,13 +366,13 @@ static bool read_levels(const mu_wardrobe_reader *reader) {
     return read_strings(reader, reader->file->root, "levels", &wardrobe->levels);
 }
 
-static bool read_root(const mu_handwritten *file, mu_wardrobe *wardrobe) {
+static bool read_root(const mu_config *file, mu_wardrobe *wardrobe) {
     static const char *const keys[] = {"version", "body",       "controller", "levels", "atlas_size",
                                        "parts",   "parameters", "containers", "items",  NULL};
     mu_wardrobe_reader reader = {file, wardrobe, &wardrobe->arena};
     const json_t *root = file->root;
-    if (!mu_handwritten_keys(file, root, "a wardrobe", keys) ||
-        !mu_handwritten_version(file, WARDROBE_VERSION) || !mu_handwritten_require(file, root, "body") ||
+    if (!mu_config_keys(file, root, "a wardrobe", keys) || !mu_config_version(file, WARDROBE_VERSION) ||
+        !mu_config_require(file, root, "body") ||
         !mu_reader_path(&reader, root, "body", &wardrobe->parts.items[MU_BODY].path)) {
         return false;
     }
@@ -397,9 +387,9 @@ bool mu_wardrobe_parse(muster_job *job, const char *path, mu_bytes bytes, mu_war
     if (!mu_wardrobe_init(job, path, wardrobe)) {
         return false;
     }
-    mu_handwritten file;
-    bool done = mu_handwritten_parse(job, path, bytes, &file) && read_root(&file, wardrobe);
-    mu_handwritten_close(&file);
+    mu_config file;
+    bool done = mu_config_parse(job, path, bytes, &file) && read_root(&file, wardrobe);
+    mu_config_close(&file);
     return done;
 }
 
@@ -407,8 +397,8 @@ bool mu_wardrobe_read(muster_job *job, const char *path, mu_wardrobe *wardrobe) 
     if (!mu_wardrobe_init(job, path, wardrobe)) {
         return false;
     }
-    mu_handwritten file;
-    bool done = mu_handwritten_read(job, &wardrobe->arena, path, &file) && read_root(&file, wardrobe);
-    mu_handwritten_close(&file);
+    mu_config file;
+    bool done = mu_config_read(job, &wardrobe->arena, path, &file) && read_root(&file, wardrobe);
+    mu_config_close(&file);
     return done;
 }

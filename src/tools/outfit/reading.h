@@ -6,7 +6,7 @@
 #include "tools/support/config_json.h"
 
 typedef struct mu_wardrobe_reader {
-    const mu_handwritten *file;
+    const mu_config *file;
     mu_wardrobe *wardrobe;
     mu_arena *arena; // the wardrobe's
 } mu_wardrobe_reader;
@@ -25,7 +25,7 @@ bool mu_reader_path(const mu_wardrobe_reader *reader, const json_t *object, cons
 bool mu_reader_whole_number(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                             uint32_t low, uint32_t high, uint32_t *value);
 
-// mu_handwritten_sorted_keys(), as a list in the wardrobe's arena.
+// mu_config_sorted_keys(), as a list in the wardrobe's arena.
 bool mu_reader_keys(const mu_wardrobe_reader *reader, json_t *object, mu_string_list *keys);
 
 // A member of the root that maps at most `limit` names to things. NULL if it is absent.

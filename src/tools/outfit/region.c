@@ -39,15 +39,15 @@ static bool names_piece(const region_search *search, const mu_piece *piece, cons
 
 // The names of the part's meshes, and optionally of all nodes, for "did you mean".
 static mu_names list_names(region_search *search, const char *what, bool with_nodes) {
-    const mu_closet *closet = search->dummy->closet;
+    const mu_fitted_wardrobe *closet = search->dummy->closet;
     mu_string_list names = {0};
     for (size_t i = 0; i < closet->pieces.count; i++) {
         if (closet->pieces.items[i].part == search->region->of) {
             (void)MU_LIST_PUSH(&search->arena, &names, closet->pieces.items[i].node_name);
         }
     }
-    for (size_t i = 0; with_nodes && i < closet->character->nodes.count; i++) {
-        (void)MU_LIST_PUSH(&search->arena, &names, closet->character->nodes.items[i].name);
+    for (size_t i = 0; with_nodes && i < closet->model->nodes.count; i++) {
+        (void)MU_LIST_PUSH(&search->arena, &names, closet->model->nodes.items[i].name);
     }
     return MU_NAMES(what, names.items, names.count);
 }
@@ -66,15 +66,14 @@ static bool flag_meshes(const region_search *search, const char *pattern, bool *
 }
 
 static bool flag_bones(region_search *search, const char *pattern, bool *flags) {
-    const mu_character *character = &search->dummy->character;
+    const mu_model *model = &search->dummy->model;
     size_t length = strlen(pattern);
     bool with_children = length > 1 && pattern[length - 1] == '+';
     const char *stem = mu_arena_substring(&search->arena, pattern, length - with_children);
     bool any = false;
-    for (int32_t node = 0; stem && node < (int32_t)character->nodes.count; node++) {
-        for (int32_t up = node; up != MU_NONE;
-             up = with_children ? character->nodes.items[up].parent : MU_NONE) {
-            if (mu_text_matches(character->nodes.items[up].name, stem)) {
+    for (int32_t node = 0; stem && node < (int32_t)model->nodes.count; node++) {
+        for (int32_t up = node; up != MU_NONE; up = with_children ? model->nodes.items[up].parent : MU_NONE) {
+            if (mu_text_matches(model->nodes.items[up].name, stem)) {
                 flags[node] = true;
                 any = true;
             }
@@ -107,7 +106,7 @@ static bool keep_meshes_and_bones(region_search *search) {
     const mu_region *region = search->region;
     const mu_dummy *dummy = search->dummy;
     bool *pieces = MU_NEW(&search->arena, bool, dummy->closet->pieces.count);
-    bool *nodes = MU_NEW(&search->arena, bool, dummy->character.nodes.count);
+    bool *nodes = MU_NEW(&search->arena, bool, dummy->model.nodes.count);
     if (!mu_job_check(search->job, &search->arena)) {
         return false;
     }
@@ -123,7 +122,7 @@ static bool keep_meshes_and_bones(region_search *search) {
     }
     for (size_t i = 0; i < region->bones.count; i++) {
         if (!flag_bones(search, region->bones.items[i], nodes)) {
-            mu_names bones = MU_NAMES("bone", dummy->character.nodes.items, dummy->character.nodes.count);
+            mu_names bones = MU_NAMES("bone", dummy->model.nodes.items, dummy->model.nodes.count);
             return fail_name(search, bones, region->bones.items[i]);
         }
     }
@@ -139,13 +138,13 @@ static bool keep_meshes_and_bones(region_search *search) {
 
 static bool keep_materials(region_search *search) {
     const mu_dummy *dummy = search->dummy;
-    mu_names names = MU_NAMES("material", dummy->character.materials.items, dummy->character.materials.count);
+    mu_names names = MU_NAMES("material", dummy->model.materials.items, dummy->model.materials.count);
     bool *flags = MU_NEW(&search->arena, bool, names.count);
     for (size_t i = 0; flags && i < search->region->materials.count; i++) {
         const char *pattern = search->region->materials.items[i];
         bool any = false;
         for (size_t material = 0; material < names.count; material++) {
-            bool matches = mu_text_matches(dummy->character.materials.items[material].name, pattern);
+            bool matches = mu_text_matches(dummy->model.materials.items[material].name, pattern);
             flags[material] |= matches;
             any |= matches;
         }

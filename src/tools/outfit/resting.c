@@ -1,14 +1,14 @@
 #include "tools/outfit/resting.h"
 
-bool mu_resting_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+bool mu_resting_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                      mu_resting *resting) {
     mu_pose pose;
-    if (!mu_surface_init(job, arena, character, level, &resting->surface)) {
+    if (!mu_surface_init(job, arena, model, level, &resting->surface)) {
         return false;
     }
     resting->palette = MU_NEW(arena, mu_matrix, resting->surface.bone_count);
     resting->positions = MU_NEW(arena, mu_vec3, resting->surface.vertex_count);
-    (void)mu_pose_init(&pose, arena, character);
+    (void)mu_pose_init(&pose, arena, model);
     if (!mu_job_check(job, arena)) {
         return false;
     }

@@ -11,7 +11,7 @@ typedef struct mu_resting {
     mu_vec3 *positions; // in world space
 } mu_resting;
 
-bool mu_resting_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+bool mu_resting_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                      mu_resting *resting);
 
 // Makes a tree of its triangles, ready to search.

@@ -10,8 +10,8 @@
 typedef struct storer {
     muster_job *job;
     mu_arena *arena;
-    const mu_closet *closet;
-    mu_character *character; // in the default look
+    const mu_fitted_wardrobe *closet;
+    mu_model *model; // in the default look
     mu_material_copier materials;
     mu_part_list reserve[MUSTER_MAX_LEVELS];
     mu_buffer stocks, patches, tints, tucks;
@@ -36,7 +36,8 @@ static int compare_ranked(const void *a, const void *b) {
     return first->triangle < second->triangle ? -1 : 1;
 }
 
-static uint32_t store_tints(storer *store, const mu_rack *rack, const uint32_t *vertices, uint32_t count) {
+static uint32_t store_tints(storer *store, const mu_merged_level *rack, const uint32_t *vertices,
+                            uint32_t count) {
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
         any |= rack->tints[vertices[i]] != 0;
@@ -50,7 +51,7 @@ static uint32_t store_tints(storer *store, const mu_rack *rack, const uint32_t *
     return first;
 }
 
-static mu_stored_range store_tucks(storer *store, const mu_rack *rack, const uint32_t *vertices,
+static mu_stored_range store_tucks(storer *store, const mu_merged_level *rack, const uint32_t *vertices,
                                    uint32_t count) {
     mu_stored_range stored = {.first = (uint32_t)(store->tucks.size / sizeof(mu_tuck))};
     const mu_tuck_list *tucks = &rack->tucks;
@@ -72,8 +73,8 @@ static mu_stored_range store_tucks(storer *store, const mu_rack *rack, const uin
     return stored;
 }
 
-static bool add_stock(storer *store, const mu_rack *rack, const ranked_triangle *ranked, uint32_t count,
-                      mu_primitive *primitive) {
+static bool add_stock(storer *store, const mu_merged_level *rack, const ranked_triangle *ranked,
+                      uint32_t count, mu_primitive *primitive) {
     uint32_t *triangles = MU_NEW(store->arena, uint32_t, count);
     mu_stored_stock stock = {.patches.first = (uint32_t)(store->patches.size / sizeof(mu_stored_patch))};
     for (uint32_t i = 0, first = 0; triangles && i < count; i++) {
@@ -86,7 +87,7 @@ static bool add_stock(storer *store, const mu_rack *rack, const ranked_triangle 
         }
     }
     uint32_t *vertices;
-    *primitive = mu_rack_select(store->arena, store->closet, rack, triangles, count, &vertices);
+    *primitive = mu_merged_level_select(store->arena, store->closet, rack, triangles, count, &vertices);
     if (!mu_job_check(store->job, store->arena)) {
         return false;
     }
@@ -97,12 +98,12 @@ static bool add_stock(storer *store, const mu_rack *rack, const ranked_triangle 
 }
 
 static bool add_reserve(storer *store, uint32_t level) {
-    const mu_closet *closet = store->closet;
-    const mu_rack *rack = &closet->racks[level];
+    const mu_fitted_wardrobe *closet = store->closet;
+    const mu_merged_level *rack = &closet->racks[level];
     mu_mesh mesh = {.name = "Outfit", .morph_count = (uint32_t)closet->morph_names.count};
     mesh.morph_names = closet->morph_names.items;
     mesh.morph_weights = closet->morph_weights;
-    mesh.primitives = MU_NEW(store->arena, mu_primitive, closet->character->materials.count);
+    mesh.primitives = MU_NEW(store->arena, mu_primitive, closet->model->materials.count);
     ranked_triangle *ranked = MU_NEW(store->arena, ranked_triangle, rack->triangle_count);
     if (!mu_job_check(store->job, store->arena)) {
         return false;
@@ -120,25 +121,25 @@ static bool add_reserve(storer *store, uint32_t level) {
         }
         first = end;
     }
-    mu_character *character = store->character;
+    mu_model *model = store->model;
     (void)MU_LIST_PUSH(store->arena, &store->reserve[level],
-                       (mu_part){.node = closet->node, .mesh = (int32_t)character->meshes.count});
-    (void)MU_LIST_PUSH(&character->arena, &character->meshes, mesh);
-    return mu_job_check(store->job, store->arena) && mu_job_check(store->job, &character->arena);
+                       (mu_part){.node = closet->node, .mesh = (int32_t)model->meshes.count});
+    (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
+    return mu_job_check(store->job, store->arena) && mu_job_check(store->job, &model->arena);
 }
 
-static muster_baked *bake(storer *store, mu_closet *closet, const muster_bake_options *options) {
-    mu_character *character = store->character;
+static muster_baked *bake(storer *store, mu_fitted_wardrobe *closet, const muster_bake_options *options) {
+    mu_model *model = store->model;
     // The reserve has the morphs of float parameters too, so the clips need their full width.
-    character->clips.items = closet->character->clips.items;
-    character->path = closet->wardrobe->path;
-    for (uint32_t level = 0; level < character->level_count; level++) {
+    model->clips.items = closet->model->clips.items;
+    model->path = closet->wardrobe->path;
+    for (uint32_t level = 0; level < model->level_count; level++) {
         if (!add_reserve(store, level)) {
             return NULL;
         }
     }
     mu_baker baker;
-    if (!mu_baker_run(&baker, store->job, store->arena, character, options, store->reserve)) {
+    if (!mu_baker_run(&baker, store->job, store->arena, model, options, store->reserve)) {
         return NULL;
     }
     for (uint32_t level = 0; level < baker.level_count; level++) {
@@ -157,7 +158,8 @@ static muster_baked *bake(storer *store, mu_closet *closet, const muster_bake_op
     return done ? mu_baker_finish(&baker) : NULL;
 }
 
-muster_baked *mu_closet_bake(muster_job *job, mu_closet *closet, const muster_bake_options *options) {
+muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *closet,
+                               const muster_bake_options *options) {
     muster_bake_options chosen;
     muster_bake_options_init(&chosen, sizeof chosen);
     if (!MU_SIZED_ACCEPT(muster_bake_options, &chosen, options, &job->error)) {
@@ -173,15 +175,14 @@ muster_baked *mu_closet_bake(muster_job *job, mu_closet *closet, const muster_ba
     }
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
     mu_wardrobe_work_out_look(closet->wardrobe, NULL, 0, look);
-    mu_character *character = mu_closet_wear(job, closet, look);
+    mu_model *model = mu_wardrobe_wear(job, closet, look);
     mu_arena arena = mu_job_arena(job);
-    storer store = {job, &arena, closet, character,
-                    .materials = {.from = closet->character, .to = character}};
+    storer store = {job, &arena, closet, model, .materials = {.from = closet->model, .to = model}};
     store.stocks = store.patches = store.tints = store.tucks = mu_buffer_make(&arena);
-    bool ready = character && mu_add_bone_sockets(job, &arena, closet, &chosen);
+    bool ready = model && mu_add_bone_sockets(job, &arena, closet, &chosen);
     muster_baked *baked = ready ? bake(&store, closet, &chosen) : NULL;
     mu_arena_clear(&arena);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     return baked;
 }
 
@@ -193,10 +194,11 @@ muster_baked *muster_bake_wardrobe(muster_job *job, const char *path, const must
         return NULL;
     }
     mu_wardrobe wardrobe;
-    mu_closet closet = {0};
-    bool fitted = mu_wardrobe_read(job, path, &wardrobe) && mu_closet_load(job, &wardrobe, &loading, &closet);
-    muster_baked *baked = fitted ? mu_closet_bake(job, &closet, options) : NULL;
-    mu_closet_clear(&closet);
+    mu_fitted_wardrobe closet = {0};
+    bool fitted =
+        mu_wardrobe_read(job, path, &wardrobe) && mu_wardrobe_load(job, &wardrobe, &loading, &closet);
+    muster_baked *baked = fitted ? mu_wardrobe_bake(job, &closet, options) : NULL;
+    mu_wardrobe_clear(&closet);
     mu_arena_clear(&wardrobe.arena);
     return baked;
 }

@@ -3,7 +3,7 @@
 
 #include "tools/support/config_json.h"
 
-bool mu_closet_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_character *body) {
+bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body) {
     const char *nearest =
         mu_names_nearest(MU_NAMES("node", body->nodes.items, body->nodes.count), visual->socket);
     return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: no socket or bone is named '%s'; did you mean '%s'?",
@@ -11,19 +11,19 @@ bool mu_closet_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, co
 }
 
 // The prop shows at every level, as it is.
-static bool attach(muster_job *job, mu_closet *closet, const mu_wardrobe_visual *visual,
-                   mu_character **dressed) {
-    mu_character *body = *dressed;
-    mu_node holder = {.parent = mu_closet_match_node(body, visual->socket), .rest = visual->offset};
+static bool attach(muster_job *job, mu_fitted_wardrobe *closet, const mu_wardrobe_visual *visual,
+                   mu_model **dressed) {
+    mu_model *body = *dressed;
+    mu_node holder = {.parent = mu_wardrobe_match_node(body, visual->socket), .rest = visual->offset};
     if (holder.parent == MU_NONE) {
-        return mu_closet_fail_socket(job, visual, body);
+        return mu_wardrobe_fail_socket(job, visual, body);
     }
     holder.name = mu_arena_format(&body->arena, "Item.%zu", body->nodes.count);
     (void)MU_LIST_PUSH(&body->arena, &body->nodes, holder);
-    const mu_character *prop = mu_job_check(job, &body->arena)
-                                   ? mu_closet_load_model(job, closet, visual->path, visual->origin)
-                                   : NULL;
-    mu_character *joined = prop ? muster_model_attach(job, body, prop, holder.name) : NULL;
+    const mu_model *prop = mu_job_check(job, &body->arena)
+                               ? mu_wardrobe_load_model(job, closet, visual->path, visual->origin)
+                               : NULL;
+    mu_model *joined = prop ? muster_model_attach(job, body, prop, holder.name) : NULL;
     if (!joined) {
         return false;
     }
@@ -43,11 +43,11 @@ static bool attach(muster_job *job, mu_closet *closet, const mu_wardrobe_visual 
             (void)MU_LIST_PUSH(&joined->arena, &joined->levels[level].parts, part);
         }
     }
-    return mu_closet_keep(job, closet, body) && mu_job_check(job, &joined->arena);
+    return mu_wardrobe_keep(job, closet, body) && mu_job_check(job, &joined->arena);
 }
 
-bool mu_closet_attach_visuals(muster_job *job, mu_closet *closet, const mu_placed *placed,
-                              size_t placed_count, mu_character **dressed) {
+bool mu_wardrobe_attach_visuals(muster_job *job, mu_fitted_wardrobe *closet, const mu_placed *placed,
+                                size_t placed_count, mu_model **dressed) {
     for (uint32_t place = 0; place < closet->wardrobe->places.count; place++) {
         const mu_wardrobe_item *item = mu_wardrobe_item_at(closet->wardrobe, placed, placed_count, place);
         for (size_t i = 0; item && i < item->visuals.count; i++) {

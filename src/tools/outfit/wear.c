@@ -6,8 +6,9 @@
 
 #define UNUSED_VERTEX UINT32_MAX
 
-mu_primitive mu_rack_select(mu_arena *arena, const mu_closet *closet, const mu_rack *rack,
-                            const uint32_t *triangles, uint32_t triangle_count, uint32_t **vertices) {
+mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *closet,
+                                    const mu_merged_level *rack, const uint32_t *triangles,
+                                    uint32_t triangle_count, uint32_t **vertices) {
     uint32_t *places = MU_NEW(arena, uint32_t, rack->all.vertex_count);
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)triangle_count);
     *vertices = MU_NEW(arena, uint32_t, MU_MIN(rack->all.vertex_count, 3 * (size_t)triangle_count));
@@ -32,8 +33,8 @@ mu_primitive mu_rack_select(mu_arena *arena, const mu_closet *closet, const mu_r
     return primitive;
 }
 
-mu_rack mu_rack_tuck(mu_arena *arena, const mu_rack *rack, const bool *worn) {
-    mu_rack tucked = *rack;
+mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *rack, const bool *worn) {
+    mu_merged_level tucked = *rack;
     mu_vec3 *positions = MU_COPY(arena, mu_vec3, rack->all.positions, rack->all.vertex_count);
     for (size_t i = rack->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
         const mu_tuck *tuck = &rack->tucks.items[i];
@@ -47,9 +48,9 @@ mu_rack mu_rack_tuck(mu_arena *arena, const mu_rack *rack, const bool *worn) {
 
 typedef struct dresser {
     muster_job *job;
-    const mu_closet *closet;
+    const mu_fitted_wardrobe *closet;
     const mu_look_value *look;
-    mu_character *result;
+    mu_model *result;
     bool *worn;  // a part
     bool *holds; // a condition
     mu_material_copier materials;
@@ -73,11 +74,11 @@ static void add_morph(mu_primitive *primitive, const mu_morph *morph, float weig
 }
 
 static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
-    const mu_closet *closet = dressing->closet;
+    const mu_fitted_wardrobe *closet = dressing->closet;
     for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
         const char *morph = closet->wardrobe->parameters.items[i].morph;
         if (morph) {
-            add_morph(primitive, &primitive->morphs[mu_closet_find_morph(closet, morph)],
+            add_morph(primitive, &primitive->morphs[mu_wardrobe_find_morph(closet, morph)],
                       dressing->look[i].numbers[0]);
         }
     }
@@ -103,7 +104,7 @@ static mu_attribute *find_or_add_colours(mu_arena *arena, mu_primitive *primitiv
     return &primitive->attributes[primitive->attribute_count++];
 }
 
-static void apply_tints(const dresser *dressing, const mu_rack *rack, const uint32_t *vertices,
+static void apply_tints(const dresser *dressing, const mu_merged_level *rack, const uint32_t *vertices,
                         mu_primitive *primitive) {
     const mu_wardrobe *wardrobe = dressing->closet->wardrobe;
     const mu_look_value *tints[MU_MAX_WARDROBE_COLOURS + 1] = {NULL};
@@ -123,8 +124,8 @@ static void apply_tints(const dresser *dressing, const mu_rack *rack, const uint
     }
 }
 
-static bool add_primitive(dresser *dressing, const mu_rack *rack, int32_t material, uint32_t *triangles,
-                          mu_mesh *mesh) {
+static bool add_primitive(dresser *dressing, const mu_merged_level *rack, int32_t material,
+                          uint32_t *triangles, mu_mesh *mesh) {
     mu_arena *arena = &dressing->result->arena;
     uint32_t count = 0;
     for (uint32_t triangle = 0; triangle < rack->triangle_count; triangle++) {
@@ -136,7 +137,8 @@ static bool add_primitive(dresser *dressing, const mu_rack *rack, int32_t materi
         return true;
     }
     uint32_t *vertices;
-    mu_primitive primitive = mu_rack_select(arena, dressing->closet, rack, triangles, count, &vertices);
+    mu_primitive primitive =
+        mu_merged_level_select(arena, dressing->closet, rack, triangles, count, &vertices);
     if (!mu_job_check(dressing->job, arena) ||
         !mu_copy_material(dressing->job, &dressing->materials, material, &primitive.material)) {
         return false;
@@ -148,16 +150,16 @@ static bool add_primitive(dresser *dressing, const mu_rack *rack, int32_t materi
 }
 
 static bool add_level(dresser *dressing, uint32_t level) {
-    const mu_closet *closet = dressing->closet;
-    mu_character *result = dressing->result;
-    mu_rack rack = mu_rack_tuck(&result->arena, &closet->racks[level], dressing->worn);
+    const mu_fitted_wardrobe *closet = dressing->closet;
+    mu_model *result = dressing->result;
+    mu_merged_level rack = mu_merged_level_tuck(&result->arena, &closet->racks[level], dressing->worn);
     mu_mesh mesh = {.name = "Outfit", .morph_count = closet->live_morph_count};
     mesh.morph_names = closet->morph_names.items;
     mesh.morph_weights = closet->morph_weights;
-    mesh.primitives = MU_NEW(&result->arena, mu_primitive, closet->character->materials.count);
+    mesh.primitives = MU_NEW(&result->arena, mu_primitive, closet->model->materials.count);
     uint32_t *triangles = MU_NEW(&result->arena, uint32_t, rack.triangle_count);
     bool done = mu_job_check(dressing->job, &result->arena);
-    for (size_t material = 0; done && material < closet->character->materials.count; material++) {
+    for (size_t material = 0; done && material < closet->model->materials.count; material++) {
         done = add_primitive(dressing, &rack, (int32_t)material, triangles, &mesh);
     }
     if (done && mesh.primitive_count == 0) {
@@ -199,8 +201,8 @@ static void narrow_clip(mu_arena *arena, uint32_t width, mu_clip *clip) {
 }
 
 static bool dress(dresser *dressing) {
-    const mu_closet *closet = dressing->closet;
-    mu_character *result = dressing->result;
+    const mu_fitted_wardrobe *closet = dressing->closet;
+    mu_model *result = dressing->result;
     result->meshes.count = 0;
     result->materials.count = 0;
     result->textures.count = 0;
@@ -224,9 +226,9 @@ static bool dress(dresser *dressing) {
     return done;
 }
 
-mu_character *mu_closet_wear(muster_job *job, const mu_closet *closet, const mu_look_value *look) {
-    mu_character *result = mu_character_view(job, closet->character);
-    dresser dressing = {job, closet, look, result, .materials = {.from = closet->character, .to = result}};
+mu_model *mu_wardrobe_wear(muster_job *job, const mu_fitted_wardrobe *closet, const mu_look_value *look) {
+    mu_model *result = mu_model_view(job, closet->model);
+    dresser dressing = {job, closet, look, result, .materials = {.from = closet->model, .to = result}};
     if (result && !dress(&dressing)) {
         muster_model_destroy(result);
         return NULL;
@@ -234,10 +236,10 @@ mu_character *mu_closet_wear(muster_job *job, const mu_closet *closet, const mu_
     return result;
 }
 
-size_t mu_closet_count_hidden(const mu_closet *closet, const mu_look_value *look, uint32_t level) {
+size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *closet, const mu_look_value *look, uint32_t level) {
     bool worn[MU_MAX_WARDROBE_PARTS];
     mu_wardrobe_find_worn(closet->wardrobe, look, worn);
-    const mu_rack *rack = &closet->racks[level];
+    const mu_merged_level *rack = &closet->racks[level];
     size_t count = 0;
     for (uint32_t triangle = 0; triangle < rack->triangle_count; triangle++) {
         bool present = true;

@@ -180,7 +180,7 @@ static bool add_companion(muster_job *job, const layout *names, const muster_cha
 
 static bool add_split(muster_job *job, const layout *names, const muster_chain *chain, uint32_t number,
                       mu_outputs *outputs) {
-    mu_character plain = *chain->result;
+    mu_model plain = *chain->result;
     plain.levels[0] = (mu_level){.parts = chain->result->levels[number].parts};
     plain.level_count = 1;
     const char *path = path_of(names, names->splits[number]);

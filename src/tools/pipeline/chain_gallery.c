@@ -97,9 +97,10 @@ static float peak(const mu_surface *surface, const float *heat) {
 static bool write_heat_map(gallery *show, uint32_t level) {
     const muster_chain *chain = show->chain;
     const mu_measurement *error = &chain->levels[level].error;
-    mu_subject subject = {chain->moving, &chain->moving->levels[level], MU_MEASURE_MOTION};
+    mu_candidate candidate = {chain->moving, &chain->moving->levels[level], MU_MEASURE_MOTION};
     mu_vertex_errors errors;
-    if (!mu_measure_vertices(show->job, &show->arena, chain->source, &subject, error->worst_frame, &errors)) {
+    if (!mu_measure_vertices(show->job, &show->arena, chain->source, &candidate, error->worst_frame,
+                             &errors)) {
         return false;
     }
     // The original has more vertices to carry the colour, and shows what the level lost. Only the

@@ -8,13 +8,13 @@ static double percent(float share) {
     return round(1e5 * share) / 1000;
 }
 
-static json_t *moment_json(const mu_wrapping *wrapping, mu_moment moment) {
+static json_t *moment_json(const mu_garment_fit *wrapping, mu_moment moment) {
     const mu_clip *clips = wrapping->shaded_body->clips.items;
     const char *clip = moment.clip == MU_NONE ? NULL : clips[moment.clip].name;
     return json_pack("{ss? sf}", "clip", clip, "time", round(1e4 * moment.time) / 1e4);
 }
 
-static json_t *form_json(const mu_wrapping *wrapping, const mu_form_quality *form) {
+static json_t *form_json(const mu_garment_fit *wrapping, const mu_form_quality *form) {
     return json_pack("{sf sf so sf so}", "rest_max_mm", millimetres(form->rest_error), "edge_growth_max_mm",
                      millimetres(form->growth.value), "edge_growth_frame",
                      moment_json(wrapping, form->growth.moment), "poke_through_percent",
@@ -22,7 +22,7 @@ static json_t *form_json(const mu_wrapping *wrapping, const mu_form_quality *for
                      moment_json(wrapping, form->worst_poke.moment));
 }
 
-json_t *mu_wrap_json(const mu_wrapping *wrapping, const mu_wrap_quality *quality) {
+json_t *mu_wrap_json(const mu_garment_fit *wrapping, const mu_wrap_quality *quality) {
     const mu_binding *binding = &wrapping->bound.binding;
     const mu_form_quality *fitted = &quality->forms[MU_FORM_FITTED];
     const mu_node *nodes = wrapping->garment->nodes.items;

@@ -9,14 +9,14 @@ enum {
     PICTURE_SIDE = 440
 };
 
-typedef enum subject {
+typedef enum candidate {
     DISTANCE,
     STRETCH,
     POKE
-} subject;
+} candidate;
 
 typedef struct drawing {
-    mu_wrapping *wrapping;
+    mu_garment_fit *wrapping;
     const mu_wrap_quality *quality;
     mu_buffer page;
     mu_poser *poser;
@@ -101,7 +101,7 @@ static void heat_poke(drawing *work) {
 }
 
 // Poses the figures and colours one of them.
-static void stage(drawing *work, subject shown, const mu_bound *bound, mu_moment moment) {
+static void stage(drawing *work, candidate shown, const mu_bound *bound, mu_moment moment) {
     const mu_wrap_quality *quality = work->quality;
     float size = work->wrapping->body.size;
     mu_poser_sample(work->poser, moment);
@@ -135,8 +135,8 @@ static bool add_pictures(drawing *work, const char *caption) {
     return true;
 }
 
-static bool add_section(drawing *work, subject shown, const char *title, mu_moment moment) {
-    const mu_wrapping *wrapping = work->wrapping;
+static bool add_section(drawing *work, candidate shown, const char *title, mu_moment moment) {
+    const mu_garment_fit *wrapping = work->wrapping;
     mu_buffer *page = &work->page;
     mu_page_element(page, "h2", title);
     if (moment.clip != MU_NONE) {
@@ -156,7 +156,7 @@ static bool add_section(drawing *work, subject shown, const char *title, mu_mome
 }
 
 static bool prepare(drawing *work) {
-    mu_wrapping *wrapping = work->wrapping;
+    mu_garment_fit *wrapping = work->wrapping;
     mu_arena *arena = &wrapping->arena;
     const mu_rest_shape *rest = &wrapping->bound.rest;
     const mu_surface *body = &wrapping->body.rest.surface;
@@ -179,7 +179,7 @@ static bool prepare(drawing *work) {
     return true;
 }
 
-bool mu_wrap_page(mu_wrapping *wrapping, const mu_wrap_quality *quality, mu_arena *arena, mu_bytes *html) {
+bool mu_wrap_page(mu_garment_fit *wrapping, const mu_wrap_quality *quality, mu_arena *arena, mu_bytes *html) {
     muster_job *job = wrapping->job;
     drawing work = {.wrapping = wrapping, .quality = quality, .page = mu_buffer_make(arena)};
     const char *subtitle = mu_arena_format(arena, "Wrapped on %s", mu_path_name(wrapping->shaded_body->path));

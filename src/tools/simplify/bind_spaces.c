@@ -107,7 +107,7 @@ static bool move_skin(mu_source *source, mu_arena *arena, const mu_section *firs
 bool mu_source_share_bind_space(mu_source *source, mu_arena *arena) {
     const mu_surface *surface = &source->surface;
     source->bind_spaces = MU_NEW(arena, mu_bind_space, surface->section_count);
-    uint32_t *users = MU_NEW(arena, uint32_t, source->character->nodes.count);
+    uint32_t *users = MU_NEW(arena, uint32_t, source->model->nodes.count);
     bool *settled = MU_NEW(arena, bool, surface->bone_count); // by a skin's first bone
     bool ok = !arena->failed;
     for (uint32_t i = 0; ok && i < surface->section_count; i++) {

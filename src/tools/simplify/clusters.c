@@ -12,7 +12,7 @@ enum {
 static void add_corner_planes(const mu_collapsing *state, uint32_t corner, uint32_t block, mu_f8 scale,
                               mu_lane_quadric *sum) {
     const mu_source *source = state->plan->source;
-    const mu_lane_point *posed = mu_posed_block(&source->mesh, block);
+    const mu_lane_point *posed = mu_lane_mesh_block(&source->mesh, block);
     const uint32_t *corners = source->mesh.corners;
     mu_v8 point = load_point(&posed[corners[corner]]);
     mu_v8 edges[2] = {
@@ -41,22 +41,22 @@ void mu_clusters_store(mu_collapsing *state, uint32_t point, const mu_vertex_pro
     for (uint32_t block = 0; block < block_count; block++) {
         state->quadrics[(size_t)point * block_count + block] = problem->quadrics[block];
     }
-    mu_posed_write(&state->mesh, state->mesh.posed, block_count, point, problem->posed);
-    mu_posed_write(&state->mesh, state->mesh.offsets, block_count, point, problem->offsets);
+    mu_lane_mesh_write(&state->mesh, state->mesh.posed, block_count, point, problem->posed);
+    mu_lane_mesh_write(&state->mesh, state->mesh.offsets, block_count, point, problem->offsets);
 }
 
 static void init_cluster(mu_collapsing *state, uint32_t point) {
     const mu_plan *plan = state->plan;
     const mu_source *source = plan->source;
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     mu_cluster *cluster = &state->clusters[point];
     *cluster = (mu_cluster){
         .vertex = plan->starts[point], .prior = plan->starts[point].skinning, .first_corner = MU_ABSENT};
     mu_vertex_problem problem = {.prior = cluster->prior,
                                  .influence_limit = plan->influence_limit,
                                  .position_locked = plan->weights_only};
-    mu_posed_read(mesh, mesh->posed, source->rig.block_count, point, problem.posed);
-    mu_posed_read(mesh, mesh->offsets, source->rig.block_count, point, problem.offsets);
+    mu_lane_mesh_read(mesh, mesh->posed, source->rig.block_count, point, problem.posed);
+    mu_lane_mesh_read(mesh, mesh->offsets, source->rig.block_count, point, problem.offsets);
     for (uint32_t i = mesh->fan_starts[point]; i < mesh->fan_starts[point + 1]; i++) {
         uint32_t corner = mesh->fan_corners[i];
         for (uint32_t block = 0; block < source->rig.block_count; block++) {
@@ -87,7 +87,7 @@ void mu_clusters_init(muster_job *job, mu_collapsing *state) {
     const mu_source *source = state->plan->source;
     float mean_area = source->area / (float)source->mesh.triangle_count;
     for (uint32_t triangle = 0; triangle < source->mesh.triangle_count; triangle++) {
-        float relative = MU_MAX(mu_posed_area(&source->mesh, triangle) / mean_area, 1e-4F);
+        float relative = MU_MAX(mu_lane_mesh_area(&source->mesh, triangle) / mean_area, 1e-4F);
         state->masses[triangle] = mean_area * powf(relative, 1 - MU_AREA_EVENNESS);
     }
     mu_parallel_for(job->tasks, source->mesh.point_count, POINTS_A_TASK, init_clusters, state);
@@ -95,7 +95,7 @@ void mu_clusters_init(muster_job *job, mu_collapsing *state) {
 
 static void mix_offsets(const mu_collapsing *state, uint32_t a, uint32_t b, float along,
                         mu_lane_point *mixed) {
-    const mu_posed_mesh *mesh = &state->mesh;
+    const mu_lane_mesh *mesh = &state->mesh;
     for (size_t block = 0; block < state->plan->source->rig.block_count; block++) {
         mixed[block] = (mu_lane_point){0};
         if (mesh->offsets) {
@@ -108,7 +108,7 @@ static void mix_offsets(const mu_collapsing *state, uint32_t a, uint32_t b, floa
 static void read_end(const mu_collapsing *state, uint32_t point, mu_edge_end *end) {
     uint32_t block_count = state->plan->source->rig.block_count;
     end->quadrics = state->quadrics + (size_t)point * block_count;
-    mu_posed_read(&state->mesh, state->mesh.posed, block_count, point, end->posed);
+    mu_lane_mesh_read(&state->mesh, state->mesh.posed, block_count, point, end->posed);
 }
 
 mu_cluster mu_clusters_merge(const mu_collapsing *state, uint32_t a, uint32_t b, mu_vertex_problem *problem) {

@@ -109,7 +109,7 @@ static bool strands_a_point(const mu_collapsing *state, uint32_t a, uint32_t b) 
 static bool folds_a_face(const mu_collapsing *state, uint32_t point, uint32_t partner,
                          const mu_lane_point *moved) {
     uint32_t block = state->plan->usual_pose / MU_LANES;
-    const mu_lane_point *posed = mu_posed_block(&state->mesh, block);
+    const mu_lane_point *posed = mu_lane_mesh_block(&state->mesh, block);
     for (uint32_t corner = first_corner(state, point); corner != MU_ABSENT;
          corner = next_corner(state, corner)) {
         if (touches(state, corner, partner)) {
@@ -220,7 +220,7 @@ static void price_first_offers(void *context, uint32_t begin, uint32_t end, uint
 
 static void make_first_offers(muster_job *job, collapser *work) {
     const mu_source *source = work->state.plan->source;
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     for (uint32_t corner = 0; corner < 3 * mesh->triangle_count; corner++) {
         mu_offer offer = {.a = mesh->corners[corner], .b = mesh->corners[mu_next_corner(corner)]};
         if (corner < mesh->twins[corner]) {
@@ -239,7 +239,7 @@ static void make_first_offers(muster_job *job, collapser *work) {
 
 static void reduce(muster_job *job, collapser *work) {
     mu_collapsing *state = &work->state;
-    // The floor is an error of about a ten-thousandth of the character's size, on one triangle.
+    // The floor is an error of about a ten-thousandth of the model's size, on one triangle.
     float going_rate = 1e-8F * state->plan->source->area / (float)state->triangle_count;
     make_first_offers(job, work);
     while (state->triangle_count > state->plan->triangle_count && work->queue.count > 0 &&
@@ -255,7 +255,7 @@ static void reduce(muster_job *job, collapser *work) {
 }
 
 static bool start(muster_job *job, mu_arena *arena, const mu_plan *plan, mu_collapsing *state) {
-    const mu_posed_mesh *mesh = &plan->source->mesh;
+    const mu_lane_mesh *mesh = &plan->source->mesh;
     size_t lane_count = (size_t)plan->source->rig.block_count * mesh->point_count;
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
     *state = (mu_collapsing){

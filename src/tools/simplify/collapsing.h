@@ -37,7 +37,7 @@ typedef struct mu_piece {
 
 typedef struct mu_collapsing {
     const mu_plan *plan;
-    mu_posed_mesh mesh;        // with no fans; a dead triangle's first corner is MU_ABSENT
+    mu_lane_mesh mesh;         // with no fans; a dead triangle's first corner is MU_ABSENT
     mu_lane_quadric *quadrics; // point by point
     mu_cluster *clusters;
     uint32_t *merged_into; // disjoint sets of points

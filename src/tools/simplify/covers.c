@@ -13,27 +13,27 @@ typedef struct cover_search {
 // The inner face of a thick garment faces the other way, and it is the outer one that shows.
 static bool faces_alike(void *context, uint32_t triangle) {
     const cover_search *search = context;
-    const mu_posed_mesh *mesh = &search->source->mesh;
+    const mu_lane_mesh *mesh = &search->source->mesh;
     bool is_other = search->source->pieces[mesh->corners[3 * (size_t)triangle]] != search->piece;
     return is_other &&
-           mu_dot(mu_normalize(mu_posed_normal(mesh, 0, triangle)), search->normal) > MU_LAYER_FACING;
+           mu_dot(mu_normalize(mu_lane_mesh_normal(mesh, 0, triangle)), search->normal) > MU_LAYER_FACING;
 }
 
-static mu_vec3 sample_normal(const mu_posed_mesh *mesh, uint32_t sample) {
+static mu_vec3 sample_normal(const mu_lane_mesh *mesh, uint32_t sample) {
     if (sample >= mesh->point_count) {
-        return mu_normalize(mu_posed_normal(mesh, 0, sample - mesh->point_count));
+        return mu_normalize(mu_lane_mesh_normal(mesh, 0, sample - mesh->point_count));
     }
     mu_vec3 sum = {0};
     for (uint32_t i = mesh->fan_starts[sample]; i < mesh->fan_starts[sample + 1]; i++) {
-        sum = mu_add(sum, mu_posed_normal(mesh, 0, mesh->fan_corners[i] / 3));
+        sum = mu_add(sum, mu_lane_mesh_normal(mesh, 0, mesh->fan_corners[i] / 3));
     }
     return mu_normalize(sum);
 }
 
 bool mu_source_find_covers(mu_source *source, mu_arena *arena) {
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     mu_sample_list samples;
-    bool ok = mu_posed_samples(mesh, INFINITY, arena, &samples);
+    bool ok = mu_lane_mesh_samples(mesh, INFINITY, arena, &samples);
     for (uint32_t i = 0; ok && source->piece_count > 1 && i < samples.count; i++) {
         uint32_t inner = samples.items[i].place.triangle;
         uint32_t piece = source->pieces[mesh->corners[3 * (size_t)inner]];
@@ -42,7 +42,8 @@ bool mu_source_find_covers(mu_source *source, mu_arena *arena) {
             continue;
         }
         mu_bvh_query ray = {.reach = MU_LAYER_REACH, .accept = faces_alike, .context = &search};
-        ray.point = mu_add_scaled(mu_posed_place(mesh, 0, samples.items[i].place), search.normal, CLEARANCE);
+        ray.point =
+            mu_add_scaled(mu_lane_mesh_place(mesh, 0, samples.items[i].place), search.normal, CLEARANCE);
         uint32_t outer = mu_bvh_cast(&source->tree, &ray, search.normal).triangle;
         if (outer != MU_NO_TRIANGLE) {
             bool differs = mu_source_section(source, outer) != mu_source_section(source, inner);

@@ -14,7 +14,7 @@ typedef struct mu_matching {
 } mu_matching;
 
 typedef struct mu_draft {
-    mu_posed_mesh mesh;
+    mu_lane_mesh mesh;
     mu_vertex *vertices;
     uint32_t *origins;    // for each point, the source's that it lies nearest among those it replaced
     uint32_t *successors; // for each of the source's points, the one that replaced it, or MU_ABSENT

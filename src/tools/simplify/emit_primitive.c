@@ -13,7 +13,7 @@ typedef struct emitter {
 
 // The first corner of the same point that has the same vertex.
 static uint32_t first_alike(const mu_looks *looks, uint32_t corner) {
-    const mu_posed_mesh *mesh = &looks->draft->mesh;
+    const mu_lane_mesh *mesh = &looks->draft->mesh;
     const uint32_t *other = mesh->fan_corners + mesh->fan_starts[mesh->corners[corner]];
     while (looks->texture_wedges[*other] != looks->texture_wedges[corner] ||
            looks->normal_wedges[*other] != looks->normal_wedges[corner]) {
@@ -114,7 +114,7 @@ static mu_matrix source_matrix(const mu_plan *plan, mu_place place) {
 // All of a point's vertices in one part take their morphs from one place, so that no seam opens.
 static mu_place morph_place(const emitter *work, uint32_t point) {
     const mu_looks *looks = work->looks;
-    const mu_posed_mesh *mesh = &looks->draft->mesh;
+    const mu_lane_mesh *mesh = &looks->draft->mesh;
     mu_place place = looks->draft->from_level.places[point];
     const uint32_t *corner = mesh->fan_corners + mesh->fan_starts[point];
     while (mu_source_section(looks->plan->source, place.triangle)->part_index != work->section->part_index) {
@@ -198,7 +198,7 @@ bool mu_emit_geometry(mu_arena *arena, mu_arena *scratch, const mu_looks *looks,
                       uint32_t **corners) {
     *primitive = (mu_primitive){.material = section->primitive->material,
                                 .index_count = 3 * triangle_count,
-                                .carried = section->primitive->carried};
+                                .passthrough = section->primitive->passthrough};
     primitive->indices = MU_NEW(arena, uint32_t, primitive->index_count);
     *corners = primitive->indices ? order_vertices(scratch, looks, triangles, primitive) : NULL;
     if (!*corners || !make_arrays(arena, section, primitive)) {

@@ -29,19 +29,19 @@ static void copy_point(const mu_collapsing *state, uint32_t point, mu_draft *dra
     uint32_t block_count = state->plan->source->rig.block_count;
     uint32_t number = draft->successors[point];
     mu_lane_point blocks[MU_MAX_BLOCKS];
-    mu_posed_read(&state->mesh, state->mesh.posed, block_count, point, blocks);
-    mu_posed_write(&draft->mesh, draft->mesh.posed, block_count, number, blocks);
-    mu_posed_read(&state->mesh, state->mesh.offsets, block_count, point, blocks);
-    mu_posed_write(&draft->mesh, draft->mesh.offsets, block_count, number, blocks);
+    mu_lane_mesh_read(&state->mesh, state->mesh.posed, block_count, point, blocks);
+    mu_lane_mesh_write(&draft->mesh, draft->mesh.posed, block_count, number, blocks);
+    mu_lane_mesh_read(&state->mesh, state->mesh.offsets, block_count, point, blocks);
+    mu_lane_mesh_write(&draft->mesh, draft->mesh.offsets, block_count, number, blocks);
     draft->vertices[number] = state->clusters[point].vertex;
     draft->origins[number] = point;
 }
 
 static void offer_origin(const mu_plan *plan, uint32_t point, mu_draft *draft) {
     uint32_t number = draft->successors[point];
-    mu_vec3 position = mu_posed_point(&draft->mesh, plan->usual_pose, number);
-    mu_vec3 offered = mu_posed_point(&plan->source->mesh, plan->usual_pose, point);
-    mu_vec3 held = mu_posed_point(&plan->source->mesh, plan->usual_pose, draft->origins[number]);
+    mu_vec3 position = mu_lane_mesh_point(&draft->mesh, plan->usual_pose, number);
+    mu_vec3 offered = mu_lane_mesh_point(&plan->source->mesh, plan->usual_pose, point);
+    mu_vec3 held = mu_lane_mesh_point(&plan->source->mesh, plan->usual_pose, draft->origins[number]);
     if (mu_distance(position, offered) < mu_distance(position, held)) {
         draft->origins[number] = point;
     }
@@ -59,7 +59,7 @@ bool mu_collapsing_extract(mu_collapsing *state, mu_arena *arena, mu_draft *draf
     draft->mesh.offsets = state->mesh.offsets ? MU_NEW(arena, mu_lane_point, lane_count) : NULL;
     draft->vertices = MU_NEW(arena, mu_vertex, draft->mesh.point_count);
     draft->origins = MU_NEW(arena, uint32_t, draft->mesh.point_count);
-    if (!mu_posed_mesh_link(&draft->mesh, arena)) {
+    if (!mu_lane_mesh_link(&draft->mesh, arena)) {
         return false;
     }
     // A cluster is named by its lowest point, so that one comes before the others.

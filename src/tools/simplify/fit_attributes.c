@@ -155,7 +155,7 @@ static void pull_attribute(fitting *work, const float *values, const pairing *pa
 
 // Coordinates on a seam or a border stay put: beyond them lies another part of the texture.
 static bool on_chart_rim(const mu_looks *looks, uint32_t wedge) {
-    const mu_posed_mesh *mesh = &looks->draft->mesh;
+    const mu_lane_mesh *mesh = &looks->draft->mesh;
     uint32_t point = mesh->corners[wedge];
     for (uint32_t i = mesh->fan_starts[point]; i < mesh->fan_starts[point + 1]; i++) {
         uint32_t corner = mesh->fan_corners[i];

@@ -14,11 +14,11 @@ static void add_transform(mu_transform *sum, const mu_transform *one, float shar
 
 // Averaging each joint's turn, and not the vertices, keeps the fingers' lengths and girths.
 bool mu_source_find_usual_palette(mu_source *source, mu_arena *arena, const mu_moment *training) {
-    size_t node_count = source->character->nodes.count;
+    size_t node_count = source->model->nodes.count;
     mu_transform *sums = MU_NEW(arena, mu_transform, node_count);
     source->usual_palette = MU_NEW(arena, mu_matrix, source->surface.bone_count);
     mu_pose pose;
-    if (!mu_pose_init(&pose, arena, source->character)) {
+    if (!mu_pose_init(&pose, arena, source->model)) {
         return false;
     }
     uint32_t moving_count = 0;

@@ -6,7 +6,7 @@
 
 #define MU_ABSENT UINT32_MAX // no point, corner or triangle
 
-typedef struct mu_posed_mesh {
+typedef struct mu_lane_mesh {
     uint32_t point_count;
     uint32_t triangle_count;
     uint32_t *corners;      // three points a triangle
@@ -15,7 +15,7 @@ typedef struct mu_posed_mesh {
     uint32_t *twins;        // for the edge that a corner starts, another triangle's corner that starts it too
     mu_lane_point *posed;   // block by block
     mu_lane_point *offsets; // what morphs add in bind space; NULL if they add nothing in any pose
-} mu_posed_mesh;
+} mu_lane_mesh;
 
 // A point at which the distance to the other mesh is taken, and the area that it stands for.
 typedef struct mu_sample {
@@ -33,7 +33,7 @@ static inline uint32_t mu_previous_corner(uint32_t corner) {
     return corner % 3 == 0 ? corner + 2 : corner - 1;
 }
 
-static inline uint32_t mu_fan_size(const mu_posed_mesh *mesh, uint32_t point) {
+static inline uint32_t mu_fan_size(const mu_lane_mesh *mesh, uint32_t point) {
     return mesh->fan_starts[point + 1] - mesh->fan_starts[point];
 }
 
@@ -41,33 +41,34 @@ static inline mu_place mu_corner_place(uint32_t corner) {
     return (mu_place){corner / 3, (float)(corner % 3 == 1), (float)(corner % 3 == 2)};
 }
 
-static inline mu_lane_point *mu_posed_block(const mu_posed_mesh *mesh, uint32_t block) {
+static inline mu_lane_point *mu_lane_mesh_block(const mu_lane_mesh *mesh, uint32_t block) {
     return mesh->posed + (size_t)block * mesh->point_count;
 }
 
-static inline mu_vec3 mu_posed_point(const mu_posed_mesh *mesh, uint32_t pose, uint32_t point) {
-    return mu_lane_get(&mu_posed_block(mesh, pose / MU_LANES)[point], pose % MU_LANES);
+static inline mu_vec3 mu_lane_mesh_point(const mu_lane_mesh *mesh, uint32_t pose, uint32_t point) {
+    return mu_lane_get(&mu_lane_mesh_block(mesh, pose / MU_LANES)[point], pose % MU_LANES);
 }
 
 // Fills the fans and twins in from the corners. False if memory ran out.
-bool mu_posed_mesh_link(mu_posed_mesh *mesh, mu_arena *arena);
+bool mu_lane_mesh_link(mu_lane_mesh *mesh, mu_arena *arena);
 
 // Copy one point's entries, one a block, out of and into `posed` or `offsets`. NULL reads as zero.
-void mu_posed_read(const mu_posed_mesh *mesh, const mu_lane_point *all, uint32_t block_count, uint32_t point,
-                   mu_lane_point *blocks);
-void mu_posed_write(const mu_posed_mesh *mesh, mu_lane_point *all, uint32_t block_count, uint32_t point,
-                    const mu_lane_point *blocks);
+void mu_lane_mesh_read(const mu_lane_mesh *mesh, const mu_lane_point *all, uint32_t block_count,
+                       uint32_t point, mu_lane_point *blocks);
+void mu_lane_mesh_write(const mu_lane_mesh *mesh, mu_lane_point *all, uint32_t block_count, uint32_t point,
+                        const mu_lane_point *blocks);
 
-mu_vec3 mu_posed_place(const mu_posed_mesh *mesh, uint32_t pose, mu_place place);
+mu_vec3 mu_lane_mesh_place(const mu_lane_mesh *mesh, uint32_t pose, mu_place place);
 
 // Twice as long as the triangle's area.
-mu_vec3 mu_posed_normal(const mu_posed_mesh *mesh, uint32_t pose, uint32_t triangle);
+mu_vec3 mu_lane_mesh_normal(const mu_lane_mesh *mesh, uint32_t pose, uint32_t triangle);
 
 // The mean over the first block's poses, since one pose may flatten a triangle.
-float mu_posed_area(const mu_posed_mesh *mesh, uint32_t triangle);
+float mu_lane_mesh_area(const mu_lane_mesh *mesh, uint32_t triangle);
 
 // Every point, in order, then the middle of every triangle, in order, then the middle of every edge
 // of a triangle larger than `edges_above`. False if memory ran out.
-bool mu_posed_samples(const mu_posed_mesh *mesh, float edges_above, mu_arena *arena, mu_sample_list *samples);
+bool mu_lane_mesh_samples(const mu_lane_mesh *mesh, float edges_above, mu_arena *arena,
+                          mu_sample_list *samples);
 
 #endif

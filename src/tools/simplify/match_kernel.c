@@ -67,9 +67,9 @@ MU_INLINE float largest_lane(mu_f8 values) {
 
 static void match(mu_match_pass *pass) {
     const mu_plan *plan = pass->plan;
-    const mu_posed_mesh *from = pass->from_level ? pass->level : &plan->source->mesh;
+    const mu_lane_mesh *from = pass->from_level ? pass->level : &plan->source->mesh;
     walk search = {.mesh = pass->from_level ? &plan->source->mesh : pass->level};
-    search.posed = mu_posed_block(search.mesh, pass->block);
+    search.posed = mu_lane_mesh_block(search.mesh, pass->block);
     mu_matching *matching = pass->matching;
     size_t count = matching->samples.count;
     uint32_t *homes = matching->homes + pass->block * count;
@@ -83,7 +83,7 @@ static void match(mu_match_pass *pass) {
             continue;
         }
         const mu_sample *sample = &matching->samples.items[i];
-        search.query = place_position(from->corners, mu_posed_block(from, pass->block), sample->place);
+        search.query = place_position(from->corners, mu_lane_mesh_block(from, pass->block), sample->place);
         find_closest(&search, homes[i], pass->wide_above);
         lane_places places = read_places(&search);
         homes[i] = places.triangles[usual];
@@ -106,8 +106,8 @@ typedef struct ceiling {
 } ceiling;
 
 MU_INLINE ceiling find_ceiling(const mu_match_pass *pass, const mu_cover *cover, mu_v8 inner) {
-    const mu_posed_mesh *source = &pass->plan->source->mesh;
-    const mu_lane_point *posed = mu_posed_block(source, pass->block);
+    const mu_lane_mesh *source = &pass->plan->source->mesh;
+    const mu_lane_point *posed = mu_lane_mesh_block(source, pass->block);
     const uint32_t *points = source->corners + 3 * (size_t)cover->triangle;
     mu_v8 start = load_point(&posed[points[0]]);
     mu_v8 first_edge = mu_v8_sub(load_point(&posed[points[1]]), start);
@@ -155,7 +155,7 @@ static void separate_layers(mu_match_pass *pass) {
     const mu_source *source = pass->plan->source;
     const mu_matching *matching = pass->matching;
     const uint32_t *homes = matching->homes + pass->block * matching->samples.count;
-    walk inner = {.mesh = pass->level, .posed = mu_posed_block(pass->level, pass->block)};
+    walk inner = {.mesh = pass->level, .posed = mu_lane_mesh_block(pass->level, pass->block)};
     walk outer = inner;
     for (size_t i = 0; i < source->covers.count; i++) {
         const mu_cover *cover = &source->covers.items[i];
@@ -164,8 +164,8 @@ static void separate_layers(mu_match_pass *pass) {
             continue;
         }
         const mu_sample *sample = &matching->samples.items[cover->sample];
-        inner.query =
-            place_position(source->mesh.corners, mu_posed_block(&source->mesh, pass->block), sample->place);
+        inner.query = place_position(source->mesh.corners, mu_lane_mesh_block(&source->mesh, pass->block),
+                                     sample->place);
         find_closest(&inner, homes[cover->sample], INFINITY);
         outer.query = mu_v8_add(inner.query, inner.best.miss);
         find_closest(&outer, outer_home, INFINITY);

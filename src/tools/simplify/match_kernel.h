@@ -7,7 +7,7 @@
 // One block, in one direction.
 typedef struct mu_match_pass {
     const mu_plan *plan;
-    const mu_posed_mesh *level;
+    const mu_lane_mesh *level;
     mu_matching *matching;
     bool from_level;
     uint32_t block;

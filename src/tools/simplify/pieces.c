@@ -71,17 +71,17 @@ static bool stays(void *context, uint32_t triangle) {
 static uint32_t find_support(const mu_collapsing *state, const mu_witness *witness, uint32_t leaving) {
     support_search search = {state, leaving};
     mu_bvh_query query = {.hint = MU_NO_TRIANGLE, .accept = stays, .context = &search};
-    query.point = mu_posed_place(&state->plan->source->mesh, 0, witness->place);
+    query.point = mu_lane_mesh_place(&state->plan->source->mesh, 0, witness->place);
     return mu_bvh_search(&state->plan->source->tree, &query).triangle;
 }
 
 // Over all the poses, since pieces that touch in one may part in another.
 static float mean_miss(const mu_plan *plan, mu_place place, uint32_t triangle) {
-    const mu_posed_mesh *mesh = &plan->source->mesh;
+    const mu_lane_mesh *mesh = &plan->source->mesh;
     const uint32_t *points = mesh->corners + 3 * (size_t)triangle;
     mu_f8 sum = mu_f8_zero();
     for (uint32_t block = 0; block < plan->source->rig.block_count; block++) {
-        const mu_lane_point *posed = mu_posed_block(mesh, block);
+        const mu_lane_point *posed = mu_lane_mesh_block(mesh, block);
         mu_v8 query = place_position(mesh->corners, posed, place);
         hit8 hit = closest_on_triangle(query, load_point(&posed[points[0]]), load_point(&posed[points[1]]),
                                        load_point(&posed[points[2]]));

@@ -8,7 +8,7 @@
 // `joints` has an entry a node, is all zero, and is left so.
 static void find_section_heirs(const mu_source *source, const mu_section *section, const bool *dropped,
                                uint32_t *joints, uint16_t *heirs) {
-    const mu_node *nodes = source->character->nodes.items;
+    const mu_node *nodes = source->model->nodes.items;
     const mu_bone *bones = source->surface.bones;
     uint32_t end = section->first_bone + section->bone_count;
     for (uint32_t bone = section->first_bone; bone < end; bone++) {
@@ -32,7 +32,7 @@ static void find_section_heirs(const mu_source *source, const mu_section *sectio
 static uint16_t *find_heirs(const mu_source *source, mu_arena *arena, const bool *dropped) {
     const mu_surface *surface = &source->surface;
     uint16_t *heirs = MU_COPY(arena, uint16_t, source->same_bones, surface->bone_count);
-    uint32_t *joints = MU_NEW(arena, uint32_t, source->character->nodes.count);
+    uint32_t *joints = MU_NEW(arena, uint32_t, source->model->nodes.count);
     for (uint32_t i = 0; dropped && !arena->failed && i < surface->section_count; i++) {
         find_section_heirs(source, &surface->sections[i], dropped, joints, heirs);
     }
@@ -69,10 +69,10 @@ static void weigh_poses(mu_plan *plan, bool bones_dropped) {
 // in each pose.
 static void fit_start(mu_plan *plan, uint32_t point, float *misses) {
     const mu_source *source = plan->source;
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     mu_vertex_problem problem = {0};
-    mu_posed_read(mesh, mesh->posed, source->rig.block_count, point, problem.posed);
-    mu_posed_read(mesh, mesh->offsets, source->rig.block_count, point, problem.offsets);
+    mu_lane_mesh_read(mesh, mesh->posed, source->rig.block_count, point, problem.posed);
+    mu_lane_mesh_read(mesh, mesh->offsets, source->rig.block_count, point, problem.offsets);
     for (uint32_t pose = 0; pose < source->pose_count; pose++) {
         float weight = plan->pose_weights[pose];
         mu_lane_set(&problem.quadrics[pose / MU_LANES].diagonal, pose % MU_LANES,

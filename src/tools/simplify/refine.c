@@ -20,12 +20,12 @@ typedef struct refiner {
     bool *held; // points whose move was undone in this pass
 } refiner;
 
-static uint32_t triangle_at(const mu_posed_mesh *mesh, uint32_t point) {
+static uint32_t triangle_at(const mu_lane_mesh *mesh, uint32_t point) {
     return point == MU_ABSENT ? MU_ABSENT : mesh->fan_corners[mesh->fan_starts[point]] / 3;
 }
 
 // `counterparts` gives a point of the other mesh for each of this one's.
-static bool start_matching(mu_arena *arena, const mu_posed_mesh *mesh, const mu_posed_mesh *other,
+static bool start_matching(mu_arena *arena, const mu_lane_mesh *mesh, const mu_lane_mesh *other,
                            const uint32_t *counterparts, uint32_t block_count, mu_matching *matching) {
     size_t count = matching->samples.count;
     matching->homes = MU_NEW(arena, uint32_t, block_count * count);
@@ -45,16 +45,16 @@ static bool start_matching(mu_arena *arena, const mu_posed_mesh *mesh, const mu_
 
 static bool start(mu_arena *arena, const mu_plan *plan, mu_draft *draft) {
     const mu_source *source = plan->source;
-    const mu_posed_mesh *level = &draft->mesh;
+    const mu_lane_mesh *level = &draft->mesh;
     draft->pulls = MU_NEW(arena, mu_lane_quadric, (size_t)source->rig.block_count * level->point_count);
     draft->facings = MU_NEW(arena, mu_vec3, level->triangle_count);
     for (uint32_t triangle = 0; draft->facings && triangle < level->triangle_count; triangle++) {
-        draft->facings[triangle] = mu_normalize(mu_posed_normal(level, plan->usual_pose, triangle));
+        draft->facings[triangle] = mu_normalize(mu_lane_mesh_normal(level, plan->usual_pose, triangle));
     }
     // A source triangle much smaller than the level's needs few samples.
     float edges_above = source->area / (float)level->triangle_count;
-    return mu_posed_samples(&source->mesh, edges_above, arena, &draft->from_source.samples) &&
-           mu_posed_samples(level, -1, arena, &draft->from_level.samples) &&
+    return mu_lane_mesh_samples(&source->mesh, edges_above, arena, &draft->from_source.samples) &&
+           mu_lane_mesh_samples(level, -1, arena, &draft->from_level.samples) &&
            start_matching(arena, &source->mesh, level, draft->successors, source->rig.block_count,
                           &draft->from_source) &&
            start_matching(arena, level, &source->mesh, draft->origins, source->rig.block_count,
@@ -121,7 +121,7 @@ static mu_skinning candidate_bones(const refiner *work, uint32_t point) {
 
 // A point's morphs are the source's where it lies.
 static void find_offsets(const refiner *work, uint32_t point, mu_lane_point *offsets) {
-    const mu_posed_mesh *source = &work->plan->source->mesh;
+    const mu_lane_mesh *source = &work->plan->source->mesh;
     mu_place place =
         work->plan->weights_only
             ? mu_corner_place(source->fan_corners[source->fan_starts[work->draft->origins[point]]])
@@ -138,10 +138,10 @@ static void find_offsets(const refiner *work, uint32_t point, mu_lane_point *off
 
 static void pose_point(refiner *work, uint32_t point, const mu_lane_point *offsets) {
     const mu_source *source = work->plan->source;
-    mu_posed_mesh *mesh = &work->draft->mesh;
+    mu_lane_mesh *mesh = &work->draft->mesh;
     mu_lane_point posed[MU_MAX_BLOCKS];
     source->kernel->pose(&source->rig, &work->draft->vertices[point], offsets, posed);
-    mu_posed_write(mesh, mesh->posed, source->rig.block_count, point, posed);
+    mu_lane_mesh_write(mesh, mesh->posed, source->rig.block_count, point, posed);
 }
 
 static void solve_points(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -162,7 +162,7 @@ static void solve_points(void *context, uint32_t begin, uint32_t end, uint32_t w
         for (size_t block = 0; block < source->rig.block_count; block++) {
             problem.quadrics[block] = draft->pulls[block * draft->mesh.point_count + point];
         }
-        mu_posed_read(&draft->mesh, draft->mesh.posed, source->rig.block_count, point, problem.posed);
+        mu_lane_mesh_read(&draft->mesh, draft->mesh.posed, source->rig.block_count, point, problem.posed);
         find_offsets(work, point, problem.offsets);
         source->kernel->solve(&source->rig, &problem, &draft->vertices[point]);
         pose_point(work, point, problem.offsets);
@@ -173,12 +173,12 @@ static void solve_points(void *context, uint32_t begin, uint32_t end, uint32_t w
 static bool is_folded(const refiner *work, uint32_t triangle) {
     const mu_draft *draft = work->draft;
     uint32_t pose = work->plan->usual_pose;
-    mu_vec3 normal = mu_normalize(mu_posed_normal(&draft->mesh, pose, triangle));
+    mu_vec3 normal = mu_normalize(mu_lane_mesh_normal(&draft->mesh, pose, triangle));
     if (mu_dot(normal, draft->facings[triangle]) >= MU_REFINE_TURN) {
         return false;
     }
     uint32_t under = draft->from_level.places[draft->mesh.point_count + triangle].triangle;
-    return mu_dot(normal, mu_normalize(mu_posed_normal(&work->plan->source->mesh, pose, under))) <
+    return mu_dot(normal, mu_normalize(mu_lane_mesh_normal(&work->plan->source->mesh, pose, under))) <
            MU_REFINE_TURN;
 }
 

@@ -45,7 +45,7 @@ static void find_wedges(const mu_source *source, corner_test *alike, uint32_t *w
     enum {
         SEARCH_LIMIT = 64
     }; // keeps the middle of a huge fan from taking quadratic time
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     for (uint32_t point = 0; point < mesh->point_count; point++) {
         uint32_t start = mesh->fan_starts[point];
         for (uint32_t i = start; i < mesh->fan_starts[point + 1]; i++) {
@@ -63,7 +63,7 @@ static void find_wedges(const mu_source *source, corner_test *alike, uint32_t *w
 }
 
 bool mu_source_is_split(const mu_source *source, const uint32_t *wedges, uint32_t corner) {
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     uint32_t point = mesh->corners[corner];
     for (uint32_t i = mesh->fan_starts[point]; i < mesh->fan_starts[point + 1]; i++) {
         if (wedges[mesh->fan_corners[i]] != wedges[corner]) {
@@ -74,9 +74,9 @@ bool mu_source_is_split(const mu_source *source, const uint32_t *wedges, uint32_
 }
 
 // Where a sheet's front meets its back, the faces' own planes do not hold the outline.
-static bool is_knife_edge(const mu_posed_mesh *mesh, uint32_t corner, uint32_t twin) {
-    mu_vec3 normal = mu_normalize(mu_posed_normal(mesh, 0, corner / 3));
-    float cosine = mu_dot(normal, mu_normalize(mu_posed_normal(mesh, 0, twin / 3)));
+static bool is_knife_edge(const mu_lane_mesh *mesh, uint32_t corner, uint32_t twin) {
+    mu_vec3 normal = mu_normalize(mu_lane_mesh_normal(mesh, 0, corner / 3));
+    float cosine = mu_dot(normal, mu_normalize(mu_lane_mesh_normal(mesh, 0, twin / 3)));
     bool wound_alike = mesh->corners[twin] != mesh->corners[corner];
     return (wound_alike ? -cosine : cosine) > KNIFE_EDGE_COSINE;
 }
@@ -98,7 +98,7 @@ static float edge_weight(const mu_source *source, uint32_t corner) {
 }
 
 bool mu_source_find_seams(mu_source *source, mu_arena *arena) {
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     uint32_t corner_count = 3 * mesh->triangle_count;
     source->texture_wedges = MU_NEW(arena, uint32_t, corner_count);
     source->normal_wedges = MU_NEW(arena, uint32_t, corner_count);

@@ -43,7 +43,7 @@ static void vote(const mu_source *source, ballot *ballots, mu_place level, uint3
 // Samples at points and on edges may lie on the seams themselves, so only the middles vote.
 static void collect_votes(const mu_looks *looks, ballot *ballots) {
     const mu_source *source = looks->plan->source;
-    const mu_posed_mesh *mesh = &looks->draft->mesh;
+    const mu_lane_mesh *mesh = &looks->draft->mesh;
     const mu_matching *level = &looks->draft->from_level;
     const mu_matching *original = &looks->draft->from_source;
     for (size_t i = mesh->point_count; i < mesh->point_count + mesh->triangle_count; i++) {
@@ -61,7 +61,7 @@ static void collect_votes(const mu_looks *looks, ballot *ballots) {
 
 // How many of a triangle's points already have a vertex in a chart.
 static uint32_t shared_vertices(const mu_looks *looks, uint32_t triangle, uint32_t chart) {
-    const mu_posed_mesh *mesh = &looks->draft->mesh;
+    const mu_lane_mesh *mesh = &looks->draft->mesh;
     uint32_t count = 0;
     for (uint32_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
         uint32_t point = mesh->corners[corner];

@@ -14,21 +14,20 @@ typedef struct attempt {
     mu_draft draft;
 } attempt;
 
-mu_simplifier *mu_simplifier_create(muster_job *job, const mu_character *character, const mu_level *source,
+mu_simplifier *mu_simplifier_create(muster_job *job, const mu_model *model, const mu_level *source,
                                     const mu_moment *training, uint32_t training_count) {
     if (training_count < 1 || training_count > MU_MAX_TRAINING_POSES) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "%s: give 1 to %d training poses", character->path,
+        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "%s: give 1 to %d training poses", model->path,
                      MU_MAX_TRAINING_POSES);
         return NULL;
     }
     mu_arena arena = mu_job_arena(job);
     mu_simplifier *simplifier = MU_NEW(&arena, mu_simplifier, 1);
     bool ok = mu_job_check(job, &arena) &&
-              mu_source_init(job, &arena, character, source, training, training_count, &simplifier->source);
+              mu_source_init(job, &arena, model, source, training, training_count, &simplifier->source);
     if (ok && simplifier->source.mesh.triangle_count == 0) {
-        ok =
-            MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
-                        "%s: has no triangle with any area; export the mesh with its faces", character->path);
+        ok = MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
+                         "%s: has no triangle with any area; export the mesh with its faces", model->path);
     }
     if (!ok) {
         mu_arena_clear(&arena);

@@ -29,8 +29,8 @@ typedef struct mu_simplified {
 } mu_simplified;
 
 // It sees no motion but the `training` moments, of which there are 1 to MU_MAX_TRAINING_POSES.
-// The character must outlive it.
-mu_simplifier *mu_simplifier_create(muster_job *job, const mu_character *character, const mu_level *source,
+// The model must outlive it.
+mu_simplifier *mu_simplifier_create(muster_job *job, const mu_model *model, const mu_level *source,
                                     const mu_moment *training, uint32_t training_count);
 void mu_simplifier_destroy(mu_simplifier *simplifier);
 

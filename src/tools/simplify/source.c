@@ -7,7 +7,7 @@
 static bool find_same_bones(mu_source *source, mu_arena *arena) {
     const mu_surface *surface = &source->surface;
     source->same_bones = MU_NEW(arena, uint16_t, surface->bone_count);
-    uint32_t *newest = MU_NEW(arena, uint32_t, source->character->nodes.count); // bone + 1
+    uint32_t *newest = MU_NEW(arena, uint32_t, source->model->nodes.count); // bone + 1
     uint32_t *earlier = MU_NEW(arena, uint32_t, surface->bone_count);
     for (uint32_t i = 0; !arena->failed && i < surface->bone_count; i++) {
         const mu_bone *bone = &surface->bones[i];
@@ -75,7 +75,7 @@ static void store_palette(mu_source *source, const mu_matrix *palette, uint32_t 
 }
 
 static bool store_offsets(mu_source *source, mu_arena *arena, const mu_vec3 *morphed, uint32_t pose) {
-    mu_posed_mesh *mesh = &source->mesh;
+    mu_lane_mesh *mesh = &source->mesh;
     for (uint32_t point = 0; point < mesh->point_count; point++) {
         mu_vec3 offset =
             mu_sub(morphed[mu_source_vertex_of(source, point)], source->vertices[point].position);
@@ -102,7 +102,7 @@ static bool sample_rig(mu_source *source, mu_arena *arena, const mu_moment *trai
     rig->palette = MU_NEW(arena, mu_lane_matrix, (size_t)rig->block_count * rig->bone_count);
     posing work = {.palette = MU_NEW(arena, mu_matrix, rig->bone_count)};
     work.positions = MU_NEW(arena, mu_vec3, source->surface.vertex_count);
-    if (!mu_pose_init(&work.pose, arena, source->character)) {
+    if (!mu_pose_init(&work.pose, arena, source->model)) {
         return false;
     }
     float size = mu_bounds_size(pose_bounds(source, &work, MU_REST));
@@ -119,7 +119,7 @@ static bool sample_rig(mu_source *source, mu_arena *arena, const mu_moment *trai
 }
 
 bool mu_source_pose_points(mu_source *source, mu_arena *arena) {
-    mu_posed_mesh *mesh = &source->mesh;
+    mu_lane_mesh *mesh = &source->mesh;
     uint32_t block_count = source->rig.block_count;
     mesh->posed = MU_NEW(arena, mu_lane_point, (size_t)block_count * mesh->point_count);
     if (!mesh->posed) {
@@ -128,26 +128,26 @@ bool mu_source_pose_points(mu_source *source, mu_arena *arena) {
     for (uint32_t point = 0; point < mesh->point_count; point++) {
         mu_lane_point offsets[MU_MAX_BLOCKS];
         mu_lane_point posed[MU_MAX_BLOCKS];
-        mu_posed_read(mesh, mesh->offsets, block_count, point, offsets);
+        mu_lane_mesh_read(mesh, mesh->offsets, block_count, point, offsets);
         source->kernel->pose(&source->rig, &source->vertices[point], offsets, posed);
-        mu_posed_write(mesh, mesh->posed, block_count, point, posed);
+        mu_lane_mesh_write(mesh, mesh->posed, block_count, point, posed);
     }
     double area = 0;
     for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-        area += mu_posed_area(mesh, triangle);
+        area += mu_lane_mesh_area(mesh, triangle);
     }
     source->area = (float)MU_MAX(area, 1e-20);
     return true;
 }
 
 static bool build_tree(muster_job *job, mu_arena *arena, mu_source *source) {
-    const mu_posed_mesh *mesh = &source->mesh;
+    const mu_lane_mesh *mesh = &source->mesh;
     mu_vec3 *positions = MU_NEW(arena, mu_vec3, mesh->point_count);
     if (!positions) {
         return false;
     }
     for (uint32_t point = 0; point < mesh->point_count; point++) {
-        positions[point] = mu_posed_point(mesh, 0, point);
+        positions[point] = mu_lane_mesh_point(mesh, 0, point);
     }
     const mu_bvh *tree = mu_bvh_build(job, arena, positions, mesh->corners, mesh->triangle_count);
     if (!tree || !mu_posed_bvh_init(&source->tree, arena, tree)) {
@@ -157,25 +157,25 @@ static bool build_tree(muster_job *job, mu_arena *arena, mu_source *source) {
     return true;
 }
 
-// The character's lists may grow, and move, while the source is in use.
+// The model's lists may grow, and move, while the source is in use.
 static bool copy_parts(mu_source *source, mu_arena *arena, const mu_level *level) {
     size_t count = level->parts.count;
     source->level.parts = (mu_part_list){MU_COPY(arena, mu_part, level->parts.items, count), count, count};
     source->meshes = MU_NEW(arena, mu_mesh, count);
     for (size_t i = 0; source->meshes && i < count; i++) {
-        source->meshes[i] = source->character->meshes.items[level->parts.items[i].mesh];
+        source->meshes[i] = source->model->meshes.items[level->parts.items[i].mesh];
     }
     return !arena->failed;
 }
 
-bool mu_source_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+bool mu_source_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                     const mu_moment *training, uint32_t training_count, mu_source *source) {
-    *source = (mu_source){.character = character, .pose_count = training_count, .rest_pose = MU_NONE};
+    *source = (mu_source){.model = model, .pose_count = training_count, .rest_pose = MU_NONE};
     source->kernel = MU_PICK_KERNEL(job->use_avx2, mu_vertex_kernels);
     for (uint32_t pose = 0; pose < training_count; pose++) {
         source->rest_pose = training[pose].clip == MU_NONE ? (int32_t)pose : source->rest_pose;
     }
-    if (!mu_surface_init(job, arena, character, level, &source->surface)) {
+    if (!mu_surface_init(job, arena, model, level, &source->surface)) {
         return false;
     }
     bool ok = copy_parts(source, arena, level) && mu_source_share_bind_space(source, arena);

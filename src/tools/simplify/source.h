@@ -23,7 +23,7 @@ typedef struct mu_bind_space {
 } mu_bind_space;
 
 typedef struct mu_source {
-    const mu_character *character;
+    const mu_model *model;
     const mu_vertex_kernel *kernel;
     mu_level level;
     mu_mesh *meshes; // one a part
@@ -37,7 +37,7 @@ typedef struct mu_source {
     mu_lane_rig rig;
     mu_matrix *usual_palette; // with each node at its mean over the training poses of the clips
 
-    mu_posed_mesh mesh;
+    mu_lane_mesh mesh;
     uint32_t *corner_vertices; // the surface's vertex at each corner of `mesh`
     mu_vertex *vertices;       // one a point
     float area;
@@ -53,7 +53,7 @@ typedef struct mu_source {
     float *edge_weights; // one a corner, for the edge to the next: how firmly it holds its line
 } mu_source;
 
-bool mu_source_init(muster_job *job, mu_arena *arena, const mu_character *character, const mu_level *level,
+bool mu_source_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                     const mu_moment *training, uint32_t training_count, mu_source *source);
 
 // The steps of that. Each returns false if memory ran out.

@@ -1,5 +1,5 @@
 // The simplifier's constants, chosen on people, animals, and hard-surface and layered characters.
-// Lengths are fractions of the character's size.
+// Lengths are fractions of the model's size.
 #ifndef MU_TOOLS_SIMPLIFY_TUNING_H
 #define MU_TOOLS_SIMPLIFY_TUNING_H
 

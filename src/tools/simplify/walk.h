@@ -25,7 +25,7 @@ enum {
 #define ON_CORNER 0.999F // a share above this is the corner itself
 
 typedef struct walk {
-    const mu_posed_mesh *mesh;
+    const mu_lane_mesh *mesh;
     const mu_lane_point *posed;
     mu_v8 query;
     hit8 best;
@@ -81,7 +81,7 @@ static inline uint32_t try_triangle(walk *search, uint32_t triangle) {
 // Trying all of a large fan for each of its samples would take quadratic time. An even choice of its
 // triangles finds the right side, and those next to the corner's own lead on from there.
 static inline uint32_t try_large_fan(walk *search, uint32_t corner) {
-    const mu_posed_mesh *mesh = search->mesh;
+    const mu_lane_mesh *mesh = search->mesh;
     uint32_t point = mesh->corners[corner];
     uint32_t stride = 2 * mu_fan_size(mesh, point) / LARGE_FAN;
     uint32_t changed = 0;
@@ -101,7 +101,7 @@ static inline uint32_t try_large_fan(walk *search, uint32_t corner) {
 }
 
 static inline uint32_t try_fan(walk *search, uint32_t corner) {
-    const mu_posed_mesh *mesh = search->mesh;
+    const mu_lane_mesh *mesh = search->mesh;
     uint32_t point = mesh->corners[corner];
     if (mu_fan_size(mesh, point) > LARGE_FAN) {
         return try_large_fan(search, corner);

@@ -80,17 +80,17 @@ static void test_batch(batch *waiting, mu_vec3 target, landing *best) {
 }
 
 static void add_to_batch(const mu_plan *plan, batch *waiting, uint32_t triangle) {
-    const mu_posed_mesh *mesh = &plan->source->mesh;
+    const mu_lane_mesh *mesh = &plan->source->mesh;
     for (uint32_t i = 0; i < 3; i++) {
         mu_lane_set(&waiting->corners[i], waiting->count,
-                    mu_posed_point(mesh, plan->usual_pose, mesh->corners[3 * triangle + i]));
+                    mu_lane_mesh_point(mesh, plan->usual_pose, mesh->corners[3 * triangle + i]));
     }
     waiting->triangles[waiting->count++] = triangle;
 }
 
 // Walks over the source toward the target, without crossing from one wedge of a point to another.
 static landing walk_within(const mu_plan *plan, const uint32_t *wedges, uint32_t triangle, mu_vec3 target) {
-    const mu_posed_mesh *mesh = &plan->source->mesh;
+    const mu_lane_mesh *mesh = &plan->source->mesh;
     landing best = {{triangle, 0, 0}, INFINITY};
     batch waiting = {0};
     for (int step = 0; step == 0 || (step < MOST_STEPS && best.place.triangle != triangle); step++) {
@@ -125,7 +125,7 @@ static bool beside_a_split(const mu_source *source, const uint32_t *wedges, uint
 static mu_place look_up(const mu_looks *looks, const uint32_t *wedges, uint32_t corner) {
     const mu_source *source = looks->plan->source;
     uint32_t point = looks->draft->mesh.corners[corner];
-    mu_vec3 target = mu_posed_point(&looks->draft->mesh, looks->plan->usual_pose, point);
+    mu_vec3 target = mu_lane_mesh_point(&looks->draft->mesh, looks->plan->usual_pose, point);
     mu_place place = walk_within(looks->plan, wedges, looks->seeds[corner / 3], target).place;
     mu_place anchor = looks->draft->from_level.places[point];
     bool same_chart = source->charts[anchor.triangle] == source->charts[place.triangle];
@@ -183,7 +183,7 @@ static bool share_normal(const mu_looks *looks, uint32_t a, uint32_t b) {
 
 static void group_corners(const mu_looks *looks, bool (*share)(const mu_looks *, uint32_t, uint32_t),
                           uint32_t *wedges) {
-    const mu_posed_mesh *mesh = &looks->draft->mesh;
+    const mu_lane_mesh *mesh = &looks->draft->mesh;
     for (uint32_t point = 0; point < mesh->point_count; point++) {
         uint32_t start = mesh->fan_starts[point];
         for (uint32_t i = start; i < mesh->fan_starts[point + 1]; i++) {
@@ -209,7 +209,7 @@ static void look_up_triangles(void *context, uint32_t begin, uint32_t end, uint3
 
 bool mu_looks_find(muster_job *job, mu_arena *arena, const mu_plan *plan, const mu_draft *draft,
                    mu_looks *looks) {
-    const mu_posed_mesh *mesh = &draft->mesh;
+    const mu_lane_mesh *mesh = &draft->mesh;
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
     *looks = (mu_looks){.plan = plan, .draft = draft};
     looks->source_normals = MU_NEW(arena, mu_vec3, 3 * (size_t)plan->source->mesh.triangle_count);

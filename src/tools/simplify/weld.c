@@ -179,7 +179,7 @@ bool mu_source_weld(mu_source *source, mu_arena *arena) {
     if (spots) {
         keep_triangles(source, spots);
     }
-    bool ok = spots && join_vertices(source, spots, &scratch) && mu_posed_mesh_link(&source->mesh, arena);
+    bool ok = spots && join_vertices(source, spots, &scratch) && mu_lane_mesh_link(&source->mesh, arena);
     mu_arena_clear(&scratch);
     return ok;
 }

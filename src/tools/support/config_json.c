@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Counts lines up to `end`, whichever way the editor ended them.
-static uint32_t line_at(const mu_handwritten *file, size_t end) {
+static uint32_t line_at(const mu_config *file, size_t end) {
     uint32_t line = 1;
     for (size_t i = 0; i < end && i < file->size; i++) {
         bool before_line_feed = i + 1 < file->size && file->text[i + 1] == '\n';
@@ -28,7 +28,7 @@ static bool is_wide_text(mu_bytes bytes) {
 }
 
 // What an editor or a habit most likely did, given the text that the parser stopped after.
-static const char *likely_cure(const mu_handwritten *file, const json_error_t *fault) {
+static const char *likely_cure(const mu_config *file, const json_error_t *fault) {
     if (json_error_code(fault) == json_error_invalid_utf8) {
         return "save the file as UTF-8";
     }
@@ -57,8 +57,8 @@ static const char *likely_cure(const mu_handwritten *file, const json_error_t *f
     }
 }
 
-bool mu_handwritten_parse(muster_job *job, const char *path, mu_bytes bytes, mu_handwritten *file) {
-    *file = (mu_handwritten){job, path, bytes.size ? (const char *)bytes.data : "", bytes.size, NULL};
+bool mu_config_parse(muster_job *job, const char *path, mu_bytes bytes, mu_config *file) {
+    *file = (mu_config){job, path, bytes.size ? (const char *)bytes.data : "", bytes.size, NULL};
     if (is_wide_text(bytes)) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: the text is UTF-16 or UTF-32; save it as UTF-8",
                            path);
@@ -75,16 +75,16 @@ bool mu_handwritten_parse(muster_job *job, const char *path, mu_bytes bytes, mu_
                            likely_cure(file, &fault));
     }
     return json_is_object(file->root) ||
-           MU_HANDWRITTEN_FAIL(file, file->root, "the file must hold one object, in { }");
+           MU_CONFIG_FAIL(file, file->root, "the file must hold one object, in { }");
 }
 
-bool mu_handwritten_read(muster_job *job, mu_arena *arena, const char *path, mu_handwritten *file) {
+bool mu_config_read(muster_job *job, mu_arena *arena, const char *path, mu_config *file) {
     mu_bytes bytes;
     file->root = NULL;
-    return mu_file_read(job, arena, path, &bytes) && mu_handwritten_parse(job, path, bytes, file);
+    return mu_file_read(job, arena, path, &bytes) && mu_config_parse(job, path, bytes, file);
 }
 
-void mu_handwritten_close(mu_handwritten *file) {
+void mu_config_close(mu_config *file) {
     json_decref(file->root);
     file->root = NULL;
 }
@@ -125,7 +125,7 @@ static bool is_between_tokens(char letter) {
     return strchr(" \t\r\n,:]}", letter) != NULL;
 }
 
-static size_t skip_token(const mu_handwritten *file, size_t at) {
+static size_t skip_token(const mu_config *file, size_t at) {
     char first = file->text[at++];
     if (first == '"') {
         while (at < file->size && file->text[at] != '"') {
@@ -139,7 +139,7 @@ static size_t skip_token(const mu_handwritten *file, size_t at) {
     return at;
 }
 
-static uint32_t line_of(const mu_handwritten *file, const json_t *value, const char *key) {
+static uint32_t line_of(const mu_config *file, const json_t *value, const char *key) {
     place wanted = {value, key, 0};
     if (!count_tokens_before(file->root, &wanted)) {
         return 1;
@@ -157,11 +157,11 @@ static uint32_t line_of(const mu_handwritten *file, const json_t *value, const c
     return line_at(file, at);
 }
 
-uint32_t mu_handwritten_line(const mu_handwritten *file, const json_t *value) {
+uint32_t mu_config_line(const mu_config *file, const json_t *value) {
     return line_of(file, value, NULL);
 }
 
-void mu_handwritten_error(const mu_handwritten *file, const json_t *value, const char *format, ...) {
+void mu_config_error(const mu_config *file, const json_t *value, const char *format, ...) {
     char message[sizeof file->job->error.message];
     va_list arguments;
     va_start(arguments, format);
@@ -171,16 +171,16 @@ void mu_handwritten_error(const mu_handwritten *file, const json_t *value, const
                  message);
 }
 
-static bool fail_member(const mu_handwritten *file, const json_t *object, const char *key, const char *form) {
+static bool fail_member(const mu_config *file, const json_t *object, const char *key, const char *form) {
     return MU_JOB_FAIL(file->job, MUSTER_ERROR_DATA, "%s:%u: \"%s\" must be %s", file->path,
                        line_of(file, object, key), key, form);
 }
 
-bool mu_handwritten_version(const mu_handwritten *file, uint32_t latest) {
+bool mu_config_version(const mu_config *file, uint32_t latest) {
     const json_t *version = json_object_get(file->root, "version");
     if (!version) {
-        return MU_HANDWRITTEN_FAIL(file, file->root, "the format's version is missing; add \"version\": %u",
-                                   latest);
+        return MU_CONFIG_FAIL(file, file->root, "the format's version is missing; add \"version\": %u",
+                              latest);
     }
     double number = json_number_value(version);
     if (number > latest) {
@@ -192,10 +192,9 @@ bool mu_handwritten_version(const mu_handwritten *file, uint32_t latest) {
            fail_member(file, file->root, "version", "a whole number from 1");
 }
 
-bool mu_handwritten_keys(const mu_handwritten *file, const json_t *object, const char *what,
-                         const char *const *keys) {
+bool mu_config_keys(const mu_config *file, const json_t *object, const char *what, const char *const *keys) {
     if (!json_is_object(object)) {
-        return MU_HANDWRITTEN_FAIL(file, object, "%s must be an object, in { }", what);
+        return MU_CONFIG_FAIL(file, object, "%s must be an object, in { }", what);
     }
     mu_names names = MU_NAMES("key", keys, 0);
     while (keys[names.count]) {
@@ -217,7 +216,7 @@ static int compare_keys(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-const char **mu_handwritten_sorted_keys(mu_arena *arena, json_t *object) {
+const char **mu_config_sorted_keys(mu_arena *arena, json_t *object) {
     const char **keys = MU_NEW(arena, const char *, json_object_size(object) + 1);
     size_t count = 0;
     for (void *at = json_object_iter(object); keys && at; at = json_object_iter_next(object, at)) {
@@ -230,13 +229,11 @@ const char **mu_handwritten_sorted_keys(mu_arena *arena, json_t *object) {
     return keys;
 }
 
-bool mu_handwritten_require(const mu_handwritten *file, const json_t *object, const char *key) {
-    return json_object_get(object, key) ||
-           MU_HANDWRITTEN_FAIL(file, object, "\"%s\" is missing; add it", key);
+bool mu_config_require(const mu_config *file, const json_t *object, const char *key) {
+    return json_object_get(object, key) || MU_CONFIG_FAIL(file, object, "\"%s\" is missing; add it", key);
 }
 
-bool mu_handwritten_string(const mu_handwritten *file, const json_t *object, const char *key,
-                           const char **value) {
+bool mu_config_string(const mu_config *file, const json_t *object, const char *key, const char **value) {
     const json_t *member = json_object_get(object, key);
     if (member && !json_is_string(member)) {
         return fail_member(file, object, key, "text, in quotes");
@@ -245,7 +242,7 @@ bool mu_handwritten_string(const mu_handwritten *file, const json_t *object, con
     return true;
 }
 
-bool mu_handwritten_bool(const mu_handwritten *file, const json_t *object, const char *key, bool *value) {
+bool mu_config_bool(const mu_config *file, const json_t *object, const char *key, bool *value) {
     const json_t *member = json_object_get(object, key);
     if (member && !json_is_boolean(member)) {
         return fail_member(file, object, key, "true or false, without quotes");
@@ -262,8 +259,8 @@ static bool is_number_within(const json_t *value, float low, float high) {
            (float)number <= high;
 }
 
-bool mu_handwritten_float(const mu_handwritten *file, const json_t *object, const char *key, float low,
-                          float high, float *value) {
+bool mu_config_float(const mu_config *file, const json_t *object, const char *key, float low, float high,
+                     float *value) {
     const json_t *member = json_object_get(object, key);
     if (!member) {
         return true;
@@ -277,8 +274,8 @@ bool mu_handwritten_float(const mu_handwritten *file, const json_t *object, cons
     return true;
 }
 
-bool mu_handwritten_floats(const mu_handwritten *file, const json_t *object, const char *key, size_t count,
-                           float *values) {
+bool mu_config_floats(const mu_config *file, const json_t *object, const char *key, size_t count,
+                      float *values) {
     const json_t *member = json_object_get(object, key);
     for (size_t i = 0; member && i < count; i++) {
         const json_t *number = json_array_get(member, i);
@@ -292,8 +289,7 @@ bool mu_handwritten_floats(const mu_handwritten *file, const json_t *object, con
     return true;
 }
 
-bool mu_handwritten_object(const mu_handwritten *file, const json_t *object, const char *key,
-                           json_t **value) {
+bool mu_config_object(const mu_config *file, const json_t *object, const char *key, json_t **value) {
     json_t *member = json_object_get(object, key);
     if (member && !json_is_object(member)) {
         return fail_member(file, object, key, "an object, in { }");
@@ -302,7 +298,7 @@ bool mu_handwritten_object(const mu_handwritten *file, const json_t *object, con
     return true;
 }
 
-bool mu_handwritten_array(const mu_handwritten *file, const json_t *object, const char *key, json_t **value) {
+bool mu_config_array(const mu_config *file, const json_t *object, const char *key, json_t **value) {
     json_t *member = json_object_get(object, key);
     if (member && !json_is_array(member)) {
         return fail_member(file, object, key, "a list, in [ ]");
@@ -311,19 +307,18 @@ bool mu_handwritten_array(const mu_handwritten *file, const json_t *object, cons
     return true;
 }
 
-size_t mu_handwritten_string_count(const json_t *strings) {
+size_t mu_config_string_count(const json_t *strings) {
     return json_is_array(strings) ? json_array_size(strings) : strings != NULL;
 }
 
-const json_t *mu_handwritten_string_at(const json_t *strings, size_t index) {
+const json_t *mu_config_string_at(const json_t *strings, size_t index) {
     return json_is_array(strings) ? json_array_get(strings, index) : strings;
 }
 
-bool mu_handwritten_strings(const mu_handwritten *file, const json_t *object, const char *key,
-                            json_t **value) {
+bool mu_config_strings(const mu_config *file, const json_t *object, const char *key, json_t **value) {
     json_t *member = json_object_get(object, key);
-    for (size_t i = 0; i < mu_handwritten_string_count(member); i++) {
-        if (!json_is_string(mu_handwritten_string_at(member, i))) {
+    for (size_t i = 0; i < mu_config_string_count(member); i++) {
+        if (!json_is_string(mu_config_string_at(member, i))) {
             return fail_member(file, object, key, "text in quotes, or a list of such");
         }
     }
@@ -358,24 +353,24 @@ const char *mu_names_nearest(mu_names names, const char *name) {
     return nearest;
 }
 
-bool mu_handwritten_choose(const mu_handwritten *file, const json_t *value, const char *name, mu_names names,
-                           uint32_t *index) {
+bool mu_config_choose(const mu_config *file, const json_t *value, const char *name, mu_names names,
+                      uint32_t *index) {
     size_t found = mu_names_find(names, name);
     if (found < names.count) {
         *index = (uint32_t)found;
         return true;
     }
     if (names.count == 0) {
-        return MU_HANDWRITTEN_FAIL(
-            file, value, "no %s is named '%s'; there are none, so add it or remove this", names.what, name);
+        return MU_CONFIG_FAIL(file, value, "no %s is named '%s'; there are none, so add it or remove this",
+                              names.what, name);
     }
-    return MU_HANDWRITTEN_FAIL(file, value, "no %s is named '%s'; did you mean '%s'?", names.what, name,
-                               mu_names_nearest(names, name));
+    return MU_CONFIG_FAIL(file, value, "no %s is named '%s'; did you mean '%s'?", names.what, name,
+                          mu_names_nearest(names, name));
 }
 
-bool mu_handwritten_choice(const mu_handwritten *file, const json_t *object, const char *key, mu_names names,
-                           uint32_t *index) {
+bool mu_config_choice(const mu_config *file, const json_t *object, const char *key, mu_names names,
+                      uint32_t *index) {
     const char *name = NULL;
-    return mu_handwritten_string(file, object, key, &name) &&
-           (!name || mu_handwritten_choose(file, json_object_get(object, key), name, names, index));
+    return mu_config_string(file, object, key, &name) &&
+           (!name || mu_config_choose(file, json_object_get(object, key), name, names, index));
 }

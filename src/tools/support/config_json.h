@@ -8,61 +8,57 @@
 
 #include <jansson.h>
 
-typedef struct mu_handwritten {
+typedef struct mu_config {
     muster_job *job;
     const char *path;
     const char *text; // without its byte-order mark
     size_t size;
     json_t *root; // an object
-} mu_handwritten;
+} mu_config;
 
 // The text lives in `arena`. Close the file whether or not this succeeds; its strings go with it.
-bool mu_handwritten_read(muster_job *job, mu_arena *arena, const char *path, mu_handwritten *file);
+bool mu_config_read(muster_job *job, mu_arena *arena, const char *path, mu_config *file);
 
 // The same, from bytes that outlive the file. `path` is for messages.
-bool mu_handwritten_parse(muster_job *job, const char *path, mu_bytes bytes, mu_handwritten *file);
+bool mu_config_parse(muster_job *job, const char *path, mu_bytes bytes, mu_config *file);
 
-void mu_handwritten_close(mu_handwritten *file);
+void mu_config_close(mu_config *file);
 
 // The line of a value. The JSON library has one `true`, one `false` and one `null`, so for those
 // pass the object or array that holds it.
-uint32_t mu_handwritten_line(const mu_handwritten *file, const json_t *value);
+uint32_t mu_config_line(const mu_config *file, const json_t *value);
 
 // Sets the job's error to "path:line: message".
-void mu_handwritten_error(const mu_handwritten *file, const json_t *value, const char *format, ...)
-    MU_PRINTF(3, 4);
-#define MU_HANDWRITTEN_FAIL(...) (mu_handwritten_error(__VA_ARGS__), mu_false())
+void mu_config_error(const mu_config *file, const json_t *value, const char *format, ...) MU_PRINTF(3, 4);
+#define MU_CONFIG_FAIL(...) (mu_config_error(__VA_ARGS__), mu_false())
 
 // Requires "version", from 1 to `latest`.
-bool mu_handwritten_version(const mu_handwritten *file, uint32_t latest);
+bool mu_config_version(const mu_config *file, uint32_t latest);
 
 // Requires an object with no keys but these, which end with NULL. `what` is e.g. "a state".
-bool mu_handwritten_keys(const mu_handwritten *file, const json_t *object, const char *what,
-                         const char *const *keys);
+bool mu_config_keys(const mu_config *file, const json_t *object, const char *what, const char *const *keys);
 
 // Copies of an object's keys, and then NULL. They are in the order of their bytes, since editors and
 // formatters reorder them at will. NULL if memory ran out.
-const char **mu_handwritten_sorted_keys(mu_arena *arena, json_t *object);
+const char **mu_config_sorted_keys(mu_arena *arena, json_t *object);
 
 // Fails if the object lacks the key.
-bool mu_handwritten_require(const mu_handwritten *file, const json_t *object, const char *key);
+bool mu_config_require(const mu_config *file, const json_t *object, const char *key);
 
 // Each checks the type of an object's member, and leaves the result as it was if the key is absent.
-bool mu_handwritten_string(const mu_handwritten *file, const json_t *object, const char *key,
-                           const char **value);
-bool mu_handwritten_bool(const mu_handwritten *file, const json_t *object, const char *key, bool *value);
-bool mu_handwritten_float(const mu_handwritten *file, const json_t *object, const char *key, float low,
-                          float high, float *value);
-bool mu_handwritten_floats(const mu_handwritten *file, const json_t *object, const char *key, size_t count,
-                           float *values);
-bool mu_handwritten_object(const mu_handwritten *file, const json_t *object, const char *key, json_t **value);
-bool mu_handwritten_array(const mu_handwritten *file, const json_t *object, const char *key, json_t **value);
+bool mu_config_string(const mu_config *file, const json_t *object, const char *key, const char **value);
+bool mu_config_bool(const mu_config *file, const json_t *object, const char *key, bool *value);
+bool mu_config_float(const mu_config *file, const json_t *object, const char *key, float low, float high,
+                     float *value);
+bool mu_config_floats(const mu_config *file, const json_t *object, const char *key, size_t count,
+                      float *values);
+bool mu_config_object(const mu_config *file, const json_t *object, const char *key, json_t **value);
+bool mu_config_array(const mu_config *file, const json_t *object, const char *key, json_t **value);
 
 // A member that is one string or an array of them: the check, their number, and each one.
-bool mu_handwritten_strings(const mu_handwritten *file, const json_t *object, const char *key,
-                            json_t **value);
-size_t mu_handwritten_string_count(const json_t *strings);
-const json_t *mu_handwritten_string_at(const json_t *strings, size_t index);
+bool mu_config_strings(const mu_config *file, const json_t *object, const char *key, json_t **value);
+size_t mu_config_string_count(const json_t *strings);
+const json_t *mu_config_string_at(const json_t *strings, size_t index);
 
 // The names that a value may take: `count` structs, `stride` bytes apart, that each start with a
 // `const char *`. A character's nodes and clips are such lists.
@@ -82,11 +78,11 @@ size_t mu_names_find(mu_names names, const char *name);
 const char *mu_names_nearest(mu_names names, const char *name);
 
 // Finds `name`, or fails at the line of `value` with "no clip is named 'x'; did you mean 'y'?".
-bool mu_handwritten_choose(const mu_handwritten *file, const json_t *value, const char *name, mu_names names,
-                           uint32_t *index);
+bool mu_config_choose(const mu_config *file, const json_t *value, const char *name, mu_names names,
+                      uint32_t *index);
 
 // The same for a string member. Leaves `index` as it was if the key is absent.
-bool mu_handwritten_choice(const mu_handwritten *file, const json_t *object, const char *key, mu_names names,
-                           uint32_t *index);
+bool mu_config_choice(const mu_config *file, const json_t *object, const char *key, mu_names names,
+                      uint32_t *index);
 
 #endif

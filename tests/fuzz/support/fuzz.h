@@ -15,10 +15,10 @@ mu_bytes fuzz_file(muster_job *job, const uint8_t *data, size_t size);
 
 // As muster_model_load() would from a file of those bytes. NULL if they are refused. A path that starts
 // with FUZZ_LINKED, which the build defines, finds the small files of tests/fuzz/linked beside it.
-mu_character *fuzz_load(muster_job *job, const char *path, const uint8_t *data, size_t size);
+mu_model *fuzz_load(muster_job *job, const char *path, const uint8_t *data, size_t size);
 
 // Aborts if Muster writes a glTF or an FBX file from the character, and then refuses that file.
-void fuzz_write_and_read(muster_job *job, const mu_character *character);
+void fuzz_write_and_read(muster_job *job, const mu_model *character);
 
 // Aborts if the runtime refuses the baked file. Frees it; it may be NULL.
 void fuzz_check_baked(muster_job *job, muster_baked *baked);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void pose_level(muster_job *job, const mu_character *character, const mu_level *level) {
+static void pose_level(muster_job *job, const mu_model *character, const mu_level *level) {
     mu_arena scratch = mu_job_arena(job);
     mu_surface surface;
     mu_pose pose;
@@ -24,8 +24,8 @@ static void pose_level(muster_job *job, const mu_character *character, const mu_
     mu_arena_clear(&scratch);
 }
 
-mu_character *fuzz_load(muster_job *job, const char *path, const uint8_t *data, size_t size) {
-    mu_character *character = mu_character_create(job, path);
+mu_model *fuzz_load(muster_job *job, const char *path, const uint8_t *data, size_t size) {
+    mu_model *character = mu_model_create(job, path);
     if (character && mu_model_decode(job, character, fuzz_file(job, data, size), false) &&
         mu_model_find_levels(job, character)) {
         return character;
@@ -41,11 +41,11 @@ static void abort_on_wrong_data(const muster_error *error) {
     }
 }
 
-void fuzz_write_and_read(muster_job *job, const mu_character *character) {
+void fuzz_write_and_read(muster_job *job, const mu_model *character) {
     static const char *const paths[] = {FUZZ_LINKED "written.glb", FUZZ_LINKED "written.fbx"};
     for (size_t i = 0; i < MU_COUNT(paths); i++) {
         mu_outputs outputs = mu_outputs_make(job);
-        mu_character *copy = mu_character_create(job, paths[i]);
+        mu_model *copy = mu_model_create(job, paths[i]);
         if (copy && mu_model_encode(job, character, paths[i], &outputs)) {
             mu_bytes written = outputs.files.items[0].bytes;
             if (!mu_model_decode(job, copy, written, false)) {
@@ -73,7 +73,7 @@ void fuzz_check_baked(muster_job *job, muster_baked *baked) {
 
 void fuzz_model(const char *path, const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
-    mu_character *character = fuzz_load(job, path, data, size);
+    mu_model *character = fuzz_load(job, path, data, size);
     if (character) {
         for (uint32_t i = 0; i < character->level_count; i++) {
             pose_level(job, character, &character->levels[i]);

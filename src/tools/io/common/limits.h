@@ -18,9 +18,9 @@ static inline uint64_t mu_unpacked_limit(uint64_t file_bytes) {
 }
 
 // Refuses too many nodes, a cycle of them, and nesting past the limit.
-bool mu_check_nodes(muster_job *job, const mu_character *character);
+bool mu_check_nodes(muster_job *job, const mu_model *model);
 
 // Refuses a level with too many vertices or triangles.
-bool mu_check_level_sizes(muster_job *job, const mu_character *character);
+bool mu_check_level_sizes(muster_job *job, const mu_model *model);
 
 #endif

@@ -73,13 +73,13 @@ const char *mu_link_problem(mu_link_state state) {
     return "is missing; put it where the model expects it, or export with it embedded";
 }
 
-bool mu_link_read_image(muster_job *job, mu_character *character, bool allow_outside_files, mu_image *image) {
+bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_files, mu_image *image) {
     mu_link link;
-    if (!mu_link_read(job, &character->arena, character->path, image->uri, allow_outside_files, &link)) {
+    if (!mu_link_read(job, &model->arena, model->path, image->uri, allow_outside_files, &link)) {
         return false;
     }
     if (link.state != MU_LINK_FOUND) {
-        mu_warn(job, "%s: texture '%s' %s", character->path, image->uri, mu_link_problem(link.state));
+        mu_warn(job, "%s: texture '%s' %s", model->path, image->uri, mu_link_problem(link.state));
         return true;
     }
     image->encoded = link.bytes;

@@ -33,8 +33,8 @@ bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, cons
 // Why it was not read and what to do, to follow the file's name in a message.
 const char *mu_link_problem(mu_link_state state);
 
-// Reads the image at `image->uri` into the character's arena, or warns that it cannot.
-bool mu_link_read_image(muster_job *job, mu_character *character, bool allow_outside_files, mu_image *image);
+// Reads the image at `image->uri` into the model's arena, or warns that it cannot.
+bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_files, mu_image *image);
 
 // How an output should name a linked file that was not read: by the way from the output's folder if
 // the file exists, and otherwise as the model did, with forward slashes. NULL if memory ran out.

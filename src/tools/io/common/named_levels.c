@@ -25,22 +25,21 @@ int32_t mu_level_in_name(const char *name, size_t *base_length) {
 }
 
 // The node or its nearest ancestor with a level in its name, or MU_NONE.
-static int32_t marked_ancestor(const mu_character *character, int32_t node) {
-    while (node != MU_NONE && mu_level_in_name(character->nodes.items[node].name, NULL) == MU_NONE) {
-        node = character->nodes.items[node].parent;
+static int32_t marked_ancestor(const mu_model *model, int32_t node) {
+    while (node != MU_NONE && mu_level_in_name(model->nodes.items[node].name, NULL) == MU_NONE) {
+        node = model->nodes.items[node].parent;
     }
     return node;
 }
 
 // The level that each part's names give it, and the set of those names without their marks.
-static bool read_marks(const mu_character *character, const mu_part_list *parts, int32_t *levels,
-                       json_t *bases) {
+static bool read_marks(const mu_model *model, const mu_part_list *parts, int32_t *levels, json_t *bases) {
     bool ok = true;
     for (size_t i = 0; i < parts->count; i++) {
-        int32_t node = marked_ancestor(character, parts->items[i].node);
+        int32_t node = marked_ancestor(model, parts->items[i].node);
         levels[i] = MU_NONE;
         if (node != MU_NONE) {
-            const char *name = character->nodes.items[node].name;
+            const char *name = model->nodes.items[node].name;
             size_t length = 0;
             levels[i] = mu_level_in_name(name, &length);
             ok &= json_object_setn_new_nocheck(bases, name, length, json_true()) == 0;
@@ -50,19 +49,19 @@ static bool read_marks(const mu_character *character, const mu_part_list *parts,
 }
 
 // Sets a bit of `used` for each level that a part is named into.
-static bool assign_levels(muster_job *job, const mu_character *character, int32_t *levels, uint32_t *used) {
-    const mu_part_list *parts = &character->levels[0].parts;
+static bool assign_levels(muster_job *job, const mu_model *model, int32_t *levels, uint32_t *used) {
+    const mu_part_list *parts = &model->levels[0].parts;
     json_t *bases = json_object();
-    bool ok = read_marks(character, parts, levels, bases) || mu_fail_memory(&job->error);
+    bool ok = read_marks(model, parts, levels, bases) || mu_fail_memory(&job->error);
     for (size_t i = 0; ok && i < parts->count; i++) {
-        const char *name = character->nodes.items[parts->items[i].node].name;
+        const char *name = model->nodes.items[parts->items[i].node].name;
         if (levels[i] == MU_NONE && name[0] && json_object_get(bases, name)) {
             levels[i] = 0;
         }
         if (levels[i] >= MUSTER_MAX_LEVELS) {
             ok = MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT,
-                             "%s: '%s' is in LOD%d, past the limit of LOD%d; remove that level",
-                             character->path, name, levels[i], MUSTER_MAX_LEVELS - 1);
+                             "%s: '%s' is in LOD%d, past the limit of LOD%d; remove that level", model->path,
+                             name, levels[i], MUSTER_MAX_LEVELS - 1);
         } else if (levels[i] != MU_NONE) {
             *used |= 1U << levels[i];
         }
@@ -72,48 +71,46 @@ static bool assign_levels(muster_job *job, const mu_character *character, int32_
 }
 
 // Returns a bit for each level that a camera or a light is named into.
-static uint32_t levels_of_fixtures(const mu_character *character) {
+static uint32_t levels_of_fixtures(const mu_model *model) {
     uint32_t used = 0;
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        const mu_node *node = &character->nodes.items[i];
-        int32_t marked =
-            node->fixture && !node->outside_scene ? marked_ancestor(character, (int32_t)i) : MU_NONE;
-        int32_t level =
-            marked == MU_NONE ? MU_NONE : mu_level_in_name(character->nodes.items[marked].name, NULL);
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const mu_node *node = &model->nodes.items[i];
+        int32_t marked = node->fixture && !node->outside_scene ? marked_ancestor(model, (int32_t)i) : MU_NONE;
+        int32_t level = marked == MU_NONE ? MU_NONE : mu_level_in_name(model->nodes.items[marked].name, NULL);
         used |= level != MU_NONE && level < MUSTER_MAX_LEVELS ? 1U << level : 0;
     }
     return used;
 }
 
-static bool deal_parts(muster_job *job, mu_character *character, const int32_t *levels, uint32_t used) {
-    uint32_t fixtures = levels_of_fixtures(character);
-    mu_part_list parts = character->levels[0].parts;
-    character->levels[0].parts = (mu_part_list){0};
+static bool deal_parts(muster_job *job, mu_model *model, const int32_t *levels, uint32_t used) {
+    uint32_t fixtures = levels_of_fixtures(model);
+    mu_part_list parts = model->levels[0].parts;
+    model->levels[0].parts = (mu_part_list){0};
     for (uint32_t level = 0; used >> level; level++) {
         if (!(used >> level & 1)) {
             return MU_JOB_FAIL(
                 job, MUSTER_ERROR_DATA,
                 "%s: LOD%u is empty: no mesh is named _LOD%u, though later levels are; number them "
                 "from 0 with no gap",
-                character->path, level, level);
+                model->path, level, level);
         }
-        character->level_count = level + 1;
-        character->levels[level].has_fixtures = fixtures >> level & 1;
+        model->level_count = level + 1;
+        model->levels[level].has_fixtures = fixtures >> level & 1;
         for (size_t i = 0; i < parts.count; i++) {
             if (levels[i] == MU_NONE || levels[i] == (int32_t)level) {
-                MU_LIST_PUSH(&character->arena, &character->levels[level].parts, parts.items[i]);
+                MU_LIST_PUSH(&model->arena, &model->levels[level].parts, parts.items[i]);
             }
         }
     }
-    return mu_job_check(job, &character->arena);
+    return mu_job_check(job, &model->arena);
 }
 
 // A part that is named for a coarser level, yet shows at LOD0 and LOD1 alike, is in no chain of the file's.
-static bool check_one_chain(muster_job *job, const mu_character *character, int32_t *mesh_in_lod0) {
+static bool check_one_chain(muster_job *job, const mu_model *model, int32_t *mesh_in_lod0) {
     for (uint32_t level = 0; level < 2; level++) {
-        for (size_t i = 0; i < character->levels[level].parts.count; i++) {
-            const mu_part *part = &character->levels[level].parts.items[i];
-            const char *name = character->nodes.items[part->node].name;
+        for (size_t i = 0; i < model->levels[level].parts.count; i++) {
+            const mu_part *part = &model->levels[level].parts.items[i];
+            const char *name = model->nodes.items[part->node].name;
             if (level == 0) {
                 mesh_in_lod0[part->node] = part->mesh + 1;
             } else if (mesh_in_lod0[part->node] == part->mesh + 1 && mu_level_in_name(name, NULL) > 0) {
@@ -121,25 +118,24 @@ static bool check_one_chain(muster_job *job, const mu_character *character, int3
                     job, MUSTER_ERROR_DATA,
                     "%s: two chains of levels conflict: '%s' is named as a level, but is not in the "
                     "file's own chain; add it there, or rename it",
-                    character->path, name);
+                    model->path, name);
             }
         }
     }
     return true;
 }
 
-bool mu_find_named_levels(muster_job *job, mu_character *character) {
+bool mu_find_named_levels(muster_job *job, mu_model *model) {
     mu_arena scratch = mu_job_arena(job);
-    int32_t *numbers =
-        MU_NEW(&scratch, int32_t, MU_MAX(character->levels[0].parts.count, character->nodes.count));
+    int32_t *numbers = MU_NEW(&scratch, int32_t, MU_MAX(model->levels[0].parts.count, model->nodes.count));
     bool ok = mu_job_check(job, &scratch);
-    if (ok && character->level_count > 1) {
-        ok = check_one_chain(job, character, numbers);
+    if (ok && model->level_count > 1) {
+        ok = check_one_chain(job, model, numbers);
     } else if (ok) {
-        uint32_t used = levels_of_fixtures(character);
-        ok = assign_levels(job, character, numbers, &used);
+        uint32_t used = levels_of_fixtures(model);
+        ok = assign_levels(job, model, numbers, &used);
         bool is_chain = (used & (used - 1)) != 0;
-        ok = ok && (!is_chain || deal_parts(job, character, numbers, used));
+        ok = ok && (!is_chain || deal_parts(job, model, numbers, used));
     }
     mu_arena_clear(&scratch);
     return ok;

@@ -12,6 +12,6 @@ int32_t mu_level_in_name(const char *name, size_t *base_length);
 // An unmarked part is in every level, unless marked ones share its name: "Body" is then the LOD0 of
 // "Body_LOD1". One number alone makes no chain. If the file has a chain already, the names must not
 // describe a second.
-bool mu_find_named_levels(muster_job *job, mu_character *character);
+bool mu_find_named_levels(muster_job *job, mu_model *model);
 
 #endif

@@ -16,8 +16,8 @@ typedef struct mu_fbx_options {
 
 // Makes a binary file with its textures embedded, in `arena`. With more than one level, a part's
 // mesh is named `<its node>_LOD<n>`. `options` may be NULL.
-bool mu_fbx_write(muster_job *job, mu_arena *arena, const mu_character *character,
-                  const mu_fbx_options *options, mu_bytes *bytes);
+bool mu_fbx_write(muster_job *job, mu_arena *arena, const mu_model *model, const mu_fbx_options *options,
+                  mu_bytes *bytes);
 
 // The Unity editor script, and its path from the output folder.
 #define MU_UNITY_SCRIPT_PATH "Editor/MusterSetUp.cs"

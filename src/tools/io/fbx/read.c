@@ -70,7 +70,7 @@ static void warn_of_skipped(const mu_fbx_reader *reader) {
     for (size_t kind = 0; kind < MU_COUNT(skipped); kind++) {
         for (size_t i = 0; i < reader->scene.object_count; i++) {
             if (mu_fbx_object_is(&reader->scene.objects[i], skipped[kind].type, skipped[kind].subtype)) {
-                mu_warn(reader->job, "%s: %s", reader->character->path, skipped[kind].message);
+                mu_warn(reader->job, "%s: %s", reader->model->path, skipped[kind].message);
                 break;
             }
         }
@@ -88,17 +88,17 @@ static bool read_all(mu_fbx_reader *reader) {
         return false;
     }
     warn_of_skipped(reader);
-    return mu_fbx_read_models(reader) && mu_fbx_find_morphs(reader) && mu_fbx_sample_takes(reader) &&
+    return mu_fbx_read_nodes(reader) && mu_fbx_find_morphs(reader) && mu_fbx_sample_takes(reader) &&
            mu_fbx_finish_nodes(reader) && mu_fbx_read_materials(reader) && mu_fbx_read_meshes(reader) &&
-           mu_fbx_make_clips(reader) && mu_job_check(reader->job, &reader->character->arena);
+           mu_fbx_make_clips(reader) && mu_job_check(reader->job, &reader->model->arena);
 }
 
-bool mu_fbx_read(muster_job *job, mu_character *character, mu_bytes bytes, bool allow_outside_files) {
+bool mu_fbx_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {
     mu_fbx_reader reader = {
         .job = job,
-        .character = character,
+        .model = model,
         .arena = mu_job_arena(job),
-        .document = {.job = job, .arena = &reader.arena, .path = character->path, .bytes = bytes},
+        .document = {.job = job, .arena = &reader.arena, .path = model->path, .bytes = bytes},
         .allow_outside_files = allow_outside_files,
     };
     bool done = read_all(&reader);

@@ -59,7 +59,7 @@ static void keep_steps(mu_channel *channel) {
 
 // `channel` has its values, which this may change. It is left out if it stays at `rest`, unless that is NULL.
 static void add_channel(clip_maker *maker, const mu_fbx_track *track, mu_channel channel, const float *rest) {
-    mu_arena *arena = &maker->reader->character->arena;
+    mu_arena *arena = &maker->reader->model->arena;
     channel.key_count = (uint32_t)track->count;
     channel.times = MU_NEW(&maker->arena, float, track->count);
     if (!channel.times) {
@@ -99,42 +99,42 @@ static void add_transform_channel(clip_maker *maker, const mu_fbx_track *track,
         store_component(&transforms[i], channel.target, channel.values + i * channel.width);
     }
     float rest[4];
-    store_component(&maker->reader->character->nodes.items[channel.node].rest, channel.target, rest);
+    store_component(&maker->reader->model->nodes.items[channel.node].rest, channel.target, rest);
     add_channel(maker, track, channel, keyed ? NULL : rest);
 }
 
 static void add_node_channels(clip_maker *maker, const mu_fbx_track *track) {
-    const mu_fbx_model *model = &maker->reader->models[track->model];
+    const mu_fbx_node *fbx_node = &maker->reader->fbx_nodes[track->fbx_node];
     mu_transform *transforms = MU_NEW(&maker->arena, mu_transform, track->count);
     if (!transforms) {
         return;
     }
     for (size_t i = 0; i < track->count; i++) {
-        transforms[i] = mu_fbx_node_transform(maker->reader, model, &track->placements[i]);
+        transforms[i] = mu_fbx_node_transform(maker->reader, fbx_node, &track->placements[i]);
         mu_quat q = transforms[i].rotation;
         if (i > 0 && mu_quat_dot(q, transforms[i - 1].rotation) < 0) {
             transforms[i].rotation = (mu_quat){-q.x, -q.y, -q.z, -q.w};
         }
     }
     for (mu_target target = MU_TRANSLATION; target <= MU_SCALE; target++) {
-        mu_channel channel = {.node = track->model, .target = target};
+        mu_channel channel = {.node = track->fbx_node, .target = target};
         add_transform_channel(maker, track, transforms, channel, track->keyed[target]);
     }
-    if (model->needs_helper) {
+    if (fbx_node->needs_helper) {
         for (size_t i = 0; i < track->count; i++) {
             transforms[i].scale = track->placements[i].local.scale;
         }
-        mu_channel channel = {.node = model->carrier, .target = MU_SCALE};
+        mu_channel channel = {.node = fbx_node->carrier, .target = MU_SCALE};
         add_transform_channel(maker, track, transforms, channel, false);
     }
 }
 
 // Mixamo gives every take one name. Its file says more: "Walking.fbx", or "hero@walk.fbx".
-static const char *clip_name(mu_character *character, const char *take) {
+static const char *clip_name(mu_model *model, const char *take) {
     if (strcmp(take, "mixamo.com") != 0) {
-        return mu_arena_string(&character->arena, take);
+        return mu_arena_string(&model->arena, take);
     }
-    char *stem = mu_path_stem(&character->arena, character->path);
+    char *stem = mu_path_stem(&model->arena, model->path);
     if (!stem) {
         return NULL;
     }
@@ -144,33 +144,33 @@ static const char *clip_name(mu_character *character, const char *take) {
 }
 
 static bool make_clip(clip_maker *maker, const mu_fbx_take *take) {
-    mu_character *character = maker->reader->character;
+    mu_model *model = maker->reader->model;
     for (size_t i = 0; i < take->tracks.count; i++) {
         const mu_fbx_track *track = &take->tracks.items[i];
-        const mu_fbx_model *model = &maker->reader->models[track->model];
+        const mu_fbx_node *fbx_node = &maker->reader->fbx_nodes[track->fbx_node];
         if (track->placements) {
             add_node_channels(maker, track);
-        } else if (model->part_node != MU_NONE) {
-            mu_channel channel = {.node = model->part_node,
+        } else if (fbx_node->part_node != MU_NONE) {
+            mu_channel channel = {.node = fbx_node->part_node,
                                   .target = MU_MORPH_WEIGHTS,
-                                  .width = (uint32_t)model->morphs.count,
+                                  .width = (uint32_t)fbx_node->morphs.count,
                                   .values = track->weights};
             add_channel(maker, track, channel, NULL);
         }
         mu_arena_release(&maker->reader->arena, track->placements);
     }
     mu_clip clip = {
-        .name = clip_name(character, take->name),
-        .channels = MU_COPY(&character->arena, mu_channel, maker->channels.items, maker->channels.count),
+        .name = clip_name(model, take->name),
+        .channels = MU_COPY(&model->arena, mu_channel, maker->channels.items, maker->channels.count),
         .channel_count = (uint32_t)maker->channels.count,
     };
     if (!mu_job_check(maker->reader->job, &maker->arena) ||
-        !mu_job_check(maker->reader->job, &character->arena)) {
+        !mu_job_check(maker->reader->job, &model->arena)) {
         return false;
     }
     if (clip.channel_count > 0) {
         mu_clip_update_range(&clip);
-        MU_LIST_PUSH(&character->arena, &character->clips, clip);
+        MU_LIST_PUSH(&model->arena, &model->clips, clip);
     }
     return true;
 }

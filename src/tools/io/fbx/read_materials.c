@@ -58,7 +58,7 @@ static const char *file_name_of(const char *path) {
 
 static bool read_content(mu_fbx_reader *reader, const mu_fbx_object *video, mu_image *image) {
     const mu_fbx_record *content = mu_fbx_child(video->record, "Content");
-    mu_buffer bytes = mu_buffer_make(&reader->character->arena);
+    mu_buffer bytes = mu_buffer_make(&reader->model->arena);
     for (size_t i = 0; content && i < content->value_count; i++) {
         const mu_fbx_value *piece = &content->values[i];
         if (reader->document.binary) {
@@ -69,13 +69,13 @@ static bool read_content(mu_fbx_reader *reader, const mu_fbx_object *video, mu_i
     }
     image->encoded = mu_buffer_bytes(&bytes);
     image->mime_type = mu_image_mime_type(image->encoded);
-    return mu_job_check(reader->job, &reader->character->arena);
+    return mu_job_check(reader->job, &reader->model->arena);
 }
 
 // The path in the file is often one on the artist's machine, so the usual places are tried too.
 static bool read_linked_file(mu_fbx_reader *reader, mu_image *image) {
-    mu_character *character = reader->character;
-    const char *stem = mu_path_stem(&reader->arena, character->path);
+    mu_model *model = reader->model;
+    const char *stem = mu_path_stem(&reader->arena, model->path);
     const char *name = file_name_of(image->uri);
     const char *places[] = {
         image->uri,
@@ -86,19 +86,19 @@ static bool read_linked_file(mu_fbx_reader *reader, mu_image *image) {
     };
     for (size_t i = 0; i < MU_COUNT(places) && !reader->arena.failed; i++) {
         mu_link link;
-        if (!mu_link_read(reader->job, &character->arena, character->path, places[i],
-                          reader->allow_outside_files, &link)) {
+        if (!mu_link_read(reader->job, &model->arena, model->path, places[i], reader->allow_outside_files,
+                          &link)) {
             return false;
         }
         if (link.state == MU_LINK_FOUND) {
-            image->uri = mu_arena_string(&character->arena, places[i]);
+            image->uri = mu_arena_string(&model->arena, places[i]);
             image->encoded = link.bytes;
             image->mime_type = mu_image_mime_type(link.bytes);
             return true;
         }
     }
     return mu_job_check(reader->job, &reader->arena) &&
-           mu_link_read_image(reader->job, character, reader->allow_outside_files, image);
+           mu_link_read_image(reader->job, model, reader->allow_outside_files, image);
 }
 
 static const char *stated_path(mu_fbx_reader *reader, const mu_fbx_object *object) {
@@ -107,14 +107,14 @@ static const char *stated_path(mu_fbx_reader *reader, const mu_fbx_object *objec
     for (size_t i = 0; i < MU_COUNT(fields) && path.size == 0; i++) {
         path = mu_fbx_text(mu_fbx_child(object->record, fields[i]), 0);
     }
-    return mu_fbx_string(&reader->document, &reader->character->arena, path);
+    return mu_fbx_string(&reader->document, &reader->model->arena, path);
 }
 
 // Of several videos of one file, only the first has the content. Images are named after their paths
 // until all are read, so that the others find it.
-static int32_t find_image(const mu_character *character, const char *path) {
-    for (size_t i = 0; path[0] && i < character->images.count; i++) {
-        if (strcmp(character->images.items[i].name, path) == 0) {
+static int32_t find_image(const mu_model *model, const char *path) {
+    for (size_t i = 0; path[0] && i < model->images.count; i++) {
+        if (strcmp(model->images.items[i].name, path) == 0) {
             return (int32_t)i;
         }
     }
@@ -122,7 +122,7 @@ static int32_t find_image(const mu_character *character, const char *path) {
 }
 
 static bool read_embedded_images(mu_fbx_reader *reader) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     for (size_t i = 0; i < reader->scene.object_count; i++) {
         mu_fbx_object *video = &reader->scene.objects[i];
         mu_image image = {0};
@@ -131,52 +131,53 @@ static bool read_embedded_images(mu_fbx_reader *reader) {
         }
         if (image.encoded.size > 0) {
             image.name = stated_path(reader, video);
-            video->made = (int32_t)character->images.count;
-            MU_LIST_PUSH(&character->arena, &character->images, image);
+            video->made = (int32_t)model->images.count;
+            MU_LIST_PUSH(&model->arena, &model->images, image);
         }
     }
-    return mu_job_check(reader->job, &character->arena);
+    return mu_job_check(reader->job, &model->arena);
 }
 
 // A texture that names no file, as a procedural one does, gets no image.
 static bool find_texture_image(mu_fbx_reader *reader, const mu_fbx_object *texture, int32_t *index) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     const mu_fbx_object *video = mu_fbx_first_linked(&texture->members, "Video", NULL);
     const char *path = stated_path(reader, texture);
     path = path && !path[0] && video ? stated_path(reader, video) : path;
     if (!path) {
         return mu_fail_memory(&reader->job->error);
     }
-    *index = video && video->made != MU_NONE ? video->made : find_image(character, path);
+    *index = video && video->made != MU_NONE ? video->made : find_image(model, path);
     if (*index != MU_NONE || !path[0]) {
         return true;
     }
     mu_image image = {.name = path, .mime_type = "", .uri = path};
-    *index = (int32_t)character->images.count;
-    return read_linked_file(reader, &image) && (MU_LIST_PUSH(&character->arena, &character->images, image) ||
-                                                mu_fail_memory(&reader->job->error));
+    *index = (int32_t)model->images.count;
+    return read_linked_file(reader, &image) &&
+           (MU_LIST_PUSH(&model->arena, &model->images, image) || mu_fail_memory(&reader->job->error));
 }
 
 static bool read_texture(mu_fbx_reader *reader, mu_fbx_object *object) {
-    mu_character *character = reader->character;
-    mu_texture texture = {.name = mu_arena_string(&character->arena, object->name)};
+    mu_model *model = reader->model;
+    mu_texture texture = {.name = mu_arena_string(&model->arena, object->name)};
     texture.wrap[0] = mu_fbx_property_integer(object, "WrapModeU", 0) ? MU_WRAP_CLAMP : MU_WRAP_REPEAT;
     texture.wrap[1] = mu_fbx_property_integer(object, "WrapModeV", 0) ? MU_WRAP_CLAMP : MU_WRAP_REPEAT;
     if (!find_texture_image(reader, object, &texture.image)) {
         return false;
     }
     if (texture.image != MU_NONE) {
-        object->made = (int32_t)character->textures.count;
-        MU_LIST_PUSH(&character->arena, &character->textures, texture);
+        object->made = (int32_t)model->textures.count;
+        MU_LIST_PUSH(&model->arena, &model->textures, texture);
     }
-    return mu_job_check(reader->job, &character->arena);
+    return mu_job_check(reader->job, &model->arena);
 }
 
 // The number of the set that the texture names, in the first mesh that has the material.
 static uint32_t find_uv_set(const mu_fbx_object *material, const mu_fbx_object *texture) {
     mu_bytes wanted = mu_fbx_text(mu_fbx_property(texture, "UVSet"), MU_FBX_PROPERTY_VALUE);
-    const mu_fbx_object *model = mu_fbx_first_linked(&material->owners, "Model", NULL);
-    const mu_fbx_object *geometry = model ? mu_fbx_first_linked(&model->members, "Geometry", "Mesh") : NULL;
+    const mu_fbx_object *fbx_node = mu_fbx_first_linked(&material->owners, "Model", NULL);
+    const mu_fbx_object *geometry =
+        fbx_node ? mu_fbx_first_linked(&fbx_node->members, "Geometry", "Mesh") : NULL;
     const mu_fbx_record *mesh = geometry ? geometry->record : NULL;
     uint32_t set = 0;
     MU_FBX_EACH(layer, mesh) {
@@ -201,7 +202,7 @@ static void warn_of_tiling(const mu_fbx_reader *reader, const mu_fbx_object *tex
     if (fabs(offset[0]) + fabs(offset[1]) + fabs(turn[2]) + fabs(scale[0] - 1) + fabs(scale[1] - 1) > 1e-4) {
         mu_warn(reader->job,
                 "%s: the tiling and offset of texture '%s' are not read; apply them to the mesh's UVs",
-                reader->character->path, texture->name);
+                reader->model->path, texture->name);
     }
 }
 
@@ -230,7 +231,7 @@ static bool use_texture(mu_fbx_reader *reader, const mu_fbx_object *object, cons
     if (!slot || layered) {
         mu_warn(reader->job,
                 "%s: material '%s' has a %s on %.*s that is left out; set it again in the engine",
-                reader->character->path, object->name, slot ? "layer" : "texture",
+                reader->model->path, object->name, slot ? "layer" : "texture",
                 (int)MU_MIN(link->property.size, 80), (const char *)link->property.data);
     }
     if (!slot || mu_material_find_texture(material, slot)) {
@@ -288,22 +289,22 @@ static bool read_material(mu_fbx_reader *reader, mu_fbx_object *object, const ch
     enum {
         SLOT_COUNT = 5
     };
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     mu_material material = mu_material_default();
-    material.name = mu_arena_string(&character->arena, object->name);
-    material.textures = MU_NEW(&character->arena, mu_texture_use, SLOT_COUNT);
-    bool done = mu_job_check(reader->job, &character->arena);
+    material.name = mu_arena_string(&model->arena, object->name);
+    material.textures = MU_NEW(&model->arena, mu_texture_use, SLOT_COUNT);
+    bool done = mu_job_check(reader->job, &model->arena);
     for (size_t i = 0; done && i < object->members.count; i++) {
         done = use_texture(reader, object, &object->members.items[i], &material);
     }
     read_factors(object, creator, &material);
-    object->made = (int32_t)character->materials.count;
-    return done && (MU_LIST_PUSH(&character->arena, &character->materials, material) ||
-                    mu_fail_memory(&reader->job->error));
+    object->made = (int32_t)model->materials.count;
+    return done &&
+           (MU_LIST_PUSH(&model->arena, &model->materials, material) || mu_fail_memory(&reader->job->error));
 }
 
 bool mu_fbx_read_materials(mu_fbx_reader *reader) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     const mu_fbx_record *header = mu_fbx_child(reader->document.records.items, "FBXHeaderExtension");
     const char *creator =
         mu_fbx_string(&reader->document, &reader->arena, mu_fbx_text(mu_fbx_child(header, "Creator"), 0));
@@ -312,9 +313,9 @@ bool mu_fbx_read_materials(mu_fbx_reader *reader) {
         mu_fbx_object *object = &reader->scene.objects[i];
         done = !mu_fbx_object_is(object, "Material", NULL) || read_material(reader, object, creator);
     }
-    for (size_t i = 0; done && i < character->images.count; i++) {
-        mu_image *image = &character->images.items[i];
-        image->name = mu_path_stem(&character->arena, file_name_of(image->name));
+    for (size_t i = 0; done && i < model->images.count; i++) {
+        mu_image *image = &model->images.items[i];
+        image->name = mu_path_stem(&model->arena, file_name_of(image->name));
     }
-    return done && mu_job_check(reader->job, &character->arena);
+    return done && mu_job_check(reader->job, &model->arena);
 }

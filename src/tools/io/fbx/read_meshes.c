@@ -36,7 +36,7 @@ typedef struct builder {
     size_t layer_count;
     bool has_normals, has_tangents, mirrored;
     size_t row_width;      // a row has a vertex's normal, tangent and attributes
-    index_list materials;  // the model's slots
+    index_list materials;  // the FBX node's slots
     index_list *triangles; // their corners, by slot
 } builder;
 
@@ -56,7 +56,7 @@ static bool read_points(builder *build) {
         build->positions[i] = mu_matrix_point(&work->to_node, mu_fbx_vec3(numbers.items + 3 * i));
         if (!isfinite(mu_length(build->positions[i]))) {
             return MU_FBX_DAMAGED(&work->reader->document, work->geometry->record->offset,
-                                  "vertex %zu of '%s' is NaN or infinite", i, work->model->object->name);
+                                  "vertex %zu of '%s' is NaN or infinite", i, work->fbx_node->object->name);
         }
     }
     return true;
@@ -72,7 +72,7 @@ static bool read_sets(builder *build, const mu_fbx_layer_kind *kind, const char 
         }
         if (set == MOST_SETS) {
             mu_warn(reader->job, "%s: '%s' has more than %d sets of %s; the rest are left out",
-                    reader->character->path, work->model->object->name, MOST_SETS, kind->values);
+                    reader->model->path, work->fbx_node->object->name, MOST_SETS, kind->values);
             break;
         }
         mu_fbx_layer *layer = &build->layers[build->layer_count];
@@ -81,7 +81,7 @@ static bool read_sets(builder *build, const mu_fbx_layer_kind *kind, const char 
         }
         if (layer->values) {
             build->attribute_names[build->layer_count++] =
-                mu_arena_format(&reader->character->arena, "%s_%u", prefix, set++);
+                mu_arena_format(&reader->model->arena, "%s_%u", prefix, set++);
             build->row_width += kind->width;
         }
     }
@@ -127,7 +127,7 @@ static bool triangulate(builder *build) {
     mu_fbx_mesh_job *work = build->work;
     const mu_fbx_object *material;
     size_t cursor = 0;
-    while ((material = mu_fbx_next_linked(&work->model->object->members, "Material", NULL, &cursor))) {
+    while ((material = mu_fbx_next_linked(&work->fbx_node->object->members, "Material", NULL, &cursor))) {
         MU_LIST_PUSH(&work->arena, &build->materials, (uint32_t)material->made);
     }
     if (build->materials.count == 0) {
@@ -148,7 +148,7 @@ static bool triangulate(builder *build) {
         mu_warn(work->reader->job,
                 "%s: '%s' has a concave polygon of over %d corners, which may overlap itself; "
                 "triangulate it before you export",
-                work->reader->character->path, work->model->object->name, MU_MAX_CONCAVE_CORNERS);
+                work->reader->model->path, work->fbx_node->object->name, MU_MAX_CONCAVE_CORNERS);
     }
     return mu_job_check(work->reader->job, &work->arena);
 }
@@ -235,7 +235,7 @@ static void *take_columns(mu_arena *arena, const welder *weld, size_t *column, s
 }
 
 static void store_vertices(const builder *build, const welder *weld, mu_primitive *primitive) {
-    mu_arena *arena = &build->work->reader->character->arena;
+    mu_arena *arena = &build->work->reader->model->arena;
     size_t column = 0;
     primitive->vertex_count = weld->count;
     primitive->positions = MU_NEW(arena, mu_vec3, weld->count);
@@ -255,7 +255,7 @@ static void store_vertices(const builder *build, const welder *weld, mu_primitiv
 
 static bool add_primitive(builder *build, const index_list *corners, int32_t material) {
     mu_fbx_mesh_job *work = build->work;
-    mu_arena *kept = &work->reader->character->arena;
+    mu_arena *kept = &work->reader->model->arena;
     size_t slot_count = 4;
     while (slot_count < 2 * corners->count) {
         slot_count *= 2;
@@ -295,7 +295,7 @@ static bool read_primitives(mu_fbx_mesh_job *work) {
         !read_layers(&build) || !triangulate(&build)) {
         return false;
     }
-    work->mesh.primitives = MU_NEW(&reader->character->arena, mu_primitive, build.materials.count);
+    work->mesh.primitives = MU_NEW(&reader->model->arena, mu_primitive, build.materials.count);
     work->vertex_points = MU_NEW(&work->arena, uint32_t *, build.materials.count);
     bool done = (work->mesh.primitives && work->vertex_points) || mu_fail_memory(&reader->job->error);
     for (size_t slot = 0; done && slot < build.materials.count; slot++) {
@@ -306,22 +306,22 @@ static bool read_primitives(mu_fbx_mesh_job *work) {
     return done;
 }
 
-// A geometric transform moves a model's mesh and not its children, so it goes into the vertices.
+// A geometric transform moves an FBX node's mesh and not its children, so it goes into the vertices.
 static void read_geometric_transform(mu_fbx_mesh_job *work) {
     double translation[3] = {0, 0, 0};
     double rotation[3] = {0, 0, 0};
     double scale[3] = {1, 1, 1};
-    mu_fbx_property_vector(work->model->object, "GeometricTranslation", translation);
-    mu_fbx_property_vector(work->model->object, "GeometricRotation", rotation);
-    mu_fbx_property_vector(work->model->object, "GeometricScaling", scale);
+    mu_fbx_property_vector(work->fbx_node->object, "GeometricTranslation", translation);
+    mu_fbx_property_vector(work->fbx_node->object, "GeometricRotation", rotation);
+    mu_fbx_property_vector(work->fbx_node->object, "GeometricScaling", scale);
     mu_transform transform = {mu_fbx_vec3(translation), mu_fbx_euler(rotation, 0), mu_fbx_vec3(scale)};
     work->to_normal_space = mu_matrix_from_transform(&transform);
     mu_matrix_accumulate(&work->to_node, &work->to_normal_space, (float)work->reader->metres);
 }
 
 static bool read_mesh(mu_fbx_mesh_job *work) {
-    mu_character *character = work->reader->character;
-    const mu_fbx_object *object = work->model->object;
+    mu_model *model = work->reader->model;
+    const mu_fbx_object *object = work->fbx_node->object;
     read_geometric_transform(work);
     if (!read_primitives(work)) {
         return false;
@@ -332,21 +332,21 @@ static bool read_mesh(mu_fbx_mesh_job *work) {
     if (!mu_fbx_read_skin(work) || !mu_fbx_read_morphs(work)) {
         return false;
     }
-    work->model->part_node = work->skin == MU_NONE ? work->model->carrier : object->made;
-    work->mesh.name = character->nodes.items[object->made].name;
-    mu_part part = {work->model->part_node, (int32_t)character->meshes.count, work->skin, NULL};
-    MU_LIST_PUSH(&character->arena, &character->meshes, work->mesh);
-    MU_LIST_PUSH(&character->arena, &character->levels[0].parts, part);
-    return mu_job_check(work->reader->job, &character->arena);
+    work->fbx_node->part_node = work->skin == MU_NONE ? work->fbx_node->carrier : object->made;
+    work->mesh.name = model->nodes.items[object->made].name;
+    mu_part part = {work->fbx_node->part_node, (int32_t)model->meshes.count, work->skin, NULL};
+    MU_LIST_PUSH(&model->arena, &model->meshes, work->mesh);
+    MU_LIST_PUSH(&model->arena, &model->levels[0].parts, part);
+    return mu_job_check(work->reader->job, &model->arena);
 }
 
 bool mu_fbx_read_meshes(mu_fbx_reader *reader) {
     bool done = true;
-    for (size_t i = 0; done && i < reader->model_count; i++) {
-        mu_fbx_model *model = &reader->models[i];
-        mu_fbx_mesh_job work = {reader, mu_job_arena(reader->job), model, mu_fbx_model_geometry(model),
+    for (size_t i = 0; done && i < reader->fbx_node_count; i++) {
+        mu_fbx_node *fbx_node = &reader->fbx_nodes[i];
+        mu_fbx_mesh_job work = {reader, mu_job_arena(reader->job), fbx_node, mu_fbx_node_geometry(fbx_node),
                                 .skin = MU_NONE};
-        model->part_node = MU_NONE;
+        fbx_node->part_node = MU_NONE;
         done = !work.geometry || read_mesh(&work);
         mu_arena_clear(&work.arena);
     }

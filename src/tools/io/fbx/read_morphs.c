@@ -27,20 +27,20 @@ static void find_neighbours(mu_fbx_morph *morph, const mu_fbx_morph *siblings, s
     }
 }
 
-static bool make_room(mu_fbx_reader *reader, mu_fbx_model *model, size_t count) {
-    if (model->morphs.count + count > MU_MAX_MORPHS) {
+static bool make_room(mu_fbx_reader *reader, mu_fbx_node *fbx_node, size_t count) {
+    if (fbx_node->morphs.count + count > MU_MAX_MORPHS) {
         return MU_JOB_FAIL(reader->job, MUSTER_ERROR_LIMIT,
                            "%s: '%s' has blend shapes past the limit of %d; export fewer",
-                           reader->character->path, model->object->name, MU_MAX_MORPHS);
+                           reader->model->path, fbx_node->object->name, MU_MAX_MORPHS);
     }
     return mu_fbx_spend(&reader->document, count + 1, sizeof(mu_fbx_morph) + count) &&
-           (MU_LIST_RESERVE(&reader->arena, &model->morphs, count + 1) ||
+           (MU_LIST_RESERVE(&reader->arena, &fbx_node->morphs, count + 1) ||
             mu_fail_memory(&reader->job->error));
 }
 
 // Adds the targets of one channel, which lie in that room.
-static bool keep_morphs(mu_fbx_reader *reader, mu_fbx_model *model, size_t count) {
-    mu_fbx_morph *morphs = model->morphs.items + model->morphs.count;
+static bool keep_morphs(mu_fbx_reader *reader, mu_fbx_node *fbx_node, size_t count) {
+    mu_fbx_morph *morphs = fbx_node->morphs.items + fbx_node->morphs.count;
     for (size_t i = 0; i < count; i++) {
         find_neighbours(&morphs[i], morphs, count);
         if (!isfinite(morphs[i].at_rest) || !isfinite(mu_fbx_morph_weight(&morphs[i], morphs[i].at_rest))) {
@@ -48,20 +48,20 @@ static bool keep_morphs(mu_fbx_reader *reader, mu_fbx_model *model, size_t count
                                   "the weight of '%s' is NaN or infinite", morphs[i].channel->name);
         }
     }
-    model->morphs.count += count;
+    fbx_node->morphs.count += count;
     return true;
 }
 
-static bool find_channel_morphs(mu_fbx_reader *reader, mu_fbx_model *model, const mu_fbx_object *channel) {
+static bool find_channel_morphs(mu_fbx_reader *reader, mu_fbx_node *fbx_node, const mu_fbx_object *channel) {
     size_t count = mu_fbx_count_linked(&channel->members, "Geometry", "Shape");
     mu_fbx_array percents;
-    if (!make_room(reader, model, count) ||
+    if (!make_room(reader, fbx_node, count) ||
         !mu_fbx_read_array(&reader->document, &reader->arena, channel->record, "FullWeights", &percents)) {
         return false;
     }
     double stored = mu_fbx_number(mu_fbx_child(channel->record, "DeformPercent"), 0, 0);
     const mu_fbx_object own = {.properties = channel->properties};
-    mu_fbx_morph *morphs = model->morphs.items + model->morphs.count;
+    mu_fbx_morph *morphs = fbx_node->morphs.items + fbx_node->morphs.count;
     size_t cursor = 0;
     for (size_t i = 0; i < count; i++) {
         bool stated = percents.count == count && percents.items[i] != 0;
@@ -73,18 +73,18 @@ static bool find_channel_morphs(mu_fbx_reader *reader, mu_fbx_model *model, cons
         };
     }
     mu_arena_release(&reader->arena, percents.items);
-    return keep_morphs(reader, model, count);
+    return keep_morphs(reader, fbx_node, count);
 }
 
-static bool find_model_morphs(mu_fbx_reader *reader, mu_fbx_model *model, const mu_fbx_object *geometry) {
+static bool find_node_morphs(mu_fbx_reader *reader, mu_fbx_node *fbx_node, const mu_fbx_object *geometry) {
     const mu_fbx_object *shape;
     for (size_t cursor = 0; (shape = mu_fbx_next_linked(&geometry->members, "Shape", NULL, &cursor));) {
         mu_fbx_morph morph = {shape, shape, 100, .at_rest = mu_fbx_property_number(geometry, shape->name, 0)};
-        if (!make_room(reader, model, 1)) {
+        if (!make_room(reader, fbx_node, 1)) {
             return false;
         }
-        model->morphs.items[model->morphs.count] = morph;
-        if (!keep_morphs(reader, model, 1)) {
+        fbx_node->morphs.items[fbx_node->morphs.count] = morph;
+        if (!keep_morphs(reader, fbx_node, 1)) {
             return false;
         }
     }
@@ -94,7 +94,7 @@ static bool find_model_morphs(mu_fbx_reader *reader, mu_fbx_model *model, const 
         const mu_fbx_object *channel;
         size_t inner = 0;
         while ((channel = mu_fbx_next_linked(&deformer->members, "Deformer", "BlendShapeChannel", &inner))) {
-            if (!find_channel_morphs(reader, model, channel)) {
+            if (!find_channel_morphs(reader, fbx_node, channel)) {
                 return false;
             }
         }
@@ -103,9 +103,9 @@ static bool find_model_morphs(mu_fbx_reader *reader, mu_fbx_model *model, const 
 }
 
 bool mu_fbx_find_morphs(mu_fbx_reader *reader) {
-    for (size_t i = 0; i < reader->model_count; i++) {
-        const mu_fbx_object *geometry = mu_fbx_model_geometry(&reader->models[i]);
-        if (geometry && !find_model_morphs(reader, &reader->models[i], geometry)) {
+    for (size_t i = 0; i < reader->fbx_node_count; i++) {
+        const mu_fbx_object *geometry = mu_fbx_node_geometry(&reader->fbx_nodes[i]);
+        if (geometry && !find_node_morphs(reader, &reader->fbx_nodes[i], geometry)) {
             return false;
         }
     }
@@ -188,8 +188,8 @@ static mu_vec3 *by_vertex(mu_arena *arena, const mu_vec3 *by_point, const uint32
 }
 
 static bool store_morph(mu_fbx_mesh_job *work, uint32_t index, const shape *offsets) {
-    mu_arena *kept = &work->reader->character->arena;
-    const mu_fbx_morph *morph = &work->model->morphs.items[index];
+    mu_arena *kept = &work->reader->model->arena;
+    const mu_fbx_morph *morph = &work->fbx_node->morphs.items[index];
     bool in_between = morph->full < morph->highest && morph->highest > 0;
     work->mesh.morph_weights[index] = mu_fbx_morph_weight(morph, morph->at_rest);
     work->mesh.morph_names[index] =
@@ -213,8 +213,8 @@ static bool store_morph(mu_fbx_mesh_job *work, uint32_t index, const shape *offs
 
 bool mu_fbx_read_morphs(mu_fbx_mesh_job *work) {
     mu_fbx_reader *reader = work->reader;
-    mu_arena *kept = &reader->character->arena;
-    uint32_t count = (uint32_t)work->model->morphs.count;
+    mu_arena *kept = &reader->model->arena;
+    uint32_t count = (uint32_t)work->fbx_node->morphs.count;
     if (count == 0) {
         return true;
     }
@@ -232,7 +232,7 @@ bool mu_fbx_read_morphs(mu_fbx_mesh_job *work) {
                      .normals = MU_NEW(&work->arena, mu_vec3, work->point_count)};
     bool done = mu_job_check(reader->job, kept) && mu_job_check(reader->job, &work->arena);
     for (uint32_t i = 0; done && i < count; i++) {
-        done = read_shape(work, &work->model->morphs.items[i], &offsets) && store_morph(work, i, &offsets);
+        done = read_shape(work, &work->fbx_node->morphs.items[i], &offsets) && store_morph(work, i, &offsets);
     }
     return done;
 }

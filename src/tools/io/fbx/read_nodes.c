@@ -1,4 +1,4 @@
-// FBX models as plain nodes. Pivots and pre-rotations fold into the transform. A node that escapes
+// FBX nodes as plain nodes. Pivots and pre-rotations fold into the transform. A node that escapes
 // its parent's scale gets the inverse of it, or, where that scale is uneven, the parent's scale moves
 // to a helper node beneath the parent.
 #include "tools/io/fbx/reader.h"
@@ -33,10 +33,10 @@ mu_quat mu_fbx_euler(const double degrees[3], uint32_t order) {
 }
 
 // T * Roff * Rp * Rpre * R * Rpost^-1 * Rp^-1 * Soff * Sp * S * Sp^-1
-static mu_transform fold_vectors(const mu_fbx_model *model, const mu_fbx_vectors *vectors, double metres) {
+static mu_transform fold_vectors(const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors, double metres) {
     const double(*of)[3] = vectors->of;
-    mu_quat rotation = mu_fbx_euler(of[MU_FBX_ROTATION], model->rotation_order);
-    if (model->rotation_active) {
+    mu_quat rotation = mu_fbx_euler(of[MU_FBX_ROTATION], fbx_node->rotation_order);
+    if (fbx_node->rotation_active) {
         rotation = mu_quat_multiply(mu_fbx_euler(of[MU_FBX_PRE_ROTATION], 0), rotation);
         rotation = mu_quat_multiply(rotation, mu_quat_conjugate(mu_fbx_euler(of[MU_FBX_POST_ROTATION], 0)));
     }
@@ -67,31 +67,31 @@ static bool is_usable(const mu_fbx_vectors *vectors, const mu_transform *local) 
     return isfinite(mu_length(local->translation) + mu_length(local->scale));
 }
 
-bool mu_fbx_place(mu_fbx_reader *reader, const mu_fbx_model *model, const mu_fbx_vectors *vectors,
+bool mu_fbx_place(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors,
                   mu_vec3 parent_scale, mu_vec3 source_scale, mu_fbx_placement *placement) {
-    *placement = (mu_fbx_placement){fold_vectors(model, vectors, reader->metres), {1, 1, 1}};
-    if (!model->plain) {
+    *placement = (mu_fbx_placement){fold_vectors(fbx_node, vectors, reader->metres), {1, 1, 1}};
+    if (!fbx_node->plain) {
         placement->local.scale = times(placement->local.scale, source_scale);
         placement->parent_scale = parent_scale;
-        reader->models[model->parent].needs_helper |= !is_even(parent_scale);
+        reader->fbx_nodes[fbx_node->parent].needs_helper |= !is_even(parent_scale);
     }
     return is_usable(vectors, &placement->local) ||
-           MU_FBX_DAMAGED(&reader->document, model->object->record->offset,
-                          "the transform of '%s' is NaN or infinite", model->object->name);
+           MU_FBX_DAMAGED(&reader->document, fbx_node->object->record->offset,
+                          "the transform of '%s' is NaN or infinite", fbx_node->object->name);
 }
 
-mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_model *model,
+mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_node *fbx_node,
                                    const mu_fbx_placement *placement) {
     mu_transform local = placement->local;
-    if (model->needs_helper) {
+    if (fbx_node->needs_helper) {
         local.scale = mu_v3(1, 1, 1);
     }
-    if (model->parent == MU_NONE) {
+    if (fbx_node->parent == MU_NONE) {
         const mu_transform *axes = &reader->axes;
         local.translation = mu_quat_rotate(axes->rotation, times(local.translation, axes->scale));
         local.rotation = mu_quat_multiply(axes->rotation, local.rotation);
         local.scale = times(local.scale, axes->scale);
-    } else if (reader->models[model->parent].needs_helper) {
+    } else if (reader->fbx_nodes[fbx_node->parent].needs_helper) {
         local.translation = times(local.translation, placement->parent_scale);
     } else {
         local.scale = mu_scale(local.scale, 1 / placement->parent_scale.x);
@@ -99,8 +99,8 @@ mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_mod
     return local;
 }
 
-mu_fbx_object *mu_fbx_model_geometry(const mu_fbx_model *model) {
-    return mu_fbx_first_linked(&model->object->members, "Geometry", "Mesh");
+mu_fbx_object *mu_fbx_node_geometry(const mu_fbx_node *fbx_node) {
+    return mu_fbx_first_linked(&fbx_node->object->members, "Geometry", "Mesh");
 }
 
 static int32_t find_parent(const mu_fbx_object *object) {
@@ -113,78 +113,79 @@ static int32_t find_parent(const mu_fbx_object *object) {
     return MU_NONE;
 }
 
-static void read_model(const mu_fbx_object *object, mu_fbx_model *model) {
-    model->parent = find_parent(object);
-    model->carrier = object->made;
+static void read_fbx_node(const mu_fbx_object *object, mu_fbx_node *fbx_node) {
+    fbx_node->parent = find_parent(object);
+    fbx_node->carrier = object->made;
     for (size_t axis = 0; axis < 3; axis++) {
-        model->vectors.of[MU_FBX_SCALING][axis] = 1;
+        fbx_node->vectors.of[MU_FBX_SCALING][axis] = 1;
     }
     for (size_t i = 0; i < MU_FBX_VECTOR_COUNT; i++) {
-        mu_fbx_property_vector(object, mu_fbx_vector_names[i], model->vectors.of[i]);
+        mu_fbx_property_vector(object, mu_fbx_vector_names[i], fbx_node->vectors.of[i]);
     }
-    model->rotation_active = mu_fbx_property_integer(object, "RotationActive", 1) &&
-                             !mu_fbx_property_integer(object, "RotationSpaceForLimitOnly", 0);
+    fbx_node->rotation_active = mu_fbx_property_integer(object, "RotationActive", 1) &&
+                                !mu_fbx_property_integer(object, "RotationSpaceForLimitOnly", 0);
     int64_t order = mu_fbx_property_integer(object, "RotationOrder", 0);
-    model->rotation_order = model->rotation_active && order > 0 && order < 6 ? (uint32_t)order : 0;
+    fbx_node->rotation_order = fbx_node->rotation_active && order > 0 && order < 6 ? (uint32_t)order : 0;
 }
 
-static mu_vec3 rest_scale(const mu_fbx_reader *reader, int32_t model) {
-    return model == MU_NONE ? mu_v3(1, 1, 1) : reader->models[model].rest.local.scale;
+static mu_vec3 rest_scale(const mu_fbx_reader *reader, int32_t fbx_node) {
+    return fbx_node == MU_NONE ? mu_v3(1, 1, 1) : reader->fbx_nodes[fbx_node].rest.local.scale;
 }
 
-static bool place_at_rest(mu_fbx_reader *reader, mu_fbx_model *model) {
-    int64_t inherit = mu_fbx_property_integer(model->object, "InheritType", 1);
-    model->plain = model->parent == MU_NONE || (inherit != INHERIT_BY_AXIS && inherit != INHERIT_NO_SCALE);
-    model->scale_source = MU_NONE;
-    if (!model->plain) {
-        model->scale_source =
-            inherit == INHERIT_BY_AXIS ? model->parent : reader->models[model->parent].scale_source;
+static bool place_at_rest(mu_fbx_reader *reader, mu_fbx_node *fbx_node) {
+    int64_t inherit = mu_fbx_property_integer(fbx_node->object, "InheritType", 1);
+    fbx_node->plain =
+        fbx_node->parent == MU_NONE || (inherit != INHERIT_BY_AXIS && inherit != INHERIT_NO_SCALE);
+    fbx_node->scale_source = MU_NONE;
+    if (!fbx_node->plain) {
+        fbx_node->scale_source =
+            inherit == INHERIT_BY_AXIS ? fbx_node->parent : reader->fbx_nodes[fbx_node->parent].scale_source;
     }
-    return mu_fbx_place(reader, model, &model->vectors, rest_scale(reader, model->parent),
-                        rest_scale(reader, model->scale_source), &model->rest);
+    return mu_fbx_place(reader, fbx_node, &fbx_node->vectors, rest_scale(reader, fbx_node->parent),
+                        rest_scale(reader, fbx_node->scale_source), &fbx_node->rest);
 }
 
-static bool list_models(mu_fbx_reader *reader) {
+static bool list_fbx_nodes(mu_fbx_reader *reader) {
     const mu_fbx_scene *scene = &reader->scene;
     for (size_t i = 0; i < scene->object_count; i++) {
         if (mu_fbx_object_is(&scene->objects[i], "Model", NULL)) {
-            scene->objects[i].made = (int32_t)reader->model_count++;
+            scene->objects[i].made = (int32_t)reader->fbx_node_count++;
         }
     }
-    reader->models = MU_NEW(&reader->arena, mu_fbx_model, reader->model_count);
-    if (!reader->models) {
+    reader->fbx_nodes = MU_NEW(&reader->arena, mu_fbx_node, reader->fbx_node_count);
+    if (!reader->fbx_nodes) {
         return mu_fail_memory(&reader->job->error);
     }
     for (size_t i = 0; i < scene->object_count; i++) {
         const mu_fbx_object *object = &scene->objects[i];
         if (object->made != MU_NONE) {
-            reader->models[object->made].object = object;
-            read_model(object, &reader->models[object->made]);
+            reader->fbx_nodes[object->made].object = object;
+            read_fbx_node(object, &reader->fbx_nodes[object->made]);
         }
     }
     return true;
 }
 
-bool mu_fbx_read_models(mu_fbx_reader *reader) {
-    mu_character *character = reader->character;
-    if (!list_models(reader)) {
+bool mu_fbx_read_nodes(mu_fbx_reader *reader) {
+    mu_model *model = reader->model;
+    if (!list_fbx_nodes(reader)) {
         return false;
     }
-    for (size_t i = 0; i < reader->model_count; i++) {
-        const mu_fbx_model *model = &reader->models[i];
-        mu_node node = {.name = mu_arena_string(&character->arena, model->object->name),
-                        .parent = model->parent};
-        MU_LIST_PUSH(&character->arena, &character->nodes, node);
+    for (size_t i = 0; i < reader->fbx_node_count; i++) {
+        const mu_fbx_node *fbx_node = &reader->fbx_nodes[i];
+        mu_node node = {.name = mu_arena_string(&model->arena, fbx_node->object->name),
+                        .parent = fbx_node->parent};
+        MU_LIST_PUSH(&model->arena, &model->nodes, node);
     }
-    if (!mu_job_check(reader->job, &character->arena) || !mu_check_nodes(reader->job, character)) {
+    if (!mu_job_check(reader->job, &model->arena) || !mu_check_nodes(reader->job, model)) {
         return false;
     }
-    reader->order = mu_character_node_order(character, &reader->arena);
+    reader->order = mu_model_node_order(model, &reader->arena);
     if (!reader->order) {
         return mu_fail_memory(&reader->job->error);
     }
-    for (size_t i = 0; i < reader->model_count; i++) {
-        if (!place_at_rest(reader, &reader->models[reader->order[i]])) {
+    for (size_t i = 0; i < reader->fbx_node_count; i++) {
+        if (!place_at_rest(reader, &reader->fbx_nodes[reader->order[i]])) {
             return false;
         }
     }
@@ -193,54 +194,54 @@ bool mu_fbx_read_models(mu_fbx_reader *reader) {
 
 // Levels are known by name, so a mesh beneath the nth child of a LOD group is named for level n.
 static bool name_grouped_levels(mu_fbx_reader *reader) {
-    mu_character *character = reader->character;
-    int32_t *levels = MU_NEW(&reader->arena, int32_t, reader->model_count); // one more than the level
+    mu_model *model = reader->model;
+    int32_t *levels = MU_NEW(&reader->arena, int32_t, reader->fbx_node_count); // one more than the level
     if (!levels) {
         return mu_fail_memory(&reader->job->error);
     }
-    for (size_t i = 0; i < reader->model_count; i++) {
+    for (size_t i = 0; i < reader->fbx_node_count; i++) {
         int32_t index = reader->order[i];
-        const mu_fbx_model *model = &reader->models[index];
-        if (levels[index] == 0 && model->parent != MU_NONE) {
-            levels[index] = levels[model->parent];
+        const mu_fbx_node *fbx_node = &reader->fbx_nodes[index];
+        if (levels[index] == 0 && fbx_node->parent != MU_NONE) {
+            levels[index] = levels[fbx_node->parent];
         }
-        if (mu_fbx_object_is(model->object, "Model", "LodGroup")) {
+        if (mu_fbx_object_is(fbx_node->object, "Model", "LodGroup")) {
             const mu_fbx_object *child;
             size_t cursor = 0;
             for (int32_t n = 1;
-                 (child = mu_fbx_next_linked(&model->object->members, "Model", NULL, &cursor));) {
+                 (child = mu_fbx_next_linked(&fbx_node->object->members, "Model", NULL, &cursor));) {
                 levels[child->made] = n++;
             }
         }
-        mu_node *node = &character->nodes.items[index];
-        if (levels[index] > 0 && mu_fbx_model_geometry(model) && mu_level_in_name(node->name, NULL) < 0) {
-            node->name = mu_arena_format(&character->arena, "%s_LOD%d", node->name, levels[index] - 1);
+        mu_node *node = &model->nodes.items[index];
+        if (levels[index] > 0 && mu_fbx_node_geometry(fbx_node) && mu_level_in_name(node->name, NULL) < 0) {
+            node->name = mu_arena_format(&model->arena, "%s_LOD%d", node->name, levels[index] - 1);
         }
     }
-    return mu_job_check(reader->job, &character->arena);
+    return mu_job_check(reader->job, &model->arena);
 }
 
 bool mu_fbx_finish_nodes(mu_fbx_reader *reader) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     if (!name_grouped_levels(reader)) {
         return false;
     }
-    for (size_t i = 0; i < reader->model_count; i++) {
+    for (size_t i = 0; i < reader->fbx_node_count; i++) {
         int32_t index = reader->order[i];
-        mu_fbx_model *model = &reader->models[index];
-        mu_node *node = &character->nodes.items[index];
-        node->rest = mu_fbx_node_transform(reader, model, &model->rest);
-        if (model->plain && model->parent != MU_NONE) {
-            node->parent = reader->models[model->parent].carrier;
+        mu_fbx_node *fbx_node = &reader->fbx_nodes[index];
+        mu_node *node = &model->nodes.items[index];
+        node->rest = mu_fbx_node_transform(reader, fbx_node, &fbx_node->rest);
+        if (fbx_node->plain && fbx_node->parent != MU_NONE) {
+            node->parent = reader->fbx_nodes[fbx_node->parent].carrier;
         }
-        if (model->needs_helper) {
-            mu_node helper = {.name = mu_arena_format(&character->arena, "%s_scale", node->name),
+        if (fbx_node->needs_helper) {
+            mu_node helper = {.name = mu_arena_format(&model->arena, "%s_scale", node->name),
                               .parent = index,
                               .rest = mu_transform_identity()};
-            helper.rest.scale = model->rest.local.scale;
-            model->carrier = (int32_t)character->nodes.count;
-            MU_LIST_PUSH(&character->arena, &character->nodes, helper);
+            helper.rest.scale = fbx_node->rest.local.scale;
+            fbx_node->carrier = (int32_t)model->nodes.count;
+            MU_LIST_PUSH(&model->arena, &model->nodes, helper);
         }
     }
-    return mu_job_check(reader->job, &character->arena);
+    return mu_job_check(reader->job, &model->arena);
 }

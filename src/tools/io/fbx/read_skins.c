@@ -21,7 +21,7 @@ typedef struct skinner {
 } skinner;
 
 static void warn(const mu_fbx_mesh_job *work, const char *message) {
-    mu_warn(work->reader->job, "%s: '%s' %s", work->reader->character->path, work->model->object->name,
+    mu_warn(work->reader->job, "%s: '%s' %s", work->reader->model->path, work->fbx_node->object->name,
             message);
 }
 
@@ -34,7 +34,7 @@ static bool read_inverse_bind(mu_fbx_mesh_job *work, const mu_fbx_object *object
     }
     if (numbers.count != 16) {
         return MU_FBX_DAMAGED(&reader->document, object->record->offset, "a bone of '%s' has no bind matrix",
-                              work->model->object->name);
+                              work->fbx_node->object->name);
     }
     mu_vec3 translation = mu_scale(mu_fbx_vec3(numbers.items + 12), (float)reader->metres);
     *inverse_bind = mu_matrix_from_columns(mu_fbx_vec3(numbers.items), mu_fbx_vec3(numbers.items + 4),
@@ -47,7 +47,7 @@ static bool read_cluster(skinner *skin, const mu_fbx_object *object, const mu_fb
     mu_fbx_document *document = &work->reader->document;
     uint32_t joint = skin->skin.joint_count++;
     cluster *read = &skin->clusters[joint];
-    skin->skin.joints[joint] = work->reader->models[bone->made].carrier;
+    skin->skin.joints[joint] = work->reader->fbx_nodes[bone->made].carrier;
     if (!mu_fbx_read_array(document, &work->arena, object->record, "Indexes", &read->points) ||
         !mu_fbx_read_array(document, &work->arena, object->record, "Weights", &read->weights) ||
         !read_inverse_bind(work, object, &skin->skin.inverse_binds[joint])) {
@@ -117,7 +117,7 @@ static void finish_vertex(skinner *skin, uint32_t cluster_count, uint32_t point,
     if (skin->counts[point] == 0) {
         joints[0] = (uint16_t)cluster_count;
         skin->skin.joint_count = cluster_count + 1;
-        skin->skin.joints[cluster_count] = skin->work->model->carrier;
+        skin->skin.joints[cluster_count] = skin->work->fbx_node->carrier;
         skin->skin.inverse_binds[cluster_count] = mu_matrix_identity();
     }
     mu_weights_tidy(joints, weights, skin->slot_count, skin->slot_count, 0);
@@ -144,9 +144,9 @@ static bool weigh_vertices(skinner *skin) {
         mu_primitive *primitive = &work->mesh.primitives[p];
         size_t size = (size_t)primitive->vertex_count * skin->slot_count;
         primitive->influence_count = skin->slot_count;
-        primitive->joints = MU_NEW(&reader->character->arena, uint16_t, size);
-        primitive->weights = MU_NEW(&reader->character->arena, float, size);
-        if (!mu_job_check(reader->job, &reader->character->arena)) {
+        primitive->joints = MU_NEW(&reader->model->arena, uint16_t, size);
+        primitive->weights = MU_NEW(&reader->model->arena, float, size);
+        if (!mu_job_check(reader->job, &reader->model->arena)) {
             return false;
         }
         for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
@@ -166,13 +166,13 @@ static bool same_skin(const mu_skin *a, const mu_skin *b) {
 
 // FBX repeats a skin for each of its meshes.
 static bool store_skin(mu_fbx_mesh_job *work, const mu_skin *skin) {
-    mu_character *character = work->reader->character;
-    size_t count = character->skins.count;
-    if (count == 0 || !same_skin(&character->skins.items[count - 1], skin)) {
-        MU_LIST_PUSH(&character->arena, &character->skins, *skin);
+    mu_model *model = work->reader->model;
+    size_t count = model->skins.count;
+    if (count == 0 || !same_skin(&model->skins.items[count - 1], skin)) {
+        MU_LIST_PUSH(&model->arena, &model->skins, *skin);
     }
-    work->skin = (int32_t)character->skins.count - 1;
-    return mu_job_check(work->reader->job, &character->arena);
+    work->skin = (int32_t)model->skins.count - 1;
+    return mu_job_check(work->reader->job, &model->arena);
 }
 
 static void warn_of_method(const mu_fbx_mesh_job *work, const mu_fbx_object *deformer) {
@@ -188,7 +188,7 @@ static void warn_of_method(const mu_fbx_mesh_job *work, const mu_fbx_object *def
 
 bool mu_fbx_read_skin(mu_fbx_mesh_job *work) {
     mu_fbx_reader *reader = work->reader;
-    mu_arena *kept = &reader->character->arena;
+    mu_arena *kept = &reader->model->arena;
     const mu_fbx_object *deformer = mu_fbx_first_linked(&work->geometry->members, "Deformer", "Skin");
     if (!deformer) {
         return true;
@@ -196,7 +196,7 @@ bool mu_fbx_read_skin(mu_fbx_mesh_job *work) {
     size_t most = mu_fbx_count_linked(&deformer->members, "Deformer", "Cluster") + 1;
     if (most > MU_MAX_NODES) {
         return MU_JOB_FAIL(reader->job, MUSTER_ERROR_LIMIT, "%s: '%s' has more than %d bones; remove some",
-                           reader->character->path, work->model->object->name, MU_MAX_NODES - 1);
+                           reader->model->path, work->fbx_node->object->name, MU_MAX_NODES - 1);
     }
     if (!mu_fbx_spend(&reader->document, most, sizeof(mu_matrix))) {
         return false;

@@ -8,7 +8,7 @@
 
 #define SAME_TIME_SECONDS 5e-5
 
-// The curves on one property of a model or of a blend shape channel.
+// The curves on one property of an FBX node or of a blend shape channel.
 typedef struct driver {
     struct driver *next;  // of the same object
     mu_fbx_vector vector; // for a channel, the first
@@ -22,7 +22,7 @@ typedef struct sampler {
     mu_arena arena; // cleared after each take, like all below
     mu_fbx_take *take;
     driver **drivers;     // by object
-    size_t *scale_tracks; // by model: one more than its track, if that moves its scale from rest
+    size_t *scale_tracks; // by FBX node: one more than its track, if that moves its scale from rest
     double first_key, last_key;
     double start, length;
     MU_LIST(double) times; // of the track in the making
@@ -132,7 +132,7 @@ static bool read_layers(sampler *work, const mu_fbx_object *stack) {
             mu_warn(work->reader->job,
                     "%s: take '%s' has animation layers, and only the first is read; merge them, or bake the "
                     "animation when you export",
-                    work->reader->character->path, stack->name);
+                    work->reader->model->path, stack->name);
             break;
         }
         if (!read_layer(work, layer)) {
@@ -151,8 +151,8 @@ static bool find_range(sampler *work, const mu_fbx_object *stack) {
     work->length = (stop > start ? stop : work->last_key) - work->start;
     return work->length <= MU_FBX_LONGEST_TAKE_SECONDS ||
            MU_JOB_FAIL(reader->job, MUSTER_ERROR_LIMIT,
-                       "%s: take '%s' is longer than %d seconds; export a shorter range",
-                       reader->character->path, stack->name, MU_FBX_LONGEST_TAKE_SECONDS);
+                       "%s: take '%s' is longer than %d seconds; export a shorter range", reader->model->path,
+                       stack->name, MU_FBX_LONGEST_TAKE_SECONDS);
 }
 
 static void add_time(sampler *work, double time) {
@@ -212,7 +212,7 @@ static size_t spread_times(const sampler *work, double *out) {
 }
 
 // Adds a track at the gathered times, and gives it `size` bytes for each in `*samples`.
-static mu_fbx_track *add_track(sampler *work, int32_t model, size_t size, void **samples) {
+static mu_fbx_track *add_track(sampler *work, int32_t fbx_node, size_t size, void **samples) {
     mu_fbx_reader *reader = work->reader;
     if (!MU_LIST_PUSH(&work->arena, &work->times, 0) ||
         !MU_LIST_PUSH(&work->arena, &work->times, work->length) || !mu_job_check(reader->job, &work->arena)) {
@@ -220,7 +220,7 @@ static mu_fbx_track *add_track(sampler *work, int32_t model, size_t size, void *
         return NULL;
     }
     qsort(work->times.items, work->times.count, sizeof(double), compare_times);
-    mu_fbx_track track = {.model = model, .count = spread_times(work, NULL)};
+    mu_fbx_track track = {.fbx_node = fbx_node, .count = spread_times(work, NULL)};
     if (!mu_fbx_spend(&reader->document, track.count, size + sizeof(double))) {
         return NULL;
     }
@@ -246,15 +246,15 @@ static void drive(const sampler *work, const driver *each, double time, double v
     }
 }
 
-static const mu_fbx_track *scale_track(const sampler *work, int32_t model) {
-    size_t number = model == MU_NONE ? 0 : work->scale_tracks[model];
+static const mu_fbx_track *scale_track(const sampler *work, int32_t fbx_node) {
+    size_t number = fbx_node == MU_NONE ? 0 : work->scale_tracks[fbx_node];
     return number ? &work->take->tracks.items[number - 1] : NULL;
 }
 
-static mu_vec3 scale_at(const sampler *work, int32_t model, double time) {
-    const mu_fbx_track *track = scale_track(work, model);
+static mu_vec3 scale_at(const sampler *work, int32_t fbx_node, double time) {
+    const mu_fbx_track *track = scale_track(work, fbx_node);
     if (!track) {
-        return model == MU_NONE ? mu_v3(1, 1, 1) : work->reader->models[model].rest.local.scale;
+        return fbx_node == MU_NONE ? mu_v3(1, 1, 1) : work->reader->fbx_nodes[fbx_node].rest.local.scale;
     }
     size_t low = 0;
     size_t high = track->count - 1;
@@ -266,37 +266,37 @@ static mu_vec3 scale_at(const sampler *work, int32_t model, double time) {
     return mu_lerp(track->placements[low].local.scale, track->placements[high].local.scale, (float)share);
 }
 
-static bool fill_placements(sampler *work, const mu_fbx_model *model, mu_fbx_track *track) {
+static bool fill_placements(sampler *work, const mu_fbx_node *fbx_node, mu_fbx_track *track) {
     for (size_t i = 0; i < track->count; i++) {
         double time = track->times[i];
-        mu_fbx_vectors vectors = model->vectors;
-        for (const driver *each = *drivers_of(work, model->object); each; each = each->next) {
+        mu_fbx_vectors vectors = fbx_node->vectors;
+        for (const driver *each = *drivers_of(work, fbx_node->object); each; each = each->next) {
             drive(work, each, time, vectors.of[each->vector]);
             if (each->vector <= MU_FBX_SCALING) {
                 track->keyed[each->vector] = true;
             }
         }
-        if (!mu_fbx_place(work->reader, model, &vectors, scale_at(work, model->parent, time),
-                          scale_at(work, model->scale_source, time), &track->placements[i])) {
+        if (!mu_fbx_place(work->reader, fbx_node, &vectors, scale_at(work, fbx_node->parent, time),
+                          scale_at(work, fbx_node->scale_source, time), &track->placements[i])) {
             return false;
         }
     }
     for (size_t i = 0; i < track->count; i++) {
-        if (mu_distance(track->placements[i].local.scale, model->rest.local.scale) > 1e-6F) {
-            work->scale_tracks[track->model] = work->take->tracks.count;
+        if (mu_distance(track->placements[i].local.scale, fbx_node->rest.local.scale) > 1e-6F) {
+            work->scale_tracks[track->fbx_node] = work->take->tracks.count;
         }
     }
     return true;
 }
 
 static bool sample_node(sampler *work, int32_t index) {
-    const mu_fbx_model *model = &work->reader->models[index];
-    const mu_fbx_track *inherited[] = {model->plain ? NULL : scale_track(work, model->parent),
-                                       scale_track(work, model->scale_source)};
-    if (!*drivers_of(work, model->object) && !inherited[0] && !inherited[1]) {
+    const mu_fbx_node *fbx_node = &work->reader->fbx_nodes[index];
+    const mu_fbx_track *inherited[] = {fbx_node->plain ? NULL : scale_track(work, fbx_node->parent),
+                                       scale_track(work, fbx_node->scale_source)};
+    if (!*drivers_of(work, fbx_node->object) && !inherited[0] && !inherited[1]) {
         return true;
     }
-    add_driver_times(work, model->object);
+    add_driver_times(work, fbx_node->object);
     for (size_t i = 0; i < MU_COUNT(inherited); i++) {
         for (size_t key = 0; inherited[i] && key < inherited[i]->count; key++) {
             add_time(work, inherited[i]->times[key]);
@@ -308,16 +308,16 @@ static bool sample_node(sampler *work, int32_t index) {
         return false;
     }
     track->placements = samples;
-    return fill_placements(work, model, track);
+    return fill_placements(work, fbx_node, track);
 }
 
 static bool sample_morphs(sampler *work, int32_t index) {
-    const mu_fbx_model *model = &work->reader->models[index];
-    size_t width = model->morphs.count;
+    const mu_fbx_node *fbx_node = &work->reader->fbx_nodes[index];
+    size_t width = fbx_node->morphs.count;
     bool driven = false;
     for (size_t m = 0; m < width; m++) {
-        driven |= *drivers_of(work, model->morphs.items[m].channel) != NULL;
-        add_driver_times(work, model->morphs.items[m].channel);
+        driven |= *drivers_of(work, fbx_node->morphs.items[m].channel) != NULL;
+        add_driver_times(work, fbx_node->morphs.items[m].channel);
     }
     void *samples;
     mu_fbx_track *track = driven ? add_track(work, index, width * sizeof(float), &samples) : NULL;
@@ -326,7 +326,7 @@ static bool sample_morphs(sampler *work, int32_t index) {
     }
     track->weights = samples;
     for (size_t m = 0; m < width; m++) {
-        const mu_fbx_morph *morph = &model->morphs.items[m];
+        const mu_fbx_morph *morph = &fbx_node->morphs.items[m];
         const driver *curves = *drivers_of(work, morph->channel);
         double percent[3] = {morph->at_rest};
         for (size_t i = 0; i < track->count; i++) {
@@ -350,7 +350,7 @@ static bool sample_take(sampler *work, const mu_fbx_object *stack) {
     }
     work->take = MU_NEW(&reader->arena, mu_fbx_take, 1);
     work->drivers = MU_NEW(&work->arena, driver *, reader->scene.object_count);
-    work->scale_tracks = MU_NEW(&work->arena, size_t, reader->model_count);
+    work->scale_tracks = MU_NEW(&work->arena, size_t, reader->fbx_node_count);
     if (!work->take || !work->drivers || !work->scale_tracks) {
         return mu_fail_memory(&reader->job->error);
     }
@@ -359,12 +359,12 @@ static bool sample_take(sampler *work, const mu_fbx_object *stack) {
         return false;
     }
     if (work->first_key > work->last_key) {
-        mu_arena *kept = &reader->character->arena; // exporters leave takes with no keys behind
-        MU_LIST_PUSH(kept, &reader->character->empty_clips, mu_arena_string(kept, stack->name));
+        mu_arena *kept = &reader->model->arena; // exporters leave takes with no keys behind
+        MU_LIST_PUSH(kept, &reader->model->empty_clips, mu_arena_string(kept, stack->name));
         return mu_job_check(reader->job, kept);
     }
     bool done = find_range(work, stack);
-    for (size_t i = 0; done && i < reader->model_count; i++) {
+    for (size_t i = 0; done && i < reader->fbx_node_count; i++) {
         done = sample_node(work, reader->order[i]) && sample_morphs(work, reader->order[i]);
     }
     if (done && work->take->tracks.count > 0) {

@@ -41,8 +41,8 @@ typedef struct mu_fbx_morph {
     double at_rest;
 } mu_fbx_morph;
 
-// Model i is the character's node i.
-typedef struct mu_fbx_model {
+// FBX node i is the model's node i.
+typedef struct mu_fbx_node {
     const mu_fbx_object *object;
     mu_fbx_vectors vectors;
     mu_fbx_placement rest;
@@ -50,16 +50,16 @@ typedef struct mu_fbx_model {
     bool rotation_active; // whether the order and the pre- and post-rotation count
     int32_t parent;
     bool plain;           // whether it inherits its parent's whole matrix
-    int32_t scale_source; // if not: the model whose scale multiplies its own, or MU_NONE
+    int32_t scale_source; // if not: the FBX node whose scale multiplies its own, or MU_NONE
     bool needs_helper;    // a child that is not plain has to escape its uneven scale
     int32_t carrier;      // the node that has its scale: itself, or its helper
     int32_t part_node;    // where its mesh is
     MU_LIST(mu_fbx_morph) morphs;
-} mu_fbx_model;
+} mu_fbx_node;
 
 typedef struct mu_fbx_reader {
     muster_job *job;
-    mu_character *character;
+    mu_model *model;
     mu_arena arena; // scratch, until the file is read
     mu_fbx_document document;
     mu_fbx_scene scene;
@@ -68,14 +68,14 @@ typedef struct mu_fbx_reader {
     mu_transform axes; // from the file's to ours
     double frame_rate;
     double ticks_a_second;
-    mu_fbx_model *models;
-    size_t model_count;
+    mu_fbx_node *fbx_nodes;
+    size_t fbx_node_count;
     int32_t *order; // parents first
     MU_LIST(struct mu_fbx_take *) takes;
 } mu_fbx_reader;
 
 // The steps, in order. Takes are sampled before the nodes are final, as they decide the helpers.
-bool mu_fbx_read_models(mu_fbx_reader *reader);
+bool mu_fbx_read_nodes(mu_fbx_reader *reader);
 bool mu_fbx_find_morphs(mu_fbx_reader *reader);
 bool mu_fbx_sample_takes(mu_fbx_reader *reader);
 bool mu_fbx_finish_nodes(mu_fbx_reader *reader);
@@ -83,19 +83,19 @@ bool mu_fbx_read_materials(mu_fbx_reader *reader);
 bool mu_fbx_read_meshes(mu_fbx_reader *reader);
 bool mu_fbx_make_clips(mu_fbx_reader *reader);
 
-// The model's mesh geometry, or NULL.
-mu_fbx_object *mu_fbx_model_geometry(const mu_fbx_model *model);
+// The FBX node's mesh geometry, or NULL.
+mu_fbx_object *mu_fbx_node_geometry(const mu_fbx_node *fbx_node);
 
 // `order` is FBX's: 0 turns about X, then Y, then Z.
 mu_quat mu_fbx_euler(const double degrees[3], uint32_t order);
 
-// Places a model, given the full scales of its parent and its scale source at that moment, and notes
+// Places an FBX node, given the full scales of its parent and its scale source at that moment, and notes
 // whether the parent needs a helper.
-bool mu_fbx_place(mu_fbx_reader *reader, const mu_fbx_model *model, const mu_fbx_vectors *vectors,
+bool mu_fbx_place(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors,
                   mu_vec3 parent_scale, mu_vec3 source_scale, mu_fbx_placement *placement);
 
 // The transform of the model's node. Its helper, if it has one, takes `placement->local.scale`.
-mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_model *model,
+mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_node *fbx_node,
                                    const mu_fbx_placement *placement);
 
 float mu_fbx_morph_weight(const mu_fbx_morph *morph, double percent);
@@ -104,7 +104,7 @@ float mu_fbx_morph_weight(const mu_fbx_morph *morph, double percent);
 typedef struct mu_fbx_mesh_job {
     mu_fbx_reader *reader;
     mu_arena arena;
-    mu_fbx_model *model;
+    mu_fbx_node *fbx_node;
     const mu_fbx_object *geometry;
     mu_matrix to_node;         // from the points in the file, to metres
     mu_matrix to_normal_space; // the same without the change of unit, for directions

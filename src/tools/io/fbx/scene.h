@@ -22,7 +22,7 @@ struct mu_fbx_object {
     mu_bytes subtype;
     mu_fbx_links members; // what is connected to it, in the file's order
     mu_fbx_links owners;  // what it is connected to
-    int32_t made;         // what it became in the character, as an index, or -1
+    int32_t made;         // what it became in the model, as an index, or -1
 };
 
 typedef struct mu_fbx_scene {

@@ -59,7 +59,7 @@ static void write_header(mu_fbx_emitter *emit) {
 }
 
 static double clip_ticks(const mu_fbx_writer *writer, size_t clip) {
-    const mu_clip *clips = writer->character->clips.items;
+    const mu_clip *clips = writer->model->clips.items;
     return (double)mu_fbx_ticks(writer, (double)clips[clip].end - clips[clip].start);
 }
 
@@ -81,7 +81,7 @@ static void write_settings(mu_fbx_writer *writer) {
     mu_fbx_number_property(emit, "TimeMode", MU_FBX_ENUM, writer->frame_rate.mode);
     mu_fbx_number_property(emit, "TimeSpanStart", MU_FBX_TIME, 0);
     mu_fbx_number_property(emit, "TimeSpanStop", MU_FBX_TIME,
-                           writer->character->clips.count ? clip_ticks(writer, 0) : MU_FBX_TICKS_A_SECOND);
+                           writer->model->clips.count ? clip_ticks(writer, 0) : MU_FBX_TICKS_A_SECOND);
     mu_fbx_number_property(emit, "CustomFrameRate", MU_FBX_DOUBLE, writer->frame_rate.frames);
     mu_fbx_close(emit);
     mu_fbx_close(emit);
@@ -124,7 +124,7 @@ static void write_objects(mu_fbx_writer *writer) {
     size_t count_ends[MU_FBX_OBJECT_TYPE_COUNT + 1];
     write_definitions(emit, count_ends);
     mu_fbx_open(emit, "Objects");
-    mu_fbx_write_models(writer);
+    mu_fbx_write_nodes(writer);
     for (size_t i = 0; i < writer->meshes.count; i++) {
         mu_fbx_write_mesh(writer, &writer->meshes.items[i]);
     }
@@ -159,7 +159,7 @@ static void write_takes(mu_fbx_writer *writer) {
     mu_fbx_emitter *emit = &writer->emit;
     mu_fbx_open(emit, "Takes");
     mu_fbx_text_record(emit, "Current", "");
-    for (size_t clip = 0; clip < writer->character->clips.count && !writer->arena.failed; clip++) {
+    for (size_t clip = 0; clip < writer->model->clips.count && !writer->arena.failed; clip++) {
         mu_fbx_open(emit, "Take");
         mu_fbx_put_text(emit, writer->take_names[clip]);
         mu_fbx_text_record(emit, "FileName", "");
@@ -174,13 +174,13 @@ static void write_takes(mu_fbx_writer *writer) {
     mu_fbx_close(emit);
 }
 
-static bool check_clip_lengths(muster_job *job, const mu_character *character) {
-    for (size_t i = 0; i < character->clips.count; i++) {
-        const mu_clip *clip = &character->clips.items[i];
+static bool check_clip_lengths(muster_job *job, const mu_model *model) {
+    for (size_t i = 0; i < model->clips.count; i++) {
+        const mu_clip *clip = &model->clips.items[i];
         if (!(clip->end - clip->start <= MU_FBX_LONGEST_TAKE_SECONDS)) {
             return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT,
                                "%s: clip '%s' is longer than the limit for FBX of %d seconds; shorten it",
-                               character->path, clip->name, MU_FBX_LONGEST_TAKE_SECONDS);
+                               model->path, clip->name, MU_FBX_LONGEST_TAKE_SECONDS);
         }
     }
     return true;
@@ -201,7 +201,7 @@ static bool write_file(mu_fbx_writer *writer) {
     if (writer->emit.out.size > INT32_MAX) {
         return MU_JOB_FAIL(writer->job, MUSTER_ERROR_LIMIT,
                            "%s: as FBX it would pass the limit of 2 GiB; leave out some clips",
-                           writer->character->path);
+                           writer->model->path);
     }
     if (!mu_job_check(writer->job, &writer->arena) || !mu_job_check(writer->job, writer->emit.out.arena)) {
         return false;
@@ -209,28 +209,28 @@ static bool write_file(mu_fbx_writer *writer) {
     return !writer->emit.has_extreme_number ||
            MU_JOB_FAIL(writer->job, MUSTER_ERROR_DATA,
                        "%s: as FBX it would hold a NaN or a vast number; check it for extreme values",
-                       writer->character->path);
+                       writer->model->path);
 }
 
-bool mu_fbx_write(muster_job *job, mu_arena *arena, const mu_character *character,
-                  const mu_fbx_options *options, mu_bytes *bytes) {
+bool mu_fbx_write(muster_job *job, mu_arena *arena, const mu_model *model, const mu_fbx_options *options,
+                  mu_bytes *bytes) {
     mu_fbx_writer writer = {
         .job = job,
-        .character = character,
-        .lod_group = options && options->lod_group && character->level_count > 1,
+        .model = model,
+        .lod_group = options && options->lod_group && model->level_count > 1,
         .arena = mu_job_arena(job),
         .emit = {.out = mu_buffer_make(arena)},
-        .frame_rate = mu_fbx_find_frame_rate(character),
+        .frame_rate = mu_fbx_find_frame_rate(model),
         .last_id = DOCUMENT_ID,
     };
-    bool done = check_clip_lengths(job, character) && write_file(&writer);
+    bool done = check_clip_lengths(job, model) && write_file(&writer);
     *bytes = mu_buffer_bytes(&writer.emit.out);
     mu_arena_clear(&writer.arena);
     return done;
 }
 
-bool mu_fbx_save(muster_job *job, const mu_character *character, const char *path, mu_outputs *outputs) {
+bool mu_fbx_save(muster_job *job, const mu_model *model, const char *path, mu_outputs *outputs) {
     mu_bytes bytes;
-    return mu_fbx_write(job, &outputs->arena, character, NULL, &bytes) &&
+    return mu_fbx_write(job, &outputs->arena, model, NULL, &bytes) &&
            mu_outputs_add(job, outputs, path, bytes);
 }

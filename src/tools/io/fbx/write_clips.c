@@ -33,12 +33,12 @@ static bool is_on_frame(double seconds, double rate) {
     return fabs(remainder(seconds * rate, 1)) < NEAR_A_FRAME;
 }
 
-mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_character *character) {
+mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_model *model) {
     static const mu_fbx_frame_rate rates[] = {{30, 6}, {24, 11}, {25, 10}, {60, 3},
                                               {50, 4}, {48, 5},  {120, 1}};
     double hits[MU_COUNT(rates)] = {0};
-    for (size_t c = 0; c < character->clips.count; c++) {
-        const mu_clip *clip = &character->clips.items[c];
+    for (size_t c = 0; c < model->clips.count; c++) {
+        const mu_clip *clip = &model->clips.items[c];
         for (uint32_t i = 0; i < clip->channel_count; i++) {
             for (uint32_t k = 0; k < clip->channels[i].key_count; k++) {
                 for (size_t r = 0; r < MU_COUNT(rates); r++) {
@@ -192,7 +192,7 @@ static void sample_vector(const mu_channel *channel, mu_target target, const mu_
                       target == MU_SCALE ? 1 : MU_FBX_UNITS_A_METRE);
 }
 
-static void write_node_curves(take_writer *take, const mu_fbx_out_model *model,
+static void write_node_curves(take_writer *take, const mu_fbx_out_node *fbx_node,
                               const node_channels channels) {
     if (!choose_keys(take, channels, MU_MORPH_WEIGHTS)) {
         return;
@@ -201,19 +201,19 @@ static void write_node_curves(take_writer *take, const mu_fbx_out_model *model,
     float *values = MU_NEW(&take->arena, float, 3 * count);
     for (mu_target target = MU_TRANSLATION; values && target <= MU_SCALE; target++) {
         double vector[3] = {0, 0, 0};
-        sample_vector(NULL, target, &model->rest, 0, vector);
+        sample_vector(NULL, target, &fbx_node->rest, 0, vector);
         for (size_t k = 0; k < count; k++) {
-            sample_vector(channels[target], target, &model->rest, take->keys.items[k].time, vector);
+            sample_vector(channels[target], target, &fbx_node->rest, take->keys.items[k].time, vector);
             for (size_t axis = 0; axis < 3; axis++) {
                 values[axis * count + k] = (float)vector[axis];
             }
         }
-        write_property(take, model->id, target, values);
+        write_property(take, fbx_node->id, target, values);
     }
 }
 
 static void write_morph_curves(take_writer *take, const mu_fbx_out_mesh *mesh, const mu_channel *channel) {
-    uint32_t morph_count = take->writer->character->meshes.items[mesh->part.mesh].morph_count;
+    uint32_t morph_count = take->writer->model->meshes.items[mesh->part.mesh].morph_count;
     uint32_t width = channel ? channel->width : 0;
     if (!choose_keys(take, &channel, 1)) {
         return;
@@ -265,17 +265,17 @@ static void index_channels(const mu_clip *clip, node_channels *channels) {
 // What any clip moves is keyed in every take. Otherwise Blender leaves it as the take before did.
 static void write_take(mu_fbx_writer *writer, size_t index, node_channels *anywhere,
                        node_channels *channels) {
-    const mu_character *character = writer->character;
-    const mu_clip *clip = &character->clips.items[index];
+    const mu_model *model = writer->model;
+    const mu_clip *clip = &model->clips.items[index];
     take_writer take = {writer, mu_job_arena(writer->job), clip,
                         .layer = write_stack(writer, clip, writer->take_names[index])};
-    memset(channels, 0, character->nodes.count * sizeof *channels);
+    memset(channels, 0, model->nodes.count * sizeof *channels);
     index_channels(clip, channels);
-    for (size_t node = 0; node < character->nodes.count; node++) {
+    for (size_t node = 0; node < model->nodes.count; node++) {
         bool moves =
             anywhere[node][MU_TRANSLATION] || anywhere[node][MU_ROTATION] || anywhere[node][MU_SCALE];
-        if (moves && writer->models.items[node].role != MU_FBX_LEFT_OUT) {
-            write_node_curves(&take, &writer->models.items[node], channels[node]);
+        if (moves && writer->fbx_nodes.items[node].role != MU_FBX_LEFT_OUT) {
+            write_node_curves(&take, &writer->fbx_nodes.items[node], channels[node]);
             start_afresh(&take);
         }
     }
@@ -290,7 +290,7 @@ static void write_take(mu_fbx_writer *writer, size_t index, node_channels *anywh
 
 // Takes are told apart by name alone.
 static const char *take_name(mu_fbx_writer *writer, size_t index) {
-    const mu_clip *clips = writer->character->clips.items;
+    const mu_clip *clips = writer->model->clips.items;
     bool usable = clips[index].name[0];
     for (size_t earlier = 0; usable && earlier < index; earlier++) {
         usable = strcmp(clips[earlier].name, clips[index].name) != 0;
@@ -300,15 +300,15 @@ static const char *take_name(mu_fbx_writer *writer, size_t index) {
 }
 
 void mu_fbx_write_clips(mu_fbx_writer *writer) {
-    const mu_character *character = writer->character;
-    node_channels *anywhere = MU_NEW(&writer->arena, node_channels, character->nodes.count);
-    node_channels *channels = MU_NEW(&writer->arena, node_channels, character->nodes.count);
-    writer->take_names = MU_NEW(&writer->arena, const char *, character->clips.count);
-    for (size_t i = 0; i < character->clips.count && !writer->arena.failed; i++) {
-        index_channels(&character->clips.items[i], anywhere);
+    const mu_model *model = writer->model;
+    node_channels *anywhere = MU_NEW(&writer->arena, node_channels, model->nodes.count);
+    node_channels *channels = MU_NEW(&writer->arena, node_channels, model->nodes.count);
+    writer->take_names = MU_NEW(&writer->arena, const char *, model->clips.count);
+    for (size_t i = 0; i < model->clips.count && !writer->arena.failed; i++) {
+        index_channels(&model->clips.items[i], anywhere);
         writer->take_names[i] = take_name(writer, i);
     }
-    for (size_t i = 0; i < character->clips.count && !writer->arena.failed; i++) {
+    for (size_t i = 0; i < model->clips.count && !writer->arena.failed; i++) {
         write_take(writer, i, anywhere, channels);
     }
 }

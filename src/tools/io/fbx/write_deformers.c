@@ -38,19 +38,19 @@ static void gather_vertex(deformer_writer *out, const mu_primitive *primitive, s
 
 // Blender makes the node above the bones its armature, and takes that one's bind matrix from here.
 static mu_matrix armature_bind(const mu_fbx_writer *writer, int32_t bone) {
-    while (bone != MU_NONE && writer->models.items[bone].role == MU_FBX_BONE) {
-        bone = writer->models.items[bone].parent;
+    while (bone != MU_NONE && writer->fbx_nodes.items[bone].role == MU_FBX_BONE) {
+        bone = writer->fbx_nodes.items[bone].parent;
     }
-    return bone == MU_NONE ? mu_matrix_identity() : writer->models.items[bone].bind;
+    return bone == MU_NONE ? mu_matrix_identity() : writer->fbx_nodes.items[bone].bind;
 }
 
 static void write_cluster(deformer_writer *out, int64_t skin, uint32_t joint, const cluster *members) {
     mu_fbx_writer *writer = out->writer;
     mu_fbx_emitter *emit = &writer->emit;
-    const mu_fbx_out_model *bone = &writer->models.items[out->placed->skin.joints[joint]];
-    mu_matrix from_model;
-    mu_matrix_invert(&out->placed->to_model, &from_model);
-    mu_matrix to_bone = mu_matrix_multiply(&out->placed->skin.inverse_binds[joint], &from_model);
+    const mu_fbx_out_node *bone = &writer->fbx_nodes.items[out->placed->skin.joints[joint]];
+    mu_matrix from_node;
+    mu_matrix_invert(&out->placed->to_node, &from_node);
+    mu_matrix to_bone = mu_matrix_multiply(&out->placed->skin.inverse_binds[joint], &from_node);
     mu_matrix armature = armature_bind(writer, out->placed->skin.joints[joint]);
 
     int64_t id = mu_fbx_open_object(writer, MU_FBX_DEFORMER, bone->name, "SubDeformer", "Cluster");
@@ -105,7 +105,7 @@ typedef struct shape {
 } shape;
 
 static void gather_shape(const deformer_writer *out, uint32_t index, shape *moved) {
-    const mu_matrix *to_model = &out->placed->to_model;
+    const mu_matrix *to_node = &out->placed->to_node;
     const mu_vec3 still = {0, 0, 0};
     int32_t point = 0;
     moved->count = 0;
@@ -117,9 +117,9 @@ static void gather_shape(const deformer_writer *out, uint32_t index, shape *move
             mu_vec3 normal = morph->normals ? morph->normals[vertex] : still;
             // The first point is always listed, as importers drop a shape that has none.
             if (point == 0 || mu_length(position) > 0 || mu_length(normal) > 0) {
-                mu_fbx_store_vec3(moved->positions + 3 * moved->count, mu_matrix_vector(to_model, position),
+                mu_fbx_store_vec3(moved->positions + 3 * moved->count, mu_matrix_vector(to_node, position),
                                   MU_FBX_UNITS_A_METRE);
-                mu_fbx_store_vec3(moved->normals + 3 * moved->count, mu_matrix_normal(to_model, normal),
+                mu_fbx_store_vec3(moved->normals + 3 * moved->count, mu_matrix_normal(to_node, normal),
                                   mu_length(normal));
                 moved->points[moved->count++] = point;
             }
@@ -178,8 +178,8 @@ void mu_fbx_write_deformers(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, int64_
     deformer_writer out = {.writer = writer,
                            .arena = mu_job_arena(writer->job),
                            .placed = mesh,
-                           .mesh = &writer->character->meshes.items[mesh->part.mesh],
-                           .name = writer->models.items[mesh->model].name,
+                           .mesh = &writer->model->meshes.items[mesh->part.mesh],
+                           .name = writer->fbx_nodes.items[mesh->fbx_node].name,
                            .geometry = geometry};
     if (out.mesh->morph_count > 0) {
         write_blend_shapes(&out, vertex_count);

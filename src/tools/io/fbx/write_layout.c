@@ -5,25 +5,26 @@
 
 #include <string.h>
 
-static int32_t add_model(mu_fbx_writer *writer, const char *name, mu_fbx_role role, int32_t parent) {
-    mu_fbx_out_model model = {name, role, parent, mu_transform_identity(), .bind = mu_matrix_identity()};
+static int32_t add_fbx_node(mu_fbx_writer *writer, const char *name, mu_fbx_role role, int32_t parent) {
+    mu_fbx_out_node fbx_node = {name, role, parent, mu_transform_identity(), .bind = mu_matrix_identity()};
     if (parent != MU_NONE) {
-        model.bind = writer->models.items[parent].bind;
+        fbx_node.bind = writer->fbx_nodes.items[parent].bind;
     }
-    return name && MU_LIST_PUSH(&writer->arena, &writer->models, model) ? (int32_t)writer->models.count - 1
-                                                                        : MU_NONE;
+    return name && MU_LIST_PUSH(&writer->arena, &writer->fbx_nodes, fbx_node)
+               ? (int32_t)writer->fbx_nodes.count - 1
+               : MU_NONE;
 }
 
 static bool add_nodes(mu_fbx_writer *writer) {
-    for (size_t i = 0; i < writer->character->nodes.count; i++) {
-        const mu_node *node = &writer->character->nodes.items[i];
+    for (size_t i = 0; i < writer->model->nodes.count; i++) {
+        const mu_node *node = &writer->model->nodes.items[i];
         const char *name = node->name[0] ? node->name : mu_arena_format(&writer->arena, "node%zu", i);
-        if (add_model(writer, name, MU_FBX_EMPTY, MU_NONE) == MU_NONE) {
+        if (add_fbx_node(writer, name, MU_FBX_EMPTY, MU_NONE) == MU_NONE) {
             return false;
         }
-        writer->models.items[i].parent = node->parent;
-        writer->models.items[i].rest = node->rest;
-        writer->models.items[i].bind = writer->rest.worlds[i];
+        writer->fbx_nodes.items[i].parent = node->parent;
+        writer->fbx_nodes.items[i].rest = node->rest;
+        writer->fbx_nodes.items[i].bind = writer->rest.worlds[i];
     }
     return true;
 }
@@ -39,11 +40,11 @@ static bool has_triangles(const mu_mesh *mesh) {
 
 // Under a LOD group a rigid part has left its node, so it is skinned to it.
 static mu_skin skin_of(mu_fbx_writer *writer, const mu_part *part) {
-    const mu_character *character = writer->character;
+    const mu_model *model = writer->model;
     if (part->skin != MU_NONE) {
-        return character->skins.items[part->skin];
+        return model->skins.items[part->skin];
     }
-    if (!writer->lod_group || (character->skins.count == 0 && character->clips.count == 0)) {
+    if (!writer->lod_group || (model->skins.count == 0 && model->clips.count == 0)) {
         return (mu_skin){0};
     }
     mu_matrix identity = mu_matrix_identity();
@@ -54,18 +55,18 @@ static mu_skin skin_of(mu_fbx_writer *writer, const mu_part *part) {
 }
 
 static bool list_meshes(mu_fbx_writer *writer) {
-    const mu_character *character = writer->character;
-    for (uint32_t level = 0; level < character->level_count; level++) {
-        for (size_t i = 0; i < character->levels[level].parts.count; i++) {
-            const mu_part *part = &character->levels[level].parts.items[i];
+    const mu_model *model = writer->model;
+    for (uint32_t level = 0; level < model->level_count; level++) {
+        for (size_t i = 0; i < model->levels[level].parts.count; i++) {
+            const mu_part *part = &model->levels[level].parts.items[i];
             mu_fbx_out_mesh mesh = {.part = *part,
                                     .level = level,
                                     .skin = skin_of(writer, part),
-                                    .to_model = mu_matrix_identity()};
-            if (has_triangles(&character->meshes.items[part->mesh])) {
+                                    .to_node = mu_matrix_identity()};
+            if (has_triangles(&model->meshes.items[part->mesh])) {
                 MU_LIST_PUSH(&writer->arena, &writer->meshes, mesh);
             }
-            writer->models.items[part->node].part_count++;
+            writer->fbx_nodes.items[part->node].part_count++;
         }
     }
     return !writer->arena.failed;
@@ -74,90 +75,91 @@ static bool list_meshes(mu_fbx_writer *writer) {
 // Blender needs all of a skin's joints in one armature, so the nodes that join them are bones too.
 // `below` is scratch for a count a node.
 static void mark_joints(mu_fbx_writer *writer, const mu_skin *skin, uint32_t *below) {
-    mu_fbx_out_model *models = writer->models.items;
-    size_t node_count = writer->character->nodes.count;
+    mu_fbx_out_node *fbx_nodes = writer->fbx_nodes.items;
+    size_t node_count = writer->model->nodes.count;
     memset(below, 0, node_count * sizeof *below);
     for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
-        models[skin->joints[joint]].role = MU_FBX_BONE;
+        fbx_nodes[skin->joints[joint]].role = MU_FBX_BONE;
         below[skin->joints[joint]]++;
     }
     for (size_t i = node_count; i-- > 0;) {
         int32_t node = writer->rest.order[i];
         if (below[node] > 0 && below[node] < skin->joint_count) {
-            models[node].role = MU_FBX_BONE;
+            fbx_nodes[node].role = MU_FBX_BONE;
         }
-        if (models[node].parent != MU_NONE) {
-            below[models[node].parent] += below[node];
+        if (fbx_nodes[node].parent != MU_NONE) {
+            below[fbx_nodes[node].parent] += below[node];
         }
     }
 }
 
 static bool mark_bones(mu_fbx_writer *writer) {
-    mu_fbx_out_model *models = writer->models.items;
-    size_t node_count = writer->character->nodes.count;
+    mu_fbx_out_node *fbx_nodes = writer->fbx_nodes.items;
+    size_t node_count = writer->model->nodes.count;
     uint32_t *below = MU_NEW(&writer->arena, uint32_t, node_count);
     for (size_t i = 0; below && i < writer->meshes.count; i++) {
         mark_joints(writer, &writer->meshes.items[i].skin, below);
     }
     for (size_t i = 0; i < node_count; i++) { // end bones and sockets
-        mu_fbx_out_model *model = &models[writer->rest.order[i]];
-        if (model->parent != MU_NONE && models[model->parent].role == MU_FBX_BONE && model->part_count == 0) {
-            model->role = MU_FBX_BONE;
+        mu_fbx_out_node *fbx_node = &fbx_nodes[writer->rest.order[i]];
+        if (fbx_node->parent != MU_NONE && fbx_nodes[fbx_node->parent].role == MU_FBX_BONE &&
+            fbx_node->part_count == 0) {
+            fbx_node->role = MU_FBX_BONE;
         }
     }
     return below != NULL;
 }
 
-static bool add_lod_group(mu_fbx_writer *writer, int32_t *level_models) {
-    int32_t group = add_model(writer, "LODGroup", MU_FBX_LOD_GROUP, MU_NONE);
-    for (uint32_t level = 0; group != MU_NONE && level < writer->character->level_count; level++) {
+static bool add_lod_group(mu_fbx_writer *writer, int32_t *level_nodes) {
+    int32_t group = add_fbx_node(writer, "LODGroup", MU_FBX_LOD_GROUP, MU_NONE);
+    for (uint32_t level = 0; group != MU_NONE && level < writer->model->level_count; level++) {
         const char *name = mu_arena_format(&writer->arena, "Level%u", level);
-        level_models[level] = add_model(writer, name, MU_FBX_EMPTY, group);
+        level_nodes[level] = add_fbx_node(writer, name, MU_FBX_EMPTY, group);
     }
     return !writer->arena.failed;
 }
 
-static bool place_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, const int32_t *level_models) {
-    const mu_fbx_out_model *node = &writer->models.items[mesh->part.node];
+static bool place_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, const int32_t *level_nodes) {
+    const mu_fbx_out_node *node = &writer->fbx_nodes.items[mesh->part.node];
     size_t stem_length = strlen(node->name);
     int32_t named_level = mu_level_in_name(node->name, &stem_length);
-    bool has_levels = writer->character->level_count > 1;
+    bool has_levels = writer->model->level_count > 1;
     bool is_free = node->role == MU_FBX_EMPTY && node->part_count == 1 && !writer->lod_group;
     if (is_free && (!has_levels || named_level == (int32_t)mesh->level)) {
-        mesh->model = mesh->part.node;
-        writer->models.items[mesh->model].role = MU_FBX_MESH;
+        mesh->fbx_node = mesh->part.node;
+        writer->fbx_nodes.items[mesh->fbx_node].role = MU_FBX_MESH;
         return true;
     }
     const char *name =
         has_levels ? mu_arena_format(&writer->arena, "%.*s_LOD%u", (int)stem_length, node->name, mesh->level)
                    : mu_arena_format(&writer->arena, "%s_mesh", node->name);
     if (writer->lod_group && mesh->skin.joint_count == 0) {
-        mesh->to_model = node->bind;
+        mesh->to_node = node->bind;
     }
-    mesh->model =
-        add_model(writer, name, MU_FBX_MESH, writer->lod_group ? level_models[mesh->level] : mesh->part.node);
-    return mesh->model != MU_NONE;
+    mesh->fbx_node = add_fbx_node(writer, name, MU_FBX_MESH,
+                                  writer->lod_group ? level_nodes[mesh->level] : mesh->part.node);
+    return mesh->fbx_node != MU_NONE;
 }
 
 // An importer would take an empty node with a level's name for that level, or rename the real one.
 static void retire_level_names(mu_fbx_writer *writer) {
-    mu_fbx_out_model *models = writer->models.items;
-    bool *has_children = MU_NEW(&writer->arena, bool, writer->models.count);
-    for (size_t i = 0; has_children && i < writer->models.count; i++) {
-        if (models[i].parent != MU_NONE) {
-            has_children[models[i].parent] = true;
+    mu_fbx_out_node *fbx_nodes = writer->fbx_nodes.items;
+    bool *has_children = MU_NEW(&writer->arena, bool, writer->fbx_nodes.count);
+    for (size_t i = 0; has_children && i < writer->fbx_nodes.count; i++) {
+        if (fbx_nodes[i].parent != MU_NONE) {
+            has_children[fbx_nodes[i].parent] = true;
         }
     }
-    for (size_t i = 0; has_children && i < writer->character->nodes.count; i++) {
+    for (size_t i = 0; has_children && i < writer->model->nodes.count; i++) {
         size_t stem_length;
-        if (models[i].role == MU_FBX_MESH || mu_level_in_name(models[i].name, &stem_length) < 0) {
+        if (fbx_nodes[i].role == MU_FBX_MESH || mu_level_in_name(fbx_nodes[i].name, &stem_length) < 0) {
             continue;
         }
-        if (models[i].part_count > 0 && writer->character->level_count > 1) {
-            models[i].name = mu_arena_substring(&writer->arena, models[i].name, stem_length);
+        if (fbx_nodes[i].part_count > 0 && writer->model->level_count > 1) {
+            fbx_nodes[i].name = mu_arena_substring(&writer->arena, fbx_nodes[i].name, stem_length);
         }
-        if (models[i].role == MU_FBX_EMPTY && !has_children[i]) {
-            models[i].role = MU_FBX_LEFT_OUT;
+        if (fbx_nodes[i].role == MU_FBX_EMPTY && !has_children[i]) {
+            fbx_nodes[i].role = MU_FBX_LEFT_OUT;
         }
     }
 }
@@ -178,7 +180,7 @@ static uint32_t topmost_joint(const mu_fbx_writer *writer, const mu_skin *skin) 
     uint32_t best_depth = UINT32_MAX;
     for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
         uint32_t depth = 0;
-        for (int32_t at = skin->joints[joint]; at != MU_NONE; at = writer->models.items[at].parent) {
+        for (int32_t at = skin->joints[joint]; at != MU_NONE; at = writer->fbx_nodes.items[at].parent) {
             depth++;
         }
         best = depth < best_depth ? joint : best;
@@ -192,14 +194,14 @@ static uint32_t topmost_joint(const mu_fbx_writer *writer, const mu_skin *skin) 
 static mu_matrix find_bind_space(const mu_fbx_writer *writer, const mu_fbx_out_mesh *mesh) {
     const mu_skin *skin = &mesh->skin;
     for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
-        const mu_fbx_out_model *bone = &writer->models.items[skin->joints[joint]];
+        const mu_fbx_out_node *bone = &writer->fbx_nodes.items[skin->joints[joint]];
         if (bone->is_bound) {
             return mu_matrix_multiply(&bone->bind, &skin->inverse_binds[joint]);
         }
     }
     uint32_t top = topmost_joint(writer, skin);
     mu_matrix at_rest =
-        mu_matrix_multiply(&writer->models.items[skin->joints[top]].bind, &skin->inverse_binds[top]);
+        mu_matrix_multiply(&writer->fbx_nodes.items[skin->joints[top]].bind, &skin->inverse_binds[top]);
     mu_matrix identity = mu_matrix_identity();
     const mu_matrix *node = &writer->rest.worlds[mesh->part.node]; // FBX's way; glTF's is the identity
     const mu_matrix *usual =
@@ -210,16 +212,16 @@ static mu_matrix find_bind_space(const mu_fbx_writer *writer, const mu_fbx_out_m
 
 static void bind_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh) {
     mu_matrix space = find_bind_space(writer, mesh);
-    mu_matrix to_model;
+    mu_matrix to_node;
     mu_matrix unused;
-    mu_matrix_invert(&writer->models.items[mesh->model].bind, &to_model);
-    to_model = mu_matrix_multiply(&to_model, &space);
-    if (mu_matrix_invert(&to_model, &unused)) {
-        mesh->to_model = to_model;
+    mu_matrix_invert(&writer->fbx_nodes.items[mesh->fbx_node].bind, &to_node);
+    to_node = mu_matrix_multiply(&to_node, &space);
+    if (mu_matrix_invert(&to_node, &unused)) {
+        mesh->to_node = to_node;
     }
-    writer->models.items[mesh->model].is_bound = true;
+    writer->fbx_nodes.items[mesh->fbx_node].is_bound = true;
     for (uint32_t joint = 0; joint < mesh->skin.joint_count; joint++) {
-        mu_fbx_out_model *bone = &writer->models.items[mesh->skin.joints[joint]];
+        mu_fbx_out_node *bone = &writer->fbx_nodes.items[mesh->skin.joints[joint]];
         mu_matrix to_mesh;
         if (!bone->is_bound && mu_matrix_invert(&mesh->skin.inverse_binds[joint], &to_mesh)) {
             bone->bind = mu_matrix_multiply(&space, &to_mesh);
@@ -231,21 +233,22 @@ static void bind_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh) {
 // A node that no skin binds keeps its rest transform beneath its parent. A bone is bound without its
 // scale, which then belongs to the pose: Blender's bones have no scale at rest.
 static void follow_bound_parents(mu_fbx_writer *writer) {
-    mu_fbx_out_model *models = writer->models.items;
-    for (size_t i = 0; i < writer->models.count; i++) {
-        mu_fbx_out_model *model =
-            &models[i < writer->character->nodes.count ? (size_t)writer->rest.order[i] : i];
-        if (model->is_bound) {
+    mu_fbx_out_node *fbx_nodes = writer->fbx_nodes.items;
+    for (size_t i = 0; i < writer->fbx_nodes.count; i++) {
+        mu_fbx_out_node *fbx_node =
+            &fbx_nodes[i < writer->model->nodes.count ? (size_t)writer->rest.order[i] : i];
+        if (fbx_node->is_bound) {
             continue;
         }
-        mu_transform rest = model->rest;
-        if (model->role == MU_FBX_BONE) {
+        mu_transform rest = fbx_node->rest;
+        if (fbx_node->role == MU_FBX_BONE) {
             rest.scale =
                 mu_v3(copysignf(1, rest.scale.x), copysignf(1, rest.scale.y), copysignf(1, rest.scale.z));
         }
         mu_matrix local = mu_matrix_from_transform(&rest);
-        model->bind =
-            model->parent == MU_NONE ? local : mu_matrix_multiply(&models[model->parent].bind, &local);
+        fbx_node->bind = fbx_node->parent == MU_NONE
+                             ? local
+                             : mu_matrix_multiply(&fbx_nodes[fbx_node->parent].bind, &local);
     }
 }
 
@@ -261,7 +264,7 @@ static void bind_meshes(mu_fbx_writer *writer) {
     for (size_t i = 0; i < writer->meshes.count; i++) {
         mu_fbx_out_mesh *mesh = &writer->meshes.items[i];
         if (mesh->part.skin == MU_NONE && mesh->skin.joint_count > 0) {
-            writer->models.items[mesh->part.node].is_bound = true;
+            writer->fbx_nodes.items[mesh->part.node].is_bound = true;
             bind_mesh(writer, mesh);
         }
     }
@@ -269,7 +272,7 @@ static void bind_meshes(mu_fbx_writer *writer) {
 
 // Blender connects a bone that is bound exactly on its parent's Y axis, and then ignores its
 // translation. A few parts in a million to the side are enough to keep it free.
-static void loosen(mu_fbx_out_model *bone, const mu_fbx_out_model *parent) {
+static void loosen(mu_fbx_out_node *bone, const mu_fbx_out_node *parent) {
     mu_vec3 position = mu_matrix_column(&bone->bind, 3);
     mu_vec3 offset = mu_sub(position, mu_matrix_column(&parent->bind, 3));
     mu_vec3 along = mu_normalize(mu_matrix_column(&parent->bind, 1));
@@ -283,26 +286,25 @@ static void loosen(mu_fbx_out_model *bone, const mu_fbx_out_model *parent) {
 }
 
 static void loosen_bones(mu_fbx_writer *writer) {
-    for (size_t i = 0; i < writer->character->nodes.count; i++) {
-        mu_fbx_out_model *model = &writer->models.items[writer->rest.order[i]];
-        if (model->role == MU_FBX_BONE && model->parent != MU_NONE) {
-            loosen(model, &writer->models.items[model->parent]);
+    for (size_t i = 0; i < writer->model->nodes.count; i++) {
+        mu_fbx_out_node *fbx_node = &writer->fbx_nodes.items[writer->rest.order[i]];
+        if (fbx_node->role == MU_FBX_BONE && fbx_node->parent != MU_NONE) {
+            loosen(fbx_node, &writer->fbx_nodes.items[fbx_node->parent]);
         }
     }
 }
 
 bool mu_fbx_lay_out(mu_fbx_writer *writer) {
-    const mu_character *character = writer->character;
-    int32_t level_models[MUSTER_MAX_LEVELS] = {0};
-    writer->material_ids = MU_NEW(&writer->arena, int64_t, character->materials.count + 1);
-    writer->video_ids = MU_NEW(&writer->arena, int64_t, character->images.count);
-    if (!mu_pose_init(&writer->rest, &writer->arena, character) || !add_nodes(writer) ||
-        !list_meshes(writer) || !mark_bones(writer) ||
-        (writer->lod_group && !add_lod_group(writer, level_models))) {
+    const mu_model *model = writer->model;
+    int32_t level_nodes[MUSTER_MAX_LEVELS] = {0};
+    writer->material_ids = MU_NEW(&writer->arena, int64_t, model->materials.count + 1);
+    writer->video_ids = MU_NEW(&writer->arena, int64_t, model->images.count);
+    if (!mu_pose_init(&writer->rest, &writer->arena, model) || !add_nodes(writer) || !list_meshes(writer) ||
+        !mark_bones(writer) || (writer->lod_group && !add_lod_group(writer, level_nodes))) {
         return false;
     }
     for (size_t i = 0; i < writer->meshes.count; i++) {
-        if (!place_mesh(writer, &writer->meshes.items[i], level_models)) {
+        if (!place_mesh(writer, &writer->meshes.items[i], level_nodes)) {
             return false;
         }
     }

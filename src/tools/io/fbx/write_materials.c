@@ -19,11 +19,11 @@ static const struct {
 
 // Importers unpack an embedded image under this name, so it is plain, and differs from all others.
 static const char *embedded_name(mu_fbx_writer *writer, int32_t index) {
-    const mu_image *image = &writer->character->images.items[index];
+    const mu_image *image = &writer->model->images.items[index];
     const char *type = strrchr(image->mime_type, '/');
     const char *extension = type ? type + 1 : image->uri ? mu_path_extension(image->uri) : "";
     extension += strcspn(extension, ".") < strlen(extension) ? strcspn(extension, ".") + 1 : 0;
-    const char *stem = image->name[0] ? image->name : mu_path_stem(&writer->arena, writer->character->path);
+    const char *stem = image->name[0] ? image->name : mu_path_stem(&writer->arena, writer->model->path);
     char *name =
         stem ? mu_arena_format(&writer->arena, "%.60s_%d.%.8s", stem, index, extension[0] ? extension : "tga")
              : NULL;
@@ -36,14 +36,14 @@ static const char *embedded_name(mu_fbx_writer *writer, int32_t index) {
 }
 
 static const char *file_name(mu_fbx_writer *writer, int32_t index) {
-    const mu_image *image = &writer->character->images.items[index];
+    const mu_image *image = &writer->model->images.items[index];
     const char *name = image->encoded.size == 0 && image->uri ? image->uri : embedded_name(writer, index);
     return name ? name : "";
 }
 
 static int64_t video_id(mu_fbx_writer *writer, int32_t index, const char *file) {
     mu_fbx_emitter *emit = &writer->emit;
-    const mu_image *image = &writer->character->images.items[index];
+    const mu_image *image = &writer->model->images.items[index];
     if (writer->video_ids[index] == 0) {
         writer->video_ids[index] = mu_fbx_open_object(writer, MU_FBX_VIDEO, file, "Video", "Clip");
         mu_fbx_text_record(emit, "Type", "Clip");
@@ -73,13 +73,13 @@ static void write_tiling(mu_fbx_writer *writer, const mu_texture_use *use) {
     if (rows[0][1] != 0 || rows[1][0] != 0) {
         mu_warn(writer->job,
                 "%s: a texture's rotation is left out of the FBX file; apply it to the mesh's UVs",
-                writer->character->path);
+                writer->model->path);
     }
 }
 
 static int64_t write_texture(mu_fbx_writer *writer, const mu_texture_use *use) {
     mu_fbx_emitter *emit = &writer->emit;
-    const mu_texture *texture = &writer->character->textures.items[use->texture];
+    const mu_texture *texture = &writer->model->textures.items[use->texture];
     const char *file = file_name(writer, texture->image);
     int64_t video = video_id(writer, texture->image, file);
     char uv_set[16];
@@ -107,10 +107,9 @@ static int64_t write_texture(mu_fbx_writer *writer, const mu_texture_use *use) {
     return id;
 }
 
-static const mu_texture_use *find_use(const mu_character *character, const mu_material *material,
-                                      size_t slot) {
+static const mu_texture_use *find_use(const mu_model *model, const mu_material *material, size_t slot) {
     const mu_texture_use *use = mu_material_find_texture(material, texture_slots[slot].slot);
-    return use && character->textures.items[use->texture].image != MU_NONE ? use : NULL;
+    return use && model->textures.items[use->texture].image != MU_NONE ? use : NULL;
 }
 
 static void write_factors(mu_fbx_writer *writer, const mu_material *material) {
@@ -136,7 +135,7 @@ static void write_factors(mu_fbx_writer *writer, const mu_material *material) {
     mu_fbx_number_property(emit, "ReflectionFactor", MU_FBX_ANIMATABLE,
                            metal_is_mapped ? 0 : material->metallic);
     for (size_t slot = 0; slot < MU_COUNT(texture_slots); slot++) {
-        if (texture_slots[slot].is_ours && find_use(writer->character, material, slot)) {
+        if (texture_slots[slot].is_ours && find_use(writer->model, material, slot)) {
             const double factors[3] = {1, material->roughness, material->metallic}; // by the map's channels
             mu_fbx_vector_property(emit, texture_slots[slot].property, MU_FBX_USER_COLOUR, factors);
         }
@@ -154,7 +153,7 @@ static int64_t write_material(mu_fbx_writer *writer, const mu_material *material
     mu_fbx_close(emit);
     uint32_t written = 0;
     for (size_t slot = 0; slot < MU_COUNT(texture_slots); slot++) {
-        const mu_texture_use *use = find_use(writer->character, material, slot);
+        const mu_texture_use *use = find_use(writer->model, material, slot);
         if (!use) {
             continue;
         }
@@ -168,33 +167,33 @@ static int64_t write_material(mu_fbx_writer *writer, const mu_material *material
     if (written < material->texture_count) {
         mu_warn(writer->job,
                 "%s: material '%s' has textures that FBX has no place for; set them in the engine",
-                writer->character->path, material->name);
+                writer->model->path, material->name);
     }
     return id;
 }
 
 // Engines tell materials apart by name, and may share them among the models of a folder.
 static const char *material_name(mu_fbx_writer *writer, size_t index) {
-    const mu_character *character = writer->character;
-    const char *name = index < character->materials.count ? character->materials.items[index].name : "";
+    const mu_model *model = writer->model;
+    const char *name = index < model->materials.count ? model->materials.items[index].name : "";
     bool usable = name[0];
     for (size_t earlier = 0; usable && earlier < index; earlier++) {
-        usable = strcmp(character->materials.items[earlier].name, name) != 0;
+        usable = strcmp(model->materials.items[earlier].name, name) != 0;
     }
     if (usable) {
         return name;
     }
-    const char *stem = name[0] ? name : mu_path_stem(&writer->arena, character->path);
+    const char *stem = name[0] ? name : mu_path_stem(&writer->arena, model->path);
     return stem ? mu_arena_format(&writer->arena, "%s_%zu", stem, index) : NULL;
 }
 
 int64_t mu_fbx_material_id(mu_fbx_writer *writer, int32_t material) {
-    const mu_character *character = writer->character;
-    size_t index = material == MU_NONE ? character->materials.count : (size_t)material;
+    const mu_model *model = writer->model;
+    size_t index = material == MU_NONE ? model->materials.count : (size_t)material;
     if (writer->material_ids[index] == 0) {
         mu_material plain = mu_material_default();
         plain.metallic = 0;
-        const mu_material *source = material == MU_NONE ? &plain : &character->materials.items[index];
+        const mu_material *source = material == MU_NONE ? &plain : &model->materials.items[index];
         writer->material_ids[index] = write_material(writer, source, material_name(writer, index));
     }
     return writer->material_ids[index];

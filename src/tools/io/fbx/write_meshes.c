@@ -35,7 +35,7 @@ static const struct {
 typedef struct mesh_writer {
     mu_fbx_writer *writer;
     const mu_mesh *mesh;
-    const mu_matrix *to_model;
+    const mu_matrix *to_node;
     bool mirrored;
     size_t vertex_count;
     size_t corner_count;
@@ -59,7 +59,7 @@ static void write_polygons(mesh_writer *out) {
             out->corners[corner++] = (int32_t)(vertex + vertex_at(out, primitive, i));
         }
         for (uint32_t i = 0; i < mu_fbx_vertex_count(primitive); i++) {
-            mu_vec3 position = mu_matrix_point(out->to_model, primitive->positions[i]);
+            mu_vec3 position = mu_matrix_point(out->to_node, primitive->positions[i]);
             mu_fbx_store_vec3(out->numbers + 3 * vertex++, position, MU_FBX_UNITS_A_METRE);
         }
     }
@@ -84,12 +84,12 @@ static mu_vec3 direction_at(const mesh_writer *out, const mu_primitive *primitiv
                          : mu_normalize(mu_triangle_normal(positions[triangle[0]], positions[triangle[1]],
                                                            positions[triangle[2]]));
     if (type == NORMALS) {
-        return mu_matrix_normal(out->to_model, normal);
+        return mu_matrix_normal(out->to_node, normal);
     }
     const float *stored = primitive->tangents + 4 * (size_t)vertex;
     mu_vec3 tangent = mu_v3(stored[0], stored[1], stored[2]);
     mu_vec3 direction = type == TANGENTS ? tangent : mu_scale(mu_cross(normal, tangent), stored[3]);
-    return mu_normalize(mu_matrix_vector(out->to_model, direction));
+    return mu_normalize(mu_matrix_vector(out->to_node, direction));
 }
 
 static const mu_attribute *find_set(const mu_primitive *primitive, layer_type type, uint32_t set) {
@@ -155,7 +155,7 @@ static void count_sets(mesh_writer *out) {
         const mu_primitive *primitive = &out->mesh->primitives[p];
         if (primitive->topology != MU_TRIANGLES) {
             mu_warn(out->writer->job, "%s: the lines and points of '%s' are left out of the FBX file",
-                    out->writer->character->path, out->mesh->name);
+                    out->writer->model->path, out->mesh->name);
             continue;
         }
         if (!primitive->tangents) {
@@ -260,9 +260,9 @@ static void write_layers(mesh_writer *out) {
 }
 
 void mu_fbx_write_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh) {
-    const mu_fbx_out_model *model = &writer->models.items[mesh->model];
-    mesh_writer out = {writer, &writer->character->meshes.items[mesh->part.mesh], &mesh->to_model,
-                       .mirrored = mu_matrix_determinant(&mesh->to_model) < 0};
+    const mu_fbx_out_node *fbx_node = &writer->fbx_nodes.items[mesh->fbx_node];
+    mesh_writer out = {writer, &writer->model->meshes.items[mesh->part.mesh], &mesh->to_node,
+                       .mirrored = mu_matrix_determinant(&mesh->to_node) < 0};
     for (uint32_t p = 0; p < out.mesh->primitive_count; p++) {
         out.vertex_count += mu_fbx_vertex_count(&out.mesh->primitives[p]);
         out.corner_count += mu_fbx_corner_count(&out.mesh->primitives[p]);
@@ -272,7 +272,7 @@ void mu_fbx_write_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh) {
     if (writer->arena.failed) {
         return;
     }
-    int64_t geometry = mu_fbx_open_object(writer, MU_FBX_GEOMETRY, model->name, "Geometry", "Mesh");
+    int64_t geometry = mu_fbx_open_object(writer, MU_FBX_GEOMETRY, fbx_node->name, "Geometry", "Mesh");
     mu_fbx_int_record(&writer->emit, "GeometryVersion", 124);
     write_polygons(&out);
     count_sets(&out);
@@ -280,9 +280,9 @@ void mu_fbx_write_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh) {
     mu_fbx_close(&writer->emit);
     mu_arena_release(&writer->arena, out.corners);
     mu_arena_release(&writer->arena, out.numbers);
-    mu_fbx_connect(writer, geometry, model->id, NULL);
+    mu_fbx_connect(writer, geometry, fbx_node->id, NULL);
     for (size_t slot = 0; slot < out.materials.count; slot++) {
-        mu_fbx_connect(writer, mu_fbx_material_id(writer, out.materials.items[slot]), model->id, NULL);
+        mu_fbx_connect(writer, mu_fbx_material_id(writer, out.materials.items[slot]), fbx_node->id, NULL);
     }
     mu_fbx_write_deformers(writer, mesh, geometry, out.vertex_count);
 }

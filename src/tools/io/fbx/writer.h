@@ -32,8 +32,8 @@ typedef enum mu_fbx_role {
     MU_FBX_LEFT_OUT
 } mu_fbx_role;
 
-// A model of the file. Model i is the character's node i; those for levels follow.
-typedef struct mu_fbx_out_model {
+// An FBX node of the file. FBX node i is the model's node i; those for levels follow.
+typedef struct mu_fbx_out_node {
     const char *name;
     mu_fbx_role role;
     int32_t parent;
@@ -42,15 +42,15 @@ typedef struct mu_fbx_out_model {
     bool is_bound;       // whether a skin gave `bind`
     uint32_t part_count; // on its node, in all levels
     int64_t id;
-} mu_fbx_out_model;
+} mu_fbx_out_node;
 
 // A part of a level, as a mesh of the file.
 typedef struct mu_fbx_out_mesh {
     mu_part part;
     uint32_t level;
-    int32_t model;
+    int32_t fbx_node;
     mu_skin skin;       // with no joints if the mesh is rigid in the file
-    mu_matrix to_model; // from the part's vertices to the model's space
+    mu_matrix to_node;  // from the part's vertices to the FBX node's space
     int64_t *morph_ids; // of its blend shape channels
 } mu_fbx_out_mesh;
 
@@ -67,13 +67,13 @@ typedef struct mu_fbx_frame_rate {
 
 typedef struct mu_fbx_writer {
     muster_job *job;
-    const mu_character *character;
+    const mu_model *model;
     bool lod_group;
     mu_arena arena; // scratch, until the file is written
     mu_fbx_emitter emit;
     mu_pose rest;
     mu_fbx_frame_rate frame_rate;
-    MU_LIST(mu_fbx_out_model) models;
+    MU_LIST(mu_fbx_out_node) fbx_nodes;
     MU_LIST(mu_fbx_out_mesh) meshes;
     MU_LIST(mu_fbx_connection) connections;
     int64_t *material_ids;   // and last, one for primitives with none; zero until written
@@ -88,10 +88,10 @@ int64_t mu_fbx_open_object(mu_fbx_writer *writer, mu_fbx_object_type type, const
                            const char *class_name, const char *subtype);
 void mu_fbx_connect(mu_fbx_writer *writer, int64_t member, int64_t owner, const char *property);
 
-// Decides the models and meshes, and the bind pose. False if memory ran out.
+// Decides the FBX nodes and meshes, and the bind pose. False if memory ran out.
 bool mu_fbx_lay_out(mu_fbx_writer *writer);
 
-void mu_fbx_write_models(mu_fbx_writer *writer);
+void mu_fbx_write_nodes(mu_fbx_writer *writer);
 void mu_fbx_write_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh);
 void mu_fbx_write_deformers(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, int64_t geometry,
                             size_t vertex_count);
@@ -101,7 +101,7 @@ void mu_fbx_write_clips(mu_fbx_writer *writer);
 int64_t mu_fbx_material_id(mu_fbx_writer *writer, int32_t material);
 
 // The rate on whose frames most keys lie.
-mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_character *character);
+mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_model *model);
 int64_t mu_fbx_ticks(const mu_fbx_writer *writer, double seconds);
 
 // Angles about X, then Y, then Z. `degrees` comes in as those of the key before, and stays near them.

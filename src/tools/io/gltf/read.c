@@ -25,12 +25,12 @@ static uint32_t word_at(mu_bytes bytes, size_t offset) {
 
 static bool fail_cut_short(mu_gltf_reader *reader) {
     return MU_JOB_FAIL(reader->job, MUSTER_ERROR_DATA, "%s: is cut short; copy or export it again",
-                       reader->character->path);
+                       reader->model->path);
 }
 
 static bool fail_version(mu_gltf_reader *reader) {
     return MU_JOB_FAIL(reader->job, MUSTER_ERROR_UNSUPPORTED,
-                       "%s: is not glTF 2.0; export it as that version", reader->character->path);
+                       "%s: is not glTF 2.0; export it as that version", reader->model->path);
 }
 
 static bool split_glb(mu_gltf_reader *reader, mu_bytes file, mu_bytes *text) {
@@ -64,7 +64,7 @@ static bool starts_with(mu_bytes bytes, const char *prefix) {
 }
 
 static bool fail_to_parse(mu_gltf_reader *reader, mu_bytes text, const json_error_t *error) {
-    const char *path = reader->character->path;
+    const char *path = reader->model->path;
     muster_job *job = reader->job;
     if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
         memchr(text.data, 0, MU_MIN(text.size, 2))) {
@@ -120,7 +120,7 @@ static bool check_required_extensions(mu_gltf_reader *reader) {
             mu_gltf_find_name(carried_extensions, name) == MU_NONE) {
             return MU_JOB_FAIL(reader->job, MUSTER_ERROR_UNSUPPORTED,
                                "%s: requires the extension %s, which Muster does not know; export without it",
-                               reader->character->path, name);
+                               reader->model->path, name);
         }
     }
     return mu_gltf_ok(reader);
@@ -143,17 +143,17 @@ static bool prepare(mu_gltf_reader *reader) {
 }
 
 static bool carry_document(mu_gltf_reader *reader) {
-    reader->character->carried =
+    reader->model->passthrough =
         mu_gltf_carry(reader, reader->root,
                       "accessors animations buffers bufferViews extensionsUsed images "
                       "materials meshes nodes samplers skins textures");
     return mu_gltf_ok(reader);
 }
 
-bool mu_gltf_read(muster_job *job, mu_character *character, mu_bytes bytes, bool allow_outside_files) {
+bool mu_gltf_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {
     mu_gltf_reader reader = {.job = job,
-                             .character = character,
-                             .arena = &character->arena,
+                             .model = model,
+                             .arena = &model->arena,
                              .scratch = mu_job_arena(job),
                              .allow_outside_files = allow_outside_files,
                              .file_bytes = bytes.size};

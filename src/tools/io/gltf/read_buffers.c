@@ -51,7 +51,7 @@ bool mu_gltf_data_uri(mu_gltf_reader *reader, mu_arena *arena, const char *uri, 
 }
 
 static bool read_buffer_file(mu_gltf_reader *reader, const char *uri, mu_bytes *bytes) {
-    const char *model = reader->character->path;
+    const char *model = reader->model->path;
     const char *name = mu_gltf_uri_path(reader, uri);
     mu_link link;
     if (!mu_gltf_ok(reader) ||

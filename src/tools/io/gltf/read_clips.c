@@ -88,7 +88,7 @@ static void carry_channel(mu_gltf_reader *reader, json_t *json, json_t *sampler,
 static void add_channel(mu_gltf_reader *reader, json_t *json, const json_t *sampler, mu_channel channel,
                         mu_clip *clip, const mu_channel **morphed_in) {
     channel.node = reader->placements[channel.node].node;
-    if (channel.width == 0 || (size_t)channel.node >= reader->character->nodes.count) {
+    if (channel.width == 0 || (size_t)channel.node >= reader->model->nodes.count) {
         return;
     }
     if (channel.target == MU_MORPH_WEIGHTS) {
@@ -98,7 +98,7 @@ static void add_channel(mu_gltf_reader *reader, json_t *json, const json_t *samp
         morphed_in[channel.node] = clip->channels;
     }
     if (read_keys(reader, sampler, &channel)) {
-        channel.carried = mu_gltf_carry(reader, json, "sampler target");
+        channel.passthrough = mu_gltf_carry(reader, json, "sampler target");
         clip->channels[clip->channel_count++] = channel;
     }
 }
@@ -127,16 +127,15 @@ static mu_clip read_clip(mu_gltf_reader *reader, json_t *json, const mu_channel 
     }
     json_decref(carried);
     mu_clip_update_range(&clip);
-    clip.carried = mu_gltf_carry(reader, json, "name samplers");
+    clip.passthrough = mu_gltf_carry(reader, json, "name samplers");
     return clip;
 }
 
 bool mu_gltf_read_clips(mu_gltf_reader *reader) {
-    const mu_channel **morphed_in =
-        MU_NEW(&reader->scratch, const mu_channel *, reader->character->nodes.count);
+    const mu_channel **morphed_in = MU_NEW(&reader->scratch, const mu_channel *, reader->model->nodes.count);
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "animations"); i++) {
         mu_clip clip = read_clip(reader, mu_gltf_enter(reader, "animations", i), morphed_in);
-        MU_LIST_PUSH(reader->arena, &reader->character->clips, clip);
+        MU_LIST_PUSH(reader->arena, &reader->model->clips, clip);
     }
     return mu_gltf_ok(reader);
 }

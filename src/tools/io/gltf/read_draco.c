@@ -84,7 +84,7 @@ static bool unpack(mu_gltf_reader *reader, const json_t *json, const json_t *ext
     reader->failed = true;
     return MU_JOB_FAIL(reader->job, MUSTER_ERROR_UNSUPPORTED,
                        "%s: uses %s, and this build has no libdraco; build with it, or export uncompressed",
-                       reader->character->path, extension_name);
+                       reader->model->path, extension_name);
 }
 
 #endif

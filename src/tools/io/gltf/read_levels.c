@@ -14,28 +14,28 @@ static const json_t *extra_of(const mu_gltf_reader *reader, size_t node, const c
 }
 
 static bool fail_conflict(mu_gltf_reader *reader, int32_t first, int32_t second, const char *why) {
-    const mu_node *nodes = reader->character->nodes.items;
+    const mu_node *nodes = reader->model->nodes.items;
     if (mu_gltf_ok(reader)) {
         mu_error_set(
             &reader->job->error, MUSTER_ERROR_DATA,
             "%s: the MSFT_lod chains of node %d '%s' and node %d '%s' conflict: %s; make them one chain",
-            reader->character->path, first, nodes[first].name, second, nodes[second].name, why);
+            reader->model->path, first, nodes[first].name, second, nodes[second].name, why);
     }
     return mu_gltf_require(reader, false);
 }
 
 // A chain may leave the last height out, or all of them.
 static void read_heights(mu_gltf_reader *reader, int32_t head, int32_t first_head) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     const json_t *extras = json_object_get(mu_gltf_element(reader, "nodes", head), "extras");
     size_t count = json_array_size(json_object_get(extras, MU_GLTF_COVERAGE));
-    count = count + 1 == character->level_count ? count : character->level_count;
+    count = count + 1 == model->level_count ? count : model->level_count;
     float heights[MUSTER_MAX_LEVELS];
     if (!mu_gltf_numbers(reader, extras, MU_GLTF_COVERAGE, heights, count)) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        float *known = &character->levels[i].screen_height;
+        float *known = &model->levels[i].screen_height;
         if (*known != 0 && fabsf(*known - heights[i]) > 1e-4F * fabsf(*known)) {
             fail_conflict(reader, first_head, head, "their screen coverages differ");
         }
@@ -45,17 +45,17 @@ static void read_heights(mu_gltf_reader *reader, int32_t head, int32_t first_hea
 
 // `heads` has, for each node, the head of the chain that it is in.
 static bool read_chain(mu_gltf_reader *reader, int32_t head, int32_t first_head, int32_t *heads) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     mu_gltf_enter(reader, "nodes", head);
     const json_t *ids = mu_gltf_list(reader, chain_of(reader, head), "ids");
     size_t count = json_array_size(ids) + 1;
     if (!mu_gltf_within_limit(reader, count, MUSTER_MAX_LEVELS, "levels")) {
         return false;
     }
-    if (head != first_head && count != character->level_count) {
+    if (head != first_head && count != model->level_count) {
         return fail_conflict(reader, first_head, head, "their lengths differ");
     }
-    character->level_count = (uint32_t)count;
+    model->level_count = (uint32_t)count;
     for (size_t level = 0; level < count; level++) {
         int32_t node =
             level ? mu_gltf_as_index(reader, json_array_get(ids, level - 1), MU_GLTF_LOD, "nodes") : head;
@@ -77,19 +77,19 @@ static bool read_chain(mu_gltf_reader *reader, int32_t head, int32_t first_head,
 
 // Hangs each coarser node beside its head, and hands its level down to its subtree.
 static bool join_scene(mu_gltf_reader *reader, int32_t *heads) {
-    mu_character *character = reader->character;
-    mu_node *nodes = character->nodes.items;
-    for (size_t i = 0; i < character->nodes.count; i++) {
+    mu_model *model = reader->model;
+    mu_node *nodes = model->nodes.items;
+    for (size_t i = 0; i < model->nodes.count; i++) {
         if (heads[i] != MU_NONE && nodes[i].outside_scene) {
             nodes[i].parent = nodes[heads[i]].parent;
             nodes[i].outside_scene = false;
         }
     }
-    const int32_t *order = mu_character_node_order(character, &reader->scratch);
-    if (!order || !mu_gltf_require(reader, mu_check_nodes(reader->job, character))) {
+    const int32_t *order = mu_model_node_order(model, &reader->scratch);
+    if (!order || !mu_gltf_require(reader, mu_check_nodes(reader->job, model))) {
         return mu_gltf_ok(reader);
     }
-    for (size_t i = 0; i < character->nodes.count; i++) {
+    for (size_t i = 0; i < model->nodes.count; i++) {
         int32_t node = order[i];
         int32_t parent = nodes[node].parent;
         if (parent == MU_NONE || heads[parent] == MU_NONE) {
@@ -108,7 +108,7 @@ static bool join_scene(mu_gltf_reader *reader, int32_t *heads) {
 }
 
 static bool is_stand_in(const mu_gltf_reader *reader, size_t index, const int32_t *heads) {
-    const mu_node *node = &reader->character->nodes.items[index];
+    const mu_node *node = &reader->model->nodes.items[index];
     mu_transform identity = mu_transform_identity();
     return heads[index] != MU_NONE && node->parent != MU_NONE &&
            json_integer_value(extra_of(reader, heads[index], MU_GLTF_STAND_IN)) == MU_GLTF_STAND_IN_VERSION &&
@@ -117,14 +117,14 @@ static bool is_stand_in(const mu_gltf_reader *reader, size_t index, const int32_
 
 // Whether a node, a skin or a clip would miss the nodes from `first` on.
 static bool are_needed(const mu_gltf_reader *reader, int32_t first) {
-    const mu_character *character = reader->character;
+    const mu_model *model = reader->model;
     bool needed = false;
-    for (size_t i = 0; i < character->nodes.count; i++) {
-        needed |= character->nodes.items[i].parent >= first;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        needed |= model->nodes.items[i].parent >= first;
     }
-    for (size_t i = 0; i < character->skins.count; i++) {
-        for (uint32_t j = 0; j < character->skins.items[i].joint_count; j++) {
-            needed |= character->skins.items[i].joints[j] >= first;
+    for (size_t i = 0; i < model->skins.count; i++) {
+        for (uint32_t j = 0; j < model->skins.items[i].joint_count; j++) {
+            needed |= model->skins.items[i].joints[j] >= first;
         }
     }
     for (size_t i = 0; i < mu_gltf_count(reader, "animations"); i++) {
@@ -142,22 +142,22 @@ static bool are_needed(const mu_gltf_reader *reader, int32_t first) {
 // The writer's stand-ins come last, so the other nodes keep their numbers. If another tool has moved
 // or changed them, they stay, as a hand-made chain's nodes do.
 static void fold_stand_ins(mu_gltf_reader *reader, const int32_t *heads) {
-    mu_character *character = reader->character;
-    size_t first = character->nodes.count;
+    mu_model *model = reader->model;
+    size_t first = model->nodes.count;
     while (first > 0 && is_stand_in(reader, first - 1, heads)) {
         first--;
     }
     if (are_needed(reader, (int32_t)first)) {
         return;
     }
-    for (size_t i = first; i < character->nodes.count; i++) {
-        reader->placements[i].node = character->nodes.items[i].parent;
+    for (size_t i = first; i < model->nodes.count; i++) {
+        reader->placements[i].node = model->nodes.items[i].parent;
     }
-    character->nodes.count = first;
+    model->nodes.count = first;
 }
 
 bool mu_gltf_read_levels(mu_gltf_reader *reader) {
-    size_t count = reader->character->nodes.count;
+    size_t count = reader->model->nodes.count;
     int32_t *heads = MU_NEW(&reader->scratch, int32_t, count);
     if (!heads) {
         return mu_gltf_ok(reader);
@@ -167,7 +167,7 @@ bool mu_gltf_read_levels(mu_gltf_reader *reader) {
     }
     int32_t first_head = MU_NONE;
     for (int32_t i = 0; mu_gltf_ok(reader) && i < (int32_t)count; i++) {
-        if (chain_of(reader, i) && !reader->character->nodes.items[i].outside_scene) {
+        if (chain_of(reader, i) && !reader->model->nodes.items[i].outside_scene) {
             first_head = first_head == MU_NONE ? i : first_head;
             read_chain(reader, i, first_head, heads);
         }
@@ -177,8 +177,8 @@ bool mu_gltf_read_levels(mu_gltf_reader *reader) {
     }
     for (size_t i = 0; i < count; i++) {
         int32_t level = reader->placements[i].level;
-        if (level != MU_NONE && reader->character->nodes.items[i].fixture) {
-            reader->character->levels[level].has_fixtures = true;
+        if (level != MU_NONE && reader->model->nodes.items[i].fixture) {
+            reader->model->levels[level].has_fixtures = true;
         }
     }
     fold_stand_ins(reader, heads);

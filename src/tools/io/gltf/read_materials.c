@@ -16,8 +16,8 @@ static void read_image_data(mu_gltf_reader *reader, const json_t *json, mu_image
     } else if (uri) {
         image->uri = mu_gltf_uri_path(reader, uri);
         if (mu_gltf_ok(reader) &&
-            mu_gltf_require(reader, mu_link_read_image(reader->job, reader->character,
-                                                       reader->allow_outside_files, image))) {
+            mu_gltf_require(
+                reader, mu_link_read_image(reader->job, reader->model, reader->allow_outside_files, image))) {
             mu_gltf_charge_file(reader, image->encoded);
         }
     } else if (mu_gltf_view(reader, mu_gltf_required_index(reader, json, "bufferView", "bufferViews"),
@@ -36,7 +36,7 @@ static mu_image read_image(mu_gltf_reader *reader, json_t *json) {
     if (!image.mime_type[0]) {
         image.mime_type = mu_gltf_text(reader, json_object_get(json, "mimeType"));
     }
-    image.carried = mu_gltf_carry(reader, json, "name uri bufferView mimeType");
+    image.passthrough = mu_gltf_carry(reader, json, "name uri bufferView mimeType");
     return image;
 }
 
@@ -59,7 +59,7 @@ static mu_texture read_texture(mu_gltf_reader *reader, json_t *json) {
     if (json_is_object(sampler)) {
         mu_gltf_replace(reader, json, "sampler", json_incref(sampler));
     }
-    texture.carried = mu_gltf_carry(reader, json, "name source");
+    texture.passthrough = mu_gltf_carry(reader, json, "name source");
     json_object_del(json, "sampler");
     return texture;
 }
@@ -131,23 +131,24 @@ static mu_material read_material(mu_gltf_reader *reader, json_t *json) {
     mu_gltf_remove(json, pbr_key, "baseColorFactor");
     mu_gltf_remove(json, pbr_key, "metallicFactor");
     mu_gltf_remove(json, pbr_key, "roughnessFactor");
-    material.carried = mu_gltf_carry(reader, json, "name emissiveFactor alphaMode alphaCutoff doubleSided");
+    material.passthrough =
+        mu_gltf_carry(reader, json, "name emissiveFactor alphaMode alphaCutoff doubleSided");
     return material;
 }
 
 bool mu_gltf_read_materials(mu_gltf_reader *reader) {
-    mu_character *character = reader->character;
+    mu_model *model = reader->model;
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "images"); i++) {
         mu_image image = read_image(reader, mu_gltf_enter(reader, "images", i));
-        MU_LIST_PUSH(reader->arena, &character->images, image);
+        MU_LIST_PUSH(reader->arena, &model->images, image);
     }
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "textures"); i++) {
         mu_texture texture = read_texture(reader, mu_gltf_enter(reader, "textures", i));
-        MU_LIST_PUSH(reader->arena, &character->textures, texture);
+        MU_LIST_PUSH(reader->arena, &model->textures, texture);
     }
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "materials"); i++) {
         mu_material material = read_material(reader, mu_gltf_enter(reader, "materials", i));
-        MU_LIST_PUSH(reader->arena, &character->materials, material);
+        MU_LIST_PUSH(reader->arena, &model->materials, material);
     }
     return mu_gltf_ok(reader);
 }

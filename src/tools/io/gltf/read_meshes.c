@@ -237,7 +237,7 @@ static void add_primitive(mu_gltf_reader *reader, json_t *json, mu_mesh *mesh) {
         return;
     }
     read_morphs(reader, mu_gltf_list(reader, json, "targets"), mesh->morph_count, &primitive);
-    primitive.carried = mu_gltf_carry(reader, json, "attributes indices material mode targets");
+    primitive.passthrough = mu_gltf_carry(reader, json, "attributes indices material mode targets");
     if (primitive.index_count > 0) {
         mesh->primitives[mesh->primitive_count++] = primitive;
     }
@@ -274,14 +274,14 @@ static mu_mesh read_mesh(mu_gltf_reader *reader, json_t *json) {
     for (size_t i = 0; mu_gltf_ok(reader) && i < json_array_size(primitives); i++) {
         add_primitive(reader, json_array_get(primitives, i), &mesh);
     }
-    mesh.carried = mu_gltf_carry(reader, json, "name primitives weights");
+    mesh.passthrough = mu_gltf_carry(reader, json, "name primitives weights");
     return mesh;
 }
 
 bool mu_gltf_read_meshes(mu_gltf_reader *reader) {
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "meshes"); i++) {
         mu_mesh mesh = read_mesh(reader, mu_gltf_enter(reader, "meshes", i));
-        MU_LIST_PUSH(reader->arena, &reader->character->meshes, mesh);
+        MU_LIST_PUSH(reader->arena, &reader->model->meshes, mesh);
     }
     return mu_gltf_ok(reader);
 }

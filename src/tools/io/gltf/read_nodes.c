@@ -56,7 +56,7 @@ static void adopt_children(mu_gltf_reader *reader, int32_t parent) {
         if (index == MU_NONE) {
             return;
         }
-        mu_node *child = &reader->character->nodes.items[index];
+        mu_node *child = &reader->model->nodes.items[index];
         if (child->parent != MU_NONE && child->parent != parent) {
             mu_gltf_report(reader, "its child nodes[%d] '%s' has a second parent, or is in a cycle", index,
                            child->name);
@@ -67,15 +67,15 @@ static void adopt_children(mu_gltf_reader *reader, int32_t parent) {
 
 // A file with no scene shows all its nodes.
 static void mark_scene(mu_gltf_reader *reader) {
-    mu_character *character = reader->character;
-    mu_node *nodes = character->nodes.items;
+    mu_model *model = reader->model;
+    mu_node *nodes = model->nodes.items;
     reader->place[0] = '\0';
     if (mu_gltf_count(reader, "scenes") == 0) {
         return;
     }
     int32_t scene = mu_gltf_index(reader, reader->root, "scene", "scenes");
     const json_t *roots = mu_gltf_list(reader, mu_gltf_enter(reader, "scenes", MU_MAX(scene, 0)), "nodes");
-    for (size_t i = 0; i < character->nodes.count; i++) {
+    for (size_t i = 0; i < model->nodes.count; i++) {
         nodes[i].outside_scene = true;
     }
     for (size_t i = 0; i < json_array_size(roots); i++) {
@@ -84,8 +84,8 @@ static void mark_scene(mu_gltf_reader *reader) {
             nodes[node].outside_scene = false;
         }
     }
-    const int32_t *order = mu_character_node_order(character, &reader->scratch);
-    for (size_t i = 0; order && i < character->nodes.count; i++) {
+    const int32_t *order = mu_model_node_order(model, &reader->scratch);
+    for (size_t i = 0; order && i < model->nodes.count; i++) {
         mu_node *node = &nodes[order[i]];
         if (node->parent != MU_NONE) {
             node->outside_scene = nodes[node->parent].outside_scene;
@@ -110,13 +110,13 @@ bool mu_gltf_read_nodes(mu_gltf_reader *reader) {
                         .parent = MU_NONE,
                         .rest = read_transform(reader, json),
                         .fixture = fixture_of(json)};
-        MU_LIST_PUSH(reader->arena, &reader->character->nodes, node);
+        MU_LIST_PUSH(reader->arena, &reader->model->nodes, node);
         reader->placements[i] = (mu_gltf_placement){.level = MU_NONE, .node = (int32_t)i};
     }
     for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
         adopt_children(reader, (int32_t)i);
     }
-    if (mu_gltf_ok(reader) && mu_gltf_require(reader, mu_check_nodes(reader->job, reader->character))) {
+    if (mu_gltf_ok(reader) && mu_gltf_require(reader, mu_check_nodes(reader->job, reader->model))) {
         mark_scene(reader);
     }
     return mu_gltf_ok(reader);
@@ -144,14 +144,14 @@ static mu_skin read_skin(mu_gltf_reader *reader, json_t *json) {
         skin.inverse_binds[i] =
             binds.values ? matrix_from_columns(binds.values + 16 * i) : mu_matrix_identity();
     }
-    skin.carried = mu_gltf_carry(reader, json, "name joints inverseBindMatrices");
+    skin.passthrough = mu_gltf_carry(reader, json, "name joints inverseBindMatrices");
     return skin;
 }
 
 bool mu_gltf_read_skins(mu_gltf_reader *reader) {
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "skins"); i++) {
         mu_skin skin = read_skin(reader, mu_gltf_enter(reader, "skins", i));
-        MU_LIST_PUSH(reader->arena, &reader->character->skins, skin);
+        MU_LIST_PUSH(reader->arena, &reader->model->skins, skin);
     }
     return mu_gltf_ok(reader);
 }
@@ -169,14 +169,14 @@ static uint32_t count_joints_used(const mu_mesh *mesh) {
 }
 
 static void place_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
-    mu_character *character = reader->character;
-    if (character->nodes.items[part.node].outside_scene) {
-        MU_LIST_PUSH(reader->arena, &character->other_parts, part);
+    mu_model *model = reader->model;
+    if (model->nodes.items[part.node].outside_scene) {
+        MU_LIST_PUSH(reader->arena, &model->other_parts, part);
         return;
     }
-    for (uint32_t i = 0; i < character->level_count; i++) {
+    for (uint32_t i = 0; i < model->level_count; i++) {
         if (level == MU_NONE || level == (int32_t)i) {
-            MU_LIST_PUSH(reader->arena, &character->levels[i].parts, part);
+            MU_LIST_PUSH(reader->arena, &model->levels[i].parts, part);
         }
     }
 }
@@ -188,12 +188,11 @@ static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, 
     if (part.mesh == MU_NONE) {
         return;
     }
-    const mu_mesh *mesh = &reader->character->meshes.items[part.mesh];
+    const mu_mesh *mesh = &reader->model->meshes.items[part.mesh];
     if (joints_used[part.mesh] == 0) {
         part.skin = MU_NONE;
     }
-    if (part.skin != MU_NONE &&
-        joints_used[part.mesh] > reader->character->skins.items[part.skin].joint_count) {
+    if (part.skin != MU_NONE && joints_used[part.mesh] > reader->model->skins.items[part.skin].joint_count) {
         mu_gltf_report(reader, "its mesh uses joint %u, which is out of range for skins[%d]",
                        joints_used[part.mesh] - 1, part.skin);
     }
@@ -209,7 +208,7 @@ static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, 
     }
 }
 
-static mu_carried carry_node(mu_gltf_reader *reader, json_t *json) {
+static mu_passthrough_json carry_node(mu_gltf_reader *reader, json_t *json) {
     json_t *attributes = json_object_get(mu_gltf_extension(json, MU_GLTF_INSTANCING), "attributes");
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
         mu_gltf_inline_accessor(reader, attributes, json_object_iter_key(at));
@@ -218,16 +217,16 @@ static mu_carried carry_node(mu_gltf_reader *reader, json_t *json) {
 }
 
 bool mu_gltf_read_parts(mu_gltf_reader *reader) {
-    mu_character *character = reader->character;
-    uint32_t *joints_used = MU_NEW(&reader->scratch, uint32_t, character->meshes.count);
-    for (size_t i = 0; joints_used && i < character->meshes.count; i++) {
-        joints_used[i] = count_joints_used(&character->meshes.items[i]);
+    mu_model *model = reader->model;
+    uint32_t *joints_used = MU_NEW(&reader->scratch, uint32_t, model->meshes.count);
+    for (size_t i = 0; joints_used && i < model->meshes.count; i++) {
+        joints_used[i] = count_joints_used(&model->meshes.items[i]);
     }
     for (size_t i = 0; joints_used && mu_gltf_ok(reader) && i < mu_gltf_count(reader, "nodes"); i++) {
         json_t *json = mu_gltf_enter(reader, "nodes", i);
         read_part(reader, json, i, joints_used);
-        if (i < character->nodes.count) {
-            character->nodes.items[i].carried = carry_node(reader, json);
+        if (i < model->nodes.count) {
+            model->nodes.items[i].passthrough = carry_node(reader, json);
         }
     }
     return mu_gltf_ok(reader);

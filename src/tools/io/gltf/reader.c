@@ -25,7 +25,7 @@ void mu_gltf_report(mu_gltf_reader *reader, const char *format, ...) {
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
     mu_error_set(&reader->job->error, MUSTER_ERROR_DATA, "%s: %s%s; correct that, or export the file again",
-                 reader->character->path, reader->place, problem);
+                 reader->model->path, reader->place, problem);
     reader->failed = true;
 }
 
@@ -38,7 +38,7 @@ bool mu_gltf_within_limit(mu_gltf_reader *reader, uint64_t count, uint64_t limit
     if (mu_gltf_ok(reader) && count > limit) {
         mu_error_set(&reader->job->error, MUSTER_ERROR_LIMIT,
                      "%s: %sneeds %llu %s, over the limit of %llu; export a lighter model",
-                     reader->character->path, reader->place, (unsigned long long)count, what,
+                     reader->model->path, reader->place, (unsigned long long)count, what,
                      (unsigned long long)limit);
         reader->failed = true;
     }
@@ -186,7 +186,7 @@ void mu_gltf_replace(mu_gltf_reader *reader, json_t *object, const char *key, js
     }
 }
 
-mu_carried mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *known) {
+mu_passthrough_json mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *known) {
     while (*known) {
         char key[32];
         int length = (int)strcspn(known, " ");
@@ -194,7 +194,7 @@ mu_carried mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *kno
         json_object_del(object, key);
         known += length + (known[length] == ' ');
     }
-    mu_carried carried = mu_gltf_print_carried(reader->arena, object);
-    mu_gltf_charge(reader, carried ? strlen(carried) : 0);
-    return carried;
+    mu_passthrough_json passthrough = mu_gltf_print_passthrough(reader->arena, object);
+    mu_gltf_charge(reader, passthrough ? strlen(passthrough) : 0);
+    return passthrough;
 }

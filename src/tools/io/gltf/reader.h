@@ -15,20 +15,20 @@ typedef struct mu_gltf_array {
 
 typedef struct mu_gltf_cached {
     mu_gltf_array array;
-    bool kept;    // the values are in the character's arena
+    bool kept;    // the values are in the model's arena
     bool ordered; // they have been checked as key times
 } mu_gltf_cached;
 
 // Where the part on a node of the file belongs.
 typedef struct mu_gltf_placement {
     int32_t level; // MU_NONE: in every one
-    int32_t node;  // of the character: the same, unless the writer added it to stand in for another
+    int32_t node;  // of the model: the same, unless the writer added it to stand in for another
 } mu_gltf_placement;
 
 typedef struct mu_gltf_reader {
     muster_job *job;
-    mu_character *character;
-    mu_arena *arena; // the character's
+    mu_model *model;
+    mu_arena *arena; // the model's
     mu_arena scratch;
     bool allow_outside_files;
     bool failed;
@@ -86,7 +86,7 @@ int32_t mu_gltf_as_index(mu_gltf_reader *reader, const json_t *value, const char
 int32_t mu_gltf_required_index(mu_gltf_reader *reader, const json_t *object, const char *key,
                                const char *list);
 
-// In the character's arena, and never NULL.
+// In the model's arena, and never NULL.
 const char *mu_gltf_text(mu_gltf_reader *reader, const json_t *value);
 const char *mu_gltf_name(mu_gltf_reader *reader, const json_t *object);
 
@@ -94,18 +94,18 @@ const char *mu_gltf_name(mu_gltf_reader *reader, const json_t *object);
 void mu_gltf_replace(mu_gltf_reader *reader, json_t *object, const char *key, json_t *value);
 
 // Deletes the members named in `known`, with spaces between, and returns what is left.
-mu_carried mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *known);
+mu_passthrough_json mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *known);
 
 // read_buffers.c
 
-// The path in a URI, in the character's arena.
+// The path in a URI, in the model's arena.
 const char *mu_gltf_uri_path(mu_gltf_reader *reader, const char *uri);
 bool mu_gltf_data_uri(mu_gltf_reader *reader, mu_arena *arena, const char *uri, mu_bytes *bytes);
 bool mu_gltf_view(mu_gltf_reader *reader, int32_t index, mu_bytes *bytes);
 
 // read_accessors.c
 
-// `keep` puts the values into the character's arena. Callers that ask for one accessor share them.
+// `keep` puts the values into the model's arena. Callers that ask for one accessor share them.
 bool mu_gltf_floats(mu_gltf_reader *reader, int32_t accessor, bool keep, mu_gltf_array *array);
 bool mu_gltf_indices(mu_gltf_reader *reader, int32_t accessor, uint32_t **indices, uint32_t *count);
 

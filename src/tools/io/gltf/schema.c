@@ -70,8 +70,8 @@ bool mu_gltf_is_texture_slot(const char *key, const json_t *value) {
            strcmp(key + length - strlen(suffix), suffix) == 0;
 }
 
-json_t *mu_gltf_parse_carried(mu_carried carried) {
-    return carried ? json_loads(carried, JSON_ALLOW_NUL, NULL) : json_object();
+json_t *mu_gltf_parse_passthrough(mu_passthrough_json passthrough) {
+    return passthrough ? json_loads(passthrough, JSON_ALLOW_NUL, NULL) : json_object();
 }
 
 static int append_text(const char *text, size_t size, void *context) {
@@ -86,7 +86,7 @@ void mu_gltf_print(mu_buffer *buffer, const json_t *value, size_t flags) {
     }
 }
 
-mu_carried mu_gltf_print_carried(mu_arena *arena, const json_t *object) {
+mu_passthrough_json mu_gltf_print_passthrough(mu_arena *arena, const json_t *object) {
     if (json_object_size(object) == 0) {
         return NULL;
     }

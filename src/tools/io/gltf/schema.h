@@ -1,7 +1,7 @@
 // What the reader and the writer agree on: the specification's constants, and the form of carried
 // JSON.
 //
-// An element carries its own JSON object, less what the character has fields for. So that carried
+// An element carries its own JSON object, less what the model has fields for. So that carried
 // JSON holds no index that the writer renumbers:
 // - a texture's "sampler" is the sampler itself;
 // - a material's texture slots have no "index" and no "texCoord";
@@ -58,7 +58,7 @@ enum {
 #define MU_GLTF_STAND_IN "muster_levels"
 #define MU_GLTF_STAND_IN_VERSION 1
 
-// Names by the values of the character's enumerations. Each list ends with NULL.
+// Names by the values of the model's enumerations. Each list ends with NULL.
 extern const char *const mu_gltf_target_names[];
 extern const char *const mu_gltf_interpolation_names[];
 extern const char *const mu_gltf_alpha_names[];
@@ -86,10 +86,10 @@ void mu_gltf_remove_chain(json_t *node);
 bool mu_gltf_is_texture_slot(const char *key, const json_t *value);
 
 // Carried JSON as an object, which is empty for NULL. NULL if memory ran out.
-json_t *mu_gltf_parse_carried(mu_carried carried);
+json_t *mu_gltf_parse_passthrough(mu_passthrough_json passthrough);
 
 // The reverse: NULL for an empty object. If memory runs out, the arena has failed.
-mu_carried mu_gltf_print_carried(mu_arena *arena, const json_t *object);
+mu_passthrough_json mu_gltf_print_passthrough(mu_arena *arena, const json_t *object);
 
 // Appends the JSON to the buffer. If memory runs out, the buffer's arena has failed.
 void mu_gltf_print(mu_buffer *buffer, const json_t *value, size_t flags);

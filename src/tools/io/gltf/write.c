@@ -7,7 +7,7 @@
 
 // The generator comes first, where a later run can find it without parsing the file.
 static void begin_document(mu_gltf_writer *writer) {
-    json_t *carried = mu_gltf_begin(writer, NULL, writer->character->carried);
+    json_t *carried = mu_gltf_begin(writer, NULL, writer->model->passthrough);
     json_t *asset = mu_gltf_member(writer, writer->root, "asset");
     mu_gltf_set_text(writer, asset, "generator", "Muster " MUSTER_VERSION);
     mu_gltf_set_text(writer, asset, "version", "2.0");
@@ -113,11 +113,11 @@ static bool output_gltf(mu_gltf_writer *writer) {
 }
 
 static bool write_document(mu_gltf_writer *writer) {
-    const mu_character *character = writer->character;
+    const mu_model *model = writer->model;
     writer->binary = mu_buffer_make(&writer->scratch);
     writer->data = mu_buffer_make(&writer->scratch);
-    writer->mesh_numbers = MU_NEW(&writer->scratch, int32_t, character->meshes.count);
-    writer->holders = MU_NEW(&writer->scratch, mu_gltf_holder *, character->nodes.count);
+    writer->mesh_numbers = MU_NEW(&writer->scratch, int32_t, model->meshes.count);
+    writer->holders = MU_NEW(&writer->scratch, mu_gltf_holder *, model->nodes.count);
     begin_document(writer);
     if (!mu_job_check(writer->job, &writer->scratch) || !mu_gltf_write_materials(writer)) {
         return false;
@@ -131,15 +131,15 @@ static bool write_document(mu_gltf_writer *writer) {
     if (writer->not_finite) {
         return MU_JOB_FAIL(writer->job, MUSTER_ERROR_DATA,
                            "%s: would hold a NaN or an infinity; check %s for extreme values", writer->path,
-                           character->path);
+                           model->path);
     }
     return writer->is_glb ? output_glb(writer) : output_gltf(writer);
 }
 
-bool mu_gltf_write(muster_job *job, const mu_character *character, const char *path, mu_outputs *outputs) {
-    mu_character *conformed = mu_character_view(job, character);
+bool mu_gltf_write(muster_job *job, const mu_model *model, const char *path, mu_outputs *outputs) {
+    mu_model *conformed = mu_model_view(job, model);
     mu_gltf_writer writer = {.job = job,
-                             .character = conformed,
+                             .model = conformed,
                              .path = path,
                              .is_glb = !mu_path_has_extension(path, ".gltf"),
                              .outputs = outputs,

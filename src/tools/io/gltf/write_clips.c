@@ -29,7 +29,7 @@ static int32_t write_sampler(mu_gltf_writer *writer, json_t *animation, const mu
 
 static void aim_sampler(mu_gltf_writer *writer, json_t *animation, const mu_channel *channel, int32_t sampler,
                         int32_t node) {
-    json_t *json = mu_gltf_begin(writer, NULL, channel->carried);
+    json_t *json = mu_gltf_begin(writer, NULL, channel->passthrough);
     mu_gltf_set_index(writer, json, "sampler", sampler);
     json_t *target = mu_gltf_member(writer, json, "target");
     mu_gltf_set_index(writer, target, "node", node);
@@ -85,7 +85,7 @@ static void write_carried_channel(mu_gltf_writer *writer, json_t *animation, jso
 
 // An animation needs a channel. This one moves nothing, and keeps the clip's length and number.
 static void write_still_channel(mu_gltf_writer *writer, json_t *animation, const mu_clip *clip) {
-    mu_vec3 rest = writer->character->nodes.items[0].rest.translation;
+    mu_vec3 rest = writer->model->nodes.items[0].rest.translation;
     float keys[] = {clip->start, clip->end, rest.x, rest.y, rest.z, rest.x, rest.y, rest.z};
     float *kept = MU_COPY(&writer->scratch, float, keys, MU_COUNT(keys));
     if (kept) {
@@ -99,7 +99,7 @@ static void write_still_channel(mu_gltf_writer *writer, json_t *animation, const
 }
 
 static json_t *write_clip(mu_gltf_writer *writer, const mu_clip *clip) {
-    json_t *json = mu_gltf_begin(writer, clip->name, clip->carried);
+    json_t *json = mu_gltf_begin(writer, clip->name, clip->passthrough);
     json_t *carried = json_incref(json_object_get(json, "channels"));
     json_object_del(json, "channels");
     for (uint32_t i = 0; i < clip->channel_count; i++) {
@@ -116,8 +116,8 @@ static json_t *write_clip(mu_gltf_writer *writer, const mu_clip *clip) {
 }
 
 void mu_gltf_write_clips(mu_gltf_writer *writer) {
-    const mu_character *character = writer->character;
-    for (size_t i = 0; character->nodes.count > 0 && i < character->clips.count; i++) {
-        mu_gltf_append(writer, writer->root, "animations", write_clip(writer, &character->clips.items[i]));
+    const mu_model *model = writer->model;
+    for (size_t i = 0; model->nodes.count > 0 && i < model->clips.count; i++) {
+        mu_gltf_append(writer, writer->root, "animations", write_clip(writer, &model->clips.items[i]));
     }
 }

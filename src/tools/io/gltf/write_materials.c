@@ -25,7 +25,7 @@ static json_t *missing_image_uri(mu_gltf_writer *writer, const mu_image *image) 
         return json_string(image->uri);
     }
     const char *name = image->uri ? image->uri : "missing.png";
-    const char *path = mu_link_from_output(&writer->scratch, writer->character->path, name, writer->path);
+    const char *path = mu_link_from_output(&writer->scratch, writer->model->path, name, writer->path);
     return mu_gltf_uri(writer, path);
 }
 
@@ -71,11 +71,11 @@ static bool write_image_file(mu_gltf_writer *writer, json_t *json, mu_bytes enco
 }
 
 static bool write_image(mu_gltf_writer *writer, size_t number) {
-    mu_image image = writer->character->images.items[number];
+    mu_image image = writer->model->images.items[number];
     if (image.encoded.size > 0 && !conform_image(writer, &image)) {
         return false;
     }
-    json_t *json = mu_gltf_begin(writer, image.name, image.carried);
+    json_t *json = mu_gltf_begin(writer, image.name, image.passthrough);
     bool ok = true;
     if (image.encoded.size == 0) {
         mu_gltf_set(writer, json, "uri", missing_image_uri(writer, &image));
@@ -119,7 +119,7 @@ static int32_t share_sampler(mu_gltf_writer *writer, json_t *sampler) {
 }
 
 static json_t *write_texture(mu_gltf_writer *writer, const mu_texture *texture) {
-    json_t *json = mu_gltf_begin(writer, texture->name, texture->carried);
+    json_t *json = mu_gltf_begin(writer, texture->name, texture->passthrough);
     update_sampler(writer, json, texture);
     json_t *sampler = json_object_get(json, "sampler");
     if (sampler) {
@@ -186,7 +186,7 @@ static void set_factor(mu_gltf_writer *writer, json_t *object, const char *key, 
 static json_t *write_material(mu_gltf_writer *writer, const mu_material *material) {
     static const char pbr_key[] = "pbrMetallicRoughness";
     mu_material plain = mu_material_default();
-    json_t *json = mu_gltf_begin(writer, material->name, material->carried);
+    json_t *json = mu_gltf_begin(writer, material->name, material->passthrough);
     json_t *pbr = mu_gltf_member(writer, json, pbr_key);
     mu_gltf_set_numbers(writer, pbr, "baseColorFactor", material->base_colour, 4, plain.base_colour);
     set_factor(writer, pbr, "metallicFactor", material->metallic, plain.metallic);
@@ -212,19 +212,17 @@ static json_t *write_material(mu_gltf_writer *writer, const mu_material *materia
 }
 
 bool mu_gltf_write_materials(mu_gltf_writer *writer) {
-    const mu_character *character = writer->character;
-    for (size_t i = 0; i < character->images.count; i++) {
+    const mu_model *model = writer->model;
+    for (size_t i = 0; i < model->images.count; i++) {
         if (!write_image(writer, i)) {
             return false;
         }
     }
-    for (size_t i = 0; i < character->textures.count; i++) {
-        mu_gltf_append(writer, writer->root, "textures",
-                       write_texture(writer, &character->textures.items[i]));
+    for (size_t i = 0; i < model->textures.count; i++) {
+        mu_gltf_append(writer, writer->root, "textures", write_texture(writer, &model->textures.items[i]));
     }
-    for (size_t i = 0; i < character->materials.count; i++) {
-        mu_gltf_append(writer, writer->root, "materials",
-                       write_material(writer, &character->materials.items[i]));
+    for (size_t i = 0; i < model->materials.count; i++) {
+        mu_gltf_append(writer, writer->root, "materials", write_material(writer, &model->materials.items[i]));
     }
     return true;
 }

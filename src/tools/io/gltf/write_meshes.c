@@ -108,7 +108,7 @@ static void write_missing_coordinates(mu_gltf_writer *writer, json_t *json, cons
     if (primitive->material == MU_NONE) {
         return;
     }
-    const mu_material *material = &writer->character->materials.items[primitive->material];
+    const mu_material *material = &writer->model->materials.items[primitive->material];
     uint32_t set_count = 0;
     for (uint32_t i = 0; i < material->texture_count; i++) {
         uint32_t set = material->textures[i].uv_set;
@@ -197,7 +197,7 @@ static void drop_dangling_variants(const mu_gltf_writer *writer, json_t *json) {
 }
 
 static json_t *write_primitive(mu_gltf_writer *writer, const mu_primitive *primitive, uint32_t morph_count) {
-    json_t *json = mu_gltf_begin(writer, NULL, primitive->carried);
+    json_t *json = mu_gltf_begin(writer, NULL, primitive->passthrough);
     write_vertices(writer, mu_gltf_member(writer, json, "attributes"), primitive);
     write_indices(writer, json, primitive);
     mu_gltf_set_index(writer, json, "material", primitive->material);
@@ -225,7 +225,7 @@ static void write_morph_list(mu_gltf_writer *writer, json_t *json, const mu_mesh
 }
 
 static int32_t write_mesh(mu_gltf_writer *writer, const mu_mesh *mesh) {
-    json_t *json = mu_gltf_begin(writer, mesh->name, mesh->carried);
+    json_t *json = mu_gltf_begin(writer, mesh->name, mesh->passthrough);
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         if (mesh->primitives[i].index_count > 0) {
             mu_gltf_append(writer, json, "primitives",
@@ -246,18 +246,18 @@ static void mark_used(const mu_part_list *parts, bool *used) {
     }
 }
 
-// In the character's order, so that their numbers change only if one is left out.
+// In the model's order, so that their numbers change only if one is left out.
 void mu_gltf_write_meshes(mu_gltf_writer *writer) {
-    const mu_character *character = writer->character;
-    bool *used = MU_NEW(&writer->scratch, bool, character->meshes.count);
+    const mu_model *model = writer->model;
+    bool *used = MU_NEW(&writer->scratch, bool, model->meshes.count);
     if (!used) {
         return;
     }
-    mark_used(&character->other_parts, used);
-    for (uint32_t i = 0; i < character->level_count; i++) {
-        mark_used(&character->levels[i].parts, used);
+    mark_used(&model->other_parts, used);
+    for (uint32_t i = 0; i < model->level_count; i++) {
+        mark_used(&model->levels[i].parts, used);
     }
-    for (size_t i = 0; i < character->meshes.count; i++) {
-        writer->mesh_numbers[i] = used[i] ? write_mesh(writer, &character->meshes.items[i]) : MU_NONE;
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        writer->mesh_numbers[i] = used[i] ? write_mesh(writer, &model->meshes.items[i]) : MU_NONE;
     }
 }

@@ -16,15 +16,15 @@ typedef struct chain {
     struct chain *next_on_node;
 } chain;
 
-int32_t mu_gltf_root_of(const mu_character *character, int32_t node) {
-    while (character->nodes.items[node].parent != MU_NONE) {
-        node = character->nodes.items[node].parent;
+int32_t mu_gltf_root_of(const mu_model *model, int32_t node) {
+    while (model->nodes.items[node].parent != MU_NONE) {
+        node = model->nodes.items[node].parent;
     }
     return node;
 }
 
-bool mu_gltf_is_shown(const mu_character *character, int32_t node) {
-    return !character->nodes.items[mu_gltf_root_of(character, node)].outside_scene;
+bool mu_gltf_is_shown(const mu_model *model, int32_t node) {
+    return !model->nodes.items[mu_gltf_root_of(model, node)].outside_scene;
 }
 
 static json_t *node_at(const mu_gltf_writer *writer, int32_t node) {
@@ -44,10 +44,10 @@ static void drop_dangling_references(const mu_gltf_writer *writer, json_t *json)
 }
 
 static json_t *write_node(mu_gltf_writer *writer, int32_t index) {
-    const mu_node *node = &writer->character->nodes.items[index];
-    json_t *json = mu_gltf_begin(writer, node->name, node->carried);
-    if (mu_gltf_is_shown(writer->character, index)) {
-        mu_gltf_remove_chain(json); // one carried from outside the scene is not the character's
+    const mu_node *node = &writer->model->nodes.items[index];
+    json_t *json = mu_gltf_begin(writer, node->name, node->passthrough);
+    if (mu_gltf_is_shown(writer->model, index)) {
+        mu_gltf_remove_chain(json); // one carried from outside the scene is not the model's
     }
     mu_vec3 t = node->rest.translation;
     mu_quat r = node->rest.rotation;
@@ -75,7 +75,7 @@ static void hold_part(mu_gltf_writer *writer, int32_t node, const mu_part *part)
     if (mesh == MU_NONE || !holder) {
         return;
     }
-    uint32_t morph_count = writer->character->meshes.items[part->mesh].morph_count;
+    uint32_t morph_count = writer->model->meshes.items[part->mesh].morph_count;
     *holder = (mu_gltf_holder){node, morph_count, writer->holders[part->node]};
     writer->holders[part->node] = holder;
     json_t *json = node_at(writer, node);
@@ -101,7 +101,7 @@ static void write_plain_parts(mu_gltf_writer *writer, const mu_part_list *parts)
         const mu_part *part = &parts->items[i];
         int32_t node = part->node;
         if (writer->holders[node]) {
-            node = add_node(writer, writer->character->meshes.items[part->mesh].name);
+            node = add_node(writer, writer->model->meshes.items[part->mesh].name);
             adopt(writer, part->node, node);
         }
         hold_part(writer, node, part);
@@ -109,7 +109,7 @@ static void write_plain_parts(mu_gltf_writer *writer, const mu_part_list *parts)
 }
 
 static const char *name_of_level(mu_gltf_writer *writer, const chain *levels, uint32_t level) {
-    const char *name = writer->character->nodes.items[levels->node].name;
+    const char *name = writer->model->nodes.items[levels->node].name;
     size_t length = strlen(name);
     mu_level_in_name(name, &length);
     if (length == 0) {
@@ -123,12 +123,12 @@ static const char *name_of_level(mu_gltf_writer *writer, const chain *levels, ui
 
 // A level that does without the part gets a node with no mesh.
 static void write_chain(mu_gltf_writer *writer, const chain *levels) {
-    const mu_character *character = writer->character;
+    const mu_model *model = writer->model;
     json_t *head = NULL;
     float heights[MUSTER_MAX_LEVELS] = {0};
-    for (uint32_t level = 0; level < character->level_count; level++) {
+    for (uint32_t level = 0; level < model->level_count; level++) {
         int32_t node = add_node(writer, name_of_level(writer, levels, level));
-        heights[level] = character->levels[level].screen_height;
+        heights[level] = model->levels[level].screen_height;
         if (levels->parts[level]) {
             hold_part(writer, node, levels->parts[level]);
         }
@@ -142,23 +142,23 @@ static void write_chain(mu_gltf_writer *writer, const chain *levels) {
         }
     }
     json_t *extras = mu_gltf_member(writer, head, "extras");
-    mu_gltf_set_numbers(writer, extras, MU_GLTF_COVERAGE, heights, character->level_count,
+    mu_gltf_set_numbers(writer, extras, MU_GLTF_COVERAGE, heights, model->level_count,
                         (float[MUSTER_MAX_LEVELS]){0});
     mu_gltf_set_integer(writer, extras, MU_GLTF_STAND_IN, MU_GLTF_STAND_IN_VERSION);
 }
 
 static void write_chains(mu_gltf_writer *writer) {
-    const mu_character *character = writer->character;
+    const mu_model *model = writer->model;
     size_t part_count = 0;
-    for (uint32_t level = 0; level < character->level_count; level++) {
-        part_count += character->levels[level].parts.count;
+    for (uint32_t level = 0; level < model->level_count; level++) {
+        part_count += model->levels[level].parts.count;
     }
     chain *chains = MU_NEW(&writer->scratch, chain, part_count);
-    chain **first_on_node = MU_NEW(&writer->scratch, chain *, character->nodes.count);
+    chain **first_on_node = MU_NEW(&writer->scratch, chain *, model->nodes.count);
     size_t count = 0;
-    for (uint32_t level = 0; chains && first_on_node && level < character->level_count; level++) {
-        for (size_t i = 0; i < character->levels[level].parts.count; i++) {
-            const mu_part *part = &character->levels[level].parts.items[i];
+    for (uint32_t level = 0; chains && first_on_node && level < model->level_count; level++) {
+        for (size_t i = 0; i < model->levels[level].parts.count; i++) {
+            const mu_part *part = &model->levels[level].parts.items[i];
             chain **free_chain = &first_on_node[part->node];
             uint32_t number = 0;
             for (; *free_chain && (*free_chain)->parts[level]; number++) {
@@ -186,21 +186,21 @@ static void list_root(mu_gltf_writer *writer, json_t *scene, int32_t node, const
 
 // The roots that the scene had keep their order.
 static void update_scene(mu_gltf_writer *writer, json_t *scene, bool is_shown, const json_t **listed_in) {
-    const mu_character *character = writer->character;
+    const mu_model *model = writer->model;
     json_t *old_roots = json_incref(json_object_get(scene, "nodes"));
     json_object_del(scene, "nodes");
     for (size_t i = 0; i < json_array_size(old_roots); i++) {
         double node = json_number_value(json_array_get(old_roots, i));
-        if (node >= 0 && node < (double)character->nodes.count) {
-            int32_t root = mu_gltf_root_of(character, (int32_t)node);
-            if (!is_shown || !character->nodes.items[root].outside_scene) {
+        if (node >= 0 && node < (double)model->nodes.count) {
+            int32_t root = mu_gltf_root_of(model, (int32_t)node);
+            if (!is_shown || !model->nodes.items[root].outside_scene) {
                 list_root(writer, scene, root, listed_in);
             }
         }
     }
     json_decref(old_roots);
-    for (size_t i = 0; is_shown && i < character->nodes.count; i++) {
-        if (character->nodes.items[i].parent == MU_NONE && !character->nodes.items[i].outside_scene) {
+    for (size_t i = 0; is_shown && i < model->nodes.count; i++) {
+        if (model->nodes.items[i].parent == MU_NONE && !model->nodes.items[i].outside_scene) {
             list_root(writer, scene, (int32_t)i, listed_in);
         }
     }
@@ -213,7 +213,7 @@ static void write_scenes(mu_gltf_writer *writer) {
     const json_t *scenes = json_object_get(writer->root, "scenes");
     const json_t *chosen = json_object_get(writer->root, "scene");
     size_t shown = mu_gltf_is_index(chosen, scenes) ? (size_t)json_number_value(chosen) : 0;
-    const json_t **listed_in = MU_NEW(&writer->scratch, const json_t *, writer->character->nodes.count);
+    const json_t **listed_in = MU_NEW(&writer->scratch, const json_t *, writer->model->nodes.count);
     for (size_t i = 0; listed_in && i < json_array_size(scenes); i++) {
         if (json_is_object(json_array_get(scenes, i))) {
             update_scene(writer, json_array_get(scenes, i), i == shown, listed_in);
@@ -223,22 +223,22 @@ static void write_scenes(mu_gltf_writer *writer) {
 }
 
 void mu_gltf_write_nodes(mu_gltf_writer *writer) {
-    const mu_character *character = writer->character;
-    int32_t count = (int32_t)character->nodes.count;
+    const mu_model *model = writer->model;
+    int32_t count = (int32_t)model->nodes.count;
     for (int32_t i = 0; i < count; i++) {
         mu_gltf_append(writer, writer->root, "nodes", write_node(writer, i));
     }
     for (int32_t i = 0; i < count; i++) {
-        if (character->nodes.items[i].parent != MU_NONE) {
-            adopt(writer, character->nodes.items[i].parent, i);
+        if (model->nodes.items[i].parent != MU_NONE) {
+            adopt(writer, model->nodes.items[i].parent, i);
         }
     }
     write_scenes(writer);
-    if (character->level_count == 1) {
-        write_plain_parts(writer, &character->levels[0].parts);
+    if (model->level_count == 1) {
+        write_plain_parts(writer, &model->levels[0].parts);
     }
-    write_plain_parts(writer, &character->other_parts);
-    if (character->level_count > 1) {
+    write_plain_parts(writer, &model->other_parts);
+    if (model->level_count > 1) {
         write_chains(writer); // last, which is where the reader looks for them
     }
     for (int32_t i = 0; i < count; i++) {

@@ -24,7 +24,7 @@ typedef struct mu_gltf_source {
     bool bounded; // needs "min" and "max"
 } mu_gltf_source;
 
-// A node of the file that holds a mesh for a node of the character.
+// A node of the file that holds a mesh for a node of the model.
 typedef struct mu_gltf_holder {
     int32_t node;
     uint32_t morph_count;
@@ -33,20 +33,20 @@ typedef struct mu_gltf_holder {
 
 typedef struct mu_gltf_writer {
     muster_job *job;
-    const mu_character *character;
+    const mu_model *model;
     const char *path;
     bool is_glb;
     mu_outputs *outputs;
     mu_arena scratch;
-    bool not_finite; // the character holds a NaN or an infinity
+    bool not_finite; // the model holds a NaN or an infinity
     json_t *root;
     mu_buffer binary;
     mu_buffer data;                  // one view for keys and sparse morphs, which ends the binary
     int32_t data_view;               // MU_NONE until there is some
     MU_LIST(mu_gltf_source) sources; // one an accessor
     json_t *accessor_of_content;     // by a hash
-    int32_t *mesh_numbers;           // in the file, for each of the character's; MU_NONE if it is not written
-    mu_gltf_holder **holders;        // a list for each of the character's nodes
+    int32_t *mesh_numbers;           // in the file, for each of the model's; MU_NONE if it is not written
+    mu_gltf_holder **holders;        // a list for each of the model's nodes
 } mu_gltf_writer;
 
 // writer.c. Each takes the reference of the value that it is given.
@@ -69,7 +69,7 @@ int32_t mu_gltf_append(mu_gltf_writer *writer, json_t *object, const char *key, 
 json_t *mu_gltf_member(mu_gltf_writer *writer, json_t *object, const char *key);
 
 // A new object with that name, unless it is empty, and the carried members.
-json_t *mu_gltf_begin(mu_gltf_writer *writer, const char *name, mu_carried carried);
+json_t *mu_gltf_begin(mu_gltf_writer *writer, const char *name, mu_passthrough_json passthrough);
 
 // Whether `index` is a place in `list`. Carried JSON can outlive what it referred to.
 bool mu_gltf_is_index(const json_t *index, const json_t *list);
@@ -93,15 +93,15 @@ void mu_gltf_finish_binary(mu_gltf_writer *writer);
 
 // write_nodes.c
 
-int32_t mu_gltf_root_of(const mu_character *character, int32_t node);
+int32_t mu_gltf_root_of(const mu_model *model, int32_t node);
 
 // Whether the node will be in the written scene, as it is if its root is.
-bool mu_gltf_is_shown(const mu_character *character, int32_t node);
+bool mu_gltf_is_shown(const mu_model *model, int32_t node);
 
 // write_skins.c
 
 // glTF wants a skin's joints to be distinct and under one root. Adds the nodes that this takes.
-bool mu_gltf_conform_skins(muster_job *job, mu_character *character);
+bool mu_gltf_conform_skins(muster_job *job, mu_model *model);
 
 // write_materials.c
 

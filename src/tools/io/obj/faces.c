@@ -81,9 +81,9 @@ static float *flip_uvs(mu_arena *arena, const mu_vec3 *uvs, size_t count) {
     return flipped;
 }
 
-static mu_primitive build_primitive(mu_character *character, mu_arena *scratch, const mu_obj_faces *faces,
+static mu_primitive build_primitive(mu_model *model, mu_arena *scratch, const mu_obj_faces *faces,
                                     const mu_obj_triangle *triangles, size_t triangle_count) {
-    mu_arena *arena = &character->arena;
+    mu_arena *arena = &model->arena;
     mu_primitive primitive = {.material = triangles->material,
                               .index_count = (uint32_t)(3 * triangle_count),
                               .indices = MU_NEW(arena, uint32_t, 3 * triangle_count),
@@ -99,7 +99,7 @@ static mu_primitive build_primitive(mu_character *character, mu_arena *scratch, 
         primitive.normals = gather(arena, faces->lists[MU_OBJ_NORMAL].items, vertices, count, MU_OBJ_NORMAL);
     }
     bool is_textured =
-        primitive.material != MU_NONE && character->materials.items[primitive.material].texture_count > 0;
+        primitive.material != MU_NONE && model->materials.items[primitive.material].texture_count > 0;
     if (is_textured || count_with(vertices, count, MU_OBJ_UV) > 0) {
         const mu_vec3 *uvs = gather(scratch, faces->lists[MU_OBJ_UV].items, vertices, count, MU_OBJ_UV);
         primitive.attributes[primitive.attribute_count++] =
@@ -113,9 +113,8 @@ static mu_primitive build_primitive(mu_character *character, mu_arena *scratch, 
 }
 
 // Builds the object that the triangle at `first` is in, and returns where the next starts.
-static size_t build_object(mu_character *character, mu_arena *scratch, const mu_obj_faces *faces,
-                           size_t first) {
-    mu_arena *arena = &character->arena;
+static size_t build_object(mu_model *model, mu_arena *scratch, const mu_obj_faces *faces, size_t first) {
+    mu_arena *arena = &model->arena;
     const mu_obj_triangle *triangles = faces->triangles.items;
     uint32_t object = triangles[first].object;
     MU_LIST(mu_primitive) primitives = {0};
@@ -125,27 +124,27 @@ static size_t build_object(mu_character *character, mu_arena *scratch, const mu_
                triangles[end].material == triangles[first].material) {
             end++;
         }
-        mu_primitive primitive = build_primitive(character, scratch, faces, triangles + first, end - first);
+        mu_primitive primitive = build_primitive(model, scratch, faces, triangles + first, end - first);
         MU_LIST_PUSH(arena, &primitives, primitive);
         first = end;
     }
     const char *name = faces->objects.items[object];
     mu_part part = {
-        .node = (int32_t)character->nodes.count, .mesh = (int32_t)character->meshes.count, .skin = MU_NONE};
+        .node = (int32_t)model->nodes.count, .mesh = (int32_t)model->meshes.count, .skin = MU_NONE};
     mu_node node = {.name = name, .parent = MU_NONE, .rest = mu_transform_identity()};
     mu_mesh mesh = {
         .name = name, .primitives = primitives.items, .primitive_count = (uint32_t)primitives.count};
-    MU_LIST_PUSH(arena, &character->nodes, node);
-    MU_LIST_PUSH(arena, &character->meshes, mesh);
-    MU_LIST_PUSH(arena, &character->levels[0].parts, part);
+    MU_LIST_PUSH(arena, &model->nodes, node);
+    MU_LIST_PUSH(arena, &model->meshes, mesh);
+    MU_LIST_PUSH(arena, &model->levels[0].parts, part);
     return first;
 }
 
-void mu_obj_build_parts(mu_character *character, mu_arena *scratch, mu_obj_faces *faces) {
+void mu_obj_build_parts(mu_model *model, mu_arena *scratch, mu_obj_faces *faces) {
     if (faces->triangles.count > 0) {
         qsort(faces->triangles.items, faces->triangles.count, sizeof(mu_obj_triangle), compare_triangles);
     }
     for (size_t first = 0; first < faces->triangles.count;) {
-        first = build_object(character, scratch, faces, first);
+        first = build_object(model, scratch, faces, first);
     }
 }

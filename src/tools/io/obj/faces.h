@@ -28,11 +28,11 @@ typedef struct mu_obj_faces {
     MU_LIST(mu_vec3) colours; // one a position
     bool has_colours;
     MU_LIST(mu_obj_triangle) triangles;
-    MU_LIST(const char *) objects; // their names, in the character's arena
+    MU_LIST(const char *) objects; // their names, in the model's arena
 } mu_obj_faces;
 
 // Adds a node, a mesh and a part for each object, with a primitive for each of its materials.
 // Vertices keep the order of their positions. If memory runs out, one of the arenas has failed.
-void mu_obj_build_parts(mu_character *character, mu_arena *scratch, mu_obj_faces *faces);
+void mu_obj_build_parts(mu_model *model, mu_arena *scratch, mu_obj_faces *faces);
 
 #endif

@@ -5,21 +5,21 @@
 
 #include <string.h>
 
-bool mu_obj_material(muster_job *job, mu_character *character, const char *name, int32_t *material) {
-    for (*material = 0; (size_t)*material < character->materials.count; ++*material) {
-        if (strcmp(character->materials.items[*material].name, name) == 0) {
+bool mu_obj_material(muster_job *job, mu_model *model, const char *name, int32_t *material) {
+    for (*material = 0; (size_t)*material < model->materials.count; ++*material) {
+        if (strcmp(model->materials.items[*material].name, name) == 0) {
             return true;
         }
     }
     if (*material == MU_OBJ_MAX_MATERIALS) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT, "%s: has over %d materials; merge some", character->path,
+        return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT, "%s: has over %d materials; merge some", model->path,
                            MU_OBJ_MAX_MATERIALS);
     }
     mu_material added = mu_material_default();
     added.name = name;
     added.metallic = 0;
-    MU_LIST_PUSH(&character->arena, &character->materials, added);
-    return mu_job_check(job, &character->arena);
+    MU_LIST_PUSH(&model->arena, &model->materials, added);
+    return mu_job_check(job, &model->arena);
 }
 
 // Options such as "-s 1 1 1" and "-clamp on" come before a texture's path.
@@ -35,7 +35,7 @@ static void skip_options(mu_obj_lines *lines) {
     }
 }
 
-// A texture's path starts at its library's folder, and the character's links at the model's.
+// A texture's path starts at its library's folder, and the model's links at the model's.
 static const char *path_from_model(mu_arena *arena, const char *library, const char *name) {
     int folder_length = 0;
     for (int i = 0; library[i]; i++) {
@@ -46,20 +46,20 @@ static const char *path_from_model(mu_arena *arena, const char *library, const c
 }
 
 // Each image has the texture of its own number.
-static bool use_texture(muster_job *job, mu_character *character, const char *uri, bool allow_outside_files,
+static bool use_texture(muster_job *job, mu_model *model, const char *uri, bool allow_outside_files,
                         mu_material *material) {
-    mu_arena *arena = &character->arena;
+    mu_arena *arena = &model->arena;
     size_t index = 0;
-    while (index < character->images.count && strcmp(character->images.items[index].uri, uri) != 0) {
+    while (index < model->images.count && strcmp(model->images.items[index].uri, uri) != 0) {
         index++;
     }
-    if (index == character->images.count) {
+    if (index == model->images.count) {
         mu_image image = {.name = "", .mime_type = "", .uri = uri};
-        if (!mu_link_read_image(job, character, allow_outside_files, &image)) {
+        if (!mu_link_read_image(job, model, allow_outside_files, &image)) {
             return false;
         }
-        MU_LIST_PUSH(arena, &character->images, image);
-        MU_LIST_PUSH(arena, &character->textures, (mu_texture){.name = "", .image = (int32_t)index});
+        MU_LIST_PUSH(arena, &model->images, image);
+        MU_LIST_PUSH(arena, &model->textures, (mu_texture){.name = "", .image = (int32_t)index});
     }
     mu_texture_use use = {.slot = MU_SLOT_BASE_COLOUR, .texture = (int32_t)index};
     material->textures = MU_COPY(arena, mu_texture_use, &use, 1);
@@ -83,7 +83,7 @@ static void read_factor(mu_obj_lines *lines, mu_obj_word keyword, mu_material *m
     }
 }
 
-bool mu_obj_parse_library(muster_job *job, mu_character *character, const char *name, mu_bytes file,
+bool mu_obj_parse_library(muster_job *job, mu_model *model, const char *name, mu_bytes file,
                           bool allow_outside_files) {
     mu_obj_lines lines = mu_obj_lines_make(file);
     int32_t current = MU_NONE;
@@ -92,29 +92,27 @@ bool mu_obj_parse_library(muster_job *job, mu_character *character, const char *
         mu_obj_word keyword;
         mu_obj_next_word(&lines, &keyword);
         if (mu_obj_word_is(keyword, "newmtl")) {
-            ok = mu_obj_material(job, character, mu_obj_rest(&lines, &character->arena), &current);
+            ok = mu_obj_material(job, model, mu_obj_rest(&lines, &model->arena), &current);
         } else if (current != MU_NONE && mu_obj_word_is(keyword, "map_Kd")) {
             skip_options(&lines);
-            const char *uri =
-                path_from_model(&character->arena, name, mu_obj_rest(&lines, &character->arena));
-            ok = mu_job_check(job, &character->arena) &&
-                 use_texture(job, character, uri, allow_outside_files, &character->materials.items[current]);
+            const char *uri = path_from_model(&model->arena, name, mu_obj_rest(&lines, &model->arena));
+            ok = mu_job_check(job, &model->arena) &&
+                 use_texture(job, model, uri, allow_outside_files, &model->materials.items[current]);
         } else if (current != MU_NONE) {
-            read_factor(&lines, keyword, &character->materials.items[current]);
+            read_factor(&lines, keyword, &model->materials.items[current]);
         }
     }
     return ok;
 }
 
-bool mu_obj_read_library(muster_job *job, mu_character *character, const char *name,
-                         bool allow_outside_files) {
+bool mu_obj_read_library(muster_job *job, mu_model *model, const char *name, bool allow_outside_files) {
     mu_arena scratch = mu_job_arena(job);
     mu_link link;
-    bool ok = mu_link_read(job, &scratch, character->path, name, allow_outside_files, &link);
+    bool ok = mu_link_read(job, &scratch, model->path, name, allow_outside_files, &link);
     if (ok && link.state == MU_LINK_FOUND) {
-        ok = mu_obj_parse_library(job, character, name, link.bytes, allow_outside_files);
+        ok = mu_obj_parse_library(job, model, name, link.bytes, allow_outside_files);
     } else if (ok) {
-        mu_warn(job, "%s: material library '%s' %s", character->path, name, mu_link_problem(link.state));
+        mu_warn(job, "%s: material library '%s' %s", model->path, name, mu_link_problem(link.state));
     }
     mu_arena_clear(&scratch);
     return ok;

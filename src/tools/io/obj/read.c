@@ -16,7 +16,7 @@ enum {
 
 typedef struct obj_reader {
     muster_job *job;
-    mu_character *character;
+    mu_model *model;
     mu_arena scratch;
     bool allow_outside_files;
     mu_obj_lines lines;
@@ -33,7 +33,7 @@ typedef struct obj_reader {
 } obj_reader;
 
 static bool fail(obj_reader *reader, muster_status status, const char *problem) {
-    return MU_JOB_FAIL(reader->job, status, "%s: line %zu: %s", reader->character->path, reader->lines.number,
+    return MU_JOB_FAIL(reader->job, status, "%s: line %zu: %s", reader->model->path, reader->lines.number,
                        problem);
 }
 
@@ -157,12 +157,12 @@ static bool read_library(obj_reader *reader) {
         return fail(reader, MUSTER_ERROR_LIMIT, "names over 64 material libraries; merge them");
     }
     MU_LIST_PUSH(&reader->scratch, &reader->libraries, name);
-    return mu_obj_read_library(reader->job, reader->character, name, reader->allow_outside_files);
+    return mu_obj_read_library(reader->job, reader->model, name, reader->allow_outside_files);
 }
 
 static bool read_statement(obj_reader *reader, mu_obj_word keyword) {
     static const char *const lists[] = {[MU_OBJ_POSITION] = "v", [MU_OBJ_UV] = "vt", [MU_OBJ_NORMAL] = "vn"};
-    mu_arena *arena = &reader->character->arena;
+    mu_arena *arena = &reader->model->arena;
     for (size_t list = 0; list < MU_OBJ_LIST_COUNT; list++) {
         if (mu_obj_word_is(keyword, lists[list])) {
             return read_vector(reader, list);
@@ -172,7 +172,7 @@ static bool read_statement(obj_reader *reader, mu_obj_word keyword) {
         return read_face(reader);
     }
     if (mu_obj_word_is(keyword, "usemtl")) {
-        return mu_obj_material(reader->job, reader->character, mu_obj_rest(&reader->lines, arena),
+        return mu_obj_material(reader->job, reader->model, mu_obj_rest(&reader->lines, arena),
                                &reader->material);
     }
     if (mu_obj_word_is(keyword, "mtllib")) {
@@ -188,13 +188,12 @@ static bool read_statement(obj_reader *reader, mu_obj_word keyword) {
 }
 
 static bool has_memory(obj_reader *reader) {
-    return mu_job_check(reader->job, &reader->scratch) &&
-           mu_job_check(reader->job, &reader->character->arena);
+    return mu_job_check(reader->job, &reader->scratch) && mu_job_check(reader->job, &reader->model->arena);
 }
 
 static bool read_lines(obj_reader *reader) {
-    mu_character *character = reader->character;
-    char *stem = mu_path_stem(&character->arena, character->path);
+    mu_model *model = reader->model;
+    char *stem = mu_path_stem(&model->arena, model->path);
     if (stem) {
         mu_make_printable(stem);
     }
@@ -208,28 +207,28 @@ static bool read_lines(obj_reader *reader) {
     return ok;
 }
 
-bool mu_obj_read(muster_job *job, mu_character *character, mu_bytes bytes, bool allow_outside_files) {
+bool mu_obj_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {
     if (memchr(bytes.data, 0, bytes.size)) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: is UTF-16 or not text at all; save it as a UTF-8 OBJ",
-                           character->path);
+                           model->path);
     }
     obj_reader reader = {.job = job,
-                         .character = character,
+                         .model = model,
                          .scratch = mu_job_arena(job),
                          .allow_outside_files = allow_outside_files,
                          .lines = mu_obj_lines_make(bytes),
                          .material = MU_NONE};
     bool ok = read_lines(&reader);
     if (ok) {
-        mu_obj_build_parts(character, &reader.scratch, &reader.faces);
+        mu_obj_build_parts(model, &reader.scratch, &reader.faces);
         ok = has_memory(&reader);
     }
     if (ok && reader.has_curves) {
-        mu_warn(job, "%s: its points, lines and curves are skipped", character->path);
+        mu_warn(job, "%s: its points, lines and curves are skipped", model->path);
     }
     if (ok && reader.has_fans) {
         mu_warn(job, "%s: a very large concave face may be cut wrongly; triangulate it on export",
-                character->path);
+                model->path);
     }
     mu_arena_clear(&reader.scratch);
     return ok;

@@ -1,4 +1,4 @@
-// The file's models, their attributes, and the bind pose.
+// The file's FBX nodes, their attributes, and the bind pose.
 #include "tools/io/fbx/writer.h"
 
 #include <stdio.h>
@@ -61,12 +61,12 @@ static void write_thresholds(mu_fbx_writer *writer) {
     mu_fbx_emitter *emit = &writer->emit;
     mu_fbx_open(emit, "Properties70");
     mu_fbx_number_property(emit, "ThresholdsUsedAsPercentage", MU_FBX_BOOL, 1);
-    for (uint32_t level = 0; level < writer->character->level_count; level++) {
+    for (uint32_t level = 0; level < writer->model->level_count; level++) {
         char name[40];
-        if (level + 1 < writer->character->level_count) {
+        if (level + 1 < writer->model->level_count) {
             snprintf(name, sizeof name, "Thresholds|Level%u", level);
             mu_fbx_number_property(emit, name, MU_FBX_DISTANCE,
-                                   100.0 * writer->character->levels[level].screen_height);
+                                   100.0 * writer->model->levels[level].screen_height);
         }
         snprintf(name, sizeof name, "DisplayLevels|Level%u", level);
         mu_fbx_number_property(emit, name, MU_FBX_ENUM, 0);
@@ -74,33 +74,34 @@ static void write_thresholds(mu_fbx_writer *writer) {
     mu_fbx_close(emit);
 }
 
-static void write_model(mu_fbx_writer *writer, mu_fbx_out_model *model) {
+static void write_fbx_node(mu_fbx_writer *writer, mu_fbx_out_node *fbx_node) {
     static const char *const subtypes[] = {"Null", "LimbNode", "Mesh", "LodGroup"};
     enum {
         INHERIT_WHOLE_MATRIX = 1
     };
     mu_fbx_emitter *emit = &writer->emit;
-    model->id = mu_fbx_open_object(writer, MU_FBX_MODEL, model->name, "Model", subtypes[model->role]);
+    fbx_node->id =
+        mu_fbx_open_object(writer, MU_FBX_MODEL, fbx_node->name, "Model", subtypes[fbx_node->role]);
     mu_fbx_int_record(emit, "Version", 232);
     mu_fbx_open(emit, "Properties70");
     mu_fbx_number_property(emit, "InheritType", MU_FBX_ENUM, INHERIT_WHOLE_MATRIX);
     mu_fbx_number_property(emit, "DefaultAttributeIndex", MU_FBX_INT, 0);
-    write_transform(emit, &model->rest);
+    write_transform(emit, &fbx_node->rest);
     mu_fbx_close(emit);
     mu_fbx_text_record(emit, "Culling", "CullingOff");
     mu_fbx_close(emit);
-    if (model->role == MU_FBX_MESH) {
+    if (fbx_node->role == MU_FBX_MESH) {
         return;
     }
-    int64_t attribute = mu_fbx_open_object(writer, MU_FBX_NODE_ATTRIBUTE, model->name, "NodeAttribute",
-                                           subtypes[model->role]);
-    if (model->role == MU_FBX_LOD_GROUP) {
+    int64_t attribute = mu_fbx_open_object(writer, MU_FBX_NODE_ATTRIBUTE, fbx_node->name, "NodeAttribute",
+                                           subtypes[fbx_node->role]);
+    if (fbx_node->role == MU_FBX_LOD_GROUP) {
         write_thresholds(writer);
     } else {
-        mu_fbx_text_record(emit, "TypeFlags", model->role == MU_FBX_BONE ? "Skeleton" : "Null");
+        mu_fbx_text_record(emit, "TypeFlags", fbx_node->role == MU_FBX_BONE ? "Skeleton" : "Null");
     }
     mu_fbx_close(emit);
-    mu_fbx_connect(writer, attribute, model->id, NULL);
+    mu_fbx_connect(writer, attribute, fbx_node->id, NULL);
 }
 
 static void write_bind_pose(mu_fbx_writer *writer) {
@@ -109,33 +110,33 @@ static void write_bind_pose(mu_fbx_writer *writer) {
     mu_fbx_text_record(emit, "Type", "BindPose");
     mu_fbx_int_record(emit, "Version", 100);
     mu_fbx_int_record(emit, "NbPoseNodes", (int32_t)writer->object_counts[MU_FBX_MODEL]);
-    for (size_t i = 0; i < writer->models.count; i++) {
-        const mu_fbx_out_model *model = &writer->models.items[i];
-        if (model->role != MU_FBX_LEFT_OUT) {
+    for (size_t i = 0; i < writer->fbx_nodes.count; i++) {
+        const mu_fbx_out_node *fbx_node = &writer->fbx_nodes.items[i];
+        if (fbx_node->role != MU_FBX_LEFT_OUT) {
             mu_fbx_open(emit, "PoseNode");
             mu_fbx_open(emit, "Node");
-            mu_fbx_put_long(emit, model->id);
+            mu_fbx_put_long(emit, fbx_node->id);
             mu_fbx_close(emit);
-            mu_fbx_matrix_record(emit, "Matrix", &model->bind);
+            mu_fbx_matrix_record(emit, "Matrix", &fbx_node->bind);
             mu_fbx_close(emit);
         }
     }
     mu_fbx_close(emit);
 }
 
-void mu_fbx_write_models(mu_fbx_writer *writer) {
-    mu_fbx_out_model *models = writer->models.items;
+void mu_fbx_write_nodes(mu_fbx_writer *writer) {
+    mu_fbx_out_node *fbx_nodes = writer->fbx_nodes.items;
     bool has_bones = false;
-    for (size_t i = 0; i < writer->models.count; i++) {
-        if (models[i].role != MU_FBX_LEFT_OUT) {
-            write_model(writer, &models[i]);
+    for (size_t i = 0; i < writer->fbx_nodes.count; i++) {
+        if (fbx_nodes[i].role != MU_FBX_LEFT_OUT) {
+            write_fbx_node(writer, &fbx_nodes[i]);
         }
-        has_bones |= models[i].role == MU_FBX_BONE;
+        has_bones |= fbx_nodes[i].role == MU_FBX_BONE;
     }
-    for (size_t i = 0; i < writer->models.count; i++) {
-        if (models[i].role != MU_FBX_LEFT_OUT) {
-            mu_fbx_connect(writer, models[i].id,
-                           models[i].parent == MU_NONE ? 0 : models[models[i].parent].id, NULL);
+    for (size_t i = 0; i < writer->fbx_nodes.count; i++) {
+        if (fbx_nodes[i].role != MU_FBX_LEFT_OUT) {
+            mu_fbx_connect(writer, fbx_nodes[i].id,
+                           fbx_nodes[i].parent == MU_NONE ? 0 : fbx_nodes[fbx_nodes[i].parent].id, NULL);
         }
     }
     if (has_bones) {
