@@ -6,6 +6,7 @@ option(MUSTER_OUTFITS "Rebuild outfit meshes in the runtime" ON)
 option(MUSTER_AVX2 "Build AVX2 kernels, chosen at run time, on x86-64" ON)
 option(MUSTER_SHARED_LIBRARIES "Build shared libraries beside the static ones" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_TESTS "Build the tests, benchmarks and examples" OFF)
+option(MUSTER_ASSERTS "Check internal invariants, and abort if one fails" ${MUSTER_TESTS})
 option(MUSTER_WERROR "Treat warnings as errors" OFF)
 set(MUSTER_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 

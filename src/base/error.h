@@ -28,11 +28,4 @@ static inline bool mu_fail_memory(muster_error *error) {
     return MU_FAIL(error, MUSTER_ERROR_MEMORY, "out of memory; free some, or use a smaller input");
 }
 
-// Replaces control characters and broken UTF-8 with '?', so that a name from a file cannot steer a
-// terminal.
-void mu_make_printable(char *text);
-
-// The length in bytes of the valid UTF-8 character that `text` starts with, or 0 if there is none.
-size_t mu_utf8_length(const char *text);
-
 #endif

@@ -1,5 +1,7 @@
 #include "cli/json.h"
 
+#include "base/text.h"
+
 void cli_json_append(json_t **list, json_t *value) {
     if (json_array_append_new(*list, value) != 0) {
         json_decref(*list);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "base/text.h"
 #include "tools/support/platform.h"
 #include "tools/support/text.h"
 

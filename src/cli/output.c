@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/text.h"
 #include "tools/support/platform.h"
 
 #include <stdio.h>

@@ -81,11 +81,11 @@ static void check_closest(const soup *mesh, mu_vec3 point, uint32_t hint) {
     double expected = plain_distance(mesh, point, 1);
     mu_hit hit = mu_bvh_closest(&mesh->posed, point, hint);
     assert_near(hit.distance, expected, 1e-5);
-    assert_near(mu_distance(mu_hit_point(hit, mesh->positions, mesh->indices), point), expected, 1e-5);
+    assert_near(mu_distance(mu_interpolate(hit.at, mesh->positions, mesh->indices), point), expected, 1e-5);
     mu_bvh_query query = {.point = point, .hint = hint, .accept = is_even};
     assert_near(mu_bvh_search(&mesh->posed, &query).distance, plain_distance(mesh, point, 2), 1e-5);
     query = (mu_bvh_query){.point = point, .hint = hint, .reach = 0.9F * (float)expected};
-    assert_int_equal(mu_bvh_search(&mesh->posed, &query).triangle, MU_NO_TRIANGLE);
+    assert_int_equal(mu_bvh_search(&mesh->posed, &query).at.triangle, MU_NO_TRIANGLE);
     assert_at_most(mu_bvh_distance(&mesh->posed, point, 0.05F, &hint), fmax(0.05, expected) + 1e-5);
     assert_near(mu_bvh_distance(&mesh->posed, point, 0, &hint), expected, 1e-5);
 }
@@ -106,8 +106,8 @@ static double plain_cast(const soup *mesh, mu_vec3 origin, mu_vec3 direction) {
 static void check_cast(const soup *mesh, mu_vec3 origin, mu_vec3 direction) {
     mu_hit hit = mu_bvh_cast(&mesh->posed, &(mu_bvh_query){.point = origin}, direction);
     assert_near(fmin(hit.distance, 99), fmin(plain_cast(mesh, origin, direction), 99), 1e-4);
-    if (hit.triangle != MU_NO_TRIANGLE) {
-        assert_vec3_near(mu_hit_point(hit, mesh->positions, mesh->indices),
+    if (hit.at.triangle != MU_NO_TRIANGLE) {
+        assert_vec3_near(mu_interpolate(hit.at, mesh->positions, mesh->indices),
                          mu_add_scaled(origin, direction, hit.distance), 1e-4);
     }
 }
@@ -134,7 +134,7 @@ static void no_triangles_and_coincident_ones_are_safe(void **state) {
         assert_done(job, tree && mu_posed_bvh_init(&mesh->posed, &job->arena, tree));
         mu_bvh_refit(&mesh->posed, mesh->positions);
         assert_true(mu_bvh_closest(&mesh->posed, mu_v3(0, 2, 0), 0).distance == (count ? 2 : INFINITY));
-        assert_int_equal(mu_bvh_closest(&mesh->posed, mu_v3(NAN, 0, 0), 0).triangle, MU_NO_TRIANGLE);
+        assert_int_equal(mu_bvh_closest(&mesh->posed, mu_v3(NAN, 0, 0), 0).at.triangle, MU_NO_TRIANGLE);
     }
 }
 

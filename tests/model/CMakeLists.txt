@@ -1,1 +1,2 @@
 muster_add_test(model SOURCES test_model.c)
+muster_add_test(name_match SOURCES test_name_match.c)

@@ -35,19 +35,19 @@ static bool is_drawn_part(void *context, uint32_t triangle) {
 }
 
 static bool shows_front(const viewer *view, mu_hit hit, mu_vec3 direction) {
-    return hit.triangle != MU_NO_TRIANGLE &&
-           mu_dot(mu_corners_normal(mu_dummy_corners(&view->dummy, hit.triangle), view->positions),
+    return hit.at.triangle != MU_NO_TRIANGLE &&
+           mu_dot(mu_corners_normal(mu_dummy_corners(&view->dummy, hit.at.triangle), view->positions),
                   direction) < 0;
 }
 
 static bool is_skin(const viewer *view, mu_hit hit) {
-    return hit.triangle != MU_NO_TRIANGLE && mu_dummy_part(&view->dummy, hit.triangle) == MU_BODY;
+    return hit.at.triangle != MU_NO_TRIANGLE && mu_dummy_part(&view->dummy, hit.at.triangle) == MU_BODY;
 }
 
 static bool pokes(viewer *view, mu_hit hit, float reach) {
-    mu_vec3 normal = mu_corners_normal(mu_dummy_corners(&view->dummy, hit.triangle), view->positions);
+    mu_vec3 normal = mu_corners_normal(mu_dummy_corners(&view->dummy, hit.at.triangle), view->positions);
     mu_vec3 inward = mu_scale(mu_normalize(normal), -1);
-    mu_vec3 point = mu_hit_point(hit, view->positions, view->dummy.surface.indices);
+    mu_vec3 point = mu_interpolate(hit.at, view->positions, view->dummy.surface.indices);
     mu_bvh_query query = {point, MU_NO_TRIANGLE, reach, is_drawn_part, view};
     return shows_front(view, mu_bvh_cast(&view->tree, &query, inward), inward);
 }

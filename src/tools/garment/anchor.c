@@ -8,8 +8,8 @@ enum {
 
 // The longest edge comes first, since it gives the steadiest frame.
 static mu_tie tie_at(const mu_bind_body *body, mu_hit hit) {
-    const uint32_t *corners = body->indices + 3 * (size_t)hit.triangle;
-    const float shares[] = {1 - hit.u - hit.v, hit.u, hit.v};
+    const uint32_t *corners = body->indices + 3 * (size_t)hit.at.triangle;
+    const float shares[] = {1 - hit.at.u - hit.at.v, hit.at.u, hit.at.v};
     uint32_t first = 0;
     float longest = 0;
     for (uint32_t i = 0; i < 3; i++) {
@@ -29,8 +29,8 @@ static mu_tie tie_at(const mu_bind_body *body, mu_hit hit) {
 
 // The part of the way from a point on the body to the knot that the smooth normal does not cover.
 static mu_vec3 sideways(const mu_bind_body *body, mu_hit hit, mu_vec3 position) {
-    mu_vec3 offset = mu_sub(position, mu_hit_point(hit, body->rest.positions, body->indices));
-    mu_vec3 normal = mu_normalize(mu_hit_point(hit, body->rest.normals, body->indices));
+    mu_vec3 offset = mu_sub(position, mu_interpolate(hit.at, body->rest.positions, body->indices));
+    mu_vec3 normal = mu_normalize(mu_interpolate(hit.at, body->rest.normals, body->indices));
     return mu_add_scaled(offset, normal, -mu_dot(offset, normal));
 }
 
@@ -41,10 +41,11 @@ static mu_hit project(const mu_bind_body *body, mu_hit closest, mu_vec3 position
     mu_vec3 miss = sideways(body, best, position);
     float stride = 1;
     for (int step = 0; step < PROJECTION_STEPS && mu_length(miss) > 0.01F * closest.distance; step++) {
-        mu_vec3 aim = mu_add_scaled(mu_hit_point(best, body->rest.positions, body->indices), miss, stride);
-        mu_hit hit = mu_bvh_closest(&body->search, aim, best.triangle);
+        mu_vec3 aim =
+            mu_add_scaled(mu_interpolate(best.at, body->rest.positions, body->indices), miss, stride);
+        mu_hit hit = mu_bvh_closest(&body->search, aim, best.at.triangle);
         mu_vec3 next_miss = sideways(body, hit, position);
-        float distance = mu_distance(position, mu_hit_point(hit, body->rest.positions, body->indices));
+        float distance = mu_distance(position, mu_interpolate(hit.at, body->rest.positions, body->indices));
         if (mu_length(next_miss) < mu_length(miss) && distance <= MAX_DETOUR * closest.distance) {
             best = hit;
             miss = next_miss;
@@ -68,7 +69,7 @@ static void anchor_knots(void *context, uint32_t begin, uint32_t end, uint32_t w
     for (uint32_t i = begin; i < end; i++) {
         mu_knot *knot = &work->cloth->knots[i];
         mu_hit closest = mu_bvh_closest(&body->search, knot->position, hint);
-        hint = closest.triangle;
+        hint = closest.at.triangle;
         knot->distance = closest.distance;
         knot->anchor = tie_at(body, work->smooth ? project(body, closest, knot->position) : closest);
         knot->tie = knot->anchor;

@@ -26,15 +26,15 @@ static inline float mu_cover_clearance(const mu_cover *cover, mu_vec3 position, 
 static inline mu_hit mu_cover_poke(const mu_cover *cover, mu_vec3 position, mu_vec3 normal) {
     mu_bvh_query query = {.point = position, .reach = MU_POKE_REACH * cover->body_size};
     mu_hit below = mu_bvh_cast(cover->search, &query, mu_scale(normal, -1));
-    if (below.triangle == MU_NO_TRIANGLE) {
+    if (below.at.triangle == MU_NO_TRIANGLE) {
         return below;
     }
-    const uint32_t *corners = cover->indices + 3 * (size_t)below.triangle;
+    const uint32_t *corners = cover->indices + 3 * (size_t)below.at.triangle;
     mu_vec3 facing = mu_triangle_normal(cover->positions[corners[0]], cover->positions[corners[1]],
                                         cover->positions[corners[2]]);
     // Cloth that faces away is on the far side of a thin limb.
     bool shows = mu_dot(facing, normal) > 0 && isinf(mu_cover_clearance(cover, position, normal));
-    return shows ? below : (mu_hit){.triangle = MU_NO_TRIANGLE, .distance = INFINITY};
+    return shows ? below : MU_NO_HIT;
 }
 
 #endif

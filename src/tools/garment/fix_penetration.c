@@ -46,9 +46,9 @@ static void find_lifts(const lifting *work, room *own) {
         mu_vec3 normal = own->body->normals[vertex];
         mu_vec3 raised = mu_add_scaled(own->body->positions[vertex], normal, work->margins[vertex]);
         mu_hit hit = mu_cover_poke(&cover, raised, normal);
-        const float shares[] = {1 - hit.u - hit.v, hit.u, hit.v};
-        for (size_t corner = 0; hit.triangle != MU_NO_TRIANGLE && corner < 3; corner++) {
-            mu_vec3 *lift = &own->lifts[cloth->indices[3 * (size_t)hit.triangle + corner]];
+        const float shares[] = {1 - hit.at.u - hit.at.v, hit.at.u, hit.at.v};
+        for (size_t corner = 0; hit.at.triangle != MU_NO_TRIANGLE && corner < 3; corner++) {
+            mu_vec3 *lift = &own->lifts[cloth->indices[3 * (size_t)hit.at.triangle + corner]];
             float height = MU_MIN(OVERSHOOT * hit.distance, most) * MU_MIN(3 * shares[corner], 1);
             *lift = height > mu_length(*lift) ? mu_scale(normal, height) : *lift;
         }

@@ -37,9 +37,9 @@ static float poke_share(const measuring *work, room *own, const mu_vec3 *positio
     uint32_t poking = 0;
     mu_bvh_refit(&own->search, positions);
     for (uint32_t i = 0; i < wrapping->body.rest.surface.vertex_count; i++) {
-        poking +=
-            work->quality->covered[i] &&
-            mu_cover_poke(&cover, own->body->positions[i], own->body->normals[i]).triangle != MU_NO_TRIANGLE;
+        poking += work->quality->covered[i] &&
+                  mu_cover_poke(&cover, own->body->positions[i], own->body->normals[i]).at.triangle !=
+                      MU_NO_TRIANGLE;
     }
     return (float)poking / (float)MU_MAX(work->quality->covered_count, 1);
 }

@@ -49,7 +49,7 @@ static void turn_pieces_outward(const judging *work) {
 static void link_to(mu_cloth *cloth, uint32_t knot, mu_hit hit) {
     for (size_t corner = 0; corner < 3; corner++) {
         mu_strand link = {
-            .from = knot, .to = cloth->indices[3 * (size_t)hit.triangle + corner], .is_link = true};
+            .from = knot, .to = cloth->indices[3 * (size_t)hit.at.triangle + corner], .is_link = true};
         (void)MU_LIST_PUSH(cloth->arena, &cloth->strands, link);
     }
 }
@@ -62,11 +62,11 @@ static bool is_elsewhere(void *context, uint32_t triangle) {
 
 // Where two trouser legs overlap, each has the other behind it, but they lie on different skin.
 static bool lies_on_same_skin(const mu_cloth *cloth, const mu_knot *knot, mu_hit hit) {
-    const float shares[] = {1 - hit.u - hit.v, hit.u, hit.v};
+    const float shares[] = {1 - hit.at.u - hit.at.v, hit.at.u, hit.at.v};
     mu_vec3 normal = body_normal(cloth, knot);
     float agreement = 0;
     for (size_t corner = 0; corner < 3; corner++) {
-        const mu_knot *other = &cloth->knots[cloth->indices[3 * (size_t)hit.triangle + corner]];
+        const mu_knot *other = &cloth->knots[cloth->indices[3 * (size_t)hit.at.triangle + corner]];
         agreement += shares[corner] * mu_dot(normal, body_normal(cloth, other));
     }
     return agreement > 0.5F;
@@ -107,17 +107,17 @@ static void link_loose_pieces(judging *work, mu_hit *seats) {
         piece *part = &work->pieces[knot->piece];
         float reach = knot->distance + 0.001F * cloth->body->size;
         mu_bvh_query query = {knot->position, MU_NO_TRIANGLE, reach, is_on_larger_piece, work};
-        seats[work->knot] = (mu_hit){.triangle = MU_NO_TRIANGLE};
+        seats[work->knot] = (mu_hit){.at.triangle = MU_NO_TRIANGLE};
         if (3 * (size_t)part->knot_count < cloth->knot_count) {
             seats[work->knot] = mu_bvh_search(&work->search, &query);
         }
-        part->resting_count += seats[work->knot].triangle != MU_NO_TRIANGLE;
+        part->resting_count += seats[work->knot].at.triangle != MU_NO_TRIANGLE;
     }
     for (uint32_t i = 0; i < cloth->knot_count; i++) {
         const piece *part = &work->pieces[cloth->knots[i].piece];
         if (2 * part->resting_count > part->knot_count) {
             cloth->knots[i].refused = true;
-            if (seats[i].triangle != MU_NO_TRIANGLE) {
+            if (seats[i].at.triangle != MU_NO_TRIANGLE) {
                 link_to(cloth, i, seats[i]);
             }
         }

@@ -1,16 +1,12 @@
-// A character's images as pixels.
+// Decoding and encoding images.
 #ifndef MU_TOOLS_IMAGE_CODEC_H
 #define MU_TOOLS_IMAGE_CODEC_H
 
-#include "tools/model/model.h"
+#include "tools/image/pixels.h"
+#include "tools/support/buffer.h"
+#include "tools/support/job.h"
 
 #define MU_MAX_IMAGE_SIDE 16384
-
-typedef struct mu_pixels {
-    uint32_t width;
-    uint32_t height;
-    uint8_t *rgba; // rows from the top; NULL if there is no image
-} mu_pixels;
 
 // An image that is missing, damaged, too large or of an unknown format gives no pixels, and so does
 // a build without stb: that is for the caller to warn about. False only if memory ran out.

@@ -1,5 +1,6 @@
 #include "tools/io/clip_files.h"
 
+#include "base/text.h"
 #include "tools/io/load_save.h"
 #include "tools/model/clip_transfer.h"
 #include "tools/support/path.h"

@@ -1,5 +1,6 @@
 #include "tools/lod/chain_json.h"
 
+#include "base/text.h"
 #include "tools/support/path.h"
 
 #include <stdio.h>

@@ -3,6 +3,7 @@
 #define MU_TOOLS_MEASURE_PAINT_H
 
 #include "tools/image/codec.h"
+#include "tools/model/model.h"
 
 typedef struct mu_paint {
     const mu_model *model;

@@ -10,9 +10,8 @@ enum {
 // A probe under this share of the largest distance is not worth climbing from.
 #define PROMISING 0.75F
 
-static inline mu_vec3 position_of(mu_spot spot, const mu_stance *on) {
-    mu_hit place = {spot.triangle, spot.u, spot.v, 0};
-    return mu_hit_point(place, on->positions, on->actor->surface.indices);
+static inline mu_vec3 position_of(mu_surface_point spot, const mu_stance *on) {
+    return mu_interpolate(spot, on->positions, on->actor->surface.indices);
 }
 
 static mu_vec3 corner_of(const mu_stance *stance, uint32_t triangle, size_t corner) {
@@ -91,8 +90,8 @@ bool mu_probes_place(mu_arena *arena, const mu_stance *from, const mu_stance *to
     uint32_t hint = MU_NO_TRIANGLE;
     for (mu_probe *probe = probes->all.items; probe < probes->all.items + probes->all.count; probe++) {
         mu_hit hit = mu_bvh_closest(&to->tree, position_of(probe->own, from), hint);
-        hint = hit.triangle == MU_NO_TRIANGLE ? 0 : hit.triangle;
-        probe->partner = (mu_spot){hint, hit.u, hit.v};
+        hint = hit.at.triangle == MU_NO_TRIANGLE ? 0 : hit.at.triangle;
+        probe->partner = (mu_surface_point){hint, hit.at.u, hit.at.v};
     }
     return !arena->failed;
 }
@@ -111,7 +110,7 @@ double mu_probes_mean_square(const mu_probes *probes, uint32_t share, const mu_s
 }
 
 typedef struct climber {
-    mu_spot spot;
+    mu_surface_point spot;
     uint32_t hint;
     float distance;
 } climber;
@@ -139,7 +138,7 @@ static float climb(climber best, const mu_stance *from, const mu_stance *to) {
     for (int step = 0; step < CLIMB_STEPS; step++) {
         climber start = best;
         for (size_t i = 0; i < MU_COUNT(moves); i++) {
-            mu_spot next = start.spot;
+            mu_surface_point next = start.spot;
             uint32_t hint = start.hint;
             next.u = mu_clamp(next.u + stride * moves[i][0], 0, 1);
             next.v = mu_clamp(next.v + stride * moves[i][1], 0, 1 - next.u);

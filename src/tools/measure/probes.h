@@ -7,14 +7,9 @@
 // The points that are spread by area fall into this many even shares. A frame's RMS takes one.
 #define MU_PROBE_SHARES 4
 
-typedef struct mu_spot {
-    uint32_t triangle;
-    float u, v;
-} mu_spot;
-
 typedef struct mu_probe {
-    mu_spot own;
-    mu_spot partner; // the other surface's nearest point at rest
+    mu_surface_point own;
+    mu_surface_point partner; // the other surface's nearest point at rest
 } mu_probe;
 
 // The shares come first. Then come the vertices, and the middles of slivers that the shares missed.

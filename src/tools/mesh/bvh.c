@@ -217,6 +217,16 @@ void mu_bvh_refit(mu_posed_bvh *posed, const mu_vec3 *positions) {
     posed->tree->kernel->refit(posed, positions);
 }
 
+bool mu_posed_bvh_build(muster_job *job, mu_arena *arena, const mu_vec3 *positions, const uint32_t *indices,
+                        uint32_t triangle_count, mu_posed_bvh *posed) {
+    const mu_bvh *tree = mu_bvh_build(job, arena, positions, indices, triangle_count);
+    if (!tree || !mu_posed_bvh_init(posed, arena, tree)) {
+        return mu_fail_memory(&job->error);
+    }
+    mu_bvh_refit(posed, positions);
+    return true;
+}
+
 mu_hit mu_bvh_closest(const mu_posed_bvh *posed, mu_vec3 point, uint32_t hint) {
     mu_bvh_query query = {.point = point, .hint = hint};
     return posed->tree->kernel->search(posed, &query);

@@ -4,10 +4,8 @@
 #ifndef MU_TOOLS_MESH_BVH_H
 #define MU_TOOLS_MESH_BVH_H
 
-#include "base/math.h"
+#include "tools/mesh/surface_point.h"
 #include "tools/support/job.h"
-
-#define MU_NO_TRIANGLE UINT32_MAX
 
 typedef struct mu_bvh mu_bvh;
 
@@ -18,12 +16,13 @@ typedef struct mu_posed_bvh {
     struct mu_bvh_packet *packets;
 } mu_posed_bvh;
 
-// The point is a + u (b - a) + v (c - a), for the triangle's corners a, b and c.
 typedef struct mu_hit {
-    uint32_t triangle; // MU_NO_TRIANGLE, with an infinite distance, if nothing was found
-    float u, v;
+    mu_surface_point at;
     float distance;
 } mu_hit;
+
+// What a search gives if it finds nothing.
+#define MU_NO_HIT ((mu_hit){{MU_NO_TRIANGLE, 0, 0}, INFINITY})
 
 typedef struct mu_bvh_query {
     mu_vec3 point;
@@ -37,7 +36,12 @@ typedef struct mu_bvh_query {
 mu_bvh *mu_bvh_build(muster_job *job, mu_arena *arena, const mu_vec3 *positions, const uint32_t *indices,
                      uint32_t triangle_count);
 
-// False if memory ran out. Refit it before the first search.
+// Builds a tree and fits it to the same positions, ready to search. False, with the job's error set,
+// if memory ran out.
+bool mu_posed_bvh_build(muster_job *job, mu_arena *arena, const mu_vec3 *positions, const uint32_t *indices,
+                        uint32_t triangle_count, mu_posed_bvh *posed);
+
+// Another copy of a tree's boxes. False if memory ran out. Refit it before the first search.
 bool mu_posed_bvh_init(mu_posed_bvh *posed, mu_arena *arena, const mu_bvh *tree);
 
 void mu_bvh_refit(mu_posed_bvh *posed, const mu_vec3 *positions);
@@ -53,13 +57,5 @@ float mu_bvh_distance(const mu_posed_bvh *posed, mu_vec3 point, float enough, ui
 // The first triangle, facing either way, on the ray from the query's point. `reach` and the
 // distance are in lengths of `direction`. The hint is not used.
 mu_hit mu_bvh_cast(const mu_posed_bvh *posed, const mu_bvh_query *query, mu_vec3 direction);
-
-// Interpolates positions, normals or any other vectors of the vertices.
-static inline mu_vec3 mu_hit_point(mu_hit hit, const mu_vec3 *values, const uint32_t *indices) {
-    const uint32_t *corners = indices + 3 * (size_t)hit.triangle;
-    mu_vec3 a = values[corners[0]];
-    mu_vec3 along = mu_add_scaled(a, mu_sub(values[corners[1]], a), hit.u);
-    return mu_add_scaled(along, mu_sub(values[corners[2]], a), hit.v);
-}
 
 #endif

@@ -4,7 +4,6 @@
 
 #define STACK_SIZE (MU_BVH_MAX_DEPTH * MU_BVH_WIDTH)
 #define NO_LEAF UINT32_MAX
-#define NO_HIT ((mu_hit){MU_NO_TRIANGLE, 0, 0, INFINITY})
 #define EDGE_SLACK 1e-6F // keeps a ray from slipping between two triangles
 
 MU_INLINE mu_v8 splat(mu_vec3 a) {
@@ -238,11 +237,11 @@ static mu_hit search(const mu_posed_bvh *posed, const mu_bvh_query *query) {
     candidate best = query->accept ? find_nearest(posed, point, query->hint, limit, 0, query)
                                    : find_nearest(posed, point, query->hint, limit, 0, NULL);
     if (best.leaf == NO_LEAF) {
-        return NO_HIT;
+        return MU_NO_HIT;
     }
     nearest found = nearest_in_packet(&posed->packets[best.leaf], point);
     uint32_t triangle = posed->tree->leaves.items[best.leaf].triangles[best.lane];
-    return (mu_hit){triangle, lane_of(found.u, best.lane), lane_of(found.v, best.lane), sqrtf(best.key)};
+    return (mu_hit){{triangle, lane_of(found.u, best.lane), lane_of(found.v, best.lane)}, sqrtf(best.key)};
 }
 
 static float distance(const mu_posed_bvh *posed, mu_vec3 point, float enough, uint32_t *hint) {
@@ -322,11 +321,11 @@ static mu_hit cast(const mu_posed_bvh *posed, const mu_bvh_query *query, mu_vec3
         }
     }
     if (best.leaf == NO_LEAF) {
-        return NO_HIT;
+        return MU_NO_HIT;
     }
     crossing found = cross_packet(&posed->packets[best.leaf], &line);
     uint32_t triangle = tree->leaves.items[best.leaf].triangles[best.lane];
-    return (mu_hit){triangle, lane_of(found.u, best.lane), lane_of(found.v, best.lane), best.key};
+    return (mu_hit){{triangle, lane_of(found.u, best.lane), lane_of(found.v, best.lane)}, best.key};
 }
 
 const mu_bvh_kernel MU_KERNEL(mu_bvh_kernel) = {refit, search, distance, cast};

@@ -1,8 +1,8 @@
 #include "tools/model/clip_transfer.h"
 
+#include "tools/model/name_match.h"
 #include "tools/model/pose.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,45 +16,6 @@ typedef struct transfer {
     bool *animated;   // for each of the source's nodes
     float unit;       // the target's bone lengths over the source's
 } transfer;
-
-const char *mu_name_without_namespace(const char *name) {
-    const char *start = name + strlen(name);
-    while (start > name && start[-1] != ':' && start[-1] != '|') {
-        start--;
-    }
-    return start;
-}
-
-// Lists the target's nodes under each name, in order.
-static json_t *index_names(transfer *work, bool whole) {
-    json_t *index = json_object();
-    for (size_t i = 0; i < work->target->nodes.count; i++) {
-        const char *name = work->target->nodes.items[i].name;
-        name = whole ? name : mu_name_without_namespace(name);
-        if (!json_object_get(index, name)) {
-            work->scratch.failed |= json_object_set_new_nocheck(index, name, json_array()) != 0;
-        }
-        work->scratch.failed |=
-            json_array_append_new(json_object_get(index, name), json_integer((json_int_t)i)) != 0;
-    }
-    return index;
-}
-
-// Nodes that share a name pair up in the files' order. `taken` has a flag for each of the target's.
-static void match_names(transfer *work, bool whole, bool *taken) {
-    json_t *index = index_names(work, whole);
-    for (size_t i = 0; i < work->source->nodes.count; i++) {
-        const char *name = work->source->nodes.items[i].name;
-        json_t *candidates = json_object_get(index, whole ? name : mu_name_without_namespace(name));
-        while (work->matches[i] == MU_NONE && json_array_size(candidates) > 0) {
-            int32_t node = (int32_t)json_integer_value(json_array_get(candidates, 0));
-            json_array_remove(candidates, 0);
-            work->matches[i] = taken[node] ? MU_NONE : node;
-            taken[node] = true;
-        }
-    }
-    json_decref(index);
-}
 
 static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
@@ -233,24 +194,18 @@ static void warn_of_strays(muster_job *job, transfer *work) {
 
 static bool prepare(transfer *work) {
     const mu_model *source = work->source;
-    work->matches = MU_NEW(&work->scratch, int32_t, source->nodes.count);
+    work->matches = mu_match_nodes(&work->scratch, source, work->target);
     work->animated = MU_NEW(&work->scratch, bool, source->nodes.count);
     float *ratios = MU_NEW(&work->scratch, float, source->nodes.count);
-    bool *taken = MU_NEW(&work->scratch, bool, work->target->nodes.count);
     if (work->scratch.failed || !mu_pose_init(&work->source_rest, &work->scratch, source) ||
         !mu_pose_init(&work->target_rest, &work->scratch, work->target)) {
         return false;
-    }
-    for (size_t i = 0; i < source->nodes.count; i++) {
-        work->matches[i] = MU_NONE;
     }
     for (size_t i = 0; i < source->clips.count; i++) {
         for (uint32_t j = 0; j < source->clips.items[i].channel_count; j++) {
             work->animated[source->clips.items[i].channels[j].node] = true;
         }
     }
-    match_names(work, true, taken);
-    match_names(work, false, taken);
     work->unit = find_unit(work, ratios);
     return true;
 }

@@ -5,9 +5,6 @@
 
 #include "tools/model/model.h"
 
-// "Hips" for "mixamorig:Hips" and "Armature|Hips".
-const char *mu_name_without_namespace(const char *name);
-
 // Appends each of the source's clips that moves something in `model`, and warns of the animated
 // nodes that match nothing.
 bool mu_transfer_clips(muster_job *job, const mu_model *source, mu_model *model);

@@ -9,6 +9,7 @@
 
 #include "base/math.h"
 #include "muster/model.h"
+#include "tools/image/sampler.h"
 #include "tools/support/buffer.h"
 #include "tools/support/job.h"
 
@@ -115,12 +116,6 @@ typedef struct mu_image {
     const char *uri;       // NULL if embedded; else the path as the source gave it, decoded
     mu_passthrough_json passthrough;
 } mu_image;
-
-typedef enum mu_wrap {
-    MU_WRAP_REPEAT,
-    MU_WRAP_CLAMP,
-    MU_WRAP_MIRROR
-} mu_wrap;
 
 typedef struct mu_texture {
     const char *name;

@@ -1,5 +1,7 @@
 #include "tools/model/surface.h"
 
+#include "tools/mesh/weld.h"
+
 #include <string.h>
 
 enum {
@@ -164,6 +166,20 @@ mu_matrix mu_surface_vertex_matrix(const mu_surface *surface, const mu_matrix *p
         mu_matrix_accumulate(&blend, &palette[bones[i]], weights[i]);
     }
     return blend;
+}
+
+bool mu_surface_same_skinning(const mu_surface *surface, uint32_t a, uint32_t b) {
+    size_t slots = surface->influence_count;
+    float shared = 0;
+    for (size_t i = a * slots; i < (a + 1) * slots; i++) {
+        for (size_t j = b * slots; j < (b + 1) * slots; j++) {
+            if (surface->bones[surface->vertex_bones[i]].node ==
+                surface->bones[surface->vertex_bones[j]].node) {
+                shared += MU_MIN(surface->vertex_weights[i], surface->vertex_weights[j]);
+            }
+        }
+    }
+    return shared > 1 - MU_WELD_WEIGHT_TOLERANCE;
 }
 
 static void morph_section(const mu_section *section, const mu_pose *pose, bool normals, mu_vec3 *all) {

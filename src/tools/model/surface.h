@@ -51,6 +51,9 @@ void mu_surface_palette(const mu_surface *surface, const mu_pose *pose, mu_matri
 // The blend of the palette that skins one vertex.
 mu_matrix mu_surface_vertex_matrix(const mu_surface *surface, const mu_matrix *palette, uint32_t vertex);
 
+// Whether two vertices follow the same nodes by nearly the same weights. They may be in different skins.
+bool mu_surface_same_skinning(const mu_surface *surface, uint32_t a, uint32_t b);
+
 // Writes the positions with the pose's morphs, before skinning.
 void mu_surface_morph(const mu_surface *surface, const mu_pose *pose, mu_vec3 *positions);
 

@@ -1,5 +1,6 @@
 #include "tools/outfit/draft.h"
 
+#include "base/text.h"
 #include "tools/io/common/links.h"
 #include "tools/outfit/resting.h"
 #include "tools/outfit/wardrobe.h"
@@ -54,14 +55,14 @@ static placement place(const drafter *drafting, const mu_resting *model) {
         mu_vec3 centre = mu_corners_centre(corners, model->positions);
         mu_vec3 normal = mu_corners_normal(corners, model->positions);
         mu_hit hit = mu_bvh_closest(&drafting->tree, centre, MU_NO_TRIANGLE);
-        if (hit.triangle == MU_NO_TRIANGLE) {
+        if (hit.at.triangle == MU_NO_TRIANGLE) {
             continue;
         }
         const mu_resting *skin = &drafting->skin;
         mu_vec3 outward = mu_normalize(
-            mu_corners_normal(skin->surface.indices + 3 * (size_t)hit.triangle, skin->positions));
+            mu_corners_normal(skin->surface.indices + 3 * (size_t)hit.at.triangle, skin->positions));
         float above =
-            mu_dot(mu_sub(centre, mu_hit_point(hit, skin->positions, skin->surface.indices)), outward);
+            mu_dot(mu_sub(centre, mu_interpolate(hit.at, skin->positions, skin->surface.indices)), outward);
         float area = mu_length(normal);
         found.worn_share += hit.distance < WORN_REACH * size && mu_dot(normal, outward) > area / 2 ? area : 0;
         found.sunk_share += above < -SUNK_DEPTH * size ? area : 0;

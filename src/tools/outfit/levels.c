@@ -60,7 +60,7 @@ static bool find_shared_border(muster_job *job, mu_arena *arena, const mu_model 
     size_t count = 0;
     for (uint32_t vertex = 0; vertex < cloth.surface.vertex_count; vertex++) {
         mu_bvh_query query = {.point = cloth.positions[vertex], .hint = MU_NO_TRIANGLE, .reach = reach};
-        size_t triangle = mu_bvh_search(&tree, &query).triangle;
+        size_t triangle = mu_bvh_search(&tree, &query).at.triangle;
         for (size_t i = 0; triangle != MU_NO_TRIANGLE && i < 3; i++) {
             count +=
                 mu_distance(skin.positions[skin.surface.indices[3 * triangle + i]], query.point) <= reach;

@@ -60,8 +60,8 @@ static uint32_t find_counterpart(const mu_dummy *from, uint32_t triangle, mu_vec
     likeness wanted = {to, shell, mu_corners_normal(mu_dummy_corners(from, triangle), from->rest)};
     mu_hit any = mu_bvh_closest(&shell->tree, point, MU_NO_TRIANGLE);
     mu_bvh_query query = {point, MU_NO_TRIANGLE, 3 * any.distance + 1e-3F * to->size, faces_alike, &wanted};
-    mu_hit alike = faces_alike(&wanted, any.triangle) ? any : mu_bvh_search(&shell->tree, &query);
-    return shell->triangles[alike.triangle == MU_NO_TRIANGLE ? any.triangle : alike.triangle];
+    mu_hit alike = faces_alike(&wanted, any.at.triangle) ? any : mu_bvh_search(&shell->tree, &query);
+    return shell->triangles[alike.at.triangle == MU_NO_TRIANGLE ? any.at.triangle : alike.at.triangle];
 }
 
 static bool relate_part(marker *marking, marked_level *level, uint32_t part) {

@@ -194,7 +194,7 @@ static bool keep_masked(region_search *search) {
 static bool is_near(const mu_dummy *dummy, const mu_shell *shell, uint32_t triangle, float reach) {
     mu_vec3 centre = mu_corners_centre(mu_dummy_corners(dummy, triangle), dummy->rest);
     mu_bvh_query query = {.point = centre, .hint = MU_NO_TRIANGLE, .reach = reach * dummy->size};
-    return mu_bvh_search(&shell->tree, &query).triangle != MU_NO_TRIANGLE;
+    return mu_bvh_search(&shell->tree, &query).at.triangle != MU_NO_TRIANGLE;
 }
 
 static bool lies_alongside(const mu_dummy *dummy, const mu_shell *shell, const mu_shell *body,

@@ -17,14 +17,4 @@ bool mu_resting_init(muster_job *job, mu_arena *arena, const mu_model *model, co
 // Makes a tree of its triangles, ready to search.
 bool mu_resting_index(muster_job *job, mu_arena *arena, const mu_resting *resting, mu_posed_bvh *tree);
 
-static inline mu_vec3 mu_corners_centre(const uint32_t *corners, const mu_vec3 *positions) {
-    mu_vec3 sum = mu_add(mu_add(positions[corners[0]], positions[corners[1]]), positions[corners[2]]);
-    return mu_scale(sum, 1.0F / 3);
-}
-
-// Twice as long as the triangle's area.
-static inline mu_vec3 mu_corners_normal(const uint32_t *corners, const mu_vec3 *positions) {
-    return mu_triangle_normal(positions[corners[0]], positions[corners[1]], positions[corners[2]]);
-}
-
 #endif

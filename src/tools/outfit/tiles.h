@@ -2,7 +2,9 @@
 #ifndef MU_TOOLS_OUTFIT_TILES_H
 #define MU_TOOLS_OUTFIT_TILES_H
 
+#include "base/math.h"
 #include "tools/image/codec.h"
+#include "tools/image/sampler.h"
 
 #define MU_GUTTER 8 // texels around each tile; tiles start at its multiples, so three mip levels stay clean
 

@@ -177,7 +177,7 @@ static bool examine(const mu_tucker *tucker, const mu_shell *cloth, suspect *exa
 static bool touches(const mu_dummy *dummy, const mu_shell *cloth, uint32_t vertex) {
     mu_bvh_query query = {
         .point = dummy->rest[vertex], .hint = MU_NO_TRIANGLE, .reach = SHALLOWEST * dummy->size};
-    return mu_bvh_search(&cloth->tree, &query).triangle != MU_NO_TRIANGLE;
+    return mu_bvh_search(&cloth->tree, &query).at.triangle != MU_NO_TRIANGLE;
 }
 
 // An edge of the skin may be sewn to another mesh, as in a modular character. Moving it would open a crack.

@@ -92,11 +92,11 @@ static void heat_poke(drawing *work) {
     mu_cover cover = {&work->search, work->garment.positions, work->garment.surface->indices, body->size};
     mu_bvh_refit(&work->search, work->garment.positions);
     for (uint32_t i = 0; i < body->rest.surface.vertex_count; i++) {
-        mu_hit hit = {.triangle = MU_NO_TRIANGLE};
+        mu_hit hit = {.at.triangle = MU_NO_TRIANGLE};
         if (work->quality->covered[body->rest.spots[i]]) {
             hit = mu_cover_poke(&cover, work->body.positions[i], work->body.normals[i]);
         }
-        work->body_heat[i] = hit.triangle == MU_NO_TRIANGLE ? 0 : hit.distance;
+        work->body_heat[i] = hit.at.triangle == MU_NO_TRIANGLE ? 0 : hit.distance;
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct mu_cluster {
 
 // A place on a piece, which stands for some of its area when the piece is gone.
 typedef struct mu_witness {
-    mu_place place;
+    mu_surface_point place;
     float mass;
     float miss;    // the mean squared distance to the piece that it now relies on
     uint32_t next; // in that piece's list

@@ -14,7 +14,7 @@ typedef struct mu_looks {
     uint32_t *seeds;         // one a triangle: the source triangle that decides its chart and material
     mu_vec3 *source_normals; // one a source corner, in the usual pose; zero where there are none
     uint32_t *texture_wedges;
-    mu_place *texture_places; // in the source
+    mu_surface_point *texture_places; // in the source
     uint32_t *normal_wedges;
     mu_vec3 *normals;   // in the usual pose
     float **attributes; // by their place in the triangle's own primitive; four floats a corner
@@ -30,9 +30,9 @@ bool mu_looks_fit(mu_looks *looks, mu_arena *arena);
 mu_matrix mu_usual_matrix(const mu_plan *plan, const mu_skinning *skinning);
 
 // Interpolates `width` floats a vertex, from the primitive that the place is on.
-void mu_source_interpolate(const mu_source *source, mu_place place, const float *values, uint32_t width,
-                           float *result);
+void mu_source_interpolate(const mu_source *source, mu_surface_point place, const float *values,
+                           uint32_t width, float *result);
 
-mu_vec3 mu_looks_source_normal(const mu_looks *looks, mu_place place);
+mu_vec3 mu_looks_source_normal(const mu_looks *looks, mu_surface_point place);
 
 #endif

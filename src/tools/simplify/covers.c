@@ -44,7 +44,7 @@ bool mu_source_find_covers(mu_source *source, mu_arena *arena) {
         mu_bvh_query ray = {.reach = MU_LAYER_REACH, .accept = faces_alike, .context = &search};
         ray.point =
             mu_add_scaled(mu_lane_mesh_place(mesh, 0, samples.items[i].place), search.normal, CLEARANCE);
-        uint32_t outer = mu_bvh_cast(&source->tree, &ray, search.normal).triangle;
+        uint32_t outer = mu_bvh_cast(&source->tree, &ray, search.normal).at.triangle;
         if (outer != MU_NO_TRIANGLE) {
             bool differs = mu_source_section(source, outer) != mu_source_section(source, inner);
             ok = MU_LIST_PUSH(arena, &source->covers, (mu_cover){i, outer, samples.items[i].area, differs});

@@ -8,9 +8,9 @@
 // One mesh's samples, and where they meet the other mesh.
 typedef struct mu_matching {
     mu_sample_list samples;
-    uint32_t *homes;  // block by block: the other's triangle to search from; MU_ABSENT: left out
-    mu_place *places; // the closest point in the usual pose
-    float *peaks;     // block by block: the largest squared distance
+    uint32_t *homes;          // block by block: the other's triangle to search from; MU_ABSENT: left out
+    mu_surface_point *places; // the closest point in the usual pose
+    float *peaks;             // block by block: the largest squared distance
 } mu_matching;
 
 typedef struct mu_draft {

@@ -94,28 +94,28 @@ static bool make_arrays(mu_arena *arena, const mu_section *section, mu_primitive
     return !arena->failed;
 }
 
-static mu_vec3 source_vector(const mu_source *source, mu_place place, const mu_vec3 *values) {
+static mu_vec3 source_vector(const mu_source *source, mu_surface_point place, const mu_vec3 *values) {
     float value[3];
     mu_source_interpolate(source, place, &values->x, 3, value);
     return mu_v3(value[0], value[1], value[2]);
 }
 
 // From the source's bind space at a place, to the usual pose.
-static mu_matrix source_matrix(const mu_plan *plan, mu_place place) {
+static mu_matrix source_matrix(const mu_plan *plan, mu_surface_point place) {
     mu_matrix blend = {0};
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t point = plan->source->mesh.corners[3 * place.triangle + i];
         mu_matrix corner = mu_usual_matrix(plan, &plan->source->vertices[point].skinning);
-        mu_matrix_accumulate(&blend, &corner, mu_place_share(place, i));
+        mu_matrix_accumulate(&blend, &corner, mu_barycentric(place, i));
     }
     return blend;
 }
 
 // All of a point's vertices in one part take their morphs from one place, so that no seam opens.
-static mu_place morph_place(const emitter *work, uint32_t point) {
+static mu_surface_point morph_place(const emitter *work, uint32_t point) {
     const mu_looks *looks = work->looks;
     const mu_lane_mesh *mesh = &looks->draft->mesh;
-    mu_place place = looks->draft->from_level.places[point];
+    mu_surface_point place = looks->draft->from_level.places[point];
     const uint32_t *corner = mesh->fan_corners + mesh->fan_starts[point];
     while (mu_source_section(looks->plan->source, place.triangle)->part_index != work->section->part_index) {
         place = looks->texture_places[*corner++];
@@ -125,8 +125,8 @@ static mu_place morph_place(const emitter *work, uint32_t point) {
 
 static void write_morphs(const emitter *work, uint32_t vertex, uint32_t corner, const mu_matrix *unskin) {
     const mu_source *source = work->looks->plan->source;
-    mu_place own = work->looks->texture_places[work->looks->texture_wedges[corner]];
-    mu_place shared = morph_place(work, work->looks->draft->mesh.corners[corner]);
+    mu_surface_point own = work->looks->texture_places[work->looks->texture_wedges[corner]];
+    mu_surface_point shared = morph_place(work, work->looks->draft->mesh.corners[corner]);
     mu_matrix skin = source_matrix(work->looks->plan, shared);
     mu_matrix rebind = mu_matrix_multiply(unskin, &skin);
     for (uint32_t i = 0; i < work->section->morph_count; i++) {
@@ -150,7 +150,8 @@ static void write_morphs(const emitter *work, uint32_t vertex, uint32_t corner, 
     }
 }
 
-static void write_tangent(const emitter *work, uint32_t vertex, mu_place place, const mu_matrix *unskin) {
+static void write_tangent(const emitter *work, uint32_t vertex, mu_surface_point place,
+                          const mu_matrix *unskin) {
     float *written = work->primitive->tangents + 4 * (size_t)vertex;
     mu_source_interpolate(work->looks->plan->source, place, work->section->primitive->tangents, 4, written);
     mu_matrix skin = source_matrix(work->looks->plan, place);

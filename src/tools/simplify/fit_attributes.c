@@ -16,8 +16,8 @@ enum {
 
 // A point of the level, and the source's point that it stands for.
 typedef struct pairing {
-    mu_place level;
-    mu_place source;
+    mu_surface_point level;
+    mu_surface_point source;
     float weight;
     float target[SLOTS];
 } pairing;
@@ -31,10 +31,10 @@ typedef struct fitting {
 } fitting;
 
 // A sample on a hard edge may meet the level on the edge's other side.
-static bool on_hard_edge(const mu_source *source, mu_place place) {
+static bool on_hard_edge(const mu_source *source, mu_surface_point place) {
     bool split = true;
     for (uint32_t i = 0; i < 3; i++) {
-        float share = mu_place_share(place, i);
+        float share = mu_barycentric(place, i);
         split &= share == 0 ||
                  (share >= 0.5F && mu_source_is_split(source, source->normal_wedges, 3 * place.triangle + i));
     }
@@ -60,11 +60,11 @@ static void clear_forces(fitting *work) {
     memset(work->stiffness, 0, work->corner_count * sizeof *work->stiffness);
 }
 
-static void add_force(fitting *work, const uint32_t *wedges, mu_place place, const float miss[SLOTS],
+static void add_force(fitting *work, const uint32_t *wedges, mu_surface_point place, const float miss[SLOTS],
                       float weight) {
     for (uint32_t i = 0; i < 3; i++) {
         size_t wedge = wedges[3 * place.triangle + i];
-        float share = weight * mu_place_share(place, i);
+        float share = weight * mu_barycentric(place, i);
         work->stiffness[wedge] += share;
         for (size_t slot = 0; slot < SLOTS; slot++) {
             work->forces[SLOTS * wedge + slot] += share * miss[slot];
@@ -77,7 +77,7 @@ static void pull_normals(fitting *work, const pairing *pair) {
     mu_vec3 normal = {0};
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t wedge = looks->normal_wedges[3 * pair->level.triangle + i];
-        normal = mu_add_scaled(normal, looks->normals[wedge], mu_place_share(pair->level, i));
+        normal = mu_add_scaled(normal, looks->normals[wedge], mu_barycentric(pair->level, i));
     }
     mu_vec3 miss = mu_sub(mu_v3(pair->target[0], pair->target[1], pair->target[2]), mu_normalize(normal));
     float weight = pair->weight / (NORMAL_SOFTNESS + mu_length(miss));
@@ -147,7 +147,7 @@ static void pull_attribute(fitting *work, const float *values, const pairing *pa
         const float *value =
             values + SLOTS * (size_t)work->looks->texture_wedges[3 * pair->level.triangle + i];
         for (size_t slot = 0; slot < SLOTS; slot++) {
-            miss[slot] -= value[slot] * mu_place_share(pair->level, i);
+            miss[slot] -= value[slot] * mu_barycentric(pair->level, i);
         }
     }
     add_force(work, work->looks->texture_wedges, pair->level, miss, pair->weight);

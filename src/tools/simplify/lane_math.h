@@ -28,7 +28,7 @@ MU_INLINE mu_v8 zero_point(void) {
     return mu_v8_splat(0, 0, 0);
 }
 
-MU_INLINE mu_v8 place_position(const uint32_t *corners, const mu_lane_point *posed, mu_place place) {
+MU_INLINE mu_v8 place_position(const uint32_t *corners, const mu_lane_point *posed, mu_surface_point place) {
     const uint32_t *points = corners + 3 * (size_t)place.triangle;
     mu_v8 position = mu_v8_scale(load_point(&posed[points[0]]), mu_f8_splat(1 - place.u - place.v));
     position = mu_v8_add_scaled(position, load_point(&posed[points[1]]), mu_f8_splat(place.u));

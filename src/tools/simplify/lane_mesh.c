@@ -61,11 +61,11 @@ void mu_lane_mesh_write(const mu_lane_mesh *mesh, mu_lane_point *all, uint32_t b
     }
 }
 
-mu_vec3 mu_lane_mesh_place(const mu_lane_mesh *mesh, uint32_t pose, mu_place place) {
+mu_vec3 mu_lane_mesh_place(const mu_lane_mesh *mesh, uint32_t pose, mu_surface_point place) {
     mu_vec3 position = {0};
     for (uint32_t i = 0; i < 3; i++) {
         mu_vec3 corner = mu_lane_mesh_point(mesh, pose, mesh->corners[3 * place.triangle + i]);
-        position = mu_add_scaled(position, corner, mu_place_share(place, i));
+        position = mu_add_scaled(position, corner, mu_barycentric(place, i));
     }
     return position;
 }
@@ -110,7 +110,7 @@ bool mu_lane_mesh_samples(const mu_lane_mesh *mesh, float edges_above, mu_arena 
         return false;
     }
     for (uint32_t point = 0; point < mesh->point_count; point++) {
-        samples->items[point] = (mu_sample){mu_corner_place(mesh->fan_corners[mesh->fan_starts[point]]), 0};
+        samples->items[point] = (mu_sample){mu_corner_point(mesh->fan_corners[mesh->fan_starts[point]]), 0};
     }
     samples->count = mesh->point_count + mesh->triangle_count;
     for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {

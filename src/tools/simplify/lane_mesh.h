@@ -19,26 +19,14 @@ typedef struct mu_lane_mesh {
 
 // A point at which the distance to the other mesh is taken, and the area that it stands for.
 typedef struct mu_sample {
-    mu_place place;
+    mu_surface_point place;
     float area;
 } mu_sample;
 
 typedef MU_LIST(mu_sample) mu_sample_list;
 
-static inline uint32_t mu_next_corner(uint32_t corner) {
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
-}
-
-static inline uint32_t mu_previous_corner(uint32_t corner) {
-    return corner % 3 == 0 ? corner + 2 : corner - 1;
-}
-
 static inline uint32_t mu_fan_size(const mu_lane_mesh *mesh, uint32_t point) {
     return mesh->fan_starts[point + 1] - mesh->fan_starts[point];
-}
-
-static inline mu_place mu_corner_place(uint32_t corner) {
-    return (mu_place){corner / 3, (float)(corner % 3 == 1), (float)(corner % 3 == 2)};
 }
 
 static inline mu_lane_point *mu_lane_mesh_block(const mu_lane_mesh *mesh, uint32_t block) {
@@ -58,7 +46,7 @@ void mu_lane_mesh_read(const mu_lane_mesh *mesh, const mu_lane_point *all, uint3
 void mu_lane_mesh_write(const mu_lane_mesh *mesh, mu_lane_point *all, uint32_t block_count, uint32_t point,
                         const mu_lane_point *blocks);
 
-mu_vec3 mu_lane_mesh_place(const mu_lane_mesh *mesh, uint32_t pose, mu_place place);
+mu_vec3 mu_lane_mesh_place(const mu_lane_mesh *mesh, uint32_t pose, mu_surface_point place);
 
 // Twice as long as the triangle's area.
 mu_vec3 mu_lane_mesh_normal(const mu_lane_mesh *mesh, uint32_t pose, uint32_t triangle);

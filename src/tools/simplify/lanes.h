@@ -5,6 +5,7 @@
 
 #include "base/math.h"
 #include "base/simd/simd.h"
+#include "tools/mesh/surface_point.h"
 #include "tools/mesh/weight_solver.h"
 #include "tools/simplify/simplify.h"
 
@@ -45,17 +46,6 @@ typedef struct mu_lane_rig {
     uint32_t bone_count;
     mu_lane_matrix *palette;
 } mu_lane_rig;
-
-// A point on a triangle: `u` and `v` are the shares of its second and third corner.
-typedef struct mu_place {
-    uint32_t triangle;
-    float u, v;
-} mu_place;
-
-static inline float mu_place_share(mu_place place, uint32_t corner) {
-    const float shares[] = {1 - place.u - place.v, place.u, place.v};
-    return shares[corner];
-}
 
 static inline mu_vec3 mu_lane_get(const mu_lane_point *point, uint32_t lane) {
     return mu_v3(point->xyz[lane], point->xyz[MU_LANES + lane], point->xyz[2 * MU_LANES + lane]);

@@ -88,7 +88,7 @@ static void match(mu_match_pass *pass) {
         lane_places places = read_places(&search);
         homes[i] = places.triangles[usual];
         if (pass->block == plan->usual_pose / MU_LANES) {
-            matching->places[i] = (mu_place){homes[i], places.u[usual], places.v[usual]};
+            matching->places[i] = (mu_surface_point){homes[i], places.u[usual], places.v[usual]};
         }
         add_pull(pass, &search, &places, sample, (sample->area + mean_area) / 2);
         peaks[i] = largest_lane(mu_f8_and(counted, search.best.distance_squared));

@@ -31,7 +31,7 @@ static bool place_witnesses(mu_arena *arena, mu_collapsing *state) {
             continue;
         }
         float mass = unclaimed[piece] * state->plan->importance[source->mesh.corners[corner]];
-        mu_witness witness = {mu_corner_place(corner), mass, 0, state->pieces[piece].first_witness};
+        mu_witness witness = {mu_corner_point(corner), mass, 0, state->pieces[piece].first_witness};
         state->pieces[piece].first_witness = (uint32_t)state->witnesses.count;
         unclaimed[piece] = 0;
         (void)MU_LIST_PUSH(arena, &state->witnesses, witness);
@@ -72,11 +72,11 @@ static uint32_t find_support(const mu_collapsing *state, const mu_witness *witne
     support_search search = {state, leaving};
     mu_bvh_query query = {.hint = MU_NO_TRIANGLE, .accept = stays, .context = &search};
     query.point = mu_lane_mesh_place(&state->plan->source->mesh, 0, witness->place);
-    return mu_bvh_search(&state->plan->source->tree, &query).triangle;
+    return mu_bvh_search(&state->plan->source->tree, &query).at.triangle;
 }
 
 // Over all the poses, since pieces that touch in one may part in another.
-static float mean_miss(const mu_plan *plan, mu_place place, uint32_t triangle) {
+static float mean_miss(const mu_plan *plan, mu_surface_point place, uint32_t triangle) {
     const mu_lane_mesh *mesh = &plan->source->mesh;
     const uint32_t *points = mesh->corners + 3 * (size_t)triangle;
     mu_f8 sum = mu_f8_zero();

@@ -172,11 +172,11 @@ bool mu_plan_init(mu_plan *plan, mu_arena *arena, const mu_source *source,
     return true;
 }
 
-mu_skinning mu_plan_skinning(const mu_plan *plan, mu_place place) {
+mu_skinning mu_plan_skinning(const mu_plan *plan, mu_surface_point place) {
     mu_skinning mixed = {0};
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t point = plan->source->mesh.corners[3 * place.triangle + i];
-        mu_skinning_add(&mixed, &plan->starts[point].skinning, MU_MAX(mu_place_share(place, i), 1e-5F));
+        mu_skinning_add(&mixed, &plan->starts[point].skinning, MU_MAX(mu_barycentric(place, i), 1e-5F));
     }
     return mixed;
 }

@@ -21,6 +21,6 @@ bool mu_plan_init(mu_plan *plan, mu_arena *arena, const mu_source *source,
                   const mu_simplify_request *request);
 
 // The source's weights at a place, on the bones that stay.
-mu_skinning mu_plan_skinning(const mu_plan *plan, mu_place place);
+mu_skinning mu_plan_skinning(const mu_plan *plan, mu_surface_point place);
 
 #endif

@@ -30,9 +30,9 @@ static bool start_matching(mu_arena *arena, const mu_lane_mesh *mesh, const mu_l
     size_t count = matching->samples.count;
     matching->homes = MU_NEW(arena, uint32_t, block_count * count);
     matching->peaks = MU_NEW(arena, float, block_count *count);
-    matching->places = MU_NEW(arena, mu_place, count);
+    matching->places = MU_NEW(arena, mu_surface_point, count);
     for (size_t i = 0; !arena->failed && i < count; i++) {
-        mu_place place = matching->samples.items[i].place;
+        mu_surface_point place = matching->samples.items[i].place;
         uint32_t nearest = place.v >= 0.5F ? 2 : place.u >= 0.5F;
         uint32_t home = triangle_at(other, counterparts[mesh->corners[3 * place.triangle + nearest]]);
         matching->places[i].triangle = home;
@@ -122,16 +122,16 @@ static mu_skinning candidate_bones(const refiner *work, uint32_t point) {
 // A point's morphs are the source's where it lies.
 static void find_offsets(const refiner *work, uint32_t point, mu_lane_point *offsets) {
     const mu_lane_mesh *source = &work->plan->source->mesh;
-    mu_place place =
+    mu_surface_point place =
         work->plan->weights_only
-            ? mu_corner_place(source->fan_corners[source->fan_starts[work->draft->origins[point]]])
+            ? mu_corner_point(source->fan_corners[source->fan_starts[work->draft->origins[point]]])
             : work->draft->from_level.places[point];
     for (size_t block = 0; block < work->plan->source->rig.block_count; block++) {
         offsets[block] = (mu_lane_point){0};
         for (uint32_t i = 0; source->offsets && i < 3; i++) {
             const mu_lane_point *offset =
                 &source->offsets[block * source->point_count + source->corners[3 * place.triangle + i]];
-            mu_lane_accumulate(&offsets[block], offset, mu_place_share(place, i));
+            mu_lane_accumulate(&offsets[block], offset, mu_barycentric(place, i));
         }
     }
 }

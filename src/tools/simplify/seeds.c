@@ -20,7 +20,8 @@ typedef struct ballot {
     float area;
 } ballot;
 
-static void vote(const mu_source *source, ballot *ballots, mu_place level, uint32_t seed, float area) {
+static void vote(const mu_source *source, ballot *ballots, mu_surface_point level, uint32_t seed,
+                 float area) {
     ballot *box = &ballots[level.triangle];
     uint32_t i = 0;
     while (i < box->count && source->charts[box->choices[i].seed] != source->charts[seed]) {

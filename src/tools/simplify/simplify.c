@@ -49,12 +49,12 @@ static void gather_peaks(const mu_plan *plan, const mu_draft *draft, bool from_l
     const mu_matching *matching = from_level ? &draft->from_level : &draft->from_source;
     size_t count = matching->samples.count;
     for (size_t i = 0; i < count; i++) {
-        mu_place place = from_level ? matching->samples.items[i].place : matching->places[i];
+        mu_surface_point place = from_level ? matching->samples.items[i].place : matching->places[i];
         for (size_t block = 0; place.triangle != MU_ABSENT && block < plan->source->rig.block_count;
              block++) {
             for (uint32_t corner = 0; corner < 3; corner++) {
                 float *peak = &peaks[draft->mesh.corners[3 * place.triangle + corner]];
-                *peak = mu_place_share(place, corner) > 0.2F
+                *peak = mu_barycentric(place, corner) > 0.2F
                             ? MU_MAX(*peak, matching->peaks[block * count + i])
                             : *peak;
             }

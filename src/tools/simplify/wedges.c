@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct landing {
-    mu_place place;
+    mu_surface_point place;
     float distance_squared;
 } landing;
 
@@ -29,8 +29,8 @@ mu_matrix mu_usual_matrix(const mu_plan *plan, const mu_skinning *skinning) {
     return blend;
 }
 
-void mu_source_interpolate(const mu_source *source, mu_place place, const float *values, uint32_t width,
-                           float *result) {
+void mu_source_interpolate(const mu_source *source, mu_surface_point place, const float *values,
+                           uint32_t width, float *result) {
     const uint32_t *vertices = source->corner_vertices + 3 * (size_t)place.triangle;
     size_t first = mu_source_section(source, place.triangle)->first_vertex;
     const float *a = values + (vertices[0] - first) * width;
@@ -41,7 +41,7 @@ void mu_source_interpolate(const mu_source *source, mu_place place, const float 
     }
 }
 
-mu_vec3 mu_looks_source_normal(const mu_looks *looks, mu_place place) {
+mu_vec3 mu_looks_source_normal(const mu_looks *looks, mu_surface_point place) {
     const mu_vec3 *normals = looks->source_normals + 3 * (size_t)place.triangle;
     mu_vec3 normal = mu_scale(normals[0], 1 - place.u - place.v);
     return mu_normalize(mu_add_scaled(mu_add_scaled(normal, normals[1], place.u), normals[2], place.v));
@@ -122,12 +122,12 @@ static bool beside_a_split(const mu_source *source, const uint32_t *wedges, uint
     return split;
 }
 
-static mu_place look_up(const mu_looks *looks, const uint32_t *wedges, uint32_t corner) {
+static mu_surface_point look_up(const mu_looks *looks, const uint32_t *wedges, uint32_t corner) {
     const mu_source *source = looks->plan->source;
     uint32_t point = looks->draft->mesh.corners[corner];
     mu_vec3 target = mu_lane_mesh_point(&looks->draft->mesh, looks->plan->usual_pose, point);
-    mu_place place = walk_within(looks->plan, wedges, looks->seeds[corner / 3], target).place;
-    mu_place anchor = looks->draft->from_level.places[point];
+    mu_surface_point place = walk_within(looks->plan, wedges, looks->seeds[corner / 3], target).place;
+    mu_surface_point anchor = looks->draft->from_level.places[point];
     bool same_chart = source->charts[anchor.triangle] == source->charts[place.triangle];
     return same_chart && !beside_a_split(source, wedges, place.triangle) ? anchor : place;
 }
@@ -214,7 +214,7 @@ bool mu_looks_find(muster_job *job, mu_arena *arena, const mu_plan *plan, const 
     *looks = (mu_looks){.plan = plan, .draft = draft};
     looks->source_normals = MU_NEW(arena, mu_vec3, 3 * (size_t)plan->source->mesh.triangle_count);
     looks->texture_wedges = MU_NEW(arena, uint32_t, corner_count);
-    looks->texture_places = MU_NEW(arena, mu_place, corner_count);
+    looks->texture_places = MU_NEW(arena, mu_surface_point, corner_count);
     looks->normal_wedges = MU_NEW(arena, uint32_t, corner_count);
     looks->normals = MU_NEW(arena, mu_vec3, corner_count);
     if (!mu_looks_choose_seeds(looks, arena)) {

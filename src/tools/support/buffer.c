@@ -1,5 +1,7 @@
 #include "tools/support/buffer.h"
 
+#include "base/text.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>

@@ -326,33 +326,6 @@ bool mu_config_strings(const mu_config *file, const json_t *object, const char *
     return true;
 }
 
-static const char *name_at(mu_names names, size_t index) {
-    const char *name;
-    memcpy((void *)&name, (const char *)names.items + index * names.stride, sizeof name);
-    return name;
-}
-
-size_t mu_names_find(mu_names names, const char *name) {
-    size_t index = 0;
-    while (index < names.count && strcmp(name_at(names, index), name) != 0) {
-        index++;
-    }
-    return index;
-}
-
-const char *mu_names_nearest(mu_names names, const char *name) {
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; i < names.count; i++) {
-        size_t distance = mu_text_distance(name_at(names, i), name);
-        if (distance < least) {
-            least = distance;
-            nearest = name_at(names, i);
-        }
-    }
-    return nearest;
-}
-
 bool mu_config_choose(const mu_config *file, const json_t *value, const char *name, mu_names names,
                       uint32_t *index) {
     size_t found = mu_names_find(names, name);

@@ -5,6 +5,7 @@
 
 #include "tools/support/buffer.h"
 #include "tools/support/job.h"
+#include "tools/support/names.h"
 
 #include <jansson.h>
 
@@ -59,23 +60,6 @@ bool mu_config_array(const mu_config *file, const json_t *object, const char *ke
 bool mu_config_strings(const mu_config *file, const json_t *object, const char *key, json_t **value);
 size_t mu_config_string_count(const json_t *strings);
 const json_t *mu_config_string_at(const json_t *strings, size_t index);
-
-// The names that a value may take: `count` structs, `stride` bytes apart, that each start with a
-// `const char *`. A character's nodes and clips are such lists.
-typedef struct mu_names {
-    const char *what; // "clip"
-    const void *items;
-    size_t count;
-    size_t stride;
-} mu_names;
-
-#define MU_NAMES(what, items, count) ((mu_names){what, items, count, sizeof *(items)})
-
-// The first of that name, or `names.count`.
-size_t mu_names_find(mu_names names, const char *name);
-
-// NULL if there are no names.
-const char *mu_names_nearest(mu_names names, const char *name);
 
 // Finds `name`, or fails at the line of `value` with "no clip is named 'x'; did you mean 'y'?".
 bool mu_config_choose(const mu_config *file, const json_t *value, const char *name, mu_names names,

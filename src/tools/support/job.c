@@ -2,6 +2,7 @@
 
 #include "base/cpu.h"
 #include "base/sized.h"
+#include "base/text.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 // Turning sampled takes into clips.
+#include "base/text.h"
 #include "tools/io/fbx/curve.h"
 #include "tools/io/fbx/take.h"
 #include "tools/support/path.h"

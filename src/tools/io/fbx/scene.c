@@ -1,5 +1,6 @@
 #include "tools/io/fbx/scene.h"
 
+#include "base/text.h"
 #include "tools/io/common/limits.h"
 #include "tools/support/text.h"
 

@@ -1,4 +1,5 @@
 // URIs, buffers and buffer views, with EXT_meshopt_compression.
+#include "base/text.h"
 #include "tools/io/common/links.h"
 #include "tools/io/gltf/reader.h"
 #include "tools/support/text.h"

@@ -1,5 +1,6 @@
 #include "tools/io/obj/lines.h"
 
+#include "base/text.h"
 #include "tools/support/text.h"
 
 #include <float.h>

@@ -1,4 +1,5 @@
 // The statements of an OBJ file.
+#include "base/text.h"
 #include "tools/image/colour.h"
 #include "tools/io/common/limits.h"
 #include "tools/io/obj/faces.h"

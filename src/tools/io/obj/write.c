@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "tools/io/obj/obj.h"
 
 static void append_name(mu_buffer *text, const char *name) {

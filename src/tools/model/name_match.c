@@ -1,0 +1,150 @@
+#include "tools/model/name_match.h"
+
+#include "base/hash.h"
+#include "tools/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *mu_name_without_namespace(const char *name) {
+    const char *start = name + strlen(name);
+    while (start > name && start[-1] != ':' && start[-1] != '|') {
+        start--;
+    }
+    return start;
+}
+
+bool mu_name_fits(const char *name, const char *pattern) {
+    return mu_text_matches(name, pattern) || mu_text_matches(mu_name_without_namespace(name), pattern);
+}
+
+int32_t mu_match_node(const mu_model *model, const char *name) {
+    int32_t best = MU_NONE;
+    int best_rank = 0;
+    for (int32_t node = 0; name[0] && node < (int32_t)model->nodes.count; node++) {
+        const char *other = model->nodes.items[node].name;
+        if (strcmp(mu_name_without_namespace(other), mu_name_without_namespace(name)) != 0) {
+            continue;
+        }
+        int rank = 1 + (strcmp(other, name) == 0) + 2 * mu_model_is_joint(model, node);
+        if (rank > best_rank) {
+            best = node;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+// One of the two models being matched.
+typedef struct side {
+    const mu_model *model;
+    bool *is_joint;   // per node
+    int32_t *matches; // per node: the other side's
+} side;
+
+// What two nodes must share to pair up in one pass.
+typedef struct pass {
+    bool exact_name;
+    bool same_role; // both are joints, or neither is
+} pass;
+
+static side side_make(mu_arena *arena, mu_arena *scratch, const mu_model *model) {
+    side made = {model, MU_NEW(scratch, bool, model->nodes.count),
+                 MU_NEW(arena, int32_t, model->nodes.count)};
+    for (size_t node = 0; made.matches && node < model->nodes.count; node++) {
+        made.matches[node] = MU_NONE;
+    }
+    for (size_t i = 0; made.is_joint && i < model->skins.count; i++) {
+        const mu_skin *skin = &model->skins.items[i];
+        for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
+            made.is_joint[skin->joints[joint]] = true;
+        }
+    }
+    return made;
+}
+
+static const char *name_in_pass(const side *of, uint32_t node, pass rule) {
+    const char *name = of->model->nodes.items[node].name;
+    return rule.exact_name ? name : mu_name_without_namespace(name);
+}
+
+static uint64_t hash_in_pass(const side *of, uint32_t node, pass rule) {
+    const char *name = name_in_pass(of, node, rule);
+    return mu_hash(rule.same_role && of->is_joint[node], name, strlen(name));
+}
+
+static void match_in_pass(mu_arena *scratch, side *source, side *target, pass rule) {
+    mu_hash_map unmatched = {0};
+    for (uint32_t node = 0; node < target->model->nodes.count; node++) {
+        if (target->matches[node] == MU_NONE) {
+            (void)mu_hash_map_add(scratch, &unmatched, hash_in_pass(target, node, rule), node);
+        }
+    }
+    for (uint32_t node = 0; node < source->model->nodes.count; node++) {
+        mu_hash_cursor cursor = mu_hash_map_find(&unmatched, hash_in_pass(source, node, rule));
+        for (uint32_t other; source->matches[node] == MU_NONE && mu_hash_cursor_next(&cursor, &other);) {
+            if (target->matches[other] == MU_NONE &&
+                strcmp(name_in_pass(source, node, rule), name_in_pass(target, other, rule)) == 0) {
+                source->matches[node] = (int32_t)other;
+                target->matches[other] = (int32_t)node;
+            }
+        }
+    }
+}
+
+int32_t *mu_match_nodes(mu_arena *arena, const mu_model *source, const mu_model *target) {
+    static const pass passes[] = {{true, true}, {true, false}, {false, true}, {false, false}};
+    mu_arena scratch = mu_arena_make(&arena->allocator);
+    side from = side_make(arena, &scratch, source);
+    side to = side_make(&scratch, &scratch, target);
+    // A file of clips alone has no skin, so its bones cannot be told from its other nodes.
+    bool roles_known = source->skins.count > 0 && target->skins.count > 0;
+    for (size_t i = 0; i < MU_COUNT(passes) && !arena->failed && !scratch.failed; i++) {
+        if (roles_known || !passes[i].same_role) {
+            match_in_pass(&scratch, &from, &to, passes[i]);
+        }
+    }
+    arena->failed |= scratch.failed;
+    mu_arena_clear(&scratch);
+    return arena->failed ? NULL : from.matches;
+}
+
+// Reads such as "#2". SIZE_MAX for anything else.
+static size_t clip_number(const char *name) {
+    size_t digits = name[0] == '#' ? strspn(name + 1, "0123456789") : 0;
+    return digits > 0 && digits < 10 && name[1 + digits] == '\0' ? strtoul(name + 1, NULL, 10) : SIZE_MAX;
+}
+
+static bool refuse_clip(mu_names clips, const char *name, muster_error *error) {
+    const muster_status status = MUSTER_ERROR_ARGUMENT;
+    if (clips.count == 0) {
+        return MU_FAIL(error, status,
+                       "the model has no clips, so not '%s' either; export it with its animations", name);
+    }
+    if (clip_number(name) != SIZE_MAX) {
+        return MU_FAIL(error, status, "there is no clip '%s'; the last is '#%zu'", name, clips.count - 1);
+    }
+    const char *nearest = mu_names_nearest(clips, name);
+    if (!*nearest) {
+        return MU_FAIL(error, status,
+                       "no clip is named '%s'; one with no name goes by its number, such as '#%zu'", name,
+                       mu_names_find(clips, ""));
+    }
+    return MU_FAIL(error, status, "no clip is named '%s'; did you mean '%s'?", name, nearest);
+}
+
+bool mu_match_clip(mu_names clips, const char *name, uint32_t *clip, muster_error *error) {
+    size_t found = mu_names_find(clips, name);
+    for (size_t other = found + 1; other < clips.count; other++) {
+        if (strcmp(mu_names_at(clips, other), name) == 0) {
+            return MU_FAIL(error, MUSTER_ERROR_ARGUMENT, "two clips are named '%s'; write '#%zu' or '#%zu'",
+                           name, found, other);
+        }
+    }
+    found = found < clips.count ? found : clip_number(name);
+    if (found >= clips.count) {
+        return refuse_clip(clips, name, error);
+    }
+    *clip = (uint32_t)found;
+    return true;
+}

@@ -1,0 +1,1 @@
+muster_add_test(texture_sampler SOURCES test_sampler.c)
