@@ -111,8 +111,8 @@ static bool prepare(building *work, const mu_model *model) {
     chain->pixel_budget = work->options.pixel_budget;
     chain->screen_pixels = work->options.screen_pixels;
     chain->source = mu_select_source(job, model, &work->options, &chain->synthetic);
-    chain->moving = chain->source ? mu_model_view(job, chain->source) : NULL;
-    if (!chain->moving || !survey_source(work) ||
+    chain->animated = chain->source ? mu_model_view(job, chain->source) : NULL;
+    if (!chain->animated || !survey_source(work) ||
         !mu_frames_choose(job, &chain->arena, chain->source, MU_TRAINING_POSES, &chain->frames) ||
         !choose_bones(work)) {
         return false;
@@ -169,14 +169,14 @@ static bool make_levels(building *work) {
 static bool measure_levels(building *work) {
     muster_job *job = work->maker.job;
     muster_chain *chain = work->maker.chain;
-    mu_candidate candidates[MU_MAX_CANDIDATES];
-    mu_measurement results[MU_MAX_CANDIDATES];
+    mu_candidate candidates[MU_MAX_MEASURED_LEVELS];
+    mu_measurement results[MU_MAX_MEASURED_LEVELS];
     uint32_t count = 0;
     uint32_t first = chain->levels[0].weights == MU_WEIGHTS_SOURCE; // such a LOD0 is the source itself
     for (uint32_t i = first; i < chain->level_count; i++) {
-        candidates[count++] = (mu_candidate){chain->moving, &work->made[i].chosen, MU_MEASURE_PEAK};
+        candidates[count++] = (mu_candidate){chain->animated, &work->made[i].chosen, MU_MEASURE_PEAK};
         if (work->maker.skinned) {
-            candidates[count++] = (mu_candidate){chain->moving, &work->made[i].beaten, MU_MEASURE_MOTION};
+            candidates[count++] = (mu_candidate){chain->animated, &work->made[i].beaten, MU_MEASURE_MOTION};
         }
     }
     mu_measurement none = {.worst_frame = chain->frames.measuring.items[0]};
@@ -278,20 +278,20 @@ static void warn_about_chain(const building *work, const mu_model *model, uint32
 // The result gets the model's meshes and the chosen levels', and none of those that were beaten.
 static bool assemble(building *work, const mu_model *model) {
     muster_chain *chain = work->maker.chain;
-    mu_model *moving = chain->moving;
+    mu_model *animated = chain->animated;
     mu_model *result = chain->result = mu_model_view(work->maker.job, model);
     if (!result) {
         return false;
     }
-    moving->level_count = result->level_count = chain->level_count;
+    animated->level_count = result->level_count = chain->level_count;
     for (uint32_t i = 0; i < MUSTER_MAX_LEVELS; i++) {
-        moving->levels[i] = work->made[i].chosen;
-        moving->levels[i].screen_height = chain->levels[i].screen_height;
+        animated->levels[i] = work->made[i].chosen;
+        animated->levels[i].screen_height = chain->levels[i].screen_height;
         result->levels[i] = (mu_level){.screen_height = chain->levels[i].screen_height};
-        for (size_t j = 0; j < moving->levels[i].parts.count; j++) {
-            mu_part part = moving->levels[i].parts.items[j];
+        for (size_t j = 0; j < animated->levels[i].parts.count; j++) {
+            mu_part part = animated->levels[i].parts.items[j];
             if ((size_t)part.mesh >= model->meshes.count) {
-                (void)MU_LIST_PUSH(&result->arena, &result->meshes, moving->meshes.items[part.mesh]);
+                (void)MU_LIST_PUSH(&result->arena, &result->meshes, animated->meshes.items[part.mesh]);
                 part.mesh = (int32_t)result->meshes.count - 1;
             }
             (void)MU_LIST_PUSH(&result->arena, &result->levels[i].parts, part);
@@ -349,7 +349,7 @@ const muster_model *muster_chain_model(const muster_chain *chain) {
 void muster_chain_destroy(muster_chain *chain) {
     if (chain) {
         muster_model_destroy(chain->result);
-        muster_model_destroy(chain->moving);
+        muster_model_destroy(chain->animated);
         muster_model_destroy(chain->source);
         mu_arena arena = chain->arena; // the chain lies inside it
         mu_arena_clear(&arena);

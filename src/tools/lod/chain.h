@@ -33,8 +33,8 @@ struct muster_chain {
     // What the levels were built from and measured against: the chosen meshes as its only level, and
     // the chosen or synthetic clips. Moments and by-clip errors index these clips.
     mu_model *source;
-    mu_model *moving; // the levels, with the clips of `source`: pose this one for pictures
-    mu_model *result; // the levels, with the model's own clips: write this one
+    mu_model *animated; // the levels, with the clips of `source`: pose this one for pictures
+    mu_model *result;   // the levels, with the model's own clips: write this one
     mu_frames frames;
     bool synthetic;
     mu_chain_level levels[MUSTER_MAX_LEVELS];

@@ -27,21 +27,21 @@ static void restore_other_primitives(mu_arena *arena, const mu_mesh *source, mu_
 }
 
 static bool add_parts(const mu_level_maker *maker, mu_mesh *meshes, bool is_first, mu_level *level) {
-    mu_model *moving = maker->chain->moving;
+    mu_model *animated = maker->chain->animated;
     const mu_part_list *originals = &maker->chain->source->levels[0].parts;
     *level = (mu_level){0};
     for (size_t i = 0; i < originals->count; i++) {
         mu_part part = originals->items[i];
         if (is_first) {
-            restore_other_primitives(&moving->arena, &moving->meshes.items[part.mesh], &meshes[i]);
+            restore_other_primitives(&animated->arena, &animated->meshes.items[part.mesh], &meshes[i]);
         }
-        part.mesh = (int32_t)moving->meshes.count;
+        part.mesh = (int32_t)animated->meshes.count;
         part.morph_weights = meshes[i].morph_count ? part.morph_weights : NULL;
-        if (meshes[i].primitive_count > 0 && MU_LIST_PUSH(&moving->arena, &moving->meshes, meshes[i])) {
-            (void)MU_LIST_PUSH(&moving->arena, &level->parts, part);
+        if (meshes[i].primitive_count > 0 && MU_LIST_PUSH(&animated->arena, &animated->meshes, meshes[i])) {
+            (void)MU_LIST_PUSH(&animated->arena, &level->parts, part);
         }
     }
-    return mu_job_check(maker->job, &moving->arena);
+    return mu_job_check(maker->job, &animated->arena);
 }
 
 static bool simplify(const mu_level_maker *maker, const mu_simplify_request *request, bool is_first,
@@ -51,7 +51,7 @@ static bool simplify(const mu_level_maker *maker, const mu_simplify_request *req
     return mu_simplify(maker->job, maker->simplifier, request, &maker->chain->arena, &meshes) &&
            add_parts(maker, meshes.fitted, is_first, &made->chosen) &&
            (!maker->skinned || add_parts(maker, meshes.cut, is_first, &made->beaten)) &&
-           mu_count_level(maker->job, maker->chain->moving, &made->chosen, &made->counts);
+           mu_count_level(maker->job, maker->chain->animated, &made->chosen, &made->counts);
 }
 
 // Reports no progress, since the level's own stretch of it has been spent.
@@ -70,9 +70,9 @@ static bool choose_weights(const mu_level_maker *maker, mu_made_level *made) {
     if (made->weights == MU_WEIGHTS_SOURCE || made->counts.triangles == 0) {
         return true;
     }
-    const mu_model *moving = maker->chain->moving;
-    const mu_candidate rivals[2] = {{moving, &made->chosen, MU_MEASURE_TRAINING},
-                                    {moving, &made->beaten, MU_MEASURE_TRAINING}};
+    const mu_model *animated = maker->chain->animated;
+    const mu_candidate rivals[2] = {{animated, &made->chosen, MU_MEASURE_TRAINING},
+                                    {animated, &made->beaten, MU_MEASURE_TRAINING}};
     mu_measurement errors[2];
     if (!measure_quietly(maker, rivals, 2, errors)) {
         return false;
@@ -81,7 +81,7 @@ static bool choose_weights(const mu_level_maker *maker, mu_made_level *made) {
         return true;
     }
     *made = (mu_made_level){.chosen = made->beaten, .beaten = made->chosen, .weights = MU_WEIGHTS_CUT};
-    return mu_count_level(maker->job, moving, &made->chosen, &made->counts);
+    return mu_count_level(maker->job, animated, &made->chosen, &made->counts);
 }
 
 bool mu_make_first_level(const mu_level_maker *maker, mu_made_level *made) {
@@ -150,7 +150,7 @@ static bool meet_error(const mu_level_maker *maker, mu_simplify_request request,
     request.triangle_count = previous.triangles / 2;
     for (int tries = 0; tries < ERROR_TRIES; tries++) {
         mu_made_level made;
-        mu_candidate candidate = {maker->chain->moving, &made.chosen, MU_MEASURE_PEAK};
+        mu_candidate candidate = {maker->chain->animated, &made.chosen, MU_MEASURE_PEAK};
         mu_measurement error = {.all_frames_max = INFINITY};
         if (!make_smaller(maker, request, previous, &made) ||
             (made.counts.triangles > 0 && !measure_quietly(maker, &candidate, 1, &error))) {

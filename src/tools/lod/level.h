@@ -8,7 +8,7 @@
 
 typedef struct mu_level_maker {
     muster_job *job;
-    muster_chain *chain; // meshes are added to its `moving`
+    muster_chain *chain; // meshes are added to its `animated`
     mu_simplifier *simplifier;
     bool skinned;
 } mu_level_maker;

@@ -9,14 +9,14 @@ enum {
 
 typedef struct reader {
     mu_stance source;
-    mu_stance levels[MU_MAX_CANDIDATES];
+    mu_stance levels[MU_MAX_MEASURED_LEVELS];
 } reader;
 
 struct mu_gauge {
     mu_actor source;
-    mu_actor levels[MU_MAX_CANDIDATES];
-    mu_probes on_source[MU_MAX_CANDIDATES];
-    mu_probes on_level[MU_MAX_CANDIDATES];
+    mu_actor levels[MU_MAX_MEASURED_LEVELS];
+    mu_probes on_source[MU_MAX_MEASURED_LEVELS];
+    mu_probes on_level[MU_MAX_MEASURED_LEVELS];
     uint32_t candidate_count;
     reader readers[MOST_READERS];
     uint32_t reader_count;

@@ -12,8 +12,8 @@ typedef struct mu_reading {
     uint32_t candidates; // a bit for each one to read
     bool with_mean;
     // Distances under the value that `largest` starts with are not sought.
-    float largest[MU_MAX_CANDIDATES];
-    float mean_square[MU_MAX_CANDIDATES];
+    float largest[MU_MAX_MEASURED_LEVELS];
+    float mean_square[MU_MAX_MEASURED_LEVELS];
 } mu_reading;
 
 // It lives in `arena`. NULL on failure.

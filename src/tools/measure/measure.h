@@ -5,7 +5,7 @@
 
 #include "tools/model/training_poses.h"
 
-#define MU_MAX_CANDIDATES (2 * MUSTER_MAX_LEVELS)
+#define MU_MAX_MEASURED_LEVELS (2 * MUSTER_MAX_LEVELS)
 
 // Each includes those before it.
 typedef enum mu_measure_depth {
@@ -37,7 +37,7 @@ typedef struct mu_measurement {
     mu_moment peak_frame;  // where that is
 } mu_measurement;
 
-// Measures up to MU_MAX_CANDIDATES levels against LOD0 of `source`, whose clips `frames` are of.
+// Measures up to MU_MAX_MEASURED_LEVELS levels against LOD0 of `source`, whose clips `frames` are of.
 bool mu_measure(muster_job *job, mu_arena *arena, const mu_model *source, const mu_frames *frames,
                 const mu_candidate *candidates, uint32_t candidate_count, mu_measurement *results);
 

@@ -18,22 +18,6 @@ typedef struct drawing {
     uint8_t *rgba;
 } drawing;
 
-bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_surface *surface,
-                    mu_moment moment, const mu_paint *paint, mu_figure *figure) {
-    *figure = (mu_figure){.surface = surface, .paint = paint};
-    figure->positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
-    figure->normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
-    mu_matrix *palette = MU_NEW(arena, mu_matrix, surface->bone_count);
-    mu_pose pose;
-    mu_pose_init(&pose, arena, model);
-    if (!mu_job_check(job, arena)) {
-        return false;
-    }
-    mu_pose_sample(&pose, moment);
-    mu_surface_pose(surface, &pose, palette, figure->positions, figure->normals);
-    return true;
-}
-
 // Its columns are the camera's right, up and backward.
 static mu_matrix camera_axes(const mu_camera *camera) {
     mu_transform turn = mu_transform_identity();
@@ -49,13 +33,13 @@ static mu_matrix camera_view(const mu_camera *camera) {
     return view;
 }
 
-void mu_camera_frame(mu_camera *camera, const mu_figure *figures, size_t count) {
+void mu_camera_frame(mu_camera *camera, const mu_drawable *drawables, size_t count) {
     mu_matrix view = camera_view(camera);
     mu_bounds box = mu_bounds_empty();
-    for (const mu_figure *figure = figures; figure < figures + count; figure++) {
-        for (size_t i = 0; i < 3 * (size_t)figure->surface->triangle_count; i++) {
-            box = mu_bounds_include(box,
-                                    mu_matrix_vector(&view, figure->positions[figure->surface->indices[i]]));
+    for (const mu_drawable *drawable = drawables; drawable < drawables + count; drawable++) {
+        for (size_t i = 0; i < 3 * (size_t)drawable->surface->triangle_count; i++) {
+            box = mu_bounds_include(
+                box, mu_matrix_vector(&view, drawable->positions[drawable->surface->indices[i]]));
         }
     }
     if (!(mu_bounds_size(box) > 0)) {
@@ -83,8 +67,8 @@ mu_vec3 mu_heat_colour(float fraction) {
 static mu_vec3 normal_in_view(const drawing *draw, const mu_layer *layer, const mu_facet *facet,
                               const mu_spot *spot) {
     mu_vec3 normal = {0};
-    if (layer->figure->normals && layer->figure->style != MU_WIREFRAME) {
-        const mu_vec3 *normals = layer->figure->normals + layer->section->first_vertex;
+    if (layer->drawable->normals && layer->drawable->style != MU_WIREFRAME) {
+        const mu_vec3 *normals = layer->drawable->normals + layer->section->first_vertex;
         for (int corner = 0; corner < 3; corner++) {
             normal = mu_add_scaled(normal, normals[spot->vertices[corner]], spot->shares[corner]);
         }
@@ -135,12 +119,12 @@ static mu_vec3 shade_wire(const mu_facet *facet, const mu_spot *spot, mu_vec3 no
 }
 
 static mu_vec3 shade_heat(const mu_layer *layer, const mu_spot *spot, mu_vec3 normal) {
-    const float *heat = layer->figure->heat + layer->section->first_vertex;
+    const float *heat = layer->drawable->heat + layer->section->first_vertex;
     float value = 0;
     for (int corner = 0; corner < 3; corner++) {
         value += heat[spot->vertices[corner]] * spot->shares[corner];
     }
-    float limit = layer->figure->heat_limit;
+    float limit = layer->drawable->heat_limit;
     return mu_scale(mu_heat_colour(limit > 0 ? value / limit : 0), 0.6F + 0.33F * light_on(normal));
 }
 
@@ -148,7 +132,7 @@ static mu_vec3 shade(const drawing *draw, const mu_layer *layer, const mu_facet 
                      int32_t y) {
     mu_spot spot = mu_facet_spot(facet, x, y);
     mu_vec3 normal = normal_in_view(draw, layer, facet, &spot);
-    switch (layer->figure->style) {
+    switch (layer->drawable->style) {
     case MU_WIREFRAME:
         return shade_wire(facet, &spot, normal);
     case MU_HEAT:
@@ -199,8 +183,8 @@ static void draw_rows(void *context, uint32_t begin, uint32_t end, uint32_t work
     }
 }
 
-static void add_layers(drawing *draw, mu_arena *arena, const mu_figure *figure) {
-    const mu_surface *surface = figure->surface;
+static void add_layers(drawing *draw, mu_arena *arena, const mu_drawable *drawable) {
+    const mu_surface *surface = drawable->surface;
     mu_vec3 *points = MU_NEW(arena, mu_vec3, surface->vertex_count);
     if (!points) {
         return;
@@ -209,19 +193,19 @@ static void add_layers(drawing *draw, mu_arena *arena, const mu_figure *figure) 
     float middle_y = (float)draw->camera->height * MU_SAMPLES_ACROSS / 2;
     float scale = middle_y / draw->camera->half_height;
     for (uint32_t i = 0; i < surface->vertex_count; i++) {
-        mu_vec3 seen = mu_matrix_vector(&draw->view, mu_sub(figure->positions[i], draw->camera->centre));
+        mu_vec3 seen = mu_matrix_vector(&draw->view, mu_sub(drawable->positions[i], draw->camera->centre));
         points[i] = mu_v3(middle_x + seen.x * scale, middle_y - seen.y * scale, seen.z * scale);
     }
     for (uint32_t i = 0; i < surface->section_count; i++) {
         const mu_section *section = &surface->sections[i];
-        mu_layer layer = {figure, section, mu_brush_make(figure->paint, section->primitive), points};
+        mu_layer layer = {drawable, section, mu_brush_make(drawable->textures, section->primitive), points};
         if (!MU_LIST_PUSH(arena, &draw->layers, layer)) {
             return;
         }
     }
 }
 
-bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_figure *figures,
+bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, mu_pixels *pixels) {
     mu_arena scratch = mu_job_arena(job);
     drawing draw = {.camera = camera, .view = camera_view(camera)};
@@ -229,7 +213,7 @@ bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, 
     draw.samples = MU_NEW(&scratch, mu_sample, draw.band_size * mu_tasks_worker_count(job->tasks));
     draw.rgba = MU_NEW(arena, uint8_t, 4 * (size_t)camera->width * camera->height);
     for (size_t i = 0; i < count; i++) {
-        add_layers(&draw, &scratch, &figures[i]);
+        add_layers(&draw, &scratch, &drawables[i]);
     }
     bool ok = mu_job_check(job, &scratch) && mu_job_check(job, arena);
     if (ok) {

@@ -2,25 +2,25 @@
 #ifndef MU_TOOLS_MEASURE_PICTURE_H
 #define MU_TOOLS_MEASURE_PICTURE_H
 
-#include "tools/measure/paint.h"
-#include "tools/model/surface.h"
+#include "tools/measure/base_colour.h"
+#include "tools/model/posed_mesh.h"
 
-typedef enum mu_style {
+typedef enum mu_draw_style {
     MU_SHADED,
     MU_WIREFRAME,
     MU_HEAT
-} mu_style;
+} mu_draw_style;
 
 // One surface in one pose, and how to draw it.
-typedef struct mu_figure {
+typedef struct mu_drawable {
     const mu_surface *surface;
     mu_vec3 *positions;
-    mu_vec3 *normals;      // NULL or zero: flat shading
-    const mu_paint *paint; // NULL: plain grey
-    mu_style style;
-    const float *heat; // for MU_HEAT: a value a vertex, from 0 up to `heat_limit`
+    mu_vec3 *normals;                 // NULL or zero: flat shading
+    const mu_texture_cache *textures; // NULL: plain grey
+    mu_draw_style style;
+    const float *heat; // for MU_HEAT: per vertex, from 0 up to `heat_limit`
     float heat_limit;
-} mu_figure;
+} mu_drawable;
 
 // Orthographic. At a yaw of zero it looks at a character that faces +Z; a positive pitch looks down.
 typedef struct mu_camera {
@@ -32,15 +32,16 @@ typedef struct mu_camera {
     float half_height; // metres
 } mu_camera;
 
-// A shaded figure of the surface at a moment. `paint` may be NULL.
-bool mu_figure_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_surface *surface,
-                    mu_moment moment, const mu_paint *paint, mu_figure *figure);
+// The mesh, shaded, in whatever pose it has when it is drawn. `textures` may be NULL.
+static inline mu_drawable mu_drawable_make(const mu_posed_mesh *mesh, const mu_texture_cache *textures) {
+    return (mu_drawable){&mesh->surface, mesh->positions, mesh->normals, textures, .style = MU_SHADED};
+}
 
-// Sets the camera's centre and half height so that the figures just fit.
-void mu_camera_frame(mu_camera *camera, const mu_figure *figures, size_t count);
+// Sets the camera's centre and half height so that the drawables just fit.
+void mu_camera_frame(mu_camera *camera, const mu_drawable *drawables, size_t count);
 
-// Draws the figures together, anti-aliased, on an opaque background.
-bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_figure *figures,
+// Draws them together, anti-aliased, on an opaque background.
+bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, mu_pixels *pixels);
 
 // The heat map's sRGB colour, from 0 to 1, at a fraction of the limit.

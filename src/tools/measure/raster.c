@@ -29,7 +29,7 @@ bool mu_facet_init(mu_facet *facet, const mu_layer *layer, uint32_t triangle) {
 // Blending is drawn as a cut-out too, which needs no sorting.
 static bool is_cut_out(const mu_layer *layer, const mu_spot *spot) {
     const mu_material *material = &layer->brush.material;
-    if (material->alpha == MU_ALPHA_OPAQUE || layer->figure->style != MU_SHADED) {
+    if (material->alpha == MU_ALPHA_OPAQUE || layer->drawable->style != MU_SHADED) {
         return false;
     }
     float colour[4];

@@ -8,7 +8,7 @@
 
 // A section of a figure, on the screen.
 typedef struct mu_layer {
-    const mu_figure *figure;
+    const mu_drawable *drawable;
     const mu_section *section;
     mu_brush brush;
     const mu_vec3 *points; // for the figure's vertices: in samples, with Y down and Z toward the eye

@@ -11,20 +11,20 @@ typedef struct gallery {
     mu_arena arena;
     mu_buffer *page;
     const muster_chain *chain;
-    mu_paint paint; // the levels keep the source's materials
-    mu_surface original;
-    mu_surface levels[MUSTER_MAX_LEVELS];
+    mu_texture_cache textures; // the levels keep the source's materials
+    mu_posed_mesh original;
+    mu_posed_mesh levels[MUSTER_MAX_LEVELS];
     mu_camera camera;
 } gallery;
 
 static bool prepare(gallery *show) {
     const muster_chain *chain = show->chain;
-    bool ok =
-        mu_paint_init(show->job, &show->arena, chain->moving, &show->paint) &&
-        mu_surface_init(show->job, &show->arena, chain->source, &chain->source->levels[0], &show->original);
+    bool ok = mu_texture_cache_init(show->job, &show->arena, chain->animated, &show->textures) &&
+              mu_posed_mesh_init(show->job, &show->arena, chain->source, &chain->source->levels[0],
+                                 MU_WITH_NORMALS, &show->original);
     for (uint32_t i = 0; ok && i < chain->level_count; i++) {
-        ok = mu_surface_init(show->job, &show->arena, chain->moving, &chain->moving->levels[i],
-                             &show->levels[i]);
+        ok = mu_posed_mesh_init(show->job, &show->arena, chain->animated, &chain->animated->levels[i],
+                                MU_WITH_NORMALS, &show->levels[i]);
     }
     // Tall for a person and wide for a horse.
     mu_vec3 extent = mu_sub(chain->bounds.max, chain->bounds.min);
@@ -37,41 +37,33 @@ static bool prepare(gallery *show) {
     return ok;
 }
 
-static bool write_figure(gallery *show, const mu_camera *camera, const mu_figure *figure,
-                         const char *caption) {
+static bool write_picture(gallery *show, const mu_camera *camera, const mu_drawable *drawable,
+                          const char *caption) {
     return mu_job_check(show->job, &show->arena) &&
-           mu_page_picture(show->job, show->page, camera, figure, 1, caption);
+           mu_page_picture(show->job, show->page, camera, drawable, 1, caption);
 }
 
-static bool write_level(gallery *show, uint32_t level, mu_style style) {
-    mu_figure figure;
-    if (!mu_figure_init(show->job, &show->arena, show->chain->moving, &show->levels[level], MU_REST,
-                        &show->paint, &figure)) {
-        return false;
-    }
-    figure.style = style;
+static bool write_level(gallery *show, uint32_t level, mu_draw_style style) {
+    mu_drawable drawable = mu_drawable_make(&show->levels[level], &show->textures);
+    drawable.style = style;
     size_t triangles = show->chain->levels[level].counts.triangles;
-    return write_figure(show, &show->camera, &figure,
-                        mu_arena_format(&show->arena, "LOD%u: %zu triangles", level, triangles));
+    return write_picture(show, &show->camera, &drawable,
+                         mu_arena_format(&show->arena, "LOD%u: %zu triangles", level, triangles));
 }
 
 // LOD0 is left out: at rest it is the original.
-static bool write_comparison(gallery *show, const char *heading, mu_style style) {
+static bool write_comparison(gallery *show, const char *heading, mu_draw_style style) {
     const muster_chain *chain = show->chain;
-    mu_figure original;
-    if (!mu_figure_init(show->job, &show->arena, chain->source, &show->original, MU_REST, &show->paint,
-                        &original)) {
-        return false;
-    }
+    mu_drawable original = mu_drawable_make(&show->original, &show->textures);
     original.style = style;
     mu_camera_frame(&show->camera, &original, 1);
     const char *caption =
-        mu_arena_format(&show->arena, "Original: %u triangles", show->original.triangle_count);
+        mu_arena_format(&show->arena, "Original: %u triangles", show->original.surface.triangle_count);
     mu_page_element(show->page, "h2", heading);
     bool ok = true;
     for (uint32_t first = 1; ok && first < MU_MAX(chain->level_count, 2); first += LEVELS_IN_A_ROW) {
         mu_buffer_text(show->page, "<div class=\"row four\">\n");
-        ok = write_figure(show, &show->camera, &original, caption);
+        ok = write_picture(show, &show->camera, &original, caption);
         for (uint32_t level = first; ok && level < MU_MIN(first + LEVELS_IN_A_ROW, chain->level_count);
              level++) {
             ok = write_level(show, level, style);
@@ -97,7 +89,7 @@ static float peak(const mu_surface *surface, const float *heat) {
 static bool write_heat_map(gallery *show, uint32_t level) {
     const muster_chain *chain = show->chain;
     const mu_measurement *error = &chain->levels[level].error;
-    mu_candidate candidate = {chain->moving, &chain->moving->levels[level], MU_MEASURE_MOTION};
+    mu_candidate candidate = {chain->animated, &chain->animated->levels[level], MU_MEASURE_MOTION};
     mu_vertex_errors errors;
     if (!mu_measure_vertices(show->job, &show->arena, chain->source, &candidate, error->worst_frame,
                              &errors)) {
@@ -105,27 +97,25 @@ static bool write_heat_map(gallery *show, uint32_t level) {
     }
     // The original has more vertices to carry the colour, and shows what the level lost. Only the
     // level can show where it sticks out.
-    bool on_level = peak(&show->levels[level], errors.level) > 1.5F * peak(&show->original, errors.source);
-    mu_figure figure;
-    if (!mu_figure_init(show->job, &show->arena, on_level ? chain->moving : chain->source,
-                        on_level ? &show->levels[level] : &show->original, error->worst_frame, NULL,
-                        &figure)) {
-        return false;
-    }
-    figure.style = MU_HEAT;
-    figure.heat = on_level ? errors.level : errors.source;
-    figure.heat_limit = error->motion.max;
+    bool on_level = peak(&show->levels[level].surface, errors.level) >
+                    1.5F * peak(&show->original.surface, errors.source);
+    mu_posed_mesh *mesh = on_level ? &show->levels[level] : &show->original;
+    mu_posed_mesh_sample(mesh, error->worst_frame);
+    mu_drawable drawable = mu_drawable_make(mesh, NULL);
+    drawable.style = MU_HEAT;
+    drawable.heat = on_level ? errors.level : errors.source;
+    drawable.heat_limit = error->motion.max;
 
     mu_camera camera = show->camera;
     mu_vec3 toward_eye = mu_v3(sinf(camera.yaw), 0, cosf(camera.yaw));
-    bool behind = figure.heat_limit > 0 && figure.surface->triangle_count > 0 &&
-                  mu_dot(figure.normals[hottest(figure.surface, figure.heat)], toward_eye) < -0.3F;
+    bool behind = drawable.heat_limit > 0 && drawable.surface->triangle_count > 0 &&
+                  mu_dot(drawable.normals[hottest(drawable.surface, drawable.heat)], toward_eye) < -0.3F;
     camera.yaw += behind ? MU_PI : 0;
-    mu_camera_frame(&camera, &figure, 1);
+    mu_camera_frame(&camera, &drawable, 1);
     const char *moment =
         error->motion.max > 0 ? mu_report_moment(&show->arena, chain, error->worst_frame) : "no error";
-    return write_figure(show, &camera, &figure,
-                        mu_arena_format(&show->arena, "LOD%u: %s", level, moment ? moment : ""));
+    return write_picture(show, &camera, &drawable,
+                         mu_arena_format(&show->arena, "LOD%u: %s", level, moment ? moment : ""));
 }
 
 static bool write_heat_maps(gallery *show) {

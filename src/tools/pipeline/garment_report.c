@@ -20,8 +20,8 @@ typedef struct drawing {
     const mu_wrap_quality *quality;
     mu_buffer page;
     mu_poser *poser;
-    mu_figure body;
-    mu_figure garment;
+    mu_drawable body;
+    mu_drawable garment;
     float *garment_heat;
     float *body_heat;
     mu_posed_bvh search;
@@ -122,7 +122,7 @@ static void stage(drawing *work, candidate shown, const mu_bound *bound, mu_mome
 
 // From the front and from the back.
 static bool add_pictures(drawing *work, const char *caption) {
-    const mu_figure figures[] = {work->garment, work->body};
+    const mu_drawable figures[] = {work->garment, work->body};
     for (int side = 0; side < 2; side++) {
         mu_camera camera = {PICTURE_SIDE, PICTURE_SIDE, .yaw = 0.5F + MU_PI * (float)side, .pitch = 0.1F};
         mu_camera_frame(&camera, figures, 1);
@@ -163,19 +163,19 @@ static bool prepare(drawing *work) {
     work->poser = mu_posers_create(arena, wrapping->shaded_body, body, 1);
     work->garment_heat = MU_NEW(arena, float, rest->surface.vertex_count);
     work->body_heat = MU_NEW(arena, float, body->vertex_count);
-    work->garment = (mu_figure){.surface = &rest->surface,
-                                .positions = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
-                                .normals = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
-                                .heat = work->garment_heat};
+    work->garment = (mu_drawable){.surface = &rest->surface,
+                                  .positions = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
+                                  .normals = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
+                                  .heat = work->garment_heat};
     const mu_bvh *tree = mu_bvh_build(wrapping->job, arena, rest->positions, rest->surface.indices,
                                       rest->surface.triangle_count);
     if (!tree || !mu_posed_bvh_init(&work->search, arena, tree) || arena->failed) {
         return mu_fail_memory(&wrapping->job->error);
     }
-    work->body = (mu_figure){.surface = body,
-                             .positions = work->poser->positions,
-                             .normals = work->poser->normals,
-                             .heat = work->body_heat};
+    work->body = (mu_drawable){.surface = body,
+                               .positions = work->poser->positions,
+                               .normals = work->poser->normals,
+                               .heat = work->body_heat};
     return true;
 }
 

@@ -99,12 +99,12 @@ static void write_heat_scale(mu_buffer *page, float limit) {
 }
 
 #ifdef MU_HAVE_STB
-static bool write_image(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_figure *figures,
-                        size_t count, const char *caption) {
+static bool write_image(muster_job *job, mu_buffer *page, const mu_camera *camera,
+                        const mu_drawable *drawables, size_t count, const char *caption) {
     mu_arena scratch = mu_job_arena(job);
     mu_pixels pixels;
     mu_bytes encoded;
-    bool ok = mu_picture_draw(job, &scratch, camera, figures, count, &pixels) &&
+    bool ok = mu_picture_draw(job, &scratch, camera, drawables, count, &pixels) &&
               mu_image_encode_jpeg(job, &scratch, &pixels, &encoded);
     if (ok) {
         mu_buffer_format(page, "<img width=\"%u\" height=\"%u\" alt=\"", camera->width, camera->height);
@@ -118,11 +118,11 @@ static bool write_image(muster_job *job, mu_buffer *page, const mu_camera *camer
 }
 #endif
 
-bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_figure *figures,
+bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, const char *caption) {
     mu_buffer_text(page, "<figure>");
 #ifdef MU_HAVE_STB
-    if (!write_image(job, page, camera, figures, count, caption)) {
+    if (!write_image(job, page, camera, drawables, count, caption)) {
         return false;
     }
 #else
@@ -132,8 +132,8 @@ bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, 
     mu_buffer_text(page, "<figcaption>");
     mu_buffer_html(page, caption);
     for (size_t i = 0; i < count; i++) {
-        if (figures[i].style == MU_HEAT && figures[i].heat_limit > 0) {
-            write_heat_scale(page, figures[i].heat_limit);
+        if (drawables[i].style == MU_HEAT && drawables[i].heat_limit > 0) {
+            write_heat_scale(page, drawables[i].heat_limit);
             break;
         }
     }

@@ -24,7 +24,7 @@ void mu_page_millimetres(mu_buffer *page, float metres);
 
 // Draws the figures and embeds the picture over its caption, with a scale if one is a heat map in
 // metres. A build without stb shows a note in its place.
-bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_figure *figures,
+bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, const char *caption);
 
 // A section that lists them; nothing if there are none.

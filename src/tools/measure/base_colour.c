@@ -1,4 +1,4 @@
-#include "tools/measure/paint.h"
+#include "tools/measure/base_colour.h"
 
 #include "tools/image/colour.h"
 
@@ -45,44 +45,45 @@ static int32_t image_of(const mu_model *model, const mu_texture_use *use) {
     return use && use->texture != MU_NONE ? model->textures.items[use->texture].image : MU_NONE;
 }
 
-bool mu_paint_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_paint *paint) {
-    paint->model = model;
-    paint->images = MU_NEW(arena, mu_pixels, model->images.count);
+bool mu_texture_cache_init(muster_job *job, mu_arena *arena, const mu_model *model,
+                           mu_texture_cache *textures) {
+    textures->model = model;
+    textures->images = MU_NEW(arena, mu_pixels, model->images.count);
     if (!mu_job_check(job, arena)) {
         return false;
     }
     for (int i = 0; i < 256; i++) {
-        paint->linear[i] = mu_linear_from_srgb((float)i / 255);
+        textures->linear[i] = mu_linear_from_srgb((float)i / 255);
     }
     for (size_t i = 0; i < model->materials.count; i++) {
         const mu_material *material = &model->materials.items[i];
         int32_t image = image_of(model, mu_material_find_texture(material, MU_SLOT_BASE_COLOUR));
-        if (image != MU_NONE && !paint->images[image].rgba &&
-            !decode_reduced(job, arena, model->images.items[image].encoded, &paint->images[image])) {
+        if (image != MU_NONE && !textures->images[image].rgba &&
+            !decode_reduced(job, arena, model->images.items[image].encoded, &textures->images[image])) {
             return false;
         }
     }
     return true;
 }
 
-mu_brush mu_brush_make(const mu_paint *paint, const mu_primitive *primitive) {
-    mu_brush brush = {.paint = paint, .material = mu_material_default()};
-    if (!paint) {
+mu_brush mu_brush_make(const mu_texture_cache *textures, const mu_primitive *primitive) {
+    mu_brush brush = {.textures = textures, .material = mu_material_default()};
+    if (!textures) {
         return brush;
     }
     brush.colours = mu_primitive_find_attribute(primitive, "COLOR_0");
     if (primitive->material == MU_NONE) {
         return brush;
     }
-    brush.material = paint->model->materials.items[primitive->material];
+    brush.material = textures->model->materials.items[primitive->material];
     brush.use = mu_material_find_texture(&brush.material, MU_SLOT_BASE_COLOUR);
-    int32_t image = image_of(paint->model, brush.use);
-    if (image != MU_NONE && paint->images[image].rgba) {
+    int32_t image = image_of(textures->model, brush.use);
+    if (image != MU_NONE && textures->images[image].rgba) {
         char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%u", brush.use->uv_set);
         brush.uvs = mu_primitive_find_attribute(primitive, name);
-        brush.texture = &paint->model->textures.items[brush.use->texture];
-        brush.image = brush.uvs ? &paint->images[image] : NULL;
+        brush.texture = &textures->model->textures.items[brush.use->texture];
+        brush.image = brush.uvs ? &textures->images[image] : NULL;
     }
     return brush;
 }
@@ -130,7 +131,7 @@ static void sample_texture(const mu_brush *brush, const float uv[2], float colou
             const uint8_t *texel = image->rgba + 4 * (texels[1][y] * image->width + texels[0][x]);
             float share = shares[0][x] * shares[1][y];
             for (int c = 0; c < 3; c++) {
-                colour[c] += brush->paint->linear[texel[c]] * share;
+                colour[c] += brush->textures->linear[texel[c]] * share;
             }
             colour[3] += (float)texel[3] / 255 * share;
         }
