@@ -36,13 +36,13 @@ static bool time_rebuild(const mu_wardrobe_asset *catalogue) {
     float tints[4 * MU_MAX_WARDROBE_COLOURS];
     mu_wardrobe_asset_describe_look(catalogue, values, key, tints);
     muster_allocator allocator = {0};
-    mu_rebuilt *first = mu_rebuild(catalogue, key, &allocator);
+    mu_merged_meshes *first = mu_rebuild(catalogue, key, &allocator);
     void *copy = first ? mu_allocate(&allocator, first->size, 1) : NULL;
     double rebuilds[REPEATS];
     double copies[REPEATS];
     for (int i = 0; copy && i < REPEATS; i++) {
         double start = mu_platform_seconds();
-        mu_rebuilt *rebuilt = mu_rebuild(catalogue, key, &allocator);
+        mu_merged_meshes *rebuilt = mu_rebuild(catalogue, key, &allocator);
         double middle = mu_platform_seconds();
         memcpy(copy, first, first->size);
         copies[i] = mu_platform_seconds() - middle;
@@ -82,8 +82,8 @@ static void change_clothes(crowd *people, muster_character character) {
             continue;
         }
         const uint8_t *filter = catalogue->filters + catalogue->writes[item->writes.first].filter;
-        const uint8_t *passing = memchr(filter, 1, catalogue->place_names.count);
-        const mu_stored_place *place = &catalogue->places[passing ? passing - filter : 0];
+        const uint8_t *passing = memchr(filter, 1, catalogue->slot_names.count);
+        const mu_stored_slot *place = &catalogue->slots[passing ? passing - filter : 0];
         (void)muster_place_item(people->world, character, catalogue->text + place->container,
                                 catalogue->text + place->slot,
                                 mu_random_below(&people->random, 2) ? catalogue->text + item->name : NULL);

@@ -33,7 +33,7 @@ typedef struct race {
     muster_body_vertices body;
     mu_garment_asset garment;
     muster_follower *follower;
-    mu_driver driver;
+    mu_driver_mesh driver;
     muster_skinner *skinner;
     mu_matrix *palette;
     float *morph_weights;
@@ -101,7 +101,7 @@ static void prepare(race *run, const muster_asset *body, const muster_asset *gar
     size_t room = MU_MAX(level->info.vertex_count, run->body.count + 1);
     run->follower = muster_follower_create(garment, body, NULL, error);
     require(run->follower && mu_garment_open(garment, &run->garment, error), error);
-    mu_driver_init(&run->driver, &run->arena, body, &run->garment.levels[0], mu_cpu_has_avx2());
+    mu_driver_mesh_init(&run->driver, &run->arena, body, &run->garment.levels[0], mu_cpu_has_avx2());
     run->palette = MU_NEW(&run->arena, mu_matrix, level->info.entry_count);
     run->morph_weights = MU_NEW(&run->arena, float, garment->info.morph_count);
     run->positions = MU_NEW(&run->arena, mu_vec3, room);
@@ -122,7 +122,7 @@ static void call(const race *run, contender which) {
     if (which == FOLLOW) {
         (void)muster_follow(run->follower, 0, &run->body, NULL);
     } else if (which == DRIVER) {
-        mu_driver_skin(&run->driver, &run->pose, run->positions, run->normals);
+        mu_driver_mesh_skin(&run->driver, &run->pose, run->positions, run->normals);
     } else {
         muster_skin(run->skinner, run->palette, which == SKIN_MORPHS ? run->morph_weights : NULL,
                     run->positions, run->normals, run->tangents);
@@ -178,7 +178,7 @@ static void run_race(muster_job *job, const mu_model *body, const muster_asset *
     prepare(&run, body_asset, asset, &job->error);
     report(&run, path);
     muster_skinner_destroy(run.skinner);
-    mu_driver_release(&run.driver);
+    mu_driver_mesh_release(&run.driver);
     muster_follower_destroy(run.follower);
     mu_arena_clear(&run.arena);
     muster_asset_destroy(asset);

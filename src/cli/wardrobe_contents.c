@@ -10,8 +10,8 @@ json_t *cli_describe_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe) {
     json_t *slots = json_array();
     json_t *items = json_array();
     json_t *parameters = json_array();
-    for (uint32_t i = 0; i < wardrobe->place_names.count; i++) {
-        const mu_stored_place *place = &wardrobe->places[i];
+    for (uint32_t i = 0; i < wardrobe->slot_names.count; i++) {
+        const mu_stored_slot *place = &wardrobe->slots[i];
         cli_json_append(&slots, json_pack("{so so}", "container", name_at(call, wardrobe, place->container),
                                           "slot", name_at(call, wardrobe, place->slot)));
     }
@@ -28,9 +28,9 @@ json_t *cli_describe_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe) {
 
 void cli_print_wardrobe(cli *call, const mu_wardrobe_asset *wardrobe) {
     const char *text = wardrobe->text;
-    for (uint32_t i = 0; i < wardrobe->place_names.count; i++) {
+    for (uint32_t i = 0; i < wardrobe->slot_names.count; i++) {
         cli_print_heading(call, i, "Containers and slots");
-        cli_print(call, "  %s/%s", text + wardrobe->places[i].container, text + wardrobe->places[i].slot);
+        cli_print(call, "  %s/%s", text + wardrobe->slots[i].container, text + wardrobe->slots[i].slot);
     }
     for (uint32_t i = 0; i < wardrobe->item_names.count; i++) {
         cli_print_heading(call, i, "Items");

@@ -23,7 +23,7 @@ typedef struct player {
     uint32_t heard[4][8]; // by type and index
 } player;
 
-static void hear(void *context, const mu_signal *signal) {
+static void hear(void *context, const mu_animation_event *signal) {
     ((player *)context)->heard[signal->type][signal->index]++;
 }
 
@@ -51,7 +51,7 @@ static void set(player *who, const char *name, float value) {
 static void advance(player *who, float seconds, uint32_t steps) {
     for (uint32_t i = 0; i < steps; i++) {
         mu_root_motion step = mu_animator_advance(&who->animator, who->controller, seconds / (float)steps,
-                                                  &(mu_listener){hear, who});
+                                                  &(mu_event_listener){hear, who});
         who->travelled = mu_root_motion_chain(who->travelled, step);
     }
 }
@@ -76,7 +76,7 @@ static void assert_state(const player *who, uint32_t layer, const char *name) {
 }
 
 static uint32_t times_heard(const player *who, const char *event) {
-    return who->heard[MU_SIGNAL_MARKER][muster_asset_find(who->asset, MUSTER_NAME_EVENT, event)];
+    return who->heard[MU_ANIMATION_MARKER][muster_asset_find(who->asset, MUSTER_NAME_EVENT, event)];
 }
 
 static void a_blend_keeps_its_clips_in_step(void **state) {
@@ -104,7 +104,7 @@ static void a_one_shot_fades_in_and_returns(void **state) {
     advance(&guard, 0.2F, 1);
     assert_mixed(&guard, 0, IDLE, 0.3F, 1);
     assert_int_equal(times_heard(&guard, "hit"), 1);
-    assert_int_equal(guard.heard[MU_SIGNAL_FINISHED][ATTACK], 1);
+    assert_int_equal(guard.heard[MU_ANIMATION_FINISHED][ATTACK], 1);
 }
 
 static void the_masked_layer_attacks_while_the_legs_walk(void **state) {
@@ -171,7 +171,7 @@ static void events_and_loop_ends_come_once_a_loop(void **state) {
         advance(&guard, 5.125F, step_counts[i]);
         assert_int_equal(times_heard(&guard, "left_foot"), 11);
         assert_int_equal(times_heard(&guard, "right_foot"), 10);
-        assert_int_equal(guard.heard[MU_SIGNAL_LOOPED][WALK], 10);
+        assert_int_equal(guard.heard[MU_ANIMATION_LOOPED][WALK], 10);
         assert_near(guard.travelled.z, 10.25 * 1.2, 1e-3);
     }
 }
@@ -188,7 +188,7 @@ static void clips_play_by_name_and_cross_fade_from_the_controller(void **state) 
     advance(&guard, 5, 9);
     assert_mixed(&guard, 0, SHOOT, 1.6F, 1);
     assert_int_equal(times_heard(&guard, "release"), 1);
-    assert_int_equal(guard.heard[MU_SIGNAL_FINISHED][SHOOT], 1);
+    assert_int_equal(guard.heard[MU_ANIMATION_FINISHED][SHOOT], 1);
 }
 
 static void bools_speeds_and_weights_steer_the_states(void **state) {
@@ -211,7 +211,7 @@ static void bools_speeds_and_weights_steer_the_states(void **state) {
     set(&tube, "down", 0);
     advance(&tube, 3, 2);
     assert_mixed(&tube, 0, 0, 1, 1);
-    assert_int_equal(tube.heard[MU_SIGNAL_ENTERED][0] + tube.heard[MU_SIGNAL_ENTERED][1], 2);
+    assert_int_equal(tube.heard[MU_ANIMATION_ENTERED][0] + tube.heard[MU_ANIMATION_ENTERED][1], 2);
     assert_false(mu_animator_set(&tube.animator, tube.controller, 1, NAN));
 }
 

@@ -137,7 +137,7 @@ static void reserve_parts_are_baked_but_not_drawn(void **state) {
                 mu_baker_run(&baker, shop->job, &shop->job->arena, shop->character, NULL, &reserve) &&
                     mu_baker_write(&baker, &shop->job->arena, &file));
     assert_int_equal(baker.file_levels[0].mesh_count, 1);
-    assert_int_equal(baker.file_levels[0].reserve_count, 1);
+    assert_int_equal(baker.file_levels[0].source_mesh_count, 1);
     assert_near(baker.info.reference_size, 2, 1e-6);
     assert_true(baker.info.bounds_radius > 3);
 }

@@ -119,8 +119,8 @@ static mu_vec3 *random_vectors(mu_arena *arena, mu_random *random, uint32_t coun
 }
 
 static mu_tie random_tie(mu_random *random, uint32_t body_count, bool at_end) {
-    uint32_t vertices[MU_TIE_SLOTS] = {0};
-    float weights[MU_TIE_SLOTS];
+    uint32_t vertices[MU_BINDING_SLOTS] = {0};
+    float weights[MU_BINDING_SLOTS];
     uint32_t count = 3 + mu_random_below(random, 4);
     for (uint32_t slot = 0; slot < count; slot++) {
         vertices[slot] = slot + 6 * mu_random_below(random, body_count / 6 - 1);
@@ -152,7 +152,7 @@ static void the_kernels_match_the_scalar_frame(void **state) {
         mu_binding binding;
         assert_done(job, mu_binding_pack(job, &job->arena, &rest, &source, &binding));
         assert_true(mu_binding_is_safe(&binding));
-        assert_true(size == 0 ? binding.map_count == 0 : binding.map_count > MU_TIE_WINDOW);
+        assert_true(size == 0 ? binding.map_count == 0 : binding.map_count > MU_BINDING_WINDOW);
         for (int avx2 = 0; avx2 <= (int)job->use_avx2; avx2++) {
             mu_vec3 *out = MU_NEW(&job->arena, mu_vec3, count);
             mu_follow pass = mu_follow_packed(&binding, posed.positions, posed.normals, out, NULL);
@@ -261,7 +261,7 @@ static void a_damaged_binding_does_no_harm(void **state) {
     muster_body_vertices rest = body_at(&made, 0);
     uint8_t *bytes = (uint8_t *)section.data;
     uint32_t refused = 0;
-    for (size_t i = 0; i < sizeof(mu_wrap_header) + 4 + 2 * sizeof(mu_tie_block); i++) {
+    for (size_t i = 0; i < sizeof(mu_wrap_header) + 4 + 2 * sizeof(mu_binding_block); i++) {
         bytes[i] ^= 0x81;
         muster_follower *follower =
             muster_follower_create_from_vertices(made.baked_garment.asset, &rest, NULL, NULL);

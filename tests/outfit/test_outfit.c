@@ -1,6 +1,6 @@
 // What works with and without MUSTER_OUTFITS.
 #include "outfit/stage.h"
-#include "runtime/outfit/stored.h"
+#include "runtime/asset/wardrobe_format.h"
 
 #include "base/random.h"
 #include "tools/support/file.h"

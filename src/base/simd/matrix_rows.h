@@ -1,30 +1,13 @@
-// Inline matrix arithmetic, a row a vector, for the loops that run for every instance.
+// Inline matrix arithmetic, one row per vector, for the loops that run for every instance.
 #ifndef MU_BASE_SIMD_MATRIX_ROWS_H
 #define MU_BASE_SIMD_MATRIX_ROWS_H
 
 #include "base/math.h"
-#include "runtime/pose/lanes.h"
+#include "base/simd/simd.h"
 
 typedef struct mu_rows {
     mu_f4 x, y, z;
 } mu_rows;
-
-// Built in registers: a vector load of four separate stores would stall.
-MU_INLINE mu_f4 mu_row(float a, float b, float c, float d) {
-#ifdef MU_BASE_SIMD_SSE2_H
-    return _mm_setr_ps(a, b, c, d);
-#else
-    return mu_f4_load((const float[]){a, b, c, d});
-#endif
-}
-
-MU_INLINE void mu_stream_words(void *to, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
-#ifdef MU_BASE_SIMD_SSE2_H
-    _mm_stream_si128(to, _mm_setr_epi32((int)a, (int)b, (int)c, (int)d));
-#else
-    memcpy(to, (const uint32_t[]){a, b, c, d}, 4 * sizeof a);
-#endif
-}
 
 MU_INLINE mu_rows mu_rows_from_transform(const mu_transform *transform) {
     mu_quat q = transform->rotation;
@@ -33,11 +16,11 @@ MU_INLINE mu_rows mu_rows_from_transform(const mu_transform *transform) {
     mu_vec3 squares = {q.x * twice.x, q.y * twice.y, q.z * twice.z};
     mu_vec3 mixed = {q.y * twice.z, q.x * twice.z, q.x * twice.y};
     mu_vec3 turn = mu_scale(twice, q.w);
-    mu_f4 scale = mu_row(transform->scale.x, transform->scale.y, transform->scale.z, 1);
+    mu_f4 scale = mu_f4_set(transform->scale.x, transform->scale.y, transform->scale.z, 1);
     return (mu_rows){
-        mu_f4_mul(mu_row(1 - squares.y - squares.z, mixed.z - turn.z, mixed.y + turn.y, t.x), scale),
-        mu_f4_mul(mu_row(mixed.z + turn.z, 1 - squares.x - squares.z, mixed.x - turn.x, t.y), scale),
-        mu_f4_mul(mu_row(mixed.y - turn.y, mixed.x + turn.x, 1 - squares.x - squares.y, t.z), scale),
+        mu_f4_mul(mu_f4_set(1 - squares.y - squares.z, mixed.z - turn.z, mixed.y + turn.y, t.x), scale),
+        mu_f4_mul(mu_f4_set(mixed.z + turn.z, 1 - squares.x - squares.z, mixed.x - turn.x, t.y), scale),
+        mu_f4_mul(mu_f4_set(mixed.y - turn.y, mixed.x + turn.x, 1 - squares.x - squares.y, t.z), scale),
     };
 }
 
@@ -52,9 +35,9 @@ MU_INLINE void mu_rows_store(mu_matrix *matrix, mu_rows rows) {
 }
 
 MU_INLINE void mu_rows_stream(mu_matrix *matrix, mu_rows rows) {
-    mu_stream_four(matrix->m[0], rows.x);
-    mu_stream_four(matrix->m[1], rows.y);
-    mu_stream_four(matrix->m[2], rows.z);
+    mu_f4_stream(matrix->m[0], rows.x);
+    mu_f4_stream(matrix->m[1], rows.y);
+    mu_f4_stream(matrix->m[2], rows.z);
 }
 
 MU_INLINE mu_f4 mu_row_multiply(const float *row, mu_rows right) {

@@ -1,4 +1,4 @@
-// Four floats a vector on 64-bit NEON: one half of simd_portable.h.
+// Four floats a vector on 64-bit NEON: one half of portable.h.
 #ifndef MU_BASE_SIMD_NEON_H
 #define MU_BASE_SIMD_NEON_H
 
@@ -74,9 +74,40 @@ MU_INLINE mu_f4 mu_f4_sqrt(mu_f4 a) {
 }
 
 MU_INLINE uint32_t mu_f4_bits(mu_f4 mask) {
-    static const int32_t places[4] = {0, 1, 2, 3};
+    static const int32_t shifts[4] = {0, 1, 2, 3};
     uint32x4_t signs = vshrq_n_u32(vreinterpretq_u32_f32(mask), 31);
-    return vaddvq_u32(vshlq_u32(signs, vld1q_s32(places)));
+    return vaddvq_u32(vshlq_u32(signs, vld1q_s32(shifts)));
+}
+
+MU_INLINE mu_f4 mu_f4_mix_int16(const int16_t *before, const int16_t *after, const int16_t *weights) {
+    int32x4_t sum = vmull_n_s16(vld1_s16(before), weights[0]);
+    return vcvtq_f32_s32(vmlal_n_s16(sum, vld1_s16(after), weights[1]));
+}
+
+MU_INLINE void mu_f4_transpose(mu_f4 *a, mu_f4 *b, mu_f4 *c, mu_f4 *d) {
+    float32x4_t ac_low = vzip1q_f32(*a, *c);
+    float32x4_t ac_high = vzip2q_f32(*a, *c);
+    float32x4_t bd_low = vzip1q_f32(*b, *d);
+    float32x4_t bd_high = vzip2q_f32(*b, *d);
+    *a = vzip1q_f32(ac_low, bd_low);
+    *b = vzip2q_f32(ac_low, bd_low);
+    *c = vzip1q_f32(ac_high, bd_high);
+    *d = vzip2q_f32(ac_high, bd_high);
+}
+
+MU_INLINE void mu_f4_stream(float *to, mu_f4 a) {
+    mu_f4_store(to, a);
+}
+
+MU_INLINE mu_f4 mu_f4_set(float a, float b, float c, float d) {
+    return mu_f4_load((const float[]){a, b, c, d});
+}
+
+MU_INLINE void mu_stream_words(void *to, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    memcpy(to, (const uint32_t[]){a, b, c, d}, 4 * sizeof a);
+}
+
+MU_INLINE void mu_finish_streaming(void) {
 }
 
 #endif

@@ -110,4 +110,47 @@ MU_INLINE float mu_f8_least(mu_f8 a) {
     return even < odd ? even : odd;
 }
 
+MU_INLINE mu_f8 mu_quads_load(const void *low, const void *high) {
+    return (mu_f8){mu_f4_load(low), mu_f4_load(high)};
+}
+
+MU_INLINE void mu_quads_spread(mu_f8 quads, mu_f8 spread[4]) {
+    float values[MU_LANES];
+    mu_f8_store(values, quads);
+    for (int i = 0; i < 4; i++) {
+        spread[i] = (mu_f8){mu_f4_splat(values[i]), mu_f4_splat(values[i + 4])};
+    }
+}
+
+MU_INLINE void mu_quads_transpose(mu_f8 *a, mu_f8 *b, mu_f8 *c, mu_f8 *d) {
+    mu_f4_transpose(&a->low, &b->low, &c->low, &d->low);
+    mu_f4_transpose(&a->high, &b->high, &c->high, &d->high);
+}
+
+MU_INLINE mu_f8 mu_quads_mix_int16(const int16_t *low_before, const int16_t *low_after,
+                                   const int16_t *high_before, const int16_t *high_after,
+                                   const int16_t *weights) {
+    return (mu_f8){mu_f4_mix_int16(low_before, low_after, weights),
+                   mu_f4_mix_int16(high_before, high_after, weights + 8)};
+}
+
+MU_INLINE void mu_quads_stream(float *to, const float *first, const float *second) {
+    mu_f4_stream(to, mu_f4_load(first));
+    mu_f4_stream(to + 4, mu_f4_load(second));
+}
+
+// Compilers turn this loop into the target's own conversions.
+#define MU_DEFINE_CONVERSION(name, type)                                                                     \
+    MU_INLINE mu_f8 name(const type *from) {                                                                 \
+        float values[MU_LANES];                                                                              \
+        for (int i = 0; i < MU_LANES; i++) {                                                                 \
+            values[i] = (float)from[i];                                                                      \
+        }                                                                                                    \
+        return mu_f8_load(values);                                                                           \
+    }
+
+MU_DEFINE_CONVERSION(mu_f8_from_uint8, uint8_t)
+MU_DEFINE_CONVERSION(mu_f8_from_int8, int8_t)
+MU_DEFINE_CONVERSION(mu_f8_from_int16, int16_t)
+
 #endif

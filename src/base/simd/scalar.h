@@ -1,4 +1,4 @@
-// Four floats a vector in plain C: one half of simd_portable.h.
+// Four floats a vector in plain C: one half of portable.h.
 #ifndef MU_BASE_SIMD_SCALAR_H
 #define MU_BASE_SIMD_SCALAR_H
 
@@ -122,6 +122,39 @@ MU_INLINE uint32_t mu_f4_bits(mu_f4 mask) {
         bits |= (mask.u[i] >> 31) << i;
     }
     return bits;
+}
+
+MU_INLINE mu_f4 mu_f4_mix_int16(const int16_t *before, const int16_t *after, const int16_t *weights) {
+    mu_f4 mixed;
+    for (int i = 0; i < 4; i++) {
+        mixed.f[i] = (float)(before[i] * weights[0] + after[i] * weights[1]);
+    }
+    return mixed;
+}
+
+MU_INLINE void mu_f4_transpose(mu_f4 *a, mu_f4 *b, mu_f4 *c, mu_f4 *d) {
+    const mu_f4 rows[4] = {*a, *b, *c, *d};
+    for (int i = 0; i < 4; i++) {
+        a->f[i] = rows[i].f[0];
+        b->f[i] = rows[i].f[1];
+        c->f[i] = rows[i].f[2];
+        d->f[i] = rows[i].f[3];
+    }
+}
+
+MU_INLINE void mu_f4_stream(float *to, mu_f4 a) {
+    mu_f4_store(to, a);
+}
+
+MU_INLINE mu_f4 mu_f4_set(float a, float b, float c, float d) {
+    return mu_f4_load((const float[]){a, b, c, d});
+}
+
+MU_INLINE void mu_stream_words(void *to, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    memcpy(to, (const uint32_t[]){a, b, c, d}, 4 * sizeof a);
+}
+
+MU_INLINE void mu_finish_streaming(void) {
 }
 
 #endif

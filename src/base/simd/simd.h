@@ -1,14 +1,30 @@
-// Eight floats a vector. A kernel is written once over this layer (see cpu.h). Loads and stores
-// need no alignment. A comparison gives a mask, which is a vector of all-one or all-zero lanes.
+// Eight floats per vector. A kernel is written once over this layer (see cpu.h), and every intrinsic is in
+// this folder. Loads and stores need no alignment. A comparison gives a mask, which is a vector of all-one or
+// all-zero lanes.
 //
 //   mu_f8_splat load store sum least     add sub mul div min max sqrt     madd (a*b+c) nmadd (c-a*b)
-//   less less_equal     and or xor andnot (~a&b)     select (mask?a:b)     bits (a bit a lane)
+//   less less_equal     and or xor andnot (~a&b)     select (mask?a:b)     bits (one bit per lane)
+//   from_uint8 from_int8 from_int16
+//
+// To go between records of four floats (AoS) and one record per lane (SoA), a vector is also two quads.
+// Vector k of four holds record k in its low quad and record k + 4 in its high quad.
+//
+//   mu_quads_load        one quad from each of two addresses
+//   mu_quads_transpose   a 4x4 transpose of the low quads, and another of the high quads
+//   mu_quads_spread      fills each quad of spread[i] with its own float i
+//   mu_quads_mix_int16   before * weights[0] + after * weights[1] per quad. `weights` holds the low quad's
+//                        pair four times, then the high quad's. It may read 16 bytes from each source
+//   mu_quads_stream      a non-temporal store of two quads, to an address aligned to 32 bytes
+//   mu_finish_streaming  makes this thread's non-temporal stores visible to the others
+//
+// A new instruction set is one file like sse2.h, and a line in portable.h.
 #ifndef MU_BASE_SIMD_SIMD_H
 #define MU_BASE_SIMD_SIMD_H
 
 #include "base/cpu.h"
+#include "muster/base.h"
 
-#include <stdint.h>
+#include <string.h>
 
 #define MU_LANES 8
 
@@ -105,6 +121,28 @@ MU_INLINE mu_v8 mu_v8_select(mu_f8 mask, mu_v8 a, mu_v8 b) {
 MU_INLINE mu_v8 mu_v8_normalize(mu_v8 a) {
     mu_f8 length = mu_f8_sqrt(mu_f8_max(mu_v8_dot(a, a), mu_f8_splat(1e-36F)));
     return mu_v8_scale(a, mu_f8_div(mu_f8_splat(1), length));
+}
+
+MU_INLINE mu_v8 mu_v8_of(muster_vec3 v) {
+    return mu_v8_splat(v.x, v.y, v.z);
+}
+
+MU_INLINE void mu_prefetch(const void *address) {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#elif defined(MU_BUILDING_AVX2) || defined(MU_BASE_SIMD_SSE2_H)
+    _mm_prefetch(address, _MM_HINT_T0);
+#else
+    (void)address;
+#endif
+}
+
+// For records that are mostly read in order, but with gaps that the processor's own prefetcher loses.
+MU_INLINE void mu_prefetch_ahead(const void *address) {
+    enum {
+        DISTANCE = 2048
+    }; // bytes: 32 cache lines of work hide one wait for memory
+    mu_prefetch((const void *)((uintptr_t)address + DISTANCE));
 }
 
 #endif

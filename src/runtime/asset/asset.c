@@ -2,6 +2,7 @@
 #include "runtime/asset/asset.h"
 
 #include "base/sized.h"
+#include "runtime/asset/wardrobe_format.h"
 
 const muster_asset_info *muster_asset_get_info(const muster_asset *asset) {
     return &asset->info;
@@ -67,6 +68,20 @@ uint32_t muster_asset_find(const muster_asset *asset, muster_name_type type, con
         }
     }
     return MUSTER_NONE;
+}
+
+bool mu_asset_has_wardrobe(const muster_asset *asset) {
+    return mu_asset_section(asset, MU_TAG_PARTS).size > 0;
+}
+
+uint32_t mu_asset_colour_count(const muster_asset *asset) {
+    mu_section_view section = mu_asset_section(asset, MU_TAG_PARAMETERS);
+    const mu_stored_parameter *parameters = section.data;
+    uint32_t count = 0;
+    for (size_t i = 0; i < section.size / sizeof *parameters; i++) {
+        count += parameters[i].type == MU_LOOK_COLOUR;
+    }
+    return MU_MIN(count, MU_MAX_WARDROBE_COLOURS);
 }
 
 void muster_animation_lod_init(muster_animation_lod *lod, size_t size) {

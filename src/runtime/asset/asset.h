@@ -3,8 +3,8 @@
 #define MU_RUNTIME_ASSET_ASSET_H
 
 #include "base/memory.h"
+#include "runtime/asset/controller.h"
 #include "runtime/asset/fold.h"
-#include "runtime/controller/controller.h"
 
 typedef struct mu_section_view {
     const void *data; // NULL if the file has no such section
@@ -15,7 +15,7 @@ typedef struct mu_section_view {
 typedef struct mu_asset_level {
     muster_level info;
     const muster_mesh *meshes; // its own, and then the reserve
-    uint32_t reserve_count;
+    uint32_t source_mesh_count;
     const mu_palette_entry *entries;
 } mu_asset_level;
 
@@ -68,6 +68,11 @@ static inline mu_joint_frame mu_asset_frame(const muster_asset *asset, uint32_t 
 static inline uint32_t mu_source_vertex(const muster_mesh *mesh, uint32_t vertex) {
     return mesh->source_vertices ? mesh->source_vertices[vertex] : vertex;
 }
+
+bool mu_asset_has_wardrobe(const muster_asset *asset);
+
+// The wardrobe's colour parameters; 0 without a wardrobe.
+uint32_t mu_asset_colour_count(const muster_asset *asset);
 
 bool mu_animation_lod_check(const muster_animation_lod *lod, muster_error *error);
 

@@ -16,12 +16,12 @@
 #define MU_MAX_SECTIONS 1024
 #define MU_MAX_JOINTS 4096
 #define MU_MAX_ENTRIES 16384 // in one level's palette
-#define MU_MAX_INFLUENCES 8
-#define MU_MAX_MORPHS 1024
+#define MU_MAX_BAKED_INFLUENCES 8
+#define MU_MAX_BAKED_MORPHS 1024
 #define MU_MAX_CLIPS 65535
 #define MU_MAX_FRAMES (1 << 24) // in one clip; a float counts this far
 #define MU_MAX_SOCKETS 4096
-#define MU_MAX_IMAGE_SIDE 16384
+#define MU_MAX_BAKED_IMAGE_SIDE 16384
 
 // An absent section is an empty one. All but TEXT, DATA and CTRL are arrays of the type named.
 #define MU_TAG_INFO MU_TAG('I', 'N', 'F', 'O')            // one mu_file_info
@@ -30,7 +30,7 @@
 #define MU_TAG_MORPHS MU_TAG('M', 'R', 'P', 'H')          // mu_file_morph
 #define MU_TAG_SOCKETS MU_TAG('S', 'O', 'C', 'K')         // mu_file_socket
 #define MU_TAG_CLIPS MU_TAG('C', 'L', 'I', 'P')           // mu_file_clip
-#define MU_TAG_PLACES MU_TAG('P', 'L', 'C', 'E')          // uint16_t
+#define MU_TAG_KEY_OFFSETS MU_TAG('P', 'L', 'C', 'E')     // uint16_t
 #define MU_TAG_ROTATION_KEYS MU_TAG('K', 'Q', '1', '6')   // mu_rotation_key, and one spare at the end
 #define MU_TAG_FLOAT_KEYS MU_TAG('K', 'F', '3', '2')      // float, and one spare at the end
 #define MU_TAG_LEVELS MU_TAG('L', 'E', 'V', 'L')          // mu_file_level
@@ -42,7 +42,7 @@
 #define MU_TAG_MATERIALS MU_TAG('M', 'A', 'T', 'L')       // mu_file_material
 #define MU_TAG_IMAGES MU_TAG('I', 'M', 'A', 'G')          // mu_file_image
 #define MU_TAG_DATA MU_TAG('D', 'A', 'T', 'A')            // vertices, indices and pixels
-#define MU_TAG_CONTROLLER MU_TAG('C', 'T', 'R', 'L')      // see controller/controller.h
+#define MU_TAG_CONTROLLER MU_TAG('C', 'T', 'R', 'L')      // see controller.h
 
 typedef struct mu_file_header {
     char magic[8];
@@ -120,7 +120,7 @@ typedef struct mu_rotation_key {
 // A place says where a clip keeps a track: a position among its constants, or with this bit, in each
 // of its frames. Rotations count in rotation keys, and the others in floats: three for a folded
 // translation or scale, and one for a morph.
-#define MU_PLACE_MOVES 0x8000U
+#define MU_KEY_ANIMATED 0x8000U
 
 // A clip's share of one array of keys: its constants, and then its frames one after another.
 typedef struct mu_key_block {
@@ -138,7 +138,7 @@ typedef struct mu_file_clip {
     // the float keys. Times never descend. Two frames at one time make a step, and the later one holds
     // from that time on.
     uint32_t first_time;
-    uint32_t first_place; // one for each of the asset's tracks
+    uint32_t first_key_offset; // one for each of the asset's tracks
     mu_key_block rotations;
     mu_key_block floats;
 } mu_file_clip;
@@ -155,8 +155,8 @@ typedef struct mu_file_level {
     uint32_t mesh_count;
     uint32_t first_entry;
     uint32_t entry_count;
-    float screen_height;    // zero or more, and descending strictly
-    uint32_t reserve_count; // meshes after the level's own, which only outfits draw from
+    float screen_height;        // zero or more, and descending strictly
+    uint32_t source_mesh_count; // meshes after the level's own, which only outfits draw from
 } mu_file_level;
 
 // The arrays are those of muster_mesh. No two arrays in DATA overlap.

@@ -137,7 +137,7 @@ static bool load_info(mu_loader *loader) {
     const mu_file_info *info = table.items;
     if (table.count == 0 || !mu_load_finite(info, offsetof(mu_file_info, track_count)) ||
         info->reference_size < 0 || info->bounds_radius < 0 ||
-        info->track_count > 3 * MU_MAX_JOINTS + MU_MAX_MORPHS) {
+        info->track_count > 3 * MU_MAX_JOINTS + MU_MAX_BAKED_MORPHS) {
         return mu_load_damaged(loader, "summary", 0);
     }
     muster_asset *asset = loader->asset;

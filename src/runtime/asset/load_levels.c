@@ -49,8 +49,8 @@ static const void *take_optional_floats(array_reader *reader, mu_data_offset off
 
 static bool load_image(mu_loader *loader, const mu_file_image *stored, muster_image *image) {
     array_reader reader = {loader, true};
-    if (stored->width == 0 || stored->width > MU_MAX_IMAGE_SIDE || stored->height == 0 ||
-        stored->height > MU_MAX_IMAGE_SIDE) {
+    if (stored->width == 0 || stored->width > MU_MAX_BAKED_IMAGE_SIDE || stored->height == 0 ||
+        stored->height > MU_MAX_BAKED_IMAGE_SIDE) {
         return false;
     }
     const uint8_t *pixels = take(&reader, stored->pixels, (uint64_t)stored->width * stored->height, 4);
@@ -185,7 +185,7 @@ static bool load_mesh(mu_loader *loader, const mu_file_mesh *stored, uint32_t en
     uint32_t influences = stored->influence_count;
     if ((stored->material != MUSTER_NONE && stored->material >= asset->info.material_count) ||
         (stored->index_size != 2 && stored->index_size != 4) || stored->index_count % 3 != 0 ||
-        influences > MU_MAX_INFLUENCES || (influences & (influences - 1)) != 0) {
+        influences > MU_MAX_BAKED_INFLUENCES || (influences & (influences - 1)) != 0) {
         return false;
     }
     *mesh = (muster_mesh){
@@ -240,7 +240,7 @@ static bool entries_are_sound(const muster_asset *asset, const level_tables *tab
 static bool load_level(mu_loader *loader, level_tables *tables, uint32_t index) {
     const mu_file_level *stored = (const mu_file_level *)tables->levels.items + index;
     float above = index > 0 ? stored[-1].screen_height : INFINITY;
-    uint64_t mesh_count = (uint64_t)stored->mesh_count + stored->reserve_count;
+    uint64_t mesh_count = (uint64_t)stored->mesh_count + stored->source_mesh_count;
     if (!(stored->screen_height >= 0 && stored->screen_height < above) ||
         stored->entry_count > MU_MAX_ENTRIES ||
         !mu_load_within(stored->first_entry, stored->entry_count, tables->entries.count) ||
@@ -253,7 +253,7 @@ static bool load_level(mu_loader *loader, level_tables *tables, uint32_t index) 
     mu_asset_level *level = &loader->asset->levels[index];
     level->info = (muster_level){stored->mesh_count, stored->entry_count, 0, 0, stored->screen_height};
     level->meshes = meshes;
-    level->reserve_count = stored->reserve_count;
+    level->source_mesh_count = stored->source_mesh_count;
     level->entries =
         stored->entry_count ? (const mu_palette_entry *)tables->entries.items + stored->first_entry : NULL;
     if (!entries_are_sound(loader->asset, tables, level)) {

@@ -71,7 +71,7 @@ static bool load_each(mu_loader *loader, size_t count, bool (*load)(mu_loader *,
 bool mu_load_skeleton(mu_loader *loader) {
     mu_table joints, morphs, sockets;
     if (!mu_load_table(loader, MU_TAG_JOINTS, sizeof(mu_file_joint), MU_MAX_JOINTS, &joints) ||
-        !mu_load_table(loader, MU_TAG_MORPHS, sizeof(mu_file_morph), MU_MAX_MORPHS, &morphs) ||
+        !mu_load_table(loader, MU_TAG_MORPHS, sizeof(mu_file_morph), MU_MAX_BAKED_MORPHS, &morphs) ||
         !mu_load_table(loader, MU_TAG_SOCKETS, sizeof(mu_file_socket), MU_MAX_SOCKETS, &sockets)) {
         return false;
     }
@@ -134,8 +134,8 @@ static bool block_is_sound(const mu_key_block *block, uint32_t frame_count, size
 static bool place_is_sound(const mu_file_clip *clip, uint32_t place, track_type type) {
     const mu_key_block *block = type == TRACK_ROTATION ? &clip->rotations : &clip->floats;
     uint32_t width = type == TRACK_ROTATION ? 1 : (uint32_t)type;
-    uint32_t room = place & MU_PLACE_MOVES ? block->frame_width : block->constant_count;
-    return type != TRACK_UNOWNED && mu_load_within(place & ~MU_PLACE_MOVES, width, room);
+    uint32_t room = place & MU_KEY_ANIMATED ? block->frame_width : block->constant_count;
+    return type != TRACK_UNOWNED && mu_load_within(place & ~MU_KEY_ANIMATED, width, room);
 }
 
 static bool times_are_sound(const mu_file_clip *clip, clip_tables *tables) {
@@ -161,11 +161,12 @@ static bool clip_is_sound(const muster_asset *asset, const mu_file_clip *clip, c
         clip->frame_count > MU_MAX_FRAMES || !times_are_sound(clip, tables) ||
         !block_is_sound(&clip->rotations, clip->frame_count, tables->rotations.count) ||
         !block_is_sound(&clip->floats, clip->frame_count, tables->floats.count) ||
-        !mu_load_within(clip->first_place, asset->track_count, tables->places.count)) {
+        !mu_load_within(clip->first_key_offset, asset->track_count, tables->places.count)) {
         return false;
     }
     for (uint32_t track = 0; track < asset->track_count; track++) {
-        if (!place_is_sound(clip, asset->places[clip->first_place + track], tables->track_types[track])) {
+        if (!place_is_sound(clip, asset->places[clip->first_key_offset + track],
+                            tables->track_types[track])) {
             return false;
         }
     }
@@ -174,7 +175,7 @@ static bool clip_is_sound(const muster_asset *asset, const mu_file_clip *clip, c
 
 static bool open_clip_tables(mu_loader *loader, clip_tables *tables) {
     if (!mu_load_table(loader, MU_TAG_CLIPS, sizeof(mu_file_clip), MU_MAX_CLIPS, &tables->clips) ||
-        !mu_load_table(loader, MU_TAG_PLACES, sizeof(uint16_t), UINT32_MAX, &tables->places) ||
+        !mu_load_table(loader, MU_TAG_KEY_OFFSETS, sizeof(uint16_t), UINT32_MAX, &tables->places) ||
         !mu_load_table(loader, MU_TAG_ROTATION_KEYS, sizeof(mu_rotation_key), UINT32_MAX,
                        &tables->rotations) ||
         !mu_load_table(loader, MU_TAG_FLOAT_KEYS, sizeof(float), UINT32_MAX, &tables->floats)) {

@@ -91,7 +91,7 @@ uint32_t mu_animator_state(const mu_animator *animator, const mu_controller *con
 }
 
 static mu_root_motion run_playback(mu_playback *playback, const mu_controller *controller, float seconds,
-                                   const mu_listener *listener) {
+                                   const mu_event_listener *listener) {
     mu_cue cue = cue_of(playback);
     float amount = seconds * mu_cue_rate(controller, &cue);
     // Most steps of most characters pass nothing worth telling.
@@ -107,7 +107,7 @@ static mu_root_motion run_playback(mu_playback *playback, const mu_controller *c
 }
 
 static mu_root_motion run_fade(mu_animator *animator, const mu_controller *controller, float seconds,
-                               const mu_listener *listener) {
+                               const mu_event_listener *listener) {
     mu_playback *playing = animator->direct.playing;
     float before = animator->direct.fading;
     float overlap = MU_MIN(seconds, before / animator->direct.fade_rate);
@@ -123,7 +123,7 @@ static mu_root_motion run_fade(mu_animator *animator, const mu_controller *contr
 }
 
 mu_root_motion mu_animator_advance(mu_animator *animator, const mu_controller *controller, float seconds,
-                                   const mu_listener *listener) {
+                                   const mu_event_listener *listener) {
     seconds = MU_MIN(seconds * animator->speed, FLT_MAX);
     if (is_controlled(animator)) {
         return mu_machine_advance(animator, controller, seconds, listener);

@@ -3,9 +3,8 @@
 #ifndef MU_RUNTIME_CONTROLLER_ANIMATOR_H
 #define MU_RUNTIME_CONTROLLER_ANIMATOR_H
 
-#include "runtime/controller/controller.h"
-
-#define MU_MAX_MIXED_CLIPS 8 // two layers, each fading between two blends of two clips
+#include "runtime/asset/controller.h"
+#include "runtime/pose/clip_mix.h"
 
 // One clip, or two blended in step with each other.
 typedef struct mu_playback {
@@ -44,41 +43,24 @@ typedef struct mu_animator {
 
 #define MU_CONTROLLED (UINT32_C(1) << MU_MAX_FLAGS)
 
-typedef struct mu_mixed_clip {
-    uint32_t clip;
-    float time;   // seconds, 0 to the clip's length
-    float weight; // above zero
-} mu_mixed_clip;
+typedef enum mu_animation_event_type {
+    MU_ANIMATION_MARKER,   // `index` is the event
+    MU_ANIMATION_LOOPED,   // `index` is the clip
+    MU_ANIMATION_FINISHED, // `index` is the clip, which does not loop
+    MU_ANIMATION_ENTERED   // `index` is the state
+} mu_animation_event_type;
 
-// The pose to evaluate; with no clips, the rest pose. The first `base_count` weights sum to one.
-// The others belong to the masked layer and sum to `layer_weight`. At joint j, a base clip counts
-// weight * (1 - layer_weight * mask[j]), and a layer clip weight * mask[j]. Morph tracks blend the
-// same way, with a mask of 1 for a morph that the layer's clip animates.
-typedef struct mu_clip_mix {
-    uint32_t count;
-    uint32_t base_count;
-    float layer_weight;
-    mu_mixed_clip clips[MU_MAX_MIXED_CLIPS];
-} mu_clip_mix;
-
-typedef enum mu_signal_type {
-    MU_SIGNAL_MARKER,   // `index` is the event
-    MU_SIGNAL_LOOPED,   // `index` is the clip
-    MU_SIGNAL_FINISHED, // `index` is the clip, which does not loop
-    MU_SIGNAL_ENTERED   // `index` is the state
-} mu_signal_type;
-
-typedef struct mu_signal {
-    mu_signal_type type;
+typedef struct mu_animation_event {
+    mu_animation_event_type type;
     uint32_t index;
     uint32_t layer;
-} mu_signal;
+} mu_animation_event;
 
 // Called on the advancing thread, in order of time within a layer.
-typedef struct mu_listener {
-    void (*hear)(void *context, const mu_signal *signal);
+typedef struct mu_event_listener {
+    void (*hear)(void *context, const mu_animation_event *signal);
     void *context;
-} mu_listener;
+} mu_event_listener;
 
 // Starts the controller afresh. Without one, loops the first clip, if there is any. `phase` is 0 to 1.
 void mu_animator_start(mu_animator *animator, const mu_controller *controller, float phase);
@@ -101,7 +83,7 @@ uint32_t mu_animator_state(const mu_animator *animator, const mu_controller *con
 // Moves on by any finite time of zero or more, with the result that many smaller steps would give.
 // Returns the root motion over that time. `listener` may be NULL.
 mu_root_motion mu_animator_advance(mu_animator *animator, const mu_controller *controller, float seconds,
-                                   const mu_listener *listener);
+                                   const mu_event_listener *listener);
 
 void mu_animator_mix(const mu_animator *animator, const mu_controller *controller, mu_clip_mix *mix);
 

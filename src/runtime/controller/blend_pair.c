@@ -71,7 +71,7 @@ static void tell_markers(const mu_controller *controller, uint32_t clip_index, f
     for (uint32_t i = 0; i < clip->marker_count; i++) {
         const mu_marker *marker = &controller->markers[clip->first_marker + i];
         if (marker->phase >= from && (marker->phase < to || to == 1)) {
-            mu_audience_tell(audience, MU_SIGNAL_MARKER, marker->event);
+            mu_audience_tell(audience, MU_ANIMATION_MARKER, marker->event);
         }
     }
 }
@@ -80,12 +80,12 @@ static void tell_stretch(const mu_controller *controller, uint32_t clip, stretch
     float from = run.from;
     for (uint32_t i = 0; i < MU_MIN(run.wraps, MOST_LOOPS_TOLD); i++) {
         tell_markers(controller, clip, from, 1, audience);
-        mu_audience_tell(audience, MU_SIGNAL_LOOPED, clip);
+        mu_audience_tell(audience, MU_ANIMATION_LOOPED, clip);
         from = 0;
     }
     tell_markers(controller, clip, from, run.to, audience);
     if (run.to == 1) {
-        mu_audience_tell(audience, MU_SIGNAL_FINISHED, clip);
+        mu_audience_tell(audience, MU_ANIMATION_FINISHED, clip);
     }
 }
 

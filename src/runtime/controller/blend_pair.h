@@ -17,13 +17,14 @@ typedef struct mu_cue {
 
 // Who hears of the events that a cue passes.
 typedef struct mu_audience {
-    const mu_listener *listener;
+    const mu_event_listener *listener;
     uint32_t layer;
 } mu_audience;
 
-static inline void mu_audience_tell(mu_audience audience, mu_signal_type type, uint32_t index) {
+static inline void mu_audience_tell(mu_audience audience, mu_animation_event_type type, uint32_t index) {
     if (audience.listener) {
-        audience.listener->hear(audience.listener->context, &(mu_signal){type, index, audience.layer});
+        audience.listener->hear(audience.listener->context,
+                                &(mu_animation_event){type, index, audience.layer});
     }
 }
 

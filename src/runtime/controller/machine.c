@@ -137,13 +137,13 @@ static void enter(const mu_animator *animator, const mu_controller *controller, 
     if (transition->fade == 0) {
         end_fade(animator, controller, layer, audience);
     }
-    mu_audience_tell(audience, MU_SIGNAL_ENTERED, transition->target);
+    mu_audience_tell(audience, MU_ANIMATION_ENTERED, transition->target);
 }
 
 // Takes the transitions that are due, and returns how long the layers may then play undisturbed.
 // Every layer sees a trigger before any clears it.
 static float take_transitions(mu_animator *animator, const mu_controller *controller,
-                              const mu_listener *listener) {
+                              const mu_event_listener *listener) {
     float wait = INFINITY;
     uint32_t taken = 0;
     for (uint32_t i = 0; i < controller->header.layer_count; i++) {
@@ -185,7 +185,7 @@ static mu_root_motion run_layer(mu_animator *animator, const mu_controller *cont
 }
 
 mu_root_motion mu_machine_advance(mu_animator *animator, const mu_controller *controller, float seconds,
-                                  const mu_listener *listener) {
+                                  const mu_event_listener *listener) {
     mu_root_motion motion = {0};
     for (uint32_t segment = 0;; segment++) {
         float wait = segment < MOST_SEGMENTS ? take_transitions(animator, controller, listener) : INFINITY;
@@ -216,7 +216,7 @@ void mu_machine_mix(const mu_animator *animator, const mu_controller *controller
     mix_layer(animator, controller, 0, 1, mix);
     mix->base_count = mix->count;
     if (controller->header.layer_count > 1) {
-        const mu_layer *layer = &controller->layers[1];
+        const mu_controller_layer *layer = &controller->layers[1];
         float weight = layer->weight * float_or(animator, controller, layer->weight_parameter, 1);
         mix_layer(animator, controller, 1, mu_clamp(weight, 0, 1), mix);
     }

@@ -10,7 +10,7 @@ void mu_machine_start(mu_animator *animator, const mu_controller *controller, fl
 mu_cue mu_machine_cue(const mu_animator *animator, const mu_controller *controller, uint32_t state);
 
 mu_root_motion mu_machine_advance(mu_animator *animator, const mu_controller *controller, float seconds,
-                                  const mu_listener *listener);
+                                  const mu_event_listener *listener);
 
 void mu_machine_mix(const mu_animator *animator, const mu_controller *controller, mu_clip_mix *mix);
 

@@ -4,7 +4,7 @@ enum {
     BLOCKS_A_TASK = 256
 };
 
-_Static_assert(sizeof(mu_tie_block) == 252, "the block is a stored format");
+_Static_assert(sizeof(mu_binding_block) == 252, "the block is a stored format");
 
 typedef struct running {
     const mu_follow *pass;
@@ -34,12 +34,12 @@ void mu_follow_run(const mu_follow *pass, mu_tasks *tasks, bool use_avx2) {
     mu_parallel_for(tasks, mu_binding_block_count(pass->binding), BLOCKS_A_TASK, run_range, &run);
 }
 
-static bool block_is_safe(const mu_binding *binding, const mu_tie_block *block) {
-    if (block->slot_count < 3 || block->slot_count > MU_TIE_SLOTS || !isfinite(block->offset_unit)) {
+static bool block_is_safe(const mu_binding *binding, const mu_binding_block *block) {
+    if (block->slot_count < 3 || block->slot_count > MU_BINDING_SLOTS || !isfinite(block->offset_unit)) {
         return false;
     }
     for (uint32_t slot = 0; slot < block->slot_count; slot++) {
-        for (uint32_t lane = 0; lane < MU_TIE_BLOCK; lane++) {
+        for (uint32_t lane = 0; lane < MU_BINDING_BLOCK; lane++) {
             uint64_t mapped = (uint64_t)block->map_start + block->vertices[slot][lane];
             if (binding->map_count && mapped >= binding->map_count) {
                 return false;
@@ -65,12 +65,13 @@ bool mu_binding_is_safe(const mu_binding *binding) {
 mu_binding mu_binding_renumber(const mu_binding *binding, const uint32_t *numbers, uint32_t body_vertex_count,
                                mu_arena *arena) {
     uint32_t *map = MU_COPY(arena, uint32_t, binding->map, binding->map_count);
-    mu_tie_block *blocks = MU_COPY(arena, mu_tie_block, binding->blocks, mu_binding_block_count(binding));
+    mu_binding_block *blocks =
+        MU_COPY(arena, mu_binding_block, binding->blocks, mu_binding_block_count(binding));
     for (uint32_t i = 0; !arena->failed && i < mu_binding_block_count(binding); i++) {
         blocks[i].touches_end = false;
-        for (uint32_t tie = 0; tie < (uint32_t)blocks[i].slot_count * MU_TIE_BLOCK; tie++) {
-            uint32_t slot = tie / MU_TIE_BLOCK;
-            uint32_t lane = tie % MU_TIE_BLOCK;
+        for (uint32_t tie = 0; tie < (uint32_t)blocks[i].slot_count * MU_BINDING_BLOCK; tie++) {
+            uint32_t slot = tie / MU_BINDING_BLOCK;
+            uint32_t lane = tie % MU_BINDING_BLOCK;
             uint32_t number = numbers[mu_binding_vertex(binding, &blocks[i], slot, lane)];
             if (binding->map_count) {
                 map[(size_t)blocks[i].map_start + blocks[i].vertices[slot][lane]] = number;
@@ -88,5 +89,5 @@ mu_binding mu_binding_renumber(const mu_binding *binding, const uint32_t *number
 }
 
 size_t mu_binding_bytes(const mu_binding *binding) {
-    return mu_binding_block_count(binding) * sizeof(mu_tie_block) + binding->map_count * sizeof(uint32_t);
+    return mu_binding_block_count(binding) * sizeof(mu_binding_block) + binding->map_count * sizeof(uint32_t);
 }

@@ -11,19 +11,19 @@
 #include "base/memory.h"
 #include "base/tasks.h"
 
-#define MU_TIE_SLOTS 6
-#define MU_TIE_BLOCK 8         // vertices a block, whatever the processor's vector width
-#define MU_TIE_WEIGHT_SUM 255  // of a vertex's weights
-#define MU_TIE_UNIT 127        // the length of a normal or a tangent
-#define MU_TIE_WINDOW 0x10000U // how many body vertices a block can name without a map
+#define MU_BINDING_SLOTS 6
+#define MU_BINDING_BLOCK 8         // vertices a block, whatever the processor's vector width
+#define MU_BINDING_WEIGHT_SUM 255  // of a vertex's weights
+#define MU_BINDING_UNIT 127        // the length of a normal or a tangent
+#define MU_BINDING_WINDOW 0x10000U // how many body vertices a block can name without a map
 
 // 31.5 bytes a vertex. A block that is not full repeats its last vertex.
-typedef struct mu_tie_block {
-    uint16_t vertices[MU_TIE_SLOTS][MU_TIE_BLOCK];
-    int16_t offsets[3][MU_TIE_BLOCK];
-    uint8_t weights[MU_TIE_SLOTS][MU_TIE_BLOCK];
-    int8_t normals[3][MU_TIE_BLOCK];
-    int8_t tangents[3][MU_TIE_BLOCK];
+typedef struct mu_binding_block {
+    uint16_t vertices[MU_BINDING_SLOTS][MU_BINDING_BLOCK];
+    int16_t offsets[3][MU_BINDING_BLOCK];
+    uint8_t weights[MU_BINDING_SLOTS][MU_BINDING_BLOCK];
+    int8_t normals[3][MU_BINDING_BLOCK];
+    int8_t tangents[3][MU_BINDING_BLOCK];
     float offset_unit;   // metres
     uint32_t map_start;  // where `vertices` count from in the binding's map, if it has one
     uint8_t slot_count;  // 3 or more; later slots are unused
@@ -31,32 +31,32 @@ typedef struct mu_tie_block {
     // Whether it names the body's last vertex, which must not be read four floats at a time.
     uint8_t touches_end;
     uint8_t unused;
-} mu_tie_block;
+} mu_binding_block;
 
 // What one of the garment's own morphs adds to a block, in its vertices' frames.
-typedef struct mu_tie_morph {
-    float offsets[3][MU_TIE_BLOCK];
-    float normals[3][MU_TIE_BLOCK];
-} mu_tie_morph;
+typedef struct mu_binding_morph {
+    float offsets[3][MU_BINDING_BLOCK];
+    float normals[3][MU_BINDING_BLOCK];
+} mu_binding_morph;
 
 typedef struct mu_binding {
     uint32_t vertex_count;
     uint32_t body_vertex_count;
     uint32_t morph_count;
-    uint32_t map_count; // 0 unless the body has more than MU_TIE_WINDOW vertices
+    uint32_t map_count; // 0 unless the body has more than MU_BINDING_WINDOW vertices
     bool flat;          // Z is the normal of the first three slots' triangle: the plain binding
-    const mu_tie_block *blocks;
-    const mu_tie_morph *morphs; // morph by morph, a block at a time
+    const mu_binding_block *blocks;
+    const mu_binding_morph *morphs; // morph by morph, a block at a time
     const uint32_t *map;
 } mu_binding;
 
 static inline uint32_t mu_binding_block_count(const mu_binding *binding) {
-    return (uint32_t)(((uint64_t)binding->vertex_count + MU_TIE_BLOCK - 1) / MU_TIE_BLOCK);
+    return (uint32_t)(((uint64_t)binding->vertex_count + MU_BINDING_BLOCK - 1) / MU_BINDING_BLOCK);
 }
 
 // The body vertex in one slot of one of a block's vertices.
-static inline uint32_t mu_binding_vertex(const mu_binding *binding, const mu_tie_block *block, uint32_t slot,
-                                         uint32_t lane) {
+static inline uint32_t mu_binding_vertex(const mu_binding *binding, const mu_binding_block *block,
+                                         uint32_t slot, uint32_t lane) {
     uint32_t index = block->vertices[slot][lane];
     return binding->map_count ? binding->map[(size_t)block->map_start + index] : index;
 }
@@ -87,7 +87,7 @@ void mu_follow_run(const mu_follow *pass, mu_tasks *tasks, bool use_avx2);
 bool mu_binding_is_safe(const mu_binding *binding);
 
 // The binding for a body of `body_vertex_count` vertices, in which vertex v has become `numbers[v]`. Without
-// a map, those numbers must be below MU_TIE_WINDOW. Check the arena before using the result.
+// a map, those numbers must be below MU_BINDING_WINDOW. Check the arena before using the result.
 mu_binding mu_binding_renumber(const mu_binding *binding, const uint32_t *numbers, uint32_t body_vertex_count,
                                mu_arena *arena);
 

@@ -13,9 +13,10 @@ typedef struct gathering {
 
 static void number_vertices(gathering *work, const mu_binding *binding) {
     for (uint32_t i = 0; i < mu_binding_block_count(binding); i++) {
-        const mu_tie_block *block = &binding->blocks[i];
-        for (uint32_t tie = 0; tie < (uint32_t)block->slot_count * MU_TIE_BLOCK; tie++) {
-            work->places[mu_binding_vertex(binding, block, tie / MU_TIE_BLOCK, tie % MU_TIE_BLOCK)] = 1;
+        const mu_binding_block *block = &binding->blocks[i];
+        for (uint32_t tie = 0; tie < (uint32_t)block->slot_count * MU_BINDING_BLOCK; tie++) {
+            work->places[mu_binding_vertex(binding, block, tie / MU_BINDING_BLOCK, tie % MU_BINDING_BLOCK)] =
+                1;
         }
     }
     for (uint32_t vertex = 0; vertex < binding->body_vertex_count; vertex++) {
@@ -27,8 +28,8 @@ static void gather_vertices(gathering *work) {
     size_t count = work->mesh.vertex_count;
     mu_vec3 *positions = MU_NEW(&work->scratch, mu_vec3, count);
     mu_vec3 *normals = MU_NEW(&work->scratch, mu_vec3, count);
-    uint16_t *entries = MU_NEW(&work->scratch, uint16_t, count * MU_MAX_INFLUENCES);
-    float *weights = MU_NEW(&work->scratch, float, count *MU_MAX_INFLUENCES);
+    uint16_t *entries = MU_NEW(&work->scratch, uint16_t, count * MU_MAX_BAKED_INFLUENCES);
+    float *weights = MU_NEW(&work->scratch, float, count *MU_MAX_BAKED_INFLUENCES);
     const uint32_t *places = work->places;
     for (uint32_t i = 0; !work->scratch.failed && i < work->body->info.mesh_count; i++) {
         const muster_mesh *mesh = &work->body->meshes[i];
@@ -40,16 +41,16 @@ static void gather_vertices(gathering *work) {
             positions[place] = mesh->positions[vertex];
             normals[place] = mesh->normals[vertex];
             for (size_t slot = 0; slot < mesh->influence_count; slot++) {
-                entries[place * MU_MAX_INFLUENCES + slot] =
+                entries[place * MU_MAX_BAKED_INFLUENCES + slot] =
                     mesh->entries[vertex * mesh->influence_count + slot];
-                weights[place * MU_MAX_INFLUENCES + slot] =
+                weights[place * MU_MAX_BAKED_INFLUENCES + slot] =
                     mesh->weights[vertex * mesh->influence_count + slot];
             }
         }
     }
     work->mesh.positions = positions;
     work->mesh.normals = normals;
-    work->mesh.influence_count = work->body->info.entry_count ? MU_MAX_INFLUENCES : 0;
+    work->mesh.influence_count = work->body->info.entry_count ? MU_MAX_BAKED_INFLUENCES : 0;
     work->mesh.entries = entries;
     work->mesh.weights = weights;
 }
@@ -91,11 +92,11 @@ static void gather_targets(gathering *work) {
     work->mesh.morph_target_count = (uint32_t)targets.count;
 }
 
-void mu_driver_init(mu_driver *driver, mu_arena *arena, const muster_asset *body, const mu_binding *binding,
-                    bool use_avx2) {
+void mu_driver_mesh_init(mu_driver_mesh *driver, mu_arena *arena, const muster_asset *body,
+                         const mu_binding *binding, bool use_avx2) {
     gathering work = {.scratch = mu_arena_make(&arena->allocator), .body = &body->levels[0]};
     mu_binding on_asset = mu_binding_on_asset(binding, body, &work.scratch);
-    *driver = (mu_driver){.binding = *binding};
+    *driver = (mu_driver_mesh){.binding = *binding};
     work.places = MU_NEW(&work.scratch, uint32_t, binding->body_vertex_count);
     if (!work.scratch.failed) {
         number_vertices(&work, &on_asset);
@@ -114,7 +115,7 @@ void mu_driver_init(mu_driver *driver, mu_arena *arena, const muster_asset *body
     mu_arena_clear(&work.scratch);
 }
 
-void mu_driver_release(mu_driver *driver) {
+void mu_driver_mesh_release(mu_driver_mesh *driver) {
     muster_skinner_destroy(driver->skinner);
 }
 
@@ -125,8 +126,8 @@ void mu_driver_pose_init(mu_driver_pose *pose, mu_arena *arena, const muster_ass
     pose->morph_weights = MU_NEW(arena, float, body->info.morph_count);
 }
 
-void mu_driver_skin(const mu_driver *driver, const mu_driver_pose *pose, mu_vec3 *positions,
-                    mu_vec3 *normals) {
+void mu_driver_mesh_skin(const mu_driver_mesh *driver, const mu_driver_pose *pose, mu_vec3 *positions,
+                         mu_vec3 *normals) {
     (void)muster_model_to_palette(pose->body, 0, pose->models, pose->palette);
     muster_skin(driver->skinner, pose->palette, pose->morph_weights, positions, normals, NULL);
 }

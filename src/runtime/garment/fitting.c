@@ -85,7 +85,7 @@ static void free_fitting(void *context) {
     mu_fitting *fitting = context;
     mu_arena arena = fitting->arena; // the fitting lies inside it
     for (uint32_t i = 0; i < MUSTER_MAX_LEVELS; i++) {
-        mu_driver_release(&fitting->drivers[i]);
+        mu_driver_mesh_release(&fitting->drivers[i]);
     }
     mu_kind_drop(fitting->world, fitting->kind);
     mu_arena_clear(&arena);
@@ -103,8 +103,8 @@ static bool make_forms(mu_fitting *fitting) {
         source.levels[i] = map_level(fitting, &garment->asset->levels[i], by_joint);
         fitting->mesh_count += source.levels[i].mesh_count;
         if (!fitting->under) {
-            mu_driver_init(&fitting->drivers[i], &fitting->arena, fitting->body, &garment->levels[i],
-                           mu_world_uses_avx2(fitting->world));
+            mu_driver_mesh_init(&fitting->drivers[i], &fitting->arena, fitting->body, &garment->levels[i],
+                                mu_world_uses_avx2(fitting->world));
         }
     }
     if (!mu_arena_ok(&fitting->arena, mu_world_error(fitting->world))) {

@@ -15,9 +15,9 @@ typedef struct mu_fitting {
     mu_garment_asset garment;
     float margin; // the furthest that it is from the body, over whatever it lies on
     uint32_t wearer_count;
-    mu_mesh_set *look;                    // the fitted form
-    mu_driver drivers[MUSTER_MAX_LEVELS]; // the live form's, unless it lies on another garment
-    uint64_t first_mesh_id;               // of the live form's meshes, level after level
+    mu_mesh_set *look;                         // the fitted form
+    mu_driver_mesh drivers[MUSTER_MAX_LEVELS]; // the live form's, unless it lies on another garment
+    uint64_t first_mesh_id;                    // of the live form's meshes, level after level
     uint32_t mesh_count;
 } mu_fitting;
 

@@ -1,7 +1,6 @@
 // Moves a garment with its body, eight vertices at a time. Body vertices are blended as they lie in
 // memory and transposed afterwards, so a further slot costs only its loads.
 #include "base/simd/interleave.h"
-#include "base/simd/quads.h"
 #include "runtime/garment/binding.h"
 
 #include <string.h>
@@ -13,14 +12,14 @@ typedef struct body_arrays {
 } body_arrays;
 
 typedef struct frames {
-    mu_v8 origin; // times MU_TIE_WEIGHT_SUM
+    mu_v8 origin; // times MU_BINDING_WEIGHT_SUM
     mu_v8 x, y, z;
 } frames;
 
-typedef const uint16_t slot_vertices[MU_TIE_BLOCK];
+typedef const uint16_t slot_vertices[MU_BINDING_BLOCK];
 
 MU_INLINE mu_v8 to_lanes(mu_f8 quads[4]) {
-    mu_quads_transpose(quads);
+    mu_quads_transpose(&quads[0], &quads[1], &quads[2], &quads[3]);
     return (mu_v8){quads[0], quads[1], quads[2]};
 }
 
@@ -57,8 +56,8 @@ MU_INLINE mu_v8 edge(const mu_f8 from[4], mu_f8 to[4]) {
 }
 
 // X is left as the line between the first two slots, and Z is not yet of unit length.
-MU_INLINE void gather_frames(const mu_tie_block *block, slot_vertices *vertices, body_arrays body, bool flat,
-                             frames *found) {
+MU_INLINE void gather_frames(const mu_binding_block *block, slot_vertices *vertices, body_arrays body,
+                             bool flat, frames *found) {
     sums sum;
     mu_f8 first[4];
     mu_f8 other[4];
@@ -86,18 +85,18 @@ MU_INLINE void square_frames(frames *found) {
 
 // A block's body vertices, copied out where they cannot be read in place.
 typedef struct staging {
-    float positions[MU_TIE_SLOTS * MU_TIE_BLOCK][4];
-    float normals[MU_TIE_SLOTS * MU_TIE_BLOCK][4];
-    uint16_t vertices[MU_TIE_SLOTS][MU_TIE_BLOCK];
+    float positions[MU_BINDING_SLOTS * MU_BINDING_BLOCK][4];
+    float normals[MU_BINDING_SLOTS * MU_BINDING_BLOCK][4];
+    uint16_t vertices[MU_BINDING_SLOTS][MU_BINDING_BLOCK];
 } staging;
 
-static body_arrays stage(const mu_binding *binding, const mu_tie_block *block, body_arrays body,
+static body_arrays stage(const mu_binding *binding, const mu_binding_block *block, body_arrays body,
                          staging *room) {
     memset(room, 0, sizeof *room);
     for (uint32_t slot = 0; slot < block->slot_count; slot++) {
-        for (uint32_t lane = 0; lane < MU_TIE_BLOCK; lane++) {
+        for (uint32_t lane = 0; lane < MU_BINDING_BLOCK; lane++) {
             uint32_t vertex = mu_binding_vertex(binding, block, slot, lane);
-            uint32_t place = slot * MU_TIE_BLOCK + lane;
+            uint32_t place = slot * MU_BINDING_BLOCK + lane;
             room->vertices[slot][lane] = (uint16_t)place;
             memcpy(room->positions[place], body.positions + vertex * body.stride, sizeof(mu_vec3));
             if (!binding->flat) {
@@ -113,33 +112,33 @@ MU_INLINE mu_v8 turn(const frames *at, mu_v8 local) {
     return mu_v8_add_scaled(mu_v8_add_scaled(mu_v8_scale(at->x, local.x), at->y, local.y), at->z, local.z);
 }
 
-MU_INLINE mu_v8 load_direction(const int8_t parts[3][MU_TIE_BLOCK]) {
+MU_INLINE mu_v8 load_direction(const int8_t parts[3][MU_BINDING_BLOCK]) {
     mu_v8 whole = {mu_f8_from_int8(parts[0]), mu_f8_from_int8(parts[1]), mu_f8_from_int8(parts[2])};
-    return mu_v8_scale(whole, mu_f8_splat(1.0F / MU_TIE_UNIT));
+    return mu_v8_scale(whole, mu_f8_splat(1.0F / MU_BINDING_UNIT));
 }
 
-MU_INLINE mu_v8 load_offset(const mu_tie_block *block) {
+MU_INLINE mu_v8 load_offset(const mu_binding_block *block) {
     mu_v8 whole = {mu_f8_from_int16(block->offsets[0]), mu_f8_from_int16(block->offsets[1]),
                    mu_f8_from_int16(block->offsets[2])};
     return mu_v8_scale(whole, mu_f8_splat(block->offset_unit));
 }
 
-MU_INLINE mu_f8 load_handedness(const mu_tie_block *block) {
+MU_INLINE mu_f8 load_handedness(const mu_binding_block *block) {
     // Each run of four signs, by the bits that give it.
     static const float signs[16][4] = {
         {1, 1, 1, 1},   {-1, 1, 1, 1},   {1, -1, 1, 1},   {-1, -1, 1, 1},   {1, 1, -1, 1},  {-1, 1, -1, 1},
         {1, -1, -1, 1}, {-1, -1, -1, 1}, {1, 1, 1, -1},   {-1, 1, 1, -1},   {1, -1, 1, -1}, {-1, -1, 1, -1},
         {1, 1, -1, -1}, {-1, 1, -1, -1}, {1, -1, -1, -1}, {-1, -1, -1, -1},
     };
-    return mu_quads_load((const char *)signs[block->left_handed & 15],
-                         (const char *)signs[block->left_handed >> 4]);
+    return mu_quads_load(signs[block->left_handed & 15], signs[block->left_handed >> 4]);
 }
 
 MU_INLINE void add_morphs(const mu_follow *pass, uint32_t block, mu_v8 *offset, mu_v8 *normal) {
     const mu_binding *binding = pass->binding;
     for (size_t morph = 0; morph < binding->morph_count; morph++) {
         if (pass->morph_weights[morph] != 0) {
-            const mu_tie_morph *change = &binding->morphs[morph * mu_binding_block_count(binding) + block];
+            const mu_binding_morph *change =
+                &binding->morphs[morph * mu_binding_block_count(binding) + block];
             mu_f8 weight = mu_f8_splat(pass->morph_weights[morph]);
             *offset = mu_v8_add_scaled(*offset, mu_v8_load((const float *)change->offsets), weight);
             *normal = mu_v8_add_scaled(*normal, mu_v8_load((const float *)change->normals), weight);
@@ -150,32 +149,32 @@ MU_INLINE void add_morphs(const mu_follow *pass, uint32_t block, mu_v8 *offset, 
 
 // These two write `count` vertices, and touch nothing after them.
 MU_INLINE void store3(mu_vec3 *to, mu_v8 values, uint32_t count) {
-    float whole[3 * MU_TIE_BLOCK];
-    mu_interleave3(count == MU_TIE_BLOCK ? (float *)to : whole, values);
-    if (count < MU_TIE_BLOCK) {
+    float whole[3 * MU_BINDING_BLOCK];
+    mu_interleave3(count == MU_BINDING_BLOCK ? (float *)to : whole, values);
+    if (count < MU_BINDING_BLOCK) {
         memcpy(to, whole, count * sizeof *to);
     }
 }
 
 MU_INLINE void store4(float *to, mu_v8 values, mu_f8 fourth, uint32_t count) {
-    float whole[4 * MU_TIE_BLOCK];
-    mu_interleave4(count == MU_TIE_BLOCK ? to : whole, values, fourth);
-    if (count < MU_TIE_BLOCK) {
+    float whole[4 * MU_BINDING_BLOCK];
+    mu_interleave4(count == MU_BINDING_BLOCK ? to : whole, values, fourth);
+    if (count < MU_BINDING_BLOCK) {
         memcpy(to, whole, 4 * sizeof *to * count);
     }
 }
 
 MU_INLINE void write_block(const mu_follow *pass, uint32_t index, const frames *at) {
-    const mu_tie_block *block = &pass->binding->blocks[index];
-    size_t first = (size_t)index * MU_TIE_BLOCK;
-    uint32_t count = (uint32_t)MU_MIN(pass->binding->vertex_count - first, MU_TIE_BLOCK);
+    const mu_binding_block *block = &pass->binding->blocks[index];
+    size_t first = (size_t)index * MU_BINDING_BLOCK;
+    uint32_t count = (uint32_t)MU_MIN(pass->binding->vertex_count - first, MU_BINDING_BLOCK);
     mu_v8 offset = load_offset(block);
     mu_v8 normal = load_direction(block->normals);
     if (pass->morph_weights) {
         add_morphs(pass, index, &offset, &normal);
     }
     store3(pass->positions + first,
-           mu_v8_add_scaled(turn(at, offset), at->origin, mu_f8_splat(1.0F / MU_TIE_WEIGHT_SUM)), count);
+           mu_v8_add_scaled(turn(at, offset), at->origin, mu_f8_splat(1.0F / MU_BINDING_WEIGHT_SUM)), count);
     if (pass->normals) {
         store3(pass->normals + first, turn(at, normal), count);
     }
@@ -186,20 +185,20 @@ MU_INLINE void write_block(const mu_follow *pass, uint32_t index, const frames *
 }
 
 // Each case is a function of its own, so that it is compiled with its constants and its own registers.
-typedef void gatherer(const mu_tie_block *block, slot_vertices *vertices, const body_arrays *body,
+typedef void gatherer(const mu_binding_block *block, slot_vertices *vertices, const body_arrays *body,
                       frames *found);
 
-static void gather_flat(const mu_tie_block *block, slot_vertices *vertices, const body_arrays *body,
+static void gather_flat(const mu_binding_block *block, slot_vertices *vertices, const body_arrays *body,
                         frames *found) {
     gather_frames(block, vertices, *body, true, found);
 }
 
-static void gather_strided(const mu_tie_block *block, slot_vertices *vertices, const body_arrays *body,
+static void gather_strided(const mu_binding_block *block, slot_vertices *vertices, const body_arrays *body,
                            frames *found) {
     gather_frames(block, vertices, *body, false, found);
 }
 
-static void gather_packed(const mu_tie_block *block, slot_vertices *vertices, const body_arrays *body,
+static void gather_packed(const mu_binding_block *block, slot_vertices *vertices, const body_arrays *body,
                           frames *found) {
     gather_frames(block, vertices, (body_arrays){body->positions, body->normals, sizeof(mu_vec3)}, false,
                   found);
@@ -212,7 +211,7 @@ static gatherer *choose_gatherer(const mu_binding *binding, size_t stride) {
     return stride == sizeof(mu_vec3) ? gather_packed : gather_strided;
 }
 
-static void gather_staged(const mu_binding *binding, const mu_tie_block *block, const body_arrays *body,
+static void gather_staged(const mu_binding *binding, const mu_binding_block *block, const body_arrays *body,
                           frames *found) {
     staging room;
     body_arrays staged = stage(binding, block, *body, &room);
@@ -234,7 +233,7 @@ void MU_KERNEL(mu_follow_blocks)(const mu_follow *given, uint32_t first_block, u
         uint32_t count = MU_MIN(end_block - first, BATCH);
         frames found[BATCH];
         for (uint32_t i = 0; i < count; i++) {
-            const mu_tie_block *block = &binding.blocks[first + i];
+            const mu_binding_block *block = &binding.blocks[first + i];
             if (block->touches_end || binding.map_count) {
                 gather_staged(&binding, block, &body, &found[i]);
             } else {

@@ -79,7 +79,7 @@ muster_follower *muster_follower_create_from_vertices(const muster_asset *garmen
         return NULL;
     }
     muster_follower_options chosen;
-    mu_body_signature signature = mu_body_sign(rest->positions, stride_of(rest->stride), rest->count);
+    mu_body_signature signature = mu_body_signature_of(rest->positions, stride_of(rest->stride), rest->count);
     mu_garment_asset opened;
     bool ok = read_options(options, &chosen, error) && mu_garment_open(garment, &opened, error) &&
               mu_garment_check_signature(&opened, &signature, error);

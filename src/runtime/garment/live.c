@@ -41,11 +41,11 @@ void mu_live_destroy(mu_live *live) {
 
 static void follow_layers(mu_live *live, const muster_world *world, uint32_t level, mu_tasks *tasks) {
     const mu_live_layer *top = &live->layers[live->layer_count - 1];
-    const mu_driver *driver = &live->layers[0].fitting->drivers[live->layer_count == 1 ? level : 0];
+    const mu_driver_mesh *driver = &live->layers[0].fitting->drivers[live->layer_count == 1 ? level : 0];
     bool use_avx2 = mu_world_uses_avx2(world);
     mu_character_model_pose(world, live->character, live->pose.models);
     mu_character_morph_weights(world, live->character, live->pose.morph_weights);
-    mu_driver_skin(driver, &live->pose, live->layers[0].positions, live->layers[0].normals);
+    mu_driver_mesh_skin(driver, &live->pose, live->layers[0].positions, live->layers[0].normals);
     for (const mu_live_layer *layer = live->layers; layer <= top; layer++) {
         const mu_binding *own = &layer->fitting->garment.levels[layer == top ? level : 0];
         mu_follow pass = mu_follow_packed(layer == live->layers ? &driver->binding : own, layer->positions,

@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "runtime/garment/rest.h"
-#include "runtime/outfit/wardrobe_asset.h"
 
 #include <string.h>
 
@@ -34,8 +33,8 @@ static bool read_levels(reader *from, mu_garment_asset *garment) {
                               .map_count = header->map_counts[i],
                               .flat = header->flat != 0};
         uint64_t block_count = mu_binding_block_count(level);
-        level->blocks = take(from, block_count, sizeof(mu_tie_block));
-        level->morphs = take(from, block_count * header->morph_count, sizeof(mu_tie_morph));
+        level->blocks = take(from, block_count, sizeof(mu_binding_block));
+        level->morphs = take(from, block_count * header->morph_count, sizeof(mu_binding_morph));
         level->map = take(from, level->map_count, sizeof(uint32_t));
         if (!from->next || !mu_binding_is_safe(level)) {
             return false;
@@ -48,7 +47,7 @@ static bool read_section(reader from, mu_garment_asset *garment) {
     const mu_wrap_header *header = take(&from, 1, sizeof *header);
     garment->header = header;
     garment->own_morphs = header ? take(&from, header->morph_count, sizeof(uint32_t)) : NULL;
-    if (!garment->own_morphs || header->morph_count > MU_MAX_MORPHS || !isfinite(header->margin) ||
+    if (!garment->own_morphs || header->morph_count > MU_MAX_BAKED_MORPHS || !isfinite(header->margin) ||
         header->margin < 0) {
         return false;
     }
@@ -78,7 +77,7 @@ bool mu_garment_open(const muster_asset *asset, mu_garment_asset *garment, muste
            MU_FAIL(error, MUSTER_ERROR_DATA, "the garment's binding is damaged; wrap it again");
 }
 
-mu_body_signature mu_body_sign(const void *positions, size_t stride, uint32_t count) {
+mu_body_signature mu_body_signature_of(const void *positions, size_t stride, uint32_t count) {
     mu_body_signature signature = {.vertex_count = count};
     double norm = sqrt(MU_MAX(count, 1));
     for (uint32_t i = 0; i < MU_SIGNATURE_SUMS; i++) {
@@ -123,7 +122,8 @@ bool mu_garment_check_body(const mu_garment_asset *garment, const muster_asset *
     const mu_vec3 *rest = mu_asset_rest_positions(body, &arena);
     bool ok = mu_arena_ok(&arena, error);
     if (ok) {
-        mu_body_signature signature = mu_body_sign(rest, sizeof *rest, body->levels[0].info.vertex_count);
+        mu_body_signature signature =
+            mu_body_signature_of(rest, sizeof *rest, body->levels[0].info.vertex_count);
         ok = mu_garment_check_signature(garment, &signature, error);
         if (!ok && mu_asset_has_wardrobe(body)) { // its bake renumbers the body's vertices
             mu_error_set(error, MUSTER_ERROR_ARGUMENT,

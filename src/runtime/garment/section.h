@@ -38,7 +38,7 @@ typedef struct mu_garment_asset {
 
 bool mu_garment_open(const muster_asset *asset, mu_garment_asset *garment, muster_error *error);
 
-mu_body_signature mu_body_sign(const void *positions, size_t stride, uint32_t count);
+mu_body_signature mu_body_signature_of(const void *positions, size_t stride, uint32_t count);
 
 // Both fail if the garment was made for another body.
 bool mu_garment_check_signature(const mu_garment_asset *garment, const mu_body_signature *body,

@@ -12,7 +12,7 @@
 static void sweep(mu_background_job *job) {
     mu_sweeper *sweeper = (mu_sweeper *)job;
     while (sweeper->sweeping) {
-        mu_rebuilt *rebuilt = sweeper->sweeping;
+        mu_merged_meshes *rebuilt = sweeper->sweeping;
         sweeper->sweeping = rebuilt->next;
         mu_release(&sweeper->allocator, rebuilt);
     }

@@ -21,7 +21,7 @@ typedef struct mu_cached_look {
 
     // While it is building, the job has these.
     mu_atomic wanted; // 0 lets a job that has not begun skip its work
-    mu_rebuilt *rebuilt;
+    mu_merged_meshes *rebuilt;
 
     uint32_t key[];
 } mu_cached_look;
@@ -30,8 +30,8 @@ typedef struct mu_cached_look {
 typedef struct mu_sweeper {
     mu_background_job job;
     muster_allocator allocator;
-    mu_rebuilt *sweeping; // the job's
-    mu_rebuilt *piled;
+    mu_merged_meshes *sweeping; // the job's
+    mu_merged_meshes *piled;
     bool busy;
 } mu_sweeper;
 

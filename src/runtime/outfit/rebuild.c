@@ -12,7 +12,7 @@ typedef struct vertex_run {
 // What a look takes from one reserve mesh.
 typedef struct selection {
     const muster_mesh *source;
-    const mu_stored_stock *stock;
+    const mu_stored_source_mesh *stock;
     uint8_t *used;    // a vertex
     uint32_t *places; // where each used vertex goes
     vertex_run *runs;
@@ -47,7 +47,7 @@ static void carve_scratch(rebuilder *work, carver *memory) {
     const muster_asset *asset = work->catalogue->asset;
     work->selection_count = 0;
     for (uint32_t level = 0; level < asset->info.level_count; level++) {
-        work->selection_count += asset->levels[level].reserve_count;
+        work->selection_count += asset->levels[level].source_mesh_count;
     }
     work->selections = carve(memory, work->selection_count * sizeof(selection));
     work->worn = carve(memory, work->catalogue->part_count * sizeof(bool));
@@ -57,9 +57,9 @@ static void carve_scratch(rebuilder *work, carver *memory) {
     uint32_t count = 0;
     for (const mu_asset_level *level = asset->levels; level < asset->levels + asset->info.level_count;
          level++) {
-        for (uint32_t i = 0; i < level->reserve_count; i++, count++) {
+        for (uint32_t i = 0; i < level->source_mesh_count; i++, count++) {
             selection chosen = {.source = &level->meshes[level->info.mesh_count + i],
-                                .stock = &work->catalogue->stocks[count]};
+                                .stock = &work->catalogue->source_meshes[count]};
             chosen.used = carve(memory, chosen.source->vertex_count);
             chosen.places = carve(memory, chosen.source->vertex_count * sizeof(uint32_t));
             chosen.runs = carve(memory, (chosen.source->vertex_count / 2 + 1) * sizeof(vertex_run));
@@ -113,9 +113,9 @@ static void find_runs(selection *chosen) {
         stop = stop ? stop : end;
         vertex_run run = {(uint32_t)(at - chosen->used), (uint32_t)(stop - at)};
         uint32_t *places = chosen->places + run.first;
-        uint32_t first_place = chosen->vertex_count;
+        uint32_t first_vertex = chosen->vertex_count;
         for (uint32_t i = 0; i < run.count; i++) {
-            places[i] = first_place + i;
+            places[i] = first_vertex + i;
         }
         chosen->runs[chosen->run_count++] = run;
         chosen->vertex_count += run.count;
@@ -127,8 +127,9 @@ static void select_triangles(const rebuilder *work, selection *chosen) {
     const muster_mesh *source = chosen->source;
     memset(chosen->used, 0, source->vertex_count);
     size_t first = 0;
-    for (uint32_t i = 0; i < chosen->stock->patches.count; i++) {
-        const mu_stored_patch *patch = &work->catalogue->patches[chosen->stock->patches.first + i];
+    for (uint32_t i = 0; i < chosen->stock->triangle_ranges.count; i++) {
+        const mu_stored_triangle_range *patch =
+            &work->catalogue->triangle_ranges[chosen->stock->triangle_ranges.first + i];
         size_t end = first + 3 * (size_t)patch->triangle_count;
         if (work->holds[patch->condition] && source->index_size == 2) {
             mark_used(source->indices, 2, first, end, chosen->used);
@@ -159,8 +160,9 @@ static const void *gather_indices(const rebuilder *work, const selection *chosen
     uint32_t from_size = chosen->source->index_size;
     const uint8_t *from = chosen->source->indices;
     uint8_t *to = indices;
-    for (uint32_t i = 0; indices && i < chosen->stock->patches.count; i++) {
-        const mu_stored_patch *patch = &work->catalogue->patches[chosen->stock->patches.first + i];
+    for (uint32_t i = 0; indices && i < chosen->stock->triangle_ranges.count; i++) {
+        const mu_stored_triangle_range *patch =
+            &work->catalogue->triangle_ranges[chosen->stock->triangle_ranges.first + i];
         size_t count = work->holds[patch->condition] ? 3 * (size_t)patch->triangle_count : 0;
         if (from_size == 2) {
             renumber(from, 2, to, 2, count, chosen->places);
@@ -316,15 +318,15 @@ static muster_mesh gather_mesh(const rebuilder *work, const selection *chosen, c
     return mesh;
 }
 
-static mu_rebuilt *gather_levels(const rebuilder *work, carver *memory) {
+static mu_merged_meshes *gather_levels(const rebuilder *work, carver *memory) {
     const muster_asset *asset = work->catalogue->asset;
-    mu_rebuilt *result = carve(memory, sizeof *result);
-    mu_rebuilt rebuilt = {0};
+    mu_merged_meshes *result = carve(memory, sizeof *result);
+    mu_merged_meshes rebuilt = {0};
     const selection *chosen = work->selections;
     for (uint32_t level = 0; level < asset->info.level_count; level++) {
-        muster_mesh *meshes = carve(memory, asset->levels[level].reserve_count * sizeof *meshes);
+        muster_mesh *meshes = carve(memory, asset->levels[level].source_mesh_count * sizeof *meshes);
         rebuilt.meshes[level] = meshes;
-        for (uint32_t i = 0; i < asset->levels[level].reserve_count; i++, chosen++) {
+        for (uint32_t i = 0; i < asset->levels[level].source_mesh_count; i++, chosen++) {
             if (chosen->index_count == 0) {
                 continue;
             }
@@ -341,8 +343,8 @@ static mu_rebuilt *gather_levels(const rebuilder *work, carver *memory) {
     return result;
 }
 
-mu_rebuilt *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
-                       const muster_allocator *allocator) {
+mu_merged_meshes *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
+                             const muster_allocator *allocator) {
     rebuilder work = {.catalogue = catalogue};
     carver scratch = {0};
     carve_scratch(&work, &scratch);
@@ -358,7 +360,7 @@ mu_rebuilt *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
     carver output = {0};
     (void)gather_levels(&work, &output);
     output = (carver){mu_allocate(allocator, output.size, 1), 0};
-    mu_rebuilt *rebuilt = output.block ? gather_levels(&work, &output) : NULL;
+    mu_merged_meshes *rebuilt = output.block ? gather_levels(&work, &output) : NULL;
     if (rebuilt) {
         rebuilt->margin = margin;
     }

@@ -5,16 +5,16 @@
 #include "runtime/outfit/wardrobe_asset.h"
 
 // One block of memory, for mu_release(), which starts with this.
-typedef struct mu_rebuilt {
+typedef struct mu_merged_meshes {
     size_t size;
     const muster_mesh *meshes[MUSTER_MAX_LEVELS];
     uint32_t mesh_counts[MUSTER_MAX_LEVELS];
-    float margin;            // the most that the float parameters move a vertex, in metres
-    struct mu_rebuilt *next; // for whoever owns it
-} mu_rebuilt;
+    float margin;                  // the most that the float parameters move a vertex, in metres
+    struct mu_merged_meshes *next; // for whoever owns it
+} mu_merged_meshes;
 
 // May run on any thread. NULL if memory ran out.
-mu_rebuilt *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
-                       const muster_allocator *allocator);
+mu_merged_meshes *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
+                             const muster_allocator *allocator);
 
 #endif

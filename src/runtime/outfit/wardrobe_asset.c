@@ -8,8 +8,8 @@
 typedef struct catalogue_loader {
     mu_loader file;
     mu_wardrobe_asset *catalogue;
-    mu_table parts, parameters, choices, places, filters, items, visuals, writes;
-    mu_table props, prop_files, conditions, stocks, patches, tints, tucks;
+    mu_table parts, parameters, choices, slots, filters, items, visuals, writes;
+    mu_table props, prop_files, conditions, source_meshes, triangle_ranges, tints, tucks;
 } catalogue_loader;
 
 // FNV-1a, in one pass and with the final zero. Hosts look up several names for each character.
@@ -36,20 +36,6 @@ uint32_t mu_name_index_find(const mu_name_index *index, mu_name_hash hash) {
     return index->count > 0 && index->items[first].hash == hash ? index->items[first].index : MUSTER_NONE;
 }
 
-bool mu_asset_has_wardrobe(const muster_asset *asset) {
-    return mu_asset_section(asset, MU_TAG_PARTS).size > 0;
-}
-
-uint32_t mu_asset_colour_count(const muster_asset *asset) {
-    mu_section_view section = mu_asset_section(asset, MU_TAG_PARAMETERS);
-    const mu_stored_parameter *parameters = section.data;
-    uint32_t count = 0;
-    for (size_t i = 0; i < section.size / sizeof *parameters; i++) {
-        count += parameters[i].type == MU_LOOK_COLOUR;
-    }
-    return MU_MIN(count, MU_MAX_WARDROBE_COLOURS);
-}
-
 static bool load_tables(catalogue_loader *loader) {
     mu_loader *file = &loader->file;
     return mu_load_table(file, MU_TAG_TEXT, 1, ANY_NUMBER, &file->text) &&
@@ -58,8 +44,7 @@ static bool load_tables(catalogue_loader *loader) {
                          &loader->parameters) &&
            mu_load_table(file, MU_TAG_CHOICES, sizeof(uint32_t),
                          (size_t)MU_MAX_WARDROBE_PARTS * MU_MAX_WARDROBE_PARAMETERS, &loader->choices) &&
-           mu_load_table(file, MU_TAG_SLOTS, sizeof(mu_stored_place), MU_MAX_WARDROBE_PLACES,
-                         &loader->places) &&
+           mu_load_table(file, MU_TAG_SLOTS, sizeof(mu_stored_slot), MU_MAX_WARDROBE_SLOTS, &loader->slots) &&
            mu_load_table(file, MU_TAG_FILTERS, 1, ANY_NUMBER, &loader->filters) &&
            mu_load_table(file, MU_TAG_ITEMS, sizeof(mu_stored_item), MU_MAX_WARDROBE_ITEMS, &loader->items) &&
            mu_load_table(file, MU_TAG_VISUALS, sizeof(mu_stored_visual), ANY_NUMBER, &loader->visuals) &&
@@ -68,8 +53,10 @@ static bool load_tables(catalogue_loader *loader) {
            mu_load_table(file, MU_TAG_PROP_FILES, 1, ANY_NUMBER, &loader->prop_files) &&
            mu_load_table(file, MU_TAG_CONDITIONS, sizeof(mu_wear_condition), ANY_NUMBER,
                          &loader->conditions) &&
-           mu_load_table(file, MU_TAG_STOCKS, sizeof(mu_stored_stock), ANY_NUMBER, &loader->stocks) &&
-           mu_load_table(file, MU_TAG_PATCHES, sizeof(mu_stored_patch), ANY_NUMBER, &loader->patches) &&
+           mu_load_table(file, MU_TAG_SOURCE_MESHES, sizeof(mu_stored_source_mesh), ANY_NUMBER,
+                         &loader->source_meshes) &&
+           mu_load_table(file, MU_TAG_TRIANGLE_RANGES, sizeof(mu_stored_triangle_range), ANY_NUMBER,
+                         &loader->triangle_ranges) &&
            mu_load_table(file, MU_TAG_TINTS, 1, ANY_NUMBER, &loader->tints) &&
            mu_load_table(file, MU_TAG_TUCKS, sizeof(mu_tuck), ANY_NUMBER, &loader->tucks);
 }
@@ -87,7 +74,7 @@ static void point_at_tables(const catalogue_loader *loader) {
         .parts = loader->parts.items,
         .parameters = loader->parameters.items,
         .choices = loader->choices.items,
-        .places = loader->places.items,
+        .slots = loader->slots.items,
         .filters = loader->filters.items,
         .items = loader->items.items,
         .visuals = loader->visuals.items,
@@ -95,8 +82,8 @@ static void point_at_tables(const catalogue_loader *loader) {
         .props = loader->props.items,
         .prop_files = loader->prop_files.items,
         .conditions = loader->conditions.items,
-        .stocks = loader->stocks.items,
-        .patches = loader->patches.items,
+        .source_meshes = loader->source_meshes.items,
+        .triangle_ranges = loader->triangle_ranges.items,
         .tints = loader->tints.items,
         .tucks = loader->tucks.items,
     };
@@ -146,7 +133,7 @@ static bool check_parameters(catalogue_loader *loader) {
 }
 
 static bool is_filter_sound(const catalogue_loader *loader, uint32_t filter) {
-    return mu_load_within(filter, loader->places.count, loader->filters.count);
+    return mu_load_within(filter, loader->slots.count, loader->filters.count);
 }
 
 static bool check_effects(catalogue_loader *loader) {
@@ -179,9 +166,9 @@ static bool check_effects(catalogue_loader *loader) {
 
 static bool check_items(catalogue_loader *loader) {
     const mu_wardrobe_asset *catalogue = loader->catalogue;
-    for (size_t i = 0; i < loader->places.count; i++) {
-        if (!mu_load_name(&loader->file, catalogue->places[i].container) ||
-            !mu_load_name(&loader->file, catalogue->places[i].slot)) {
+    for (size_t i = 0; i < loader->slots.count; i++) {
+        if (!mu_load_name(&loader->file, catalogue->slots[i].container) ||
+            !mu_load_name(&loader->file, catalogue->slots[i].slot)) {
             return mu_load_damaged(&loader->file, "slot", i);
         }
     }
@@ -205,13 +192,14 @@ static bool are_tucks_sound(const catalogue_loader *loader, mu_stored_range tuck
     return sound;
 }
 
-static bool is_stock_sound(const catalogue_loader *loader, const mu_stored_stock *stock,
+static bool is_stock_sound(const catalogue_loader *loader, const mu_stored_source_mesh *stock,
                            const muster_mesh *mesh) {
     const mu_wardrobe_asset *catalogue = loader->catalogue;
-    bool sound = is_within(stock->patches, &loader->patches) && stock->patches.count <= mesh->index_count / 3;
+    bool sound = is_within(stock->triangle_ranges, &loader->triangle_ranges) &&
+                 stock->triangle_ranges.count <= mesh->index_count / 3;
     uint64_t triangle_count = 0;
-    for (uint32_t i = 0; sound && i < stock->patches.count; i++) {
-        const mu_stored_patch *patch = &catalogue->patches[stock->patches.first + i];
+    for (uint32_t i = 0; sound && i < stock->triangle_ranges.count; i++) {
+        const mu_stored_triangle_range *patch = &catalogue->triangle_ranges[stock->triangle_ranges.first + i];
         triangle_count += patch->triangle_count;
         sound = patch->condition < loader->conditions.count;
     }
@@ -235,9 +223,9 @@ static bool check_stocks(catalogue_loader *loader) {
     size_t stock = 0;
     for (uint32_t index = 0; index < catalogue->asset->info.level_count; index++) {
         const mu_asset_level *level = &catalogue->asset->levels[index];
-        for (uint32_t i = 0; i < level->reserve_count; i++, stock++) {
-            if (stock >= loader->stocks.count ||
-                !is_stock_sound(loader, &catalogue->stocks[stock],
+        for (uint32_t i = 0; i < level->source_mesh_count; i++, stock++) {
+            if (stock >= loader->source_meshes.count ||
+                !is_stock_sound(loader, &catalogue->source_meshes[stock],
                                 &level->meshes[level->info.mesh_count + i])) {
                 return mu_load_damaged(&loader->file, "wardrobe mesh", stock);
             }
@@ -261,12 +249,12 @@ static void index_names(mu_wardrobe_asset *catalogue) {
     for (uint32_t i = 0; i < catalogue->item_names.count; i++) {
         catalogue->item_names.items[i] = (mu_named){mu_hash_name(text + catalogue->items[i].name), i};
     }
-    for (uint32_t i = 0; i < catalogue->place_names.count; i++) {
-        const mu_stored_place *place = &catalogue->places[i];
-        catalogue->place_names.items[i] =
+    for (uint32_t i = 0; i < catalogue->slot_names.count; i++) {
+        const mu_stored_slot *place = &catalogue->slots[i];
+        catalogue->slot_names.items[i] =
             (mu_named){mu_hash_place(text + place->container, text + place->slot), i};
     }
-    mu_name_index *indices[] = {&catalogue->parameter_names, &catalogue->item_names, &catalogue->place_names};
+    mu_name_index *indices[] = {&catalogue->parameter_names, &catalogue->item_names, &catalogue->slot_names};
     for (size_t i = 0; i < MU_COUNT(indices); i++) {
         qsort(indices[i]->items, indices[i]->count, sizeof(mu_named), compare_named);
     }
@@ -291,7 +279,7 @@ bool mu_wardrobe_asset_load(mu_wardrobe_asset *catalogue, mu_arena *arena, const
     point_at_tables(&loader);
     catalogue->always_worn = MU_NEW(arena, uint32_t, catalogue->part_words);
     catalogue->parameter_names = make_index(arena, &loader.parameters);
-    catalogue->place_names = make_index(arena, &loader.places);
+    catalogue->slot_names = make_index(arena, &loader.slots);
     catalogue->item_names = make_index(arena, &loader.items);
     if (!mu_arena_ok(arena, error) || !check_parameters(&loader) || !check_effects(&loader) ||
         !check_items(&loader) || !check_stocks(&loader)) {

@@ -3,7 +3,7 @@
 #define MU_RUNTIME_OUTFIT_WARDROBE_ASSET_H
 
 #include "runtime/asset/load.h"
-#include "runtime/outfit/stored.h"
+#include "runtime/asset/wardrobe_format.h"
 
 // A look's key says all that its mesh depends on: a bit for each part that is worn, and then each
 // float parameter's value.
@@ -36,7 +36,7 @@ typedef struct mu_wardrobe_asset {
     const mu_text_offset *parts;
     const mu_stored_parameter *parameters;
     const uint32_t *choices;
-    const mu_stored_place *places;
+    const mu_stored_slot *slots;
     const uint8_t *filters;
     const mu_stored_item *items;
     const mu_stored_visual *visuals;
@@ -44,20 +44,15 @@ typedef struct mu_wardrobe_asset {
     const mu_stored_prop *props;
     const uint8_t *prop_files;
     const mu_wear_condition *conditions;
-    const mu_stored_stock *stocks;
-    const mu_stored_patch *patches;
+    const mu_stored_source_mesh *source_meshes;
+    const mu_stored_triangle_range *triangle_ranges;
     const uint8_t *tints;
     const mu_tuck *tucks;
     uint32_t *always_worn; // the bits of the parts that no parameter names
     mu_name_index parameter_names;
-    mu_name_index place_names;
+    mu_name_index slot_names;
     mu_name_index item_names;
 } mu_wardrobe_asset;
-
-bool mu_asset_has_wardrobe(const muster_asset *asset);
-
-// 0 without a wardrobe. It needs no catalogue.
-uint32_t mu_asset_colour_count(const muster_asset *asset);
 
 bool mu_wardrobe_asset_load(mu_wardrobe_asset *catalogue, mu_arena *arena, const muster_asset *asset,
                             muster_error *error);

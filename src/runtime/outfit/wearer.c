@@ -98,7 +98,7 @@ static bool dress(mu_outfits *outfits, mu_wearer *wearer) {
     bool done = mu_tailor_expect_change(outfits, wearer);
     for (size_t i = 0; i < wearer->belongings.count; i++) {
         mu_belonging *belonging = &wearer->belongings.items[i];
-        belonging->place = mu_name_index_find(&catalogue->place_names, belonging->place_name);
+        belonging->place = mu_name_index_find(&catalogue->slot_names, belonging->place_name);
         belonging->item = belonging->place == MUSTER_NONE
                               ? MUSTER_NONE
                               : mu_name_index_find(&catalogue->item_names, belonging->item_name);
@@ -153,7 +153,7 @@ static bool look_up(muster_world *world, const mu_wardrobe_asset *catalogue, con
     }
     *found =
         (mu_belonging){mu_hash_place(container, slot), item ? mu_hash_name(item) : 0, .item = MUSTER_NONE};
-    found->place = mu_name_index_find(&catalogue->place_names, found->place_name);
+    found->place = mu_name_index_find(&catalogue->slot_names, found->place_name);
     if (found->place == MUSTER_NONE) {
         return REFUSE(world, "the wardrobe has no slot '%s' in a container '%s'; add it to \"containers\"",
                       slot, container);

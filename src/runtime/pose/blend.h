@@ -2,8 +2,8 @@
 #ifndef MU_RUNTIME_POSE_BLEND_H
 #define MU_RUNTIME_POSE_BLEND_H
 
-#include "runtime/controller/animator.h"
-#include "runtime/pose/cursor.h"
+#include "runtime/clip/cursor.h"
+#include "runtime/pose/clip_mix.h"
 
 typedef struct mu_blend {
     const muster_asset *asset;

@@ -3,7 +3,7 @@
 #define MU_RUNTIME_POSE_KERNEL_H
 
 #include "base/cpu.h"
-#include "runtime/controller/animator.h"
+#include "runtime/pose/clip_mix.h"
 #include "runtime/pose/plan.h"
 
 #define MU_GROUP 8 // characters

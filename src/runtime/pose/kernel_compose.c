@@ -1,7 +1,7 @@
 // Walks down the skeleton and writes palettes. Each run of entries is staged, and its streaming stores
 // are spread over the next run's arithmetic, so that memory and the vector units work side by side.
+#include "base/simd/simd.h"
 #include "runtime/pose/kernel.h"
-#include "runtime/pose/lanes.h"
 
 #define QUADS 4
 #define RUN_ROWS (3 * MU_PALETTE_RUN)
@@ -103,7 +103,7 @@ MU_INLINE void stage_row(stage *run, size_t index, const mu_lanes *row) {
     mu_f8 b = mu_f8_load(row[1].lane);
     mu_f8 c = mu_f8_load(row[2].lane);
     mu_f8 d = mu_f8_load(row[3].lane);
-    mu_transpose_halves(&a, &b, &c, &d);
+    mu_quads_transpose(&a, &b, &c, &d);
     mu_f8_store(run->rows[0][index].lane, a);
     mu_f8_store(run->rows[1][index].lane, b);
     mu_f8_store(run->rows[2][index].lane, c);
@@ -111,8 +111,8 @@ MU_INLINE void stage_row(stage *run, size_t index, const mu_lanes *row) {
 }
 
 MU_INLINE void stream_line(float *line, const mu_lanes *rows, int half) {
-    mu_stream_halves(line, rows[0].lane + 4 * half, rows[1].lane + 4 * half);
-    mu_stream_halves(line + 8, rows[2].lane + 4 * half, rows[3].lane + 4 * half);
+    mu_quads_stream(line, rows[0].lane + 4 * half, rows[1].lane + 4 * half);
+    mu_quads_stream(line + 8, rows[2].lane + 4 * half, rows[3].lane + 4 * half);
 }
 
 MU_INLINE void stream_character(mu_matrix *palette, const mu_lanes *rows, int half) {

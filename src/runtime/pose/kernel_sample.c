@@ -1,14 +1,20 @@
 // Samples and blends each track of a plan into the locals.
-#include "runtime/pose/cursor.h"
+#include "base/simd/simd.h"
+#include "runtime/clip/cursor.h"
 #include "runtime/pose/kernel.h"
-#include "runtime/pose/lanes.h"
 
-#define QUADS 4 // half-vectors that make up eight lanes
+#define QUADS 4              // vectors that hold a quad of each of eight lanes
+#define KEY_WEIGHT_ONE 16384 // the largest power of two in an int16_t
+
+// For two lanes, as mu_quads_mix_int16() takes them.
+typedef struct key_weights {
+    int16_t values[16];
+} key_weights;
 
 // One clip of each character's mix. Its weight at a joint is `weights + mask * mask_weights`.
 typedef struct layer {
     mu_cursor cursors[MU_GROUP];
-    mu_key_weights key_weights[QUADS];
+    key_weights key_weights[QUADS];
     mu_lanes weights;
     mu_lanes mask_weights;
     bool one_clip; // every lane has the same, so a track has one place for all
@@ -25,8 +31,8 @@ typedef struct quat8 {
 } quat8;
 
 static void set_key_weights(layer *clips, uint32_t lane) {
-    int16_t later = (int16_t)(uint32_t)(clips->cursors[lane].fraction * MU_KEY_WEIGHT_ONE + 0.5F);
-    const int16_t pair[2] = {(int16_t)(MU_KEY_WEIGHT_ONE - later), later};
+    int16_t later = (int16_t)(uint32_t)(clips->cursors[lane].fraction * KEY_WEIGHT_ONE + 0.5F);
+    const int16_t pair[2] = {(int16_t)(KEY_WEIGHT_ONE - later), later};
     int16_t *half = clips->key_weights[lane % QUADS].values + lane / QUADS * 8;
     for (int i = 0; i < 4; i++) {
         memcpy(half + 2 * i, pair, sizeof pair);
@@ -57,15 +63,22 @@ MU_INLINE mu_f8 weight_at(const layer *clips, const mu_plan_track *track) {
                       mu_f8_load(clips->weights.lane));
 }
 
+MU_INLINE mu_f8 mix_keys(const mu_rotation_key *low_before, const mu_rotation_key *low_after,
+                         const mu_rotation_key *high_before, const mu_rotation_key *high_after,
+                         const key_weights *weights) {
+    return mu_quads_mix_int16((const int16_t *)low_before, (const int16_t *)low_after,
+                              (const int16_t *)high_before, (const int16_t *)high_after, weights->values);
+}
+
 MU_INLINE mu_f8 mix_any_quad(const layer *clips, uint32_t track, int quad) {
     const mu_rotation_key *low_before, *low_after, *high_before, *high_after;
     mu_cursor_rotations(&clips->cursors[quad], track, &low_before, &low_after);
     mu_cursor_rotations(&clips->cursors[quad + QUADS], track, &high_before, &high_after);
-    return mu_mix_keys(low_before, low_after, high_before, high_after, &clips->key_weights[quad]);
+    return mix_keys(low_before, low_after, high_before, high_after, &clips->key_weights[quad]);
 }
 
 MU_INLINE quat8 transposed(quat8 quads) {
-    mu_transpose_halves(&quads.x, &quads.y, &quads.z, &quads.w);
+    mu_quads_transpose(&quads.x, &quads.y, &quads.z, &quads.w);
     return quads;
 }
 
@@ -96,17 +109,17 @@ MU_INLINE mu_f8 mix_shared_quad(const layer *clips, const shared_keys *keys, siz
                                 int quad) {
     const mu_rotation_key *low = keys->frames[quad];
     const mu_rotation_key *high = keys->frames[quad + QUADS];
-    return mu_mix_keys(low + before, low + after, high + before, high + after, &clips->key_weights[quad]);
+    return mix_keys(low + before, low + after, high + before, high + after, &clips->key_weights[quad]);
 }
 
 MU_INLINE quat8 sample_shared_rotation(const layer *clips, const shared_keys *keys, uint32_t track) {
     size_t place = keys->places[track];
-    if (place < MU_PLACE_MOVES) {
+    if (place < MU_KEY_ANIMATED) {
         const mu_rotation_key *key = keys->constants + place;
-        mu_f8 constant = mu_mix_keys(key, key, key, key, &clips->key_weights[0]);
+        mu_f8 constant = mix_keys(key, key, key, key, &clips->key_weights[0]);
         return transposed((quat8){constant, constant, constant, constant});
     }
-    size_t before = place - MU_PLACE_MOVES;
+    size_t before = place - MU_KEY_ANIMATED;
     size_t after = before + keys->step;
     return transposed((quat8){
         mix_shared_quad(clips, keys, before, after, 0), mix_shared_quad(clips, keys, before, after, 1),
@@ -187,20 +200,20 @@ MU_INLINE mu_f8 mix_vector_quad(const layer *clips, uint32_t track, int quad, mu
     const float *low_before, *low_after, *high_before, *high_after;
     mu_cursor_floats(&clips->cursors[quad], track, &low_before, &low_after);
     mu_cursor_floats(&clips->cursors[quad + QUADS], track, &high_before, &high_after);
-    mu_f8 before = mu_load_halves(low_before, high_before);
-    return mu_f8_madd(mu_f8_sub(mu_load_halves(low_after, high_after), before), fraction, before);
+    mu_f8 before = mu_quads_load(low_before, high_before);
+    return mu_f8_madd(mu_f8_sub(mu_quads_load(low_after, high_after), before), fraction, before);
 }
 
 MU_INLINE mu_v8 sample_vector(const layer *clips, uint32_t track, const mu_f8 *fractions) {
     uint32_t place = clips->cursors[0].places[track];
-    if (clips->one_clip && !(place & MU_PLACE_MOVES)) {
+    if (clips->one_clip && !(place & MU_KEY_ANIMATED)) {
         const float *constant = clips->cursors[0].floats[0] + place;
         return mu_v8_splat(constant[0], constant[1], constant[2]);
     }
     mu_v8 v = {mix_vector_quad(clips, track, 0, fractions[0]), mix_vector_quad(clips, track, 1, fractions[1]),
                mix_vector_quad(clips, track, 2, fractions[2])};
     mu_f8 last = mix_vector_quad(clips, track, 3, fractions[3]);
-    mu_transpose_halves(&v.x, &v.y, &v.z, &last);
+    mu_quads_transpose(&v.x, &v.y, &v.z, &last);
     return v;
 }
 
@@ -211,7 +224,7 @@ static void sample_vectors(const layer *clips, const mu_pose_plan *plan, mu_lane
     }
     mu_f8 all = mu_f8_load(by_lane.lane);
     mu_f8 fractions[QUADS] = {all, all, all, all};
-    mu_transpose_halves(&fractions[0], &fractions[1], &fractions[2], &fractions[3]);
+    mu_quads_transpose(&fractions[0], &fractions[1], &fractions[2], &fractions[3]);
     for (uint32_t i = 0; i < plan->vector_count; i++) {
         const mu_plan_track *track = &plan->vectors[i];
         float *local = (float *)&locals[track->local];

@@ -11,8 +11,8 @@ void muster_skinner_options_init(muster_skinner_options *options, size_t size) {
 
 typedef struct block_bones {
     uint32_t count; // at least 1
-    uint16_t entries[MU_SKIN_BLOCK * MU_MAX_INFLUENCES];
-    mu_skin_lanes weights[MU_SKIN_BLOCK * MU_MAX_INFLUENCES];
+    uint16_t entries[MU_SKIN_BLOCK * MU_MAX_BAKED_INFLUENCES];
+    mu_skin_lanes weights[MU_SKIN_BLOCK * MU_MAX_BAKED_INFLUENCES];
 } block_bones;
 
 static void find_block_bones(const muster_mesh *mesh, uint32_t block, block_bones *found) {
@@ -160,7 +160,7 @@ static bool lay_out(muster_skinner *skinner, const muster_mesh *mesh, muster_err
 
 muster_skinner *muster_skinner_create(const muster_mesh *mesh, const muster_skinner_options *given,
                                       muster_error *error) {
-    if (!mesh || mesh->influence_count > MU_MAX_INFLUENCES || mesh->vertex_count > INT32_MAX) {
+    if (!mesh || mesh->influence_count > MU_MAX_BAKED_INFLUENCES || mesh->vertex_count > INT32_MAX) {
         mu_error_set(error, MUSTER_ERROR_ARGUMENT,
                      "a skinner needs a mesh, from muster_asset_mesh() or a batch");
         return NULL;

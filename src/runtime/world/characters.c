@@ -297,7 +297,7 @@ bool muster_get_state(const muster_world *world, muster_character character, mus
     muster_character_state found = {
         .user_id = mu_identity_at(world, character.index)->user_id,
         .level = body->level,
-        .hidden = body->flags & MU_HIDDEN,
+        .hidden = body->flags & MU_CHARACTER_HIDDEN,
         .evaluated = body->flags & MU_EVALUATED,
         .interval = mu_interval_of(world, kind, body),
         .views = body->views,
@@ -328,7 +328,7 @@ bool mu_character_repose(muster_world *world, muster_character character) {
 mu_character_frame mu_character_get_frame(const muster_world *world, muster_character character) {
     const mu_character *body = mu_character_at(world, character.index);
     return (mu_character_frame){
-        .drawn = (body->flags & (MU_DRAWN | MU_HIDDEN)) == MU_DRAWN,
+        .drawn = (body->flags & (MU_DRAWN | MU_CHARACTER_HIDDEN)) == MU_DRAWN,
         .pose_changed = body->flags & MU_POSED,
         .continuous = body->flags & MU_CONTINUOUS,
         .level = body->level,

@@ -1,4 +1,4 @@
-#include "runtime/pose/lanes.h"
+#include "base/simd/simd.h"
 #include "runtime/world/cull.h"
 
 #include <float.h>
@@ -18,14 +18,13 @@ _Static_assert(offsetof(mu_character, radius) == offsetof(mu_character, transfor
                "one row");
 
 MU_INLINE mu_f8 load_quad(const void *const *records, size_t offset, int quad) {
-    return mu_load_halves((const void *)((const char *)records[quad] + offset),
-                          (const void *)((const char *)records[quad + 4] + offset));
+    return mu_quads_load((const char *)records[quad] + offset, (const char *)records[quad + 4] + offset);
 }
 
 MU_INLINE row8 load_row(const void *const *records, size_t offset) {
     row8 row = {{load_quad(records, offset, 0), load_quad(records, offset, 1), load_quad(records, offset, 2)},
                 load_quad(records, offset, 3)};
-    mu_transpose_halves(&row.xyz.x, &row.xyz.y, &row.xyz.z, &row.w);
+    mu_quads_transpose(&row.xyz.x, &row.xyz.y, &row.xyz.z, &row.w);
     return row;
 }
 

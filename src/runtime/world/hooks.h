@@ -6,6 +6,7 @@
 #include "base/tasks.h"
 #include "base/thread.h"
 #include "muster/frame.h"
+#include "runtime/controller/animator.h"
 #include "runtime/pose/blend.h"
 
 const muster_allocator *mu_world_allocator(const muster_world *world);

@@ -79,7 +79,7 @@ void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t beg
         }
         muster_instance instance;
         describe_body(world, index, &instance);
-        if (!(body->flags & MU_HIDDEN)) {
+        if (!(body->flags & MU_CHARACTER_HIDDEN)) {
             emit(world, slice->tallies + mu_tally_index(world, body->look, body->level), body->views,
                  mu_rows_load(&instance.transform), mu_rows_load(&instance.previous_transform), &instance);
         }

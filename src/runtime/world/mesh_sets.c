@@ -1,5 +1,4 @@
 // The meshes that characters show: a kind's own, a module's in their place, and overlays on either.
-#include "runtime/outfit/wardrobe_asset.h"
 #include "runtime/world/items.h"
 
 #define MOST_LOOKS (UINT16_MAX + 1U)

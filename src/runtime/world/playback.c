@@ -12,12 +12,12 @@ typedef struct event_sink {
     bool failed;
 } event_sink;
 
-static void hear(void *context, const mu_signal *signal) {
+static void hear(void *context, const mu_animation_event *signal) {
     static const muster_event_type types[] = {
-        [MU_SIGNAL_MARKER] = MUSTER_EVENT_CLIP,
-        [MU_SIGNAL_LOOPED] = MUSTER_EVENT_LOOPED,
-        [MU_SIGNAL_FINISHED] = MUSTER_EVENT_FINISHED,
-        [MU_SIGNAL_ENTERED] = MUSTER_EVENT_STATE,
+        [MU_ANIMATION_MARKER] = MUSTER_EVENT_CLIP,
+        [MU_ANIMATION_LOOPED] = MUSTER_EVENT_LOOPED,
+        [MU_ANIMATION_FINISHED] = MUSTER_EVENT_FINISHED,
+        [MU_ANIMATION_ENTERED] = MUSTER_EVENT_STATE,
     };
     event_sink *sink = context;
     muster_event event = {
@@ -50,7 +50,7 @@ bool mu_character_advance(const muster_world *world, uint32_t index, mu_arena *a
     size_t event_count = events->count;
     mu_animator before = *animator;
     mu_root_motion motion = mu_animator_advance(animator, &mu_mesh_set_of(world, body)->asset->controller,
-                                                seconds, &(mu_listener){hear, &sink});
+                                                seconds, &(mu_event_listener){hear, &sink});
     if (sink.failed) {
         *animator = before;
         events->count = event_count;

@@ -12,7 +12,7 @@
 enum mu_character_flag {
     MU_ALIVE = 1 << 0,
     MU_UNSURVEYED = 1 << 1, // it has no level or band yet
-    MU_HIDDEN = 1 << 2,
+    MU_CHARACTER_HIDDEN = 1 << 2,
     MU_MOVED = 1 << 3,      // since the last frame, so the previous transform is in use
     MU_TELEPORTED = 1 << 4, // since the last frame; or anything else after which nothing may blur
     MU_STALE = 1 << 5,      // the palette does not show the committed pose

@@ -1,6 +1,6 @@
 // The first pass over the characters: what sees each, its level and band, and whether its time moves
 // on. It may run twice in a frame, and then takes in what the host changed between.
-#include "runtime/pose/lanes.h"
+#include "base/simd/simd.h"
 #include "runtime/world/items.h"
 
 #include <string.h>
@@ -43,7 +43,7 @@ static inline void classify(const muster_world *world, const group *eight, int l
     mu_character *body = &eight->bodies[lane];
     uint32_t flags = body->flags;
     int32_t level_count = (int32_t)eight->kinds[lane]->asset->info.level_count;
-    int32_t old = flags & MU_HIDDEN ? level_count : body->level;
+    int32_t old = flags & MU_CHARACTER_HIDDEN ? level_count : body->level;
     int32_t level = keep_within(old, seen->finest.lane[lane], seen->coarsest.lane[lane]);
     if (body->forced_level != MUSTER_AUTOMATIC) {
         level = body->forced_level == MUSTER_HIDDEN ? level_count : body->forced_level;
@@ -51,8 +51,8 @@ static inline void classify(const muster_world *world, const group *eight, int l
     int32_t views =
         flags & MU_OVERRIDDEN ? (1 << mu_batch_view_count(world)) - 1 : (int32_t)seen->views.lane[lane];
     bool hidden = level == level_count;
-    flags &= ~(uint32_t)(MU_HIDDEN | MU_TO_DRAW);
-    flags |= hidden ? MU_HIDDEN : 0;
+    flags &= ~(uint32_t)(MU_CHARACTER_HIDDEN | MU_TO_DRAW);
+    flags |= hidden ? MU_CHARACTER_HIDDEN : 0;
     flags |= views && (!hidden || flags & MU_MANUAL_ITEMS) ? MU_TO_DRAW : 0;
 
     body->flags = flags;
@@ -145,11 +145,11 @@ static void tally_items(const muster_world *world, mu_slice *slice, const mu_cha
 // A character outside the views keeps its slots for its return; a hidden one gives them up.
 static void count_work(const muster_world *world, mu_slice *slice, const mu_character *body, uint32_t index) {
     bool has_slots = body->palette != MUSTER_NONE;
-    bool resized = has_slots && body->flags & MU_HIDDEN;
+    bool resized = has_slots && body->flags & MU_CHARACTER_HIDDEN;
     if (body->flags & MU_TO_DRAW) {
         resized = !has_slots || body->palette_level != body->level;
         slice->posed_count += resized || body->flags & MU_STALE;
-        tally(world, slice, body->look, body->level, body->flags & MU_HIDDEN ? 0 : body->views);
+        tally(world, slice, body->look, body->level, body->flags & MU_CHARACTER_HIDDEN ? 0 : body->views);
         tally_items(world, slice, body);
     }
     if (resized && !MU_LIST_PUSH(&slice->arena, &slice->resized, index)) {

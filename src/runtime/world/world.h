@@ -224,7 +224,7 @@ static inline uint32_t mu_morph_offset(uint32_t slot, const mu_mesh_set_level *s
 }
 
 static inline int32_t mu_public_level(const mu_character *body) {
-    return body->flags & MU_HIDDEN ? MUSTER_HIDDEN : body->level;
+    return body->flags & MU_CHARACTER_HIDDEN ? MUSTER_HIDDEN : body->level;
 }
 
 static inline uint32_t mu_interval_of(const muster_world *world, const mu_kind *kind,

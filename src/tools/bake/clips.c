@@ -138,13 +138,13 @@ static void place_tracks(clip_writer *writer, mu_file_clip *clip) {
             writer->tracks.items[*track_slot(baker, driver->channel->target, driver->owner)].moves = true;
         }
     }
-    clip->first_place = (uint32_t)baker->places.count;
+    clip->first_key_offset = (uint32_t)baker->places.count;
     for (size_t i = 0; i < writer->tracks.count; i++) {
         const track *placed = &writer->tracks.items[i];
         mu_key_block *block = placed->target == MU_ROTATION ? &clip->rotations : &clip->floats;
         uint32_t *end = placed->moves ? &block->frame_width : &block->constant_count;
         (void)MU_LIST_PUSH(baker->arena, &baker->places,
-                           (uint16_t)(*end | (placed->moves ? MU_PLACE_MOVES : 0)));
+                           (uint16_t)(*end | (placed->moves ? MU_KEY_ANIMATED : 0)));
         *end += placed->target == MU_TRANSLATION || placed->target == MU_SCALE ? 3 : 1;
     }
 }

@@ -2,7 +2,7 @@
 #ifndef MU_TOOLS_BAKE_CONTROLLER_DRAFT_H
 #define MU_TOOLS_BAKE_CONTROLLER_DRAFT_H
 
-#include "runtime/controller/controller.h"
+#include "runtime/asset/controller.h"
 #include "tools/model/model.h"
 #include "tools/support/config_json.h"
 
@@ -23,7 +23,7 @@ typedef struct mu_controller_draft {
     MU_LIST(mu_marker) markers;
     MU_LIST(mu_root_motion) root_keys;
     MU_LIST(mu_parameter) parameters;
-    MU_LIST(mu_layer) layers;
+    MU_LIST(mu_controller_layer) layers;
     MU_LIST(mu_state) states;
     MU_LIST(mu_blend_point) points;
     MU_LIST(mu_transition) transitions;

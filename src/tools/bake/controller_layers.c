@@ -7,7 +7,7 @@
 typedef struct layer_reader {
     mu_controller_draft *draft;
     const mu_config *file;
-    mu_layer layer;
+    mu_controller_layer layer;
     mu_names states; // of this layer
     float fade;      // for transitions that give none
 } layer_reader;
@@ -281,7 +281,7 @@ static bool read_states(layer_reader *reader, const json_t *value, json_t *state
 
 // The first state listed would be the natural default, but an editor that sorts keys would change it.
 static bool read_start(layer_reader *reader, const json_t *value) {
-    mu_layer *layer = &reader->layer;
+    mu_controller_layer *layer = &reader->layer;
     const mu_state *states = &reader->draft->states.items[layer->first_state];
     uint32_t start = 0;
     uint32_t loop_count = 0;
@@ -303,8 +303,8 @@ static bool read_layer(mu_controller_draft *draft, const mu_config *file, const 
     static const char *const keys[] = {"name", "states", "transitions",      "start", "fade",
                                        "mask", "weight", "weight_parameter", NULL};
     layer_reader reader = {.draft = draft, .file = file, .fade = DEFAULT_FADE};
-    mu_layer *layer = &reader.layer;
-    *layer = (mu_layer){
+    mu_controller_layer *layer = &reader.layer;
+    *layer = (mu_controller_layer){
         .first_state = (uint32_t)draft->states.count, .weight = 1, .weight_parameter = MU_NO_INDEX};
     const char *layer_name = "";
     json_t *states = NULL;

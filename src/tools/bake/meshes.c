@@ -140,7 +140,7 @@ static uint32_t count_influences(const mesh_writer *writer) {
     uint32_t count = 1;
     for (size_t i = 0; !writer->placements && i < primitive->vertex_count; i++) {
         const float *weights = &primitive->weights[i * primitive->influence_count];
-        while (count < MU_MIN(primitive->influence_count, MU_MAX_INFLUENCES) && weights[count] > 0) {
+        while (count < MU_MIN(primitive->influence_count, MU_MAX_BAKED_INFLUENCES) && weights[count] > 0) {
             count *= 2;
         }
     }
@@ -184,7 +184,7 @@ static void write_influences(mesh_writer *writer) {
         const mu_model *model = writer->baker->model;
         mu_warn(writer->baker->job,
                 "%s: cutting '%s' to %d influences took up to %.0f%% of a vertex's weight", model->path,
-                model->meshes.items[writer->section->part.mesh].name, MU_MAX_INFLUENCES,
+                model->meshes.items[writer->section->part.mesh].name, MU_MAX_BAKED_INFLUENCES,
                 100 * (1 - (double)least_kept));
     }
     mesh->entries = mu_baker_add_data(writer->baker, entries, count * sizeof *entries);
@@ -307,7 +307,7 @@ static bool write_level(mu_baker *baker, uint32_t index) {
                               bone_entries, bone_placements, NULL,  {0}};
         done = write_mesh(&writer);
         written->mesh_count += section->part_index < level->drawn_parts;
-        written->reserve_count += section->part_index >= level->drawn_parts;
+        written->source_mesh_count += section->part_index >= level->drawn_parts;
         mu_arena_clear(&scratch);
     }
     return done;

@@ -63,9 +63,9 @@ static bool number_morph(mu_baker *baker, const mu_morph_source *found, float re
             return true;
         }
     }
-    if (baker->morphs.count == MU_MAX_MORPHS) {
+    if (baker->morphs.count == MU_MAX_BAKED_MORPHS) {
         return MU_BAKE_FAIL(baker, MUSTER_ERROR_LIMIT, "there are over %d morphs; export fewer",
-                            MU_MAX_MORPHS);
+                            MU_MAX_BAKED_MORPHS);
     }
     numbers[found->index] = (uint32_t)baker->morphs.count;
     mu_file_morph morph = {mu_baker_add_text(baker, found->name), rest_weight, MUSTER_NONE};

@@ -2,7 +2,7 @@
 #ifndef MU_TOOLS_BAKE_ROOT_MOTION_H
 #define MU_TOOLS_BAKE_ROOT_MOTION_H
 
-#include "runtime/controller/controller.h"
+#include "runtime/asset/controller.h"
 #include "tools/model/model.h"
 
 typedef struct mu_root_path {

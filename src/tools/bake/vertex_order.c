@@ -15,7 +15,7 @@ typedef struct sorter {
 } sorter;
 
 typedef struct ranked_vertex {
-    uint16_t bones[MU_MAX_INFLUENCES]; // descending, and then zeros; each is one more than its entry
+    uint16_t bones[MU_MAX_BAKED_INFLUENCES]; // descending, and then zeros; each is one more than its entry
     uint32_t vertex;
 } ranked_vertex;
 
@@ -43,7 +43,7 @@ static ranked_vertex rank(const sorter *work, uint32_t vertex) {
 static int compare_ranked(const void *left, const void *right) {
     const ranked_vertex *a = left;
     const ranked_vertex *b = right;
-    for (int i = 0; i < MU_MAX_INFLUENCES; i++) {
+    for (int i = 0; i < MU_MAX_BAKED_INFLUENCES; i++) {
         if (a->bones[i] != b->bones[i]) {
             return a->bones[i] < b->bones[i] ? -1 : 1;
         }
@@ -129,7 +129,8 @@ static mu_data_offset sort_mesh(sorter *work) {
     uint32_t *target_order = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
     work->sources = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
     work->places = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
-    work->spare = mu_arena_allocate(&work->scratch, mesh->vertex_count, MU_MAX_INFLUENCES * sizeof(float));
+    work->spare =
+        mu_arena_allocate(&work->scratch, mesh->vertex_count, MU_MAX_BAKED_INFLUENCES * sizeof(float));
     if (work->scratch.failed || !choose_order(work, ranked)) {
         return MUSTER_NONE;
     }

@@ -84,7 +84,7 @@ bool mu_baker_write(mu_baker *baker, mu_arena *arena, mu_bytes *file) {
         LIST_SECTION(MU_TAG_MORPHS, baker->morphs),
         LIST_SECTION(MU_TAG_SOCKETS, baker->sockets),
         LIST_SECTION(MU_TAG_CLIPS, baker->clips),
-        LIST_SECTION(MU_TAG_PLACES, baker->places),
+        LIST_SECTION(MU_TAG_KEY_OFFSETS, baker->places),
         LIST_SECTION(MU_TAG_ROTATION_KEYS, baker->rotation_keys),
         LIST_SECTION(MU_TAG_FLOAT_KEYS, baker->float_keys),
         section_of(MU_TAG_CONTROLLER, baker->controller.data, baker->controller.size),

@@ -175,11 +175,11 @@ static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, m
 static bool add_section(baking *work) {
     mu_garment_fit *wrapping = work->wrapping;
     const mu_rest_shape *body = &wrapping->body.rest;
-    mu_wrap_header header = {.body =
-                                 mu_body_sign(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
-                             .body_size = wrapping->body.size,
-                             .flat = wrapping->options.plain,
-                             .morph_count = wrapping->own_morph_count};
+    mu_wrap_header header = {
+        .body = mu_body_signature_of(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
+        .body_size = wrapping->body.size,
+        .flat = wrapping->options.plain,
+        .morph_count = wrapping->own_morph_count};
     mu_buffer section = mu_buffer_make(&wrapping->arena);
     mu_buffer_append(&section, NULL, sizeof header);
     mu_buffer_append(&section, work->baker.levels[0].morphs[0] + wrapping->body_morphs.count,

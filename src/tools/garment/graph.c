@@ -107,9 +107,9 @@ mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_tie *tie, int32_t pose)
     if (pose == MU_NONE) {
         return mu_tie_rest_frame(tie, &cloth->body->rest, false);
     }
-    mu_vec3 positions[MU_TIE_SLOTS];
-    mu_vec3 normals[MU_TIE_SLOTS];
-    for (uint32_t slot = 0; slot < MU_TIE_SLOTS; slot++) {
+    mu_vec3 positions[MU_BINDING_SLOTS];
+    mu_vec3 normals[MU_BINDING_SLOTS];
+    for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
         const mu_track *track = cloth->tracks[tie->vertices[slot]];
         positions[slot] = track->positions[pose];
         normals[slot] = track->normals[pose];

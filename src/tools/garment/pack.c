@@ -3,8 +3,8 @@
 typedef struct packing {
     const mu_rest_shape *body;
     const mu_pack_source *source;
-    mu_tie_block *blocks;
-    mu_tie_morph *morphs;
+    mu_binding_block *blocks;
+    mu_binding_morph *morphs;
     uint32_t block_count;
     // For a body too large for 16 bits.
     MU_LIST(uint32_t) map;
@@ -12,15 +12,15 @@ typedef struct packing {
     uint32_t map_start;
 } packing;
 
-static void set_lane(float parts[3][MU_TIE_BLOCK], uint32_t lane, mu_vec3 value) {
+static void set_lane(float parts[3][MU_BINDING_BLOCK], uint32_t lane, mu_vec3 value) {
     parts[0][lane] = value.x;
     parts[1][lane] = value.y;
     parts[2][lane] = value.z;
 }
 
 // Of the eight nearest codes, the best by direction and by length, since the kernel does not normalise.
-static void pack_direction(int8_t parts[3][MU_TIE_BLOCK], uint32_t lane, mu_vec3 direction) {
-    mu_vec3 exact = mu_scale(mu_normalize(direction), MU_TIE_UNIT);
+static void pack_direction(int8_t parts[3][MU_BINDING_BLOCK], uint32_t lane, mu_vec3 direction) {
+    mu_vec3 exact = mu_scale(mu_normalize(direction), MU_BINDING_UNIT);
     float least = INFINITY;
     for (int corner = 0; corner < 8; corner++) {
         mu_vec3 code =
@@ -29,20 +29,20 @@ static void pack_direction(int8_t parts[3][MU_TIE_BLOCK], uint32_t lane, mu_vec3
         float error = mu_distance(code, exact) + fabsf(mu_length(code) - mu_length(exact));
         if (error < least) {
             least = error;
-            parts[0][lane] = (int8_t)mu_clamp(code.x, -MU_TIE_UNIT, MU_TIE_UNIT);
-            parts[1][lane] = (int8_t)mu_clamp(code.y, -MU_TIE_UNIT, MU_TIE_UNIT);
-            parts[2][lane] = (int8_t)mu_clamp(code.z, -MU_TIE_UNIT, MU_TIE_UNIT);
+            parts[0][lane] = (int8_t)mu_clamp(code.x, -MU_BINDING_UNIT, MU_BINDING_UNIT);
+            parts[1][lane] = (int8_t)mu_clamp(code.y, -MU_BINDING_UNIT, MU_BINDING_UNIT);
+            parts[2][lane] = (int8_t)mu_clamp(code.z, -MU_BINDING_UNIT, MU_BINDING_UNIT);
         }
     }
 }
 
-static void pack_offsets(mu_tie_block *block, float offsets[3][MU_TIE_BLOCK]) {
+static void pack_offsets(mu_binding_block *block, float offsets[3][MU_BINDING_BLOCK]) {
     float largest = 1e-9F;
-    for (uint32_t i = 0; i < 3 * MU_TIE_BLOCK; i++) {
+    for (uint32_t i = 0; i < 3 * MU_BINDING_BLOCK; i++) {
         largest = MU_MAX(largest, fabsf(offsets[i % 3][i / 3]));
     }
     block->offset_unit = largest / INT16_MAX;
-    for (uint32_t i = 0; i < 3 * MU_TIE_BLOCK; i++) {
+    for (uint32_t i = 0; i < 3 * MU_BINDING_BLOCK; i++) {
         block->offsets[i % 3][i / 3] = (int16_t)lroundf(offsets[i % 3][i / 3] / block->offset_unit);
     }
 }
@@ -58,9 +58,9 @@ static uint16_t name_vertex(packing *work, uint32_t vertex) {
     return (uint16_t)(work->map_ends[vertex] - 1 - work->map_start);
 }
 
-static void pack_tie(packing *work, mu_tie_block *block, uint32_t lane, const mu_tie *tie) {
+static void pack_tie(packing *work, mu_binding_block *block, uint32_t lane, const mu_tie *tie) {
     block->slot_count = MU_MAX(block->slot_count, tie->count);
-    for (uint32_t slot = 0; slot < MU_TIE_SLOTS; slot++) {
+    for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
         block->vertices[slot][lane] = name_vertex(work, tie->vertices[slot]);
         block->weights[slot][lane] = tie->weights[slot];
         block->touches_end |= tie->vertices[slot] + 1 == work->body->surface.vertex_count;
@@ -71,7 +71,7 @@ static void pack_morphs(packing *work, uint32_t index, uint32_t lane, uint32_t v
                         const mu_matrix *frame) {
     for (size_t i = 0; i < work->source->morph_count; i++) {
         const mu_morph *morph = &work->source->morphs[i];
-        mu_tie_morph *packed = &work->morphs[i * work->block_count + index];
+        mu_binding_morph *packed = &work->morphs[i * work->block_count + index];
         if (morph->positions) {
             set_lane(packed->offsets, lane, mu_frame_local(frame, morph->positions[vertex]));
         }
@@ -83,14 +83,14 @@ static void pack_morphs(packing *work, uint32_t index, uint32_t lane, uint32_t v
 
 static void pack_block(packing *work, uint32_t index) {
     const mu_pack_source *source = work->source;
-    mu_tie_block *block = &work->blocks[index];
-    float offsets[3][MU_TIE_BLOCK];
-    if (work->map.count - work->map_start > MU_TIE_WINDOW - MU_TIE_SLOTS * MU_TIE_BLOCK) {
+    mu_binding_block *block = &work->blocks[index];
+    float offsets[3][MU_BINDING_BLOCK];
+    if (work->map.count - work->map_start > MU_BINDING_WINDOW - MU_BINDING_SLOTS * MU_BINDING_BLOCK) {
         work->map_start = (uint32_t)work->map.count;
     }
     block->map_start = work->map_start;
-    for (uint32_t lane = 0; lane < MU_TIE_BLOCK; lane++) {
-        uint32_t vertex = MU_MIN(index * MU_TIE_BLOCK + lane, source->vertex_count - 1);
+    for (uint32_t lane = 0; lane < MU_BINDING_BLOCK; lane++) {
+        uint32_t vertex = MU_MIN(index * MU_BINDING_BLOCK + lane, source->vertex_count - 1);
         mu_matrix frame = mu_tie_rest_frame(&source->ties[vertex], work->body, source->flat);
         pack_tie(work, block, lane, &source->ties[vertex]);
         set_lane(offsets, lane, mu_frame_offset(&frame, source->positions[vertex]));
@@ -113,11 +113,12 @@ bool mu_binding_pack(muster_job *job, mu_arena *arena, const mu_rest_shape *body
                             .morph_count = source->morph_count,
                             .flat = source->flat};
     packing work = {.body = body, .source = source, .block_count = mu_binding_block_count(binding)};
-    work.blocks = MU_NEW(arena, mu_tie_block, work.block_count);
-    work.morphs = MU_NEW(arena, mu_tie_morph, (size_t)work.block_count * source->morph_count);
-    if (binding->body_vertex_count > MU_TIE_WINDOW) {
+    work.blocks = MU_NEW(arena, mu_binding_block, work.block_count);
+    work.morphs = MU_NEW(arena, mu_binding_morph, (size_t)work.block_count * source->morph_count);
+    if (binding->body_vertex_count > MU_BINDING_WINDOW) {
         work.map_ends = MU_NEW(arena, uint32_t, binding->body_vertex_count);
-        (void)MU_LIST_RESERVE(arena, &work.map, (size_t)work.block_count * MU_TIE_BLOCK * MU_TIE_SLOTS);
+        (void)MU_LIST_RESERVE(arena, &work.map,
+                              (size_t)work.block_count * MU_BINDING_BLOCK * MU_BINDING_SLOTS);
     }
     if (!mu_job_check(job, arena)) {
         return false;

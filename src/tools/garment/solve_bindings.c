@@ -179,8 +179,8 @@ static void solve(workbench *bench, float height) {
     }
     // Every slot costs time in each frame, so it must earn its place.
     float slack = SLOT_WORTH * bench->cloth->body->size * sqrtf(MU_BIND_POSES);
-    float best = sqrtf(mu_weight_problem_solve(&bench->problem, MU_TIE_SLOTS, bench->weights));
-    for (uint32_t slots = 3; slots <= MU_TIE_SLOTS; slots++) {
+    float best = sqrtf(mu_weight_problem_solve(&bench->problem, MU_BINDING_SLOTS, bench->weights));
+    for (uint32_t slots = 3; slots <= MU_BINDING_SLOTS; slots++) {
         if (sqrtf(mu_weight_problem_solve(&bench->problem, slots, bench->weights)) <= best + slack) {
             break;
         }
@@ -189,8 +189,8 @@ static void solve(workbench *bench, float height) {
 
 // The pool's members with a weight, and others to make up three.
 static mu_tie tie_from_pool(const workbench *bench) {
-    uint32_t vertices[MU_TIE_SLOTS];
-    float weights[MU_TIE_SLOTS];
+    uint32_t vertices[MU_BINDING_SLOTS];
+    float weights[MU_BINDING_SLOTS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < bench->problem.count; i++) {
         if (bench->weights[i] > 0) {

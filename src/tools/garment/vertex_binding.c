@@ -4,13 +4,13 @@ mu_tie mu_tie_make(const uint32_t *vertices, const float *weights, uint32_t coun
     mu_tie tie = {.count = (uint8_t)count};
     float sum = 0;
     long given = 0;
-    for (uint32_t slot = 0; slot < MU_TIE_SLOTS; slot++) {
+    for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
         tie.vertices[slot] = vertices[slot < count ? slot : 0];
     }
     // Rounding the running sum keeps the total exact.
     for (uint32_t slot = 0; slot < count; slot++) {
         sum += MU_MAX(weights[slot], 0);
-        long due = slot + 1 < count ? lroundf(MU_MIN(sum, 1) * MU_TIE_WEIGHT_SUM) : MU_TIE_WEIGHT_SUM;
+        long due = slot + 1 < count ? lroundf(MU_MIN(sum, 1) * MU_BINDING_WEIGHT_SUM) : MU_BINDING_WEIGHT_SUM;
         tie.weights[slot] = (uint8_t)(due - given);
         given = due;
     }
@@ -30,9 +30,9 @@ mu_matrix mu_tie_frame(const mu_tie *tie, const mu_vec3 *positions, const mu_vec
 }
 
 mu_matrix mu_tie_rest_frame(const mu_tie *tie, const mu_rest_shape *body, bool flat) {
-    mu_vec3 positions[MU_TIE_SLOTS];
-    mu_vec3 normals[MU_TIE_SLOTS];
-    for (uint32_t slot = 0; slot < MU_TIE_SLOTS; slot++) {
+    mu_vec3 positions[MU_BINDING_SLOTS];
+    mu_vec3 normals[MU_BINDING_SLOTS];
+    for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
         positions[slot] = body->positions[tie->vertices[slot]];
         normals[slot] = body->normals[tie->vertices[slot]];
     }

@@ -7,16 +7,16 @@
 
 // As in runtime/garment/binding.h. Slots past `count` repeat the first, with no weight.
 typedef struct mu_tie {
-    uint32_t vertices[MU_TIE_SLOTS];
-    uint8_t weights[MU_TIE_SLOTS];
+    uint32_t vertices[MU_BINDING_SLOTS];
+    uint8_t weights[MU_BINDING_SLOTS];
     uint8_t count; // 3 or more
 } mu_tie;
 
 static inline float mu_tie_weight(const mu_tie *tie, uint32_t slot) {
-    return (float)tie->weights[slot] / MU_TIE_WEIGHT_SUM;
+    return (float)tie->weights[slot] / MU_BINDING_WEIGHT_SUM;
 }
 
-// Rounds weights that sum to one. `count` is from 3 to MU_TIE_SLOTS.
+// Rounds weights that sum to one. `count` is from 3 to MU_BINDING_SLOTS.
 mu_tie mu_tie_make(const uint32_t *vertices, const float *weights, uint32_t count);
 
 // The frame as the kernel finds it, given a position and a normal for each slot.

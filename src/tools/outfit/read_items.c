@@ -14,9 +14,9 @@ static bool add_place(const mu_wardrobe_reader *reader, const json_t *where, con
             return MU_CONFIG_FAIL(reader->file, where, "the slot '%s' is listed twice; remove one", slot);
         }
     }
-    if (wardrobe->places.count == MU_MAX_WARDROBE_PLACES) {
+    if (wardrobe->places.count == MU_MAX_WARDROBE_SLOTS) {
         return MU_CONFIG_FAIL(reader->file, where, "a wardrobe holds at most %d slots in all; use fewer",
-                              MU_MAX_WARDROBE_PLACES);
+                              MU_MAX_WARDROBE_SLOTS);
     }
     mu_wardrobe_place place = {slot, (uint32_t)wardrobe->containers.count - 1};
     container->place_count++;
@@ -30,7 +30,7 @@ static bool read_container(const mu_wardrobe_reader *reader, const json_t *conta
     json_t *slots = json_object_get(containers, name);
     bool numbered = json_is_number(slots);
     uint32_t count = (uint32_t)mu_reader_count(slots);
-    if (numbered ? !mu_reader_whole_number(reader, containers, name, 1, MU_MAX_WARDROBE_PLACES, &count)
+    if (numbered ? !mu_reader_whole_number(reader, containers, name, 1, MU_MAX_WARDROBE_SLOTS, &count)
                  : !mu_config_strings(reader->file, containers, name, &slots)) {
         return false;
     }

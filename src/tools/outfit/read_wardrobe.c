@@ -378,8 +378,8 @@ static bool read_root(const mu_config *file, mu_wardrobe *wardrobe) {
     }
     wardrobe->parts.items[MU_BODY].origin = mu_reader_origin(&reader, json_object_get(root, "body"));
     return mu_reader_path(&reader, root, "controller", &wardrobe->controller) && read_levels(&reader) &&
-           mu_reader_whole_number(&reader, root, "atlas_size", SMALLEST_ATLAS_SIDE, MU_MAX_IMAGE_SIDE / 2,
-                                  &wardrobe->atlas_side) &&
+           mu_reader_whole_number(&reader, root, "atlas_size", SMALLEST_ATLAS_SIDE,
+                                  MU_MAX_BAKED_IMAGE_SIDE / 2, &wardrobe->atlas_side) &&
            read_parts(&reader) && read_parameters(&reader) && mu_reader_items(&reader);
 }
 

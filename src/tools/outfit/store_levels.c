@@ -76,13 +76,14 @@ static mu_stored_range store_tucks(storer *store, const mu_merged_level *rack, c
 static bool add_stock(storer *store, const mu_merged_level *rack, const ranked_triangle *ranked,
                       uint32_t count, mu_primitive *primitive) {
     uint32_t *triangles = MU_NEW(store->arena, uint32_t, count);
-    mu_stored_stock stock = {.patches.first = (uint32_t)(store->patches.size / sizeof(mu_stored_patch))};
+    mu_stored_source_mesh stock = {.triangle_ranges.first =
+                                       (uint32_t)(store->patches.size / sizeof(mu_stored_triangle_range))};
     for (uint32_t i = 0, first = 0; triangles && i < count; i++) {
         triangles[i] = ranked[i].triangle;
         if (i + 1 == count || ranked[i + 1].condition != ranked[i].condition) {
-            mu_buffer_append(&store->patches, &(mu_stored_patch){ranked[i].condition, i + 1 - first},
-                             sizeof(mu_stored_patch));
-            stock.patches.count++;
+            mu_buffer_append(&store->patches, &(mu_stored_triangle_range){ranked[i].condition, i + 1 - first},
+                             sizeof(mu_stored_triangle_range));
+            stock.triangle_ranges.count++;
             first = i + 1;
         }
     }
@@ -143,7 +144,7 @@ static muster_baked *bake(storer *store, mu_fitted_wardrobe *closet, const muste
         return NULL;
     }
     for (uint32_t level = 0; level < baker.level_count; level++) {
-        baker.file_levels[level].reserve_count =
+        baker.file_levels[level].source_mesh_count =
             baker.levels[level].surface.section_count - baker.file_levels[level].mesh_count;
     }
     mu_buffer conditions = mu_buffer_make(store->arena);
@@ -151,8 +152,8 @@ static muster_baked *bake(storer *store, mu_fitted_wardrobe *closet, const muste
                      closet->conditions.count * sizeof(mu_wear_condition));
     bool done = mu_store_catalogue(&baker, closet) &&
                 mu_store_section(&baker, MU_TAG_CONDITIONS, &conditions) &&
-                mu_store_section(&baker, MU_TAG_STOCKS, &store->stocks) &&
-                mu_store_section(&baker, MU_TAG_PATCHES, &store->patches) &&
+                mu_store_section(&baker, MU_TAG_SOURCE_MESHES, &store->stocks) &&
+                mu_store_section(&baker, MU_TAG_TRIANGLE_RANGES, &store->patches) &&
                 mu_store_section(&baker, MU_TAG_TINTS, &store->tints) &&
                 mu_store_section(&baker, MU_TAG_TUCKS, &store->tucks);
     return done ? mu_baker_finish(&baker) : NULL;

@@ -176,7 +176,7 @@ static void store_names(cataloguer *store) {
     }
     for (size_t i = 0; i < wardrobe->places.count; i++) {
         const mu_wardrobe_place *place = &wardrobe->places.items[i];
-        mu_stored_place stored;
+        mu_stored_slot stored;
         stored.container = mu_baker_add_text(baker, wardrobe->containers.items[place->container].name);
         stored.slot = mu_baker_add_text(baker, place->slot);
         APPEND(&store->places, stored);

@@ -1,8 +1,8 @@
-// Putting a closet into a .muster file. runtime/outfit/stored.h describes the sections.
+// Putting a closet into a .muster file. runtime/asset/wardrobe_format.h describes the sections.
 #ifndef MU_TOOLS_OUTFIT_STORING_H
 #define MU_TOOLS_OUTFIT_STORING_H
 
-#include "runtime/outfit/stored.h"
+#include "runtime/asset/wardrobe_format.h"
 #include "tools/bake/bake.h"
 #include "tools/outfit/fitting.h"
 

@@ -3,7 +3,7 @@
 #ifndef MU_TOOLS_OUTFIT_WARDROBE_H
 #define MU_TOOLS_OUTFIT_WARDROBE_H
 
-#include "runtime/outfit/wardrobe_types.h"
+#include "runtime/asset/wardrobe_format.h"
 #include "tools/model/model.h"
 #include "tools/support/platform.h"
 

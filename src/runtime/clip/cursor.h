@@ -1,6 +1,6 @@
 // Finding a moment of a clip among its keys.
-#ifndef MU_RUNTIME_POSE_CURSOR_H
-#define MU_RUNTIME_POSE_CURSOR_H
+#ifndef MU_RUNTIME_CLIP_CURSOR_H
+#define MU_RUNTIME_CLIP_CURSOR_H
 
 #include "runtime/asset/asset.h"
 
@@ -31,7 +31,7 @@ static inline void mu_cursor_seek(mu_cursor *cursor, const muster_asset *asset, 
         const float *times = asset->float_keys + clip->first_time;
         frame = mu_find_frame(times, clip->frame_count, seconds, &cursor->fraction);
     }
-    cursor->places = asset->places + clip->first_place;
+    cursor->places = asset->places + clip->first_key_offset;
     cursor->rotations[0] = asset->rotation_keys + clip->rotations.first;
     cursor->rotations[1] =
         cursor->rotations[0] + clip->rotations.constant_count + (size_t)frame * clip->rotations.frame_width;
@@ -48,16 +48,16 @@ static inline void mu_cursor_seek(mu_cursor *cursor, const muster_asset *asset, 
 static inline void mu_cursor_rotations(const mu_cursor *cursor, uint32_t track,
                                        const mu_rotation_key **before, const mu_rotation_key **after) {
     uint32_t place = cursor->places[track];
-    uint32_t moves = place / MU_PLACE_MOVES;
-    *before = cursor->rotations[moves] + place % MU_PLACE_MOVES;
+    uint32_t moves = place / MU_KEY_ANIMATED;
+    *before = cursor->rotations[moves] + place % MU_KEY_ANIMATED;
     *after = *before + cursor->rotation_steps[moves];
 }
 
 static inline void mu_cursor_floats(const mu_cursor *cursor, uint32_t track, const float **before,
                                     const float **after) {
     uint32_t place = cursor->places[track];
-    uint32_t moves = place / MU_PLACE_MOVES;
-    *before = cursor->floats[moves] + place % MU_PLACE_MOVES;
+    uint32_t moves = place / MU_KEY_ANIMATED;
+    *before = cursor->floats[moves] + place % MU_KEY_ANIMATED;
     *after = *before + cursor->float_steps[moves];
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/controller/controller.h"
+#include "runtime/asset/controller.h"
 
 #include <math.h>
 
@@ -100,11 +100,12 @@ static bool parameters_are_sound(const mu_controller *controller) {
     return sound;
 }
 
-static bool layer_has_state(const mu_layer *layer, uint32_t state) {
+static bool layer_has_state(const mu_controller_layer *layer, uint32_t state) {
     return state >= layer->first_state && state - layer->first_state < layer->state_count;
 }
 
-static bool state_is_sound(const mu_controller *controller, const mu_layer *layer, const mu_state *state) {
+static bool state_is_sound(const mu_controller *controller, const mu_controller_layer *layer,
+                           const mu_state *state) {
     const mu_controller_header *header = &controller->header;
     bool sound = state->name < header->text_size && is_within(state->speed, 0, MU_MAX_SPEED) &&
                  range_fits(state->first_point, state->point_count, header->point_count) &&
@@ -127,7 +128,7 @@ static bool state_is_sound(const mu_controller *controller, const mu_layer *laye
     return sound;
 }
 
-static bool layer_is_sound(const mu_controller *controller, const mu_layer *layer) {
+static bool layer_is_sound(const mu_controller *controller, const mu_controller_layer *layer) {
     const mu_controller_header *header = &controller->header;
     bool sound = layer->name < header->text_size && is_within(layer->weight, 0, 1) &&
                  range_fits(layer->first_state, layer->state_count, header->state_count) &&

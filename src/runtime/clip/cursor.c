@@ -1,4 +1,4 @@
-#include "runtime/pose/cursor.h"
+#include "runtime/clip/cursor.h"
 
 uint32_t mu_find_frame(const float *times, uint32_t frame_count, float seconds, float *fraction) {
     uint32_t frame = 0;

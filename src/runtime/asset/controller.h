@@ -2,8 +2,8 @@
 // state machine. An asset without a controller has the clips alone, and no layers.
 //
 // The section is the header and then each array of mu_controller, in that order and unpadded.
-#ifndef MU_RUNTIME_CONTROLLER_CONTROLLER_H
-#define MU_RUNTIME_CONTROLLER_CONTROLLER_H
+#ifndef MU_RUNTIME_ASSET_CONTROLLER_H
+#define MU_RUNTIME_ASSET_CONTROLLER_H
 
 #include "base/error.h"
 
@@ -65,14 +65,14 @@ typedef struct mu_parameter {
     float initial;
 } mu_parameter;
 
-typedef struct mu_layer {
+typedef struct mu_controller_layer {
     uint32_t name;
     uint32_t first_state;
     uint32_t state_count;
     uint32_t start;            // one of those states
     float weight;              // 0 to 1; the base layer's is 1
     uint32_t weight_parameter; // a float that scales the weight, or MU_NO_INDEX
-} mu_layer;
+} mu_controller_layer;
 
 typedef struct mu_state {
     uint32_t name;
@@ -121,7 +121,7 @@ typedef struct mu_controller {
     const mu_marker *markers;
     const mu_root_motion *root_keys; // from the clip's start
     const mu_parameter *parameters;
-    const mu_layer *layers;
+    const mu_controller_layer *layers;
     const mu_state *states;
     const mu_blend_point *points;
     const mu_transition *transitions;
