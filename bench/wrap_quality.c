@@ -37,9 +37,9 @@ static mu_model *load_reference(muster_job *job, const mu_model *body, const cha
     return loaded;
 }
 
-static void print_row(const char *path, const mu_garment_fit *wrapping, const mu_wrap_quality *quality) {
-    const mu_binding *binding = &wrapping->bound.binding;
-    printf("%-26s %5.2f %5.1f ", mu_path_name(path), wrapping->binding_seconds,
+static void print_row(const char *path, const mu_garment_fit *fit, const mu_garment_quality *quality) {
+    const mu_binding *binding = &fit->binding.packed;
+    printf("%-26s %5.2f %5.1f ", mu_path_name(path), fit->binding_seconds,
            (double)mu_binding_bytes(binding) / binding->vertex_count);
     const mu_form_quality *forms[] = {&quality->forms[MU_FORM_PLAIN], &quality->forms[MU_FORM_LIVE],
                                       &quality->forms[MU_FORM_FITTED]};
@@ -57,15 +57,15 @@ static bool measure(muster_job *job, const mu_model *body, const char *path) {
         return false;
     }
     mu_model *reference = load_reference(job, body, path);
-    mu_quality_request request = {every_frame(&job->arena, body), 2, reference};
-    mu_garment_fit wrapping;
-    mu_wrap_quality quality;
-    bool ok = mu_garment_fit_init(job, body, garment, NULL, &wrapping) &&
-              mu_wrap_measure(&wrapping, &request, &quality);
+    mu_garment_quality_request request = {every_frame(&job->arena, body), 2, reference};
+    mu_garment_fit fit;
+    mu_garment_quality quality;
+    bool ok =
+        mu_garment_fit_init(job, body, garment, NULL, &fit) && mu_garment_measure(&fit, &request, &quality);
     if (ok) {
-        print_row(path, &wrapping, &quality);
+        print_row(path, &fit, &quality);
     }
-    mu_garment_fit_release(&wrapping);
+    mu_garment_fit_release(&fit);
     muster_model_destroy(reference);
     muster_model_destroy(garment);
     return ok;

@@ -11,9 +11,9 @@ typedef struct dressing {
     cli *call;
     const char *output;
     mu_wardrobe wardrobe;
-    MU_LIST(mu_placed) placed;
+    MU_LIST(mu_item_placement) placed;
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
-    mu_fitted_wardrobe closet;
+    mu_fitted_wardrobe fitted;
     mu_model *result;
 } dressing;
 
@@ -69,7 +69,7 @@ static bool place_items(dressing *run) {
     const char **lists = cli_values(call, "--wear", &count);
     for (size_t i = 0; i < count; i++) {
         for (char *list = mu_arena_string(&call->arena, lists[i]); list && list[0];) {
-            mu_placed placed;
+            mu_item_placement placed;
             if (!mu_wardrobe_place_item(call->job, &run->wardrobe, take_item(&list), run->placed.items,
                                         run->placed.count, &placed)) {
                 return false;
@@ -77,7 +77,7 @@ static bool place_items(dressing *run) {
             (void)MU_LIST_PUSH(&call->arena, &run->placed, placed);
         }
     }
-    mu_wardrobe_work_out_look(&run->wardrobe, run->placed.items, run->placed.count, run->look);
+    mu_wardrobe_resolve_look(&run->wardrobe, run->placed.items, run->placed.count, run->look);
     return mu_job_check(call->job, &call->arena);
 }
 
@@ -94,12 +94,12 @@ static bool dress(dressing *run) {
     run->wardrobe.levels.count = 0;
     muster_load_options load;
     if (!add_parts(run) || !place_items(run) || !cli_load_options(call, &load) ||
-        !mu_wardrobe_load(call->job, &run->wardrobe, &load, &run->closet)) {
+        !mu_fitted_wardrobe_load(call->job, &run->wardrobe, &load, &run->fitted)) {
         return false;
     }
-    run->result = mu_wardrobe_wear(call->job, &run->closet, run->look);
+    run->result = mu_wardrobe_dress(call->job, &run->fitted, run->look);
     return run->result &&
-           mu_wardrobe_attach_visuals(call->job, &run->closet, run->placed.items, run->placed.count,
+           mu_wardrobe_attach_visuals(call->job, &run->fitted, run->placed.items, run->placed.count,
                                       &run->result) &&
            muster_model_save(call->job, run->result, run->output);
 }
@@ -115,7 +115,7 @@ static level_figures count_level(const dressing *run, uint32_t index) {
     const mu_level *level = &run->result->levels[index];
     level_figures figures = {mu_level_triangle_count(run->result, level),
                              mu_level_vertex_count(run->result, level), 0,
-                             mu_wardrobe_count_hidden(&run->closet, run->look, index)};
+                             mu_wardrobe_count_hidden(&run->fitted, run->look, index)};
     for (size_t i = 0; i < level->parts.count; i++) {
         figures.draws += run->result->meshes.items[level->parts.items[i].mesh].primitive_count;
     }
@@ -124,7 +124,7 @@ static level_figures count_level(const dressing *run, uint32_t index) {
 
 static cli_status print_json(dressing *run) {
     cli *call = run->call;
-    const mu_fitted_wardrobe *closet = &run->closet;
+    const mu_fitted_wardrobe *fitted = &run->fitted;
     json_t *levels = json_array();
     for (uint32_t i = 0; i < run->result->level_count; i++) {
         level_figures figures = count_level(run, i);
@@ -134,17 +134,17 @@ static cli_status print_json(dressing *run) {
                                   "hidden_triangles", (json_int_t)figures.hidden));
     }
     json_t *separate = json_array();
-    for (size_t i = 0; i < closet->separate.count; i++) {
-        const mu_separate_section *section = &closet->separate.items[i];
+    for (size_t i = 0; i < fitted->separate.count; i++) {
+        const mu_separate_material *section = &fitted->separate.items[i];
         cli_json_append(&separate,
                         json_pack("{ssss}", "material", section->material, "reason", section->reason));
     }
-    json_t *atlas = closet->atlas_width == 0 ? json_null()
-                                             : json_pack("{sisi}", "width", (int)closet->atlas_width,
-                                                         "height", (int)closet->atlas_height);
+    json_t *atlas = fitted->atlas_width == 0 ? json_null()
+                                             : json_pack("{sisi}", "width", (int)fitted->atlas_width,
+                                                         "height", (int)fitted->atlas_height);
     return cli_print_json(call,
                           json_pack("{sosososiso so}", "file", cli_json_text(call, run->output), "levels",
-                                    levels, "atlas", atlas, "joints", (int)closet->skin.joint_count,
+                                    levels, "atlas", atlas, "joints", (int)fitted->skin.joint_count,
                                     "separate_materials", separate, "warnings", cli_json_warnings(call)));
 }
 
@@ -156,8 +156,8 @@ static cli_status print_table(dressing *run) {
         cli_print(call, "LOD%-2u %10zu %10zu %6zu %17zu", i, figures.triangles, figures.vertices,
                   figures.draws, figures.hidden);
     }
-    if (run->closet.atlas_width > 0) {
-        cli_print(call, "Atlas: %u x %u pixels", run->closet.atlas_width, run->closet.atlas_height);
+    if (run->fitted.atlas_width > 0) {
+        cli_print(call, "Atlas: %u x %u pixels", run->fitted.atlas_width, run->fitted.atlas_height);
     }
     cli_print(call, "Wrote %s", run->output);
     return CLI_DONE;
@@ -184,7 +184,7 @@ static cli_status run_command(cli *call) {
         status = call->json ? print_json(&run) : print_table(&run);
     }
     muster_model_destroy(run.result);
-    mu_wardrobe_clear(&run.closet);
+    mu_fitted_wardrobe_release(&run.fitted);
     mu_arena_clear(&run.wardrobe.arena);
     return status;
 }

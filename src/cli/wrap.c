@@ -17,31 +17,31 @@ static void print_form(cli *call, const char *name, const mu_form_quality *form)
     cli_print(call, "%-15s %13.1f mm %13.2f%%", name, 1000 * form->growth.value, 100 * form->poke_share);
 }
 
-static void print_figures(cli *call, const mu_garment_fit *wrapping, const mu_wrap_quality *quality) {
-    const mu_bound *bound = &wrapping->bound;
+static void print_figures(cli *call, const mu_garment_fit *fit, const mu_garment_quality *quality) {
+    const mu_level_binding *binding = &fit->binding;
     const mu_form_quality *fitted = &quality->forms[MU_FORM_FITTED];
     cli_print(call, "Bound %u vertices in %.2f s; %u were filled in from their neighbours",
-              bound->binding.vertex_count, wrapping->binding_seconds, bound->refused_count);
+              binding->packed.vertex_count, fit->binding_seconds, binding->rejected_count);
     cli_print(call, "Distance from the body: median %.1f mm, 95%% within %.1f mm, furthest %.1f mm",
               1000 * quality->distance_median, 1000 * quality->distance_p95, 1000 * quality->distance_max);
     cli_print(call, "%-15s %16s %14s", "In motion", "most edge growth", "poke-through");
     print_form(call, "Live binding", &quality->forms[MU_FORM_LIVE]);
     print_form(call, "Fitted weights", fitted);
-    if (!wrapping->options.plain) {
+    if (!fit->options.plain) {
         print_form(call, "Plain binding", &quality->forms[MU_FORM_PLAIN]);
     }
     cli_print(call, "With %u weights a vertex it is %.2f mm RMS from the live binding, and %.1f mm at most",
-              wrapping->options.influences, 1000 * fitted->reference_rms, 1000 * fitted->reference_max.value);
+              fit->options.influences, 1000 * fitted->reference_rms, 1000 * fitted->reference_max.value);
     if (quality->socket_node != MU_NONE) {
         cli_print(call, "If it is rigid, a socket on '%s' would serve better",
-                  wrapping->garment->nodes.items[quality->socket_node].name);
+                  fit->garment->nodes.items[quality->socket_node].name);
     }
 }
 
-static cli_status print_result(cli *call, const mu_garment_fit *wrapping, const mu_wrap_quality *quality,
+static cli_status print_result(cli *call, const mu_garment_fit *fit, const mu_garment_quality *quality,
                                const mu_outputs *outputs) {
     if (!call->json) {
-        print_figures(call, wrapping, quality);
+        print_figures(call, fit, quality);
         for (size_t i = 0; i < outputs->files.count; i++) {
             cli_print(call, "Wrote %s", outputs->files.items[i].path);
         }
@@ -51,8 +51,8 @@ static cli_status print_result(cli *call, const mu_garment_fit *wrapping, const 
     for (size_t i = 0; i < outputs->files.count; i++) {
         cli_json_append(&files, cli_json_text(call, outputs->files.items[i].path));
     }
-    json_t *result = mu_wrap_json(wrapping, quality);
-    json_t *more = json_pack("{sf so so}", "binding_seconds", round(1000 * wrapping->binding_seconds) / 1000,
+    json_t *result = mu_wrap_json(fit, quality);
+    json_t *more = json_pack("{sf so so}", "binding_seconds", round(1000 * fit->binding_seconds) / 1000,
                              "files", files, "warnings", cli_json_warnings(call));
     if (json_object_update_new(result, more) != 0) {
         json_decref(result);
@@ -61,20 +61,20 @@ static cli_status print_result(cli *call, const mu_garment_fit *wrapping, const 
     return cli_print_json(call, result);
 }
 
-static bool add_report(mu_garment_fit *wrapping, const mu_wrap_quality *quality, const char *path,
+static bool add_report(mu_garment_fit *fit, const mu_garment_quality *quality, const char *path,
                        mu_outputs *outputs) {
     int stem_length = (int)(strlen(path) - strlen(mu_path_extension(path)));
     const char *page_path = mu_arena_format(&outputs->arena, "%.*s.wrap.html", stem_length, path);
     mu_bytes html;
-    return mu_wrap_page(wrapping, quality, &outputs->arena, &html) &&
-           mu_outputs_add(wrapping->job, outputs, page_path, html);
+    return mu_wrap_page(fit, quality, &outputs->arena, &html) &&
+           mu_outputs_add(fit->job, outputs, page_path, html);
 }
 
-static bool add_garment(mu_garment_fit *wrapping, const char *path, mu_outputs *outputs) {
+static bool add_garment(mu_garment_fit *fit, const char *path, mu_outputs *outputs) {
     if (!mu_path_has_extension(path, ".muster")) {
-        return mu_model_encode(wrapping->job, wrapping->garment, path, outputs);
+        return mu_model_encode(fit->job, fit->garment, path, outputs);
     }
-    muster_baked *baked = mu_garment_fit_bake(wrapping);
+    muster_baked *baked = mu_garment_fit_bake(fit);
     if (!baked) {
         return false;
     }
@@ -82,22 +82,22 @@ static bool add_garment(mu_garment_fit *wrapping, const char *path, mu_outputs *
     const void *data = muster_baked_data(baked, &bytes.size);
     bytes.data = MU_COPY(&outputs->arena, uint8_t, data, bytes.size);
     muster_baked_destroy(baked);
-    return mu_outputs_add(wrapping->job, outputs, path, bytes);
+    return mu_outputs_add(fit->job, outputs, path, bytes);
 }
 
 static cli_status wrap(cli *call, const mu_model *body, const mu_model *garment,
                        const muster_bind_options *options, const char *path) {
-    mu_garment_fit wrapping;
-    mu_wrap_quality quality;
+    mu_garment_fit fit;
+    mu_garment_quality quality;
     mu_outputs outputs = mu_outputs_make(call->job);
-    bool ok = mu_garment_fit_init(call->job, body, garment, options, &wrapping);
-    mu_quality_request request = {wrapping.body.exercise.frames.measuring, POKE_INTERVAL, NULL};
-    ok = ok && mu_wrap_measure(&wrapping, &request, &quality) && add_garment(&wrapping, path, &outputs) &&
-         (cli_has(call, "--no-report") || add_report(&wrapping, &quality, path, &outputs)) &&
+    bool ok = mu_garment_fit_init(call->job, body, garment, options, &fit);
+    mu_garment_quality_request request = {fit.body.training.frames.measuring, POKE_INTERVAL, NULL};
+    ok = ok && mu_garment_measure(&fit, &request, &quality) && add_garment(&fit, path, &outputs) &&
+         (cli_has(call, "--no-report") || add_report(&fit, &quality, path, &outputs)) &&
          mu_outputs_commit(call->job, &outputs);
-    cli_status status = ok ? print_result(call, &wrapping, &quality, &outputs) : cli_fail(call);
+    cli_status status = ok ? print_result(call, &fit, &quality, &outputs) : cli_fail(call);
     mu_arena_clear(&outputs.arena);
-    mu_garment_fit_release(&wrapping);
+    mu_garment_fit_release(&fit);
     return status;
 }
 

@@ -6,12 +6,12 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
     mu_wardrobe wardrobe;
-    mu_fitted_wardrobe closet = {0};
+    mu_fitted_wardrobe fitted = {0};
     if (mu_wardrobe_parse(job, FUZZ_LINKED "wardrobe.json", fuzz_file(job, data, size), &wardrobe) &&
-        mu_wardrobe_load(job, &wardrobe, NULL, &closet)) {
-        fuzz_check_baked(job, mu_wardrobe_bake(job, &closet, NULL));
+        mu_fitted_wardrobe_load(job, &wardrobe, NULL, &fitted)) {
+        fuzz_check_baked(job, mu_wardrobe_bake(job, &fitted, NULL));
     }
-    mu_wardrobe_clear(&closet);
+    mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
     muster_job_destroy(job);
     return 0;

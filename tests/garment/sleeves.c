@@ -80,11 +80,11 @@ mu_vec3 *test_posed(muster_job *job, const mu_model *character, mu_moment moment
     return poser->positions;
 }
 
-mu_vec3 *test_live(const mu_garment_fit *wrapping, mu_moment moment) {
+mu_vec3 *test_live(const mu_garment_fit *fit, mu_moment moment) {
     mu_poser body = {0};
-    mu_vec3 *positions = MU_NEW(&wrapping->job->arena, mu_vec3, wrapping->bound.binding.vertex_count);
-    body.positions = test_posed(wrapping->job, wrapping->shaded_body, moment, &body.normals);
-    mu_bound_follow(wrapping->job, &wrapping->bound, &body, positions, NULL);
+    mu_vec3 *positions = MU_NEW(&fit->job->arena, mu_vec3, fit->binding.packed.vertex_count);
+    body.positions = test_posed(fit->job, fit->body_model, moment, &body.normals);
+    mu_level_binding_follow(fit->job, &fit->binding, &body, positions, NULL);
     return positions;
 }
 

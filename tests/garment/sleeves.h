@@ -33,7 +33,7 @@ void test_add_swelling_clip(mu_model *character, const char *name);
 
 // These last as long as the job.
 mu_vec3 *test_posed(muster_job *job, const mu_model *character, mu_moment moment, mu_vec3 **normals);
-mu_vec3 *test_live(const mu_garment_fit *wrapping, mu_moment moment);
+mu_vec3 *test_live(const mu_garment_fit *fit, mu_moment moment);
 
 // A baked file and its asset. The first takes over `baked`.
 typedef struct test_baked {

@@ -24,7 +24,7 @@ static void bind_pair(muster_job *job, pair *both) {
     assert_done(job, mu_garment_fit_init(job, both->body, both->garment, NULL, &both->mended));
     assert_done(job, mu_garment_fit_init(job, both->body, both->garment, &options, &both->plain));
     both->rest = test_posed(job, both->garment, MU_REST, NULL);
-    both->count = both->mended.bound.binding.vertex_count;
+    both->count = both->mended.binding.packed.vertex_count;
 }
 
 static void release(pair *both) {
@@ -44,8 +44,8 @@ static float furthest(const mu_vec3 *a, const mu_vec3 *b, uint32_t begin, uint32
     return most;
 }
 
-static float most_growth(const mu_garment_fit *wrapping, const mu_vec3 *positions) {
-    const mu_rest_shape *rest = &wrapping->bound.rest;
+static float most_growth(const mu_garment_fit *fit, const mu_vec3 *positions) {
+    const mu_rest_shape *rest = &fit->binding.rest;
     float most = 0;
     for (size_t i = 0; i < 3 * (size_t)rest->surface.triangle_count; i++) {
         most = fmaxf(most, mu_edge_length(rest->surface.indices, positions, i) -
@@ -105,7 +105,7 @@ static void a_sleeve_near_the_ribs_follows_the_arm(void **state) {
         const mu_vec3 *moved = swung(*state, both.rest, both.count);
         assert_at_most(furthest(test_live(&both.mended, END), moved, 0, both.count), 1e-3);
         assert_true(furthest(test_live(&both.plain, END), moved, 0, both.count) > 0.5F);
-        assert_true(both.mended.bound.refused_count > 0);
+        assert_true(both.mended.binding.rejected_count > 0);
         release(&both);
     }
 }
@@ -139,7 +139,7 @@ static void a_lining_is_not_refused(void **state) {
     for (uint32_t i = 0; i < coat->vertex_count / 2; i++) {
         assert_at_most(mu_distance(bent[i], bent[(17 - i / 11) * 11 + i % 11]), 0.02);
     }
-    assert_at_most(both.mended.bound.refused_count, 22);
+    assert_at_most(both.mended.binding.rejected_count, 22);
     release(&both);
 }
 
@@ -292,9 +292,9 @@ static void the_thread_count_changes_nothing(void **state) {
     muster_job *alone = muster_job_create(&options, NULL);
     mu_garment_fit again;
     assert_done(alone, mu_garment_fit_init(alone, both.body, both.garment, NULL, &again));
-    assert_memory_equal(again.bound.binding.blocks, both.mended.bound.binding.blocks,
-                        mu_binding_bytes(&again.bound.binding));
-    assert_at_most(mu_binding_bytes(&again.bound.binding), 32 * both.count);
+    assert_memory_equal(again.binding.packed.blocks, both.mended.binding.packed.blocks,
+                        mu_binding_bytes(&again.binding.packed));
+    assert_at_most(mu_binding_bytes(&again.binding.packed), 32 * both.count);
     mu_garment_fit_release(&again);
     muster_job_destroy(alone);
     release(&both);
@@ -321,15 +321,15 @@ static void bad_requests_are_explained(void **state) {
 
 static bool wrap_and_bake(muster_job *job, void *context) {
     const pair *both = context;
-    mu_garment_fit wrapping;
-    mu_wrap_quality quality;
+    mu_garment_fit fit;
+    mu_garment_quality quality;
     mu_moment moment = END;
-    mu_quality_request request = {{&moment, 1}, 1, NULL};
-    bool ok = mu_garment_fit_init(job, both->body, both->garment, NULL, &wrapping) &&
-              mu_wrap_measure(&wrapping, &request, &quality);
-    muster_baked *baked = ok ? mu_garment_fit_bake(&wrapping) : NULL;
+    mu_garment_quality_request request = {{&moment, 1}, 1, NULL};
+    bool ok = mu_garment_fit_init(job, both->body, both->garment, NULL, &fit) &&
+              mu_garment_measure(&fit, &request, &quality);
+    muster_baked *baked = ok ? mu_garment_fit_bake(&fit) : NULL;
     muster_baked_destroy(baked);
-    mu_garment_fit_release(&wrapping);
+    mu_garment_fit_release(&fit);
     return baked != NULL;
 }
 

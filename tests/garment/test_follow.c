@@ -118,7 +118,7 @@ static mu_vec3 *random_vectors(mu_arena *arena, mu_random *random, uint32_t coun
     return vectors;
 }
 
-static mu_tie random_tie(mu_random *random, uint32_t body_count, bool at_end) {
+static mu_vertex_binding random_tie(mu_random *random, uint32_t body_count, bool at_end) {
     uint32_t vertices[MU_BINDING_SLOTS] = {0};
     float weights[MU_BINDING_SLOTS];
     uint32_t count = 3 + mu_random_below(random, 4);
@@ -127,7 +127,7 @@ static mu_tie random_tie(mu_random *random, uint32_t body_count, bool at_end) {
         weights[slot] = 1.0F / (float)count;
     }
     vertices[2] = at_end ? body_count - 1 : vertices[2];
-    return mu_tie_make(vertices, weights, count);
+    return mu_vertex_binding_make(vertices, weights, count);
 }
 
 // The larger body needs a map, and more than one window of it.
@@ -142,7 +142,7 @@ static void the_kernels_match_the_scalar_frame(void **state) {
         rest.positions = random_vectors(&job->arena, &random, body_count);
         rest.normals = random_vectors(&job->arena, &random, body_count);
         mu_rest_shape posed = {.positions = rest.normals, .normals = rest.positions};
-        mu_tie *ties = MU_NEW(&job->arena, mu_tie, count);
+        mu_vertex_binding *ties = MU_NEW(&job->arena, mu_vertex_binding, count);
         for (uint32_t i = 0; i < count; i++) {
             ties[i] = random_tie(&random, body_count, i % 100 == 0);
         }
@@ -158,8 +158,8 @@ static void the_kernels_match_the_scalar_frame(void **state) {
             mu_follow pass = mu_follow_packed(&binding, posed.positions, posed.normals, out, NULL);
             mu_follow_run(&pass, job->tasks, avx2);
             for (uint32_t i = 0; i < count; i++) {
-                mu_matrix before = mu_tie_rest_frame(&ties[i], &rest, false);
-                mu_matrix after = mu_tie_rest_frame(&ties[i], &posed, false);
+                mu_matrix before = mu_vertex_binding_mesh_frame(&ties[i], &rest, false);
+                mu_matrix after = mu_vertex_binding_mesh_frame(&ties[i], &posed, false);
                 assert_vec3_near(out[i], mu_matrix_point(&after, mu_frame_offset(&before, positions[i])),
                                  1e-4);
             }

@@ -222,7 +222,7 @@ static void a_coat_rides_on_the_shirt_and_its_own_morph(void **state) {
     assert_contains(muster_world_error(set->world)->message, "another body");
     muster_garment coat = muster_wear_over(set->world, shirt, set->kinds[COAT], MUSTER_GARMENT_LIVE);
     update(set, 0);
-    assert_sleeves_near(drawn(set, COAT), set->wrappings[COAT].bound.rest.positions, 2e-4F);
+    assert_sleeves_near(drawn(set, COAT), set->wrappings[COAT].binding.rest.positions, 2e-4F);
     uint32_t flare = muster_find(set->world, set->kinds[SHIRT], MUSTER_NAME_MORPH, "flare");
     assert_false(muster_set_garment_morph(set->world, shirt, 1 - flare, 1));
     assert_false(muster_set_garment_morph(set->world, shirt, flare, NAN));

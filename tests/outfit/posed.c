@@ -13,7 +13,7 @@ test_posed test_pose_level(muster_job *job, const mu_model *character, uint32_t 
 }
 
 test_posed test_pose_look(muster_job *job, const test_fitting *fitting, uint32_t level, mu_moment moment) {
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting->closet, fitting->look);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting->fitted, fitting->look);
     assert_done(job, dressed);
     test_posed result = test_pose_level(job, dressed, level, moment);
     muster_model_destroy(dressed);

@@ -17,14 +17,14 @@ typedef struct viewer {
 
 static bool is_drawn(void *context, uint32_t triangle) {
     const viewer *view = context;
-    return view->holds[view->dummy.rack->conditions[triangle]];
+    return view->holds[view->dummy.merged->conditions[triangle]];
 }
 
 // The body and what is worn, with nothing removed and no caps.
 static bool is_in_whole(void *context, uint32_t triangle) {
     const viewer *view = context;
     const mu_wear_condition *condition =
-        &view->dummy.closet->conditions.items[view->dummy.rack->conditions[triangle]];
+        &view->dummy.fitted->conditions.items[view->dummy.merged->conditions[triangle]];
     bool is_cap = condition->worn && condition->parent != 0;
     return !is_cap && view->worn[mu_dummy_part(&view->dummy, triangle)];
 }
@@ -86,24 +86,24 @@ static void look_from(viewer *before, viewer *after, mu_vec3 direction, uint32_t
     }
 }
 
-static void pose_viewer(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet, uint32_t level,
+static void pose_viewer(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitted, uint32_t level,
                         mu_moment moment, viewer *view) {
-    assert_done(job, mu_dummy_init(job, arena, closet, level, &view->dummy));
+    assert_done(job, mu_dummy_init(job, arena, fitted, level, &view->dummy));
     view->positions = MU_NEW(arena, mu_vec3, view->dummy.surface.vertex_count);
     mu_dummy_pose(&view->dummy, (mu_trial){moment, MU_NONE, 0}, view->positions);
     mu_resting posed = {.surface = view->dummy.surface, .positions = view->positions};
     assert_done(job, mu_resting_index(job, arena, &posed, &view->tree));
 }
 
-void test_look_at(muster_job *job, const mu_fitted_wardrobe *closet, const bool *worn, uint32_t level,
+void test_look_at(muster_job *job, const mu_fitted_wardrobe *fitted, const bool *worn, uint32_t level,
                   mu_moment moment, uint32_t side, test_sight *sight) {
     mu_arena arena = mu_job_arena(job);
-    mu_fitted_wardrobe as_modelled = *closet;
-    mu_fitted_wardrobe tucked = *closet;
-    tucked.racks[level] = mu_merged_level_tuck(&arena, &closet->racks[level], worn);
-    viewer before = {.worn = worn, .holds = MU_NEW(&arena, bool, closet->conditions.count)};
+    mu_fitted_wardrobe as_modelled = *fitted;
+    mu_fitted_wardrobe tucked = *fitted;
+    tucked.levels[level] = mu_merged_level_tuck(&arena, &fitted->levels[level], worn);
+    viewer before = {.worn = worn, .holds = MU_NEW(&arena, bool, fitted->conditions.count)};
     viewer after = before;
-    mu_wear_conditions_evaluate(closet->conditions.items, (uint32_t)closet->conditions.count, worn,
+    mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn,
                                 before.holds);
     pose_viewer(job, &arena, &as_modelled, level, moment, &before);
     pose_viewer(job, &arena, &tucked, level, moment, &after);

@@ -14,7 +14,7 @@ typedef struct test_sight {
 } test_sight;
 
 // Adds to `sight`, from several directions with `side` by `side` rays each.
-void test_look_at(muster_job *job, const mu_fitted_wardrobe *closet, const bool *worn, uint32_t level,
+void test_look_at(muster_job *job, const mu_fitted_wardrobe *fitted, const bool *worn, uint32_t level,
                   mu_moment moment, uint32_t side, test_sight *sight);
 
 #endif

@@ -49,7 +49,7 @@ int test_stage_create(void **state) {
     *state = stage;
     save_models(job);
     assert_done(job, test_fit(job, first_wardrobe, &stage->fitting));
-    stage->baked[0] = mu_wardrobe_bake(job, &stage->fitting.closet, NULL);
+    stage->baked[0] = mu_wardrobe_bake(job, &stage->fitting.fitted, NULL);
     assert_done(job, stage->baked[0]);
     test_write_json(job, "second.json", second_wardrobe);
     stage->baked[1] = muster_bake_wardrobe(job, "second.json", NULL, NULL);

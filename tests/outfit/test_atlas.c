@@ -97,7 +97,7 @@ static void every_map_goes_into_one_material(void **state) {
     assert_done(job, muster_model_save(job, sleeve, "sleeve.glb"));
     test_fitting fitting;
     assert_done(job, test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'sleeve.glb'}}", &fitting));
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
     assert_int_equal(dressed->materials.count, 1);
     assert_int_equal(dressed->images.count, 3);
     mu_pixels maps[] = {decode(job, dressed, slots[0]), decode(job, dressed, slots[1]),
@@ -131,7 +131,7 @@ static void pixel_art_stays_unfiltered(void **state) {
         test_fitting fitting;
         assert_done(job,
                     test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'sleeve.glb'}}", &fitting));
-        mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+        mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
         assert_int_equal(dressed->textures.count, 1);
         assert_int_equal(dressed->textures.items[0].nearest, both);
         muster_model_destroy(dressed);
@@ -153,12 +153,12 @@ static void tiled_and_transparent_materials_stay_apart_and_say_why(void **state)
                               "'body': 'body.glb', 'parts': {'a': {'file': 'tiled.glb', 'cover': false}, "
                               "'b': {'file': 'veil.glb'}, 'c': {'file': 'veil.glb'}}",
                               &fitting));
-    assert_int_equal(fitting.closet.separate.count, 2);
+    assert_int_equal(fitting.fitted.separate.count, 2);
     assert_contains(job->warnings.items[0],
                     "'paint20' takes a draw of its own, because its texture is tiled");
     assert_contains(job->warnings.items[1], "'paint30' takes a draw of its own, because it is transparent");
-    assert_int_equal(mu_wardrobe_count_hidden(&fitting.closet, fitting.look, 0), 0);
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+    assert_int_equal(mu_wardrobe_count_hidden(&fitting.fitted, fitting.look, 0), 0);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
     assert_int_equal(dressed->meshes.items[0].primitive_count, 3);
     muster_model_destroy(dressed);
     test_fitting_clear(&fitting);
@@ -179,10 +179,10 @@ static void textures_shrink_to_fit_and_a_mask_limits_a_tint(void **state) {
             "'body': 'body.glb', 'atlas_size': 256, 'parts': {'a': {'file': 'sleeve.glb'}},"
             "'parameters': {'c': {'type': 'colour', 'region': {'mask': 'mask.png'}, 'default': [1, 0, 0]}}",
             &fitting));
-    assert_in_range(fitting.closet.atlas_width, 128, 256);
-    assert_in_range(fitting.closet.atlas_height, 128, 256);
+    assert_in_range(fitting.fitted.atlas_width, 128, 256);
+    assert_in_range(fitting.fitted.atlas_height, 128, 256);
     assert_contains(job->warnings.items[0], "halved");
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
     const mu_primitive *merged = test_first_primitive(dressed);
     const mu_attribute *colours = mu_primitive_find_attribute(merged, "COLOR_0");
     size_t red = 0;

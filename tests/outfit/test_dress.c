@@ -47,7 +47,7 @@ static void other_binds_joint_orders_and_extra_bones_stay_in_place(void **state)
                               "'body': 'body.glb', 'parts': {'a': {'file': 'plain.glb'}, "
                               "'b': {'file': 'disguised.glb'}, 'c': {'file': 'tassel.glb'}}",
                               &fitting));
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
     assert_int_equal(dressed->meshes.count, 1);
     assert_int_equal(dressed->meshes.items[0].primitive_count, 1);
     test_save(job, dressed, "dressed.glb");
@@ -67,8 +67,8 @@ static void assert_sound(muster_job *job, const test_fitting *fitting, uint32_t 
     bool worn[MU_MAX_WARDROBE_PARTS];
     mu_wardrobe_find_worn(&fitting->wardrobe, fitting->look, worn);
     test_sight sight = {0};
-    test_look_at(job, &fitting->closet, worn, level, MU_REST, 90, &sight);
-    test_look_at(job, &fitting->closet, worn, level, TEST_BENT, 90, &sight);
+    test_look_at(job, &fitting->fitted, worn, level, MU_REST, 90, &sight);
+    test_look_at(job, &fitting->fitted, worn, level, TEST_BENT, 90, &sight);
     assert_true(sight.seen > 3000);
     assert_int_equal(sight.insides, 0);
     assert_int_equal(sight.gaps, 0);
@@ -77,9 +77,9 @@ static void assert_sound(muster_job *job, const test_fitting *fitting, uint32_t 
 static void check_hidden_at_every_level(muster_job *job, const char *members) {
     test_fitting fitting;
     assert_done(job, test_fit(job, members, &fitting));
-    assert_int_equal(fitting.closet.model->level_count, 3);
+    assert_int_equal(fitting.fitted.model->level_count, 3);
     for (uint32_t level = 0; level < 3; level++) {
-        assert_true(mu_wardrobe_count_hidden(&fitting.closet, fitting.look, level) > 0);
+        assert_true(mu_wardrobe_count_hidden(&fitting.fitted, fitting.look, level) > 0);
         assert_sound(job, &fitting, level);
         assert_at_most(
             test_distance_to(test_pose_look(job, &fitting, level, TEST_BENT), bend(mu_v3(0.115F, 1.7F, 0))),
@@ -125,7 +125,7 @@ static void a_border_that_parts_share_stays_closed(void **state) {
                          "'body': 'body.glb', 'levels': ['0.25:2'], 'parts': {'a': {'file': 'bottom.glb',"
                          "'hide': 'all'}, 'b': {'file': 'top.glb'}}",
                          &fitting));
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
     const mu_primitive *coarse = dressed->meshes.items[1].primitives;
     test_posed bent = test_pose_level(job, dressed, 1, TEST_BENT);
     size_t open_edges = 0;
@@ -173,7 +173,7 @@ static void a_part_hides_another_and_a_float_shapes_them_all(void **state) {
     test_choose_look(job, &fitting, WEARING("feast", "hood"));
     assert_int_equal(test_count_ring(test_pose_look(job, &fitting, 0, MU_REST), 0.16F + TEST_WIDENING, 1, 2),
                      13 * 13);
-    mu_model *dressed = mu_wardrobe_wear(job, &fitting.closet, fitting.look);
+    mu_model *dressed = mu_wardrobe_dress(job, &fitting.fitted, fitting.look);
     assert_int_equal(dressed->meshes.items[0].morph_count, 1);
     assert_string_equal(dressed->meshes.items[0].morph_names[0], "bump");
     muster_model_destroy(dressed);
@@ -223,7 +223,7 @@ static void a_wrapped_part_follows_a_morph_that_has_no_name(void **state) {
     assert_done(job, test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'hood.glb'}}", &fitting));
     assert_int_equal(test_count_ring(test_pose_look(job, &fitting, 0, swollen), 0.16F + TEST_WIDENING, 1, 2),
                      13 * 13);
-    assert_int_equal(fitting.closet.morph_names.count, 2);
+    assert_int_equal(fitting.fitted.morph_names.count, 2);
     test_fitting_clear(&fitting);
 }
 
@@ -289,7 +289,7 @@ static void mistakes_that_only_the_models_reveal_name_their_line(void **state) {
 
 static bool fit_and_wear(muster_job *job, void *context) {
     mu_wardrobe wardrobe;
-    mu_fitted_wardrobe closet = {0};
+    mu_fitted_wardrobe fitted = {0};
     mu_region region;
     bool done = mu_wardrobe_init(job, "body", &wardrobe) && mu_wardrobe_add_part(job, &wardrobe, "sleeve") &&
                 mu_region_from_text(job, "overlap", "test", &region);
@@ -297,10 +297,10 @@ static bool fit_and_wear(muster_job *job, void *context) {
     done = done &&
            (MU_LIST_PUSH(&wardrobe.arena, &wardrobe.parts.items[1].removes, region) ||
             mu_fail_memory(&job->error)) &&
-           mu_wardrobe_fit(job, &wardrobe, context, &closet);
-    mu_model *dressed = done ? mu_wardrobe_wear(job, &closet, NULL) : NULL;
+           mu_wardrobe_fit(job, &wardrobe, context, &fitted);
+    mu_model *dressed = done ? mu_wardrobe_dress(job, &fitted, NULL) : NULL;
     muster_model_destroy(dressed);
-    mu_wardrobe_clear(&closet);
+    mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
     return dressed != NULL;
 }

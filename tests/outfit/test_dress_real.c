@@ -22,15 +22,15 @@ static void add_part(muster_job *job, mu_wardrobe *wardrobe, const char *file, c
 }
 
 // `parts` has a bit for each part after the body.
-static void check_look(muster_job *job, const mu_fitted_wardrobe *closet, uint32_t parts, limits most) {
+static void check_look(muster_job *job, const mu_fitted_wardrobe *fitted, uint32_t parts, limits most) {
     bool worn[MU_MAX_WARDROBE_PARTS] = {true};
-    for (size_t i = 1; i < closet->wardrobe->parts.count; i++) {
+    for (size_t i = 1; i < fitted->wardrobe->parts.count; i++) {
         worn[i] = parts >> (i - 1) & 1;
     }
     test_sight sight = {0};
     for (uint32_t i = 0; i < 2; i++) {
         mu_moment moment = {(int32_t)((parts + 2 * i) % 6), 0.23F + 0.17F * (float)i};
-        test_look_at(job, closet, worn, 0, moment, RAYS_A_SIDE, &sight);
+        test_look_at(job, fitted, worn, 0, moment, RAYS_A_SIDE, &sight);
     }
     double seen = (double)sight.seen;
     printf("parts %03x: %.3f%% inside, %.3f%% gaps, %.3f%% poking\n", parts,
@@ -53,14 +53,14 @@ static void hero_wears_ranger_and_peasant_parts_in_any_mix(void **state) {
                  "overlap");
     }
     add_part(job, &wardrobe, "data/outfits/Male_Ranger_Head_Hood.gltf", NULL);
-    mu_fitted_wardrobe closet;
-    assert_done(job, mu_wardrobe_load(job, &wardrobe, NULL, &closet));
-    assert_int_equal(closet.separate.count, 0);
+    mu_fitted_wardrobe fitted;
+    assert_done(job, mu_fitted_wardrobe_load(job, &wardrobe, NULL, &fitted));
+    assert_int_equal(fitted.separate.count, 0);
     static const uint32_t mixes[] = {0x10F, 0x0F0, 0x1A5, 0x082, 0x028, 0x041, 0x014};
     for (size_t i = 0; i < MU_COUNT(mixes); i++) {
-        check_look(job, &closet, mixes[i], (limits){0.001, 0.004, 0.003});
+        check_look(job, &fitted, mixes[i], (limits){0.001, 0.004, 0.003});
     }
-    mu_wardrobe_clear(&closet);
+    mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
 }
 
@@ -77,13 +77,13 @@ static void body_wears_its_garments(void **state) {
     uint32_t choices[] = {1, 2, 3};
     mu_wardrobe_parameter option = {.name = "clothes", .type = MU_LOOK_OPTION, .parts = {choices, 3, 3}};
     assert_true(MU_LIST_PUSH(&wardrobe.arena, &wardrobe.parameters, option));
-    mu_fitted_wardrobe closet;
-    assert_done(job, mu_wardrobe_load(job, &wardrobe, NULL, &closet));
+    mu_fitted_wardrobe fitted;
+    assert_done(job, mu_fitted_wardrobe_load(job, &wardrobe, NULL, &fitted));
     static const uint32_t looks[] = {0x19, 0x0A, 0x04};
     for (size_t i = 0; i < MU_COUNT(looks); i++) {
-        check_look(job, &closet, looks[i], (limits){0.0002, 0.0005, 0.001});
+        check_look(job, &fitted, looks[i], (limits){0.0002, 0.0005, 0.001});
     }
-    mu_wardrobe_clear(&closet);
+    mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
 }
 

@@ -43,7 +43,7 @@ static void it_still_follows_skin_that_an_outfit_hides(void **state) {
     test_stage *stage = test_open(state, false);
     test_choose_look(stage->job, &stage->fitting, (const char *const[]){NULL});
     sleeve made =
-        wrap_sleeve(stage, mu_wardrobe_wear(stage->job, &stage->fitting.closet, stage->fitting.look));
+        wrap_sleeve(stage, mu_wardrobe_dress(stage->job, &stage->fitting.fitted, stage->fitting.look));
     muster_character hero = muster_spawn(stage->world, stage->kinds[0], NULL);
     assert_int_not_equal(muster_wear(stage->world, hero, made.kind, MUSTER_GARMENT_LIVE).generation, 0);
     assert_true(muster_update(stage->world, 0));

@@ -50,7 +50,7 @@ static uint64_t hash_mesh(const muster_mesh *mesh) {
 // What `muster dress` makes of the items, which end with NULL.
 static uint64_t hash_offline(test_stage *stage, const char *const *items, uint32_t level) {
     test_choose_look(stage->job, &stage->fitting, items);
-    mu_model *dressed = mu_wardrobe_wear(stage->job, &stage->fitting.closet, stage->fitting.look);
+    mu_model *dressed = mu_wardrobe_dress(stage->job, &stage->fitting.fitted, stage->fitting.look);
     const mu_primitive *primitive = dressed->meshes.items[level].primitives;
     const float *uvs = mu_primitive_find_attribute(primitive, "TEXCOORD_0")->values;
     uint64_t sum = primitive->vertex_count;

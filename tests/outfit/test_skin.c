@@ -35,7 +35,7 @@ static void a_slimmer_part_replaces_a_region_and_leaves_no_hole(void **state) {
         assert_int_equal(test_count_ring(rest, TEST_BODY_RADIUS, 1.05F, 3), 0);
         assert_int_equal(test_count_ring(rest, TEST_BODY_RADIUS, -1, 0.85F), 9 * 13);
         test_sight sight = {0};
-        test_look_at(job, &fitting.closet, (bool[]){true, true}, 0, TEST_BENT, 90, &sight);
+        test_look_at(job, &fitting.fitted, (bool[]){true, true}, 0, TEST_BENT, 90, &sight);
         assert_int_equal(sight.insides, 0);
         test_fitting_clear(&fitting);
     }
@@ -43,7 +43,7 @@ static void a_slimmer_part_replaces_a_region_and_leaves_no_hole(void **state) {
 
 static test_sight look_at_all(muster_job *job, const test_fitting *fitting, mu_moment moment) {
     test_sight sight = {0};
-    test_look_at(job, &fitting->closet, (bool[]){true, true}, 0, moment, 120, &sight);
+    test_look_at(job, &fitting->fitted, (bool[]){true, true}, 0, moment, 120, &sight);
     return sight;
 }
 

@@ -71,11 +71,11 @@ static void the_later_slot_wins(void **state) {
                  {"clogs@bag/1", "boots", 2},
                  {"boots@bag/2", "boots@bag/1", 0}};
     for (size_t i = 0; i < MU_COUNT(cases); i++) {
-        mu_placed placed[2];
+        mu_item_placement placed[2];
         mu_look_value look[2];
         assert_done(job, mu_wardrobe_place_item(job, &wardrobe, cases[i].first, placed, 0, &placed[0]));
         assert_done(job, mu_wardrobe_place_item(job, &wardrobe, cases[i].second, placed, 1, &placed[1]));
-        mu_wardrobe_work_out_look(&wardrobe, placed, 2, look);
+        mu_wardrobe_resolve_look(&wardrobe, placed, 2, look);
         assert_near(look[1].numbers[0], cases[i].feet, 0);
     }
     mu_arena_clear(&wardrobe.arena);
@@ -101,7 +101,7 @@ static void check_stored_parts(const mu_wardrobe *wardrobe) {
 static void check_stored_look(const mu_wardrobe *wardrobe, uint32_t place, const float *firsts) {
     mu_look_value look[4];
     assert_int_equal(wardrobe->parameters.count, MU_COUNT(look));
-    mu_wardrobe_work_out_look(wardrobe, &(mu_placed){0, place}, 1, look);
+    mu_wardrobe_resolve_look(wardrobe, &(mu_item_placement){0, place}, 1, look);
     for (size_t i = 0; i < MU_COUNT(look); i++) {
         assert_near(look[i].numbers[0], firsts[i], 1e-4);
     }

@@ -80,22 +80,22 @@ bool test_fit(muster_job *job, const char *members, test_fitting *fitting) {
     *fitting = (test_fitting){0};
     test_write_json(job, "wardrobe.json", mu_arena_format(&job->arena, "{'version': 1, %s}", members));
     bool done = mu_wardrobe_read(job, "wardrobe.json", &fitting->wardrobe) &&
-                mu_wardrobe_load(job, &fitting->wardrobe, NULL, &fitting->closet);
-    mu_wardrobe_work_out_look(&fitting->wardrobe, NULL, 0, fitting->look);
+                mu_fitted_wardrobe_load(job, &fitting->wardrobe, NULL, &fitting->fitted);
+    mu_wardrobe_resolve_look(&fitting->wardrobe, NULL, 0, fitting->look);
     return done;
 }
 
 void test_fitting_clear(test_fitting *fitting) {
-    mu_wardrobe_clear(&fitting->closet);
+    mu_fitted_wardrobe_release(&fitting->fitted);
     mu_arena_clear(&fitting->wardrobe.arena);
 }
 
 void test_choose_look(muster_job *job, test_fitting *fitting, const char *const *items) {
-    mu_placed placed[16];
+    mu_item_placement placed[16];
     size_t count = 0;
     for (; items[count]; count++) {
         assert_done(job, mu_wardrobe_place_item(job, &fitting->wardrobe, items[count], placed, count,
                                                 &placed[count]));
     }
-    mu_wardrobe_work_out_look(&fitting->wardrobe, placed, count, fitting->look);
+    mu_wardrobe_resolve_look(&fitting->wardrobe, placed, count, fitting->look);
 }

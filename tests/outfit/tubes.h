@@ -29,7 +29,7 @@ void test_write_json(muster_job *job, const char *path, const char *text);
 // A wardrobe's file, fitted.
 typedef struct test_fitting {
     mu_wardrobe wardrobe;
-    mu_fitted_wardrobe closet;
+    mu_fitted_wardrobe fitted;
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
 } test_fitting;
 

@@ -7,7 +7,7 @@ enum {
 };
 
 // The longest edge comes first, since it gives the steadiest frame.
-static mu_tie tie_at(const mu_bind_body *body, mu_hit hit) {
+static mu_vertex_binding tie_at(const mu_garment_body *body, mu_hit hit) {
     const uint32_t *corners = body->indices + 3 * (size_t)hit.at.triangle;
     const float shares[] = {1 - hit.at.u - hit.at.v, hit.at.u, hit.at.v};
     uint32_t first = 0;
@@ -24,11 +24,11 @@ static mu_tie tie_at(const mu_bind_body *body, mu_hit hit) {
         vertices[i] = corners[(first + i) % 3];
         weights[i] = shares[(first + i) % 3];
     }
-    return mu_tie_make(vertices, weights, 3);
+    return mu_vertex_binding_make(vertices, weights, 3);
 }
 
 // The part of the way from a point on the body to the knot that the smooth normal does not cover.
-static mu_vec3 sideways(const mu_bind_body *body, mu_hit hit, mu_vec3 position) {
+static mu_vec3 sideways(const mu_garment_body *body, mu_hit hit, mu_vec3 position) {
     mu_vec3 offset = mu_sub(position, mu_interpolate(hit.at, body->rest.positions, body->indices));
     mu_vec3 normal = mu_normalize(mu_interpolate(hit.at, body->rest.normals, body->indices));
     return mu_add_scaled(offset, normal, -mu_dot(offset, normal));
@@ -36,7 +36,7 @@ static mu_vec3 sideways(const mu_bind_body *body, mu_hit hit, mu_vec3 position) 
 
 // Slides along the body until the knot is straight above. The smooth normal is the only axis of a
 // frame that is the same from both sides of an edge, so an offset along it cannot crack.
-static mu_hit project(const mu_bind_body *body, mu_hit closest, mu_vec3 position) {
+static mu_hit project(const mu_garment_body *body, mu_hit closest, mu_vec3 position) {
     mu_hit best = closest;
     mu_vec3 miss = sideways(body, best, position);
     float stride = 1;
@@ -63,7 +63,7 @@ typedef struct anchoring {
 
 static void anchor_knots(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const anchoring *work = context;
-    const mu_bind_body *body = work->cloth->body;
+    const mu_garment_body *body = work->cloth->body;
     uint32_t hint = MU_NO_TRIANGLE;
     (void)worker;
     for (uint32_t i = begin; i < end; i++) {
@@ -90,11 +90,12 @@ static void move_knots(void *context, uint32_t begin, uint32_t end, uint32_t wor
         const mu_knot *knot = &cloth->knots[i];
         mu_matrix rest = mu_cloth_frame(cloth, &knot->anchor, MU_NONE);
         mu_vec3 offset = mu_frame_offset(&rest, knot->position);
-        for (int32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+        for (int32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
             mu_matrix *motion = &cloth->anchored[i].poses[pose];
             for (uint32_t slot = 0; slot < knot->anchor.count; slot++) {
                 const mu_track *track = cloth->tracks[knot->anchor.vertices[slot]];
-                mu_matrix_accumulate(motion, &track->turns[pose], mu_tie_weight(&knot->anchor, slot));
+                mu_matrix_accumulate(motion, &track->turns[pose],
+                                     mu_vertex_binding_weight(&knot->anchor, slot));
             }
             mu_matrix frame = mu_cloth_frame(cloth, &knot->anchor, pose);
             mu_vec3 shift = mu_sub(mu_matrix_point(&frame, offset), mu_matrix_point(motion, knot->position));

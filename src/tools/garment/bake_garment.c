@@ -14,9 +14,9 @@ enum {
 };
 
 typedef struct baking {
-    mu_garment_fit *wrapping;
+    mu_garment_fit *fit;
     mu_model *garment; // with levels
-    mu_bound bounds[MUSTER_MAX_LEVELS];
+    mu_level_binding bindings[MUSTER_MAX_LEVELS];
     mu_baker baker;
 } baking;
 
@@ -39,20 +39,20 @@ static uint32_t most_influences(const mu_model *model, const mu_level *level) {
 
 // Leaves the chain as it is if the result would be no lighter than the level before.
 static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *body_level) {
-    const mu_garment_fit *wrapping = work->wrapping;
-    const mu_model *body = wrapping->shaded_body;
+    const mu_garment_fit *fit = work->fit;
+    const mu_model *body = fit->body_model;
     mu_model *garment = work->garment;
     const mu_level *finer = &garment->levels[garment->level_count - 1];
     double ratio = (double)mu_level_triangle_count(body, body_level) /
                    (double)mu_level_triangle_count(body, body->levels);
     mu_simplify_request request = {
         .triangle_count =
-            MU_MAX((size_t)(ratio * wrapping->bound.rest.surface.triangle_count), FEWEST_TRIANGLES),
-        .influences = MU_MIN(wrapping->options.influences, MU_MAX(most_influences(body, body_level), 2)),
+            MU_MAX((size_t)(ratio * fit->binding.rest.surface.triangle_count), FEWEST_TRIANGLES),
+        .influences = MU_MIN(fit->options.influences, MU_MAX(most_influences(body, body_level), 2)),
         .keep_morphs = true,
     };
     mu_simplified result;
-    if (!mu_simplify(wrapping->job, simplifier, &request, &garment->arena, &result)) {
+    if (!mu_simplify(fit->job, simplifier, &request, &garment->arena, &result)) {
         return false;
     }
     mu_level level = {0};
@@ -60,7 +60,7 @@ static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *b
     part.mesh = (int32_t)garment->meshes.count;
     if (!MU_LIST_PUSH(&garment->arena, &garment->meshes, result.fitted[0]) ||
         !MU_LIST_PUSH(&garment->arena, &level.parts, part)) {
-        return mu_fail_memory(&wrapping->job->error);
+        return mu_fail_memory(&fit->job->error);
     }
     size_t triangle_count = mu_level_triangle_count(garment, &level);
     if (triangle_count > 0 && triangle_count < mu_level_triangle_count(garment, finer) &&
@@ -71,14 +71,14 @@ static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *b
 }
 
 static bool add_levels(baking *work) {
-    const mu_garment_fit *wrapping = work->wrapping;
-    const mu_model *body = wrapping->shaded_body;
+    const mu_garment_fit *fit = work->fit;
+    const mu_model *body = fit->body_model;
     if (body->level_count == 1) {
         return true;
     }
-    mu_moments training = wrapping->body.exercise.frames.training;
+    mu_moments training = fit->body.training.frames.training;
     mu_simplifier *simplifier =
-        mu_simplifier_create(wrapping->job, wrapping->garment, wrapping->garment->levels, training.items,
+        mu_simplifier_create(fit->job, fit->garment, fit->garment->levels, training.items,
                              MU_MIN(training.count, MU_TRAINING_POSES));
     bool ok = simplifier != NULL;
     for (uint32_t i = 1; ok && i < body->level_count && i == work->garment->level_count; i++) {
@@ -89,15 +89,15 @@ static bool add_levels(baking *work) {
 }
 
 static bool bind_levels(baking *work) {
-    mu_garment_fit *wrapping = work->wrapping;
-    work->bounds[0] = wrapping->bound;
+    mu_garment_fit *fit = work->fit;
+    work->bindings[0] = fit->binding;
     for (uint32_t i = 1; i < work->garment->level_count; i++) {
         mu_level bare;
         mu_rest_shape shape;
-        if (!mu_garment_fit_bare_level(wrapping, &work->garment->levels[i], &bare) ||
-            !mu_rest_shape_init(wrapping->job, &wrapping->arena, work->garment, &bare, &shape) ||
-            !mu_bind_shape(wrapping->job, &wrapping->arena, &wrapping->body, &shape, wrapping->options.plain,
-                           &work->bounds[i])) {
+        if (!mu_garment_fit_unmorphed_level(fit, &work->garment->levels[i], &bare) ||
+            !mu_rest_shape_init(fit->job, &fit->arena, work->garment, &bare, &shape) ||
+            !mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &shape, fit->options.plain,
+                                    &work->bindings[i])) {
             return false;
         }
     }
@@ -111,11 +111,11 @@ static void copy_if_any(void *to, const void *from, size_t size) {
 }
 
 // The sections' tangents and own morphs, as arrays over the whole level.
-static void gather_level(mu_garment_fit *wrapping, const mu_surface *surface, mu_pack_source *source) {
-    mu_arena *arena = &wrapping->arena;
+static void gather_level(mu_garment_fit *fit, const mu_surface *surface, mu_pack_source *source) {
+    mu_arena *arena = &fit->arena;
     float *tangents = MU_NEW(arena, float, 4 * (size_t)surface->vertex_count);
-    mu_morph *morphs = MU_NEW(arena, mu_morph, wrapping->own_morph_count);
-    for (uint32_t i = 0; !arena->failed && i < wrapping->own_morph_count; i++) {
+    mu_morph *morphs = MU_NEW(arena, mu_morph, fit->own_morph_count);
+    for (uint32_t i = 0; !arena->failed && i < fit->own_morph_count; i++) {
         morphs[i].positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
         morphs[i].normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
     }
@@ -124,22 +124,22 @@ static void gather_level(mu_garment_fit *wrapping, const mu_surface *surface, mu
         size_t first = surface->sections[i].first_vertex;
         size_t count = primitive->vertex_count;
         copy_if_any(tangents + 4 * first, primitive->tangents, 4 * count * sizeof(float));
-        for (uint32_t j = 0; j < wrapping->own_morph_count; j++) {
-            const mu_morph *own = &primitive->morphs[wrapping->body_morphs.count + j];
+        for (uint32_t j = 0; j < fit->own_morph_count; j++) {
+            const mu_morph *own = &primitive->morphs[fit->body_morphs.count + j];
             copy_if_any(morphs[j].positions + first, own->positions, count * sizeof(mu_vec3));
             copy_if_any(morphs[j].normals + first, own->normals, count * sizeof(mu_vec3));
         }
     }
     source->tangents = tangents;
     source->morphs = morphs;
-    source->morph_count = wrapping->own_morph_count;
+    source->morph_count = fit->own_morph_count;
 }
 
 // Normals are taken as baked, since the baker makes those that the garment lacks.
 static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
     const mu_baker *baker = &work->baker;
-    const mu_surface *surface = &work->bounds[level].rest.surface;
-    mu_vec3 *normals = MU_NEW(&work->wrapping->arena, mu_vec3, surface->vertex_count);
+    const mu_surface *surface = &work->bindings[level].rest.surface;
+    mu_vec3 *normals = MU_NEW(&work->fit->arena, mu_vec3, surface->vertex_count);
     for (uint32_t i = 0; normals && i < surface->section_count; i++) {
         const mu_file_mesh *mesh = &baker->meshes.items[baker->file_levels[level].first_mesh + i];
         memcpy(normals + surface->sections[i].first_vertex, baker->data.data + mesh->normals,
@@ -149,55 +149,55 @@ static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
 }
 
 static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, mu_buffer *section) {
-    mu_garment_fit *wrapping = work->wrapping;
-    const mu_bound *bound = &work->bounds[level];
-    mu_pack_source source = {.vertex_count = bound->binding.vertex_count,
-                             .ties = bound->ties,
-                             .positions = bound->rest.positions,
+    mu_garment_fit *fit = work->fit;
+    const mu_level_binding *binding = &work->bindings[level];
+    mu_pack_source source = {.vertex_count = binding->packed.vertex_count,
+                             .ties = binding->ties,
+                             .positions = binding->rest.positions,
                              .normals = baked_normals(work, level),
-                             .flat = wrapping->options.plain};
-    mu_binding binding;
-    gather_level(wrapping, &bound->rest.surface, &source);
-    if (!mu_binding_pack(wrapping->job, &wrapping->arena, &wrapping->body.rest, &source, &binding)) {
+                             .flat = fit->options.plain};
+    mu_binding packed;
+    gather_level(fit, &binding->rest.surface, &source);
+    if (!mu_binding_pack(fit->job, &fit->arena, &fit->body.rest, &source, &packed)) {
         return false;
     }
-    size_t block_count = mu_binding_block_count(&binding);
-    mu_buffer_append(section, binding.blocks, block_count * sizeof *binding.blocks);
-    mu_buffer_append(section, binding.morphs, block_count * binding.morph_count * sizeof *binding.morphs);
-    mu_buffer_append(section, binding.map, binding.map_count * sizeof *binding.map);
-    header->map_counts[level] = binding.map_count;
+    size_t block_count = mu_binding_block_count(&packed);
+    mu_buffer_append(section, packed.blocks, block_count * sizeof *packed.blocks);
+    mu_buffer_append(section, packed.morphs, block_count * packed.morph_count * sizeof *packed.morphs);
+    mu_buffer_append(section, packed.map, packed.map_count * sizeof *packed.map);
+    header->map_counts[level] = packed.map_count;
     for (uint32_t i = 0; i < source.vertex_count; i++) {
-        header->margin = MU_MAX(header->margin, bound->distances[i]);
+        header->margin = MU_MAX(header->margin, binding->distances[i]);
     }
     return true;
 }
 
 static bool add_section(baking *work) {
-    mu_garment_fit *wrapping = work->wrapping;
-    const mu_rest_shape *body = &wrapping->body.rest;
+    mu_garment_fit *fit = work->fit;
+    const mu_rest_shape *body = &fit->body.rest;
     mu_wrap_header header = {
         .body = mu_body_signature_of(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
-        .body_size = wrapping->body.size,
-        .flat = wrapping->options.plain,
-        .morph_count = wrapping->own_morph_count};
-    mu_buffer section = mu_buffer_make(&wrapping->arena);
+        .body_size = fit->body.size,
+        .flat = fit->options.plain,
+        .morph_count = fit->own_morph_count};
+    mu_buffer section = mu_buffer_make(&fit->arena);
     mu_buffer_append(&section, NULL, sizeof header);
-    mu_buffer_append(&section, work->baker.levels[0].morphs[0] + wrapping->body_morphs.count,
+    mu_buffer_append(&section, work->baker.levels[0].morphs[0] + fit->body_morphs.count,
                      header.morph_count * sizeof(uint32_t));
     for (uint32_t level = 0; level < work->garment->level_count; level++) {
         if (!append_level(work, level, &header, &section)) {
             return false;
         }
     }
-    if (!mu_job_check(wrapping->job, &wrapping->arena)) {
+    if (!mu_job_check(fit->job, &fit->arena)) {
         return false;
     }
     memcpy(section.data, &header, sizeof header);
     return mu_baker_add_section(&work->baker, MU_TAG_WRAP, MU_WRAP_VERSION, mu_buffer_bytes(&section));
 }
 
-muster_baked *mu_garment_fit_bake(mu_garment_fit *wrapping) {
-    baking work = {.wrapping = wrapping, .garment = mu_model_view(wrapping->job, wrapping->garment)};
+muster_baked *mu_garment_fit_bake(mu_garment_fit *fit) {
+    baking work = {.fit = fit, .garment = mu_model_view(fit->job, fit->garment)};
     bool ok = work.garment && add_levels(&work) && bind_levels(&work);
     if (ok) {
         // The body plays the clips and chooses the level, so these only need to be valid.
@@ -206,7 +206,7 @@ muster_baked *mu_garment_fit_bake(mu_garment_fit *wrapping) {
             work.garment->levels[i].screen_height = 0.4F / (float)(1U << i);
         }
     }
-    ok = ok && mu_baker_run(&work.baker, wrapping->job, &wrapping->arena, work.garment, NULL, NULL) &&
+    ok = ok && mu_baker_run(&work.baker, fit->job, &fit->arena, work.garment, NULL, NULL) &&
          add_section(&work);
     muster_baked *baked = ok ? mu_baker_finish(&work.baker) : NULL;
     muster_model_destroy(work.garment);
@@ -215,9 +215,9 @@ muster_baked *mu_garment_fit_bake(mu_garment_fit *wrapping) {
 
 muster_baked *muster_bake_garment(muster_job *job, const muster_model *body, const muster_model *garment,
                                   const muster_bind_options *options) {
-    mu_garment_fit wrapping;
+    mu_garment_fit fit;
     muster_baked *baked =
-        mu_garment_fit_init(job, body, garment, options, &wrapping) ? mu_garment_fit_bake(&wrapping) : NULL;
-    mu_garment_fit_release(&wrapping);
+        mu_garment_fit_init(job, body, garment, options, &fit) ? mu_garment_fit_bake(&fit) : NULL;
+    mu_garment_fit_release(&fit);
     return baked;
 }

@@ -129,7 +129,7 @@ static bool has_area(const mu_vec3 *positions, const uint32_t *corners) {
     return mu_length(triangle_normal(positions, corners)) > SLIVER * longest * longest;
 }
 
-static void keep_triangles(mu_bind_body *body, const uint32_t *spokesmen) {
+static void keep_triangles(mu_garment_body *body, const uint32_t *spokesmen) {
     const mu_rest_shape *rest = &body->rest;
     for (size_t triangle = 0; triangle < rest->surface.triangle_count; triangle++) {
         uint32_t *corners = body->indices + 3 * (size_t)body->triangle_count;
@@ -143,8 +143,8 @@ static void keep_triangles(mu_bind_body *body, const uint32_t *spokesmen) {
     }
 }
 
-bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_bind_body *body) {
-    *body = (mu_bind_body){.model = model};
+bool mu_garment_body_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_garment_body *body) {
+    *body = (mu_garment_body){.model = model};
     mu_rest_shape *rest = &body->rest;
     if (!mu_rest_shape_init(job, arena, model, &model->levels[0], rest)) {
         return false;
@@ -166,16 +166,16 @@ bool mu_bind_body_init(muster_job *job, mu_arena *arena, const mu_model *model, 
         return mu_fail_memory(&job->error);
     }
     mu_bvh_refit(&body->search, rest->positions);
-    return mu_exercise_init(job, model, &rest->surface, &body->exercise);
+    return mu_garment_poses_init(job, model, &rest->surface, &body->training);
 }
 
-void mu_bind_body_release(mu_bind_body *body) {
-    muster_model_destroy(body->exercise.model);
-    body->exercise.model = NULL;
+void mu_garment_body_release(mu_garment_body *body) {
+    muster_model_destroy(body->training.model);
+    body->training.model = NULL;
 }
 
 typedef struct tracking {
-    const mu_bind_body *body;
+    const mu_garment_body *body;
     mu_track *const *tracks;
     mu_poser *posers;
 } tracking;
@@ -185,7 +185,7 @@ static void track_poses(void *context, uint32_t begin, uint32_t end, uint32_t wo
     const mu_rest_shape *rest = &work->body->rest;
     mu_poser *poser = &work->posers[worker];
     for (uint32_t pose = begin; pose < end; pose++) {
-        mu_poser_sample(poser, work->body->exercise.moments[pose]);
+        mu_poser_sample(poser, work->body->training.moments[pose]);
         for (uint32_t bone = 0; bone < rest->surface.bone_count; bone++) {
             mu_matrix unrest;
             (void)mu_matrix_invert(&rest->palette[bone], &unrest);
@@ -202,14 +202,14 @@ static void track_poses(void *context, uint32_t begin, uint32_t end, uint32_t wo
     }
 }
 
-bool mu_bind_body_track(muster_job *job, const mu_bind_body *body, mu_track *const *tracks) {
+bool mu_bind_body_track(muster_job *job, const mu_garment_body *body, mu_track *const *tracks) {
     mu_arena scratch = mu_job_arena(job);
     tracking work = {body, tracks, NULL};
-    work.posers = mu_posers_create(&scratch, body->exercise.model, &body->rest.surface,
+    work.posers = mu_posers_create(&scratch, body->training.model, &body->rest.surface,
                                    mu_tasks_worker_count(job->tasks));
     bool ok = mu_job_check(job, &scratch);
     if (ok) {
-        mu_parallel_for(job->tasks, MU_BIND_POSES, 8, track_poses, &work);
+        mu_parallel_for(job->tasks, MU_GARMENT_POSES, 8, track_poses, &work);
     }
     mu_arena_clear(&scratch);
     return ok;

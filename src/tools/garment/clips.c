@@ -5,9 +5,9 @@
 #define MAX_RESAMPLED_KEYS 36000.0F
 
 // The clip's channel for one of the garment's morphs, or NULL.
-static const mu_channel *channel_of(const mu_garment_fit *wrapping, const mu_clip *clip, uint32_t morph) {
-    for (uint32_t i = 0; morph < wrapping->body_morphs.count && i < clip->channel_count; i++) {
-        const mu_body_morph *source = &wrapping->body_morphs.items[morph];
+static const mu_channel *channel_of(const mu_garment_fit *fit, const mu_clip *clip, uint32_t morph) {
+    for (uint32_t i = 0; morph < fit->body_morphs.count && i < clip->channel_count; i++) {
+        const mu_body_morph *source = &fit->body_morphs.items[morph];
         const mu_channel *channel = &clip->channels[i];
         if (channel->target == MU_MORPH_WEIGHTS && channel->node == source->section->part.node &&
             source->index < channel->width) {
@@ -18,30 +18,30 @@ static const mu_channel *channel_of(const mu_garment_fit *wrapping, const mu_cli
 }
 
 // The same keys, with the garment's morphs for columns.
-static void copy_keys(const mu_garment_fit *wrapping, const mu_clip *clip, const mu_channel *from,
+static void copy_keys(const mu_garment_fit *fit, const mu_clip *clip, const mu_channel *from,
                       mu_channel *to) {
     size_t rows_a_key = from->interpolation == MU_CUBIC ? 3 : 1;
     size_t row_count = rows_a_key * from->key_count;
     to->interpolation = from->interpolation;
     to->key_count = from->key_count;
     to->times = from->times;
-    to->values = MU_NEW(&wrapping->garment->arena, float, row_count * to->width);
+    to->values = MU_NEW(&fit->garment->arena, float, row_count * to->width);
     for (uint32_t morph = 0; to->values && morph < to->width; morph++) {
-        bool animated = channel_of(wrapping, clip, morph) != NULL;
+        bool animated = channel_of(fit, clip, morph) != NULL;
         for (size_t row = 0; row < row_count; row++) {
             float *value = &to->values[row * to->width + morph];
             if (animated) {
-                *value = from->values[row * from->width + wrapping->body_morphs.items[morph].index];
+                *value = from->values[row * from->width + fit->body_morphs.items[morph].index];
             } else if (row % rows_a_key == rows_a_key / 2) { // not a tangent
-                *value = mu_garment_fit_mesh(wrapping)->morph_weights[morph];
+                *value = mu_garment_fit_mesh(fit)->morph_weights[morph];
             }
         }
     }
 }
 
-static void resample_keys(const mu_garment_fit *wrapping, int32_t clip_index, mu_pose *pose, mu_channel *to) {
-    const mu_clip *clip = &wrapping->shaded_body->clips.items[clip_index];
-    mu_arena *arena = &wrapping->garment->arena;
+static void resample_keys(const mu_garment_fit *fit, int32_t clip_index, mu_pose *pose, mu_channel *to) {
+    const mu_clip *clip = &fit->body_model->clips.items[clip_index];
+    mu_arena *arena = &fit->garment->arena;
     float duration = clip->end - clip->start;
     to->key_count = 1 + (uint32_t)ceilf(MU_MIN(duration * RESAMPLING_RATE, MAX_RESAMPLED_KEYS));
     to->times = MU_NEW(arena, float, to->key_count);
@@ -52,22 +52,21 @@ static void resample_keys(const mu_garment_fit *wrapping, int32_t clip_index, mu
         to->times[key] = clip->start + time;
         for (uint32_t morph = 0; morph < to->width; morph++) {
             float *value = &to->values[key * to->width + morph];
-            *value = mu_garment_fit_mesh(wrapping)->morph_weights[morph];
-            if (morph < wrapping->body_morphs.count) {
-                const mu_body_morph *source = &wrapping->body_morphs.items[morph];
+            *value = mu_garment_fit_mesh(fit)->morph_weights[morph];
+            if (morph < fit->body_morphs.count) {
+                const mu_body_morph *source = &fit->body_morphs.items[morph];
                 *value = mu_pose_morph_weight(pose, &source->section->part, source->index);
             }
         }
     }
 }
 
-static void add_morph_channel(const mu_garment_fit *wrapping, int32_t clip_index, mu_pose *pose,
-                              mu_clip *copy) {
-    const mu_clip *clip = &wrapping->shaded_body->clips.items[clip_index];
+static void add_morph_channel(const mu_garment_fit *fit, int32_t clip_index, mu_pose *pose, mu_clip *copy) {
+    const mu_clip *clip = &fit->body_model->clips.items[clip_index];
     const mu_channel *only = NULL;
     bool several = false;
-    for (uint32_t morph = 0; morph < wrapping->body_morphs.count; morph++) {
-        const mu_channel *source = channel_of(wrapping, clip, morph);
+    for (uint32_t morph = 0; morph < fit->body_morphs.count; morph++) {
+        const mu_channel *source = channel_of(fit, clip, morph);
         several |= source && only && source != only;
         only = source ? source : only;
     }
@@ -75,26 +74,25 @@ static void add_morph_channel(const mu_garment_fit *wrapping, int32_t clip_index
         return;
     }
     mu_channel *channel = &copy->channels[copy->channel_count++];
-    *channel = (mu_channel){.node = wrapping->garment->levels[0].parts.items[0].node,
+    *channel = (mu_channel){.node = fit->garment->levels[0].parts.items[0].node,
                             .target = MU_MORPH_WEIGHTS,
-                            .width = mu_garment_fit_mesh(wrapping)->morph_count};
+                            .width = mu_garment_fit_mesh(fit)->morph_count};
     if (several) {
-        resample_keys(wrapping, clip_index, pose, channel);
+        resample_keys(fit, clip_index, pose, channel);
     } else {
-        copy_keys(wrapping, clip, only, channel);
+        copy_keys(fit, clip, only, channel);
     }
 }
 
-bool mu_garment_fit_add_clips(mu_garment_fit *wrapping) {
-    const mu_model *body = wrapping->shaded_body;
-    mu_model *garment = wrapping->garment;
+bool mu_garment_transfer_clips(mu_garment_fit *fit) {
+    const mu_model *body = fit->body_model;
+    mu_model *garment = fit->garment;
     mu_pose pose;
-    if (!mu_pose_init(&pose, &wrapping->arena, body)) {
-        return mu_fail_memory(&wrapping->job->error);
+    if (!mu_pose_init(&pose, &fit->arena, body)) {
+        return mu_fail_memory(&fit->job->error);
     }
-    for (uint32_t i = 0; i < wrapping->own_morph_count; i++) {
-        mu_garment_fit_mesh(wrapping)->morph_weights[wrapping->body_morphs.count + i] =
-            wrapping->own_morph_weights[i];
+    for (uint32_t i = 0; i < fit->own_morph_count; i++) {
+        mu_garment_fit_mesh(fit)->morph_weights[fit->body_morphs.count + i] = fit->own_morph_weights[i];
     }
     for (size_t i = 0; i < body->clips.count; i++) {
         const mu_clip *clip = &body->clips.items[i];
@@ -109,8 +107,8 @@ bool mu_garment_fit_add_clips(mu_garment_fit *wrapping) {
                 copy.channels[copy.channel_count++] = clip->channels[j];
             }
         }
-        add_morph_channel(wrapping, (int32_t)i, &pose, &copy);
+        add_morph_channel(fit, (int32_t)i, &pose, &copy);
         (void)MU_LIST_PUSH(&garment->arena, &garment->clips, copy);
     }
-    return mu_job_check(wrapping->job, &garment->arena);
+    return mu_job_check(fit->job, &garment->arena);
 }

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct fitting {
-    mu_garment_fit *wrapping;
+    mu_garment_fit *fit;
     const mu_skin *skin;
     uint16_t *joint_of_bone; // from the body's surface to the garment's skin
     // A run for each pose of the exercise.
@@ -21,8 +21,8 @@ typedef struct fitting {
 
 // Its inverse binds undo the rest pose, in which the garment was modelled.
 static void make_skin(fitting *work, const mu_pose *rest, uint32_t *joint_ends) {
-    mu_model *garment = work->wrapping->garment;
-    const mu_surface *body = &work->wrapping->body.rest.surface;
+    mu_model *garment = work->fit->garment;
+    const mu_surface *body = &work->fit->body.rest.surface;
     mu_skin skin = {.name = garment->nodes.items[garment->nodes.count - 1].name};
     skin.joints = MU_NEW(&garment->arena, int32_t, body->bone_count);
     skin.inverse_binds = MU_NEW(&garment->arena, mu_matrix, body->bone_count);
@@ -40,30 +40,31 @@ static void make_skin(fitting *work, const mu_pose *rest, uint32_t *joint_ends) 
 }
 
 static void record_pose(const fitting *work, mu_poser *poser, size_t pose) {
-    const mu_garment_fit *wrapping = work->wrapping;
-    mu_poser_sample(poser, wrapping->body.exercise.moments[pose]);
-    mu_bound_follow(wrapping->job, &wrapping->bound, poser,
-                    work->targets + pose * wrapping->bound.binding.vertex_count, NULL);
+    const mu_garment_fit *fit = work->fit;
+    mu_poser_sample(poser, fit->body.training.moments[pose]);
+    mu_level_binding_follow(fit->job, &fit->binding, poser,
+                            work->targets + pose * fit->binding.packed.vertex_count, NULL);
     for (uint32_t joint = 0; joint < work->skin->joint_count; joint++) {
         work->palettes[pose * work->skin->joint_count + joint] = mu_matrix_multiply(
             &poser->pose.worlds[work->skin->joints[joint]], &work->skin->inverse_binds[joint]);
     }
-    for (size_t i = 0; i < wrapping->body_morphs.count; i++) {
-        const mu_body_morph *morph = &wrapping->body_morphs.items[i];
-        work->morph_weights[pose * wrapping->body_morphs.count + i] =
+    for (size_t i = 0; i < fit->body_morphs.count; i++) {
+        const mu_body_morph *morph = &fit->body_morphs.items[i];
+        work->morph_weights[pose * fit->body_morphs.count + i] =
             mu_pose_morph_weight(&poser->pose, &morph->section->part, morph->index);
     }
 }
 
 // The joints that move the tied body vertices, strongest first. Returns how many there are.
-static uint32_t gather_joints(const fitting *work, const mu_tie *tie, uint16_t *joints, float *weights) {
-    const mu_surface *body = &work->wrapping->body.rest.surface;
+static uint32_t gather_joints(const fitting *work, const mu_vertex_binding *tie, uint16_t *joints,
+                              float *weights) {
+    const mu_surface *body = &work->fit->body.rest.surface;
     uint32_t count = 0;
     for (uint32_t influence = 0; influence < body->influence_count; influence++) {
         for (uint32_t slot = 0; slot < tie->count && count < MAX_GATHERED; slot++) {
             size_t place = (size_t)tie->vertices[slot] * body->influence_count + influence;
             joints[count] = work->joint_of_bone[body->vertex_bones[place]];
-            weights[count] = body->vertex_weights[place] * (mu_tie_weight(tie, slot) + 1e-4F);
+            weights[count] = body->vertex_weights[place] * (mu_vertex_binding_weight(tie, slot) + 1e-4F);
             count += weights[count] > 0;
         }
     }
@@ -72,7 +73,7 @@ static uint32_t gather_joints(const fitting *work, const mu_tie *tie, uint16_t *
 
 static mu_vec3 morphed_position(const fitting *work, const mu_primitive *primitive, uint32_t vertex,
                                 size_t pose) {
-    size_t morph_count = work->wrapping->body_morphs.count;
+    size_t morph_count = work->fit->body_morphs.count;
     mu_vec3 position = primitive->positions[vertex];
     for (size_t morph = 0; morph < morph_count; morph++) {
         position = mu_add_scaled(position, primitive->morphs[morph].positions[vertex],
@@ -82,15 +83,14 @@ static mu_vec3 morphed_position(const fitting *work, const mu_primitive *primiti
 }
 
 static void fit_vertex(const fitting *work, const mu_primitive *primitive, uint32_t vertex, size_t in_level) {
-    const mu_garment_fit *wrapping = work->wrapping;
+    const mu_garment_fit *fit = work->fit;
     uint16_t joints[MAX_GATHERED];
     float weights[MAX_GATHERED];
-    mu_weight_problem problem = {.count =
-                                     gather_joints(work, &wrapping->bound.ties[in_level], joints, weights)};
-    for (size_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    mu_weight_problem problem = {.count = gather_joints(work, &fit->binding.ties[in_level], joints, weights)};
+    for (size_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         const mu_matrix *palette = work->palettes + pose * work->skin->joint_count;
         mu_vec3 position = morphed_position(work, primitive, vertex, pose);
-        mu_vec3 target = work->targets[pose * wrapping->bound.binding.vertex_count + in_level];
+        mu_vec3 target = work->targets[pose * fit->binding.packed.vertex_count + in_level];
         mu_vec3 misses[MU_MAX_CANDIDATES];
         for (uint32_t i = 0; i < problem.count; i++) {
             misses[i] = mu_sub(mu_matrix_point(&palette[joints[i]], position), target);
@@ -100,9 +100,9 @@ static void fit_vertex(const fitting *work, const mu_primitive *primitive, uint3
             }
         }
     }
-    float pull = PRIOR_PULL * wrapping->body.size;
+    float pull = PRIOR_PULL * fit->body.size;
     uint32_t limit = primitive->influence_count;
-    mu_weight_problem_pull(&problem, weights, MU_BIND_POSES * pull * pull);
+    mu_weight_problem_pull(&problem, weights, MU_GARMENT_POSES * pull * pull);
     (void)mu_weight_problem_solve(&problem, limit, weights);
     uint32_t used = mu_weights_tidy(joints, weights, problem.count, limit, MU_SMALLEST_WEIGHT);
     for (size_t i = 0; i < used; i++) {
@@ -113,7 +113,7 @@ static void fit_vertex(const fitting *work, const mu_primitive *primitive, uint3
 
 static void fit_vertices(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const fitting *work = context;
-    const mu_section *section = &work->wrapping->bound.rest.surface.sections[work->section];
+    const mu_section *section = &work->fit->binding.rest.surface.sections[work->section];
     (void)worker;
     for (uint32_t vertex = begin; vertex < end; vertex++) {
         fit_vertex(work, section->primitive, vertex, (size_t)section->first_vertex + vertex);
@@ -121,44 +121,44 @@ static void fit_vertices(void *context, uint32_t begin, uint32_t end, uint32_t w
 }
 
 static bool fit_sections(fitting *work) {
-    mu_garment_fit *wrapping = work->wrapping;
-    mu_arena *arena = &wrapping->garment->arena;
-    mu_mesh *mesh = mu_garment_fit_mesh(wrapping);
+    mu_garment_fit *fit = work->fit;
+    mu_arena *arena = &fit->garment->arena;
+    mu_mesh *mesh = mu_garment_fit_mesh(fit);
     for (work->section = 0; work->section < mesh->primitive_count; work->section++) {
         mu_primitive *primitive = &mesh->primitives[work->section];
-        primitive->influence_count = wrapping->options.influences;
+        primitive->influence_count = fit->options.influences;
         primitive->joints =
             MU_NEW(arena, uint16_t, (size_t)primitive->vertex_count * primitive->influence_count);
         primitive->weights =
             MU_NEW(arena, float, (size_t)primitive->vertex_count * primitive->influence_count);
-        if (!mu_job_check(wrapping->job, arena)) {
+        if (!mu_job_check(fit->job, arena)) {
             return false;
         }
-        mu_parallel_for(wrapping->job->tasks, primitive->vertex_count, 256, fit_vertices, work);
+        mu_parallel_for(fit->job->tasks, primitive->vertex_count, 256, fit_vertices, work);
     }
     return true;
 }
 
-bool mu_garment_fit_fit_weights(mu_garment_fit *wrapping) {
-    mu_arena *arena = &wrapping->arena;
-    const mu_bind_body *body = &wrapping->body;
+bool mu_garment_fit_weights(mu_garment_fit *fit) {
+    mu_arena *arena = &fit->arena;
+    const mu_garment_body *body = &fit->body;
     fitting work = {
-        .wrapping = wrapping,
+        .fit = fit,
         .joint_of_bone = MU_NEW(arena, uint16_t, body->rest.surface.bone_count),
-        .palettes = MU_NEW(arena, mu_matrix, MU_BIND_POSES * (size_t)body->rest.surface.bone_count),
-        .targets = MU_NEW(arena, mu_vec3, MU_BIND_POSES * (size_t)wrapping->bound.binding.vertex_count),
-        .morph_weights = MU_NEW(arena, float, MU_BIND_POSES * wrapping->body_morphs.count),
+        .palettes = MU_NEW(arena, mu_matrix, MU_GARMENT_POSES * (size_t)body->rest.surface.bone_count),
+        .targets = MU_NEW(arena, mu_vec3, MU_GARMENT_POSES * (size_t)fit->binding.packed.vertex_count),
+        .morph_weights = MU_NEW(arena, float, MU_GARMENT_POSES * fit->body_morphs.count),
     };
     uint32_t *joint_ends = MU_NEW(arena, uint32_t, body->model->nodes.count);
-    mu_poser *poser = mu_posers_create(arena, body->exercise.model, &body->rest.surface, 1);
-    if (!mu_job_check(wrapping->job, arena)) {
+    mu_poser *poser = mu_posers_create(arena, body->training.model, &body->rest.surface, 1);
+    if (!mu_job_check(fit->job, arena)) {
         return false;
     }
     make_skin(&work, &poser->pose, joint_ends);
-    if (!mu_job_check(wrapping->job, &wrapping->garment->arena)) {
+    if (!mu_job_check(fit->job, &fit->garment->arena)) {
         return false;
     }
-    for (size_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (size_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         record_pose(&work, poser, pose);
     }
     return fit_sections(&work);

@@ -28,9 +28,9 @@ typedef struct room {
 typedef struct lifting {
     mu_cloth *cloth;
     room *rooms;
-    float *margins;         // by body vertex; negative where it is bare
-    mu_tie *earlier_ties;   // by knot
-    float *earlier_strains; // by strand
+    float *margins;                  // by body vertex; negative where it is bare
+    mu_vertex_binding *earlier_ties; // by knot
+    float *earlier_strains;          // by strand
     bool *lifted;
 } lifting;
 
@@ -60,7 +60,7 @@ static void lift_poses(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const mu_cloth *cloth = work->cloth;
     room *own = &work->rooms[worker];
     for (uint32_t pose = begin; pose < end; pose++) {
-        mu_poser_sample(own->body, cloth->body->exercise.moments[pose]);
+        mu_poser_sample(own->body, cloth->body->training.moments[pose]);
         for (uint32_t i = 0; i < cloth->knot_count; i++) {
             own->positions[i] = cloth->paths[i].poses[pose];
         }
@@ -77,7 +77,7 @@ static void trace_tie(const mu_cloth *cloth, uint32_t index) {
     const mu_knot *knot = &cloth->knots[index];
     mu_matrix rest = mu_cloth_frame(cloth, &knot->tie, MU_NONE);
     mu_vec3 offset = mu_frame_offset(&rest, knot->position);
-    for (int32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (int32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         mu_matrix frame = mu_cloth_frame(cloth, &knot->tie, pose);
         cloth->paths[index].poses[pose] = mu_matrix_point(&frame, offset);
     }
@@ -123,7 +123,7 @@ static bool retie_lifted(const lifting *work) {
 
 static bool lift_once(lifting *work) {
     mu_cloth *cloth = work->cloth;
-    mu_parallel_for(cloth->job->tasks, MU_BIND_POSES, 4, lift_poses, work);
+    mu_parallel_for(cloth->job->tasks, MU_GARMENT_POSES, 4, lift_poses, work);
     for (uint32_t i = 0; i < cloth->knot_count; i++) {
         work->lifted[i] = false;
         for (uint32_t worker = 0; worker < mu_tasks_worker_count(cloth->job->tasks); worker++) {
@@ -141,7 +141,7 @@ static void make_rooms(lifting *work, const mu_bvh *tree) {
     work->rooms = MU_NEW(arena, room, count);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
         room *own = &work->rooms[i];
-        own->body = mu_posers_create(arena, cloth->body->exercise.model, &cloth->body->rest.surface, 1);
+        own->body = mu_posers_create(arena, cloth->body->training.model, &cloth->body->rest.surface, 1);
         own->positions = MU_NEW(arena, mu_vec3, cloth->knot_count);
         own->lifts = MU_NEW(arena, mu_vec3, cloth->knot_count);
         own->lifted = MU_NEW(arena, bool, cloth->knot_count);
@@ -167,7 +167,7 @@ bool mu_cloth_lift(mu_cloth *cloth) {
     lifting work = {
         .cloth = cloth,
         .margins = MU_NEW(arena, float, cloth->body->rest.surface.vertex_count),
-        .earlier_ties = MU_NEW(arena, mu_tie, cloth->knot_count),
+        .earlier_ties = MU_NEW(arena, mu_vertex_binding, cloth->knot_count),
         .earlier_strains = MU_NEW(arena, float, cloth->strands.count),
         .lifted = MU_NEW(arena, bool, cloth->knot_count),
     };

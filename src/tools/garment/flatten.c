@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct flattening {
-    mu_garment_fit *wrapping;
+    mu_garment_fit *fit;
     mu_arena *arena; // the result's
     const mu_model *source;
     mu_surface surface;
@@ -136,8 +136,8 @@ static mu_mesh flatten_mesh(flattening *work) {
     for (uint32_t i = 0; !work->arena->failed && i < surface->section_count; i++) {
         mesh.primitives[i] = flatten_section(work, &surface->sections[i]);
     }
-    work->wrapping->own_morph_weights = work->morph_weights.items;
-    work->wrapping->own_morph_count = mesh.morph_count;
+    work->fit->own_morph_weights = work->morph_weights.items;
+    work->fit->own_morph_count = mesh.morph_count;
     return mesh;
 }
 
@@ -173,12 +173,12 @@ static void warn_of_lines(muster_job *job, const mu_model *garment, const mu_sur
     }
 }
 
-bool mu_garment_fit_flatten(mu_garment_fit *wrapping, const mu_model *body, const mu_model *garment) {
-    muster_job *job = wrapping->job;
+bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_model *garment) {
+    muster_job *job = fit->job;
     mu_model *flat = mu_model_view(job, garment);
-    wrapping->garment = flat;
-    flattening work = {.wrapping = wrapping, .source = garment};
-    if (!flat || !mu_surface_init(job, &wrapping->arena, garment, &garment->levels[0], &work.surface)) {
+    fit->garment = flat;
+    flattening work = {.fit = fit, .source = garment};
+    if (!flat || !mu_surface_init(job, &fit->arena, garment, &garment->levels[0], &work.surface)) {
         return false;
     }
     if (work.surface.section_count == 0) {
@@ -187,8 +187,8 @@ bool mu_garment_fit_flatten(mu_garment_fit *wrapping, const mu_model *body, cons
     }
     warn_of_lines(job, garment, &work.surface);
     work.arena = &flat->arena;
-    work.palette = MU_NEW(&wrapping->arena, mu_matrix, work.surface.bone_count);
-    if (!mu_pose_init(&work.pose, &wrapping->arena, garment) || !work.palette) {
+    work.palette = MU_NEW(&fit->arena, mu_matrix, work.surface.bone_count);
+    if (!mu_pose_init(&work.pose, &fit->arena, garment) || !work.palette) {
         return mu_fail_memory(&job->error);
     }
     mu_surface_palette(&work.surface, &work.pose, work.palette);

@@ -96,58 +96,56 @@ static mu_model *shade(muster_job *job, const mu_model *body) {
 }
 
 bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
-                         const muster_bind_options *options, mu_garment_fit *wrapping) {
+                         const muster_bind_options *options, mu_garment_fit *fit) {
     double start = mu_platform_seconds();
-    *wrapping = (mu_garment_fit){.job = job, .arena = mu_job_arena(job)};
-    muster_bind_options_init(&wrapping->options, sizeof wrapping->options);
-    if (!MU_SIZED_ACCEPT(muster_bind_options, &wrapping->options, options, &job->error)) {
+    *fit = (mu_garment_fit){.job = job, .arena = mu_job_arena(job)};
+    muster_bind_options_init(&fit->options, sizeof fit->options);
+    if (!MU_SIZED_ACCEPT(muster_bind_options, &fit->options, options, &job->error)) {
         return false;
     }
-    if (wrapping->options.influences < 1 || wrapping->options.influences > MU_MAX_LEVEL_INFLUENCES) {
+    if (fit->options.influences < 1 || fit->options.influences > MU_MAX_LEVEL_INFLUENCES) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s: cannot fit %u influences; ask for 1 to %d",
-                           garment->path, wrapping->options.influences, MU_MAX_LEVEL_INFLUENCES);
+                           garment->path, fit->options.influences, MU_MAX_LEVEL_INFLUENCES);
     }
-    wrapping->shaded_body = shade(job, body);
+    fit->body_model = shade(job, body);
     mu_rest_shape rest;
     bool bound =
-        wrapping->shaded_body && mu_job_check(job, &wrapping->shaded_body->arena) &&
-        mu_progress(job, "binding", 0) &&
-        mu_bind_body_init(job, &wrapping->arena, wrapping->shaded_body, &wrapping->body) &&
-        mu_garment_fit_flatten(wrapping, body, garment) &&
-        mu_rest_shape_init(job, &wrapping->arena, wrapping->garment, &wrapping->garment->levels[0], &rest) &&
-        mu_bind_shape(job, &wrapping->arena, &wrapping->body, &rest, wrapping->options.plain,
-                      &wrapping->bound);
-    wrapping->binding_seconds = mu_platform_seconds() - start;
-    return bound && mu_progress(job, "fitting weights", 0) && mu_garment_fit_fit_morphs(wrapping) &&
-           mu_garment_fit_fit_weights(wrapping) && mu_garment_fit_add_clips(wrapping);
+        fit->body_model && mu_job_check(job, &fit->body_model->arena) && mu_progress(job, "binding", 0) &&
+        mu_garment_body_init(job, &fit->arena, fit->body_model, &fit->body) &&
+        mu_garment_flatten(fit, body, garment) &&
+        mu_rest_shape_init(job, &fit->arena, fit->garment, &fit->garment->levels[0], &rest) &&
+        mu_level_binding_solve(job, &fit->arena, &fit->body, &rest, fit->options.plain, &fit->binding);
+    fit->binding_seconds = mu_platform_seconds() - start;
+    return bound && mu_progress(job, "fitting weights", 0) && mu_garment_transfer_morphs(fit) &&
+           mu_garment_fit_weights(fit) && mu_garment_transfer_clips(fit);
 }
 
-void mu_garment_fit_release(mu_garment_fit *wrapping) {
-    muster_model_destroy(wrapping->garment);
-    mu_bind_body_release(&wrapping->body);
-    muster_model_destroy(wrapping->shaded_body);
-    mu_arena_clear(&wrapping->arena);
+void mu_garment_fit_release(mu_garment_fit *fit) {
+    muster_model_destroy(fit->garment);
+    mu_garment_body_release(&fit->body);
+    muster_model_destroy(fit->body_model);
+    mu_arena_clear(&fit->arena);
 }
 
-bool mu_garment_fit_bare_level(mu_garment_fit *wrapping, const mu_level *level, mu_level *bare) {
+bool mu_garment_fit_unmorphed_level(mu_garment_fit *fit, const mu_level *level, mu_level *bare) {
     mu_part part = level->parts.items[0];
-    part.morph_weights = MU_NEW(&wrapping->arena, float, mu_garment_fit_mesh(wrapping)->morph_count);
-    for (size_t i = 0; part.morph_weights && i < wrapping->body_morphs.count; i++) {
-        part.morph_weights[i] = wrapping->body_morphs.items[i].rest_weight;
+    part.morph_weights = MU_NEW(&fit->arena, float, mu_garment_fit_mesh(fit)->morph_count);
+    for (size_t i = 0; part.morph_weights && i < fit->body_morphs.count; i++) {
+        part.morph_weights[i] = fit->body_morphs.items[i].rest_weight;
     }
     *bare = (mu_level){0};
-    (void)MU_LIST_PUSH(&wrapping->arena, &bare->parts, part);
-    return mu_job_check(wrapping->job, &wrapping->arena);
+    (void)MU_LIST_PUSH(&fit->arena, &bare->parts, part);
+    return mu_job_check(fit->job, &fit->arena);
 }
 
 muster_model *muster_fit_garment(muster_job *job, const muster_model *body, const muster_model *garment,
                                  const muster_bind_options *options) {
-    mu_garment_fit wrapping;
+    mu_garment_fit fit;
     mu_model *fitted = NULL;
-    if (mu_garment_fit_init(job, body, garment, options, &wrapping)) {
-        fitted = wrapping.garment;
-        wrapping.garment = NULL;
+    if (mu_garment_fit_init(job, body, garment, options, &fit)) {
+        fitted = fit.garment;
+        fit.garment = NULL;
     }
-    mu_garment_fit_release(&wrapping);
+    mu_garment_fit_release(&fit);
     return fitted;
 }

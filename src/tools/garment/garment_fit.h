@@ -17,37 +17,37 @@ typedef struct mu_garment_fit {
     muster_job *job;
     mu_arena arena;
     muster_bind_options options;
-    mu_model *shaded_body; // the body with no scenery, and a normal on every vertex
-    mu_bind_body body;
+    mu_model *body_model; // the body with no scenery, and a normal on every vertex
+    mu_garment_body body;
     MU_LIST(mu_body_morph) body_morphs;
     // The garment in world space, as one mesh on the body's nodes. It is rigid while it is being
     // bound, and then gains its skin, the body's morphs before its own, and the clips.
     mu_model *garment;
     float *own_morph_weights; // at rest; the garment is bound with all of them at zero
     uint32_t own_morph_count;
-    mu_bound bound;
+    mu_level_binding binding;
     double binding_seconds;
 } mu_garment_fit;
 
 // Release it even after a failure. Both models must outlive it.
 bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
-                         const muster_bind_options *options, mu_garment_fit *wrapping);
-void mu_garment_fit_release(mu_garment_fit *wrapping);
+                         const muster_bind_options *options, mu_garment_fit *fit);
+void mu_garment_fit_release(mu_garment_fit *fit);
 
-static inline mu_mesh *mu_garment_fit_mesh(const mu_garment_fit *wrapping) {
-    return &wrapping->garment->meshes.items[0];
+static inline mu_mesh *mu_garment_fit_mesh(const mu_garment_fit *fit) {
+    return &fit->garment->meshes.items[0];
 }
 
 // One of the garment's levels with its own morphs at zero, which is how it is bound.
-bool mu_garment_fit_bare_level(mu_garment_fit *wrapping, const mu_level *level, mu_level *bare);
+bool mu_garment_fit_unmorphed_level(mu_garment_fit *fit, const mu_level *level, mu_level *bare);
 
 // As muster_bake_garment().
-muster_baked *mu_garment_fit_bake(mu_garment_fit *wrapping);
+muster_baked *mu_garment_fit_bake(mu_garment_fit *fit);
 
 // The steps of mu_garment_fit_init(), in order.
-bool mu_garment_fit_flatten(mu_garment_fit *wrapping, const mu_model *body, const mu_model *garment);
-bool mu_garment_fit_fit_morphs(mu_garment_fit *wrapping);
-bool mu_garment_fit_fit_weights(mu_garment_fit *wrapping);
-bool mu_garment_fit_add_clips(mu_garment_fit *wrapping);
+bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_model *garment);
+bool mu_garment_transfer_morphs(mu_garment_fit *fit);
+bool mu_garment_fit_weights(mu_garment_fit *fit);
+bool mu_garment_transfer_clips(mu_garment_fit *fit);
 
 #endif

@@ -81,7 +81,7 @@ bool mu_cloth_weave(mu_cloth *cloth) {
 
 void mu_cloth_trace(const mu_cloth *cloth, const mu_motion *motions) {
     for (uint32_t knot = 0; knot < cloth->knot_count; knot++) {
-        for (uint32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+        for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
             cloth->paths[knot].poses[pose] =
                 mu_matrix_point(&motions[knot].poses[pose], cloth->knots[knot].position);
         }
@@ -90,9 +90,9 @@ void mu_cloth_trace(const mu_cloth *cloth, const mu_motion *motions) {
 
 mu_growth mu_cloth_growth(const mu_cloth *cloth, const mu_strand *strand) {
     float longest[2] = {0};
-    for (uint32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         mu_vec3 along = mu_sub(cloth->paths[strand->to].poses[pose], cloth->paths[strand->from].poses[pose]);
-        float *square = &longest[pose >= cloth->body->exercise.first_made_up];
+        float *square = &longest[pose >= cloth->body->training.first_made_up];
         *square = MU_MAX(*square, mu_dot(along, along));
     }
     return (mu_growth){sqrtf(longest[0]) - strand->length, sqrtf(longest[1]) - strand->length};
@@ -103,9 +103,9 @@ float mu_cloth_strain(const mu_cloth *cloth, const mu_strand *strand) {
     return MU_MAX(growth.own / strand->limit.own, growth.made_up / strand->limit.made_up);
 }
 
-mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_tie *tie, int32_t pose) {
+mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_vertex_binding *tie, int32_t pose) {
     if (pose == MU_NONE) {
-        return mu_tie_rest_frame(tie, &cloth->body->rest, false);
+        return mu_vertex_binding_mesh_frame(tie, &cloth->body->rest, false);
     }
     mu_vec3 positions[MU_BINDING_SLOTS];
     mu_vec3 normals[MU_BINDING_SLOTS];
@@ -114,5 +114,5 @@ mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_tie *tie, int32_t pose)
         positions[slot] = track->positions[pose];
         normals[slot] = track->normals[pose];
     }
-    return mu_tie_frame(tie, positions, normals, false);
+    return mu_vertex_binding_frame(tie, positions, normals, false);
 }

@@ -10,12 +10,12 @@
 typedef struct mu_knot {
     mu_vec3 position;
     mu_vec3 normal;
-    uint32_t piece; // its connected part
-    float distance; // to the body's closest point
-    mu_tie anchor;  // the triangle under it
-    mu_tie tie;     // the result
-    bool refused;   // the anchor is not to be trusted
-    uint32_t guide; // the closest knot, along edges, that is not refused
+    uint32_t piece;           // its connected part
+    float distance;           // to the body's closest point
+    mu_vertex_binding anchor; // the triangle under it
+    mu_vertex_binding tie;    // the result
+    bool refused;             // the anchor is not to be trusted
+    uint32_t guide;           // the closest knot, along edges, that is not refused
 } mu_knot;
 
 // Made-up poses are judged apart, since they may be far wilder than anything that the body does.
@@ -34,7 +34,7 @@ typedef struct mu_strand {
 
 // What a knot and its surroundings do in every pose: each matrix takes the rest pose there.
 typedef struct mu_motion {
-    mu_matrix poses[MU_BIND_POSES];
+    mu_matrix poses[MU_GARMENT_POSES];
 } mu_motion;
 
 static inline void mu_motion_shift(mu_motion *motion, uint32_t pose, mu_vec3 shift) {
@@ -45,13 +45,13 @@ static inline void mu_motion_shift(mu_motion *motion, uint32_t pose, mu_vec3 shi
 
 // Where a knot is in every pose.
 typedef struct mu_path {
-    mu_vec3 poses[MU_BIND_POSES];
+    mu_vec3 poses[MU_GARMENT_POSES];
 } mu_path;
 
 typedef struct mu_cloth {
     muster_job *job;
     mu_arena *arena;
-    const mu_bind_body *body;
+    const mu_garment_body *body;
     const mu_rest_shape *rest;
     uint32_t *knot_of_vertex;
     uint32_t *indices; // the triangles, over knots
@@ -100,6 +100,6 @@ mu_growth mu_cloth_growth(const mu_cloth *cloth, const mu_strand *strand);
 float mu_cloth_strain(const mu_cloth *cloth, const mu_strand *strand);
 
 // The tie's frame in one pose of the exercise, or at rest if `pose` is MU_NONE.
-mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_tie *tie, int32_t pose);
+mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_vertex_binding *tie, int32_t pose);
 
 #endif

@@ -14,39 +14,39 @@ static bool tie_cloth(mu_cloth *cloth, bool plain) {
             mu_cloth_retie(cloth, NULL) && mu_cloth_lift(cloth));
 }
 
-static bool keep_ties(const mu_cloth *cloth, mu_arena *arena, mu_bound *bound) {
-    uint32_t count = bound->rest.surface.vertex_count;
-    bound->ties = MU_NEW(arena, mu_tie, count);
-    bound->distances = MU_NEW(arena, float, count);
+static bool keep_ties(const mu_cloth *cloth, mu_arena *arena, mu_level_binding *binding) {
+    uint32_t count = binding->rest.surface.vertex_count;
+    binding->ties = MU_NEW(arena, mu_vertex_binding, count);
+    binding->distances = MU_NEW(arena, float, count);
     if (!mu_job_check(cloth->job, arena)) {
         return false;
     }
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         const mu_knot *knot = &cloth->knots[cloth->knot_of_vertex[vertex]];
-        bound->ties[vertex] = knot->tie;
-        bound->distances[vertex] = knot->distance;
-        bound->refused_count += knot->refused;
+        binding->ties[vertex] = knot->tie;
+        binding->distances[vertex] = knot->distance;
+        binding->rejected_count += knot->refused;
     }
     return true;
 }
 
-bool mu_bind_shape(muster_job *job, mu_arena *arena, const mu_bind_body *body, const mu_rest_shape *garment,
-                   bool plain, mu_bound *bound) {
-    *bound = (mu_bound){.rest = *garment};
+bool mu_level_binding_solve(muster_job *job, mu_arena *arena, const mu_garment_body *body,
+                            const mu_rest_shape *garment, bool plain, mu_level_binding *binding) {
+    *binding = (mu_level_binding){.rest = *garment};
     mu_arena scratch = mu_job_arena(job);
-    mu_cloth cloth = {.job = job, .arena = &scratch, .body = body, .rest = &bound->rest};
-    bool ok = tie_cloth(&cloth, plain) && keep_ties(&cloth, arena, bound);
+    mu_cloth cloth = {.job = job, .arena = &scratch, .body = body, .rest = &binding->rest};
+    bool ok = tie_cloth(&cloth, plain) && keep_ties(&cloth, arena, binding);
     mu_arena_clear(&scratch);
-    mu_pack_source source = {.vertex_count = bound->rest.surface.vertex_count,
-                             .ties = bound->ties,
-                             .positions = bound->rest.positions,
-                             .normals = bound->rest.normals,
+    mu_pack_source source = {.vertex_count = binding->rest.surface.vertex_count,
+                             .ties = binding->ties,
+                             .positions = binding->rest.positions,
+                             .normals = binding->rest.normals,
                              .flat = plain};
-    return ok && mu_binding_pack(job, arena, &body->rest, &source, &bound->binding);
+    return ok && mu_binding_pack(job, arena, &body->rest, &source, &binding->packed);
 }
 
-void mu_bound_follow(const muster_job *job, const mu_bound *bound, const mu_poser *body, mu_vec3 *positions,
-                     mu_vec3 *normals) {
-    mu_follow pass = mu_follow_packed(&bound->binding, body->positions, body->normals, positions, normals);
+void mu_level_binding_follow(const muster_job *job, const mu_level_binding *binding, const mu_poser *body,
+                             mu_vec3 *positions, mu_vec3 *normals) {
+    mu_follow pass = mu_follow_packed(&binding->packed, body->positions, body->normals, positions, normals);
     mu_follow_run(&pass, NULL, job->use_avx2);
 }

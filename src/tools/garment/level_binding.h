@@ -6,20 +6,20 @@
 #include "tools/garment/vertex_binding.h"
 
 // The arrays have an entry for each vertex of `rest`.
-typedef struct mu_bound {
+typedef struct mu_level_binding {
     mu_rest_shape rest;
-    mu_tie *ties;
+    mu_vertex_binding *ties;
     float *distances; // to the body's closest point
-    uint32_t refused_count;
-    mu_binding binding; // positions and normals alone
-} mu_bound;
+    uint32_t rejected_count;
+    mu_binding packed; // positions and normals alone
+} mu_level_binding;
 
 // The shape's arrays must outlive the result.
-bool mu_bind_shape(muster_job *job, mu_arena *arena, const mu_bind_body *body, const mu_rest_shape *garment,
-                   bool plain, mu_bound *bound);
+bool mu_level_binding_solve(muster_job *job, mu_arena *arena, const mu_garment_body *body,
+                            const mu_rest_shape *garment, bool plain, mu_level_binding *binding);
 
 // Follows a posed body on the calling thread. `normals` may be NULL.
-void mu_bound_follow(const muster_job *job, const mu_bound *bound, const mu_poser *body, mu_vec3 *positions,
-                     mu_vec3 *normals);
+void mu_level_binding_follow(const muster_job *job, const mu_level_binding *binding, const mu_poser *body,
+                             mu_vec3 *positions, mu_vec3 *normals);
 
 #endif

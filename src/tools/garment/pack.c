@@ -58,7 +58,7 @@ static uint16_t name_vertex(packing *work, uint32_t vertex) {
     return (uint16_t)(work->map_ends[vertex] - 1 - work->map_start);
 }
 
-static void pack_tie(packing *work, mu_binding_block *block, uint32_t lane, const mu_tie *tie) {
+static void pack_tie(packing *work, mu_binding_block *block, uint32_t lane, const mu_vertex_binding *tie) {
     block->slot_count = MU_MAX(block->slot_count, tie->count);
     for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
         block->vertices[slot][lane] = name_vertex(work, tie->vertices[slot]);
@@ -91,7 +91,7 @@ static void pack_block(packing *work, uint32_t index) {
     block->map_start = work->map_start;
     for (uint32_t lane = 0; lane < MU_BINDING_BLOCK; lane++) {
         uint32_t vertex = MU_MIN(index * MU_BINDING_BLOCK + lane, source->vertex_count - 1);
-        mu_matrix frame = mu_tie_rest_frame(&source->ties[vertex], work->body, source->flat);
+        mu_matrix frame = mu_vertex_binding_mesh_frame(&source->ties[vertex], work->body, source->flat);
         pack_tie(work, block, lane, &source->ties[vertex]);
         set_lane(offsets, lane, mu_frame_offset(&frame, source->positions[vertex]));
         pack_direction(block->normals, lane, mu_frame_local(&frame, source->normals[vertex]));

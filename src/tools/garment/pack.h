@@ -7,7 +7,7 @@
 // Each array has an entry a garment vertex, at rest and in the body's world space.
 typedef struct mu_pack_source {
     uint32_t vertex_count;
-    const mu_tie *ties;
+    const mu_vertex_binding *ties;
     const mu_vec3 *positions;
     const mu_vec3 *normals;
     const float *tangents;  // NULL, or four a vertex

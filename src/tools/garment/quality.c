@@ -22,9 +22,9 @@ typedef struct room {
 } room;
 
 typedef struct measuring {
-    mu_garment_fit *wrapping;
-    const mu_quality_request *request;
-    mu_wrap_quality *quality;
+    mu_garment_fit *fit;
+    const mu_garment_quality_request *request;
+    mu_garment_quality *quality;
     mu_surface reference;
     room *rooms;
     float *rest_lengths; // of the edge that starts at each corner
@@ -32,11 +32,11 @@ typedef struct measuring {
 } measuring;
 
 static float poke_share(const measuring *work, room *own, const mu_vec3 *positions) {
-    const mu_garment_fit *wrapping = work->wrapping;
-    mu_cover cover = {&own->search, positions, wrapping->bound.rest.surface.indices, wrapping->body.size};
+    const mu_garment_fit *fit = work->fit;
+    mu_cover cover = {&own->search, positions, fit->binding.rest.surface.indices, fit->body.size};
     uint32_t poking = 0;
     mu_bvh_refit(&own->search, positions);
-    for (uint32_t i = 0; i < wrapping->body.rest.surface.vertex_count; i++) {
+    for (uint32_t i = 0; i < fit->body.rest.surface.vertex_count; i++) {
         poking += work->quality->covered[i] &&
                   mu_cover_poke(&cover, own->body->positions[i], own->body->normals[i]).at.triangle !=
                       MU_NO_TRIANGLE;
@@ -45,7 +45,7 @@ static float poke_share(const measuring *work, room *own, const mu_vec3 *positio
 }
 
 static sample compare(const measuring *work, const mu_vec3 *positions, const mu_vec3 *reference) {
-    const mu_surface *surface = &work->wrapping->bound.rest.surface;
+    const mu_surface *surface = &work->fit->binding.rest.surface;
     sample found = {0};
     for (size_t corner = 0; corner < 3 * (size_t)surface->triangle_count; corner++) {
         float growth = mu_edge_length(surface->indices, positions, corner) - work->rest_lengths[corner];
@@ -61,11 +61,11 @@ static sample compare(const measuring *work, const mu_vec3 *positions, const mu_
 
 static void pose_forms(const measuring *work, room *own, mu_moment moment,
                        const mu_vec3 *forms[MU_FORM_COUNT]) {
-    const mu_garment_fit *wrapping = work->wrapping;
+    const mu_garment_fit *fit = work->fit;
     mu_poser_sample(own->body, moment);
     mu_poser_sample(own->fitted, moment);
-    mu_bound_follow(wrapping->job, &wrapping->bound, own->body, own->live, NULL);
-    mu_bound_follow(wrapping->job, &work->quality->plain, own->body, own->plain, NULL);
+    mu_level_binding_follow(fit->job, &fit->binding, own->body, own->live, NULL);
+    mu_level_binding_follow(fit->job, &work->quality->plain, own->body, own->plain, NULL);
     forms[MU_FORM_LIVE] = own->live;
     forms[MU_FORM_FITTED] = own->fitted->positions;
     forms[MU_FORM_PLAIN] = own->plain;
@@ -109,7 +109,7 @@ static void sum_up(const measuring *work, size_t form) {
         total->poke_share += found->poke_share / (float)poke_moments;
         squares += found->squares;
     }
-    total->reference_rms = (float)sqrt(squares / moments.count / work->wrapping->bound.binding.vertex_count);
+    total->reference_rms = (float)sqrt(squares / moments.count / work->fit->binding.packed.vertex_count);
 }
 
 static int compare_floats(const void *left, const void *right) {
@@ -119,9 +119,9 @@ static int compare_floats(const void *left, const void *right) {
 }
 
 static void measure_rest(const measuring *work, float *distances) {
-    const mu_rest_shape *garment = &work->wrapping->bound.rest;
-    const mu_bind_body *body = &work->wrapping->body;
-    mu_wrap_quality *quality = work->quality;
+    const mu_rest_shape *garment = &work->fit->binding.rest;
+    const mu_garment_body *body = &work->fit->body;
+    mu_garment_quality *quality = work->quality;
     size_t count = garment->surface.vertex_count;
     qsort(distances, count, sizeof *distances, compare_floats);
     quality->distance_median = distances[count / 2];
@@ -146,42 +146,42 @@ static void measure_rest(const measuring *work, float *distances) {
 }
 
 static void make_rooms(measuring *work, mu_arena *arena, const mu_bvh *tree) {
-    const mu_garment_fit *wrapping = work->wrapping;
-    uint32_t count = mu_tasks_worker_count(wrapping->job->tasks);
+    const mu_garment_fit *fit = work->fit;
+    uint32_t count = mu_tasks_worker_count(fit->job->tasks);
     work->rooms = MU_NEW(arena, room, count);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
         room *own = &work->rooms[i];
-        own->body = mu_posers_create(arena, wrapping->shaded_body, &wrapping->body.rest.surface, 1);
-        own->fitted = mu_posers_create(arena, wrapping->garment, &work->quality->fitted, 1);
+        own->body = mu_posers_create(arena, fit->body_model, &fit->body.rest.surface, 1);
+        own->fitted = mu_posers_create(arena, fit->garment, &work->quality->fitted, 1);
         if (work->request->reference) {
             own->reference = mu_posers_create(arena, work->request->reference, &work->reference, 1);
         }
-        own->live = MU_NEW(arena, mu_vec3, wrapping->bound.binding.vertex_count);
-        own->plain = MU_NEW(arena, mu_vec3, wrapping->bound.binding.vertex_count);
+        own->live = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
+        own->plain = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
         (void)mu_posed_bvh_init(&own->search, arena, tree);
     }
 }
 
 // The live form is measured with the garment's own morphs at zero, so the others must be too.
 static bool prepare_forms(measuring *work) {
-    mu_garment_fit *wrapping = work->wrapping;
+    mu_garment_fit *fit = work->fit;
     const mu_model *reference = work->request->reference;
     mu_level level;
-    return mu_garment_fit_bare_level(wrapping, wrapping->garment->levels, &level) &&
-           mu_surface_init(wrapping->job, &wrapping->arena, wrapping->garment, &level,
-                           &work->quality->fitted) &&
-           mu_bind_shape(wrapping->job, &wrapping->arena, &wrapping->body, &wrapping->bound.rest, true,
-                         &work->quality->plain) &&
-           (!reference || mu_surface_init(wrapping->job, &wrapping->arena, reference, &reference->levels[0],
-                                          &work->reference));
+    return mu_garment_fit_unmorphed_level(fit, fit->garment->levels, &level) &&
+           mu_surface_init(fit->job, &fit->arena, fit->garment, &level, &work->quality->fitted) &&
+           mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &fit->binding.rest, true,
+                                  &work->quality->plain) &&
+           (!reference ||
+            mu_surface_init(fit->job, &fit->arena, reference, &reference->levels[0], &work->reference));
 }
 
-bool mu_wrap_measure(mu_garment_fit *wrapping, const mu_quality_request *request, mu_wrap_quality *quality) {
-    muster_job *job = wrapping->job;
-    mu_arena *arena = &wrapping->arena;
-    const mu_rest_shape *rest = &wrapping->bound.rest;
-    measuring work = {.wrapping = wrapping, .request = request, .quality = quality};
-    *quality = (mu_wrap_quality){.moment_count = request->moments.count};
+bool mu_garment_measure(mu_garment_fit *fit, const mu_garment_quality_request *request,
+                        mu_garment_quality *quality) {
+    muster_job *job = fit->job;
+    mu_arena *arena = &fit->arena;
+    const mu_rest_shape *rest = &fit->binding.rest;
+    measuring work = {.fit = fit, .request = request, .quality = quality};
+    *quality = (mu_garment_quality){.moment_count = request->moments.count};
     if (!mu_progress(job, "measuring", 0) || !prepare_forms(&work)) {
         return false;
     }
@@ -191,10 +191,10 @@ bool mu_wrap_measure(mu_garment_fit *wrapping, const mu_quality_request *request
         return mu_fail_memory(&job->error);
     }
     make_rooms(&work, arena, tree);
-    float *distances = MU_COPY(arena, float, wrapping->bound.distances, rest->surface.vertex_count);
+    float *distances = MU_COPY(arena, float, fit->binding.distances, rest->surface.vertex_count);
     work.rest_lengths = MU_NEW(arena, float, 3 * (size_t)rest->surface.triangle_count);
     work.samples = MU_NEW(arena, sample, MU_FORM_COUNT * (size_t)request->moments.count);
-    quality->covered = MU_NEW(arena, bool, wrapping->body.rest.surface.vertex_count);
+    quality->covered = MU_NEW(arena, bool, fit->body.rest.surface.vertex_count);
     if (!mu_job_check(job, arena)) {
         return false;
     }
@@ -203,5 +203,5 @@ bool mu_wrap_measure(mu_garment_fit *wrapping, const mu_quality_request *request
     for (size_t form = 0; form < MU_FORM_COUNT; form++) {
         sum_up(&work, form);
     }
-    return mu_wrap_advise(wrapping, quality);
+    return mu_garment_warn(fit, quality);
 }

@@ -28,7 +28,7 @@ typedef struct mu_form_quality {
     mu_peak reference_max;
 } mu_form_quality;
 
-typedef struct mu_wrap_quality {
+typedef struct mu_garment_quality {
     float distance_median; // from the garment's vertices to the body, at rest
     float distance_p95;
     float distance_max;
@@ -36,23 +36,24 @@ typedef struct mu_wrap_quality {
     uint32_t moment_count;
     mu_form_quality forms[MU_FORM_COUNT];
     int32_t socket_node; // where it would sit as a rigid item, if that would serve better; else MU_NONE
-    mu_bound plain;
+    mu_level_binding plain;
     mu_surface fitted;
     bool *covered; // by body vertex
-} mu_wrap_quality;
+} mu_garment_quality;
 
-typedef struct mu_quality_request {
+typedef struct mu_garment_quality_request {
     mu_moments moments;
     uint32_t poke_interval; // poke-through is slow to find, so it is sought in one of so many moments
     // The same garment, skinned some other way, with the same vertices and clips. NULL: the live form.
     const mu_model *reference;
-} mu_quality_request;
+} mu_garment_quality_request;
 
 // Also warns if the garment is a poor candidate. The results live in the wrapping's arena.
-bool mu_wrap_measure(mu_garment_fit *wrapping, const mu_quality_request *request, mu_wrap_quality *quality);
+bool mu_garment_measure(mu_garment_fit *fit, const mu_garment_quality_request *request,
+                        mu_garment_quality *quality);
 
 // Sets `socket_node`, and gives the warnings.
-bool mu_wrap_advise(mu_garment_fit *wrapping, mu_wrap_quality *quality);
+bool mu_garment_warn(mu_garment_fit *fit, mu_garment_quality *quality);
 
 // Of the triangle's edge that starts at a corner.
 static inline float mu_edge_length(const uint32_t *indices, const mu_vec3 *positions, size_t corner) {

@@ -71,7 +71,7 @@ static float settle_knot(const relaxing *work, uint32_t index) {
     accumulate((float *)&step, &cloth->relaxed[index], -total);
     accumulate((float *)&cloth->relaxed[index], &step, eagerness / total);
     float furthest = 0;
-    for (uint32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         mu_vec3 moved = mu_matrix_point(&step.poses[pose], knot->position);
         furthest = MU_MAX(furthest, mu_dot(moved, moved));
     }

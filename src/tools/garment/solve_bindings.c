@@ -14,7 +14,7 @@ enum {
     MAX_CANDIDATES = 112,
     NEAR_KNOTS = 12,   // these offer their whole anchor; further ones are sampled ever more thinly
     MAX_VISITED = 800, // knots
-    MISS_VECTORS = 2 * MU_BIND_POSES + 4,
+    MISS_VECTORS = 2 * MU_GARMENT_POSES + 4,
     MISS_FLOATS = 3 * MISS_VECTORS,
     GREEDY_STEPS = 12,
 };
@@ -91,15 +91,15 @@ static void measure_candidate(const workbench *bench, candidate *option, float h
     mu_vec3 normal = cloth->body->rest.normals[option->vertex];
     mu_vec3 above = mu_add_scaled(cloth->body->rest.positions[option->vertex], normal, height);
     float tilt_cost = TILT_COST * cloth->body->size;
-    for (uint32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         const mu_matrix *motion = &cloth->relaxed[bench->knot].poses[pose];
         mu_vec3 moved = mu_add_scaled(track->positions[pose], track->normals[pose], height);
         mu_vec3 tilt = mu_sub(track->normals[pose], mu_matrix_vector(motion, normal));
         option->misses[2 * pose] = mu_sub(moved, mu_matrix_point(motion, above));
         option->misses[2 * pose + 1] = mu_scale(tilt, tilt_cost);
     }
-    mu_vec3 apart = mu_scale(mu_sub(above, cloth->knots[bench->knot].position), sqrtf(MU_BIND_POSES));
-    option->misses[2 * MU_BIND_POSES] = mu_scale(apart, SIDEWAYS_COST);
+    mu_vec3 apart = mu_scale(mu_sub(above, cloth->knots[bench->knot].position), sqrtf(MU_GARMENT_POSES));
+    option->misses[2 * MU_GARMENT_POSES] = mu_scale(apart, SIDEWAYS_COST);
     option->spread = mu_dot(apart, apart) * SPREAD_COST * SPREAD_COST;
 }
 
@@ -178,7 +178,7 @@ static void solve(workbench *bench, float height) {
         set_pool(bench, count < MU_MAX_CANDIDATES ? count : lightest(bench), next);
     }
     // Every slot costs time in each frame, so it must earn its place.
-    float slack = SLOT_WORTH * bench->cloth->body->size * sqrtf(MU_BIND_POSES);
+    float slack = SLOT_WORTH * bench->cloth->body->size * sqrtf(MU_GARMENT_POSES);
     float best = sqrtf(mu_weight_problem_solve(&bench->problem, MU_BINDING_SLOTS, bench->weights));
     for (uint32_t slots = 3; slots <= MU_BINDING_SLOTS; slots++) {
         if (sqrtf(mu_weight_problem_solve(&bench->problem, slots, bench->weights)) <= best + slack) {
@@ -188,7 +188,7 @@ static void solve(workbench *bench, float height) {
 }
 
 // The pool's members with a weight, and others to make up three.
-static mu_tie tie_from_pool(const workbench *bench) {
+static mu_vertex_binding tie_from_pool(const workbench *bench) {
     uint32_t vertices[MU_BINDING_SLOTS];
     float weights[MU_BINDING_SLOTS];
     uint32_t count = 0;
@@ -204,11 +204,11 @@ static mu_tie tie_from_pool(const workbench *bench) {
             weights[count++] = 0;
         }
     }
-    return mu_tie_make(vertices, weights, count);
+    return mu_vertex_binding_make(vertices, weights, count);
 }
 
-static void swap_slots(mu_tie *tie, uint32_t a, uint32_t b) {
-    mu_tie before = *tie;
+static void swap_slots(mu_vertex_binding *tie, uint32_t a, uint32_t b) {
+    mu_vertex_binding before = *tie;
     tie->vertices[a] = before.vertices[b];
     tie->weights[a] = before.weights[b];
     tie->vertices[b] = before.vertices[a];
@@ -226,7 +226,7 @@ static float twist(const workbench *bench, uint32_t from, uint32_t to, mu_vec3 n
         return INFINITY;
     }
     float sum = 1e-3F * cloth->body->size / length; // a longer line is steadier in motion not seen here
-    for (uint32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         const mu_matrix *motion = &cloth->relaxed[bench->knot].poses[pose];
         mu_vec3 line = mu_sub(cloth->tracks[to]->positions[pose], cloth->tracks[from]->positions[pose]);
         float aside = mu_dot(line, mu_matrix_vector(motion, across));
@@ -237,7 +237,7 @@ static float twist(const workbench *bench, uint32_t from, uint32_t to, mu_vec3 n
 }
 
 // Puts first the two slots whose line turns most like the cloth.
-static void choose_axis(const workbench *bench, mu_tie *tie) {
+static void choose_axis(const workbench *bench, mu_vertex_binding *tie) {
     mu_matrix rest = mu_cloth_frame(bench->cloth, tie, MU_NONE);
     uint32_t best[2] = {0, 1};
     float least = INFINITY;
@@ -256,7 +256,7 @@ static void choose_axis(const workbench *bench, mu_tie *tie) {
 }
 
 // The RMS distance from the relaxed motion, with the frame exactly as the kernel finds it.
-static float tie_error(const workbench *bench, const mu_tie *tie) {
+static float tie_error(const workbench *bench, const mu_vertex_binding *tie) {
     const mu_cloth *cloth = bench->cloth;
     mu_vec3 position = cloth->knots[bench->knot].position;
     mu_matrix rest = mu_cloth_frame(cloth, tie, MU_NONE);
@@ -265,19 +265,19 @@ static float tie_error(const workbench *bench, const mu_tie *tie) {
         return INFINITY;
     }
     float sum = 0;
-    for (int32_t pose = 0; pose < MU_BIND_POSES; pose++) {
+    for (int32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         mu_matrix frame = mu_cloth_frame(cloth, tie, pose);
         mu_vec3 wanted = mu_matrix_point(&cloth->relaxed[bench->knot].poses[pose], position);
         mu_vec3 miss = mu_sub(mu_matrix_point(&frame, offset), wanted);
         sum += mu_dot(miss, miss);
     }
-    return sqrtf(sum / MU_BIND_POSES);
+    return sqrtf(sum / MU_GARMENT_POSES);
 }
 
-static mu_tie best_tie(workbench *bench) {
+static mu_vertex_binding best_tie(workbench *bench) {
     const mu_cloth *cloth = bench->cloth;
     const mu_knot *knot = &cloth->knots[bench->knot];
-    mu_tie best = cloth->knots[knot->guide].anchor;
+    mu_vertex_binding best = cloth->knots[knot->guide].anchor;
     choose_axis(bench, &best);
     float least = tie_error(bench, &best);
     if (!knot->refused && least < CLOSE_ENOUGH * cloth->body->size) {
@@ -285,7 +285,7 @@ static mu_tie best_tie(workbench *bench) {
     }
     least = knot->refused ? INFINITY : least;
     gather_candidates(bench);
-    mu_tie tie = best;
+    mu_vertex_binding tie = best;
     for (int attempt = 0; attempt < 2 && least > 5 * CLOSE_ENOUGH * cloth->body->size * (float)attempt;
          attempt++) {
         mu_matrix rest = mu_cloth_frame(cloth, &tie, MU_NONE);

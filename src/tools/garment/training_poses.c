@@ -72,31 +72,31 @@ static bool add_made_up_clip(muster_job *job, mu_model *model, int32_t *clip) {
     return !added || MU_LIST_PUSH(&model->arena, &model->clips, *made_up) || mu_fail_memory(&job->error);
 }
 
-bool mu_exercise_init(muster_job *job, const mu_model *body, const mu_surface *surface,
-                      mu_exercise *exercise) {
+bool mu_garment_poses_init(muster_job *job, const mu_model *body, const mu_surface *surface,
+                           mu_garment_poses *training) {
     mu_model *model = mu_model_view(job, body);
     int32_t made_up;
-    exercise->model = model;
+    training->model = model;
     if (!model || !add_made_up_clip(job, model, &made_up)) {
         return false;
     }
     uint32_t count = add_morph_clip(model, surface);
     if (!mu_job_check(job, &model->arena) ||
-        !mu_frames_choose(job, &model->arena, body, MU_BIND_POSES - MADE_UP_POSES - count + 1,
-                          &exercise->frames)) {
+        !mu_frames_choose(job, &model->arena, body, MU_GARMENT_POSES - MADE_UP_POSES - count + 1,
+                          &training->frames)) {
         return false;
     }
     for (uint32_t key = 0; key < count; key++) {
-        exercise->moments[key] = (mu_moment){(int32_t)model->clips.count - 1, (float)key};
+        training->moments[key] = (mu_moment){(int32_t)model->clips.count - 1, (float)key};
     }
-    for (uint32_t i = 1; i < exercise->frames.training.count; i++) { // the first is the rest pose
-        exercise->moments[count++] = exercise->frames.training.items[i];
+    for (uint32_t i = 1; i < training->frames.training.count; i++) { // the first is the rest pose
+        training->moments[count++] = training->frames.training.items[i];
     }
-    exercise->first_made_up = count;
+    training->first_made_up = count;
     float duration = made_up == MU_NONE ? 0 : model->clips.items[made_up].end;
-    for (uint32_t i = count; i < MU_BIND_POSES; i++) {
-        exercise->moments[i] =
-            (mu_moment){made_up, duration * (float)(i - count) / (float)(MU_BIND_POSES - count)};
+    for (uint32_t i = count; i < MU_GARMENT_POSES; i++) {
+        training->moments[i] =
+            (mu_moment){made_up, duration * (float)(i - count) / (float)(MU_GARMENT_POSES - count)};
     }
     return true;
 }

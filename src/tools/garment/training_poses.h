@@ -6,17 +6,17 @@
 #include "tools/model/surface.h"
 #include "tools/model/training_poses.h"
 
-#define MU_BIND_POSES 32
+#define MU_GARMENT_POSES 32
 
-typedef struct mu_exercise {
+typedef struct mu_garment_poses {
     mu_model *model; // a view of the body, with the made-up clips after its own
-    mu_moment moments[MU_BIND_POSES];
+    mu_moment moments[MU_GARMENT_POSES];
     uint32_t first_made_up; // the moments from here on are made up
     mu_frames frames;       // of the body's own clips
-} mu_exercise;
+} mu_garment_poses;
 
 // Destroy `model` afterwards, even after a failure.
-bool mu_exercise_init(muster_job *job, const mu_model *body, const mu_surface *surface,
-                      mu_exercise *exercise);
+bool mu_garment_poses_init(muster_job *job, const mu_model *body, const mu_surface *surface,
+                           mu_garment_poses *training);
 
 #endif

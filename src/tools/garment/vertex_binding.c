@@ -1,7 +1,7 @@
 #include "tools/garment/vertex_binding.h"
 
-mu_tie mu_tie_make(const uint32_t *vertices, const float *weights, uint32_t count) {
-    mu_tie tie = {.count = (uint8_t)count};
+mu_vertex_binding mu_vertex_binding_make(const uint32_t *vertices, const float *weights, uint32_t count) {
+    mu_vertex_binding tie = {.count = (uint8_t)count};
     float sum = 0;
     long given = 0;
     for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
@@ -17,24 +17,25 @@ mu_tie mu_tie_make(const uint32_t *vertices, const float *weights, uint32_t coun
     return tie;
 }
 
-mu_matrix mu_tie_frame(const mu_tie *tie, const mu_vec3 *positions, const mu_vec3 *normals, bool flat) {
+mu_matrix mu_vertex_binding_frame(const mu_vertex_binding *tie, const mu_vec3 *positions,
+                                  const mu_vec3 *normals, bool flat) {
     mu_vec3 origin = {0};
     mu_vec3 up = {0};
     for (uint32_t slot = 0; slot < tie->count; slot++) {
-        origin = mu_add_scaled(origin, positions[slot], mu_tie_weight(tie, slot));
-        up = mu_add_scaled(up, normals[slot], mu_tie_weight(tie, slot));
+        origin = mu_add_scaled(origin, positions[slot], mu_vertex_binding_weight(tie, slot));
+        up = mu_add_scaled(up, normals[slot], mu_vertex_binding_weight(tie, slot));
     }
     mu_vec3 z = mu_normalize(flat ? mu_triangle_normal(positions[0], positions[1], positions[2]) : up);
     mu_vec3 y = mu_normalize(mu_cross(z, mu_sub(positions[1], positions[0])));
     return mu_matrix_from_columns(mu_cross(y, z), y, z, origin);
 }
 
-mu_matrix mu_tie_rest_frame(const mu_tie *tie, const mu_rest_shape *body, bool flat) {
+mu_matrix mu_vertex_binding_mesh_frame(const mu_vertex_binding *tie, const mu_rest_shape *body, bool flat) {
     mu_vec3 positions[MU_BINDING_SLOTS];
     mu_vec3 normals[MU_BINDING_SLOTS];
     for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
         positions[slot] = body->positions[tie->vertices[slot]];
         normals[slot] = body->normals[tie->vertices[slot]];
     }
-    return mu_tie_frame(tie, positions, normals, flat);
+    return mu_vertex_binding_frame(tie, positions, normals, flat);
 }

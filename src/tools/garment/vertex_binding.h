@@ -6,24 +6,25 @@
 #include "tools/garment/body.h"
 
 // As in runtime/garment/binding.h. Slots past `count` repeat the first, with no weight.
-typedef struct mu_tie {
+typedef struct mu_vertex_binding {
     uint32_t vertices[MU_BINDING_SLOTS];
     uint8_t weights[MU_BINDING_SLOTS];
     uint8_t count; // 3 or more
-} mu_tie;
+} mu_vertex_binding;
 
-static inline float mu_tie_weight(const mu_tie *tie, uint32_t slot) {
+static inline float mu_vertex_binding_weight(const mu_vertex_binding *tie, uint32_t slot) {
     return (float)tie->weights[slot] / MU_BINDING_WEIGHT_SUM;
 }
 
 // Rounds weights that sum to one. `count` is from 3 to MU_BINDING_SLOTS.
-mu_tie mu_tie_make(const uint32_t *vertices, const float *weights, uint32_t count);
+mu_vertex_binding mu_vertex_binding_make(const uint32_t *vertices, const float *weights, uint32_t count);
 
 // The frame as the kernel finds it, given a position and a normal for each slot.
-mu_matrix mu_tie_frame(const mu_tie *tie, const mu_vec3 *positions, const mu_vec3 *normals, bool flat);
+mu_matrix mu_vertex_binding_frame(const mu_vertex_binding *tie, const mu_vec3 *positions,
+                                  const mu_vec3 *normals, bool flat);
 
 // The same, given all of the body's vertices at rest.
-mu_matrix mu_tie_rest_frame(const mu_tie *tie, const mu_rest_shape *body, bool flat);
+mu_matrix mu_vertex_binding_mesh_frame(const mu_vertex_binding *tie, const mu_rest_shape *body, bool flat);
 
 // A direction, as seen from a frame.
 static inline mu_vec3 mu_frame_local(const mu_matrix *frame, mu_vec3 direction) {

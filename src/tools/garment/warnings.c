@@ -18,36 +18,36 @@ static int32_t strongest_node(const mu_surface *fitted, float *sums, float *shar
     return fitted->bones[strongest].node;
 }
 
-static void warn_of_motion(const mu_garment_fit *wrapping, const mu_form_quality *live) {
-    const char *path = wrapping->garment->path;
-    if (live->growth.value > TORN * wrapping->body.size) {
-        mu_warn(wrapping->job,
+static void warn_of_motion(const mu_garment_fit *fit, const mu_form_quality *live) {
+    const char *path = fit->garment->path;
+    if (live->growth.value > TORN * fit->body.size) {
+        mu_warn(fit->job,
                 "%s: an edge grows by %ld mm in motion; where the garment spans two limbs, give it more "
                 "edges, a slit, or a cloth simulation",
                 path, lroundf(1000 * live->growth.value));
     }
     if (live->poke_share > POKED_SHARE) {
-        mu_warn(wrapping->job,
+        mu_warn(fit->job,
                 "%s: %ld%% of the skin under it pokes through in motion; loosen it, or remove that skin with "
                 "'muster dress'",
                 path, lroundf(100 * live->poke_share));
     }
 }
 
-bool mu_wrap_advise(mu_garment_fit *wrapping, mu_wrap_quality *quality) {
-    float *sums = MU_NEW(&wrapping->arena, float, quality->fitted.bone_count);
+bool mu_garment_warn(mu_garment_fit *fit, mu_garment_quality *quality) {
+    float *sums = MU_NEW(&fit->arena, float, quality->fitted.bone_count);
     if (!sums) {
-        return mu_fail_memory(&wrapping->job->error);
+        return mu_fail_memory(&fit->job->error);
     }
-    const char *path = wrapping->garment->path;
-    float size = wrapping->body.size;
+    const char *path = fit->garment->path;
+    float size = fit->body.size;
     float share;
     int32_t node = strongest_node(&quality->fitted, sums, &share);
-    bool jointed = wrapping->shaded_body->skins.count > 0;
+    bool jointed = fit->body_model->skins.count > 0;
     quality->socket_node = jointed && share > RIGID_SHARE ? node : MU_NONE;
     if (quality->distance_median > ELSEWHERE * size) {
         quality->socket_node = MU_NONE;
-        mu_warn(wrapping->job,
+        mu_warn(fit->job,
                 "%s is a poor candidate: it lies about %ld mm from the body; model it over the body's rest "
                 "pose, in metres with Y up",
                 path, lroundf(1000 * quality->distance_median));
@@ -55,12 +55,12 @@ bool mu_wrap_advise(mu_garment_fit *wrapping, mu_wrap_quality *quality) {
         quality->socket_node =
             jointed && quality->distance_median > LOOSE * size / 2 ? node : quality->socket_node;
         mu_warn(
-            wrapping->job,
+            fit->job,
             "%s is a poor candidate: parts of it are up to %ld mm from the body; if it is rigid, put it on "
             "a socket of '%s', and if it should swing, simulate it",
-            path, lroundf(1000 * quality->distance_max), wrapping->garment->nodes.items[node].name);
+            path, lroundf(1000 * quality->distance_max), fit->garment->nodes.items[node].name);
     } else {
-        warn_of_motion(wrapping, &quality->forms[MU_FORM_LIVE]);
+        warn_of_motion(fit, &quality->forms[MU_FORM_LIVE]);
     }
     return true;
 }

@@ -27,7 +27,7 @@ typedef struct destiny {
 typedef struct atlas_maker {
     muster_job *job;
     mu_arena arena;
-    mu_fitted_wardrobe *closet;
+    mu_fitted_wardrobe *fitted;
     mu_model *model;
     destiny *destinies;
     mu_pixels *decoded; // an image
@@ -77,17 +77,17 @@ static void find_twins(atlas_maker *maker) {
 }
 
 // Gives each triangle its material's twin. The last material is the plain one.
-static void survey_rack(atlas_maker *maker, mu_merged_level *rack) {
-    const mu_attribute *uvs = mu_primitive_find_attribute(&rack->all, "TEXCOORD_0");
-    for (uint32_t corner = 0; corner < rack->all.index_count; corner++) {
-        int32_t *material = &rack->materials[corner / 3];
+static void survey_rack(atlas_maker *maker, mu_merged_level *merged) {
+    const mu_attribute *uvs = mu_primitive_find_attribute(&merged->all, "TEXCOORD_0");
+    for (uint32_t corner = 0; corner < merged->all.index_count; corner++) {
+        int32_t *material = &merged->materials[corner / 3];
         *material =
             maker->destinies[*material == MU_NONE ? (int32_t)maker->model->materials.count - 1 : *material]
                 .twin;
         destiny *fate = &maker->destinies[*material];
         for (uint32_t axis = 0; axis < 2; axis++) {
             float value = uvs && axis < uvs->width
-                              ? uvs->values[(size_t)rack->all.indices[corner] * uvs->width + axis]
+                              ? uvs->values[(size_t)merged->all.indices[corner] * uvs->width + axis]
                               : 0;
             fate->uv_low[axis] = MU_MIN(fate->uv_low[axis], value);
             fate->uv_high[axis] = MU_MAX(fate->uv_high[axis], value);
@@ -186,8 +186,8 @@ static void plan_tile(atlas_maker *maker, size_t index) {
     }
     reason = reason ? reason : size_tile(&maker->destinies[index], &tile);
     if (reason) {
-        (void)MU_LIST_PUSH(&maker->model->arena, &maker->closet->separate,
-                           (mu_separate_section){material->name, reason});
+        (void)MU_LIST_PUSH(&maker->model->arena, &maker->fitted->separate,
+                           (mu_separate_material){material->name, reason});
         return;
     }
     for (const mu_tile_source *source = tile.sources; source < tile.sources + MU_MAP_COUNT; source++) {
@@ -235,7 +235,7 @@ static bool add_material(atlas_maker *maker) {
     material.name = "Outfit";
     material.double_sided = maker->double_sided;
     material.textures = MU_NEW(&maker->model->arena, mu_texture_use, MU_MAP_COUNT);
-    mu_pixels pixels = {maker->closet->atlas_width, maker->closet->atlas_height, NULL};
+    mu_pixels pixels = {maker->fitted->atlas_width, maker->fitted->atlas_height, NULL};
     pixels.rgba = MU_NEW(&maker->arena, uint8_t, 4 * (size_t)pixels.width * pixels.height);
     bool done = mu_job_check(maker->job, &maker->arena) && mu_job_check(maker->job, &maker->model->arena);
     float factors[MU_MAP_COUNT][4] = {{0}};
@@ -270,14 +270,14 @@ static mu_attribute *find_or_add_uvs(mu_arena *arena, mu_primitive *all) {
     return &attributes[at];
 }
 
-static void move_into_atlas(atlas_maker *maker, mu_merged_level *rack) {
-    const float sides[2] = {(float)maker->closet->atlas_width, (float)maker->closet->atlas_height};
-    mu_attribute *uvs = find_or_add_uvs(&maker->model->arena, &rack->all);
-    bool *moved = MU_NEW(&maker->arena, bool, rack->all.vertex_count);
-    for (uint32_t triangle = 0; uvs && moved && triangle < rack->triangle_count; triangle++) {
-        const mu_tile *tile = maker->destinies[rack->materials[triangle]].tile;
+static void move_into_atlas(atlas_maker *maker, mu_merged_level *merged) {
+    const float sides[2] = {(float)maker->fitted->atlas_width, (float)maker->fitted->atlas_height};
+    mu_attribute *uvs = find_or_add_uvs(&maker->model->arena, &merged->all);
+    bool *moved = MU_NEW(&maker->arena, bool, merged->all.vertex_count);
+    for (uint32_t triangle = 0; uvs && moved && triangle < merged->triangle_count; triangle++) {
+        const mu_tile *tile = maker->destinies[merged->materials[triangle]].tile;
         for (size_t i = 0; tile && i < 3; i++) {
-            size_t vertex = rack->all.indices[3 * (size_t)triangle + i];
+            size_t vertex = merged->all.indices[3 * (size_t)triangle + i];
             for (size_t axis = 0; !moved[vertex] && axis < 2; axis++) {
                 float *value = &uvs->values[vertex * uvs->width + axis];
                 float range = MU_MAX(tile->uv_high[axis] - tile->uv_low[axis], 1e-20F);
@@ -286,13 +286,13 @@ static void move_into_atlas(atlas_maker *maker, mu_merged_level *rack) {
             }
             moved[vertex] = true;
         }
-        rack->materials[triangle] =
-            tile ? (int32_t)maker->model->materials.count - 1 : rack->materials[triangle];
+        merged->materials[triangle] =
+            tile ? (int32_t)maker->model->materials.count - 1 : merged->materials[triangle];
     }
 }
 
 static bool pack(atlas_maker *maker) {
-    const mu_wardrobe *wardrobe = maker->closet->wardrobe;
+    const mu_wardrobe *wardrobe = maker->fitted->wardrobe;
     mu_tile **order = MU_NEW(&maker->arena, mu_tile *, maker->tile_count);
     uint32_t size[2];
     bool shrunk = false;
@@ -310,26 +310,26 @@ static bool pack(atlas_maker *maker) {
                 "\"atlas_size\" raises that",
                 wardrobe->path, wardrobe->atlas_side);
     }
-    maker->closet->atlas_width = size[0];
-    maker->closet->atlas_height = size[1];
+    maker->fitted->atlas_width = size[0];
+    maker->fitted->atlas_height = size[1];
     return true;
 }
 
 static bool make_atlas(atlas_maker *maker) {
-    mu_fitted_wardrobe *closet = maker->closet;
+    mu_fitted_wardrobe *fitted = maker->fitted;
     mu_model *model = maker->model;
     find_twins(maker);
     for (uint32_t level = 0; level < model->level_count; level++) {
-        survey_rack(maker, &closet->racks[level]);
+        survey_rack(maker, &fitted->levels[level]);
     }
     for (size_t i = 0; i < model->materials.count; i++) {
         if (maker->destinies[i].used) {
             plan_tile(maker, i);
         }
     }
-    for (size_t i = 0; maker->tile_count + closet->separate.count > 1 && i < closet->separate.count; i++) {
+    for (size_t i = 0; maker->tile_count + fitted->separate.count > 1 && i < fitted->separate.count; i++) {
         mu_warn(maker->job, "%s: the material '%s' takes a draw of its own, because %s",
-                closet->wardrobe->path, closet->separate.items[i].material, closet->separate.items[i].reason);
+                fitted->wardrobe->path, fitted->separate.items[i].material, fitted->separate.items[i].reason);
     }
     if (maker->tile_count < 2) {
         return true;
@@ -338,14 +338,14 @@ static bool make_atlas(atlas_maker *maker) {
         return false;
     }
     for (uint32_t level = 0; level < model->level_count; level++) {
-        move_into_atlas(maker, &closet->racks[level]);
+        move_into_atlas(maker, &fitted->levels[level]);
     }
     return true;
 }
 
-bool mu_wardrobe_make_atlas(muster_job *job, mu_fitted_wardrobe *closet) {
-    mu_model *model = closet->model;
-    atlas_maker maker = {.job = job, .arena = mu_job_arena(job), .closet = closet, .model = model};
+bool mu_wardrobe_make_atlas(muster_job *job, mu_fitted_wardrobe *fitted) {
+    mu_model *model = fitted->model;
+    atlas_maker maker = {.job = job, .arena = mu_job_arena(job), .fitted = fitted, .model = model};
     (void)MU_LIST_PUSH(&model->arena, &model->materials, mu_material_default());
     maker.destinies = MU_NEW(&maker.arena, destiny, model->materials.count);
     maker.tiles = MU_NEW(&maker.arena, mu_tile, model->materials.count);

@@ -144,7 +144,7 @@ static mu_matrix average_weights(mu_arena *scratch, const mu_dummy *dummy, mu_pr
 
 // Each triangle has an apex of its own, which keeps its rim's texture coordinates.
 static void shape_apexes(mu_arena *scratch, const mu_dummy *dummy, const mu_cap *cap, uint32_t first) {
-    mu_primitive *all = &dummy->rack->all;
+    mu_primitive *all = &dummy->merged->all;
     mu_matrix to_world = average_weights(scratch, dummy, all, first, cap->corner_count);
     mu_matrix to_mesh;
     (void)mu_matrix_invert(&to_world, &to_mesh);
@@ -160,9 +160,9 @@ static void shape_apexes(mu_arena *scratch, const mu_dummy *dummy, const mu_cap 
 
 // Gives the rack longer arrays, with a copy of a rim vertex for each of the `added` triangles.
 static void grow_rack(mu_arena *arena, const mu_dummy *dummy, const mu_cap_list *caps, uint32_t added) {
-    mu_merged_level *rack = dummy->rack;
-    mu_merged_level grown = {.triangle_count = rack->triangle_count + added, .tucks = rack->tucks};
-    uint32_t vertex_count = rack->all.vertex_count + added;
+    mu_merged_level *merged = dummy->merged;
+    mu_merged_level grown = {.triangle_count = merged->triangle_count + added, .tucks = merged->tucks};
+    uint32_t vertex_count = merged->all.vertex_count + added;
     uint32_t *sources = mu_sets_create(arena, vertex_count); // each vertex is its own source
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)grown.triangle_count);
     grown.pieces = MU_NEW(arena, uint32_t, grown.triangle_count);
@@ -172,27 +172,27 @@ static void grow_rack(mu_arena *arena, const mu_dummy *dummy, const mu_cap_list 
     if (arena->failed) {
         return;
     }
-    for (size_t i = 0, vertex = rack->all.vertex_count; i < caps->count; i++) {
+    for (size_t i = 0, vertex = merged->all.vertex_count; i < caps->count; i++) {
         for (uint32_t j = 0; j < caps->items[i].corner_count; j++) {
-            sources[vertex++] = rack->all.indices[caps->items[i].corners[j]];
+            sources[vertex++] = merged->all.indices[caps->items[i].corners[j]];
         }
     }
     for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
-        grown.tints[vertex] = rack->tints[sources[vertex]];
+        grown.tints[vertex] = merged->tints[sources[vertex]];
     }
-    memcpy(indices, rack->all.indices, rack->all.index_count * sizeof *indices);
-    memcpy(grown.pieces, rack->pieces, rack->triangle_count * sizeof *grown.pieces);
-    memcpy(grown.materials, rack->materials, rack->triangle_count * sizeof *grown.materials);
-    memcpy(grown.conditions, rack->conditions, rack->triangle_count * sizeof *grown.conditions);
-    grown.all = mu_primitive_select(arena, &rack->all, dummy->mesh.morph_count, sources, vertex_count);
+    memcpy(indices, merged->all.indices, merged->all.index_count * sizeof *indices);
+    memcpy(grown.pieces, merged->pieces, merged->triangle_count * sizeof *grown.pieces);
+    memcpy(grown.materials, merged->materials, merged->triangle_count * sizeof *grown.materials);
+    memcpy(grown.conditions, merged->conditions, merged->triangle_count * sizeof *grown.conditions);
+    grown.all = mu_primitive_select(arena, &merged->all, dummy->mesh.morph_count, sources, vertex_count);
     grown.all.indices = indices;
     grown.all.index_count = 3 * grown.triangle_count;
-    *rack = grown;
+    *merged = grown;
 }
 
-bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *closet, mu_dummy *dummy, const mu_cap_list *caps) {
-    mu_arena *arena = &closet->model->arena;
-    mu_merged_level *rack = dummy->rack;
+bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_dummy *dummy, const mu_cap_list *caps) {
+    mu_arena *arena = &fitted->model->arena;
+    mu_merged_level *merged = dummy->merged;
     uint32_t added = 0;
     for (size_t i = 0; i < caps->count; i++) {
         added += caps->items[i].corner_count;
@@ -200,8 +200,8 @@ bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *closet, mu_dummy *dummy, c
     if (added == 0) {
         return true;
     }
-    uint32_t apex = rack->all.vertex_count;
-    uint32_t triangle = rack->triangle_count;
+    uint32_t apex = merged->all.vertex_count;
+    uint32_t triangle = merged->triangle_count;
     mu_pose_sample(&dummy->pose, MU_REST);
     mu_surface_palette(&dummy->surface, &dummy->pose, dummy->palette);
     grow_rack(arena, dummy, caps, added);
@@ -210,14 +210,14 @@ bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *closet, mu_dummy *dummy, c
         shape_apexes(arena, dummy, cap, apex);
         for (uint32_t j = 0; j < cap->corner_count; j++, triangle++) {
             uint32_t corner = cap->corners[j];
-            uint32_t *indices = rack->all.indices;
+            uint32_t *indices = merged->all.indices;
             indices[3 * (size_t)triangle] = indices[next_corner(corner)];
             indices[3 * (size_t)triangle + 1] = indices[corner];
             indices[3 * (size_t)triangle + 2] = apex++;
-            rack->pieces[triangle] = rack->pieces[corner / 3];
-            rack->materials[triangle] = rack->materials[corner / 3];
-            rack->conditions[triangle] =
-                mu_wardrobe_condition(closet, rack->conditions[corner / 3], cap->part, true);
+            merged->pieces[triangle] = merged->pieces[corner / 3];
+            merged->materials[triangle] = merged->materials[corner / 3];
+            merged->conditions[triangle] =
+                mu_wardrobe_condition(fitted, merged->conditions[corner / 3], cap->part, true);
         }
     }
     return mu_job_check(job, arena);

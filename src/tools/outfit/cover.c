@@ -92,7 +92,7 @@ static exposure test_point(const cover_test *test, mu_vec3 point, mu_vec3 normal
 }
 
 static uint32_t layer_of(const mu_dummy *dummy, uint32_t triangle) {
-    return dummy->closet->wardrobe->parts.items[mu_dummy_part(dummy, triangle)].layer;
+    return dummy->fitted->wardrobe->parts.items[mu_dummy_part(dummy, triangle)].layer;
 }
 
 static void test_triangle(const cover_test *test, candidate *tested) {
@@ -299,7 +299,7 @@ static void conclude(cover_search *search, const candidate_list *list, mu_arena 
 
 bool mu_find_covered(muster_job *job, mu_arena *arena, mu_dummy *dummy, const mu_trial_list *trials,
                      mu_covered *covered) {
-    const mu_wardrobe *wardrobe = dummy->closet->wardrobe;
+    const mu_wardrobe *wardrobe = dummy->fitted->wardrobe;
     cover_search search = {.job = job, .arena = mu_job_arena(job), .dummy = dummy, .wardrobe = wardrobe};
     search.shells = MU_NEW(&search.arena, mu_shell, wardrobe->parts.count);
     search.candidates = MU_NEW(&search.arena, candidate_list, wardrobe->parts.count);

@@ -27,10 +27,10 @@ typedef struct mu_merged_level {
 } mu_merged_level;
 
 // A material that could not go into the atlas.
-typedef struct mu_separate_section {
+typedef struct mu_separate_material {
     const char *material;
     const char *reason;
-} mu_separate_section;
+} mu_separate_material;
 
 typedef struct mu_fitted_wardrobe {
     const mu_wardrobe *wardrobe;
@@ -49,33 +49,33 @@ typedef struct mu_fitted_wardrobe {
     float *morph_weights;
     uint32_t live_morph_count;
     mu_skin skin; // of the racks; a node comes once for each of its inverse binds
-    mu_merged_level racks[MUSTER_MAX_LEVELS];
+    mu_merged_level levels[MUSTER_MAX_LEVELS];
     MU_LIST(mu_wear_condition) conditions;
     uint32_t atlas_width; // 0 without an atlas
     uint32_t atlas_height;
-    MU_LIST(mu_separate_section) separate;
+    MU_LIST(mu_separate_material) separate;
 } mu_fitted_wardrobe;
 
 // Reads the wardrobe's models and fits them. `load` may be NULL. The wardrobe must outlive the
 // closet. Clear the closet whether or not this succeeds.
-bool mu_wardrobe_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
-                      mu_fitted_wardrobe *closet);
+bool mu_fitted_wardrobe_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
+                             mu_fitted_wardrobe *fitted);
 
 // The same, from a model for each part, which must outlive the closet too.
 bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
-                     mu_fitted_wardrobe *closet);
+                     mu_fitted_wardrobe *fitted);
 
-void mu_wardrobe_clear(mu_fitted_wardrobe *closet);
+void mu_fitted_wardrobe_release(mu_fitted_wardrobe *fitted);
 
 // The model in one look: a mesh a level, with a primitive for each material. Float parameters
 // are in its vertices, and tints in its vertex colours. It points into the closet.
-mu_model *mu_wardrobe_wear(muster_job *job, const mu_fitted_wardrobe *closet, const mu_look_value *look);
+mu_model *mu_wardrobe_dress(muster_job *job, const mu_fitted_wardrobe *fitted, const mu_look_value *look);
 
 // The triangles of a level that belong to something worn, and that something else removes.
-size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *closet, const mu_look_value *look, uint32_t level);
+size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *fitted, const mu_look_value *look, uint32_t level);
 
 // Replaces `*dressed` by a character with the items' visuals as rigid parts. The old one goes to the closet.
-bool mu_wardrobe_attach_visuals(muster_job *job, mu_fitted_wardrobe *closet, const mu_placed *placed,
+bool mu_wardrobe_attach_visuals(muster_job *job, mu_fitted_wardrobe *fitted, const mu_item_placement *placed,
                                 size_t placed_count, mu_model **dressed);
 
 #endif

@@ -11,7 +11,7 @@
 // One model on its way into the closet.
 typedef struct arrival {
     muster_job *job;
-    mu_fitted_wardrobe *closet;
+    mu_fitted_wardrobe *fitted;
     const mu_model *model;
     uint32_t part;
     int32_t *nodes;                // the closet's, for each of the model's; NULL where they are the same
@@ -55,7 +55,7 @@ static bool is_mirrored(const mu_model *model, int32_t node) {
 }
 
 static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *mesh) {
-    mu_model *model = arriving->closet->model;
+    mu_model *model = arriving->fitted->model;
     const mu_mesh *source = &arriving->model->meshes.items[part->mesh];
     bool skinned = is_skinned(part, source);
     *mesh = *source;
@@ -85,7 +85,7 @@ static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *me
 }
 
 static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *skin) {
-    mu_arena *arena = &arriving->closet->model->arena;
+    mu_arena *arena = &arriving->fitted->model->arena;
     const mu_model *model = arriving->model;
     if (is_skinned(part, &model->meshes.items[part->mesh])) {
         *skin = model->skins.items[part->skin];
@@ -97,44 +97,44 @@ static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *sk
     }
     bool done = mu_job_check(arriving->job, arena);
     for (uint32_t i = 0; done && arriving->nodes && i < skin->joint_count; i++) {
-        done = mu_wardrobe_map_node(arriving->job, arriving->closet, model, skin->joints[i], arriving->nodes);
+        done = mu_wardrobe_map_node(arriving->job, arriving->fitted, model, skin->joints[i], arriving->nodes);
         skin->joints[i] = arriving->nodes[skin->joints[i]];
     }
     return done;
 }
 
 static bool adopt_piece(const arrival *arriving, const mu_part *part, mu_level *level) {
-    mu_fitted_wardrobe *closet = arriving->closet;
-    mu_model *model = closet->model;
+    mu_fitted_wardrobe *fitted = arriving->fitted;
+    mu_model *model = fitted->model;
     mu_mesh mesh;
     mu_skin skin;
     if (!adopt_mesh(arriving, part, &mesh) || !adopt_skin(arriving, part, &skin)) {
         return false;
     }
     // The body's pieces keep their nodes for now, since its clips move their morphs.
-    mu_part adopted = {.node = arriving->part == MU_BODY ? part->node : closet->node,
+    mu_part adopted = {.node = arriving->part == MU_BODY ? part->node : fitted->node,
                        .mesh = (int32_t)model->meshes.count,
                        .skin = (int32_t)model->skins.count};
     mu_piece piece = {arriving->part, mesh.name, arriving->model->nodes.items[part->node].name};
     if (mesh.primitive_count > 0) {
         (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
         (void)MU_LIST_PUSH(&model->arena, &model->skins, skin);
-        (void)MU_LIST_PUSH(&model->arena, &closet->pieces, piece);
+        (void)MU_LIST_PUSH(&model->arena, &fitted->pieces, piece);
         (void)MU_LIST_PUSH(&model->arena, &level->parts, adopted);
     }
     return mu_job_check(arriving->job, &model->arena);
 }
 
-static bool adopt_body(muster_job *job, mu_fitted_wardrobe *closet) {
-    mu_model *model = closet->model;
-    const mu_model *body = closet->body;
+static bool adopt_body(muster_job *job, mu_fitted_wardrobe *fitted) {
+    mu_model *model = fitted->model;
+    const mu_model *body = fitted->body;
     model->meshes.count = 0;
     model->skins.count = 0;
     model->other_parts.count = 0;
-    closet->node = (int32_t)model->nodes.count;
+    fitted->node = (int32_t)model->nodes.count;
     mu_node node = {.name = "Outfit", .parent = MU_NONE, .rest = mu_transform_identity()};
     (void)MU_LIST_PUSH(&model->arena, &model->nodes, node);
-    arrival arriving = {.job = job, .closet = closet, .model = body, .part = MU_BODY};
+    arrival arriving = {.job = job, .fitted = fitted, .model = body, .part = MU_BODY};
     bool done = mu_job_check(job, &model->arena);
     for (uint32_t level = 0; level < body->level_count; level++) {
         model->levels[level].parts.count = 0;
@@ -247,48 +247,48 @@ static int32_t *make_empty_map(mu_arena *arena, size_t count) {
     return map;
 }
 
-static bool adopt_model(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *model, uint32_t part,
+static bool adopt_model(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *model, uint32_t part,
                         bool has_body_nodes) {
-    mu_arena *arena = &closet->model->arena;
-    mu_material_copier materials = {.from = model, .to = closet->model};
-    arrival arriving = {job, closet, model, part, make_empty_map(arena, model->nodes.count), &materials};
+    mu_arena *arena = &fitted->model->arena;
+    mu_material_copier materials = {.from = model, .to = fitted->model};
+    arrival arriving = {job, fitted, model, part, make_empty_map(arena, model->nodes.count), &materials};
     bool done = arriving.nodes || mu_fail_memory(&job->error);
-    for (size_t i = 0; done && has_body_nodes && i < closet->body->nodes.count; i++) {
+    for (size_t i = 0; done && has_body_nodes && i < fitted->body->nodes.count; i++) {
         arriving.nodes[i] = (int32_t)i;
     }
     for (size_t i = 0; done && i < model->levels[0].parts.count; i++) {
-        done = adopt_piece(&arriving, &model->levels[0].parts.items[i], &closet->model->levels[0]);
+        done = adopt_piece(&arriving, &model->levels[0].parts.items[i], &fitted->model->levels[0]);
     }
     return done;
 }
 
-static bool adopt_part(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *model, uint32_t part) {
+static bool adopt_part(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *model, uint32_t part) {
     mu_model *bound = mu_model_view(job, model);
-    if (!mu_wardrobe_keep(job, closet, bound) ||
-        !choose_meshes(job, &closet->wardrobe->parts.items[part], bound)) {
+    if (!mu_wardrobe_keep(job, fitted, bound) ||
+        !choose_meshes(job, &fitted->wardrobe->parts.items[part], bound)) {
         return false;
     }
     mu_model *loose = mu_model_view(job, bound);
-    if (!mu_wardrobe_keep(job, closet, loose) || !sort_meshes(job, closet->body, bound, loose)) {
+    if (!mu_wardrobe_keep(job, fitted, loose) || !sort_meshes(job, fitted->body, bound, loose)) {
         return false;
     }
     if (bound->levels[0].parts.count > 0 &&
-        !(mu_wardrobe_lend_morphs(job, closet, bound) && adopt_model(job, closet, bound, part, false))) {
+        !(mu_wardrobe_lend_morphs(job, fitted, bound) && adopt_model(job, fitted, bound, part, false))) {
         return false;
     }
     if (mu_level_triangle_count(loose, &loose->levels[0]) == 0) {
         return true;
     }
-    mu_model *wrapped = muster_fit_garment(job, closet->body, loose, NULL);
-    return mu_wardrobe_keep(job, closet, wrapped) && adopt_model(job, closet, wrapped, part, true);
+    mu_model *wrapped = muster_fit_garment(job, fitted->body, loose, NULL);
+    return mu_wardrobe_keep(job, fitted, wrapped) && adopt_model(job, fitted, wrapped, part, true);
 }
 
-bool mu_wardrobe_gather(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *const *models) {
-    size_t count = closet->wardrobe->parts.count;
-    bool done = adopt_body(job, closet);
+bool mu_wardrobe_gather(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *const *models) {
+    size_t count = fitted->wardrobe->parts.count;
+    bool done = adopt_body(job, fitted);
     for (uint32_t part = MU_BODY + 1; done && part < count; part++) {
         done = mu_progress(job, "Fitting parts", (float)part / (float)count) &&
-               adopt_part(job, closet, models[part], part);
+               adopt_part(job, fitted, models[part], part);
     }
-    return done && mu_wardrobe_unite_morphs(job, closet);
+    return done && mu_wardrobe_unite_morphs(job, fitted);
 }

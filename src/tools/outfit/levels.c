@@ -7,22 +7,22 @@
 #define SAME_POINT 1e-6F // in body sizes
 #define FEWEST_BORDER_VERTICES 3
 
-static bool build_chain(muster_job *job, mu_fitted_wardrobe *closet) {
-    const mu_wardrobe *wardrobe = closet->wardrobe;
-    mu_model *model = closet->model;
+static bool build_chain(muster_job *job, mu_fitted_wardrobe *fitted) {
+    const mu_wardrobe *wardrobe = fitted->wardrobe;
+    mu_model *model = fitted->model;
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){wardrobe->levels.items, wardrobe->levels.count};
     model->level_count = 1;
-    closet->chain = muster_chain_build(job, model, &options);
-    if (!closet->chain) {
+    fitted->chain = muster_chain_build(job, model, &options);
+    if (!fitted->chain) {
         if (job->error.status == MUSTER_ERROR_ARGUMENT && wardrobe->levels_origin) {
             mu_error_set(&job->error, MUSTER_ERROR_DATA, "%s: %s", wardrobe->levels_origin,
                          job->error.message);
         }
         return false;
     }
-    const mu_model *result = muster_chain_model(closet->chain);
+    const mu_model *result = muster_chain_model(fitted->chain);
     model->meshes.count = 0;
     for (size_t i = 0; i < result->meshes.count; i++) {
         (void)MU_LIST_PUSH(&model->arena, &model->meshes, result->meshes.items[i]);
@@ -35,11 +35,11 @@ static bool build_chain(muster_job *job, mu_fitted_wardrobe *closet) {
 }
 
 // The pieces of LOD0 that are, or are not, the body's.
-static mu_level choose_pieces(mu_arena *arena, const mu_fitted_wardrobe *closet, bool of_body) {
-    const mu_part_list *parts = &closet->model->levels[0].parts;
+static mu_level choose_pieces(mu_arena *arena, const mu_fitted_wardrobe *fitted, bool of_body) {
+    const mu_part_list *parts = &fitted->model->levels[0].parts;
     mu_level level = {0};
     for (size_t i = 0; i < parts->count; i++) {
-        if ((closet->pieces.items[parts->items[i].skin].part == MU_BODY) == of_body) {
+        if ((fitted->pieces.items[parts->items[i].skin].part == MU_BODY) == of_body) {
             (void)MU_LIST_PUSH(arena, &level.parts, parts->items[i]);
         }
     }
@@ -131,12 +131,12 @@ static bool match_level(level_matcher *matcher, mu_level *level) {
     return mu_job_check(matcher->job, &model->arena);
 }
 
-static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *closet,
+static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *fitted,
                          const mu_training *training) {
     muster_job *job = matcher->job;
     mu_model *model = matcher->model;
-    matcher->body = choose_pieces(&matcher->arena, closet, true);
-    matcher->source = choose_pieces(&matcher->arena, closet, false);
+    matcher->body = choose_pieces(&matcher->arena, fitted, true);
+    matcher->source = choose_pieces(&matcher->arena, fitted, false);
     if (!mu_job_check(job, &matcher->arena) ||
         !find_shared_border(job, &matcher->arena, model, &matcher->body, &matcher->source,
                             &matcher->with_body)) {
@@ -146,7 +146,7 @@ static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *close
         mu_warn(job,
                 "%s: parts share vertices with it, so its levels are built again with theirs, to keep the "
                 "borders closed",
-                closet->body->path);
+                fitted->body->path);
         matcher->source = model->levels[0];
     }
     matcher->simplifier =
@@ -158,17 +158,17 @@ static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *close
     return done;
 }
 
-bool mu_wardrobe_match_levels(muster_job *job, mu_fitted_wardrobe *closet, const mu_training *training) {
-    const mu_wardrobe *wardrobe = closet->wardrobe;
-    bool body_has_levels = closet->model->level_count > 1;
+bool mu_wardrobe_match_levels(muster_job *job, mu_fitted_wardrobe *fitted, const mu_training *training) {
+    const mu_wardrobe *wardrobe = fitted->wardrobe;
+    bool body_has_levels = fitted->model->level_count > 1;
     if (wardrobe->levels.count > 0 || (wardrobe->default_levels && !body_has_levels)) {
-        return build_chain(job, closet);
+        return build_chain(job, fitted);
     }
     if (!body_has_levels || wardrobe->parts.count == 1) {
         return true;
     }
-    level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .model = closet->model};
-    bool done = match_levels(&matcher, closet, training);
+    level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .model = fitted->model};
+    bool done = match_levels(&matcher, fitted, training);
     if (matcher.simplifier) {
         mu_simplifier_destroy(matcher.simplifier);
     }

@@ -23,23 +23,23 @@ typedef struct marked_level {
 typedef struct marker {
     muster_job *job;
     mu_arena arena;
-    mu_fitted_wardrobe *closet;
+    mu_fitted_wardrobe *fitted;
     uint32_t level_count;
     marked_level levels[MUSTER_MAX_LEVELS];
     mu_trial_list trials;
     bool *inside; // scratch: a triangle of LOD0
 } marker;
 
-uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *closet, uint32_t parent, uint32_t part, bool worn) {
+uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *fitted, uint32_t parent, uint32_t part, bool worn) {
     // The parts are marked in turn, so a match is among the newest.
-    for (size_t i = closet->conditions.count - 1; i > 0 && closet->conditions.items[i].part == part; i--) {
-        if (closet->conditions.items[i].parent == parent && closet->conditions.items[i].worn == worn) {
+    for (size_t i = fitted->conditions.count - 1; i > 0 && fitted->conditions.items[i].part == part; i--) {
+        if (fitted->conditions.items[i].parent == parent && fitted->conditions.items[i].worn == worn) {
             return (uint32_t)i;
         }
     }
     mu_wear_condition condition = {parent, (uint16_t)part, worn};
-    bool added = MU_LIST_PUSH(&closet->model->arena, &closet->conditions, condition);
-    return added ? (uint32_t)closet->conditions.count - 1 : 0;
+    bool added = MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions, condition);
+    return added ? (uint32_t)fitted->conditions.count - 1 : 0;
 }
 
 typedef struct likeness {
@@ -96,15 +96,15 @@ static bool relate_part(marker *marking, marked_level *level, uint32_t part) {
 
 static bool prepare_level(marker *marking, uint32_t index) {
     marked_level *level = &marking->levels[index];
-    mu_merged_level *rack = &marking->closet->racks[index];
-    level->centres = MU_NEW(&marking->arena, uint32_t, rack->triangle_count);
-    level->fates = MU_NEW(&marking->arena, uint8_t, rack->triangle_count);
-    bool done = mu_dummy_init(marking->job, &marking->arena, marking->closet, index, &level->dummy);
-    for (uint32_t triangle = 0; done && triangle < rack->triangle_count; triangle++) {
+    mu_merged_level *merged = &marking->fitted->levels[index];
+    level->centres = MU_NEW(&marking->arena, uint32_t, merged->triangle_count);
+    level->fates = MU_NEW(&marking->arena, uint8_t, merged->triangle_count);
+    bool done = mu_dummy_init(marking->job, &marking->arena, marking->fitted, index, &level->dummy);
+    for (uint32_t triangle = 0; done && triangle < merged->triangle_count; triangle++) {
         level->centres[triangle] = index == 0 ? triangle : 0;
-        rack->conditions[triangle] = 1 + mu_dummy_part(&level->dummy, triangle);
+        merged->conditions[triangle] = 1 + mu_dummy_part(&level->dummy, triangle);
     }
-    for (uint32_t part = 0; done && index > 0 && part < marking->closet->wardrobe->parts.count; part++) {
+    for (uint32_t part = 0; done && index > 0 && part < marking->fitted->wardrobe->parts.count; part++) {
         done = relate_part(marking, level, part);
     }
     level->tucker = done ? mu_tucker_create(marking->job, &marking->arena, &level->dummy) : NULL;
@@ -138,7 +138,7 @@ static bool remove_region(const marker *marking, uint32_t part, const mu_region 
 
 // Removes the part's regions that are overlaps, or the others.
 static bool remove_regions(const marker *marking, uint32_t part, bool overlaps) {
-    const mu_region_list *regions = &marking->closet->wardrobe->parts.items[part].removes;
+    const mu_region_list *regions = &marking->fitted->wardrobe->parts.items[part].removes;
     bool done = true;
     for (size_t i = 0; done && i < regions->count; i++) {
         done = regions->items[i].overlap != overlaps || remove_region(marking, part, &regions->items[i]);
@@ -148,7 +148,7 @@ static bool remove_regions(const marker *marking, uint32_t part, bool overlaps) 
 
 // Covering alone would leave the thickest muscles standing outside such a part.
 static bool make_room_for_slimmer(const marker *marking, uint32_t part) {
-    const mu_wardrobe_part *slim = &marking->closet->wardrobe->parts.items[part];
+    const mu_wardrobe_part *slim = &marking->fitted->wardrobe->parts.items[part];
     for (size_t i = 0; i < slim->removes.count; i++) {
         if (slim->removes.items[i].overlap && slim->removes.items[i].of == MU_BODY) {
             return true;
@@ -168,7 +168,7 @@ static bool make_room_for_slimmer(const marker *marking, uint32_t part) {
 // A margin is given back from what the bake chose to remove, but never from a region that was named.
 static bool decide_fates(const marker *marking, uint32_t part, const mu_covered *covered) {
     const marked_level *finest = &marking->levels[0];
-    bool covers = marking->closet->wardrobe->parts.items[part].covers;
+    bool covers = marking->fitted->wardrobe->parts.items[part].covers;
     memset(finest->fates, MU_KEPT, finest->dummy.surface.triangle_count);
     remove_covered(marking, covered->under.items, covered->under.count, covered->is_slimmer);
     remove_covered(marking, covered->poking.items, covered->poking.count, covered->is_slimmer);
@@ -215,15 +215,15 @@ static bool mark_part(marker *marking, uint32_t part, const mu_covered *covered)
         marked_level *level = &marking->levels[index];
         inherit_fates(marking->levels[0].fates, level);
         trim_teeth(level);
-        uint32_t *conditions = level->dummy.rack->conditions;
+        uint32_t *conditions = level->dummy.merged->conditions;
         for (uint32_t triangle = 0; triangle < level->dummy.surface.triangle_count; triangle++) {
             if (level->fates[triangle] != MU_KEPT) {
                 conditions[triangle] =
-                    mu_wardrobe_condition(marking->closet, conditions[triangle], part, false);
+                    mu_wardrobe_condition(marking->fitted, conditions[triangle], part, false);
             }
         }
         done = mu_find_caps(marking->job, &marking->arena, &level->dummy, part, level->fates, &level->caps) &&
-               (!marking->closet->wardrobe->parts.items[part].covers ||
+               (!marking->fitted->wardrobe->parts.items[part].covers ||
                 mu_tucker_add_part(level->tucker, part, level->fates));
     }
     return done;
@@ -237,7 +237,7 @@ static bool mark_tint(marker *marking, const mu_region *region, uint8_t tint) {
         const marked_level *level = &marking->levels[index];
         for (uint32_t corner = 0; corner < 3 * level->dummy.surface.triangle_count; corner++) {
             if (marking->inside[level->centres[corner / 3]]) {
-                level->dummy.rack->tints[level->dummy.surface.indices[corner]] = tint;
+                level->dummy.merged->tints[level->dummy.surface.indices[corner]] = tint;
             }
         }
     }
@@ -245,7 +245,7 @@ static bool mark_tint(marker *marking, const mu_region *region, uint8_t tint) {
 }
 
 static bool mark_tints(marker *marking) {
-    const mu_wardrobe *wardrobe = marking->closet->wardrobe;
+    const mu_wardrobe *wardrobe = marking->fitted->wardrobe;
     uint8_t tint = 0;
     bool done = true;
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
@@ -260,16 +260,16 @@ static bool mark_tints(marker *marking) {
 
 // The training poses, and both ends of every float.
 static void list_trials(marker *marking, const mu_training *training) {
-    const mu_wardrobe *wardrobe = marking->closet->wardrobe;
+    const mu_wardrobe *wardrobe = marking->fitted->wardrobe;
     for (uint32_t i = 0; i < training->count; i++) {
         (void)MU_LIST_PUSH(&marking->arena, &marking->trials, (mu_trial){training->moments[i], MU_NONE, 0});
     }
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
         for (size_t end = 0; parameter->morph && end < MU_COUNT(parameter->range); end++) {
-            uint32_t morph = mu_wardrobe_find_morph(marking->closet, parameter->morph);
+            uint32_t morph = mu_wardrobe_find_morph(marking->fitted, parameter->morph);
             mu_trial trial = {MU_REST, (int32_t)morph, parameter->range[end]};
-            if (trial.weight != marking->closet->morph_weights[morph]) {
+            if (trial.weight != marking->fitted->morph_weights[morph]) {
                 (void)MU_LIST_PUSH(&marking->arena, &marking->trials, trial);
             }
         }
@@ -277,24 +277,24 @@ static void list_trials(marker *marking, const mu_training *training) {
 }
 
 static bool finish_level(marker *marking, marked_level *level) {
-    mu_fitted_wardrobe *closet = marking->closet;
-    return mu_tucker_finish(level->tucker, &marking->trials, &closet->model->arena,
-                            &level->dummy.rack->tucks) &&
-           mu_add_caps(marking->job, closet, &level->dummy, &level->caps);
+    mu_fitted_wardrobe *fitted = marking->fitted;
+    return mu_tucker_finish(level->tucker, &marking->trials, &fitted->model->arena,
+                            &level->dummy.merged->tucks) &&
+           mu_add_caps(marking->job, fitted, &level->dummy, &level->caps);
 }
 
 static bool mark(marker *marking, const mu_training *training) {
-    mu_fitted_wardrobe *closet = marking->closet;
-    size_t part_count = closet->wardrobe->parts.count;
-    (void)MU_LIST_PUSH(&closet->model->arena, &closet->conditions, (mu_wear_condition){0});
+    mu_fitted_wardrobe *fitted = marking->fitted;
+    size_t part_count = fitted->wardrobe->parts.count;
+    (void)MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions, (mu_wear_condition){0});
     for (uint32_t part = 0; part < part_count; part++) {
-        (void)MU_LIST_PUSH(&closet->model->arena, &closet->conditions,
+        (void)MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions,
                            (mu_wear_condition){0, (uint16_t)part, true});
     }
     list_trials(marking, training);
     mu_covered *covered = MU_NEW(&marking->arena, mu_covered, part_count);
-    marking->inside = MU_NEW(&marking->arena, bool, closet->racks[0].triangle_count);
-    bool done = mu_job_check(marking->job, &closet->model->arena);
+    marking->inside = MU_NEW(&marking->arena, bool, fitted->levels[0].triangle_count);
+    bool done = mu_job_check(marking->job, &fitted->model->arena);
     for (uint32_t level = 0; done && level < marking->level_count; level++) {
         done = prepare_level(marking, level);
     }
@@ -307,15 +307,15 @@ static bool mark(marker *marking, const mu_training *training) {
     for (uint32_t level = 0; done && level < marking->level_count; level++) {
         done = finish_level(marking, &marking->levels[level]);
     }
-    return done && mu_job_check(marking->job, &closet->model->arena);
+    return done && mu_job_check(marking->job, &fitted->model->arena);
 }
 
-bool mu_wardrobe_mark(muster_job *job, mu_fitted_wardrobe *closet, const mu_training *training) {
+bool mu_wardrobe_mark(muster_job *job, mu_fitted_wardrobe *fitted, const mu_training *training) {
     mu_arena home = mu_job_arena(job);
     marker *marking = MU_NEW(&home, marker, 1);
     bool done = mu_job_check(job, &home);
     if (done) {
-        *marking = (marker){job, mu_job_arena(job), closet, .level_count = closet->model->level_count};
+        *marking = (marker){job, mu_job_arena(job), fitted, .level_count = fitted->model->level_count};
         done = mark(marking, training);
         mu_arena_clear(&marking->arena);
     }

@@ -57,6 +57,6 @@ bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_dummy *dummy, uint3
                   const uint8_t *fates, mu_cap_list *caps);
 
 // Adds the caps to the dummy's rack, once every other condition is final. The dummy is then out of date.
-bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *closet, mu_dummy *dummy, const mu_cap_list *caps);
+bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_dummy *dummy, const mu_cap_list *caps);
 
 #endif

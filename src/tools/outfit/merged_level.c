@@ -60,9 +60,9 @@ static uint16_t find_or_add_bone(mu_arena *arena, bone_list *bones, const mu_bon
 }
 
 // All of the body's joints stay in the skin. A part adds only those that move it.
-static void fill_skinning(mu_fitted_wardrobe *closet, const mu_surface *surface, bone_list *bones,
+static void fill_skinning(mu_fitted_wardrobe *fitted, const mu_surface *surface, bone_list *bones,
                           mu_primitive *all) {
-    mu_arena *arena = &closet->model->arena;
+    mu_arena *arena = &fitted->model->arena;
     bool *needed = MU_NEW(arena, bool, surface->bone_count);
     uint16_t *joints = MU_NEW(arena, uint16_t, surface->bone_count);
     if (arena->failed) {
@@ -74,7 +74,7 @@ static void fill_skinning(mu_fitted_wardrobe *closet, const mu_surface *surface,
     }
     for (uint32_t i = 0; i < surface->section_count; i++) {
         const mu_section *section = &surface->sections[i];
-        bool of_body = closet->pieces.items[section->part.skin].part == MU_BODY;
+        bool of_body = fitted->pieces.items[section->part.skin].part == MU_BODY;
         for (uint32_t bone = section->first_bone; bone < section->first_bone + section->bone_count; bone++) {
             if (of_body || needed[bone]) {
                 joints[bone] = find_or_add_bone(arena, bones, &surface->bones[bone]);
@@ -136,9 +136,9 @@ static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_se
 }
 
 static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_section *section,
-                         mu_merged_level *rack) {
+                         mu_merged_level *merged) {
     mu_primitive own = *section->primitive;
-    mu_primitive *all = &rack->all;
+    mu_primitive *all = &merged->all;
     own.normals = own.normals ? own.normals : mu_primitive_make_normals(arena, &own);
     if (all->tangents && !own.tangents && own.normals) {
         own.tangents = mu_primitive_make_tangents(arena, &own);
@@ -155,58 +155,58 @@ static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_se
         fill_vectors(arena, surface, section, own.morphs[i].tangents, &all->morphs[i].tangents);
     }
     for (uint32_t i = 0; i < own.index_count / 3; i++) {
-        rack->pieces[section->first_triangle + i] = (uint32_t)section->part.skin;
-        rack->materials[section->first_triangle + i] = own.material;
+        merged->pieces[section->first_triangle + i] = (uint32_t)section->part.skin;
+        merged->materials[section->first_triangle + i] = own.material;
     }
 }
 
-static bool make_rack(muster_job *job, mu_fitted_wardrobe *closet, uint32_t level, bone_list *bones) {
-    mu_arena *arena = &closet->model->arena;
+static bool make_rack(muster_job *job, mu_fitted_wardrobe *fitted, uint32_t level, bone_list *bones) {
+    mu_arena *arena = &fitted->model->arena;
     mu_surface surface;
-    if (!mu_surface_init(job, arena, closet->model, &closet->model->levels[level], &surface)) {
+    if (!mu_surface_init(job, arena, fitted->model, &fitted->model->levels[level], &surface)) {
         return false;
     }
-    mu_merged_level *rack = &closet->racks[level];
-    mu_primitive *all = &rack->all;
+    mu_merged_level *merged = &fitted->levels[level];
+    mu_primitive *all = &merged->all;
     *all = (mu_primitive){.material = MU_NONE, .vertex_count = surface.vertex_count};
     all->indices = surface.indices;
     all->index_count = 3 * surface.triangle_count;
-    all->morphs = MU_NEW(arena, mu_morph, closet->morph_names.count);
+    all->morphs = MU_NEW(arena, mu_morph, fitted->morph_names.count);
     for (uint32_t i = 0; i < surface.section_count; i++) {
         if (surface.sections[i].primitive->tangents && !all->tangents) {
             all->tangents = MU_NEW(arena, float, 4 * (size_t)surface.vertex_count);
         }
     }
-    rack->triangle_count = surface.triangle_count;
-    rack->pieces = MU_NEW(arena, uint32_t, surface.triangle_count);
-    rack->materials = MU_NEW(arena, int32_t, surface.triangle_count);
-    rack->conditions = MU_NEW(arena, uint32_t, surface.triangle_count);
-    rack->tints = MU_NEW(arena, uint8_t, surface.vertex_count);
-    fill_skinning(closet, &surface, bones, all);
+    merged->triangle_count = surface.triangle_count;
+    merged->pieces = MU_NEW(arena, uint32_t, surface.triangle_count);
+    merged->materials = MU_NEW(arena, int32_t, surface.triangle_count);
+    merged->conditions = MU_NEW(arena, uint32_t, surface.triangle_count);
+    merged->tints = MU_NEW(arena, uint8_t, surface.vertex_count);
+    fill_skinning(fitted, &surface, bones, all);
     list_attributes(arena, &surface, all);
     for (uint32_t i = 0; i < all->attribute_count; i++) {
         fill_attribute(arena, &surface, &all->attributes[i]);
     }
     for (uint32_t i = 0; !arena->failed && i < surface.section_count; i++) {
-        fill_section(arena, &surface, &surface.sections[i], rack);
+        fill_section(arena, &surface, &surface.sections[i], merged);
     }
     return mu_job_check(job, arena);
 }
 
-bool mu_wardrobe_make_racks(muster_job *job, mu_fitted_wardrobe *closet) {
-    mu_arena *arena = &closet->model->arena;
+bool mu_wardrobe_make_racks(muster_job *job, mu_fitted_wardrobe *fitted) {
+    mu_arena *arena = &fitted->model->arena;
     bone_list bones = {0};
-    for (uint32_t level = 0; level < closet->model->level_count; level++) {
-        if (!make_rack(job, closet, level, &bones)) {
+    for (uint32_t level = 0; level < fitted->model->level_count; level++) {
+        if (!make_rack(job, fitted, level, &bones)) {
             return false;
         }
     }
     if (bones.count > UINT16_MAX) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_LIMIT,
                            "%s: its parts have %zu different bind poses of joints; export them in the body's",
-                           closet->wardrobe->path, bones.count);
+                           fitted->wardrobe->path, bones.count);
     }
-    mu_skin *skin = &closet->skin;
+    mu_skin *skin = &fitted->skin;
     *skin = (mu_skin){.name = "Outfit", .joint_count = (uint32_t)bones.count};
     skin->joints = MU_NEW(arena, int32_t, bones.count);
     skin->inverse_binds = MU_NEW(arena, mu_matrix, bones.count);

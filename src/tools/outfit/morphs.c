@@ -100,12 +100,12 @@ static void borrow_morph(mu_model *view, const mu_resting *own, const mu_model *
     }
 }
 
-bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *closet, mu_model *view) {
+bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *fitted, mu_model *view) {
     const char *missing[MU_MAX_WARDROBE_PARAMETERS];
     uint32_t count = 0;
-    for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
-        const char *morph = closet->wardrobe->parameters.items[i].morph;
-        if (morph && has_morph(closet->body, morph) && !has_morph(view, morph)) {
+    for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
+        const char *morph = fitted->wardrobe->parameters.items[i].morph;
+        if (morph && has_morph(fitted->body, morph) && !has_morph(view, morph)) {
             missing[count++] = morph;
         }
     }
@@ -113,7 +113,7 @@ bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *closet, mu_mod
         return true;
     }
     mu_arena scratch = mu_job_arena(job);
-    mu_model *wrapped_model = muster_fit_garment(job, closet->body, view, NULL);
+    mu_model *wrapped_model = muster_fit_garment(job, fitted->body, view, NULL);
     mu_resting own;
     mu_resting wrapped;
     bool done = wrapped_model && add_morphs(job, view, missing, count) &&
@@ -127,12 +127,12 @@ bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *closet, mu_mod
     return done && mu_job_check(job, &view->arena);
 }
 
-static mu_names closet_morphs(const mu_fitted_wardrobe *closet) {
-    return MU_NAMES("morph", closet->morph_names.items, closet->morph_names.count);
+static mu_names closet_morphs(const mu_fitted_wardrobe *fitted) {
+    return MU_NAMES("morph", fitted->morph_names.items, fitted->morph_names.count);
 }
 
-uint32_t mu_wardrobe_find_morph(const mu_fitted_wardrobe *closet, const char *name) {
-    return (uint32_t)mu_names_find(closet_morphs(closet), name);
+uint32_t mu_wardrobe_find_morph(const mu_fitted_wardrobe *fitted, const char *name) {
+    return (uint32_t)mu_names_find(closet_morphs(fitted), name);
 }
 
 // Gives morphs that have no name, or the name of an earlier one, a name from their place.
@@ -165,25 +165,25 @@ bool mu_wardrobe_name_body_morphs(muster_job *job, mu_model *body) {
     return mu_job_check(job, &body->arena);
 }
 
-static void list_morphs(mu_fitted_wardrobe *closet, bool of_parameters) {
-    mu_model *model = closet->model;
+static void list_morphs(mu_fitted_wardrobe *fitted, bool of_parameters) {
+    mu_model *model = fitted->model;
     for (size_t i = 0; i < model->meshes.count; i++) {
         const mu_mesh *mesh = &model->meshes.items[i];
         for (uint32_t j = 0; j < mesh->morph_count; j++) {
             const char *name = mesh->morph_names[j];
-            if (is_parameter(closet->wardrobe, name) == of_parameters &&
-                mu_wardrobe_find_morph(closet, name) == closet->morph_names.count) {
-                closet->morph_weights[closet->morph_names.count] = of_parameters ? 0 : mesh->morph_weights[j];
-                (void)MU_LIST_PUSH(&model->arena, &closet->morph_names, name);
+            if (is_parameter(fitted->wardrobe, name) == of_parameters &&
+                mu_wardrobe_find_morph(fitted, name) == fitted->morph_names.count) {
+                fitted->morph_weights[fitted->morph_names.count] = of_parameters ? 0 : mesh->morph_weights[j];
+                (void)MU_LIST_PUSH(&model->arena, &fitted->morph_names, name);
             }
         }
     }
 }
 
-static bool check_parameters(muster_job *job, const mu_fitted_wardrobe *closet) {
-    mu_names morphs = closet_morphs(closet);
-    for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
-        const mu_wardrobe_parameter *parameter = &closet->wardrobe->parameters.items[i];
+static bool check_parameters(muster_job *job, const mu_fitted_wardrobe *fitted) {
+    mu_names morphs = closet_morphs(fitted);
+    for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
+        const mu_wardrobe_parameter *parameter = &fitted->wardrobe->parameters.items[i];
         if (!parameter->morph || mu_names_find(morphs, parameter->morph) < morphs.count) {
             continue;
         }
@@ -253,10 +253,10 @@ static bool unite_keys(mu_model *model, const mu_clip *clip, mu_channel *united)
     return false;
 }
 
-static void fill_columns(mu_fitted_wardrobe *closet, const mu_channel *channel, bool same_keys,
+static void fill_columns(mu_fitted_wardrobe *fitted, const mu_channel *channel, bool same_keys,
                          mu_channel *united) {
-    const mu_mesh *mesh = find_animated_mesh(closet->model, channel);
-    float *sampled = mesh ? MU_NEW(&closet->model->arena, float, channel->width) : NULL;
+    const mu_mesh *mesh = find_animated_mesh(fitted->model, channel);
+    float *sampled = mesh ? MU_NEW(&fitted->model->arena, float, channel->width) : NULL;
     size_t rows = (size_t)united->key_count * (united->interpolation == MU_CUBIC ? 3 : 1);
     for (size_t row = 0; sampled && row < rows; row++) {
         if (!same_keys) {
@@ -264,8 +264,8 @@ static void fill_columns(mu_fitted_wardrobe *closet, const mu_channel *channel, 
         }
         const float *values = same_keys ? channel->values + row * channel->width : sampled;
         for (uint32_t i = 0; i < channel->width; i++) {
-            size_t column = mu_wardrobe_find_morph(closet, mesh->morph_names[i]);
-            if (column < closet->live_morph_count) {
+            size_t column = mu_wardrobe_find_morph(fitted, mesh->morph_names[i]);
+            if (column < fitted->live_morph_count) {
                 united->values[row * united->width + column] = values[i];
             }
         }
@@ -273,10 +273,10 @@ static void fill_columns(mu_fitted_wardrobe *closet, const mu_channel *channel, 
 }
 
 // Replaces a clip's morph channels by one on the closet's node.
-static void unite_channels(mu_fitted_wardrobe *closet, mu_clip *clip) {
-    mu_arena *arena = &closet->model->arena;
-    mu_channel united = {closet->node, MU_MORPH_WEIGHTS, .width = (uint32_t)closet->morph_names.count};
-    bool same_keys = unite_keys(closet->model, clip, &united);
+static void unite_channels(mu_fitted_wardrobe *fitted, mu_clip *clip) {
+    mu_arena *arena = &fitted->model->arena;
+    mu_channel united = {fitted->node, MU_MORPH_WEIGHTS, .width = (uint32_t)fitted->morph_names.count};
+    bool same_keys = unite_keys(fitted->model, clip, &united);
     size_t rows_a_key = united.interpolation == MU_CUBIC ? 3 : 1;
     size_t value_count = rows_a_key * united.key_count * united.width;
     united.values = MU_NEW(arena, float, value_count);
@@ -286,12 +286,12 @@ static void unite_channels(mu_fitted_wardrobe *closet, mu_clip *clip) {
     }
     for (size_t key = 0; key < united.key_count; key++) {
         float *value = united.values + (key * rows_a_key + rows_a_key / 2) * united.width;
-        memcpy(value, closet->morph_weights, united.width * sizeof *value);
+        memcpy(value, fitted->morph_weights, united.width * sizeof *value);
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < clip->channel_count; i++) {
         if (clip->channels[i].target == MU_MORPH_WEIGHTS) {
-            fill_columns(closet, &clip->channels[i], same_keys, &united);
+            fill_columns(fitted, &clip->channels[i], same_keys, &united);
         } else {
             channels[count++] = clip->channels[i];
         }
@@ -303,47 +303,47 @@ static void unite_channels(mu_fitted_wardrobe *closet, mu_clip *clip) {
     clip->channel_count = count;
 }
 
-static void widen_mesh(mu_fitted_wardrobe *closet, mu_mesh *mesh) {
-    uint32_t count = (uint32_t)closet->morph_names.count;
+static void widen_mesh(mu_fitted_wardrobe *fitted, mu_mesh *mesh) {
+    uint32_t count = (uint32_t)fitted->morph_names.count;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        mu_morph *morphs = MU_NEW(&closet->model->arena, mu_morph, count);
+        mu_morph *morphs = MU_NEW(&fitted->model->arena, mu_morph, count);
         for (uint32_t j = 0; morphs && j < mesh->morph_count; j++) {
-            morphs[mu_wardrobe_find_morph(closet, mesh->morph_names[j])] = mesh->primitives[i].morphs[j];
+            morphs[mu_wardrobe_find_morph(fitted, mesh->morph_names[j])] = mesh->primitives[i].morphs[j];
         }
         mesh->primitives[i].morphs = morphs;
     }
     mesh->morph_count = count;
-    mesh->morph_names = closet->morph_names.items;
-    mesh->morph_weights = closet->morph_weights;
+    mesh->morph_names = fitted->morph_names.items;
+    mesh->morph_weights = fitted->morph_weights;
 }
 
-bool mu_wardrobe_unite_morphs(muster_job *job, mu_fitted_wardrobe *closet) {
-    mu_model *model = closet->model;
+bool mu_wardrobe_unite_morphs(muster_job *job, mu_fitted_wardrobe *fitted) {
+    mu_model *model = fitted->model;
     size_t most = 0;
     for (size_t i = 0; i < model->meshes.count; i++) {
         mu_mesh *mesh = &model->meshes.items[i];
         name_morphs(&model->arena, mesh, mesh->name);
         most += mesh->morph_count;
     }
-    closet->morph_weights = MU_NEW(&model->arena, float, most);
+    fitted->morph_weights = MU_NEW(&model->arena, float, most);
     if (!mu_job_check(job, &model->arena)) {
         return false;
     }
-    list_morphs(closet, false);
-    closet->live_morph_count = (uint32_t)closet->morph_names.count;
-    list_morphs(closet, true);
-    if (!mu_job_check(job, &model->arena) || !check_parameters(job, closet)) {
+    list_morphs(fitted, false);
+    fitted->live_morph_count = (uint32_t)fitted->morph_names.count;
+    list_morphs(fitted, true);
+    if (!mu_job_check(job, &model->arena) || !check_parameters(job, fitted)) {
         return false;
     }
     for (size_t i = 0; i < model->clips.count; i++) {
-        unite_channels(closet, &model->clips.items[i]);
+        unite_channels(fitted, &model->clips.items[i]);
     }
     for (size_t i = 0; i < model->meshes.count; i++) {
-        widen_mesh(closet, &model->meshes.items[i]);
+        widen_mesh(fitted, &model->meshes.items[i]);
     }
     for (uint32_t level = 0; level < model->level_count; level++) {
         for (size_t i = 0; i < model->levels[level].parts.count; i++) {
-            model->levels[level].parts.items[i].node = closet->node;
+            model->levels[level].parts.items[i].node = fitted->node;
         }
     }
     return mu_job_check(job, &model->arena);

@@ -62,25 +62,25 @@ static float measure_body(const mu_dummy *dummy) {
     return mu_bounds_size(bounds);
 }
 
-bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet, uint32_t level,
+bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitted, uint32_t level,
                    mu_dummy *dummy) {
-    mu_merged_level *rack = &closet->racks[level];
-    *dummy = (mu_dummy){.closet = closet, .rack = rack, .model = *closet->model};
+    mu_merged_level *merged = &fitted->levels[level];
+    *dummy = (mu_dummy){.fitted = fitted, .merged = merged, .model = *fitted->model};
     dummy->mesh =
-        (mu_mesh){.name = "", .primitive_count = 1, .morph_count = (uint32_t)closet->morph_names.count};
-    dummy->mesh.primitives = MU_COPY(arena, mu_primitive, &rack->all, 1);
-    dummy->mesh.morph_weights = MU_COPY(arena, float, closet->morph_weights, dummy->mesh.morph_count);
+        (mu_mesh){.name = "", .primitive_count = 1, .morph_count = (uint32_t)fitted->morph_names.count};
+    dummy->mesh.primitives = MU_COPY(arena, mu_primitive, &merged->all, 1);
+    dummy->mesh.morph_weights = MU_COPY(arena, float, fitted->morph_weights, dummy->mesh.morph_count);
     dummy->model.meshes.items = &dummy->mesh;
     dummy->model.meshes.count = 1;
-    dummy->model.skins.items = &closet->skin;
+    dummy->model.skins.items = &fitted->skin;
     dummy->model.skins.count = 1;
-    mu_part part = {.node = closet->node};
+    mu_part part = {.node = fitted->node};
     mu_level alone = {.parts = {&part, 1, 1}};
-    dummy->rest = MU_NEW(arena, mu_vec3, rack->all.vertex_count);
-    dummy->points = MU_NEW(arena, uint32_t, rack->all.vertex_count);
-    dummy->neighbours = MU_NEW(arena, uint32_t, rack->all.index_count);
-    dummy->palette = MU_NEW(arena, mu_matrix, closet->skin.joint_count);
-    keyed *sorted = MU_NEW(arena, keyed, MU_MAX(rack->all.vertex_count, rack->all.index_count));
+    dummy->rest = MU_NEW(arena, mu_vec3, merged->all.vertex_count);
+    dummy->points = MU_NEW(arena, uint32_t, merged->all.vertex_count);
+    dummy->neighbours = MU_NEW(arena, uint32_t, merged->all.index_count);
+    dummy->palette = MU_NEW(arena, mu_matrix, fitted->skin.joint_count);
+    keyed *sorted = MU_NEW(arena, keyed, MU_MAX(merged->all.vertex_count, merged->all.index_count));
     (void)mu_pose_init(&dummy->pose, arena, &dummy->model);
     if (!mu_job_check(job, arena) || !mu_surface_init(job, arena, &dummy->model, &alone, &dummy->surface)) {
         return false;
@@ -95,7 +95,7 @@ bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet,
 
 void mu_dummy_pose(mu_dummy *dummy, mu_trial trial, mu_vec3 *positions) {
     for (int32_t i = 0; i < (int32_t)dummy->mesh.morph_count; i++) {
-        dummy->mesh.morph_weights[i] = i == trial.morph ? trial.weight : dummy->closet->morph_weights[i];
+        dummy->mesh.morph_weights[i] = i == trial.morph ? trial.weight : dummy->fitted->morph_weights[i];
     }
     mu_pose_sample(&dummy->pose, trial.moment);
     mu_surface_pose(&dummy->surface, &dummy->pose, dummy->palette, positions, NULL);
@@ -127,7 +127,7 @@ void mu_dummy_spread(const mu_dummy *dummy, const bool *through, float slope, fl
 }
 
 static bool is_in_shell(const mu_dummy *dummy, uint32_t triangle, uint32_t part, bool opaque_only) {
-    int32_t material = dummy->rack->materials[triangle];
+    int32_t material = dummy->merged->materials[triangle];
     bool opaque = material == MU_NONE || dummy->model.materials.items[material].alpha == MU_ALPHA_OPAQUE;
     return mu_dummy_part(dummy, triangle) == part && (opaque || !opaque_only);
 }

@@ -6,8 +6,8 @@
 #include "tools/outfit/resting.h"
 
 typedef struct mu_dummy {
-    const mu_fitted_wardrobe *closet;
-    mu_merged_level *rack;
+    const mu_fitted_wardrobe *fitted;
+    mu_merged_level *merged;
     mu_vec3 *rest; // in world space
     float size;    // the body's longest side
     // Vertices of one part at one place are one point, which is named by one of them.
@@ -22,7 +22,7 @@ typedef struct mu_dummy {
 } mu_dummy;
 
 // The dummy must stay in place.
-bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *closet, uint32_t level,
+bool mu_dummy_init(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitted, uint32_t level,
                    mu_dummy *dummy);
 
 // A pose and a shape in which clothes are tried on.
@@ -47,7 +47,7 @@ static inline const uint32_t *mu_dummy_corners(const mu_dummy *dummy, uint32_t t
 }
 
 static inline uint32_t mu_dummy_part(const mu_dummy *dummy, uint32_t triangle) {
-    return dummy->closet->pieces.items[dummy->rack->pieces[triangle]].part;
+    return dummy->fitted->pieces.items[dummy->merged->pieces[triangle]].part;
 }
 
 // Some of a rack's triangles, to search. A hit's triangle is a place in `triangles`.

@@ -26,7 +26,7 @@ typedef struct region_search {
 } region_search;
 
 static bool fail_name(const region_search *search, mu_names names, const char *name) {
-    const char *part = search->dummy->closet->wardrobe->parts.items[search->region->of].name;
+    const char *part = search->dummy->fitted->wardrobe->parts.items[search->region->of].name;
     const char *nearest = mu_names_nearest(names, name);
     return MU_JOB_FAIL(search->job, MUSTER_ERROR_DATA, "%s: '%s' has no %s '%s'; did you mean '%s'?",
                        search->region->origin, part, names.what, name, nearest ? nearest : "all");
@@ -39,15 +39,15 @@ static bool names_piece(const region_search *search, const mu_piece *piece, cons
 
 // The names of the part's meshes, and optionally of all nodes, for "did you mean".
 static mu_names list_names(region_search *search, const char *what, bool with_nodes) {
-    const mu_fitted_wardrobe *closet = search->dummy->closet;
+    const mu_fitted_wardrobe *fitted = search->dummy->fitted;
     mu_string_list names = {0};
-    for (size_t i = 0; i < closet->pieces.count; i++) {
-        if (closet->pieces.items[i].part == search->region->of) {
-            (void)MU_LIST_PUSH(&search->arena, &names, closet->pieces.items[i].node_name);
+    for (size_t i = 0; i < fitted->pieces.count; i++) {
+        if (fitted->pieces.items[i].part == search->region->of) {
+            (void)MU_LIST_PUSH(&search->arena, &names, fitted->pieces.items[i].node_name);
         }
     }
-    for (size_t i = 0; with_nodes && i < closet->model->nodes.count; i++) {
-        (void)MU_LIST_PUSH(&search->arena, &names, closet->model->nodes.items[i].name);
+    for (size_t i = 0; with_nodes && i < fitted->model->nodes.count; i++) {
+        (void)MU_LIST_PUSH(&search->arena, &names, fitted->model->nodes.items[i].name);
     }
     return MU_NAMES(what, names.items, names.count);
 }
@@ -55,9 +55,9 @@ static mu_names list_names(region_search *search, const char *what, bool with_no
 static bool flag_meshes(const region_search *search, const char *pattern, bool *pieces) {
     bool any = false;
     for (uint32_t triangle = 0; triangle < search->dummy->surface.triangle_count; triangle++) {
-        uint32_t piece = search->dummy->rack->pieces[triangle];
-        bool first = triangle == 0 || piece != search->dummy->rack->pieces[triangle - 1];
-        if (first && names_piece(search, &search->dummy->closet->pieces.items[piece], pattern)) {
+        uint32_t piece = search->dummy->merged->pieces[triangle];
+        bool first = triangle == 0 || piece != search->dummy->merged->pieces[triangle - 1];
+        if (first && names_piece(search, &search->dummy->fitted->pieces.items[piece], pattern)) {
             pieces[piece] = true;
             any = true;
         }
@@ -105,7 +105,7 @@ static int32_t strongest_node(const mu_dummy *dummy, uint32_t triangle) {
 static bool keep_meshes_and_bones(region_search *search) {
     const mu_region *region = search->region;
     const mu_dummy *dummy = search->dummy;
-    bool *pieces = MU_NEW(&search->arena, bool, dummy->closet->pieces.count);
+    bool *pieces = MU_NEW(&search->arena, bool, dummy->fitted->pieces.count);
     bool *nodes = MU_NEW(&search->arena, bool, dummy->model.nodes.count);
     if (!mu_job_check(search->job, &search->arena)) {
         return false;
@@ -130,7 +130,7 @@ static bool keep_meshes_and_bones(region_search *search) {
     bool by_bone = names_bone || region->bones.count > 0;
     for (uint32_t triangle = 0; triangle < dummy->surface.triangle_count; triangle++) {
         search->inside[triangle] = search->inside[triangle] &&
-                                   (!by_mesh || pieces[dummy->rack->pieces[triangle]]) &&
+                                   (!by_mesh || pieces[dummy->merged->pieces[triangle]]) &&
                                    (!by_bone || nodes[strongest_node(dummy, triangle)]);
     }
     return mu_job_check(search->job, &search->arena);
@@ -153,7 +153,7 @@ static bool keep_materials(region_search *search) {
         }
     }
     for (uint32_t triangle = 0; flags && triangle < dummy->surface.triangle_count; triangle++) {
-        int32_t material = dummy->rack->materials[triangle];
+        int32_t material = dummy->merged->materials[triangle];
         search->inside[triangle] &= material != MU_NONE && flags[material];
     }
     return mu_job_check(search->job, &search->arena);
@@ -171,7 +171,7 @@ static bool keep_masked(region_search *search) {
         !mu_image_decode(search->job, &search->arena, bytes, &mask)) {
         return false;
     }
-    const mu_attribute *uvs = mu_primitive_find_attribute(&search->dummy->rack->all, "TEXCOORD_0");
+    const mu_attribute *uvs = mu_primitive_find_attribute(&search->dummy->merged->all, "TEXCOORD_0");
     if (!mask.rgba || !uvs) {
         return MU_JOB_FAIL(search->job, MUSTER_ERROR_DATA,
                            "%s: cannot use the mask %s; it needs a PNG, and a mesh with texture coordinates",

@@ -41,9 +41,9 @@ static bool same_transform(const mu_transform *a, const mu_transform *b) {
 }
 
 // Parts share an extra bone only if it is the same one, and not merely of the same name.
-static int32_t add_extra_node(mu_fitted_wardrobe *closet, const mu_node *source, int32_t parent) {
-    mu_model *model = closet->model;
-    for (size_t i = closet->body->nodes.count; i < model->nodes.count; i++) {
+static int32_t add_extra_node(mu_fitted_wardrobe *fitted, const mu_node *source, int32_t parent) {
+    mu_model *model = fitted->model;
+    for (size_t i = fitted->body->nodes.count; i < model->nodes.count; i++) {
         const mu_node *node = &model->nodes.items[i];
         if (node->parent == parent && strcmp(node->name, source->name) == 0 &&
             same_transform(&node->rest, &source->rest)) {
@@ -55,21 +55,21 @@ static int32_t add_extra_node(mu_fitted_wardrobe *closet, const mu_node *source,
     return added ? (int32_t)model->nodes.count - 1 : MU_NONE;
 }
 
-bool mu_wardrobe_map_node(muster_job *job, mu_fitted_wardrobe *closet, const mu_model *model, int32_t node,
+bool mu_wardrobe_map_node(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *model, int32_t node,
                           int32_t *mapped) {
     const mu_node *nodes = model->nodes.items;
     while (mapped[node] == MU_NONE) {
         // The highest node that is not mapped yet, or the first on the way up that the body has.
         int32_t top = node;
         int32_t match =
-            mu_model_is_joint(model, top) ? mu_wardrobe_match_node(closet->body, nodes[top].name) : MU_NONE;
+            mu_model_is_joint(model, top) ? mu_wardrobe_match_node(fitted->body, nodes[top].name) : MU_NONE;
         while (match == MU_NONE && nodes[top].parent != MU_NONE && mapped[nodes[top].parent] == MU_NONE) {
             top = nodes[top].parent;
-            match = mu_wardrobe_match_node(closet->body, nodes[top].name);
+            match = mu_wardrobe_match_node(fitted->body, nodes[top].name);
         }
         int32_t parent = nodes[top].parent == MU_NONE ? MU_NONE : mapped[nodes[top].parent];
-        mapped[top] = match != MU_NONE ? match : add_extra_node(closet, &nodes[top], parent);
-        if (!mu_job_check(job, &closet->model->arena)) {
+        mapped[top] = match != MU_NONE ? match : add_extra_node(fitted, &nodes[top], parent);
+        if (!mu_job_check(job, &fitted->model->arena)) {
             return false;
         }
     }

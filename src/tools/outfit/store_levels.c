@@ -10,7 +10,7 @@
 typedef struct storer {
     muster_job *job;
     mu_arena *arena;
-    const mu_fitted_wardrobe *closet;
+    const mu_fitted_wardrobe *fitted;
     mu_model *model; // in the default look
     mu_material_copier materials;
     mu_part_list reserve[MUSTER_MAX_LEVELS];
@@ -36,26 +36,26 @@ static int compare_ranked(const void *a, const void *b) {
     return first->triangle < second->triangle ? -1 : 1;
 }
 
-static uint32_t store_tints(storer *store, const mu_merged_level *rack, const uint32_t *vertices,
+static uint32_t store_tints(storer *store, const mu_merged_level *merged, const uint32_t *vertices,
                             uint32_t count) {
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
-        any |= rack->tints[vertices[i]] != 0;
+        any |= merged->tints[vertices[i]] != 0;
     }
     uint32_t first = any ? (uint32_t)store->tints.size : MUSTER_NONE;
     for (uint32_t i = 0; any && i < count; i++) {
-        uint8_t tint = rack->tints[vertices[i]];
+        uint8_t tint = merged->tints[vertices[i]];
         uint8_t pair[2] = {tint ? tint - 1 : 0, tint ? UINT8_MAX : 0};
         mu_buffer_append(&store->tints, pair, sizeof pair);
     }
     return first;
 }
 
-static mu_stored_range store_tucks(storer *store, const mu_merged_level *rack, const uint32_t *vertices,
+static mu_stored_range store_tucks(storer *store, const mu_merged_level *merged, const uint32_t *vertices,
                                    uint32_t count) {
     mu_stored_range stored = {.first = (uint32_t)(store->tucks.size / sizeof(mu_tuck))};
-    const mu_tuck_list *tucks = &rack->tucks;
-    uint32_t *starts = MU_NEW(store->arena, uint32_t, rack->all.vertex_count); // counted from 1
+    const mu_tuck_list *tucks = &merged->tucks;
+    uint32_t *starts = MU_NEW(store->arena, uint32_t, merged->all.vertex_count); // counted from 1
     for (size_t i = tucks->count; starts && i > 0; i--) {
         starts[tucks->items[i - 1].vertex] = (uint32_t)i;
     }
@@ -73,7 +73,7 @@ static mu_stored_range store_tucks(storer *store, const mu_merged_level *rack, c
     return stored;
 }
 
-static bool add_stock(storer *store, const mu_merged_level *rack, const ranked_triangle *ranked,
+static bool add_stock(storer *store, const mu_merged_level *merged, const ranked_triangle *ranked,
                       uint32_t count, mu_primitive *primitive) {
     uint32_t *triangles = MU_NEW(store->arena, uint32_t, count);
     mu_stored_source_mesh stock = {.triangle_ranges.first =
@@ -88,52 +88,53 @@ static bool add_stock(storer *store, const mu_merged_level *rack, const ranked_t
         }
     }
     uint32_t *vertices;
-    *primitive = mu_merged_level_select(store->arena, store->closet, rack, triangles, count, &vertices);
+    *primitive = mu_merged_level_select(store->arena, store->fitted, merged, triangles, count, &vertices);
     if (!mu_job_check(store->job, store->arena)) {
         return false;
     }
-    stock.first_tint = store_tints(store, rack, vertices, primitive->vertex_count);
-    stock.tucks = store_tucks(store, rack, vertices, primitive->vertex_count);
+    stock.first_tint = store_tints(store, merged, vertices, primitive->vertex_count);
+    stock.tucks = store_tucks(store, merged, vertices, primitive->vertex_count);
     mu_buffer_append(&store->stocks, &stock, sizeof stock);
     return mu_copy_material(store->job, &store->materials, ranked->material, &primitive->material);
 }
 
 static bool add_reserve(storer *store, uint32_t level) {
-    const mu_fitted_wardrobe *closet = store->closet;
-    const mu_merged_level *rack = &closet->racks[level];
-    mu_mesh mesh = {.name = "Outfit", .morph_count = (uint32_t)closet->morph_names.count};
-    mesh.morph_names = closet->morph_names.items;
-    mesh.morph_weights = closet->morph_weights;
-    mesh.primitives = MU_NEW(store->arena, mu_primitive, closet->model->materials.count);
-    ranked_triangle *ranked = MU_NEW(store->arena, ranked_triangle, rack->triangle_count);
+    const mu_fitted_wardrobe *fitted = store->fitted;
+    const mu_merged_level *merged = &fitted->levels[level];
+    mu_mesh mesh = {.name = "Outfit", .morph_count = (uint32_t)fitted->morph_names.count};
+    mesh.morph_names = fitted->morph_names.items;
+    mesh.morph_weights = fitted->morph_weights;
+    mesh.primitives = MU_NEW(store->arena, mu_primitive, fitted->model->materials.count);
+    ranked_triangle *ranked = MU_NEW(store->arena, ranked_triangle, merged->triangle_count);
     if (!mu_job_check(store->job, store->arena)) {
         return false;
     }
-    for (uint32_t i = 0; i < rack->triangle_count; i++) {
-        ranked[i] = (ranked_triangle){rack->materials[i], rack->conditions[i], i};
+    for (uint32_t i = 0; i < merged->triangle_count; i++) {
+        ranked[i] = (ranked_triangle){merged->materials[i], merged->conditions[i], i};
     }
-    qsort(ranked, rack->triangle_count, sizeof *ranked, compare_ranked);
-    for (uint32_t first = 0, end = 1; end <= rack->triangle_count; end++) {
-        if (end < rack->triangle_count && ranked[end].material == ranked[first].material) {
+    qsort(ranked, merged->triangle_count, sizeof *ranked, compare_ranked);
+    for (uint32_t first = 0, end = 1; end <= merged->triangle_count; end++) {
+        if (end < merged->triangle_count && ranked[end].material == ranked[first].material) {
             continue;
         }
-        if (!add_stock(store, rack, ranked + first, end - first, &mesh.primitives[mesh.primitive_count++])) {
+        if (!add_stock(store, merged, ranked + first, end - first,
+                       &mesh.primitives[mesh.primitive_count++])) {
             return false;
         }
         first = end;
     }
     mu_model *model = store->model;
     (void)MU_LIST_PUSH(store->arena, &store->reserve[level],
-                       (mu_part){.node = closet->node, .mesh = (int32_t)model->meshes.count});
+                       (mu_part){.node = fitted->node, .mesh = (int32_t)model->meshes.count});
     (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
     return mu_job_check(store->job, store->arena) && mu_job_check(store->job, &model->arena);
 }
 
-static muster_baked *bake(storer *store, mu_fitted_wardrobe *closet, const muster_bake_options *options) {
+static muster_baked *bake(storer *store, mu_fitted_wardrobe *fitted, const muster_bake_options *options) {
     mu_model *model = store->model;
     // The reserve has the morphs of float parameters too, so the clips need their full width.
-    model->clips.items = closet->model->clips.items;
-    model->path = closet->wardrobe->path;
+    model->clips.items = fitted->model->clips.items;
+    model->path = fitted->wardrobe->path;
     for (uint32_t level = 0; level < model->level_count; level++) {
         if (!add_reserve(store, level)) {
             return NULL;
@@ -148,9 +149,9 @@ static muster_baked *bake(storer *store, mu_fitted_wardrobe *closet, const muste
             baker.levels[level].surface.section_count - baker.file_levels[level].mesh_count;
     }
     mu_buffer conditions = mu_buffer_make(store->arena);
-    mu_buffer_append(&conditions, closet->conditions.items,
-                     closet->conditions.count * sizeof(mu_wear_condition));
-    bool done = mu_store_catalogue(&baker, closet) &&
+    mu_buffer_append(&conditions, fitted->conditions.items,
+                     fitted->conditions.count * sizeof(mu_wear_condition));
+    bool done = mu_store_catalogue(&baker, fitted) &&
                 mu_store_section(&baker, MU_TAG_CONDITIONS, &conditions) &&
                 mu_store_section(&baker, MU_TAG_SOURCE_MESHES, &store->stocks) &&
                 mu_store_section(&baker, MU_TAG_TRIANGLE_RANGES, &store->patches) &&
@@ -159,7 +160,7 @@ static muster_baked *bake(storer *store, mu_fitted_wardrobe *closet, const muste
     return done ? mu_baker_finish(&baker) : NULL;
 }
 
-muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *closet,
+muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *fitted,
                                const muster_bake_options *options) {
     muster_bake_options chosen;
     muster_bake_options_init(&chosen, sizeof chosen);
@@ -167,21 +168,21 @@ muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *closet,
         return NULL;
     }
     chosen.size = sizeof chosen;
-    chosen.controller_path = chosen.controller_path ? chosen.controller_path : closet->wardrobe->controller;
+    chosen.controller_path = chosen.controller_path ? chosen.controller_path : fitted->wardrobe->controller;
     if (chosen.rigid) {
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,
                      "%s: a wardrobe is not rigid equipment; bake it without --rigid",
-                     closet->wardrobe->path);
+                     fitted->wardrobe->path);
         return NULL;
     }
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
-    mu_wardrobe_work_out_look(closet->wardrobe, NULL, 0, look);
-    mu_model *model = mu_wardrobe_wear(job, closet, look);
+    mu_wardrobe_resolve_look(fitted->wardrobe, NULL, 0, look);
+    mu_model *model = mu_wardrobe_dress(job, fitted, look);
     mu_arena arena = mu_job_arena(job);
-    storer store = {job, &arena, closet, model, .materials = {.from = closet->model, .to = model}};
+    storer store = {job, &arena, fitted, model, .materials = {.from = fitted->model, .to = model}};
     store.stocks = store.patches = store.tints = store.tucks = mu_buffer_make(&arena);
-    bool ready = model && mu_add_bone_sockets(job, &arena, closet, &chosen);
-    muster_baked *baked = ready ? bake(&store, closet, &chosen) : NULL;
+    bool ready = model && mu_add_bone_sockets(job, &arena, fitted, &chosen);
+    muster_baked *baked = ready ? bake(&store, fitted, &chosen) : NULL;
     mu_arena_clear(&arena);
     muster_model_destroy(model);
     return baked;
@@ -195,11 +196,11 @@ muster_baked *muster_bake_wardrobe(muster_job *job, const char *path, const must
         return NULL;
     }
     mu_wardrobe wardrobe;
-    mu_fitted_wardrobe closet = {0};
-    bool fitted =
-        mu_wardrobe_read(job, path, &wardrobe) && mu_wardrobe_load(job, &wardrobe, &loading, &closet);
-    muster_baked *baked = fitted ? mu_wardrobe_bake(job, &closet, options) : NULL;
-    mu_wardrobe_clear(&closet);
+    mu_fitted_wardrobe fitted = {0};
+    bool loaded =
+        mu_wardrobe_read(job, path, &wardrobe) && mu_fitted_wardrobe_load(job, &wardrobe, &loading, &fitted);
+    muster_baked *baked = loaded ? mu_wardrobe_bake(job, &fitted, options) : NULL;
+    mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
     return baked;
 }

@@ -10,7 +10,7 @@
 
 typedef struct cataloguer {
     mu_baker *baker;
-    mu_fitted_wardrobe *closet;
+    mu_fitted_wardrobe *fitted;
     const mu_wardrobe *wardrobe;
     mu_string_list prop_paths;
     mu_string_list socket_keys;
@@ -37,17 +37,17 @@ static bool add_bone_socket(muster_job *job, mu_arena *arena, const mu_model *bo
     return mu_job_check(job, arena);
 }
 
-bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardrobe *closet,
+bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardrobe *fitted,
                          muster_bake_options *options) {
     socket_list sockets = {0};
     for (size_t i = 0; i < options->socket_count; i++) {
         (void)MU_LIST_PUSH(arena, &sockets, options->sockets[i]);
     }
     bool done = mu_job_check(job, arena);
-    for (size_t i = 0; i < closet->wardrobe->items.count; i++) {
-        const mu_wardrobe_item *item = &closet->wardrobe->items.items[i];
+    for (size_t i = 0; i < fitted->wardrobe->items.count; i++) {
+        const mu_wardrobe_item *item = &fitted->wardrobe->items.items[i];
         for (size_t j = 0; done && j < item->visuals.count; j++) {
-            done = add_bone_socket(job, arena, closet->model, &item->visuals.items[j], &sockets);
+            done = add_bone_socket(job, arena, fitted->model, &item->visuals.items[j], &sockets);
         }
     }
     options->sockets = sockets.items;
@@ -69,7 +69,7 @@ static void store_parameter(cataloguer *store, const mu_wardrobe_parameter *para
     if (parameter->morph) {
         const mu_baked_level *level = &baker->levels[0];
         stored.morph =
-            level->morphs[level->drawn_parts][mu_wardrobe_find_morph(store->closet, parameter->morph)];
+            level->morphs[level->drawn_parts][mu_wardrobe_find_morph(store->fitted, parameter->morph)];
         stored.reach = baker->morph_sources.items[stored.morph].reach;
     }
     mu_buffer_append(&store->choices, parameter->parts.items, parameter->parts.count * sizeof(uint32_t));
@@ -92,7 +92,7 @@ static uint32_t store_filter(cataloguer *store, mu_place_filter filter) {
 // A prop without levels gets some, if the body has them.
 static muster_baked *bake_prop(cataloguer *store, const mu_wardrobe_visual *visual) {
     muster_job *job = store->baker->job;
-    const mu_model *model = mu_wardrobe_load_model(job, store->closet, visual->path, visual->origin);
+    const mu_model *model = mu_wardrobe_load_model(job, store->fitted, visual->path, visual->origin);
     muster_chain *chain = NULL;
     if (model && model->level_count == 1 && store->baker->level_count > 1 &&
         mu_level_triangle_count(model, &model->levels[0]) >= FEWEST_TRIANGLES_FOR_LEVELS) {
@@ -183,8 +183,8 @@ static void store_names(cataloguer *store) {
     }
 }
 
-bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *closet) {
-    cataloguer store = {.baker = baker, .closet = closet, .wardrobe = closet->wardrobe};
+bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *fitted) {
+    cataloguer store = {.baker = baker, .fitted = fitted, .wardrobe = fitted->wardrobe};
     const struct {
         uint32_t tag;
         mu_buffer *buffer;

@@ -7,15 +7,15 @@
 #include "tools/outfit/fitting.h"
 
 // `options` may be NULL.
-muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *closet,
+muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *fitted,
                                const muster_bake_options *options);
 
 // Adds to the options a socket for each bone that a visual names in place of one.
-bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardrobe *closet,
+bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardrobe *fitted,
                          muster_bake_options *options);
 
 // Adds the sections of the parameters, places and items, with their props baked.
-bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *closet);
+bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *fitted);
 
 static inline bool mu_store_section(mu_baker *baker, uint32_t tag, const mu_buffer *buffer) {
     return mu_job_check(baker->job, buffer->arena) &&

@@ -113,7 +113,7 @@ static void pose(mu_tucker *tucker, mu_trial trial) {
 mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_dummy *dummy) {
     uint32_t vertex_count = dummy->surface.vertex_count;
     mu_tucker made = {.job = job, .arena = arena, .dummy = dummy};
-    made.parts = MU_NEW(arena, tucked_part, dummy->closet->wardrobe->parts.count);
+    made.parts = MU_NEW(arena, tucked_part, dummy->fitted->wardrobe->parts.count);
     made.inward = MU_NEW(arena, mu_vec3, vertex_count);
     made.posed_positions = MU_NEW(arena, mu_vec3, vertex_count);
     made.posed_inward = MU_NEW(arena, mu_vec3, vertex_count);
@@ -238,7 +238,7 @@ static void deepen_range(void *context, uint32_t begin, uint32_t end, uint32_t w
 
 static void test_trial(mu_tucker *tucker, mu_trial trial) {
     pose(tucker, trial);
-    for (size_t part = 0; part < tucker->dummy->closet->wardrobe->parts.count; part++) {
+    for (size_t part = 0; part < tucker->dummy->fitted->wardrobe->parts.count; part++) {
         depth_test test = {tucker, &tucker->parts[part]};
         uint32_t count = (uint32_t)test.part->suspects.count;
         if (count > 0) {
@@ -310,7 +310,7 @@ bool mu_tucker_finish(mu_tucker *tucker, const mu_trial_list *trials, mu_arena *
         test_trial(tucker, trials->items[i]);
     }
     pose(tucker, MU_REST_TRIAL);
-    for (uint32_t part = 0; part < tucker->dummy->closet->wardrobe->parts.count; part++) {
+    for (uint32_t part = 0; part < tucker->dummy->fitted->wardrobe->parts.count; part++) {
         if (tucker->parts[part].suspects.count > 0) {
             list_tucks(tucker, part, arena, tucks);
         }

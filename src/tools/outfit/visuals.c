@@ -11,7 +11,7 @@ bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, 
 }
 
 // The prop shows at every level, as it is.
-static bool attach(muster_job *job, mu_fitted_wardrobe *closet, const mu_wardrobe_visual *visual,
+static bool attach(muster_job *job, mu_fitted_wardrobe *fitted, const mu_wardrobe_visual *visual,
                    mu_model **dressed) {
     mu_model *body = *dressed;
     mu_node holder = {.parent = mu_wardrobe_match_node(body, visual->socket), .rest = visual->offset};
@@ -21,7 +21,7 @@ static bool attach(muster_job *job, mu_fitted_wardrobe *closet, const mu_wardrob
     holder.name = mu_arena_format(&body->arena, "Item.%zu", body->nodes.count);
     (void)MU_LIST_PUSH(&body->arena, &body->nodes, holder);
     const mu_model *prop = mu_job_check(job, &body->arena)
-                               ? mu_wardrobe_load_model(job, closet, visual->path, visual->origin)
+                               ? mu_wardrobe_load_model(job, fitted, visual->path, visual->origin)
                                : NULL;
     mu_model *joined = prop ? muster_model_attach(job, body, prop, holder.name) : NULL;
     if (!joined) {
@@ -43,16 +43,16 @@ static bool attach(muster_job *job, mu_fitted_wardrobe *closet, const mu_wardrob
             (void)MU_LIST_PUSH(&joined->arena, &joined->levels[level].parts, part);
         }
     }
-    return mu_wardrobe_keep(job, closet, body) && mu_job_check(job, &joined->arena);
+    return mu_wardrobe_keep(job, fitted, body) && mu_job_check(job, &joined->arena);
 }
 
-bool mu_wardrobe_attach_visuals(muster_job *job, mu_fitted_wardrobe *closet, const mu_placed *placed,
+bool mu_wardrobe_attach_visuals(muster_job *job, mu_fitted_wardrobe *fitted, const mu_item_placement *placed,
                                 size_t placed_count, mu_model **dressed) {
-    for (uint32_t place = 0; place < closet->wardrobe->places.count; place++) {
-        const mu_wardrobe_item *item = mu_wardrobe_item_at(closet->wardrobe, placed, placed_count, place);
+    for (uint32_t place = 0; place < fitted->wardrobe->places.count; place++) {
+        const mu_wardrobe_item *item = mu_wardrobe_item_at(fitted->wardrobe, placed, placed_count, place);
         for (size_t i = 0; item && i < item->visuals.count; i++) {
             if (item->visuals.items[i].filter[place] &&
-                !attach(job, closet, &item->visuals.items[i], dressed)) {
+                !attach(job, fitted, &item->visuals.items[i], dressed)) {
                 return false;
             }
         }

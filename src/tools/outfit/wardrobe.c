@@ -134,7 +134,7 @@ static bool has_effect(const mu_wardrobe_item *item, uint32_t place) {
     return any;
 }
 
-const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_placed *placed,
+const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
                                             size_t count, uint32_t place) {
     for (size_t i = count; i-- > 0;) {
         if (placed[i].place == place) {
@@ -145,7 +145,7 @@ const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const m
 }
 
 static uint32_t choose_place(const mu_wardrobe *wardrobe, const mu_wardrobe_item *item,
-                             const mu_placed *taken, size_t taken_count) {
+                             const mu_item_placement *taken, size_t taken_count) {
     bool is_inert = item->visuals.count + item->writes.count == 0;
     uint32_t last_fitting = 0;
     for (uint32_t place = 0; place < wardrobe->places.count; place++) {
@@ -159,7 +159,7 @@ static uint32_t choose_place(const mu_wardrobe *wardrobe, const mu_wardrobe_item
     return last_fitting;
 }
 
-static void warn_of_place(muster_job *job, const mu_wardrobe *wardrobe, mu_placed placed,
+static void warn_of_place(muster_job *job, const mu_wardrobe *wardrobe, mu_item_placement placed,
                           const mu_wardrobe_item *earlier) {
     const mu_wardrobe_item *item = &wardrobe->items.items[placed.item];
     const mu_wardrobe_place *place = &wardrobe->places.items[placed.place];
@@ -174,7 +174,7 @@ static void warn_of_place(muster_job *job, const mu_wardrobe *wardrobe, mu_place
 }
 
 bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const char *text,
-                            const mu_placed *taken, size_t taken_count, mu_placed *placed) {
+                            const mu_item_placement *taken, size_t taken_count, mu_item_placement *placed) {
     mu_arena scratch = mu_job_arena(job);
     mu_names items = MU_NAMES("item", wardrobe->items.items, wardrobe->items.count);
     char *name = mu_arena_string(&scratch, text);
@@ -196,8 +196,8 @@ bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const 
     return done;
 }
 
-void mu_wardrobe_work_out_look(const mu_wardrobe *wardrobe, const mu_placed *placed, size_t placed_count,
-                               mu_look_value *look) {
+void mu_wardrobe_resolve_look(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
+                              size_t placed_count, mu_look_value *look) {
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
         look[i] = wardrobe->parameters.items[i].initial;
     }

@@ -126,23 +126,23 @@ bool mu_wardrobe_add_part(muster_job *job, mu_wardrobe *wardrobe, const char *pa
 bool mu_region_from_text(muster_job *job, const char *text, mu_origin origin, mu_region *region);
 
 // An item that is somewhere.
-typedef struct mu_placed {
+typedef struct mu_item_placement {
     uint32_t item;
     uint32_t place;
-} mu_placed;
+} mu_item_placement;
 
 // Reads "ITEM" or "ITEM@CONTAINER/SLOT". Without a place, it takes the first that a filter of the
 // item passes, preferring one that is not among the `taken`.
 bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const char *text,
-                            const mu_placed *taken, size_t taken_count, mu_placed *placed);
+                            const mu_item_placement *taken, size_t taken_count, mu_item_placement *placed);
 
 // The last item that was put in a place, or NULL.
-const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_placed *placed,
+const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
                                             size_t count, uint32_t place);
 
 // Writes a value for each parameter: the defaults, then the items by place.
-void mu_wardrobe_work_out_look(const mu_wardrobe *wardrobe, const mu_placed *placed, size_t placed_count,
-                               mu_look_value *look);
+void mu_wardrobe_resolve_look(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
+                              size_t placed_count, mu_look_value *look);
 
 // Writes a flag a part. A part that no parameter names is always worn.
 void mu_wardrobe_find_worn(const mu_wardrobe *wardrobe, const mu_look_value *look, bool *worn);

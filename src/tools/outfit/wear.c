@@ -6,19 +6,19 @@
 
 #define UNUSED_VERTEX UINT32_MAX
 
-mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *closet,
-                                    const mu_merged_level *rack, const uint32_t *triangles,
+mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *fitted,
+                                    const mu_merged_level *merged, const uint32_t *triangles,
                                     uint32_t triangle_count, uint32_t **vertices) {
-    uint32_t *places = MU_NEW(arena, uint32_t, rack->all.vertex_count);
+    uint32_t *places = MU_NEW(arena, uint32_t, merged->all.vertex_count);
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)triangle_count);
-    *vertices = MU_NEW(arena, uint32_t, MU_MIN(rack->all.vertex_count, 3 * (size_t)triangle_count));
+    *vertices = MU_NEW(arena, uint32_t, MU_MIN(merged->all.vertex_count, 3 * (size_t)triangle_count));
     if (arena->failed) {
         return (mu_primitive){0};
     }
-    memset(places, 0xFF, rack->all.vertex_count * sizeof *places);
+    memset(places, 0xFF, merged->all.vertex_count * sizeof *places);
     uint32_t count = 0;
     for (size_t i = 0; i < 3 * (size_t)triangle_count; i++) {
-        uint32_t vertex = rack->all.indices[3 * (size_t)triangles[i / 3] + i % 3];
+        uint32_t vertex = merged->all.indices[3 * (size_t)triangles[i / 3] + i % 3];
         if (places[vertex] == UNUSED_VERTEX) {
             (*vertices)[count] = vertex;
             places[vertex] = count++;
@@ -27,19 +27,19 @@ mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *c
     }
     mu_arena_release(arena, places);
     mu_primitive primitive =
-        mu_primitive_select(arena, &rack->all, (uint32_t)closet->morph_names.count, *vertices, count);
+        mu_primitive_select(arena, &merged->all, (uint32_t)fitted->morph_names.count, *vertices, count);
     primitive.indices = indices;
     primitive.index_count = 3 * triangle_count;
     return primitive;
 }
 
-mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *rack, const bool *worn) {
-    mu_merged_level tucked = *rack;
-    mu_vec3 *positions = MU_COPY(arena, mu_vec3, rack->all.positions, rack->all.vertex_count);
-    for (size_t i = rack->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
-        const mu_tuck *tuck = &rack->tucks.items[i];
+mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn) {
+    mu_merged_level tucked = *merged;
+    mu_vec3 *positions = MU_COPY(arena, mu_vec3, merged->all.positions, merged->all.vertex_count);
+    for (size_t i = merged->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
+        const mu_tuck *tuck = &merged->tucks.items[i];
         if (worn[tuck->part]) {
-            positions[tuck->vertex] = mu_add(rack->all.positions[tuck->vertex], tuck->offset);
+            positions[tuck->vertex] = mu_add(merged->all.positions[tuck->vertex], tuck->offset);
         }
     }
     tucked.all.positions = positions;
@@ -48,7 +48,7 @@ mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *rac
 
 typedef struct dresser {
     muster_job *job;
-    const mu_fitted_wardrobe *closet;
+    const mu_fitted_wardrobe *fitted;
     const mu_look_value *look;
     mu_model *result;
     bool *worn;  // a part
@@ -74,15 +74,15 @@ static void add_morph(mu_primitive *primitive, const mu_morph *morph, float weig
 }
 
 static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
-    const mu_fitted_wardrobe *closet = dressing->closet;
-    for (size_t i = 0; i < closet->wardrobe->parameters.count; i++) {
-        const char *morph = closet->wardrobe->parameters.items[i].morph;
+    const mu_fitted_wardrobe *fitted = dressing->fitted;
+    for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
+        const char *morph = fitted->wardrobe->parameters.items[i].morph;
         if (morph) {
-            add_morph(primitive, &primitive->morphs[mu_wardrobe_find_morph(closet, morph)],
+            add_morph(primitive, &primitive->morphs[mu_wardrobe_find_morph(fitted, morph)],
                       dressing->look[i].numbers[0]);
         }
     }
-    for (size_t i = 0; closet->live_morph_count < closet->morph_names.count && i < primitive->vertex_count;
+    for (size_t i = 0; fitted->live_morph_count < fitted->morph_names.count && i < primitive->vertex_count;
          i++) {
         primitive->normals[i] = mu_normalize(primitive->normals[i]);
     }
@@ -104,9 +104,9 @@ static mu_attribute *find_or_add_colours(mu_arena *arena, mu_primitive *primitiv
     return &primitive->attributes[primitive->attribute_count++];
 }
 
-static void apply_tints(const dresser *dressing, const mu_merged_level *rack, const uint32_t *vertices,
+static void apply_tints(const dresser *dressing, const mu_merged_level *merged, const uint32_t *vertices,
                         mu_primitive *primitive) {
-    const mu_wardrobe *wardrobe = dressing->closet->wardrobe;
+    const mu_wardrobe *wardrobe = dressing->fitted->wardrobe;
     const mu_look_value *tints[MU_MAX_WARDROBE_COLOURS + 1] = {NULL};
     for (size_t i = 0, count = 0; i < wardrobe->parameters.count; i++) {
         if (wardrobe->parameters.items[i].type == MU_LOOK_COLOUR) {
@@ -115,7 +115,7 @@ static void apply_tints(const dresser *dressing, const mu_merged_level *rack, co
     }
     mu_attribute *colours = NULL;
     for (size_t i = 0; i < primitive->vertex_count; i++) {
-        const mu_look_value *tint = tints[rack->tints[vertices[i]]];
+        const mu_look_value *tint = tints[merged->tints[vertices[i]]];
         colours = tint && !colours ? find_or_add_colours(&dressing->result->arena, primitive) : colours;
         for (size_t j = 0; tint && colours && j < MU_MIN(colours->width, 3); j++) {
             float *value = &colours->values[i * colours->width + j];
@@ -124,12 +124,12 @@ static void apply_tints(const dresser *dressing, const mu_merged_level *rack, co
     }
 }
 
-static bool add_primitive(dresser *dressing, const mu_merged_level *rack, int32_t material,
+static bool add_primitive(dresser *dressing, const mu_merged_level *merged, int32_t material,
                           uint32_t *triangles, mu_mesh *mesh) {
     mu_arena *arena = &dressing->result->arena;
     uint32_t count = 0;
-    for (uint32_t triangle = 0; triangle < rack->triangle_count; triangle++) {
-        if (rack->materials[triangle] == material && dressing->holds[rack->conditions[triangle]]) {
+    for (uint32_t triangle = 0; triangle < merged->triangle_count; triangle++) {
+        if (merged->materials[triangle] == material && dressing->holds[merged->conditions[triangle]]) {
             triangles[count++] = triangle;
         }
     }
@@ -138,40 +138,40 @@ static bool add_primitive(dresser *dressing, const mu_merged_level *rack, int32_
     }
     uint32_t *vertices;
     mu_primitive primitive =
-        mu_merged_level_select(arena, dressing->closet, rack, triangles, count, &vertices);
+        mu_merged_level_select(arena, dressing->fitted, merged, triangles, count, &vertices);
     if (!mu_job_check(dressing->job, arena) ||
         !mu_copy_material(dressing->job, &dressing->materials, material, &primitive.material)) {
         return false;
     }
     apply_floats(dressing, &primitive);
-    apply_tints(dressing, rack, vertices, &primitive);
+    apply_tints(dressing, merged, vertices, &primitive);
     mesh->primitives[mesh->primitive_count++] = primitive;
     return true;
 }
 
 static bool add_level(dresser *dressing, uint32_t level) {
-    const mu_fitted_wardrobe *closet = dressing->closet;
+    const mu_fitted_wardrobe *fitted = dressing->fitted;
     mu_model *result = dressing->result;
-    mu_merged_level rack = mu_merged_level_tuck(&result->arena, &closet->racks[level], dressing->worn);
-    mu_mesh mesh = {.name = "Outfit", .morph_count = closet->live_morph_count};
-    mesh.morph_names = closet->morph_names.items;
-    mesh.morph_weights = closet->morph_weights;
-    mesh.primitives = MU_NEW(&result->arena, mu_primitive, closet->model->materials.count);
-    uint32_t *triangles = MU_NEW(&result->arena, uint32_t, rack.triangle_count);
+    mu_merged_level merged = mu_merged_level_tuck(&result->arena, &fitted->levels[level], dressing->worn);
+    mu_mesh mesh = {.name = "Outfit", .morph_count = fitted->live_morph_count};
+    mesh.morph_names = fitted->morph_names.items;
+    mesh.morph_weights = fitted->morph_weights;
+    mesh.primitives = MU_NEW(&result->arena, mu_primitive, fitted->model->materials.count);
+    uint32_t *triangles = MU_NEW(&result->arena, uint32_t, merged.triangle_count);
     bool done = mu_job_check(dressing->job, &result->arena);
-    for (size_t material = 0; done && material < closet->model->materials.count; material++) {
-        done = add_primitive(dressing, &rack, (int32_t)material, triangles, &mesh);
+    for (size_t material = 0; done && material < fitted->model->materials.count; material++) {
+        done = add_primitive(dressing, &merged, (int32_t)material, triangles, &mesh);
     }
     if (done && mesh.primitive_count == 0) {
         return MU_JOB_FAIL(dressing->job, MUSTER_ERROR_DATA,
                            "%s: what is worn hides every triangle of LOD%u; check the parts' regions",
-                           closet->wardrobe->path, level);
+                           fitted->wardrobe->path, level);
     }
     mu_arena_release(&result->arena, triangles);
-    mu_arena_release(&result->arena, rack.all.positions);
+    mu_arena_release(&result->arena, merged.all.positions);
     result->levels[level].parts.count = 0;
     (void)MU_LIST_PUSH(&result->arena, &result->levels[level].parts,
-                       (mu_part){.node = closet->node, .mesh = (int32_t)result->meshes.count});
+                       (mu_part){.node = fitted->node, .mesh = (int32_t)result->meshes.count});
     (void)MU_LIST_PUSH(&result->arena, &result->meshes, mesh);
     return done && mu_job_check(dressing->job, &result->arena);
 }
@@ -201,23 +201,23 @@ static void narrow_clip(mu_arena *arena, uint32_t width, mu_clip *clip) {
 }
 
 static bool dress(dresser *dressing) {
-    const mu_fitted_wardrobe *closet = dressing->closet;
+    const mu_fitted_wardrobe *fitted = dressing->fitted;
     mu_model *result = dressing->result;
     result->meshes.count = 0;
     result->materials.count = 0;
     result->textures.count = 0;
     result->images.count = 0;
     result->skins.count = 0;
-    (void)MU_LIST_PUSH(&result->arena, &result->skins, closet->skin);
-    for (size_t i = 0; closet->live_morph_count < closet->morph_names.count && i < result->clips.count; i++) {
-        narrow_clip(&result->arena, closet->live_morph_count, &result->clips.items[i]);
+    (void)MU_LIST_PUSH(&result->arena, &result->skins, fitted->skin);
+    for (size_t i = 0; fitted->live_morph_count < fitted->morph_names.count && i < result->clips.count; i++) {
+        narrow_clip(&result->arena, fitted->live_morph_count, &result->clips.items[i]);
     }
-    dressing->worn = MU_NEW(&result->arena, bool, closet->wardrobe->parts.count);
-    dressing->holds = MU_NEW(&result->arena, bool, closet->conditions.count);
+    dressing->worn = MU_NEW(&result->arena, bool, fitted->wardrobe->parts.count);
+    dressing->holds = MU_NEW(&result->arena, bool, fitted->conditions.count);
     bool done = mu_job_check(dressing->job, &result->arena);
     if (done) {
-        mu_wardrobe_find_worn(closet->wardrobe, dressing->look, dressing->worn);
-        mu_wear_conditions_evaluate(closet->conditions.items, (uint32_t)closet->conditions.count,
+        mu_wardrobe_find_worn(fitted->wardrobe, dressing->look, dressing->worn);
+        mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count,
                                     dressing->worn, dressing->holds);
     }
     for (uint32_t level = 0; done && level < result->level_count; level++) {
@@ -226,9 +226,9 @@ static bool dress(dresser *dressing) {
     return done;
 }
 
-mu_model *mu_wardrobe_wear(muster_job *job, const mu_fitted_wardrobe *closet, const mu_look_value *look) {
-    mu_model *result = mu_model_view(job, closet->model);
-    dresser dressing = {job, closet, look, result, .materials = {.from = closet->model, .to = result}};
+mu_model *mu_wardrobe_dress(muster_job *job, const mu_fitted_wardrobe *fitted, const mu_look_value *look) {
+    mu_model *result = mu_model_view(job, fitted->model);
+    dresser dressing = {job, fitted, look, result, .materials = {.from = fitted->model, .to = result}};
     if (result && !dress(&dressing)) {
         muster_model_destroy(result);
         return NULL;
@@ -236,16 +236,16 @@ mu_model *mu_wardrobe_wear(muster_job *job, const mu_fitted_wardrobe *closet, co
     return result;
 }
 
-size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *closet, const mu_look_value *look, uint32_t level) {
+size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *fitted, const mu_look_value *look, uint32_t level) {
     bool worn[MU_MAX_WARDROBE_PARTS];
-    mu_wardrobe_find_worn(closet->wardrobe, look, worn);
-    const mu_merged_level *rack = &closet->racks[level];
+    mu_wardrobe_find_worn(fitted->wardrobe, look, worn);
+    const mu_merged_level *merged = &fitted->levels[level];
     size_t count = 0;
-    for (uint32_t triangle = 0; triangle < rack->triangle_count; triangle++) {
+    for (uint32_t triangle = 0; triangle < merged->triangle_count; triangle++) {
         bool present = true;
         bool hidden = false;
-        for (uint32_t at = rack->conditions[triangle]; at != 0; at = closet->conditions.items[at].parent) {
-            const mu_wear_condition *condition = &closet->conditions.items[at];
+        for (uint32_t at = merged->conditions[triangle]; at != 0; at = fitted->conditions.items[at].parent) {
+            const mu_wear_condition *condition = &fitted->conditions.items[at];
             present &= !condition->worn || worn[condition->part];
             hidden |= !condition->worn && worn[condition->part];
         }

@@ -16,8 +16,8 @@ typedef enum candidate {
 } candidate;
 
 typedef struct drawing {
-    mu_garment_fit *wrapping;
-    const mu_wrap_quality *quality;
+    mu_garment_fit *fit;
+    const mu_garment_quality *quality;
     mu_buffer page;
     mu_poser *poser;
     mu_drawable body;
@@ -43,15 +43,15 @@ static void add_form_row(mu_buffer *page, const char *name, const mu_form_qualit
 }
 
 static void add_figures(drawing *work) {
-    const mu_wrap_quality *quality = work->quality;
-    const mu_bound *bound = &work->wrapping->bound;
+    const mu_garment_quality *quality = work->quality;
+    const mu_level_binding *binding = &work->fit->binding;
     mu_buffer *page = &work->page;
     mu_page_table(page, (const char *const[]){"Vertices", "Filled in", "Binding bytes", "Median distance, mm",
                                               "95th percentile, mm", "Furthest, mm", NULL});
     mu_buffer_text(page, "<tr>");
-    mu_page_count_cell(page, bound->binding.vertex_count);
-    mu_page_count_cell(page, bound->refused_count);
-    mu_page_count_cell(page, mu_binding_bytes(&bound->binding));
+    mu_page_count_cell(page, binding->packed.vertex_count);
+    mu_page_count_cell(page, binding->rejected_count);
+    mu_page_count_cell(page, mu_binding_bytes(&binding->packed));
     mu_page_millimetre_cell(page, quality->distance_median);
     mu_page_millimetre_cell(page, quality->distance_p95);
     mu_page_millimetre_cell(page, quality->distance_max);
@@ -69,7 +69,7 @@ static void add_figures(drawing *work) {
         "share of the %u covered body vertices that stand outside the garment.</p>\n",
         quality->moment_count, quality->covered_count);
     if (quality->socket_node != MU_NONE) {
-        const char *bone = work->wrapping->garment->nodes.items[quality->socket_node].name;
+        const char *bone = work->fit->garment->nodes.items[quality->socket_node].name;
         mu_buffer_text(page, "<p>If it is rigid, a socket on <b>");
         mu_buffer_html(page, bone);
         mu_buffer_text(page, "</b> would serve better: an item on a socket costs nothing a vertex.</p>\n");
@@ -77,7 +77,7 @@ static void add_figures(drawing *work) {
 }
 
 static void heat_stretch(const drawing *work) {
-    const mu_rest_shape *rest = &work->wrapping->bound.rest;
+    const mu_rest_shape *rest = &work->fit->binding.rest;
     memset(work->garment_heat, 0, rest->surface.vertex_count * sizeof(float));
     for (size_t corner = 0; corner < 3 * (size_t)rest->surface.triangle_count; corner++) {
         float growth = mu_edge_length(rest->surface.indices, work->garment.positions, corner) -
@@ -88,7 +88,7 @@ static void heat_stretch(const drawing *work) {
 }
 
 static void heat_poke(drawing *work) {
-    const mu_bind_body *body = &work->wrapping->body;
+    const mu_garment_body *body = &work->fit->body;
     mu_cover cover = {&work->search, work->garment.positions, work->garment.surface->indices, body->size};
     mu_bvh_refit(&work->search, work->garment.positions);
     for (uint32_t i = 0; i < body->rest.surface.vertex_count; i++) {
@@ -101,15 +101,16 @@ static void heat_poke(drawing *work) {
 }
 
 // Poses the figures and colours one of them.
-static void stage(drawing *work, candidate shown, const mu_bound *bound, mu_moment moment) {
-    const mu_wrap_quality *quality = work->quality;
-    float size = work->wrapping->body.size;
+static void stage(drawing *work, candidate shown, const mu_level_binding *binding, mu_moment moment) {
+    const mu_garment_quality *quality = work->quality;
+    float size = work->fit->body.size;
     mu_poser_sample(work->poser, moment);
-    mu_bound_follow(work->wrapping->job, bound, work->poser, work->garment.positions, work->garment.normals);
+    mu_level_binding_follow(work->fit->job, binding, work->poser, work->garment.positions,
+                            work->garment.normals);
     work->garment.style = shown == POKE ? MU_SHADED : MU_HEAT;
     work->body.style = shown == POKE ? MU_HEAT : MU_SHADED;
     if (shown == DISTANCE) {
-        memcpy(work->garment_heat, bound->distances, bound->binding.vertex_count * sizeof(float));
+        memcpy(work->garment_heat, binding->distances, binding->packed.vertex_count * sizeof(float));
         work->garment.heat_limit = MU_MAX(quality->distance_max, 1e-3F * size);
     } else if (shown == STRETCH) {
         heat_stretch(work);
@@ -127,8 +128,7 @@ static bool add_pictures(drawing *work, const char *caption) {
         mu_camera camera = {PICTURE_SIDE, PICTURE_SIDE, .yaw = 0.5F + MU_PI * (float)side, .pitch = 0.1F};
         mu_camera_frame(&camera, figures, 1);
         camera.half_height *= 1.1F;
-        if (!mu_page_picture(work->wrapping->job, &work->page, &camera, figures, MU_COUNT(figures),
-                             caption)) {
+        if (!mu_page_picture(work->fit->job, &work->page, &camera, figures, MU_COUNT(figures), caption)) {
             return false;
         }
     }
@@ -136,18 +136,18 @@ static bool add_pictures(drawing *work, const char *caption) {
 }
 
 static bool add_section(drawing *work, candidate shown, const char *title, mu_moment moment) {
-    const mu_garment_fit *wrapping = work->wrapping;
+    const mu_garment_fit *fit = work->fit;
     mu_buffer *page = &work->page;
     mu_page_element(page, "h2", title);
     if (moment.clip != MU_NONE) {
         mu_buffer_text(page, "<p class=\"note\">The worst moment: ");
-        mu_buffer_html(page, wrapping->shaded_body->clips.items[moment.clip].name);
+        mu_buffer_html(page, fit->body_model->clips.items[moment.clip].name);
         mu_buffer_format(page, " at %.2f s.</p>\n", moment.time);
     }
     mu_buffer_text(page, "<div class=\"row\">\n");
-    stage(work, shown, &wrapping->bound, moment);
+    stage(work, shown, &fit->binding, moment);
     bool ok = add_pictures(work, shown == DISTANCE ? "At rest" : "Live binding");
-    if (ok && shown != DISTANCE && !wrapping->options.plain) {
+    if (ok && shown != DISTANCE && !fit->options.plain) {
         stage(work, shown, &work->quality->plain, moment);
         ok = add_pictures(work, "Plain binding");
     }
@@ -156,21 +156,21 @@ static bool add_section(drawing *work, candidate shown, const char *title, mu_mo
 }
 
 static bool prepare(drawing *work) {
-    mu_garment_fit *wrapping = work->wrapping;
-    mu_arena *arena = &wrapping->arena;
-    const mu_rest_shape *rest = &wrapping->bound.rest;
-    const mu_surface *body = &wrapping->body.rest.surface;
-    work->poser = mu_posers_create(arena, wrapping->shaded_body, body, 1);
+    mu_garment_fit *fit = work->fit;
+    mu_arena *arena = &fit->arena;
+    const mu_rest_shape *rest = &fit->binding.rest;
+    const mu_surface *body = &fit->body.rest.surface;
+    work->poser = mu_posers_create(arena, fit->body_model, body, 1);
     work->garment_heat = MU_NEW(arena, float, rest->surface.vertex_count);
     work->body_heat = MU_NEW(arena, float, body->vertex_count);
     work->garment = (mu_drawable){.surface = &rest->surface,
                                   .positions = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
                                   .normals = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
                                   .heat = work->garment_heat};
-    const mu_bvh *tree = mu_bvh_build(wrapping->job, arena, rest->positions, rest->surface.indices,
-                                      rest->surface.triangle_count);
+    const mu_bvh *tree =
+        mu_bvh_build(fit->job, arena, rest->positions, rest->surface.indices, rest->surface.triangle_count);
     if (!tree || !mu_posed_bvh_init(&work->search, arena, tree) || arena->failed) {
-        return mu_fail_memory(&wrapping->job->error);
+        return mu_fail_memory(&fit->job->error);
     }
     work->body = (mu_drawable){.surface = body,
                                .positions = work->poser->positions,
@@ -179,15 +179,15 @@ static bool prepare(drawing *work) {
     return true;
 }
 
-bool mu_wrap_page(mu_garment_fit *wrapping, const mu_wrap_quality *quality, mu_arena *arena, mu_bytes *html) {
-    muster_job *job = wrapping->job;
-    drawing work = {.wrapping = wrapping, .quality = quality, .page = mu_buffer_make(arena)};
-    const char *subtitle = mu_arena_format(arena, "Wrapped on %s", mu_path_name(wrapping->shaded_body->path));
+bool mu_wrap_page(mu_garment_fit *fit, const mu_garment_quality *quality, mu_arena *arena, mu_bytes *html) {
+    muster_job *job = fit->job;
+    drawing work = {.fit = fit, .quality = quality, .page = mu_buffer_make(arena)};
+    const char *subtitle = mu_arena_format(arena, "Wrapped on %s", mu_path_name(fit->body_model->path));
     if (!mu_job_check(job, arena) || !mu_progress(job, "drawing the report", 0) || !prepare(&work)) {
         return false;
     }
     const mu_form_quality *live = &quality->forms[MU_FORM_LIVE];
-    mu_page_begin(&work.page, mu_path_name(wrapping->garment->path), subtitle);
+    mu_page_begin(&work.page, mu_path_name(fit->garment->path), subtitle);
     mu_page_warnings(&work.page, job->warnings.items, job->warnings.count);
     add_figures(&work);
     bool ok = add_section(&work, DISTANCE, "Distance from the body", MU_REST) &&

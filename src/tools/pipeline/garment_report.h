@@ -7,9 +7,9 @@
 #include <jansson.h>
 
 // One offline HTML page: the figures, and pictures of distance, stretch and poke-through.
-bool mu_wrap_page(mu_garment_fit *wrapping, const mu_wrap_quality *quality, mu_arena *arena, mu_bytes *html);
+bool mu_wrap_page(mu_garment_fit *fit, const mu_garment_quality *quality, mu_arena *arena, mu_bytes *html);
 
 // The figures. NULL if memory ran out.
-json_t *mu_wrap_json(const mu_garment_fit *wrapping, const mu_wrap_quality *quality);
+json_t *mu_wrap_json(const mu_garment_fit *fit, const mu_garment_quality *quality);
 
 #endif
