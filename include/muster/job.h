@@ -20,15 +20,23 @@ typedef struct muster_job_options {
     void (*warn)(void *user, const char *message);
     bool (*progress)(void *user, const char *stage, float fraction); // 0 to 1; return false to cancel
     void *user;
+    // If set, every input comes from here and none from the disk: models, the buffers and textures that
+    // they link, clip files, controllers, and wardrobes with their parts. `path` has no "." or ".." that
+    // could be folded away. Return false if there is no such file, which may only have been a guess. The
+    // bytes must last until the next call, or until the tool returns.
+    bool (*read_file)(void *user, const char *path, const void **data, size_t *size);
 } muster_job_options;
 
+// Sets the defaults. Pass `sizeof *options`.
 MUSTER_API void muster_job_options_init(muster_job_options *options, size_t size);
 
-// `options` may be NULL.
+// Starts a job and its threads. `options` may be NULL. On failure, gives NULL and fills `error`.
 MUSTER_API muster_job *muster_job_create(const muster_job_options *options, muster_error *error);
+
+// Stops the job's threads and frees it. NULL is ignored.
 MUSTER_API void muster_job_destroy(muster_job *job);
 
-// The job's latest failure.
+// The job's latest failure. It belongs to the job, and the next failure replaces it.
 MUSTER_API const muster_error *muster_job_error(const muster_job *job);
 
 #ifdef __cplusplus

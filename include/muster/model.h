@@ -19,20 +19,37 @@ typedef struct muster_load_options {
     size_t clip_file_count;
 } muster_load_options;
 
+// Sets the defaults. Pass `sizeof *options`.
 MUSTER_API void muster_load_options_init(muster_load_options *options, size_t size);
 
-// Reads glTF, FBX or OBJ. `options` may be NULL. The model may outlive the job.
+// Reads glTF, FBX or OBJ, with the clips of each `<name>@<clip>.fbx` beside it on the disk. `options` may
+// be NULL. The model may outlive the job.
 MUSTER_API muster_model *muster_model_load(muster_job *job, const char *path,
                                            const muster_load_options *options);
 
+// Reads a model from a file's bytes, which need not outlive the call. `path` names it in messages, gives
+// its format by the extension, and is where its linked files are looked for. Clips come from the bytes
+// and from `options` alone.
+MUSTER_API muster_model *muster_model_load_memory(muster_job *job, const char *path, const void *data,
+                                                  size_t size, const muster_load_options *options);
+
 // Writes .glb, .gltf or .fbx, by the path's extension. Refuses to overwrite a file that the job read.
 MUSTER_API bool muster_model_save(muster_job *job, const muster_model *model, const char *path);
+
+// Receives one file, whose path and bytes last until it returns. Return false to fail the call.
+typedef bool muster_file_sink(void *user, const char *path, const void *data, size_t size);
+
+// Gives `sink` each file that muster_model_save() would write, and writes none. The file at `path` comes
+// last; only a .gltf has others before it, for its buffer and its images.
+MUSTER_API bool muster_model_encode(muster_job *job, const muster_model *model, const char *path,
+                                    muster_file_sink *sink, void *user);
 
 // The body's LOD0 with a prop's meshes as rigid parts of it, on a socket or a bone, so that its levels
 // include the prop. The prop has no skin. Both models must outlive the result.
 MUSTER_API muster_model *muster_model_attach(muster_job *job, const muster_model *body,
                                              const muster_model *prop, const char *node);
 
+// Frees the model. NULL is ignored.
 MUSTER_API void muster_model_destroy(muster_model *model);
 
 #ifdef __cplusplus

@@ -1,5 +1,6 @@
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/model/primitive_transform.h"
 #include "tools/model/surface.h"
 #include "tools/model/weights.h"
 
@@ -67,12 +68,38 @@ static void parents_come_first_whatever_the_file_order(void **state) {
     muster_model_destroy(character);
 }
 
+static void a_transformed_morph_gives_the_transformed_shape(void **state) {
+    muster_job *job = *state;
+    const float slant = sqrtf(0.5F);
+    mu_morph morph = {.positions = (mu_vec3[]){{1, 0, 0}, {0, 0, 0}},
+                      .normals = (mu_vec3[]){{slant, slant - 1, 0}, {0, 0, 0}}};
+    const mu_primitive source = {.vertex_count = 2,
+                                 .index_count = 3,
+                                 .indices = (uint32_t[]){0, 0, 1},
+                                 .positions = (mu_vec3[]){{1, 1, 0}, {0, 0, 0}},
+                                 .normals = (mu_vec3[]){{0, 1, 0}, {0, 1, 0}},
+                                 .tangents = (float[]){1, 0, 0, 1, 1, 0, 0, 1},
+                                 .morphs = &morph};
+    mu_matrix mirror =
+        mu_matrix_from_columns(mu_v3(-2, 0, 0), mu_v3(0, 1, 0), mu_v3(0, 0, 1), mu_v3(0, 0, 5));
+    mu_primitive moved = source;
+    assert_true(mu_primitive_transform(&job->arena, &moved, 1, &mirror, 1));
+    assert_true(mu_primitive_flip(&job->arena, &moved));
+    assert_vec3_near(mu_add(moved.positions[0], moved.morphs->positions[0]), mu_v3(-4, 1, 5), 1e-6);
+    // The plane x + y = 0 becomes -x / 2 + y = 0.
+    assert_vec3_near(mu_add(moved.normals[0], moved.morphs->normals[0]), mu_normalize(mu_v3(-1, 2, 0)), 1e-6);
+    assert_vec3_near(moved.morphs->normals[1], mu_v3(0, 0, 0), 0);
+    assert_true(moved.tangents[0] == -1 && moved.tangents[3] == -1 && moved.indices[1] == 1);
+    assert_true(source.tangents[3] == 1 && source.indices[1] == 0 && morph.positions[0].x == 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_interpolation_gives_its_own_exact_value),
         cmocka_unit_test(weights_are_merged_sorted_and_normalised),
         TEST_WITH_JOB(a_skinned_part_follows_its_joints_and_not_its_node),
         TEST_WITH_JOB(parents_come_first_whatever_the_file_order),
+        TEST_WITH_JOB(a_transformed_morph_gives_the_transformed_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

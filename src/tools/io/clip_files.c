@@ -3,20 +3,17 @@
 #include "base/text.h"
 #include "tools/io/load_save.h"
 #include "tools/model/clip_transfer.h"
+#include "tools/support/names.h"
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
+#include "tools/support/sort.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool has_clip(const mu_model *model, const char *name) {
-    for (size_t i = 0; i < model->clips.count; i++) {
-        if (strcmp(model->clips.items[i].name, name) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return mu_names_find(MU_NAMES("clip", model->clips.items, model->clips.count), name) < model->clips.count;
 }
 
 // "walk" for both "walk.fbx" and "hero@walk.fbx". NULL if memory ran out.
@@ -82,17 +79,13 @@ static bool add_file(muster_job *job, mu_model *model, const char *path, bool al
 }
 
 // Whether it is the model, or one of the first `count` of the options' files.
-static bool is_taken(const mu_model *model, const char *path, const muster_load_options *options,
-                     size_t count) {
-    bool taken = mu_platform_same_file(path, model->path);
+static bool is_taken(const muster_job *job, mu_arena *scratch, const mu_model *model, const char *path,
+                     const muster_load_options *options, size_t count) {
+    bool taken = mu_file_is_same(job, scratch, path, model->path);
     for (size_t i = 0; i < count; i++) {
-        taken |= mu_platform_same_file(path, options->clip_files[i]);
+        taken |= mu_file_is_same(job, scratch, path, options->clip_files[i]);
     }
     return taken;
-}
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 // A model that Muster wrote beside its source has these clips already.
@@ -104,7 +97,7 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
     if (!folder || !stem || !mu_platform_list(scratch, folder, &names) || names.count == 0) {
         return mu_job_check(job, scratch);
     }
-    qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    qsort((void *)names.items, names.count, sizeof *names.items, mu_compare_strings);
     bool ok = true;
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i];
@@ -114,7 +107,7 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
         }
         const char *path = mu_path_join(scratch, folder, name);
         const char *clip = name_from_path(scratch, name);
-        if (path && clip && !is_taken(model, path, options, options->clip_file_count) &&
+        if (path && clip && !is_taken(job, scratch, model, path, options, options->clip_file_count) &&
             !has_clip(model, clip)) {
             ok = add_file(job, model, path, options->allow_outside_files, false);
         }
@@ -122,19 +115,20 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
     return ok && mu_job_check(job, scratch);
 }
 
-bool mu_add_clip_files(muster_job *job, mu_model *model, const muster_load_options *options) {
-    for (size_t i = 0; i < options->clip_file_count; i++) {
+bool mu_add_clip_files(muster_job *job, mu_model *model, const muster_load_options *options,
+                       bool search_folder) {
+    mu_arena scratch = mu_job_arena(job);
+    bool ok = true;
+    for (size_t i = 0; ok && i < options->clip_file_count; i++) {
         const char *path = options->clip_files ? options->clip_files[i] : NULL;
         if (!path) {
-            return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "clip file %zu of the load options is NULL", i);
-        }
-        if (!is_taken(model, path, options, i) &&
-            !add_file(job, model, path, options->allow_outside_files, true)) {
-            return false;
+            ok = MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "clip file %zu of the load options is NULL", i);
+        } else if (!is_taken(job, &scratch, model, path, options, i)) {
+            ok = add_file(job, model, path, options->allow_outside_files, true);
         }
     }
-    mu_arena scratch = mu_job_arena(job);
-    bool ok = add_files_beside(job, model, options, &scratch);
+    ok = ok && (!search_folder || add_files_beside(job, model, options, &scratch)) &&
+         mu_job_check(job, &scratch);
     mu_arena_clear(&scratch);
     return ok;
 }

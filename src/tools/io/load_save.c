@@ -59,18 +59,25 @@ bool mu_model_decode(muster_job *job, mu_model *model, mu_bytes bytes, bool allo
            mu_check_nodes(job, model);
 }
 
-mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files) {
+// `given` is the file's bytes, or NULL to read them.
+static mu_model *read_model(muster_job *job, const char *path, const mu_bytes *given,
+                            bool allow_outside_files) {
     mu_model *model = mu_model_create(job, path);
     mu_arena scratch = mu_job_arena(job);
     mu_bytes bytes;
-    bool ok = model && mu_file_read(job, &scratch, path, &bytes) &&
-              mu_model_decode(job, model, bytes, allow_outside_files);
+    bool ok = model && (given ? mu_file_copy(job, &scratch, path, *given, &bytes)
+                              : mu_file_read(job, &scratch, path, &bytes));
+    ok = ok && mu_model_decode(job, model, bytes, allow_outside_files);
     mu_arena_clear(&scratch);
     if (!ok) {
         muster_model_destroy(model);
         return NULL;
     }
     return model;
+}
+
+mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files) {
+    return read_model(job, path, NULL, allow_outside_files);
 }
 
 void muster_load_options_init(muster_load_options *options, size_t size) {
@@ -94,22 +101,35 @@ bool mu_model_find_levels(muster_job *job, mu_model *model) {
     return check_has_mesh(job, model) && mu_find_named_levels(job, model) && mu_check_level_sizes(job, model);
 }
 
-muster_model *muster_model_load(muster_job *job, const char *path, const muster_load_options *options) {
+static mu_model *load_model(muster_job *job, const char *path, const mu_bytes *given,
+                            const muster_load_options *options) {
     muster_load_options chosen = {0};
     if (!MU_SIZED_ACCEPT(muster_load_options, &chosen, options, &job->error)) {
         return NULL;
     }
     if (!path) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_model_load() needs a path");
+        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_model_load%s() needs a path",
+                     given ? "_memory" : "");
         return NULL;
     }
-    mu_model *model = mu_model_read(job, path, chosen.allow_outside_files);
-    bool ok = model && mu_model_find_levels(job, model) && mu_add_clip_files(job, model, &chosen);
+    mu_model *model = read_model(job, path, given, chosen.allow_outside_files);
+    bool search_folder = !given && mu_files_on_disk(job);
+    bool ok =
+        model && mu_model_find_levels(job, model) && mu_add_clip_files(job, model, &chosen, search_folder);
     if (!ok) {
         muster_model_destroy(model);
         return NULL;
     }
     return model;
+}
+
+muster_model *muster_model_load(muster_job *job, const char *path, const muster_load_options *options) {
+    return load_model(job, path, NULL, options);
+}
+
+muster_model *muster_model_load_memory(muster_job *job, const char *path, const void *data, size_t size,
+                                       const muster_load_options *options) {
+    return load_model(job, path, &(mu_bytes){data, size}, options);
 }
 
 bool mu_model_can_write(const char *path) {
@@ -133,6 +153,23 @@ bool muster_model_save(muster_job *job, const muster_model *model, const char *p
     }
     mu_outputs outputs = mu_outputs_make(job);
     bool ok = mu_model_encode(job, model, path, &outputs) && mu_outputs_commit(job, &outputs);
+    mu_arena_clear(&outputs.arena);
+    return ok;
+}
+
+bool muster_model_encode(muster_job *job, const muster_model *model, const char *path, muster_file_sink *sink,
+                         void *user) {
+    if (!model || !path || !sink) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                           "muster_model_encode() needs a model, a path and a sink");
+    }
+    mu_outputs outputs = mu_outputs_make(job);
+    bool ok = mu_model_encode(job, model, path, &outputs);
+    for (size_t i = 0; ok && i < outputs.files.count; i++) {
+        const mu_output *file = &outputs.files.items[i];
+        ok = sink(user, file->path, file->bytes.data, file->bytes.size) ||
+             MU_JOB_FAIL(job, MUSTER_ERROR_FILE, "%s: the sink did not take it", file->path);
+    }
     mu_arena_clear(&outputs.arena);
     return ok;
 }

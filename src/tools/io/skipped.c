@@ -17,7 +17,7 @@ static bool has_topology(const mu_mesh *mesh, mu_topology topology) {
 }
 
 static void list_node(const mu_node *node, mu_arena *arena, mu_skipped_list *list) {
-    json_t *json = mu_gltf_parse_passthrough(node->passthrough);
+    json_t *json = mu_passthrough_parse(node->passthrough);
     arena->failed |= !json;
     note(arena, list, json_object_get(json, "camera"), (mu_skipped){"camera", node->name, "the camera on"});
     note(arena, list, mu_gltf_extension(json, "KHR_lights_punctual"),
@@ -28,7 +28,7 @@ static void list_node(const mu_node *node, mu_arena *arena, mu_skipped_list *lis
 }
 
 static void list_clip(const mu_clip *clip, mu_arena *arena, mu_skipped_list *list) {
-    json_t *json = mu_gltf_parse_passthrough(clip->passthrough);
+    json_t *json = mu_passthrough_parse(clip->passthrough);
     arena->failed |= !json;
     note(arena, list, json_object_get(json, "channels"),
          (mu_skipped){"channels", clip->name, "the animation of materials, cameras or lights in"});

@@ -1,6 +1,6 @@
 #include "tools/model/copy_material.h"
 
-#include "tools/io/gltf/schema.h"
+#include "tools/model/passthrough.h"
 
 #include <string.h>
 
@@ -38,7 +38,7 @@ static int32_t copy_image(mu_material_copier *copier, int32_t index) {
 static mu_passthrough_json copy_texture_extensions(mu_material_copier *copier,
                                                    mu_passthrough_json passthrough) {
     mu_arena *arena = &copier->to->arena;
-    json_t *json = mu_gltf_parse_passthrough(passthrough);
+    json_t *json = mu_passthrough_parse(passthrough);
     json_t *extensions = json_object_get(json, "extensions");
     arena->failed |= !json;
     for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
@@ -48,7 +48,7 @@ static mu_passthrough_json copy_texture_extensions(mu_material_copier *copier,
             json_integer_set(source, copy_image(copier, (int32_t)image));
         }
     }
-    mu_passthrough_json copy = mu_gltf_print_passthrough(arena, json);
+    mu_passthrough_json copy = mu_passthrough_print(arena, json);
     json_decref(json);
     return copy;
 }

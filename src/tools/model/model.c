@@ -179,8 +179,13 @@ size_t mu_level_vertex_count(const mu_model *model, const mu_level *level) {
 }
 
 mu_material mu_material_default(void) {
-    return (mu_material){
-        .name = "", .base_colour = {1, 1, 1, 1}, .metallic = 1, .roughness = 1, .alpha_cutoff = 0.5F};
+    return (mu_material){.name = "",
+                         .base_colour = {1, 1, 1, 1},
+                         .metallic = 1,
+                         .roughness = 1,
+                         .alpha_cutoff = 0.5F,
+                         .normal_scale = 1,
+                         .occlusion_strength = 1};
 }
 
 const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot) {

@@ -1,9 +1,9 @@
-// The one in-memory character, in metres with Y up. Readers fill it, algorithms change it, writers
+// The one in-memory model, in metres with Y up. Readers fill it, algorithms change it, writers
 // and the baker consume it.
 //
 // Everything lives in the model's arena. Indices are positions in its lists, and MU_NONE is no
 // index. Names are valid UTF-8 and never NULL, but may be empty or repeated. Arrays of vertices and
-// keys are never changed once they are in a character, so meshes may share them.
+// keys are never changed once they are in a model, so meshes may share them.
 #ifndef MU_TOOLS_MODEL_MODEL_H
 #define MU_TOOLS_MODEL_MODEL_H
 
@@ -41,11 +41,11 @@ typedef struct mu_skin {
 // Texture coordinates start at the image's top left. Colours are linear.
 typedef struct mu_attribute {
     const char *name;
-    uint32_t width; // floats a vertex, 1 to 4
+    uint32_t width; // floats per vertex, 1 to 4
     float *values;
 } mu_attribute;
 
-// Offsets at weight 1, one a vertex. Each array may be NULL.
+// Offsets at weight 1, one per vertex. Each array may be NULL.
 typedef struct mu_morph {
     mu_vec3 *positions;
     mu_vec3 *normals;
@@ -69,10 +69,10 @@ typedef struct mu_primitive {
     uint32_t *indices; // never NULL; front faces are counter-clockwise
     mu_vec3 *positions;
     mu_vec3 *normals; // NULL: flat shading
-    float *tangents;  // NULL, or four a vertex with the handedness last
+    float *tangents;  // NULL, or four per vertex with the handedness last
     mu_attribute *attributes;
     uint32_t attribute_count;
-    // `influence_count` slots a vertex, or 0 without skinning. Joints index the part's skin. Weights
+    // `influence_count` slots per vertex, or 0 without skinning. Joints index the part's skin. Weights
     // descend and sum to one, no joint repeats, and unused slots are zero in both arrays.
     uint32_t influence_count;
     uint16_t *joints;
@@ -155,6 +155,9 @@ typedef struct mu_material {
     mu_alpha alpha;
     float alpha_cutoff;
     bool double_sided;
+    float normal_scale;       // of the normal texture's X and Y
+    float occlusion_strength; // of the occlusion texture, 0 to 1
+    bool extended_shading;    // a glTF extension in `passthrough` changes its look, as clear coat does
     mu_texture_use *textures;
     uint32_t texture_count;
     mu_passthrough_json passthrough;
@@ -176,10 +179,10 @@ typedef struct mu_channel {
     int32_t node;
     mu_target target;
     mu_interpolation interpolation;
-    uint32_t width;     // floats a value: 3, 4, or the number of morphs
+    uint32_t width;     // floats per value: 3, 4, or the number of morphs
     uint32_t key_count; // at least 1
     float *times;       // never descending
-    float *values;      // a value a key; cubic keys are in-tangent, value, out-tangent
+    float *values;      // a value per key; cubic keys are in-tangent, value, out-tangent
     mu_passthrough_json passthrough;
 } mu_channel;
 
@@ -212,7 +215,7 @@ typedef struct muster_model {
 // Empty, with one level. Free it with muster_model_destroy().
 mu_model *mu_model_create(muster_job *job, const char *path);
 
-// A character with lists of its own, whose elements still point into `source`, which must outlive
+// A model with lists of its own, whose elements still point into `source`, which must outlive
 // it. This is the cheap way to write or measure a variation: one level, fewer clips.
 mu_model *mu_model_view(muster_job *job, const mu_model *source);
 
@@ -225,7 +228,8 @@ int32_t mu_model_find_node(const mu_model *model, const char *name);
 // Whether any skin has the node.
 bool mu_model_is_joint(const mu_model *model, int32_t node);
 
-// By name, or by number as in "#0". An empty clip gives MU_NONE. Fails with the nearest name.
+// By name, or by number as in "#0". An empty clip gives MU_NONE. Fails with the nearest name, and
+// for a name that two clips share.
 bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name, int32_t *clip);
 
 // Both count triangle primitives alone.

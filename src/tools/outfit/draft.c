@@ -203,7 +203,7 @@ static const char *path_in_file(drafter *drafting, const char *path) {
                      "%s: this path cannot be written in JSON; rename it", path);
         return NULL;
     }
-    drafting->leaves_home |= mu_text_starts_with(relative, "../") || mu_link_is_absolute(relative);
+    drafting->leaves_home |= mu_text_starts_with(relative, "../") || mu_path_is_absolute(relative);
     return relative;
 }
 

@@ -45,7 +45,7 @@ bool mu_reader_path(const mu_wardrobe_reader *reader, const json_t *object, cons
     for (char *backslash = strchr(relative, '\\'); backslash; backslash = strchr(backslash, '\\')) {
         *backslash = '/';
     }
-    *path = mu_link_is_absolute(relative) ? relative : mu_path_join(reader->arena, folder, relative);
+    *path = mu_path_is_absolute(relative) ? relative : mu_path_join(reader->arena, folder, relative);
     mu_wardrobe_link link = {mu_reader_origin(reader, member), *path};
     (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->links, link);
     return mu_reader_has_memory(reader);

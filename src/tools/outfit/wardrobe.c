@@ -1,7 +1,7 @@
 #include "tools/outfit/wardrobe.h"
 
-#include "tools/io/common/links.h"
 #include "tools/support/config_json.h"
+#include "tools/support/file.h"
 #include "tools/support/path.h"
 #include "tools/support/text.h"
 
@@ -31,8 +31,7 @@ bool mu_wardrobe_check_links(muster_job *job, const mu_wardrobe *wardrobe) {
     const mu_wardrobe_link *outside = NULL;
     for (size_t i = 0; folder && !outside && i < wardrobe->links.count; i++) {
         const mu_wardrobe_link *link = &wardrobe->links.items[i];
-        bool exists = link->path && mu_platform_examine(link->path, NULL) != MU_PATH_MISSING;
-        outside = exists && !mu_link_lies_under(&scratch, link->path, folder) ? link : NULL;
+        outside = link->path && mu_file_lies_outside(job, &scratch, link->path, folder) ? link : NULL;
     }
     bool had_memory = mu_job_check(job, &scratch);
     mu_arena_clear(&scratch);

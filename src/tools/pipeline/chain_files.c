@@ -32,8 +32,8 @@ static const char *path_of(const layout *names, const char *name) {
 static bool peek(muster_job *job, const layout *names, const char *name, mu_bytes *bytes) {
     const char *path = path_of(names, name);
     size_t input_count = job->inputs.count;
-    bool found =
-        mu_platform_examine(path, NULL) == MU_PATH_FILE && mu_file_read(job, names->arena, path, bytes);
+    bool found = mu_platform_examine(path, NULL) == MU_PATH_FILE &&
+                 mu_file_read_from_disk(job, names->arena, path, bytes);
     job->inputs.count = input_count;
     return found;
 }
@@ -136,7 +136,7 @@ static bool check_installed(muster_job *job, const layout *names) {
         return true;
     }
     mu_bytes theirs;
-    if (!mu_file_read(job, names->arena, names->installed, &theirs)) {
+    if (!mu_file_read_from_disk(job, names->arena, names->installed, &theirs)) {
         return false;
     }
     mu_bytes ours = mu_unity_script();

@@ -8,6 +8,27 @@
 // The bytes are aligned to 16 and followed by a zero. From now on the job refuses to overwrite the file.
 bool mu_file_read(muster_job *job, mu_arena *arena, const char *path, mu_bytes *bytes);
 
+// As mu_file_read(), but where there is no such file, `bytes->data` is NULL and that is no failure.
+bool mu_file_read_optional(muster_job *job, mu_arena *arena, const char *path, mu_bytes *bytes);
+
+// As mu_file_read(), but never through the job's callback: for what an output folder holds already.
+bool mu_file_read_from_disk(muster_job *job, mu_arena *arena, const char *path, mu_bytes *bytes);
+
+// As mu_file_read(), for a file whose bytes the caller has given.
+bool mu_file_copy(muster_job *job, mu_arena *arena, const char *path, mu_bytes given, mu_bytes *bytes);
+
+// False if the job's inputs come from its callback, which has no folders to list and no symbolic links.
+static inline bool mu_files_on_disk(const muster_job *job) {
+    return !job->options.read_file;
+}
+
+// Whether an input is out of the folder's tree, once symbolic links are followed. A file that the disk
+// lacks is not. Check `scratch` afterwards, here and below.
+bool mu_file_lies_outside(const muster_job *job, mu_arena *scratch, const char *path, const char *folder);
+
+// Whether two paths name one input.
+bool mu_file_is_same(const muster_job *job, mu_arena *scratch, const char *a, const char *b);
+
 typedef struct mu_output {
     const char *path;
     mu_bytes bytes;

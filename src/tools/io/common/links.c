@@ -12,10 +12,6 @@ bool mu_link_is_remote(const char *name) {
     return (length > 1 && name[length] == ':') || is_network_path;
 }
 
-bool mu_link_is_absolute(const char *name) {
-    return name[0] == '/' || name[0] == '\\' || (name[0] && name[1] == ':');
-}
-
 static char *with_forward_slashes(mu_arena *arena, const char *name) {
     char *slashed = mu_arena_string(arena, name);
     for (char *at = slashed ? strchr(slashed, '\\') : NULL; at; at = strchr(at, '\\')) {
@@ -29,18 +25,7 @@ static char *path_of(mu_arena *scratch, const char *folder, const char *name) {
     if (!slashed) {
         return NULL;
     }
-    return mu_link_is_absolute(name) ? slashed : mu_path_join(scratch, folder, slashed);
-}
-
-bool mu_link_lies_under(mu_arena *scratch, const char *path, const char *folder) {
-    const char *real_path = mu_platform_resolve(scratch, path);
-    const char *real_folder = mu_platform_resolve(scratch, folder);
-    if (!real_path || !real_folder) {
-        return false;
-    }
-    size_t length = strlen(real_folder);
-    return strncmp(real_path, real_folder, length) == 0 &&
-           (real_path[length] == '/' || real_folder[length - 1] == '/');
+    return mu_path_is_absolute(name) ? slashed : mu_path_join(scratch, folder, slashed);
 }
 
 bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, const char *name,
@@ -52,13 +37,14 @@ bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, cons
     mu_arena scratch = mu_job_arena(job);
     const char *folder = mu_path_folder(&scratch, model_path);
     const char *path = path_of(&scratch, folder, name);
-    link->state = MU_LINK_MISSING;
-    if (folder && path && mu_platform_examine(path, NULL) == MU_PATH_FILE) {
-        bool allowed = allow_outside_files || mu_link_lies_under(&scratch, path, folder);
-        link->state = allowed ? MU_LINK_FOUND : MU_LINK_OUTSIDE;
+    bool ok = true;
+    if (path && !allow_outside_files && mu_file_lies_outside(job, &scratch, path, folder)) {
+        link->state = MU_LINK_OUTSIDE;
+    } else if (!scratch.failed) {
+        ok = mu_file_read_optional(job, arena, path, &link->bytes);
+        link->state = link->bytes.data ? MU_LINK_FOUND : MU_LINK_MISSING;
     }
-    bool ok = mu_job_check(job, &scratch) &&
-              (link->state != MU_LINK_FOUND || mu_file_read(job, arena, path, &link->bytes));
+    ok = mu_job_check(job, &scratch) && ok;
     mu_arena_clear(&scratch);
     return ok;
 }
@@ -100,11 +86,11 @@ static const char *real_folder_of(mu_arena *arena, const char *path) {
     return mu_path_join(arena, real, "");
 }
 
-const char *mu_link_from_output(mu_arena *arena, const char *model_path, const char *name,
-                                const char *output_path) {
+const char *mu_link_from_output(const muster_job *job, mu_arena *arena, const char *model_path,
+                                const char *name, const char *output_path) {
     const char *path =
         mu_link_is_remote(name) ? NULL : path_of(arena, mu_path_folder(arena, model_path), name);
-    bool exists = path && mu_platform_examine(path, NULL) == MU_PATH_FILE;
+    bool exists = path && mu_files_on_disk(job) && mu_platform_examine(path, NULL) == MU_PATH_FILE;
     const char *to = exists ? real_folder_of(arena, path) : NULL;
     const char *from = exists ? real_folder_of(arena, output_path) : NULL;
     size_t shared = 0;

@@ -19,12 +19,6 @@ typedef struct mu_link {
 // Whether it starts with a scheme, as "https:" does and "C:" does not.
 bool mu_link_is_remote(const char *name);
 
-// Whether it starts with a slash of either kind, or with a drive.
-bool mu_link_is_absolute(const char *name);
-
-// Whether an existing file is in the folder's tree, once symbolic links are followed.
-bool mu_link_lies_under(mu_arena *scratch, const char *path, const char *folder);
-
 // `name` is relative to the model's folder, or absolute, with either kind of slash. A file that is
 // not found is no failure.
 bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, const char *name,
@@ -38,8 +32,8 @@ bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_fil
 
 // How an output should name a linked file that was not read: by the way from the output's folder if
 // the file exists, and otherwise as the model did, with forward slashes. NULL if memory ran out.
-const char *mu_link_from_output(mu_arena *arena, const char *model_path, const char *name,
-                                const char *output_path);
+const char *mu_link_from_output(const muster_job *job, mu_arena *arena, const char *model_path,
+                                const char *name, const char *output_path);
 
 // By the first bytes; "" if they are of no format that glTF knows.
 const char *mu_image_mime_type(mu_bytes encoded);

@@ -2,7 +2,7 @@
 #ifndef MU_TOOLS_IO_FBX_FBX_H
 #define MU_TOOLS_IO_FBX_FBX_H
 
-#include "tools/io/load_save.h"
+#include "tools/io/common/format.h"
 
 // Every mesh goes into LOD0, on a node of its own name.
 mu_reader mu_fbx_read;

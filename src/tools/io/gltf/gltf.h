@@ -2,7 +2,7 @@
 #ifndef MU_TOOLS_IO_GLTF_GLTF_H
 #define MU_TOOLS_IO_GLTF_GLTF_H
 
-#include "tools/io/load_save.h"
+#include "tools/io/common/format.h"
 
 mu_reader mu_gltf_read;
 mu_writer mu_gltf_write;

@@ -110,6 +110,13 @@ static void take_texture_uses(mu_gltf_reader *reader, json_t *object, const char
     }
 }
 
+// Exporters add the specular and IOR extensions to plain materials too.
+static bool has_shading_extension(const json_t *material) {
+    size_t plain = (mu_gltf_extension(material, "KHR_materials_specular") != NULL) +
+                   (mu_gltf_extension(material, "KHR_materials_ior") != NULL);
+    return json_object_size(json_object_get(material, "extensions")) > plain;
+}
+
 static mu_material read_material(mu_gltf_reader *reader, json_t *json) {
     static const char pbr_key[] = "pbrMetallicRoughness";
     const json_t *pbr = json_object_get(json, pbr_key);
@@ -122,6 +129,9 @@ static mu_material read_material(mu_gltf_reader *reader, json_t *json) {
     material.alpha = (mu_alpha)mu_gltf_choice(reader, json, "alphaMode", mu_gltf_alpha_names);
     material.alpha_cutoff = mu_gltf_number(reader, json, "alphaCutoff", material.alpha_cutoff);
     material.double_sided = json_is_true(json_object_get(json, "doubleSided"));
+    material.normal_scale = mu_gltf_slot_factor(json, MU_SLOT_NORMAL, "scale");
+    material.occlusion_strength = mu_gltf_slot_factor(json, MU_SLOT_OCCLUSION, "strength");
+    material.extended_shading = has_shading_extension(json);
 
     use_list uses = {0};
     take_texture_uses(reader, json, "", &uses);

@@ -194,7 +194,7 @@ mu_passthrough_json mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const 
         json_object_del(object, key);
         known += length + (known[length] == ' ');
     }
-    mu_passthrough_json passthrough = mu_gltf_print_passthrough(reader->arena, object);
+    mu_passthrough_json passthrough = mu_passthrough_print(reader->arena, object);
     mu_gltf_charge(reader, passthrough ? strlen(passthrough) : 0);
     return passthrough;
 }

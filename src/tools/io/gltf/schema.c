@@ -70,27 +70,7 @@ bool mu_gltf_is_texture_slot(const char *key, const json_t *value) {
            strcmp(key + length - strlen(suffix), suffix) == 0;
 }
 
-json_t *mu_gltf_parse_passthrough(mu_passthrough_json passthrough) {
-    return passthrough ? json_loads(passthrough, JSON_ALLOW_NUL, NULL) : json_object();
-}
-
-static int append_text(const char *text, size_t size, void *context) {
-    mu_buffer *buffer = context;
-    mu_buffer_append(buffer, text, size);
-    return buffer->arena->failed ? -1 : 0;
-}
-
-void mu_gltf_print(mu_buffer *buffer, const json_t *value, size_t flags) {
-    if (json_dump_callback(value, append_text, buffer, flags) != 0) {
-        buffer->arena->failed = true;
-    }
-}
-
-mu_passthrough_json mu_gltf_print_passthrough(mu_arena *arena, const json_t *object) {
-    if (json_object_size(object) == 0) {
-        return NULL;
-    }
-    mu_buffer text = mu_buffer_make(arena);
-    mu_gltf_print(&text, object, JSON_COMPACT);
-    return text.data;
+float mu_gltf_slot_factor(const json_t *material, const char *slot, const char *key) {
+    const json_t *number = json_object_get(json_object_get(material, slot), key);
+    return json_is_number(number) ? (float)json_number_value(number) : 1;
 }

@@ -10,9 +10,7 @@
 #ifndef MU_TOOLS_IO_GLTF_SCHEMA_H
 #define MU_TOOLS_IO_GLTF_SCHEMA_H
 
-#include "tools/model/model.h"
-
-#include <jansson.h>
+#include "tools/model/passthrough.h"
 
 enum {
     MU_GLB_MAGIC = 0x46546C67,
@@ -85,13 +83,7 @@ void mu_gltf_remove_chain(json_t *node);
 // Whether a member of a material, at any depth, is a texture slot.
 bool mu_gltf_is_texture_slot(const char *key, const json_t *value);
 
-// Carried JSON as an object, which is empty for NULL. NULL if memory ran out.
-json_t *mu_gltf_parse_passthrough(mu_passthrough_json passthrough);
-
-// The reverse: NULL for an empty object. If memory runs out, the arena has failed.
-mu_passthrough_json mu_gltf_print_passthrough(mu_arena *arena, const json_t *object);
-
-// Appends the JSON to the buffer. If memory runs out, the buffer's arena has failed.
-void mu_gltf_print(mu_buffer *buffer, const json_t *value, size_t flags);
+// A material's normal scale or occlusion strength, which is 1 unless the slot gives a number.
+float mu_gltf_slot_factor(const json_t *material, const char *slot, const char *key);
 
 #endif

@@ -76,7 +76,7 @@ static void append_words(mu_buffer *file, size_t first, size_t second) {
 static bool output_glb(mu_gltf_writer *writer) {
     declare_buffer(writer, NULL);
     mu_buffer text = mu_buffer_make(&writer->scratch);
-    mu_gltf_print(&text, writer->root, JSON_COMPACT);
+    mu_buffer_json(&text, writer->root, JSON_COMPACT);
     mu_buffer_align(&text, 4, ' ');
     uint64_t size = (uint64_t)MU_GLB_HEADER_BYTES + MU_GLB_CHUNK_HEADER_BYTES + text.size;
     size += writer->binary.size > 0 ? MU_GLB_CHUNK_HEADER_BYTES + writer->binary.size : 0;
@@ -105,7 +105,7 @@ static bool output_gltf(mu_gltf_writer *writer) {
     mu_bytes binary = {MU_COPY(arena, uint8_t, writer->binary.data, writer->binary.size),
                        writer->binary.size};
     mu_buffer text = mu_buffer_make(arena);
-    mu_gltf_print(&text, writer->root, JSON_INDENT(2));
+    mu_buffer_json(&text, writer->root, JSON_INDENT(2));
     mu_buffer_text(&text, "\n");
     return mu_job_check(writer->job, &writer->scratch) &&
            (binary.size == 0 || mu_outputs_add(writer->job, writer->outputs, binary_path, binary)) &&

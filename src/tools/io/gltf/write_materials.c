@@ -25,7 +25,8 @@ static json_t *missing_image_uri(mu_gltf_writer *writer, const mu_image *image) 
         return json_string(image->uri);
     }
     const char *name = image->uri ? image->uri : "missing.png";
-    const char *path = mu_link_from_output(&writer->scratch, writer->model->path, name, writer->path);
+    const char *path =
+        mu_link_from_output(writer->job, &writer->scratch, writer->model->path, name, writer->path);
     return mu_gltf_uri(writer, path);
 }
 
@@ -183,6 +184,15 @@ static void set_factor(mu_gltf_writer *writer, json_t *object, const char *key, 
     }
 }
 
+// The source's own digits stay, unless the value has changed.
+static void update_slot_factor(mu_gltf_writer *writer, json_t *material, const char *slot, const char *key,
+                               float value) {
+    json_t *texture = json_object_get(material, slot);
+    if (texture) {
+        set_factor(writer, texture, key, value, mu_gltf_slot_factor(material, slot, key));
+    }
+}
+
 static json_t *write_material(mu_gltf_writer *writer, const mu_material *material) {
     static const char pbr_key[] = "pbrMetallicRoughness";
     mu_material plain = mu_material_default();
@@ -205,6 +215,8 @@ static json_t *write_material(mu_gltf_writer *writer, const mu_material *materia
         write_texture_use(writer, json, &material->textures[i]);
     }
     prune_empty_slots(json);
+    update_slot_factor(writer, json, MU_SLOT_NORMAL, "scale", material->normal_scale);
+    update_slot_factor(writer, json, MU_SLOT_OCCLUSION, "strength", material->occlusion_strength);
     if (json_object_size(json_object_get(json, pbr_key)) == 0) {
         json_object_del(json, pbr_key);
     }

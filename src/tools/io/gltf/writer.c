@@ -49,7 +49,7 @@ json_t *mu_gltf_member(mu_gltf_writer *writer, json_t *object, const char *key) 
 }
 
 json_t *mu_gltf_begin(mu_gltf_writer *writer, const char *name, mu_passthrough_json passthrough) {
-    json_t *object = mu_gltf_parse_passthrough(passthrough);
+    json_t *object = mu_passthrough_parse(passthrough);
     writer->scratch.failed |= !object;
     if (name && name[0]) {
         mu_gltf_set_text(writer, object, "name", name);

@@ -2,6 +2,7 @@
 
 #include "tools/io/common/links.h"
 #include "tools/io/obj/lines.h"
+#include "tools/support/path.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ static const char *path_from_model(mu_arena *arena, const char *library, const c
     for (int i = 0; library[i]; i++) {
         folder_length = library[i] == '/' || library[i] == '\\' ? i + 1 : folder_length;
     }
-    bool stands_alone = mu_link_is_absolute(name) || mu_link_is_remote(name);
+    bool stands_alone = mu_path_is_absolute(name) || mu_link_is_remote(name);
     return stands_alone ? name : mu_arena_format(arena, "%.*s%s", folder_length, library, name);
 }
 

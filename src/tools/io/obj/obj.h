@@ -2,7 +2,7 @@
 #ifndef MU_TOOLS_IO_OBJ_OBJ_H
 #define MU_TOOLS_IO_OBJ_OBJ_H
 
-#include "tools/io/load_save.h"
+#include "tools/io/common/format.h"
 
 mu_reader mu_obj_read;
 

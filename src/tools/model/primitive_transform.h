@@ -1,0 +1,16 @@
+// Moving a primitive into another space. Both functions give it new arrays in `arena`, leave the old
+// ones as they were, and are false if memory ran out.
+#ifndef MU_TOOLS_MODEL_PRIMITIVE_TRANSFORM_H
+#define MU_TOOLS_MODEL_PRIMITIVE_TRANSFORM_H
+
+#include "tools/model/model.h"
+
+// Transforms the positions, normals and tangents, and those of `morph_count` morphs. `matrix_count` is
+// 1, or the vertex count for a matrix per vertex.
+bool mu_primitive_transform(mu_arena *arena, mu_primitive *primitive, uint32_t morph_count,
+                            const mu_matrix *matrices, uint32_t matrix_count);
+
+// Reverses the triangles' winding and the tangents' handedness, as a mirroring transform needs.
+bool mu_primitive_flip(mu_arena *arena, mu_primitive *primitive);
+
+#endif
