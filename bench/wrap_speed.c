@@ -5,7 +5,7 @@
 // Every contender writes positions, unit normals and tangents, on one thread, with warm caches.
 #include "muster/bind.h"
 #include "muster/muster.h"
-#include "runtime/garment/driver.h"
+#include "runtime/garment/driver_mesh.h"
 #include "runtime/garment/section.h"
 #include "runtime/skin/skinner.h"
 #include "tools/model/model.h"

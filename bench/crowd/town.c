@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "cli/timing.h"
-#include "runtime/world/records.h"
+#include "runtime/world/world.h"
 #include "tools/support/platform.h"
 
 #include <stdio.h>
@@ -87,7 +87,8 @@ static void measure(muster_world *world, uint32_t count) {
     printf("Median frame %.2f ms, %.1f ns a character; 99th percentile %.2f ms, %.2fx the median\n", median,
            median * 1e6 / count, slow, slow / median);
     printf("Bytes: %zu a character, %zu an item, %zu an instance; palettes %.0f MB\n",
-           sizeof(mu_character_block) / MU_BLOCK, sizeof(mu_item_block) / MU_BLOCK, sizeof(muster_instance),
+           sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot),
+           sizeof(mu_item_block) / MU_BLOCK + sizeof(mu_pool_slot), sizeof(muster_instance),
            frame->palette_count * sizeof(muster_matrix) / 1e6);
 }
 

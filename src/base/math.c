@@ -80,15 +80,15 @@ float mu_matrix_determinant(const mu_matrix *a) {
 
 float mu_matrix_stretch(const mu_matrix *matrix) {
     // Gershgorin's bound on the largest eigenvalue of the Gram matrix.
-    float most = 0;
+    float largest = 0;
     for (int i = 0; i < 3; i++) {
         float sum = 0;
         for (int j = 0; j < 3; j++) {
             sum += fabsf(mu_dot(mu_matrix_column(matrix, i), mu_matrix_column(matrix, j)));
         }
-        most = MU_MAX(most, sum);
+        largest = MU_MAX(largest, sum);
     }
-    return sqrtf(most);
+    return sqrtf(largest);
 }
 
 // The inverse transpose times the determinant, which exists for a singular matrix too.
@@ -100,13 +100,13 @@ static mu_matrix cofactors(const mu_matrix *a) {
 }
 
 bool mu_matrix_near(const mu_matrix *a, const mu_matrix *b, float tolerance) {
-    bool alike = true;
+    bool is_near = true;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
-            alike &= fabsf(a->m[row][column] - b->m[row][column]) <= tolerance;
+            is_near &= fabsf(a->m[row][column] - b->m[row][column]) <= tolerance;
         }
     }
-    return alike;
+    return is_near;
 }
 
 bool mu_matrix_invert(const mu_matrix *a, mu_matrix *inverse) {
@@ -128,9 +128,9 @@ bool mu_matrix_invert(const mu_matrix *a, mu_matrix *inverse) {
 }
 
 mu_vec3 mu_matrix_normal(const mu_matrix *a, mu_vec3 normal) {
-    mu_matrix turn = cofactors(a);
-    mu_vec3 turned = mu_normalize(mu_matrix_vector(&turn, normal));
-    return mu_matrix_determinant(a) < 0 ? mu_scale(turned, -1) : turned;
+    mu_matrix cofactor = cofactors(a);
+    mu_vec3 transformed = mu_normalize(mu_matrix_vector(&cofactor, normal));
+    return mu_matrix_determinant(a) < 0 ? mu_scale(transformed, -1) : transformed;
 }
 
 // Shepperd's method: start from the largest component, so that nothing small is divided by.

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#define MU_MATRIX_FLOATS 12
 #define MU_PI 3.14159265358979323846F
 #define MU_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MU_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -20,13 +20,13 @@ struct mu_tasks {
     uint32_t thread_count;
     mu_monitor monitor; // guards the fields below
     loop *current;
-    uint32_t open_seats; // workers that may still join the current loop
+    uint32_t workers_wanted; // workers that may still join the current loop
     uint32_t busy_count;
     bool stopping;
     mu_thread threads[];
 };
 
-static void drain(void *context, uint32_t worker) {
+static void run_ranges(void *context, uint32_t worker) {
     loop *work = context;
     for (;;) {
         uint32_t range = mu_atomic_add(&work->next_range, 1);
@@ -38,19 +38,19 @@ static void drain(void *context, uint32_t worker) {
     }
 }
 
-static void serve(void *context) {
+static void worker_main(void *context) {
     mu_tasks *tasks = context;
     mu_monitor_lock(&tasks->monitor);
     while (!tasks->stopping) {
-        if (tasks->open_seats == 0) {
+        if (tasks->workers_wanted == 0) {
             mu_monitor_wait(&tasks->monitor);
             continue;
         }
         loop *work = tasks->current;
-        uint32_t worker = tasks->open_seats--;
+        uint32_t worker = tasks->workers_wanted--;
         tasks->busy_count++;
         mu_monitor_unlock(&tasks->monitor);
-        drain(work, worker);
+        run_ranges(work, worker);
         mu_monitor_lock(&tasks->monitor);
         if (--tasks->busy_count == 0) {
             mu_monitor_wake_all(&tasks->monitor);
@@ -63,12 +63,12 @@ static void serve(void *context) {
 static void run_on_pool(mu_tasks *tasks, loop *work, uint32_t worker_count) {
     mu_monitor_lock(&tasks->monitor);
     tasks->current = work;
-    tasks->open_seats = worker_count - 1;
+    tasks->workers_wanted = worker_count - 1;
     mu_monitor_wake_all(&tasks->monitor);
     mu_monitor_unlock(&tasks->monitor);
-    drain(work, 0);
+    run_ranges(work, 0);
     mu_monitor_lock(&tasks->monitor);
-    tasks->open_seats = 0;
+    tasks->workers_wanted = 0;
     while (tasks->busy_count > 0) {
         mu_monitor_wait(&tasks->monitor);
     }
@@ -81,9 +81,9 @@ void mu_parallel_for(mu_tasks *tasks, uint32_t count, uint32_t grain, mu_range_t
     work.range_count = count / work.grain + (count % work.grain != 0);
     uint32_t worker_count = MU_MIN(mu_tasks_worker_count(tasks), work.range_count);
     if (!tasks || worker_count <= 1) {
-        drain(&work, 0);
+        run_ranges(&work, 0);
     } else if (tasks->host.run) {
-        tasks->host.run(tasks->host.user, drain, &work, worker_count);
+        tasks->host.run(tasks->host.user, run_ranges, &work, worker_count);
     } else {
         run_on_pool(tasks, &work, worker_count);
     }
@@ -111,7 +111,7 @@ mu_tasks *mu_tasks_create(const muster_allocator *allocator, uint32_t worker_cou
         return tasks;
     }
     for (; tasks->thread_count + 1 < worker_count; tasks->thread_count++) {
-        if (!mu_thread_start(&tasks->threads[tasks->thread_count], serve, tasks)) {
+        if (!mu_thread_start(&tasks->threads[tasks->thread_count], worker_main, tasks)) {
             mu_tasks_destroy(tasks);
             mu_error_set(error, MUSTER_ERROR_MEMORY, "could not start %u threads; ask for fewer",
                          worker_count);

@@ -1,3 +1,4 @@
+#include "base/pool.h"
 #include "base/random.h"
 #include "base/sized.h"
 #include "support/testing.h"
@@ -99,8 +100,43 @@ static void a_matrix_decomposes_and_inverts_mirrors_included(void **state) {
     }
 }
 
+static void a_pool_reuses_indices_under_new_generations(void **state) {
+    (void)state;
+    mu_arena arena = {0};
+    mu_pool pool = {0};
+    uint32_t index;
+    for (uint32_t i = 0; i < 20; i++) {
+        assert_true(mu_pool_acquire(&arena, &pool, &index));
+        assert_true(index == i && mu_pool_is_live(&pool, i, 1));
+    }
+    mu_pool_release(&pool, 3);
+    mu_pool_release(&pool, 7);
+    assert_false(mu_pool_is_live(&pool, 7, 1) || mu_pool_is_live(&pool, 20, 1) ||
+                 mu_pool_is_live(&pool, 0, 0));
+    assert_true(mu_pool_validate(&pool));
+    assert_true(mu_pool_acquire(&arena, &pool, &index));
+    assert_true(index == 7 && mu_pool_is_live(&pool, 7, 2) && !mu_pool_is_live(&pool, 7, 1));
+
+    pool.slots.items[3].generation = UINT32_MAX;
+    assert_true(mu_pool_acquire(&arena, &pool, &index));
+    assert_true(mu_pool_is_live(&pool, 3, 1)); // zero is skipped
+    assert_int_equal(mu_pool_next(&pool), 20);
+
+    mu_pool_release(&pool, 5);
+    pool.slots.items[5].next_free = pool.first_free;
+    assert_false(mu_pool_validate(&pool));
+    mu_arena_clear(&arena);
+}
+
+static void the_library_has_the_headers_version(void **state) {
+    (void)state;
+    assert_string_equal(muster_version(), MUSTER_VERSION);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pool_reuses_indices_under_new_generations),
+        cmocka_unit_test(the_library_has_the_headers_version),
         cmocka_unit_test(a_loop_visits_each_item_once_on_our_threads_or_the_hosts),
         cmocka_unit_test(an_arena_aligns_grows_refuses_overflow_and_frees_all),
         cmocka_unit_test(a_message_is_one_printable_line),

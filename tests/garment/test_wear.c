@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "muster/skinning.h"
+#include "runtime/validate.h"
 
 #include <string.h>
 
@@ -85,6 +86,7 @@ static muster_garment wear_shirt(const stage *set, muster_garment_form form) {
 
 static void update(const stage *set, float seconds) {
     assert_true(muster_update(set->world, seconds));
+    assert_world_valid(set->world);
 }
 
 // The frame's batch of one of an asset's levels, or NULL.
@@ -320,6 +322,7 @@ static void change_at_random(const stage *set, wearer *who, mu_random *random) {
     } else {
         assert_true(muster_set_garment_form(set->world, choice % 2 ? who->shirt : who->coat, form));
     }
+    assert_world_valid(set->world);
 }
 
 static void random_changes_draw_each_garment_once(void **state) {

@@ -2,6 +2,7 @@
 #include "outfit/stage.h"
 
 #include "base/random.h"
+#include "runtime/validate.h"
 
 #include <string.h>
 
@@ -306,6 +307,7 @@ static void any_history_ends_in_the_mesh_of_a_fresh_build(void **state) {
         assert_true(muster_set_outfit_cache_limit(stage->world, seed % 3 * 200000));
         for (int step = 0; step < 400; step++) {
             act(stage, &random, &actors[mu_random_below(&random, MU_COUNT(actors))]);
+            assert_world_valid(stage->world);
         }
         test_settle(stage);
         for (size_t i = 0; i < MU_COUNT(actors); i++) {

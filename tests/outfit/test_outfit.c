@@ -3,6 +3,7 @@
 #include "runtime/asset/wardrobe_format.h"
 
 #include "base/random.h"
+#include "runtime/validate.h"
 #include "tools/support/file.h"
 
 #include <stdlib.h>
@@ -212,6 +213,7 @@ static void wear_everything(muster_world *world, muster_kind kind) {
     (void)muster_set_look_float(world, guard, "girth", 1);
     (void)muster_finish_outfits(world);
     (void)muster_update(world, 0.1F);
+    assert_world_valid(world);
 }
 
 static void any_allocation_may_fail(void **state) {

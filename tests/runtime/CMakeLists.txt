@@ -13,6 +13,7 @@ muster_add_runtime_test(lod)
 muster_add_runtime_test(playback)
 muster_add_runtime_test(equipment)
 muster_add_runtime_test(promises)
+muster_add_runtime_test(validate)
 muster_add_runtime_test(life LABELS threads)
 muster_add_script_test(runtime_bench test_bench.py)
 

@@ -135,6 +135,7 @@ void test_play(test_stage *stage, muster_character character, uint32_t clip, flo
 
 const muster_frame *test_step(test_stage *stage, float seconds) {
     assert_true(muster_update(stage->world, seconds));
+    assert_world_valid(stage->world);
     return muster_get_frame(stage->world);
 }
 

@@ -5,6 +5,7 @@
 #include "models.h"
 #include "muster/bake.h"
 #include "muster/muster.h"
+#include "runtime/validate.h"
 #include "support/testing.h"
 #include "tools/model/surface.h"
 
@@ -64,7 +65,7 @@ typedef struct test_drawn {
     const muster_instance *instance;
 } test_drawn;
 
-// In view 0. An item goes by a user id, which is not zero; a body has a user id of zero.
+// In view 0. An item goes by a user id, which is not zero; a character has a user id of zero.
 test_drawn test_find(const test_stage *stage, muster_character character, uint32_t user_id);
 
 // The source's pose, by the glTF specification.

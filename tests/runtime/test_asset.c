@@ -118,8 +118,34 @@ static void a_stored_file_of_version_1_still_plays(void **state) {
     }
 }
 
+static void a_saved_file_has_the_models_materials_and_images(void **state) {
+    test_stage *stage = *state;
+    test_invite_guard(stage);
+    mu_bytes file;
+    assert_done(stage->job, muster_baked_save(stage->job, stage->guest.baked, "guard.muster"));
+    assert_done(stage->job, mu_file_read(stage->job, &stage->job->arena, "guard.muster", &file));
+    size_t size;
+    const void *data = muster_baked_data(stage->guest.baked, &size);
+    assert_int_equal(file.size, size);
+    assert_memory_equal(file.data, data, size);
+
+    const muster_asset *asset = stage->guest.asset;
+    const muster_asset_info *info = muster_asset_get_info(asset);
+    const mu_material *source = &stage->guest.source->materials.items[0];
+    const muster_material *material = muster_asset_material(asset, 0);
+    assert_ptr_equal(muster_asset_mesh(asset, 0, 0)->material, material);
+    assert_string_equal(material->name, source->name);
+    assert_memory_equal(material->base_colour, source->base_colour, sizeof source->base_colour);
+    assert_near(material->roughness, source->roughness, 0);
+    assert_ptr_equal(material->base_colour_texture.image, muster_asset_image(asset, 0));
+    assert_true(info->image_count > 0 && muster_asset_image(asset, info->image_count - 1)->width > 0);
+    assert_null(muster_asset_material(asset, info->material_count));
+    assert_null(muster_asset_image(asset, info->image_count));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST_ON_STAGE(a_saved_file_has_the_models_materials_and_images),
         TEST_ON_STAGE(a_wrong_file_is_refused_with_its_cure),
         TEST_ON_STAGE(an_unknown_section_is_skipped_and_meshes_stay_in_place),
         TEST_ON_STAGE(damage_to_any_word_is_refused_or_harmless),

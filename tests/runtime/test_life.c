@@ -1,7 +1,10 @@
 // Life cycles, memory and threads.
+#include "base/cpu.h"
 #include "base/random.h"
 #include "runtime/world/hooks.h"
 #include "stage.h"
+
+#include <string.h>
 
 static muster_world_options options_with(uint32_t thread_count, test_heap *heap) {
     muster_world_options options;
@@ -32,8 +35,9 @@ static void an_asset_is_released_when_its_last_user_goes(void **state) {
     assert_int_equal(muster_frame_event(test_step(stage, 0), 0)->mesh_id, mesh_id);
     assert_int_equal(test_count_events(stage, MUSTER_EVENT_MESHES_RETIRED, 2), 1);
 
-    muster_character heir = muster_spawn(world, muster_prepare(world, stage->rod.asset, NULL, NULL), NULL);
-    assert_int_equal(heir.index, character.index);
+    muster_character successor =
+        muster_spawn(world, muster_prepare(world, stage->rod.asset, NULL, NULL), NULL);
+    assert_int_equal(successor.index, character.index);
     assert_null(muster_get_asset(world, kind));
     assert_false(muster_move(world, character, NULL));
     assert_contains(muster_world_error(world)->message, "stale");
@@ -70,31 +74,31 @@ static void the_first_preparation_sets_the_policy(void **state) {
 
 typedef struct counted_job {
     mu_background_job job;
-    int runs, landings;
+    int runs, completions;
 } counted_job;
 
 static void count_run(mu_background_job *job) {
     ((counted_job *)job)->runs++;
 }
 
-static void count_landing(mu_background_job *job) {
-    ((counted_job *)job)->landings += ((counted_job *)job)->runs;
+static void count_completion(mu_background_job *job) {
+    ((counted_job *)job)->completions += ((counted_job *)job)->runs;
 }
 
 static void a_job_holds_its_asset_until_it_lands(void **state) {
     test_stage *stage = *state;
-    counted_job counted = {.job = {.run = count_run, .land = count_landing, .kind = stage->rod.kind}};
+    counted_job counted = {.job = {.run = count_run, .complete = count_completion, .kind = stage->rod.kind}};
     assert_true(mu_world_start_job(stage->world, &counted.job));
     assert_true(muster_release(stage->world, stage->rod.kind));
     mu_world_wait_for_jobs(stage->world);
     assert_int_equal(muster_get_asset_state(stage->world, stage->rod.asset), MUSTER_ASSET_RELEASING);
     test_step(stage, 0);
-    assert_int_equal(counted.landings, 1);
+    assert_int_equal(counted.completions, 1);
     assert_int_equal(muster_get_asset_state(stage->world, stage->rod.asset), MUSTER_ASSET_RELEASED);
     counted.job.kind = stage->puppet.kind;
     assert_true(mu_world_start_job(stage->world, &counted.job));
     test_stage_rebuild(stage, NULL, NULL);
-    assert_int_equal(counted.landings, 3);
+    assert_int_equal(counted.completions, 3);
 }
 
 // An equipped crowd in a line, seen from its near end. False if memory ran out.
@@ -108,15 +112,16 @@ static bool populate(muster_world *world, const test_stage *stage, uint32_t coun
     mu_random random = {3};
     bool done = rod.generation && muster_set_views(world, &view, 1);
     for (uint32_t i = 0; done && i < count; i++) {
-        mu_transform place = test_at(0, 0, -40 * mu_random_unit(&random));
+        mu_transform transform = test_at(0, 0, -40 * mu_random_unit(&random));
         play.phase = mu_random_unit(&random);
         play.blend = mu_random_unit(&random);
         play.second_clip = i % 3 ? MUSTER_NONE : PUPPET_SQUASH;
-        muster_character body = muster_spawn(world, puppet, &place);
-        muster_item item = body.generation ? muster_spawn_item(world, rod) : (muster_item){0, 0};
+        muster_character character = muster_spawn(world, puppet, &transform);
+        muster_item item = character.generation ? muster_spawn_item(world, rod) : (muster_item){0, 0};
         done = item.generation &&
-               muster_play(world, body, mu_random_below(&random, PUPPET_CLIP_COUNT), &play) &&
-               muster_attach(world, item, body, i % 2, NULL) && muster_watch(world, body, i % 4 == 0);
+               muster_play(world, character, mu_random_below(&random, PUPPET_CLIP_COUNT), &play) &&
+               muster_attach(world, item, character, i % 2, NULL) &&
+               muster_watch(world, character, i % 4 == 0);
     }
     return done;
 }
@@ -176,7 +181,7 @@ static void frames_are_the_same_at_any_thread_count(void **state) {
     }
 }
 
-static bool live_a_life(muster_job *job, void *context) {
+static bool run_life_cycle(muster_job *job, void *context) {
     muster_world_options options = options_with(1, NULL);
     options.allocator = job->options.allocator;
     muster_world *world = muster_world_create(&options, &job->error);
@@ -189,13 +194,14 @@ static bool live_a_life(muster_job *job, void *context) {
                 muster_commit(world) &&
                 muster_set_root_motion(world, (muster_character){1, 1}, MUSTER_ROOT_MOTION_KEEP);
     job->error = *muster_world_error(world);
+    assert_world_valid(world);
     assert_true(muster_update(world, 0) || muster_commit(world) || muster_update(world, 0));
     muster_world_destroy(world);
     return done;
 }
 
 static void any_allocation_may_fail(void **state) {
-    test_every_allocation_failing(live_a_life, *state);
+    test_every_allocation_failing(run_life_cycle, *state);
 }
 
 static void a_failed_frame_loses_no_event(void **state) {
@@ -244,24 +250,24 @@ static void events_held_over_survive_a_growing_crowd(void **state) {
     assert_int_equal(loops, count);
 }
 
-#define CAST 12
+#define POPULATION 12
 
-typedef struct cast {
-    muster_character bodies[CAST];
-    muster_item items[CAST]; // with user ids from 1
+typedef struct population {
+    muster_character characters[POPULATION];
+    muster_item items[POPULATION]; // with user ids from 1
     mu_random random;
-} cast;
+} population;
 
 // Handles go stale along the way, and are used all the same.
-static void act_at_random(test_stage *stage, cast *all) {
+static void act_at_random(test_stage *stage, population *all) {
     muster_world *world = stage->world;
-    uint32_t i = mu_random_below(&all->random, CAST);
-    uint32_t j = mu_random_below(&all->random, CAST);
-    mu_transform place = test_at((float)i / 8, 0, (float)j / 8);
+    uint32_t i = mu_random_below(&all->random, POPULATION);
+    uint32_t j = mu_random_below(&all->random, POPULATION);
+    mu_transform transform = test_at((float)i / 8, 0, (float)j / 8);
     switch (mu_random_below(&all->random, 10)) {
     case 0:
-        if (!muster_despawn(world, all->bodies[i])) {
-            all->bodies[i] = muster_spawn(world, stage->puppet.kind, &place);
+        if (!muster_despawn(world, all->characters[i])) {
+            all->characters[i] = muster_spawn(world, stage->puppet.kind, &transform);
         }
         break;
     case 1:
@@ -272,33 +278,35 @@ static void act_at_random(test_stage *stage, cast *all) {
         break;
     case 2:
     case 3:
-        muster_attach(world, all->items[i], all->bodies[j], i % 2, &place);
+        muster_attach(world, all->items[i], all->characters[j], i % 2, &transform);
         break;
     case 4:
-        muster_attach_to_item(world, all->items[i], all->items[j], 0, &place);
+        muster_attach_to_item(world, all->items[i], all->items[j], 0, &transform);
         break;
     case 5:
         muster_set_item_level(world, all->items[i], (int32_t)(j % 4) - 2);
         break;
     case 6:
-        muster_set_level(world, all->bodies[i], (int32_t)(j % 5) - 2);
+        muster_set_level(world, all->characters[i], (int32_t)(j % 5) - 2);
         break;
     case 7:
-        muster_play(world, all->bodies[i], j % PUPPET_LEAVE, NULL);
+        muster_play(world, all->characters[i], j % PUPPET_LEAVE, NULL);
         break;
     case 8:
-        muster_set_kind(world, all->bodies[i], j % 4 ? stage->puppet.kind : stage->rod.kind);
+        muster_set_kind(world, all->characters[i], j % 4 ? stage->puppet.kind : stage->rod.kind);
         break;
     default:
-        muster_move(world, all->bodies[i], &place);
+        muster_move(world, all->characters[i], &transform);
     }
+    assert_world_valid(world);
 }
 
-static void check_frame_against_queries(const test_stage *stage, const cast *all) {
+static void check_frame_against_queries(const test_stage *stage, const population *all) {
     uint32_t expected = 0;
-    for (uint32_t i = 0; i < CAST; i++) {
-        muster_character_state body;
-        expected += muster_get_state(stage->world, all->bodies[i], &body, sizeof body) && !body.hidden;
+    for (uint32_t i = 0; i < POPULATION; i++) {
+        muster_character_state character;
+        expected += muster_get_state(stage->world, all->characters[i], &character, sizeof character) &&
+                    !character.hidden;
         muster_item_state item;
         if (muster_get_item_state(stage->world, all->items[i], &item, sizeof item) &&
             item.level != MUSTER_HIDDEN) {
@@ -316,7 +324,7 @@ static void random_lives_keep_frames_and_queries_in_step(void **state) {
     test_stage *stage = *state;
     muster_animation_lod lod = test_interval(4);
     test_stage_rebuild(stage, NULL, &lod);
-    cast all = {.random = {11}};
+    population all = {.random = {11}};
     for (int number = 0; number < 1500; number++) {
         for (int i = 0; i < 4; i++) {
             act_at_random(stage, &all);
@@ -324,20 +332,53 @@ static void random_lives_keep_frames_and_queries_in_step(void **state) {
         assert_true(muster_evaluate(stage->world, 0.03F));
         act_at_random(stage, &all);
         assert_true(muster_commit(stage->world));
+        assert_world_valid(stage->world);
         check_frame_against_queries(stage, &all);
     }
     assert_true(muster_release(stage->world, stage->puppet.kind) &&
                 muster_release(stage->world, stage->rod.kind));
-    for (uint32_t i = 0; i < CAST; i++) {
-        muster_despawn(stage->world, all.bodies[i]);
+    for (uint32_t i = 0; i < POPULATION; i++) {
+        muster_despawn(stage->world, all.characters[i]);
         muster_despawn_item(stage->world, all.items[i]);
     }
     assert_int_equal(muster_get_asset_state(stage->world, stage->puppet.asset), MUSTER_ASSET_RELEASED);
     assert_int_equal(muster_get_asset_state(stage->world, stage->rod.asset), MUSTER_ASSET_RELEASED);
 }
 
+static void a_character_and_an_item_keep_their_kind_and_tint(void **state) {
+    test_stage *stage = *state;
+    muster_world *world = stage->world;
+    muster_character character = muster_spawn(world, stage->puppet.kind, NULL);
+    muster_item item = muster_spawn_item(world, stage->rod.kind);
+    assert_true(muster_attach(world, item, character, 0, NULL) && muster_set_item_user_id(world, item, 1));
+    assert_true(muster_set_item_tint(world, item, 0x80402010));
+    test_step(stage, 0);
+    assert_int_equal(test_find(stage, character, 1).instance->tint, 0x80402010);
+    assert_int_equal(test_find(stage, character, 0).instance->tint, 0xFFFFFFFF);
+    assert_true(muster_despawn_item(world, item));
+    assert_false(muster_set_item_tint(world, item, 0));
+
+    assert_ptr_equal(muster_get_asset(world, muster_get_kind(world, character)), stage->puppet.asset);
+    assert_true(muster_set_kind(world, character, stage->rod.kind));
+    assert_ptr_equal(muster_get_asset(world, muster_get_kind(world, character)), stage->rod.asset);
+    assert_true(muster_despawn(world, character));
+    assert_int_equal(muster_get_kind(world, character).generation, 0);
+}
+
+static void a_world_names_the_kernel_that_it_chose(void **state) {
+    test_stage *stage = *state;
+    assert_int_equal(strcmp(muster_world_kernel(stage->world), "avx2") == 0, mu_cpu_has_avx2());
+    muster_world_options options = options_with(1, NULL);
+    options.portable_kernel = true;
+    test_stage_rebuild(stage, &options, NULL);
+    const char *name = muster_world_kernel(stage->world);
+    assert_true(strcmp(name, "sse2") == 0 || strcmp(name, "neon") == 0 || strcmp(name, "scalar") == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST_ON_STAGE(a_character_and_an_item_keep_their_kind_and_tint),
+        TEST_ON_STAGE(a_world_names_the_kernel_that_it_chose),
         TEST_ON_STAGE(an_asset_is_released_when_its_last_user_goes),
         TEST_ON_STAGE(the_first_preparation_sets_the_policy),
         TEST_ON_STAGE(a_job_holds_its_asset_until_it_lands),

@@ -40,7 +40,7 @@ struct muster_asset {
     const mu_file_morph *file_morphs;
     const mu_file_socket *file_sockets;
     const mu_file_clip *file_clips;
-    const uint16_t *places;
+    const uint16_t *key_offsets;
     const mu_rotation_key *rotation_keys;
     const float *float_keys;
     const mu_matrix *corrections;

@@ -59,11 +59,11 @@ const char *mu_load_name(const mu_loader *loader, mu_text_offset offset) {
 
 bool mu_load_finite(const void *floats, size_t size) {
     const float *values = floats;
-    bool sound = true;
+    bool valid = true;
     for (size_t i = 0; i < size / sizeof(float); i++) {
-        sound &= isfinite(values[i]) != 0;
+        valid &= isfinite(values[i]) != 0;
     }
-    return sound;
+    return valid;
 }
 
 static bool check_header(const void *data, size_t size, mu_file_header *header, muster_error *error) {
@@ -94,12 +94,12 @@ static bool check_sections(mu_loader *loader, uint64_t file_size) {
     const muster_asset *asset = loader->asset;
     for (uint32_t i = 0; i < asset->section_count; i++) {
         mu_file_section section = read_section(asset->file, i);
-        bool sound = section.offset % MU_SECTION_ALIGNMENT == 0 &&
+        bool valid = section.offset % MU_SECTION_ALIGNMENT == 0 &&
                      mu_load_within(section.offset, section.size, file_size);
         for (uint32_t earlier = 0; earlier < i; earlier++) {
-            sound &= read_section(asset->file, earlier).tag != section.tag;
+            valid &= read_section(asset->file, earlier).tag != section.tag;
         }
-        if (!sound) {
+        if (!valid) {
             return mu_load_damaged(loader, "section", i);
         }
     }

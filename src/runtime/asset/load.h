@@ -33,6 +33,22 @@ static inline bool mu_load_within(uint64_t first, uint64_t count, uint64_t total
     return first <= total && count <= total - first;
 }
 
+// Takes arrays one after another from a section. After an overrun, `next` and every result are NULL.
+typedef struct mu_section_reader {
+    const char *next;
+    uint64_t left;
+} mu_section_reader;
+
+static inline const void *mu_section_take(mu_section_reader *from, uint64_t count, size_t size) {
+    const char *taken = from->next;
+    if (!taken || count > from->left / size) {
+        return from->next = NULL;
+    }
+    from->next += count * size;
+    from->left -= count * size;
+    return taken;
+}
+
 // In the order that they must run.
 bool mu_load_skeleton(mu_loader *loader);
 bool mu_load_clips(mu_loader *loader);

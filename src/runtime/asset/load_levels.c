@@ -9,7 +9,7 @@ static const muster_material plain_white = {
 // Takes arrays from DATA. Failure is sticky, so a mesh's arrays are all taken and then checked once.
 typedef struct array_reader {
     mu_loader *loader;
-    bool sound;
+    bool valid;
 } array_reader;
 
 static const void *take_optional(array_reader *reader, mu_data_offset offset, uint64_t count, uint32_t size) {
@@ -20,7 +20,7 @@ static const void *take_optional(array_reader *reader, mu_data_offset offset, ui
     uint64_t bytes = count * size;
     if (!loader->data.items || offset % 4 != 0 || !mu_load_within(offset, bytes, loader->data.count) ||
         !mu_load_within(loader->data_claimed, bytes, loader->data.count)) {
-        reader->sound = false;
+        reader->valid = false;
         return NULL;
     }
     loader->data_claimed += (size_t)bytes;
@@ -28,12 +28,12 @@ static const void *take_optional(array_reader *reader, mu_data_offset offset, ui
 }
 
 static const void *take(array_reader *reader, mu_data_offset offset, uint64_t count, uint32_t size) {
-    reader->sound &= offset != MUSTER_NONE || count == 0;
+    reader->valid &= offset != MUSTER_NONE || count == 0;
     return take_optional(reader, offset, count, size);
 }
 
 static const void *require_finite(array_reader *reader, const void *floats, uint64_t count, uint32_t size) {
-    reader->sound &= !floats || mu_load_finite(floats, (size_t)(count * size));
+    reader->valid &= !floats || mu_load_finite(floats, (size_t)(count * size));
     return floats;
 }
 
@@ -55,7 +55,7 @@ static bool load_image(mu_loader *loader, const mu_file_image *stored, muster_im
     }
     const uint8_t *pixels = take(&reader, stored->pixels, (uint64_t)stored->width * stored->height, 4);
     *image = (muster_image){mu_load_name(loader, stored->name), stored->width, stored->height, pixels};
-    return reader.sound && image->name;
+    return reader.valid && image->name;
 }
 
 static bool load_texture(const muster_asset *asset, const mu_file_texture *stored, muster_texture *texture) {
@@ -149,11 +149,11 @@ static bool load_target(mu_loader *loader, const mu_file_target *stored, uint32_
     target->positions = take_floats(&reader, stored->positions, stored->count, 3);
     target->normals = take_optional_floats(&reader, stored->normals, stored->count, 3);
     target->tangents = take_optional_floats(&reader, stored->tangents, stored->count, 3);
-    for (uint32_t i = 0; reader.sound && i < target->count; i++) {
+    for (uint32_t i = 0; reader.valid && i < target->count; i++) {
         uint32_t vertex = target->vertices[i];
-        reader.sound = vertex < vertex_count && (i == 0 || vertex > target->vertices[i - 1]);
+        reader.valid = vertex < vertex_count && (i == 0 || vertex > target->vertices[i - 1]);
     }
-    return reader.sound;
+    return reader.valid;
 }
 
 static bool load_targets(mu_loader *loader, level_tables *tables, const mu_file_mesh *stored,
@@ -208,7 +208,7 @@ static bool load_mesh(mu_loader *loader, const mu_file_mesh *stored, uint32_t en
         mesh->entries = take(&reader, stored->entries, slots, sizeof(uint16_t));
         mesh->weights = take_floats(&reader, stored->weights, slots, 1);
     }
-    return reader.sound &&
+    return reader.valid &&
            all_below(mesh->indices, mesh->index_size, mesh->index_count, mesh->vertex_count) &&
            all_below(mesh->entries, sizeof(uint16_t), slots, entry_count);
 }
@@ -221,11 +221,11 @@ static bool load_source_vertices(mu_loader *loader, const level_tables *tables, 
     array_reader reader = {loader, true};
     mu_data_offset offset = ((const mu_data_offset *)tables->source_vertices.items)[index];
     mesh->source_vertices = take_optional(&reader, offset, mesh->vertex_count, sizeof(uint32_t));
-    return reader.sound && (!mesh->source_vertices || all_below(mesh->source_vertices, sizeof(uint32_t),
+    return reader.valid && (!mesh->source_vertices || all_below(mesh->source_vertices, sizeof(uint32_t),
                                                                 mesh->vertex_count, mesh->vertex_count));
 }
 
-static bool entries_are_sound(const muster_asset *asset, const level_tables *tables,
+static bool entries_are_valid(const muster_asset *asset, const level_tables *tables,
                               const mu_asset_level *level) {
     for (uint32_t i = 0; i < level->info.entry_count; i++) {
         mu_palette_entry entry = level->entries[i];
@@ -256,7 +256,7 @@ static bool load_level(mu_loader *loader, level_tables *tables, uint32_t index) 
     level->source_mesh_count = stored->source_mesh_count;
     level->entries =
         stored->entry_count ? (const mu_palette_entry *)tables->entries.items + stored->first_entry : NULL;
-    if (!entries_are_sound(loader->asset, tables, level)) {
+    if (!entries_are_valid(loader->asset, tables, level)) {
         return mu_load_damaged(loader, "the palette of level", index);
     }
     for (uint32_t i = 0; i < mesh_count; i++) {

@@ -91,7 +91,7 @@ bool mu_load_skeleton(mu_loader *loader) {
 }
 
 typedef struct clip_tables {
-    mu_table clips, places, rotations, floats;
+    mu_table clips, key_offsets, rotations, floats;
     uint8_t *track_types;
     uint64_t times_claimed;
 } clip_tables;
@@ -126,19 +126,19 @@ static bool find_track_types(mu_loader *loader, uint8_t *types) {
 }
 
 // The kernel's loads are wider than a key, so a spare one must follow.
-static bool block_is_sound(const mu_key_block *block, uint32_t frame_count, size_t key_count) {
+static bool block_is_valid(const mu_key_block *block, uint32_t frame_count, size_t key_count) {
     uint64_t size = block->constant_count + (uint64_t)block->frame_width * frame_count;
     return mu_load_within(block->first, size + (size > 0), key_count);
 }
 
-static bool place_is_sound(const mu_file_clip *clip, uint32_t place, track_type type) {
+static bool key_offset_is_valid(const mu_file_clip *clip, uint32_t key_offset, track_type type) {
     const mu_key_block *block = type == TRACK_ROTATION ? &clip->rotations : &clip->floats;
     uint32_t width = type == TRACK_ROTATION ? 1 : (uint32_t)type;
-    uint32_t room = place & MU_KEY_ANIMATED ? block->frame_width : block->constant_count;
-    return type != TRACK_UNOWNED && mu_load_within(place & ~MU_KEY_ANIMATED, width, room);
+    uint32_t available = key_offset & MU_KEY_ANIMATED ? block->frame_width : block->constant_count;
+    return type != TRACK_UNOWNED && mu_load_within(key_offset & ~MU_KEY_ANIMATED, width, available);
 }
 
-static bool times_are_sound(const mu_file_clip *clip, clip_tables *tables) {
+static bool times_are_valid(const mu_file_clip *clip, clip_tables *tables) {
     if (clip->first_time == MUSTER_NONE) {
         return true;
     }
@@ -156,17 +156,17 @@ static bool times_are_sound(const mu_file_clip *clip, clip_tables *tables) {
     return true;
 }
 
-static bool clip_is_sound(const muster_asset *asset, const mu_file_clip *clip, clip_tables *tables) {
+static bool clip_is_valid(const muster_asset *asset, const mu_file_clip *clip, clip_tables *tables) {
     if (!isfinite(clip->duration) || clip->duration < 0 || clip->frame_count < 2 ||
-        clip->frame_count > MU_MAX_FRAMES || !times_are_sound(clip, tables) ||
-        !block_is_sound(&clip->rotations, clip->frame_count, tables->rotations.count) ||
-        !block_is_sound(&clip->floats, clip->frame_count, tables->floats.count) ||
-        !mu_load_within(clip->first_key_offset, asset->track_count, tables->places.count)) {
+        clip->frame_count > MU_MAX_FRAMES || !times_are_valid(clip, tables) ||
+        !block_is_valid(&clip->rotations, clip->frame_count, tables->rotations.count) ||
+        !block_is_valid(&clip->floats, clip->frame_count, tables->floats.count) ||
+        !mu_load_within(clip->first_key_offset, asset->track_count, tables->key_offsets.count)) {
         return false;
     }
     for (uint32_t track = 0; track < asset->track_count; track++) {
-        if (!place_is_sound(clip, asset->places[clip->first_key_offset + track],
-                            tables->track_types[track])) {
+        if (!key_offset_is_valid(clip, asset->key_offsets[clip->first_key_offset + track],
+                                 tables->track_types[track])) {
             return false;
         }
     }
@@ -175,26 +175,26 @@ static bool clip_is_sound(const muster_asset *asset, const mu_file_clip *clip, c
 
 static bool open_clip_tables(mu_loader *loader, clip_tables *tables) {
     if (!mu_load_table(loader, MU_TAG_CLIPS, sizeof(mu_file_clip), MU_MAX_CLIPS, &tables->clips) ||
-        !mu_load_table(loader, MU_TAG_KEY_OFFSETS, sizeof(uint16_t), UINT32_MAX, &tables->places) ||
+        !mu_load_table(loader, MU_TAG_KEY_OFFSETS, sizeof(uint16_t), UINT32_MAX, &tables->key_offsets) ||
         !mu_load_table(loader, MU_TAG_ROTATION_KEYS, sizeof(mu_rotation_key), UINT32_MAX,
                        &tables->rotations) ||
         !mu_load_table(loader, MU_TAG_FLOAT_KEYS, sizeof(float), UINT32_MAX, &tables->floats)) {
         return false;
     }
     if (!mu_load_finite(tables->floats.items, tables->floats.count * sizeof(float)) ||
-        (uint64_t)tables->clips.count * loader->asset->track_count > tables->places.count) {
+        (uint64_t)tables->clips.count * loader->asset->track_count > tables->key_offsets.count) {
         return mu_load_damaged(loader, "key table", 0);
     }
     // Empty tables still get an address, so that no offset is ever added to NULL.
     muster_asset *asset = loader->asset;
     const void *nothing = asset->file;
     asset->file_clips = tables->clips.items;
-    asset->places = tables->places.items ? tables->places.items : nothing;
+    asset->key_offsets = tables->key_offsets.items ? tables->key_offsets.items : nothing;
     asset->rotation_keys = tables->rotations.items ? tables->rotations.items : nothing;
     asset->float_keys = tables->floats.items ? tables->floats.items : nothing;
     asset->info.clip_count = (uint32_t)tables->clips.count;
     asset->info.clip_bytes =
-        tables->clips.count * sizeof(mu_file_clip) + tables->places.count * sizeof(uint16_t) +
+        tables->clips.count * sizeof(mu_file_clip) + tables->key_offsets.count * sizeof(uint16_t) +
         tables->rotations.count * sizeof(mu_rotation_key) + tables->floats.count * sizeof(float);
     return true;
 }
@@ -213,7 +213,7 @@ bool mu_load_clips(mu_loader *loader) {
     for (uint32_t i = 0; i < asset->info.clip_count; i++) {
         const mu_file_clip *clip = &asset->file_clips[i];
         asset->clips[i] = (muster_clip){mu_load_name(loader, clip->name), clip->duration};
-        if (!asset->clips[i].name || !clip_is_sound(asset, clip, &tables)) {
+        if (!asset->clips[i].name || !clip_is_valid(asset, clip, &tables)) {
             return mu_load_damaged(loader, "clip", i);
         }
     }

@@ -6,7 +6,7 @@
 
 // Each pair is indexed by whether a place moves: the constants, then the frame at or before the moment.
 typedef struct mu_cursor {
-    const uint16_t *places;
+    const uint16_t *key_offsets;
     const mu_rotation_key *rotations[2];
     const float *floats[2];
     uint32_t rotation_steps[2]; // to the next frame's key
@@ -31,7 +31,7 @@ static inline void mu_cursor_seek(mu_cursor *cursor, const muster_asset *asset, 
         const float *times = asset->float_keys + clip->first_time;
         frame = mu_find_frame(times, clip->frame_count, seconds, &cursor->fraction);
     }
-    cursor->places = asset->places + clip->first_key_offset;
+    cursor->key_offsets = asset->key_offsets + clip->first_key_offset;
     cursor->rotations[0] = asset->rotation_keys + clip->rotations.first;
     cursor->rotations[1] =
         cursor->rotations[0] + clip->rotations.constant_count + (size_t)frame * clip->rotations.frame_width;
@@ -47,18 +47,18 @@ static inline void mu_cursor_seek(mu_cursor *cursor, const muster_asset *asset, 
 // Both write the track's key in this frame and in the next.
 static inline void mu_cursor_rotations(const mu_cursor *cursor, uint32_t track,
                                        const mu_rotation_key **before, const mu_rotation_key **after) {
-    uint32_t place = cursor->places[track];
-    uint32_t moves = place / MU_KEY_ANIMATED;
-    *before = cursor->rotations[moves] + place % MU_KEY_ANIMATED;
-    *after = *before + cursor->rotation_steps[moves];
+    uint32_t key_offset = cursor->key_offsets[track];
+    uint32_t animated = key_offset / MU_KEY_ANIMATED;
+    *before = cursor->rotations[animated] + key_offset % MU_KEY_ANIMATED;
+    *after = *before + cursor->rotation_steps[animated];
 }
 
 static inline void mu_cursor_floats(const mu_cursor *cursor, uint32_t track, const float **before,
                                     const float **after) {
-    uint32_t place = cursor->places[track];
-    uint32_t moves = place / MU_KEY_ANIMATED;
-    *before = cursor->floats[moves] + place % MU_KEY_ANIMATED;
-    *after = *before + cursor->float_steps[moves];
+    uint32_t key_offset = cursor->key_offsets[track];
+    uint32_t animated = key_offset / MU_KEY_ANIMATED;
+    *before = cursor->floats[animated] + key_offset % MU_KEY_ANIMATED;
+    *after = *before + cursor->float_steps[animated];
 }
 
 #endif

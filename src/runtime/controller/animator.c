@@ -9,8 +9,8 @@ static bool is_controlled(const mu_animator *animator) {
     return (animator->flags & MU_CONTROLLED) != 0;
 }
 
-static mu_cue cue_of(const mu_playback *playback) {
-    return (mu_cue){
+static mu_blend_pair pair_of(const mu_playback *playback) {
+    return (mu_blend_pair){
         {playback->clips[0], playback->clips[1]}, playback->blend, playback->speed, playback->loops};
 }
 
@@ -32,19 +32,19 @@ static mu_playback strongest_playback(const mu_animator *animator, const mu_cont
     }
     const mu_layer_state *layer = &animator->machine.layers[0];
     int side = layer->fading > 0.5F;
-    mu_cue cue = mu_machine_cue(animator, controller, layer->states[side]);
+    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[side]);
     return (mu_playback){
-        .clips = {(uint16_t)cue.clips[0], (uint16_t)cue.clips[1]},
-        .blend = cue.blend,
+        .clips = {(uint16_t)pair.clips[0], (uint16_t)pair.clips[1]},
+        .blend = pair.blend,
         .phase = layer->phases[side],
-        .speed = cue.speed,
-        .loops = cue.loops,
+        .speed = pair.speed,
+        .loops = pair.loops,
     };
 }
 
 void mu_animator_play(mu_animator *animator, const mu_controller *controller, const mu_playback *playback,
                       float fade_seconds) {
-    bool fades = fade_seconds > MU_NEARLY_OVER && (is_controlled(animator) || animator->direct.count > 0);
+    bool fades = fade_seconds > MU_END_EPSILON && (is_controlled(animator) || animator->direct.count > 0);
     mu_playback old = fades ? strongest_playback(animator, controller) : *playback;
     animator->flags = 0;
     animator->direct.playing[0] = *playback;
@@ -90,36 +90,37 @@ uint32_t mu_animator_state(const mu_animator *animator, const mu_controller *con
     return exists ? animator->machine.layers[layer].states[0] : MU_NO_INDEX;
 }
 
-static mu_root_motion run_playback(mu_playback *playback, const mu_controller *controller, float seconds,
-                                   const mu_event_listener *listener) {
-    mu_cue cue = cue_of(playback);
-    float amount = seconds * mu_cue_rate(controller, &cue);
+static mu_root_motion advance_playback(mu_playback *playback, const mu_controller *controller, float seconds,
+                                       const mu_event_listener *listener) {
+    mu_blend_pair pair = pair_of(playback);
+    float amount = seconds * mu_blend_pair_rate(controller, &pair);
     // Most steps of most characters pass nothing worth telling.
     bool is_plain = (controller->header.marker_count | controller->header.root_key_count) == 0;
-    if (is_plain && playback->phase + amount < 1 - MU_NEARLY_OVER) {
+    if (is_plain && playback->phase + amount < 1 - MU_END_EPSILON) {
         playback->phase += amount;
         return (mu_root_motion){0};
     }
     mu_root_motion motion =
-        mu_cue_run(controller, &cue, &playback->phase, amount, (mu_audience){listener, 0});
+        mu_blend_pair_advance(controller, &pair, &playback->phase, amount, (mu_event_sink){listener, 0});
     playback->ended = !playback->loops && playback->phase >= 1;
     return motion;
 }
 
-static mu_root_motion run_fade(mu_animator *animator, const mu_controller *controller, float seconds,
-                               const mu_event_listener *listener) {
+static mu_root_motion advance_fade(mu_animator *animator, const mu_controller *controller, float seconds,
+                                   const mu_event_listener *listener) {
     mu_playback *playing = animator->direct.playing;
     float before = animator->direct.fading;
     float overlap = MU_MIN(seconds, before / animator->direct.fade_rate);
-    mu_root_motion old = run_playback(&playing[1], controller, overlap, listener);
-    mu_root_motion motion = run_playback(&playing[0], controller, overlap, listener);
+    mu_root_motion old = advance_playback(&playing[1], controller, overlap, listener);
+    mu_root_motion motion = advance_playback(&playing[0], controller, overlap, listener);
     animator->direct.fading = before - overlap * animator->direct.fade_rate;
-    if (animator->direct.fading <= MU_NEARLY_OVER) {
+    if (animator->direct.fading <= MU_END_EPSILON) {
         animator->direct.fading = 0;
         animator->direct.count = 1;
     }
     motion = mu_root_motion_lerp(motion, old, (before + animator->direct.fading) / 2);
-    return mu_root_motion_chain(motion, run_playback(&playing[0], controller, seconds - overlap, listener));
+    return mu_root_motion_chain(motion,
+                                advance_playback(&playing[0], controller, seconds - overlap, listener));
 }
 
 mu_root_motion mu_animator_advance(mu_animator *animator, const mu_controller *controller, float seconds,
@@ -129,9 +130,10 @@ mu_root_motion mu_animator_advance(mu_animator *animator, const mu_controller *c
         return mu_machine_advance(animator, controller, seconds, listener);
     }
     if (animator->direct.count == 1) {
-        return run_playback(&animator->direct.playing[0], controller, seconds, listener);
+        return advance_playback(&animator->direct.playing[0], controller, seconds, listener);
     }
-    return animator->direct.count ? run_fade(animator, controller, seconds, listener) : (mu_root_motion){0};
+    return animator->direct.count ? advance_fade(animator, controller, seconds, listener)
+                                  : (mu_root_motion){0};
 }
 
 void mu_animator_mix(const mu_animator *animator, const mu_controller *controller, mu_clip_mix *mix) {
@@ -143,9 +145,9 @@ void mu_animator_mix(const mu_animator *animator, const mu_controller *controlle
     }
     for (uint32_t i = 0; i < animator->direct.count; i++) {
         const mu_playback *playback = &animator->direct.playing[i];
-        mu_cue cue = cue_of(playback);
+        mu_blend_pair pair = pair_of(playback);
         float weight = i == 0 ? 1 - animator->direct.fading : animator->direct.fading;
-        mu_cue_mix(controller, &cue, playback->phase, weight, mix);
+        mu_blend_pair_mix(controller, &pair, playback->phase, weight, mix);
     }
     mix->base_count = mix->count;
 }

@@ -58,7 +58,7 @@ typedef struct mu_animation_event {
 
 // Called on the advancing thread, in order of time within a layer.
 typedef struct mu_event_listener {
-    void (*hear)(void *context, const mu_animation_event *signal);
+    void (*on_event)(void *context, const mu_animation_event *event);
     void *context;
 } mu_event_listener;
 

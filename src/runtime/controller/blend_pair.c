@@ -1,8 +1,8 @@
 #include "runtime/controller/blend_pair.h"
 
 // Bounds the work of one enormous step. Further loops still move the root, but signal nothing.
-#define MOST_LOOPS_TOLD 1024U
-#define MOST_LOOPS 1e9F
+#define MAX_LOOP_EVENTS 1024U
+#define MAX_LOOPS 1e9F
 
 mu_root_motion mu_root_motion_chain(mu_root_motion first, mu_root_motion second) {
     float cosine = first.turn == 0 ? 1 : cosf(first.turn);
@@ -22,10 +22,10 @@ void mu_root_motion_apply(mu_root_motion motion, muster_transform *transform) {
 }
 
 static mu_root_motion root_at(const mu_controller *controller, const mu_timeline *clip, float phase) {
-    float place = phase * (float)(clip->root_key_count - 1);
-    uint32_t key = MU_MIN((uint32_t)place, clip->root_key_count - 2);
+    float position = phase * (float)(clip->root_key_count - 1);
+    uint32_t key = MU_MIN((uint32_t)position, clip->root_key_count - 2);
     const mu_root_motion *keys = &controller->root_keys[clip->first_root_key + key];
-    return mu_root_motion_lerp(keys[0], keys[1], place - (float)key);
+    return mu_root_motion_lerp(keys[0], keys[1], position - (float)key);
 }
 
 static mu_root_motion root_between(const mu_controller *controller, const mu_timeline *clip, float from,
@@ -46,69 +46,70 @@ static mu_root_motion repeated(mu_root_motion once, uint32_t times) {
 }
 
 // A run through a clip, which passes its end `wraps` times on the way.
-typedef struct stretch {
+typedef struct phase_range {
     float from, to;
     uint32_t wraps;
-} stretch;
+} phase_range;
 
-static mu_root_motion root_over(const mu_controller *controller, uint32_t clip_index, stretch run) {
+static mu_root_motion root_over(const mu_controller *controller, uint32_t clip_index, phase_range range) {
     const mu_timeline *clip = &controller->clips[clip_index];
     if (clip->root_key_count == 0) {
         return (mu_root_motion){0};
     }
-    if (run.wraps == 0) {
-        return root_between(controller, clip, run.from, run.to);
+    if (range.wraps == 0) {
+        return root_between(controller, clip, range.from, range.to);
     }
-    mu_root_motion motion = root_between(controller, clip, run.from, 1);
-    motion = mu_root_motion_chain(motion, repeated(root_between(controller, clip, 0, 1), run.wraps - 1));
-    return mu_root_motion_chain(motion, root_between(controller, clip, 0, run.to));
+    mu_root_motion motion = root_between(controller, clip, range.from, 1);
+    motion = mu_root_motion_chain(motion, repeated(root_between(controller, clip, 0, 1), range.wraps - 1));
+    return mu_root_motion_chain(motion, root_between(controller, clip, 0, range.to));
 }
 
 // The range leaves `to` out, so that two steps never share a marker, unless it is the clip's end.
-static void tell_markers(const mu_controller *controller, uint32_t clip_index, float from, float to,
-                         mu_audience audience) {
+static void emit_markers(const mu_controller *controller, uint32_t clip_index, float from, float to,
+                         mu_event_sink sink) {
     const mu_timeline *clip = &controller->clips[clip_index];
     for (uint32_t i = 0; i < clip->marker_count; i++) {
         const mu_marker *marker = &controller->markers[clip->first_marker + i];
         if (marker->phase >= from && (marker->phase < to || to == 1)) {
-            mu_audience_tell(audience, MU_ANIMATION_MARKER, marker->event);
+            mu_emit_event(sink, MU_ANIMATION_MARKER, marker->event);
         }
     }
 }
 
-static void tell_stretch(const mu_controller *controller, uint32_t clip, stretch run, mu_audience audience) {
-    float from = run.from;
-    for (uint32_t i = 0; i < MU_MIN(run.wraps, MOST_LOOPS_TOLD); i++) {
-        tell_markers(controller, clip, from, 1, audience);
-        mu_audience_tell(audience, MU_ANIMATION_LOOPED, clip);
+static void emit_events(const mu_controller *controller, uint32_t clip, phase_range range,
+                        mu_event_sink sink) {
+    float from = range.from;
+    for (uint32_t i = 0; i < MU_MIN(range.wraps, MAX_LOOP_EVENTS); i++) {
+        emit_markers(controller, clip, from, 1, sink);
+        mu_emit_event(sink, MU_ANIMATION_LOOPED, clip);
         from = 0;
     }
-    tell_markers(controller, clip, from, run.to, audience);
-    if (run.to == 1) {
-        mu_audience_tell(audience, MU_ANIMATION_FINISHED, clip);
+    emit_markers(controller, clip, from, range.to, sink);
+    if (range.to == 1) {
+        mu_emit_event(sink, MU_ANIMATION_FINISHED, clip);
     }
 }
 
-mu_root_motion mu_cue_run(const mu_controller *controller, const mu_cue *cue, float *phase, float amount,
-                          mu_audience audience) {
-    if (cue->clips[0] == MU_NO_INDEX || !(amount > 0) || (*phase >= 1 && !cue->loops)) {
+mu_root_motion mu_blend_pair_advance(const mu_controller *controller, const mu_blend_pair *pair, float *phase,
+                                     float amount, mu_event_sink sink) {
+    if (pair->clips[0] == MU_NO_INDEX || !(amount > 0) || (*phase >= 1 && !pair->loops)) {
         return (mu_root_motion){0};
     }
-    stretch run = {*phase, *phase + MU_MIN(amount, MOST_LOOPS), 0};
-    if (!cue->loops && run.to >= 1 - MU_NEARLY_OVER) {
-        run.to = 1;
-    } else if (run.to >= 1) {
-        run.wraps = (uint32_t)run.to;
-        run.to -= (float)run.wraps;
+    phase_range range = {*phase, *phase + MU_MIN(amount, MAX_LOOPS), 0};
+    if (!pair->loops && range.to >= 1 - MU_END_EPSILON) {
+        range.to = 1;
+    } else if (range.to >= 1) {
+        range.wraps = (uint32_t)range.to;
+        range.to -= (float)range.wraps;
     }
-    *phase = run.to;
-    if (audience.listener) {
+    *phase = range.to;
+    if (sink.listener) {
         // The stronger clip speaks for a blend, or every footstep would sound twice.
-        tell_stretch(controller, cue->clips[cue->blend > 0.5F], run, audience);
+        emit_events(controller, pair->clips[pair->blend > 0.5F], range, sink);
     }
     if (controller->header.root_key_count == 0) {
         return (mu_root_motion){0};
     }
-    return mu_root_motion_lerp(root_over(controller, cue->clips[0], run),
-                               root_over(controller, cue->clips[1], run), cue->blend);
+    return mu_root_motion_lerp(root_over(controller, pair->clips[0], range),
+                               root_over(controller, pair->clips[1], range), pair->blend);
 }

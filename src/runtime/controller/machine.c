@@ -1,7 +1,7 @@
 #include "runtime/controller/machine.h"
 
 // Ends a step whose transitions go round in a circle. What time is left plays with none.
-#define MOST_SEGMENTS 256
+#define MAX_SEGMENTS 256
 
 static float float_or(const mu_animator *animator, const mu_controller *controller, uint32_t parameter,
                       float otherwise) {
@@ -23,12 +23,13 @@ void mu_machine_start(mu_animator *animator, const mu_controller *controller, fl
     }
 }
 
-mu_cue mu_machine_cue(const mu_animator *animator, const mu_controller *controller, uint32_t state_index) {
+mu_blend_pair mu_machine_blend_pair(const mu_animator *animator, const mu_controller *controller,
+                                    uint32_t state_index) {
     const mu_state *state = &controller->states[state_index];
     float speed = state->speed * float_or(animator, controller, state->speed_parameter, 1);
-    mu_cue cue = {{MU_NO_INDEX, MU_NO_INDEX}, 0, mu_clamp(speed, 0, MU_MAX_SPEED), state->loops != 0};
+    mu_blend_pair pair = {{MU_NO_INDEX, MU_NO_INDEX}, 0, mu_clamp(speed, 0, MU_MAX_SPEED), state->loops != 0};
     if (state->point_count == 0) {
-        return cue;
+        return pair;
     }
     float position = float_or(animator, controller, state->blend_parameter, 0);
     const mu_blend_point *point = &controller->points[state->first_point];
@@ -36,15 +37,15 @@ mu_cue mu_machine_cue(const mu_animator *animator, const mu_controller *controll
     while (point < last && position >= point[1].position) {
         point++;
     }
-    cue.clips[0] = cue.clips[1] = point->clip;
+    pair.clips[0] = pair.clips[1] = point->clip;
     if (point < last && position > point->position) {
-        cue.clips[1] = point[1].clip;
-        cue.blend = (position - point->position) / (point[1].position - point->position);
+        pair.clips[1] = point[1].clip;
+        pair.blend = (position - point->position) / (point[1].position - point->position);
     }
-    return cue;
+    return pair;
 }
 
-static bool holds(const mu_condition *condition, float value) {
+static bool compare(const mu_condition *condition, float value) {
     switch ((mu_comparison)condition->comparison) {
     case MU_ABOVE:
         return value > condition->value;
@@ -62,7 +63,7 @@ static bool conditions_hold(const mu_animator *animator, const mu_controller *co
                             const mu_transition *transition) {
     for (uint32_t i = 0; i < transition->condition_count; i++) {
         const mu_condition *condition = &controller->conditions[transition->first_condition + i];
-        if (!holds(condition, mu_animator_get(animator, controller, condition->parameter))) {
+        if (!compare(condition, mu_animator_get(animator, controller, condition->parameter))) {
             return false;
         }
     }
@@ -82,10 +83,10 @@ static uint32_t triggers_of(const mu_controller *controller, const mu_transition
 // Seconds until a fade that ends with the layer's state must begin.
 static float time_to_exit(const mu_animator *animator, const mu_controller *controller,
                           const mu_layer_state *layer, float fade) {
-    mu_cue cue = mu_machine_cue(animator, controller, layer->states[0]);
-    float rate = mu_cue_rate(controller, &cue);
+    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[0]);
+    float rate = mu_blend_pair_rate(controller, &pair);
     float phase_left = 1 - layer->phases[0] - fade * rate;
-    if (phase_left <= MU_NEARLY_OVER) {
+    if (phase_left <= MU_END_EPSILON) {
         return 0;
     }
     return rate > 0 ? phase_left / rate : INFINITY;
@@ -116,17 +117,17 @@ static change next_change(const mu_animator *animator, const mu_controller *cont
 }
 
 static void end_fade(const mu_animator *animator, const mu_controller *controller, mu_layer_state *layer,
-                     mu_audience audience) {
+                     mu_event_sink sink) {
     layer->fading = 0;
     if (controller->transitions[layer->transition].at_end) {
         // The state has played out, even if rounding or a change of speed left it short.
-        mu_cue cue = mu_machine_cue(animator, controller, layer->states[1]);
-        mu_cue_run(controller, &cue, &layer->phases[1], 1, audience);
+        mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[1]);
+        mu_blend_pair_advance(controller, &pair, &layer->phases[1], 1, sink);
     }
 }
 
 static void enter(const mu_animator *animator, const mu_controller *controller, mu_layer_state *layer,
-                  uint32_t index, mu_audience audience) {
+                  uint32_t index, mu_event_sink sink) {
     const mu_transition *transition = &controller->transitions[index];
     *layer = (mu_layer_state){
         .phases = {0, layer->phases[0]},
@@ -135,9 +136,9 @@ static void enter(const mu_animator *animator, const mu_controller *controller, 
         .transition = (uint16_t)index,
     };
     if (transition->fade == 0) {
-        end_fade(animator, controller, layer, audience);
+        end_fade(animator, controller, layer, sink);
     }
-    mu_audience_tell(audience, MU_ANIMATION_ENTERED, transition->target);
+    mu_emit_event(sink, MU_ANIMATION_ENTERED, transition->target);
 }
 
 // Takes the transitions that are due, and returns how long the layers may then play undisturbed.
@@ -151,7 +152,7 @@ static float take_transitions(mu_animator *animator, const mu_controller *contro
         change next = next_change(animator, controller, layer);
         if (next.transition != MU_NO_INDEX && next.wait == 0) {
             taken |= triggers_of(controller, &controller->transitions[next.transition]);
-            enter(animator, controller, layer, next.transition, (mu_audience){listener, i});
+            enter(animator, controller, layer, next.transition, (mu_event_sink){listener, i});
         }
         wait = MU_MIN(wait, next.wait);
     }
@@ -159,27 +160,28 @@ static float take_transitions(mu_animator *animator, const mu_controller *contro
     return wait;
 }
 
-static mu_root_motion run_state(const mu_animator *animator, const mu_controller *controller, uint32_t state,
-                                float *phase, float seconds, mu_audience audience) {
-    mu_cue cue = mu_machine_cue(animator, controller, state);
-    return mu_cue_run(controller, &cue, phase, seconds * mu_cue_rate(controller, &cue), audience);
+static mu_root_motion advance_state(const mu_animator *animator, const mu_controller *controller,
+                                    uint32_t state, float *phase, float seconds, mu_event_sink sink) {
+    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, state);
+    return mu_blend_pair_advance(controller, &pair, phase, seconds * mu_blend_pair_rate(controller, &pair),
+                                 sink);
 }
 
-static mu_root_motion run_layer(mu_animator *animator, const mu_controller *controller, float seconds,
-                                mu_audience audience) {
-    mu_layer_state *layer = &animator->machine.layers[audience.layer];
+static mu_root_motion advance_layer(mu_animator *animator, const mu_controller *controller, float seconds,
+                                    mu_event_sink sink) {
+    mu_layer_state *layer = &animator->machine.layers[sink.layer];
     mu_root_motion motion =
-        run_state(animator, controller, layer->states[0], &layer->phases[0], seconds, audience);
+        advance_state(animator, controller, layer->states[0], &layer->phases[0], seconds, sink);
     if (layer->fading == 0) {
         return motion;
     }
     mu_root_motion old =
-        run_state(animator, controller, layer->states[1], &layer->phases[1], seconds, audience);
+        advance_state(animator, controller, layer->states[1], &layer->phases[1], seconds, sink);
     float fade = controller->transitions[layer->transition].fade;
     float before = layer->fading;
     layer->fading = seconds < before * fade ? before - seconds / fade : 0;
-    if (layer->fading <= MU_NEARLY_OVER) {
-        end_fade(animator, controller, layer, audience);
+    if (layer->fading <= MU_END_EPSILON) {
+        end_fade(animator, controller, layer, sink);
     }
     return mu_root_motion_lerp(motion, old, (before + layer->fading) / 2);
 }
@@ -188,10 +190,10 @@ mu_root_motion mu_machine_advance(mu_animator *animator, const mu_controller *co
                                   const mu_event_listener *listener) {
     mu_root_motion motion = {0};
     for (uint32_t segment = 0;; segment++) {
-        float wait = segment < MOST_SEGMENTS ? take_transitions(animator, controller, listener) : INFINITY;
+        float wait = segment < MAX_SEGMENTS ? take_transitions(animator, controller, listener) : INFINITY;
         float step = MU_MIN(wait, seconds);
         for (uint32_t i = 0; i < controller->header.layer_count; i++) {
-            mu_root_motion moved = run_layer(animator, controller, step, (mu_audience){listener, i});
+            mu_root_motion moved = advance_layer(animator, controller, step, (mu_event_sink){listener, i});
             motion = i == 0 ? mu_root_motion_chain(motion, moved) : motion;
         }
         if (wait > seconds) {
@@ -204,11 +206,11 @@ mu_root_motion mu_machine_advance(mu_animator *animator, const mu_controller *co
 static void mix_layer(const mu_animator *animator, const mu_controller *controller, uint32_t index,
                       float weight, mu_clip_mix *mix) {
     const mu_layer_state *layer = &animator->machine.layers[index];
-    mu_cue cue = mu_machine_cue(animator, controller, layer->states[0]);
-    mu_cue_mix(controller, &cue, layer->phases[0], weight * (1 - layer->fading), mix);
+    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[0]);
+    mu_blend_pair_mix(controller, &pair, layer->phases[0], weight * (1 - layer->fading), mix);
     if (layer->fading > 0) {
-        cue = mu_machine_cue(animator, controller, layer->states[1]);
-        mu_cue_mix(controller, &cue, layer->phases[1], weight * layer->fading, mix);
+        pair = mu_machine_blend_pair(animator, controller, layer->states[1]);
+        mu_blend_pair_mix(controller, &pair, layer->phases[1], weight * layer->fading, mix);
     }
 }
 

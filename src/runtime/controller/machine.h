@@ -7,7 +7,8 @@
 void mu_machine_start(mu_animator *animator, const mu_controller *controller, float phase);
 
 // What a state plays, at the animator's present parameters.
-mu_cue mu_machine_cue(const mu_animator *animator, const mu_controller *controller, uint32_t state);
+mu_blend_pair mu_machine_blend_pair(const mu_animator *animator, const mu_controller *controller,
+                                    uint32_t state);
 
 mu_root_motion mu_machine_advance(mu_animator *animator, const mu_controller *controller, float seconds,
                                   const mu_event_listener *listener);

@@ -1,15 +1,15 @@
 #include "runtime/garment/binding.h"
 
 enum {
-    BLOCKS_A_TASK = 256
-};
+    BLOCKS_PER_TASK = 256
+}; // 2,048 vertices: enough to be worth waking a thread
 
 _Static_assert(sizeof(mu_binding_block) == 252, "the block is a stored format");
 
-typedef struct running {
+typedef struct follow_task {
     const mu_follow *pass;
     mu_follow_kernel *kernel;
-} running;
+} follow_task;
 
 mu_follow mu_follow_packed(const mu_binding *binding, const mu_vec3 *body_positions,
                            const mu_vec3 *body_normals, mu_vec3 *positions, mu_vec3 *normals) {
@@ -24,14 +24,14 @@ mu_follow mu_follow_packed(const mu_binding *binding, const mu_vec3 *body_positi
 }
 
 static void run_range(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const running *run = context;
+    const follow_task *run = context;
     (void)worker;
     run->kernel(run->pass, begin, end);
 }
 
 void mu_follow_run(const mu_follow *pass, mu_tasks *tasks, bool use_avx2) {
-    running run = {pass, MU_PICK_KERNEL(use_avx2, mu_follow_blocks)};
-    mu_parallel_for(tasks, mu_binding_block_count(pass->binding), BLOCKS_A_TASK, run_range, &run);
+    follow_task run = {pass, MU_PICK_KERNEL(use_avx2, mu_follow_blocks)};
+    mu_parallel_for(tasks, mu_binding_block_count(pass->binding), BLOCKS_PER_TASK, run_range, &run);
 }
 
 static bool block_is_safe(const mu_binding *binding, const mu_binding_block *block) {
@@ -69,9 +69,10 @@ mu_binding mu_binding_renumber(const mu_binding *binding, const uint32_t *number
         MU_COPY(arena, mu_binding_block, binding->blocks, mu_binding_block_count(binding));
     for (uint32_t i = 0; !arena->failed && i < mu_binding_block_count(binding); i++) {
         blocks[i].touches_end = false;
-        for (uint32_t tie = 0; tie < (uint32_t)blocks[i].slot_count * MU_BINDING_BLOCK; tie++) {
-            uint32_t slot = tie / MU_BINDING_BLOCK;
-            uint32_t lane = tie % MU_BINDING_BLOCK;
+        for (uint32_t influence = 0; influence < (uint32_t)blocks[i].slot_count * MU_BINDING_BLOCK;
+             influence++) {
+            uint32_t slot = influence / MU_BINDING_BLOCK;
+            uint32_t lane = influence % MU_BINDING_BLOCK;
             uint32_t number = numbers[mu_binding_vertex(binding, &blocks[i], slot, lane)];
             if (binding->map_count) {
                 map[(size_t)blocks[i].map_start + blocks[i].vertices[slot][lane]] = number;

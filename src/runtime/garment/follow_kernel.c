@@ -77,7 +77,7 @@ MU_INLINE void gather_frames(const mu_binding_block *block, slot_vertices *verti
     }
 }
 
-MU_INLINE void square_frames(frames *found) {
+MU_INLINE void orthonormalize(frames *found) {
     found->y = mu_v8_normalize(mu_v8_cross(found->z, found->x));
     found->z = mu_v8_normalize(found->z);
     found->x = mu_v8_cross(found->y, found->z);
@@ -90,25 +90,25 @@ typedef struct staging {
     uint16_t vertices[MU_BINDING_SLOTS][MU_BINDING_BLOCK];
 } staging;
 
-static body_arrays stage(const mu_binding *binding, const mu_binding_block *block, body_arrays body,
-                         staging *room) {
-    memset(room, 0, sizeof *room);
+static body_arrays copy_vertices(const mu_binding *binding, const mu_binding_block *block, body_arrays body,
+                                 staging *copy) {
+    memset(copy, 0, sizeof *copy);
     for (uint32_t slot = 0; slot < block->slot_count; slot++) {
         for (uint32_t lane = 0; lane < MU_BINDING_BLOCK; lane++) {
             uint32_t vertex = mu_binding_vertex(binding, block, slot, lane);
-            uint32_t place = slot * MU_BINDING_BLOCK + lane;
-            room->vertices[slot][lane] = (uint16_t)place;
-            memcpy(room->positions[place], body.positions + vertex * body.stride, sizeof(mu_vec3));
+            uint32_t index = slot * MU_BINDING_BLOCK + lane;
+            copy->vertices[slot][lane] = (uint16_t)index;
+            memcpy(copy->positions[index], body.positions + vertex * body.stride, sizeof(mu_vec3));
             if (!binding->flat) {
-                memcpy(room->normals[place], body.normals + vertex * body.stride, sizeof(mu_vec3));
+                memcpy(copy->normals[index], body.normals + vertex * body.stride, sizeof(mu_vec3));
             }
         }
     }
-    return (body_arrays){(const char *)room->positions, (const char *)room->normals,
-                         sizeof room->positions[0]};
+    return (body_arrays){(const char *)copy->positions, (const char *)copy->normals,
+                         sizeof copy->positions[0]};
 }
 
-MU_INLINE mu_v8 turn(const frames *at, mu_v8 local) {
+MU_INLINE mu_v8 rotate_by_frame(const frames *at, mu_v8 local) {
     return mu_v8_add_scaled(mu_v8_add_scaled(mu_v8_scale(at->x, local.x), at->y, local.y), at->z, local.z);
 }
 
@@ -173,14 +173,16 @@ MU_INLINE void write_block(const mu_follow *pass, uint32_t index, const frames *
     if (pass->morph_weights) {
         add_morphs(pass, index, &offset, &normal);
     }
-    store3(pass->positions + first,
-           mu_v8_add_scaled(turn(at, offset), at->origin, mu_f8_splat(1.0F / MU_BINDING_WEIGHT_SUM)), count);
+    store3(
+        pass->positions + first,
+        mu_v8_add_scaled(rotate_by_frame(at, offset), at->origin, mu_f8_splat(1.0F / MU_BINDING_WEIGHT_SUM)),
+        count);
     if (pass->normals) {
-        store3(pass->normals + first, turn(at, normal), count);
+        store3(pass->normals + first, rotate_by_frame(at, normal), count);
     }
     if (pass->tangents) {
-        store4(pass->tangents + 4 * first, turn(at, load_direction(block->tangents)), load_handedness(block),
-               count);
+        store4(pass->tangents + 4 * first, rotate_by_frame(at, load_direction(block->tangents)),
+               load_handedness(block), count);
     }
 }
 
@@ -213,16 +215,16 @@ static gatherer *choose_gatherer(const mu_binding *binding, size_t stride) {
 
 static void gather_staged(const mu_binding *binding, const mu_binding_block *block, const body_arrays *body,
                           frames *found) {
-    staging room;
-    body_arrays staged = stage(binding, block, *body, &room);
-    choose_gatherer(binding, staged.stride)(block, ((const staging *)&room)->vertices, &staged, found);
+    staging copy;
+    body_arrays staged = copy_vertices(binding, block, *body, &copy);
+    choose_gatherer(binding, staged.stride)(block, ((const staging *)&copy)->vertices, &staged, found);
 }
 
 // Each step runs over several blocks before the next, which hides the wait for loads and square roots.
 void MU_KERNEL(mu_follow_blocks)(const mu_follow *given, uint32_t first_block, uint32_t end_block) {
     enum {
         BATCH = 8
-    };
+    }; // blocks: their frames fit the first-level cache
     // Copies, which the stores cannot alias.
     const mu_binding binding = *given->binding;
     mu_follow pass = *given;
@@ -241,7 +243,7 @@ void MU_KERNEL(mu_follow_blocks)(const mu_follow *given, uint32_t first_block, u
             }
         }
         for (uint32_t i = 0; i < count; i++) {
-            square_frames(&found[i]);
+            orthonormalize(&found[i]);
         }
         for (uint32_t i = 0; i < count; i++) {
             write_block(&pass, first + i, &found[i]);

@@ -1,12 +1,12 @@
 // A garment on plain arrays.
 #include "base/sized.h"
 #include "runtime/asset/asset.h"
-#include "runtime/garment/dynamic.h"
+#include "runtime/garment/dynamic_mesh.h"
 
 struct muster_follower {
     mu_arena arena;
     mu_garment_asset garment;
-    mu_dynamic dynamic;
+    mu_dynamic_mesh dynamic;
     float *morph_weights;
     mu_tasks *tasks;
     bool use_avx2;
@@ -46,7 +46,7 @@ static muster_follower *create(const mu_garment_asset *garment, const muster_ass
     }
     follower->morph_weights = MU_NEW(&arena, float, garment->header->morph_count);
     follower->use_avx2 = !options->portable_kernel && mu_cpu_has_avx2();
-    mu_dynamic_init(&follower->dynamic, &arena, &follower->garment);
+    mu_dynamic_mesh_init(&follower->dynamic, &arena, &follower->garment);
     follower->arena = arena;
     if (mu_arena_ok(&arena, error)) {
         follower->tasks = mu_tasks_create(&options->allocator, options->thread_count, &options->tasks, error);
@@ -107,7 +107,7 @@ bool muster_follow(muster_follower *follower, uint32_t level, const muster_body_
     pass.body_stride = stride_of(body->stride);
     pass.morph_weights = binding->morph_count ? follower->morph_weights : NULL;
     mu_garment_own_weights(garment, morph_weights, follower->morph_weights);
-    mu_dynamic_follow(&follower->dynamic, own_level, pass, follower->tasks, follower->use_avx2);
+    mu_dynamic_mesh_follow(&follower->dynamic, own_level, pass, follower->tasks, follower->use_avx2);
     return true;
 }
 
@@ -116,7 +116,7 @@ void muster_follower_reset(muster_follower *follower) {
 }
 
 const muster_dynamic_vertices *muster_follower_vertices(const muster_follower *follower, uint32_t mesh) {
-    const mu_dynamic *dynamic = &follower->dynamic;
+    const mu_dynamic_mesh *dynamic = &follower->dynamic;
     bool exists = dynamic->level != MUSTER_NONE &&
                   mesh < follower->garment.asset->levels[dynamic->level].info.mesh_count;
     return exists ? &dynamic->meshes[mesh] : NULL;

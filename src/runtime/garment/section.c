@@ -1,29 +1,14 @@
 #include "runtime/garment/section.h"
 
 #include "base/random.h"
+#include "runtime/asset/load.h"
 #include "runtime/garment/rest.h"
 
 #include <string.h>
 
 #define SIGNATURE_TOLERANCE 1e-4F // in body sizes
 
-typedef struct reader {
-    const char *next;
-    uint64_t left;
-} reader;
-
-// NULL if the section is too short.
-static const void *take(reader *from, uint64_t count, size_t size) {
-    const char *taken = from->next;
-    if (!taken || count > from->left / size) {
-        return from->next = NULL;
-    }
-    from->next += count * size;
-    from->left -= count * size;
-    return taken;
-}
-
-static bool read_levels(reader *from, mu_garment_asset *garment) {
+static bool read_levels(mu_section_reader *from, mu_garment_asset *garment) {
     const mu_wrap_header *header = garment->header;
     for (uint32_t i = 0; i < garment->level_count; i++) {
         mu_binding *level = &garment->levels[i];
@@ -33,9 +18,9 @@ static bool read_levels(reader *from, mu_garment_asset *garment) {
                               .map_count = header->map_counts[i],
                               .flat = header->flat != 0};
         uint64_t block_count = mu_binding_block_count(level);
-        level->blocks = take(from, block_count, sizeof(mu_binding_block));
-        level->morphs = take(from, block_count * header->morph_count, sizeof(mu_binding_morph));
-        level->map = take(from, level->map_count, sizeof(uint32_t));
+        level->blocks = mu_section_take(from, block_count, sizeof(mu_binding_block));
+        level->morphs = mu_section_take(from, block_count * header->morph_count, sizeof(mu_binding_morph));
+        level->map = mu_section_take(from, level->map_count, sizeof(uint32_t));
         if (!from->next || !mu_binding_is_safe(level)) {
             return false;
         }
@@ -43,10 +28,10 @@ static bool read_levels(reader *from, mu_garment_asset *garment) {
     return true;
 }
 
-static bool read_section(reader from, mu_garment_asset *garment) {
-    const mu_wrap_header *header = take(&from, 1, sizeof *header);
+static bool read_section(mu_section_reader from, mu_garment_asset *garment) {
+    const mu_wrap_header *header = mu_section_take(&from, 1, sizeof *header);
     garment->header = header;
-    garment->own_morphs = header ? take(&from, header->morph_count, sizeof(uint32_t)) : NULL;
+    garment->own_morphs = header ? mu_section_take(&from, header->morph_count, sizeof(uint32_t)) : NULL;
     if (!garment->own_morphs || header->morph_count > MU_MAX_BAKED_MORPHS || !isfinite(header->margin) ||
         header->margin < 0) {
         return false;
@@ -71,7 +56,7 @@ bool mu_garment_open(const muster_asset *asset, mu_garment_asset *garment, muste
             "the garment's binding has version %u, and this library reads %d; wrap it again, or update",
             section.version, MU_WRAP_VERSION);
     }
-    reader from = {section.data, section.size};
+    mu_section_reader from = {section.data, section.size};
     *garment = (mu_garment_asset){.asset = asset, .level_count = asset->info.level_count};
     return read_section(from, garment) ||
            MU_FAIL(error, MUSTER_ERROR_DATA, "the garment's binding is damaged; wrap it again");

@@ -1,248 +1,259 @@
 #include "runtime/outfit/cache.h"
 
-#include "base/random.h"
-
 #include <string.h>
 
-#define DEFAULT_LIMIT (64U << 20)
-#define FEWEST_BUCKETS 64
-#define MOST_EVICTIONS_A_FRAME 128
-#define MOST_UNWORN_LOOKS 32768 // a world holds twice as many looks, whatever their size
+#define DEFAULT_LIMIT (64U << 20) // bytes, as outfit.h promises
 
-static void sweep(mu_background_job *job) {
-    mu_sweeper *sweeper = (mu_sweeper *)job;
-    while (sweeper->sweeping) {
-        mu_merged_meshes *rebuilt = sweeper->sweeping;
-        sweeper->sweeping = rebuilt->next;
-        mu_release(&sweeper->allocator, rebuilt);
+#define MAX_EVICTIONS_PER_FRAME 128 // twice the rebuilds that a frame may start, so eviction keeps up
+#define MAX_CACHED_LOOKS 32768      // a world holds twice as many mesh sets, whatever their size
+
+static void free_meshes(mu_background_job *job) {
+    mu_deferred_free *deferred = (mu_deferred_free *)job;
+    while (deferred->freeing) {
+        mu_merged_meshes *merged = deferred->freeing;
+        deferred->freeing = merged->next;
+        mu_release(&deferred->allocator, merged);
     }
 }
 
-static void finish_sweeping(mu_background_job *job) {
-    ((mu_sweeper *)job)->busy = false;
+static void finish_freeing(mu_background_job *job) {
+    ((mu_deferred_free *)job)->busy = false;
 }
 
-static void start_sweeping(mu_look_cache *cache) {
-    mu_sweeper *sweeper = &cache->sweeper;
-    if (sweeper->busy || !sweeper->piled) {
+static void start_freeing(mu_outfit_cache *cache) {
+    mu_deferred_free *deferred = &cache->deferred;
+    if (deferred->busy || !deferred->queued) {
         return;
     }
-    sweeper->sweeping = sweeper->piled;
-    sweeper->piled = NULL;
-    sweeper->busy = mu_world_start_job(cache->outfits->world, &sweeper->job);
-    if (!sweeper->busy) {
-        sweep(&sweeper->job);
+    deferred->freeing = deferred->queued;
+    deferred->queued = NULL;
+    deferred->busy = mu_world_start_job(cache->outfits->world, &deferred->job);
+    if (!deferred->busy) {
+        free_meshes(&deferred->job);
     }
 }
 
-void mu_look_cache_init(mu_look_cache *cache, mu_outfits *outfits) {
-    *cache = (mu_look_cache){.outfits = outfits, .limit = DEFAULT_LIMIT};
-    cache->sweeper =
-        (mu_sweeper){{.run = sweep, .land = finish_sweeping}, .allocator = outfits->arena.allocator};
+void mu_outfit_cache_init(mu_outfit_cache *cache, mu_outfits *outfits) {
+    *cache = (mu_outfit_cache){.outfits = outfits, .limit = DEFAULT_LIMIT};
+    cache->deferred = (mu_deferred_free){{.run = free_meshes, .complete = finish_freeing},
+                                         .allocator = outfits->arena.allocator};
 }
 
-static mu_cached_look **bucket_of(const mu_look_cache *cache, uint64_t hash) {
-    return &cache->buckets[hash & (cache->bucket_count - 1)];
-}
-
-static void link_to_bucket(mu_look_cache *cache, mu_cached_look *look) {
-    look->next_in_bucket = *bucket_of(cache, look->hash);
-    *bucket_of(cache, look->hash) = look;
-}
-
-static void unlink_from_bucket(mu_cached_look *look) {
-    mu_cached_look **link = bucket_of(look->cache, look->hash);
-    while (*link != look) {
-        link = &(*link)->next_in_bucket;
-    }
-    *link = look->next_in_bucket;
-    look->cache->stats.cached_looks--;
-}
-
-static bool make_room(mu_look_cache *cache) {
-    if (cache->stats.cached_looks < cache->bucket_count) {
-        return true;
-    }
-    mu_cached_look **old = cache->buckets;
-    size_t old_count = cache->bucket_count;
-    size_t count = MU_MAX(4 * old_count, FEWEST_BUCKETS);
-    mu_cached_look **buckets = MU_NEW(&cache->outfits->arena, mu_cached_look *, count);
-    if (!buckets) {
+static bool add_to_map(mu_outfit_cache *cache, mu_cache_entry *entry) {
+    mu_arena *arena = &cache->outfits->arena;
+    if (!MU_POOL_ACQUIRE(arena, &cache->pool, &cache->entries, mu_cache_entry *, &entry->index)) {
         return false;
     }
-    cache->buckets = buckets;
-    cache->bucket_count = count;
-    for (size_t i = 0; old && i < old_count; i++) {
-        while (old[i]) {
-            mu_cached_look *look = old[i];
-            old[i] = look->next_in_bucket;
-            link_to_bucket(cache, look);
-        }
+    if (!mu_hash_map_add(arena, &cache->map, entry->hash, entry->index)) {
+        mu_pool_release(&cache->pool, entry->index);
+        return false;
     }
-    mu_arena_release(&cache->outfits->arena, old);
+    cache->entries.items[entry->index] = entry;
+    cache->stats.cached_looks++;
     return true;
 }
 
-static void mark_unworn(mu_cached_look *look) {
-    mu_look_cache *cache = look->cache;
-    look->older = cache->newest;
-    look->newer = NULL;
-    *(cache->newest ? &cache->newest->newer : &cache->oldest) = look;
-    cache->newest = look;
+static void remove_from_map(mu_cache_entry *entry) {
+    mu_outfit_cache *cache = entry->cache;
+    mu_hash_map_remove(&cache->map, entry->hash, entry->index);
+    mu_pool_release(&cache->pool, entry->index);
+    cache->stats.cached_looks--;
 }
 
-static void unmark_unworn(mu_cached_look *look) {
-    *(look->older ? &look->older->newer : &look->cache->oldest) = look->newer;
-    *(look->newer ? &look->newer->older : &look->cache->newest) = look->older;
+static void lru_append(mu_cache_entry *entry) {
+    mu_outfit_cache *cache = entry->cache;
+    entry->older = cache->newest;
+    entry->newer = NULL;
+    *(cache->newest ? &cache->newest->newer : &cache->oldest) = entry;
+    cache->newest = entry;
+}
+
+static void lru_remove(mu_cache_entry *entry) {
+    *(entry->older ? &entry->older->newer : &entry->cache->oldest) = entry->newer;
+    *(entry->newer ? &entry->newer->older : &entry->cache->newest) = entry->older;
 }
 
 // Also the look's `retired` callback.
 static void discard(void *context) {
-    mu_cached_look *look = context;
-    mu_look_cache *cache = look->cache;
-    if (look->rebuilt) {
-        look->rebuilt->next = cache->sweeper.piled;
-        cache->sweeper.piled = look->rebuilt;
+    mu_cache_entry *entry = context;
+    mu_outfit_cache *cache = entry->cache;
+    if (entry->merged) {
+        entry->merged->next = cache->deferred.queued;
+        cache->deferred.queued = entry->merged;
     }
-    look->outfitter->look_count--;
-    mu_arena_release(&cache->outfits->arena, look);
+    MU_ASSERT(entry->wardrobe->entry_count > 0);
+    entry->wardrobe->entry_count--;
+    mu_arena_release(&cache->outfits->arena, entry);
 }
 
-static void evict(mu_cached_look *look) {
-    unmark_unworn(look);
-    unlink_from_bucket(look);
-    look->cache->stats.cached_bytes -= look->rebuilt->size;
-    mu_mesh_set_drop(look->cache->outfits->world, look->look);
+static void evict(mu_cache_entry *entry) {
+    MU_ASSERT(entry->ref_count == 0 && !entry->building);
+    lru_remove(entry);
+    remove_from_map(entry);
+    entry->cache->stats.cached_bytes -= entry->merged->size;
+    mu_mesh_set_unref(entry->cache->outfits->world, entry->mesh_set);
 }
 
 static void write_tints(void *context, uint32_t character_index, float *tints) {
-    const mu_cached_look *look = context;
-    const mu_wearer *wearer = &look->cache->outfits->wearers.items[character_index];
-    memcpy(tints, wearer->tints, 4 * sizeof *tints * look->outfitter->catalogue.colour_count);
+    const mu_cache_entry *entry = context;
+    const mu_wearer *wearer = &entry->cache->outfits->wearers.items[character_index];
+    memcpy(tints, wearer->tints, 4 * sizeof *tints * entry->wardrobe->tables.colour_count);
 }
 
-static bool publish(mu_cached_look *look) {
-    const mu_wardrobe_asset *catalogue = &look->outfitter->catalogue;
-    const muster_asset *asset = catalogue->asset;
+static bool publish(mu_cache_entry *entry) {
+    const mu_wardrobe_asset *tables = &entry->wardrobe->tables;
+    const muster_asset *asset = tables->asset;
     mu_mesh_set_source source = {.level_count = asset->info.level_count,
                                  .corrections = asset->corrections,
-                                 .margin = look->rebuilt->margin,
-                                 .tint_count = catalogue->colour_count,
-                                 .write_tints = catalogue->colour_count ? write_tints : NULL,
+                                 .margin = entry->merged->margin,
+                                 .tint_count = tables->colour_count,
+                                 .write_tints = tables->colour_count ? write_tints : NULL,
                                  .retired = discard,
-                                 .context = look};
+                                 .context = entry};
     for (uint32_t i = 0; i < source.level_count; i++) {
         source.levels[i] =
-            (mu_mesh_set_find_level){look->rebuilt->meshes[i], look->rebuilt->mesh_counts[i],
-                                     asset->levels[i].entries, asset->levels[i].info.entry_count};
+            (mu_mesh_set_source_level){entry->merged->meshes[i], entry->merged->mesh_counts[i],
+                                       asset->levels[i].entries, asset->levels[i].info.entry_count};
     }
-    look->look = mu_mesh_set_create(look->cache->outfits->world, look->outfitter->kind, &source);
-    return look->look != NULL;
+    entry->mesh_set = mu_mesh_set_create(entry->cache->outfits->world, entry->wardrobe->kind, &source);
+    return entry->mesh_set != NULL;
 }
 
 static void run_rebuild(mu_background_job *job) {
-    mu_cached_look *look = (mu_cached_look *)job;
-    if (mu_atomic_load(&look->wanted)) {
-        look->rebuilt = mu_rebuild(&look->outfitter->catalogue, look->key, &look->cache->sweeper.allocator);
+    mu_cache_entry *entry = (mu_cache_entry *)job;
+    if (mu_atomic_load(&entry->wanted)) {
+        entry->merged = mu_rebuild(&entry->wardrobe->tables, entry->key, &entry->cache->deferred.allocator);
     }
 }
 
-static void land_rebuild(mu_background_job *job) {
-    mu_cached_look *look = (mu_cached_look *)job;
-    muster_world *world = look->cache->outfits->world;
-    look->building = false;
-    if (look->users > 0 && look->rebuilt && publish(look)) {
-        look->cache->stats.cached_bytes += look->rebuilt->size;
+static void complete_rebuild(mu_background_job *job) {
+    mu_cache_entry *entry = (mu_cache_entry *)job;
+    muster_world *world = entry->cache->outfits->world;
+    entry->building = false;
+    if (entry->ref_count > 0 && entry->merged && publish(entry)) {
+        entry->cache->stats.cached_bytes += entry->merged->size;
         return;
     }
-    look->failure = look->rebuilt ? mu_world_error(world)->status : MUSTER_ERROR_MEMORY;
-    unlink_from_bucket(look);
-    if (look->users == 0) {
-        discard(look);
+    entry->failure = entry->merged ? mu_world_error(world)->status : MUSTER_ERROR_MEMORY;
+    remove_from_map(entry);
+    if (entry->ref_count == 0) {
+        discard(entry);
     }
 }
 
-static mu_cached_look *add_look(mu_look_cache *cache, mu_outfitter *outfitter, const uint32_t *key,
-                                uint64_t hash) {
-    size_t key_size = outfitter->catalogue.key_words * sizeof *key;
-    mu_cached_look *look =
-        make_room(cache) ? mu_arena_allocate(&cache->outfits->arena, 1, sizeof *look + key_size) : NULL;
-    if (!look) {
+static mu_cache_entry *add_entry(mu_outfit_cache *cache, mu_wardrobe_instance *wardrobe, const uint32_t *key,
+                                 uint64_t hash) {
+    size_t key_size = wardrobe->tables.key_words * sizeof *key;
+    mu_cache_entry *entry = mu_arena_allocate(&cache->outfits->arena, 1, sizeof *entry + key_size);
+    if (!entry) {
         mu_outfits_fail_memory(cache->outfits);
         return NULL;
     }
-    look->job = (mu_background_job){.run = run_rebuild, .land = land_rebuild, .kind = outfitter->kind};
-    look->cache = cache;
-    look->outfitter = outfitter;
-    look->hash = hash;
-    look->users = 1;
-    look->building = true;
-    look->wanted.value = 1;
-    memcpy(look->key, key, key_size);
-    if (!mu_world_start_job(cache->outfits->world, &look->job)) {
-        mu_arena_release(&cache->outfits->arena, look);
+    entry->job =
+        (mu_background_job){.run = run_rebuild, .complete = complete_rebuild, .kind = wardrobe->kind};
+    entry->cache = cache;
+    entry->wardrobe = wardrobe;
+    entry->hash = hash;
+    entry->ref_count = 1;
+    entry->building = true;
+    entry->wanted.value = 1;
+    memcpy(entry->key, key, key_size);
+    if (!add_to_map(cache, entry)) {
+        mu_arena_release(&cache->outfits->arena, entry);
+        mu_outfits_fail_memory(cache->outfits);
         return NULL;
     }
-    link_to_bucket(cache, look);
-    outfitter->look_count++;
-    cache->stats.cached_looks++;
+    if (!mu_world_start_job(cache->outfits->world, &entry->job)) {
+        remove_from_map(entry);
+        mu_arena_release(&cache->outfits->arena, entry);
+        return NULL;
+    }
+    wardrobe->entry_count++;
     cache->stats.rebuilds++;
-    return look;
+    return entry;
 }
 
-mu_cached_look *mu_look_cache_take(mu_look_cache *cache, mu_outfitter *outfitter, const uint32_t *key) {
-    size_t key_size = outfitter->catalogue.key_words * sizeof *key;
-    uint64_t hash = mu_hash(outfitter->kind.index, key, key_size);
-    for (mu_cached_look *look = cache->buckets ? *bucket_of(cache, hash) : NULL; look;
-         look = look->next_in_bucket) {
+mu_cache_entry *mu_outfit_cache_acquire(mu_outfit_cache *cache, mu_wardrobe_instance *wardrobe,
+                                        const uint32_t *key) {
+    size_t key_size = wardrobe->tables.key_words * sizeof *key;
+    uint64_t hash = mu_hash(wardrobe->kind.index, key, key_size);
+    mu_hash_cursor cursor = mu_hash_map_find(&cache->map, hash);
+    for (uint32_t index; mu_hash_cursor_next(&cursor, &index);) {
+        mu_cache_entry *entry = cache->entries.items[index];
         // One that lost its users while it was building may have been skipped.
-        bool is_usable = look->users > 0 || !look->building;
-        if (look->hash == hash && is_usable && look->outfitter == outfitter &&
-            memcmp(look->key, key, key_size) == 0) {
-            if (look->users++ == 0) {
-                unmark_unworn(look);
+        bool is_usable = entry->ref_count > 0 || !entry->building;
+        if (is_usable && entry->wardrobe == wardrobe && memcmp(entry->key, key, key_size) == 0) {
+            if (entry->ref_count++ == 0) {
+                lru_remove(entry);
             }
-            return look;
+            return entry;
         }
     }
-    return add_look(cache, outfitter, key, hash);
+    return add_entry(cache, wardrobe, key, hash);
 }
 
-void mu_look_cache_give_back(mu_cached_look *look) {
-    if (!look || --look->users > 0) {
+void mu_outfit_cache_release(mu_cache_entry *entry) {
+    MU_ASSERT(!entry || entry->ref_count > 0);
+    if (!entry || --entry->ref_count > 0) {
         return;
     }
-    if (look->building) {
-        mu_atomic_store(&look->wanted, 0);
-    } else if (look->look) {
-        mark_unworn(look);
+    if (entry->building) {
+        mu_atomic_store(&entry->wanted, 0);
+    } else if (entry->mesh_set) {
+        lru_append(entry);
     } else {
-        discard(look);
+        discard(entry);
     }
 }
 
-void mu_look_cache_trim(mu_look_cache *cache) {
-    for (int i = 0; i < MOST_EVICTIONS_A_FRAME && cache->oldest; i++) {
-        if (cache->stats.cached_bytes <= cache->limit && cache->stats.cached_looks <= MOST_UNWORN_LOOKS) {
+void mu_outfit_cache_trim(mu_outfit_cache *cache) {
+    for (int i = 0; i < MAX_EVICTIONS_PER_FRAME && cache->oldest; i++) {
+        if (cache->stats.cached_bytes <= cache->limit && cache->stats.cached_looks <= MAX_CACHED_LOOKS) {
             break;
         }
         evict(cache->oldest);
     }
-    start_sweeping(cache);
+    start_freeing(cache);
 }
 
-void mu_look_cache_clear_out(mu_look_cache *cache, const mu_outfitter *outfitter) {
-    for (mu_cached_look *next = cache->oldest; next;) {
-        mu_cached_look *look = next;
-        next = look->newer;
-        if (!outfitter || look->outfitter == outfitter) {
-            evict(look);
+void mu_outfit_cache_evict_unused(mu_outfit_cache *cache, const mu_wardrobe_instance *wardrobe) {
+    for (mu_cache_entry *next = cache->oldest; next;) {
+        mu_cache_entry *entry = next;
+        next = entry->newer;
+        if (!wardrobe || entry->wardrobe == wardrobe) {
+            evict(entry);
         }
     }
 }
 
-void mu_look_cache_destroy(mu_look_cache *cache) {
-    mu_look_cache_clear_out(cache, NULL);
-    cache->sweeper.sweeping = cache->sweeper.piled;
-    sweep(&cache->sweeper.job);
+bool mu_outfit_cache_validate(const mu_outfit_cache *cache, muster_error *error) {
+    MU_VALIDATE(error, mu_pool_validate(&cache->pool) && cache->map.count == cache->stats.cached_looks);
+    uint64_t bytes = 0;
+    uint32_t unused_count = 0;
+    for (uint32_t i = 0; i < mu_pool_end(&cache->pool); i++) {
+        const mu_cache_entry *entry = cache->entries.items[i];
+        if (!mu_pool_in_use(&cache->pool, i)) {
+            continue;
+        }
+        uint32_t ref_count = 0;
+        for (size_t j = 0; j < cache->outfits->wearers.count; j++) {
+            const mu_wearer *wearer = &cache->outfits->wearers.items[j];
+            ref_count += (uint32_t)(wearer->shown == entry) + (wearer->wanted == entry);
+        }
+        MU_VALIDATE(error, entry->ref_count == ref_count && entry->building == !entry->mesh_set);
+        bytes += entry->building ? 0 : entry->merged->size;
+        unused_count += !entry->building && ref_count == 0;
+    }
+    for (const mu_cache_entry *entry = cache->oldest; entry; entry = entry->newer) {
+        MU_VALIDATE(error, entry->ref_count == 0 && unused_count > 0);
+        unused_count--;
+    }
+    MU_VALIDATE(error, unused_count == 0 && bytes == cache->stats.cached_bytes);
+    return true;
+}
+
+void mu_outfit_cache_destroy(mu_outfit_cache *cache) {
+    mu_outfit_cache_evict_unused(cache, NULL);
+    cache->deferred.freeing = cache->deferred.queued;
+    free_meshes(&cache->deferred.job);
 }

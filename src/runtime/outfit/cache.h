@@ -2,64 +2,69 @@
 #ifndef MU_RUNTIME_OUTFIT_CACHE_H
 #define MU_RUNTIME_OUTFIT_CACHE_H
 
+#include "base/pool.h"
 #include "runtime/outfit/outfits.h"
 #include "runtime/outfit/rebuild.h"
 
-typedef struct mu_look_cache mu_look_cache;
+typedef struct mu_outfit_cache mu_outfit_cache;
 
-typedef struct mu_cached_look {
+typedef struct mu_cache_entry {
     mu_background_job job; // first, so that the job leads here
-    mu_look_cache *cache;
-    mu_outfitter *outfitter;
+    mu_outfit_cache *cache;
+    mu_wardrobe_instance *wardrobe;
     uint64_t hash;
-    uint32_t users;
+    uint32_t index; // among the cache's entries
+    uint32_t ref_count;
     bool building;
     muster_status failure;
-    mu_mesh_set *look; // NULL until it is ready
-    struct mu_cached_look *next_in_bucket;
-    struct mu_cached_look *older, *newer; // among the ready ones that have no user
+    mu_mesh_set *mesh_set; // NULL until it is ready
+
+    struct mu_cache_entry *older, *newer; // among the ready ones that have no user
 
     // While it is building, the job has these.
     mu_atomic wanted; // 0 lets a job that has not begun skip its work
-    mu_merged_meshes *rebuilt;
+    mu_merged_meshes *merged;
 
     uint32_t key[];
-} mu_cached_look;
+} mu_cache_entry;
 
 // Frees large blocks in the background, since that can take as long as making them.
-typedef struct mu_sweeper {
+typedef struct mu_deferred_free {
     mu_background_job job;
     muster_allocator allocator;
-    mu_merged_meshes *sweeping; // the job's
-    mu_merged_meshes *piled;
+    mu_merged_meshes *freeing; // the job's
+    mu_merged_meshes *queued;
     bool busy;
-} mu_sweeper;
+} mu_deferred_free;
 
-struct mu_look_cache {
+struct mu_outfit_cache {
     mu_outfits *outfits;
     uint64_t limit;
     muster_outfit_stats stats;
-    mu_cached_look **buckets;
-    size_t bucket_count; // a power of two
-    mu_cached_look *oldest, *newest;
-    mu_sweeper sweeper;
+    mu_hash_map map; // from a key's hash to an index of the pool
+    mu_pool pool;
+    MU_LIST(mu_cache_entry *) entries;
+    mu_cache_entry *oldest, *newest;
+    mu_deferred_free deferred;
 };
 
-void mu_look_cache_init(mu_look_cache *cache, mu_outfits *outfits);
+bool mu_outfit_cache_validate(const mu_outfit_cache *cache, muster_error *error);
+void mu_outfit_cache_init(mu_outfit_cache *cache, mu_outfits *outfits);
 
 // Once every job has landed, and no character wears a look.
-void mu_look_cache_destroy(mu_look_cache *cache);
+void mu_outfit_cache_destroy(mu_outfit_cache *cache);
 
 // Adds a user to the look, and starts its rebuild if it is new. NULL if memory ran out.
-mu_cached_look *mu_look_cache_take(mu_look_cache *cache, mu_outfitter *outfitter, const uint32_t *key);
+mu_cache_entry *mu_outfit_cache_acquire(mu_outfit_cache *cache, mu_wardrobe_instance *wardrobe,
+                                        const uint32_t *key);
 
 // NULL is ignored.
-void mu_look_cache_give_back(mu_cached_look *look);
+void mu_outfit_cache_release(mu_cache_entry *entry);
 
 // Frees some of what is over the limit.
-void mu_look_cache_trim(mu_look_cache *cache);
+void mu_outfit_cache_trim(mu_outfit_cache *cache);
 
 // Frees the unworn looks of one wardrobe, or with NULL, of all.
-void mu_look_cache_clear_out(mu_look_cache *cache, const mu_outfitter *outfitter);
+void mu_outfit_cache_evict_unused(mu_outfit_cache *cache, const mu_wardrobe_instance *wardrobe);
 
 #endif

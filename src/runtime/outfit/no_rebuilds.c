@@ -7,52 +7,58 @@ bool muster_outfits_available(void) {
     return false;
 }
 
-bool mu_tailor_create(mu_outfits *outfits) {
+bool mu_scheduler_create(mu_outfits *outfits) {
     (void)outfits;
     return true;
 }
 
-void mu_tailor_destroy(mu_outfits *outfits) {
+void mu_scheduler_destroy(mu_outfits *outfits) {
     (void)outfits;
 }
 
-bool mu_tailor_expect_change(mu_outfits *outfits, mu_wearer *wearer) {
+bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer) {
     (void)outfits;
     (void)wearer;
     return true;
 }
 
-void mu_tailor_note_change(mu_outfits *outfits, mu_wearer *wearer) {
+void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer) {
     (void)outfits;
     (void)wearer;
 }
 
-void mu_tailor_forget(mu_outfits *outfits, mu_wearer *wearer) {
+void mu_scheduler_remove(mu_outfits *outfits, mu_wearer *wearer) {
     (void)outfits;
     (void)wearer;
 }
 
-void mu_tailor_begin_frame(mu_outfits *outfits) {
+void mu_scheduler_begin_frame(mu_outfits *outfits) {
     (void)outfits;
 }
 
-bool mu_tailor_order_looks(mu_outfits *outfits, uint64_t most_rebuilds) {
-    (void)most_rebuilds;
+bool mu_scheduler_start_rebuilds(mu_outfits *outfits, uint64_t max_rebuilds) {
+    (void)max_rebuilds;
     (void)outfits;
     return true;
 }
 
-void mu_tailor_clear_out(mu_outfits *outfits, const mu_outfitter *outfitter) {
+void mu_scheduler_evict_unused(mu_outfits *outfits, const mu_wardrobe_instance *wardrobe) {
     (void)outfits;
-    (void)outfitter;
+    (void)wardrobe;
 }
 
-void mu_tailor_set_limit(mu_outfits *outfits, uint64_t bytes) {
+void mu_scheduler_set_limit(mu_outfits *outfits, uint64_t bytes) {
     (void)outfits;
     (void)bytes;
 }
 
-void mu_tailor_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats) {
+bool mu_scheduler_validate(const mu_outfits *outfits, muster_error *error) {
+    (void)outfits;
+    (void)error;
+    return true;
+}
+
+void mu_scheduler_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats) {
     (void)outfits;
     (void)stats;
 }

@@ -4,42 +4,42 @@
 #include "base/sized.h"
 
 // More than a thread finishes in a frame. Starting a thousand would itself take a millisecond.
-#define MOST_REBUILDS_A_FRAME 64
+#define MAX_REBUILDS_PER_FRAME 64
 
 bool mu_outfits_fail_memory(mu_outfits *outfits) {
     outfits->arena.failed = false;
     return mu_fail_memory(mu_world_error(outfits->world));
 }
 
-static void destroy_outfitter(mu_outfits *outfits, mu_outfitter *outfitter) {
-    for (uint32_t i = 0; i < outfitter->catalogue.prop_count; i++) {
-        if (outfitter->props[i].asset) {
-            (void)muster_release(outfits->world, outfitter->props[i].kind);
-            muster_asset_destroy(outfitter->props[i].asset);
+static void destroy_wardrobe(mu_outfits *outfits, mu_wardrobe_instance *wardrobe) {
+    for (uint32_t i = 0; i < wardrobe->tables.prop_count; i++) {
+        if (wardrobe->props[i].asset) {
+            (void)muster_release(outfits->world, wardrobe->props[i].kind);
+            muster_asset_destroy(wardrobe->props[i].asset);
         }
     }
-    mu_kind_drop(outfits->world, outfitter->kind);
-    mu_arena arena = outfitter->arena;
+    mu_kind_unref(outfits->world, wardrobe->kind);
+    mu_arena arena = wardrobe->arena;
     mu_arena_clear(&arena);
 }
 
 // This waits for a frame's start, since the frame before may still list a prop's meshes. Returns
 // whether any released wardrobe is still in use.
-static bool let_go_of_released(mu_outfits *outfits) {
+static bool destroy_released(mu_outfits *outfits) {
     bool any_left = false;
-    for (mu_outfitter **link = &outfits->outfitters; *link;) {
-        mu_outfitter *outfitter = *link;
+    for (mu_wardrobe_instance **link = &outfits->wardrobes; *link;) {
+        mu_wardrobe_instance *wardrobe = *link;
         bool released =
-            muster_get_asset_state(outfits->world, outfitter->catalogue.asset) == MUSTER_ASSET_RELEASING;
-        if (released && outfitter->wearer_count == 0) {
-            mu_tailor_clear_out(outfits, outfitter);
+            muster_get_asset_state(outfits->world, wardrobe->tables.asset) == MUSTER_ASSET_RELEASING;
+        if (released && wardrobe->wearer_count == 0) {
+            mu_scheduler_evict_unused(outfits, wardrobe);
         }
-        if (released && outfitter->wearer_count == 0 && outfitter->look_count == 0) {
-            *link = outfitter->next;
-            destroy_outfitter(outfits, outfitter);
+        if (released && wardrobe->wearer_count == 0 && wardrobe->entry_count == 0) {
+            *link = wardrobe->next;
+            destroy_wardrobe(outfits, wardrobe);
         } else {
             any_left |= released;
-            link = &outfitter->next;
+            link = &wardrobe->next;
         }
     }
     return any_left;
@@ -47,14 +47,14 @@ static bool let_go_of_released(mu_outfits *outfits) {
 
 static void begin_frame(void *state) {
     mu_outfits *outfits = state;
-    mu_tailor_begin_frame(outfits);
-    if (!let_go_of_released(outfits) && !outfits->tailor) {
+    mu_scheduler_begin_frame(outfits);
+    if (!destroy_released(outfits) && !outfits->scheduler) {
         mu_world_module(outfits->world, MU_MODULE_OUTFIT)->begin_frame = NULL;
     }
 }
 
 static bool end_frame(void *state) {
-    return mu_tailor_order_looks(state, MOST_REBUILDS_A_FRAME);
+    return mu_scheduler_start_rebuilds(state, MAX_REBUILDS_PER_FRAME);
 }
 
 static void kind_released(void *state, muster_kind kind) {
@@ -74,7 +74,7 @@ mu_wearer *mu_outfits_find_wearer(const mu_outfits *outfits, muster_character ch
 static void kind_changed(void *state, muster_character character) {
     mu_wearer *wearer = mu_outfits_find_wearer(state, character);
     if (wearer) {
-        mu_wearer_undress(state, wearer);
+        mu_wearer_unbind(state, wearer);
     }
 }
 
@@ -82,23 +82,35 @@ static void kind_changed(void *state, muster_character character) {
 static void despawning(void *state, muster_character character) {
     mu_wearer *wearer = mu_outfits_find_wearer(state, character);
     if (wearer) {
-        mu_wearer_undress(state, wearer);
+        mu_wearer_unbind(state, wearer);
         wearer->character = (muster_character){0, 0};
-        wearer->belongings.count = 0;
-        wearer->values.count = 0;
+        wearer->equipment.count = 0;
+        wearer->overrides.count = 0;
     }
 }
 
 static void destroy(void *state) {
     mu_outfits *outfits = state;
-    mu_tailor_destroy(outfits);
-    while (outfits->outfitters) {
-        mu_outfitter *outfitter = outfits->outfitters;
-        outfits->outfitters = outfitter->next;
-        destroy_outfitter(outfits, outfitter);
+    mu_scheduler_destroy(outfits);
+    while (outfits->wardrobes) {
+        mu_wardrobe_instance *wardrobe = outfits->wardrobes;
+        outfits->wardrobes = wardrobe->next;
+        destroy_wardrobe(outfits, wardrobe);
     }
     mu_arena arena = outfits->arena;
     mu_arena_clear(&arena);
+}
+
+static bool validate(const void *state, muster_error *error) {
+    const mu_outfits *outfits = state;
+    for (const mu_wardrobe_instance *wardrobe = outfits->wardrobes; wardrobe; wardrobe = wardrobe->next) {
+        uint32_t wearer_count = 0;
+        for (size_t i = 0; i < outfits->wearers.count; i++) {
+            wearer_count += outfits->wearers.items[i].wardrobe == wardrobe;
+        }
+        MU_VALIDATE(error, wardrobe->wearer_count == wearer_count);
+    }
+    return mu_scheduler_validate(outfits, error);
 }
 
 mu_outfits *mu_outfits_of(muster_world *world) {
@@ -113,64 +125,65 @@ mu_outfits *mu_outfits_of(muster_world *world) {
         return NULL;
     }
     *outfits = (mu_outfits){.arena = arena, .world = world};
-    if (!mu_tailor_create(outfits)) {
+    if (!mu_scheduler_create(outfits)) {
         destroy(outfits);
         return NULL;
     }
     *module = (mu_module){.state = outfits,
-                          .end_frame = outfits->tailor ? end_frame : NULL,
+                          .end_frame = outfits->scheduler ? end_frame : NULL,
                           .despawning = despawning,
                           .kind_changed = kind_changed,
                           .kind_released = kind_released,
-                          .destroy = destroy};
+                          .destroy = destroy,
+                          .validate = validate};
     return outfits;
 }
 
-static void describe_default_look(mu_outfitter *outfitter) {
+static void describe_default_look(mu_wardrobe_instance *wardrobe) {
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS];
-    for (uint32_t i = 0; i < outfitter->catalogue.parameter_count; i++) {
-        values[i] = outfitter->catalogue.parameters[i].initial;
+    for (uint32_t i = 0; i < wardrobe->tables.parameter_count; i++) {
+        values[i] = wardrobe->tables.parameters[i].initial;
     }
-    mu_wardrobe_asset_describe_look(&outfitter->catalogue, values, outfitter->default_key,
-                                    outfitter->default_tints);
+    mu_wardrobe_asset_describe_look(&wardrobe->tables, values, wardrobe->default_key,
+                                    wardrobe->default_tints);
 }
 
-mu_outfitter *mu_outfitter_of(mu_outfits *outfits, muster_kind kind) {
-    for (mu_outfitter *outfitter = outfits->outfitters; outfitter; outfitter = outfitter->next) {
-        if (outfitter->kind.index == kind.index && outfitter->kind.generation == kind.generation) {
-            return outfitter;
+mu_wardrobe_instance *mu_wardrobe_instance_of(mu_outfits *outfits, muster_kind kind) {
+    for (mu_wardrobe_instance *wardrobe = outfits->wardrobes; wardrobe; wardrobe = wardrobe->next) {
+        if (wardrobe->kind.index == kind.index && wardrobe->kind.generation == kind.generation) {
+            return wardrobe;
         }
     }
     muster_world *world = outfits->world;
-    if (!mu_kind_hold(world, kind)) {
+    if (!mu_kind_ref(world, kind)) {
         return NULL;
     }
     mu_arena arena = mu_arena_make(mu_world_allocator(world));
-    mu_wardrobe_asset catalogue;
+    mu_wardrobe_asset tables;
     bool loaded =
-        mu_wardrobe_asset_load(&catalogue, &arena, muster_get_asset(world, kind), mu_world_error(world));
-    mu_prop *props = loaded ? MU_NEW(&arena, mu_prop, catalogue.prop_count) : NULL;
-    mu_outfitter *outfitter = loaded ? MU_NEW(&arena, mu_outfitter, 1) : NULL;
+        mu_wardrobe_asset_load(&tables, &arena, muster_get_asset(world, kind), mu_world_error(world));
+    mu_prop *props = loaded ? MU_NEW(&arena, mu_prop, tables.prop_count) : NULL;
+    mu_wardrobe_instance *wardrobe = loaded ? MU_NEW(&arena, mu_wardrobe_instance, 1) : NULL;
     if (!loaded || !mu_arena_ok(&arena, mu_world_error(world))) {
         mu_arena_clear(&arena);
-        mu_kind_drop(world, kind);
+        mu_kind_unref(world, kind);
         return NULL;
     }
-    *outfitter = (mu_outfitter){arena, kind, catalogue, props, .next = outfits->outfitters};
-    describe_default_look(outfitter);
-    outfits->outfitters = outfitter;
+    *wardrobe = (mu_wardrobe_instance){arena, kind, tables, props, .next = outfits->wardrobes};
+    describe_default_look(wardrobe);
+    outfits->wardrobes = wardrobe;
     mu_world_module(world, MU_MODULE_OUTFIT)->begin_frame = begin_frame;
-    return outfitter;
+    return wardrobe;
 }
 
-muster_kind mu_outfitter_prop(mu_outfits *outfits, mu_outfitter *outfitter, uint32_t prop) {
-    mu_prop *loaded = &outfitter->props[prop];
+muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance *wardrobe, uint32_t prop) {
+    mu_prop *loaded = &wardrobe->props[prop];
     if (loaded->asset) {
         return loaded->kind;
     }
     muster_world *world = outfits->world;
-    mu_stored_prop stored = outfitter->catalogue.props[prop];
-    muster_asset *asset = muster_asset_load(outfitter->catalogue.prop_files + stored.first, stored.count,
+    mu_stored_prop stored = wardrobe->tables.props[prop];
+    muster_asset *asset = muster_asset_load(wardrobe->tables.prop_files + stored.first, stored.count,
                                             mu_world_allocator(world), mu_world_error(world));
     muster_kind kind = asset ? muster_prepare(world, asset, NULL, NULL) : (muster_kind){0, 0};
     if (kind.generation == 0) {
@@ -183,7 +196,7 @@ muster_kind mu_outfitter_prop(mu_outfits *outfits, mu_outfitter *outfitter, uint
 
 bool muster_finish_outfits(muster_world *world) {
     mu_outfits *outfits = mu_world_module(world, MU_MODULE_OUTFIT)->state;
-    bool started = !outfits || mu_tailor_order_looks(outfits, UINT64_MAX);
+    bool started = !outfits || mu_scheduler_start_rebuilds(outfits, UINT64_MAX);
     mu_world_wait_for_jobs(world);
     return started;
 }
@@ -191,7 +204,7 @@ bool muster_finish_outfits(muster_world *world) {
 bool muster_set_outfit_cache_limit(muster_world *world, uint64_t bytes) {
     mu_outfits *outfits = mu_outfits_of(world);
     if (outfits) {
-        mu_tailor_set_limit(outfits, bytes);
+        mu_scheduler_set_limit(outfits, bytes);
     }
     return outfits != NULL;
 }
@@ -200,7 +213,7 @@ void muster_get_outfit_stats(muster_world *world, muster_outfit_stats *stats, si
     const mu_outfits *outfits = mu_world_module(world, MU_MODULE_OUTFIT)->state;
     muster_outfit_stats found = {0};
     if (outfits) {
-        mu_tailor_get_stats(outfits, &found);
+        mu_scheduler_get_stats(outfits, &found);
     }
     mu_sized_write(stats, size, &found, sizeof found);
 }

@@ -12,47 +12,47 @@ typedef struct mu_prop {
 } mu_prop;
 
 // A kind's wardrobe. It holds the kind, until that is released and nothing here uses it.
-typedef struct mu_outfitter {
+typedef struct mu_wardrobe_instance {
     mu_arena arena;
     muster_kind kind;
-    mu_wardrobe_asset catalogue;
+    mu_wardrobe_asset tables;
     mu_prop *props;
     uint32_t wearer_count;
-    uint32_t look_count; // in the cache, or on their way out of it
+    uint32_t entry_count; // in the cache, or on their way out of it
     uint32_t default_key[MU_MAX_KEY_WORDS];
     float default_tints[4 * MU_MAX_WARDROBE_COLOURS];
-    struct mu_outfitter *next;
-} mu_outfitter;
+    struct mu_wardrobe_instance *next;
+} mu_wardrobe_instance;
 
 // The indices are in the wearer's wardrobe, and MUSTER_NONE where that lacks the name.
-typedef struct mu_belonging {
-    mu_name_hash place_name, item_name;
-    uint32_t place, item;
-} mu_belonging;
+typedef struct mu_equipped_item {
+    mu_name_hash slot_hash, item_hash;
+    uint32_t slot, item;
+} mu_equipped_item;
 
-typedef struct mu_own_value {
+typedef struct mu_parameter_override {
     mu_name_hash name;
     mu_name_hash choice; // of an option
     mu_look_type type;
     uint32_t parameter;
     mu_look_value value;
-} mu_own_value;
+} mu_parameter_override;
 
-typedef struct mu_shown_visual {
-    uint32_t place;
+typedef struct mu_attached_visual {
+    uint32_t slot;
     muster_item item;
-} mu_shown_visual;
+} mu_attached_visual;
 
 typedef struct mu_wearer {
-    muster_character character;       // a zero handle if it has never been dressed
-    mu_outfitter *outfitter;          // NULL after a change of kind, until it is refreshed
-    MU_LIST(mu_belonging) belongings; // in order of place
-    MU_LIST(mu_own_value) values;
-    MU_LIST(mu_shown_visual) visuals;
+    muster_character character;          // a zero handle if it has never been dressed
+    mu_wardrobe_instance *wardrobe;      // NULL after a change of kind, until it is refreshed
+    MU_LIST(mu_equipped_item) equipment; // in order of place
+    MU_LIST(mu_parameter_override) overrides;
+    MU_LIST(mu_attached_visual) visuals;
 
     // For the merged mesh. A NULL look is the kind's own meshes, which are its default look.
-    struct mu_cached_look *shown;
-    struct mu_cached_look *wanted; // while `waiting`
+    struct mu_cache_entry *shown;
+    struct mu_cache_entry *wanted; // while `waiting`
     float *tints;                  // the shown ones, and then the wanted ones
     bool changed;                  // since the last frame ended
     bool waiting;
@@ -63,9 +63,9 @@ typedef struct mu_wearer {
 typedef struct mu_outfits {
     mu_arena arena;
     muster_world *world;
-    mu_outfitter *outfitters;
-    MU_LIST(mu_wearer) wearers; // by a character's index
-    struct mu_tailor *tailor;   // NULL in a build without outfits
+    mu_wardrobe_instance *wardrobes;
+    MU_LIST(mu_wearer) wearers;             // by a character's index
+    struct mu_rebuild_scheduler *scheduler; // NULL in a build without outfits
 } mu_outfits;
 
 // Installs the module if need be. NULL, with the world's error set, if memory ran out.
@@ -74,15 +74,15 @@ mu_outfits *mu_outfits_of(muster_world *world);
 // Sets the world's error, makes the arena usable again, and is false.
 bool mu_outfits_fail_memory(mu_outfits *outfits);
 
-mu_outfitter *mu_outfitter_of(mu_outfits *outfits, muster_kind kind);
+mu_wardrobe_instance *mu_wardrobe_instance_of(mu_outfits *outfits, muster_kind kind);
 
 // Loads and prepares the prop if need be. A zero handle on failure.
-muster_kind mu_outfitter_prop(mu_outfits *outfits, mu_outfitter *outfitter, uint32_t prop);
+muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance *wardrobe, uint32_t prop);
 
 // NULL if the character has never been dressed.
 mu_wearer *mu_outfits_find_wearer(const mu_outfits *outfits, muster_character character);
 
 // Takes off the visuals and the look, and lets go of the wardrobe. The belongings stay.
-void mu_wearer_undress(mu_outfits *outfits, mu_wearer *wearer);
+void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer);
 
 #endif

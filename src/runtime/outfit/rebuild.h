@@ -14,7 +14,7 @@ typedef struct mu_merged_meshes {
 } mu_merged_meshes;
 
 // May run on any thread. NULL if memory ran out.
-mu_merged_meshes *mu_rebuild(const mu_wardrobe_asset *catalogue, const uint32_t *key,
+mu_merged_meshes *mu_rebuild(const mu_wardrobe_asset *wardrobe, const uint32_t *key,
                              const muster_allocator *allocator);
 
 #endif

@@ -4,63 +4,64 @@
 
 #include <string.h>
 
-typedef struct mu_tailor {
-    mu_look_cache cache;
+typedef struct mu_rebuild_scheduler {
+    mu_outfit_cache cache;
     MU_LIST(uint32_t) busy; // the wearers that have changed, or are waiting
-    size_t turn;            // among the busy: who comes next, so that nobody waits for ever
-} mu_tailor;
+    size_t next_busy;       // among the busy: who comes next, so that nobody waits for ever
+} mu_rebuild_scheduler;
 
 bool muster_outfits_available(void) {
     return true;
 }
 
-bool mu_tailor_create(mu_outfits *outfits) {
-    outfits->tailor = MU_NEW(&outfits->arena, mu_tailor, 1);
-    if (!outfits->tailor) {
+bool mu_scheduler_create(mu_outfits *outfits) {
+    outfits->scheduler = MU_NEW(&outfits->arena, mu_rebuild_scheduler, 1);
+    if (!outfits->scheduler) {
         return mu_outfits_fail_memory(outfits);
     }
-    mu_look_cache_init(&outfits->tailor->cache, outfits);
+    mu_outfit_cache_init(&outfits->scheduler->cache, outfits);
     return true;
 }
 
-void mu_tailor_destroy(mu_outfits *outfits) {
+void mu_scheduler_destroy(mu_outfits *outfits) {
     for (size_t i = 0; i < outfits->wearers.count; i++) {
-        mu_tailor_forget(outfits, &outfits->wearers.items[i]);
+        mu_scheduler_remove(outfits, &outfits->wearers.items[i]);
     }
-    if (outfits->tailor) {
-        mu_look_cache_destroy(&outfits->tailor->cache);
+    if (outfits->scheduler) {
+        mu_outfit_cache_destroy(&outfits->scheduler->cache);
     }
 }
 
 static size_t tint_floats(const mu_wearer *wearer) {
-    return 4 * (size_t)wearer->outfitter->catalogue.colour_count;
+    return 4 * (size_t)wearer->wardrobe->tables.colour_count;
 }
 
-bool mu_tailor_expect_change(mu_outfits *outfits, mu_wearer *wearer) {
+bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer) {
     if (!wearer->tints) {
         wearer->tints = MU_NEW(&outfits->arena, float, 2 * tint_floats(wearer));
     }
-    return (wearer->tints && MU_LIST_RESERVE(&outfits->arena, &outfits->tailor->busy, 1)) ||
+    return (wearer->tints && MU_LIST_RESERVE(&outfits->arena, &outfits->scheduler->busy, 1)) ||
            mu_outfits_fail_memory(outfits);
 }
 
-void mu_tailor_note_change(mu_outfits *outfits, mu_wearer *wearer) {
+void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer) {
     wearer->changed = true;
     if (!wearer->listed) {
+        MU_ASSERT(outfits->scheduler->busy.count < outfits->scheduler->busy.capacity);
         wearer->listed = true;
-        outfits->tailor->busy.items[outfits->tailor->busy.count++] = wearer->character.index;
+        outfits->scheduler->busy.items[outfits->scheduler->busy.count++] = wearer->character.index;
     }
 }
 
 static void stop_waiting(mu_wearer *wearer) {
-    mu_look_cache_give_back(wearer->wanted);
+    mu_outfit_cache_release(wearer->wanted);
     wearer->wanted = NULL;
     wearer->waiting = false;
 }
 
-void mu_tailor_forget(mu_outfits *outfits, mu_wearer *wearer) {
+void mu_scheduler_remove(mu_outfits *outfits, mu_wearer *wearer) {
     stop_waiting(wearer);
-    mu_look_cache_give_back(wearer->shown);
+    mu_outfit_cache_release(wearer->shown);
     mu_arena_release(&outfits->arena, wearer->tints);
     wearer->shown = NULL;
     wearer->tints = NULL;
@@ -69,30 +70,29 @@ void mu_tailor_forget(mu_outfits *outfits, mu_wearer *wearer) {
 }
 
 // The defaults, then the wearer's own values, then its items by place.
-static void work_out_values(const mu_wearer *wearer, mu_look_value *values) {
-    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
-    for (uint32_t i = 0; i < catalogue->parameter_count; i++) {
-        values[i] = catalogue->parameters[i].initial;
+static void resolve_values(const mu_wearer *wearer, mu_look_value *values) {
+    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
+    for (uint32_t i = 0; i < tables->parameter_count; i++) {
+        values[i] = tables->parameters[i].initial;
     }
-    for (size_t i = 0; i < wearer->values.count; i++) {
-        const mu_own_value *own = &wearer->values.items[i];
-        if (own->parameter == MUSTER_NONE) {
+    for (size_t i = 0; i < wearer->overrides.count; i++) {
+        const mu_parameter_override *override = &wearer->overrides.items[i];
+        if (override->parameter == MUSTER_NONE) {
             continue;
         }
-        const mu_stored_parameter *parameter = &catalogue->parameters[own->parameter];
-        values[own->parameter] = own->value;
-        if (own->type == MU_LOOK_FLOAT) {
-            values[own->parameter].numbers[0] =
-                mu_clamp(own->value.numbers[0], parameter->low, parameter->high);
+        const mu_stored_parameter *parameter = &tables->parameters[override->parameter];
+        values[override->parameter] = override->value;
+        if (override->type == MU_LOOK_FLOAT) {
+            values[override->parameter].numbers[0] =
+                mu_clamp(override->value.numbers[0], parameter->low, parameter->high);
         }
     }
-    for (size_t i = 0; i < wearer->belongings.count; i++) {
-        const mu_belonging *belonging = &wearer->belongings.items[i];
-        uint32_t count = belonging->item == MUSTER_NONE ? 0 : catalogue->items[belonging->item].writes.count;
+    for (size_t i = 0; i < wearer->equipment.count; i++) {
+        const mu_equipped_item *equipped = &wearer->equipment.items[i];
+        uint32_t count = equipped->item == MUSTER_NONE ? 0 : tables->items[equipped->item].writes.count;
         for (uint32_t j = 0; j < count; j++) {
-            const mu_stored_write *write =
-                &catalogue->writes[catalogue->items[belonging->item].writes.first + j];
-            if (catalogue->filters[write->filter + belonging->place]) {
+            const mu_stored_write *write = &tables->writes[tables->items[equipped->item].writes.first + j];
+            if (tables->filters[write->filter + equipped->slot]) {
                 values[write->parameter] = write->value;
             }
         }
@@ -105,95 +105,99 @@ static bool report_failure(mu_outfits *outfits, mu_wearer *wearer, muster_status
     return mu_world_push_event(outfits->world, MUSTER_EVENT_LOOK_FAILED, wearer->character, (int32_t)status);
 }
 
-static bool order_look(mu_outfits *outfits, mu_wearer *wearer) {
-    mu_outfitter *outfitter = wearer->outfitter;
+static bool request_mesh(mu_outfits *outfits, mu_wearer *wearer) {
+    mu_wardrobe_instance *wardrobe = wearer->wardrobe;
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS];
     uint32_t key[MU_MAX_KEY_WORDS];
     float *tints = wearer->tints + tint_floats(wearer);
     size_t tints_size = tint_floats(wearer) * sizeof *tints;
-    work_out_values(wearer, values);
-    mu_wardrobe_asset_describe_look(&outfitter->catalogue, values, key, tints);
-    bool is_default =
-        memcmp(key, outfitter->default_key, outfitter->catalogue.key_words * sizeof *key) == 0 &&
-        memcmp(tints, outfitter->default_tints, tints_size) == 0;
-    mu_cached_look *look = is_default ? NULL : mu_look_cache_take(&outfits->tailor->cache, outfitter, key);
+    resolve_values(wearer, values);
+    mu_wardrobe_asset_describe_look(&wardrobe->tables, values, key, tints);
+    bool is_default = memcmp(key, wardrobe->default_key, wardrobe->tables.key_words * sizeof *key) == 0 &&
+                      memcmp(tints, wardrobe->default_tints, tints_size) == 0;
+    mu_cache_entry *entry =
+        is_default ? NULL : mu_outfit_cache_acquire(&outfits->scheduler->cache, wardrobe, key);
     wearer->changed = false;
-    if (!is_default && !look) {
+    if (!is_default && !entry) {
         return report_failure(outfits, wearer, MUSTER_ERROR_MEMORY);
     }
     stop_waiting(wearer);
-    wearer->wanted = look;
+    wearer->wanted = entry;
     wearer->waiting = true;
     wearer->failure = MUSTER_OK;
-    if (look == wearer->shown && (is_default || memcmp(tints, wearer->tints, tints_size) == 0)) {
+    if (entry == wearer->shown && (is_default || memcmp(tints, wearer->tints, tints_size) == 0)) {
         stop_waiting(wearer);
     }
     return true;
 }
 
-bool mu_tailor_order_looks(mu_outfits *outfits, uint64_t most_rebuilds) {
-    mu_tailor *tailor = outfits->tailor;
-    uint64_t rebuilds_before = tailor->cache.stats.rebuilds;
+bool mu_scheduler_start_rebuilds(mu_outfits *outfits, uint64_t max_rebuilds) {
+    mu_rebuild_scheduler *scheduler = outfits->scheduler;
+    uint64_t rebuilds_before = scheduler->cache.stats.rebuilds;
     bool done = true;
     for (size_t i = 0;
-         i < tailor->busy.count && tailor->cache.stats.rebuilds - rebuilds_before < most_rebuilds; i++) {
-        tailor->turn = tailor->turn < tailor->busy.count ? tailor->turn : 0;
-        mu_wearer *wearer = &outfits->wearers.items[tailor->busy.items[tailor->turn++]];
-        done &= !wearer->changed || order_look(outfits, wearer);
+         i < scheduler->busy.count && scheduler->cache.stats.rebuilds - rebuilds_before < max_rebuilds; i++) {
+        scheduler->next_busy = scheduler->next_busy < scheduler->busy.count ? scheduler->next_busy : 0;
+        mu_wearer *wearer = &outfits->wearers.items[scheduler->busy.items[scheduler->next_busy++]];
+        done &= !wearer->changed || request_mesh(outfits, wearer);
     }
-    mu_look_cache_trim(&tailor->cache);
+    mu_outfit_cache_trim(&scheduler->cache);
     return done;
 }
 
 // An event that there is no memory for is lost; the wearer's state still tells.
 static void show_wanted(mu_outfits *outfits, mu_wearer *wearer) {
     muster_world *world = outfits->world;
-    mu_cached_look *look = wearer->wanted;
-    if (look && !look->look) {
-        (void)report_failure(outfits, wearer, look->failure);
+    mu_cache_entry *entry = wearer->wanted;
+    if (entry && !entry->mesh_set) {
+        (void)report_failure(outfits, wearer, entry->failure);
         return;
     }
-    bool shown = look == wearer->shown
+    bool shown = entry == wearer->shown
                      ? mu_character_repose(world, wearer->character)
-                     : mu_character_set_body(world, wearer->character, look ? look->look : NULL);
+                     : mu_character_set_base_meshes(world, wearer->character, entry ? entry->mesh_set : NULL);
     if (!shown) {
         (void)report_failure(outfits, wearer, mu_world_error(world)->status);
         return;
     }
     memcpy(wearer->tints, wearer->tints + tint_floats(wearer), tint_floats(wearer) * sizeof(float));
     wearer->wanted = wearer->shown;
-    wearer->shown = look;
+    wearer->shown = entry;
     stop_waiting(wearer);
     (void)mu_world_push_event(world, MUSTER_EVENT_LOOK_CHANGED, wearer->character, 0);
 }
 
-void mu_tailor_begin_frame(mu_outfits *outfits) {
-    mu_tailor *tailor = outfits->tailor;
+void mu_scheduler_begin_frame(mu_outfits *outfits) {
+    mu_rebuild_scheduler *scheduler = outfits->scheduler;
     size_t kept = 0;
-    size_t turn = 0;
-    for (size_t i = 0; i < tailor->busy.count; i++) {
-        turn = i == tailor->turn ? kept : turn;
-        mu_wearer *wearer = &outfits->wearers.items[tailor->busy.items[i]];
+    size_t next_busy = 0;
+    for (size_t i = 0; i < scheduler->busy.count; i++) {
+        next_busy = i == scheduler->next_busy ? kept : next_busy;
+        mu_wearer *wearer = &outfits->wearers.items[scheduler->busy.items[i]];
         if (wearer->waiting && !(wearer->wanted && wearer->wanted->building)) {
             show_wanted(outfits, wearer);
         }
         wearer->listed = wearer->changed || wearer->waiting;
         if (wearer->listed) {
-            tailor->busy.items[kept++] = tailor->busy.items[i];
+            scheduler->busy.items[kept++] = scheduler->busy.items[i];
         }
     }
-    tailor->busy.count = kept;
-    tailor->turn = turn;
+    scheduler->busy.count = kept;
+    scheduler->next_busy = next_busy;
 }
 
-void mu_tailor_clear_out(mu_outfits *outfits, const mu_outfitter *outfitter) {
-    mu_look_cache_clear_out(&outfits->tailor->cache, outfitter);
+void mu_scheduler_evict_unused(mu_outfits *outfits, const mu_wardrobe_instance *wardrobe) {
+    mu_outfit_cache_evict_unused(&outfits->scheduler->cache, wardrobe);
 }
 
-void mu_tailor_set_limit(mu_outfits *outfits, uint64_t bytes) {
-    outfits->tailor->cache.limit = bytes;
+void mu_scheduler_set_limit(mu_outfits *outfits, uint64_t bytes) {
+    outfits->scheduler->cache.limit = bytes;
 }
 
-void mu_tailor_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats) {
-    *stats = outfits->tailor->cache.stats;
+bool mu_scheduler_validate(const mu_outfits *outfits, muster_error *error) {
+    return mu_outfit_cache_validate(&outfits->scheduler->cache, error);
+}
+
+void mu_scheduler_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats) {
+    *stats = outfits->scheduler->cache.stats;
 }

@@ -6,27 +6,28 @@
 #include "runtime/outfit/outfits.h"
 
 // The three that return a bool are false if memory ran out.
-bool mu_tailor_create(mu_outfits *outfits);
-void mu_tailor_destroy(mu_outfits *outfits);
+bool mu_scheduler_create(mu_outfits *outfits);
+void mu_scheduler_destroy(mu_outfits *outfits);
 
 // Makes sure that noting a change cannot fail.
-bool mu_tailor_expect_change(mu_outfits *outfits, mu_wearer *wearer);
-void mu_tailor_note_change(mu_outfits *outfits, mu_wearer *wearer);
+bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer);
+void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer);
 
 // For a wearer that is gone, or has a new kind.
-void mu_tailor_forget(mu_outfits *outfits, mu_wearer *wearer);
+void mu_scheduler_remove(mu_outfits *outfits, mu_wearer *wearer);
 
 // Shows the looks that are ready.
-void mu_tailor_begin_frame(mu_outfits *outfits);
+void mu_scheduler_begin_frame(mu_outfits *outfits);
 
 // Works out the changed wearers' looks, and starts the rebuilds that they need. Past the limit,
 // the rest stay changed.
-bool mu_tailor_order_looks(mu_outfits *outfits, uint64_t most_rebuilds);
+bool mu_scheduler_start_rebuilds(mu_outfits *outfits, uint64_t max_rebuilds);
 
 // Frees the wardrobe's unworn looks.
-void mu_tailor_clear_out(mu_outfits *outfits, const mu_outfitter *outfitter);
+void mu_scheduler_evict_unused(mu_outfits *outfits, const mu_wardrobe_instance *wardrobe);
 
-void mu_tailor_set_limit(mu_outfits *outfits, uint64_t bytes);
-void mu_tailor_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats);
+void mu_scheduler_set_limit(mu_outfits *outfits, uint64_t bytes);
+bool mu_scheduler_validate(const mu_outfits *outfits, muster_error *error);
+void mu_scheduler_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef MU_RUNTIME_OUTFIT_WARDROBE_ASSET_H
 #define MU_RUNTIME_OUTFIT_WARDROBE_ASSET_H
 
+#include "base/hash.h"
 #include "runtime/asset/load.h"
 #include "runtime/asset/wardrobe_format.h"
 
@@ -12,15 +13,10 @@
 // Names are compared by their hashes, which mean the same in every wardrobe.
 typedef uint64_t mu_name_hash;
 
-typedef struct mu_named {
-    mu_name_hash hash;
-    uint32_t index;
-} mu_named;
-
-// In order of hash.
 typedef struct mu_name_index {
-    mu_named *items;
+    mu_name_hash *hashes; // per name
     uint32_t count;
+    mu_hash_map map;
 } mu_name_index;
 
 typedef struct mu_wardrobe_asset {
@@ -54,21 +50,21 @@ typedef struct mu_wardrobe_asset {
     mu_name_index item_names;
 } mu_wardrobe_asset;
 
-bool mu_wardrobe_asset_load(mu_wardrobe_asset *catalogue, mu_arena *arena, const muster_asset *asset,
+bool mu_wardrobe_asset_load(mu_wardrobe_asset *wardrobe, mu_arena *arena, const muster_asset *asset,
                             muster_error *error);
 
 mu_name_hash mu_hash_name(const char *name);
-mu_name_hash mu_hash_place(const char *container, const char *slot);
+mu_name_hash mu_hash_slot_name(const char *container, const char *slot);
 
 // MUSTER_NONE if there is none.
 uint32_t mu_name_index_find(const mu_name_index *index, mu_name_hash hash);
 
 // An option's value for "none" or a part's name; MUSTER_NONE if it is not among its choices.
-uint32_t mu_wardrobe_asset_find_choice(const mu_wardrobe_asset *catalogue, uint32_t parameter,
+uint32_t mu_wardrobe_asset_find_choice(const mu_wardrobe_asset *wardrobe, uint32_t parameter,
                                        mu_name_hash choice);
 
 // From a value for each parameter, writes a key, and four floats for each colour.
-void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *catalogue, const mu_look_value *values,
+void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *wardrobe, const mu_look_value *values,
                                      uint32_t *key, float *tints);
 
 #endif

@@ -10,11 +10,11 @@
 static const char *const type_names[MU_LOOK_TYPE_COUNT] = {"an option", "a bool", "a float", "a colour"};
 
 // Among the visuals from `first` up to `end`, despawns those of one place, or all with MUSTER_NONE.
-static void remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t place, size_t first, size_t end) {
+static void remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, size_t first, size_t end) {
     size_t kept = first;
     for (size_t i = first; i < wearer->visuals.count; i++) {
-        mu_shown_visual visual = wearer->visuals.items[i];
-        if (i < end && (place == MUSTER_NONE || visual.place == place)) {
+        mu_attached_visual visual = wearer->visuals.items[i];
+        if (i < end && (slot == MUSTER_NONE || visual.slot == slot)) {
             (void)muster_despawn_item(outfits->world, visual.item);
         } else {
             wearer->visuals.items[kept++] = visual;
@@ -23,93 +23,95 @@ static void remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t plac
     wearer->visuals.count = kept;
 }
 
-static bool add_visual(mu_outfits *outfits, mu_wearer *wearer, uint32_t place,
+static bool add_visual(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot,
                        const mu_stored_visual *visual) {
     if (!MU_LIST_RESERVE(&outfits->arena, &wearer->visuals, 1)) {
         return mu_outfits_fail_memory(outfits);
     }
-    muster_kind kind = mu_outfitter_prop(outfits, wearer->outfitter, visual->prop);
+    muster_kind kind = mu_wardrobe_instance_prop(outfits, wearer->wardrobe, visual->prop);
     muster_item item = kind.generation ? muster_spawn_item(outfits->world, kind) : (muster_item){0, 0};
     if (item.generation == 0) {
         return false;
     }
-    wearer->visuals.items[wearer->visuals.count++] = (mu_shown_visual){place, item};
+    wearer->visuals.items[wearer->visuals.count++] = (mu_attached_visual){slot, item};
     return muster_attach(outfits->world, item, wearer->character, visual->socket, &visual->offset);
 }
 
 // Replaces a place's visuals by those of an item, or of none. On failure the old ones stay.
-static bool show_item(mu_outfits *outfits, mu_wearer *wearer, uint32_t place, uint32_t item) {
-    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
-    mu_stored_range visuals = item == MUSTER_NONE ? (mu_stored_range){0, 0} : catalogue->items[item].visuals;
+static bool show_item(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
+    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
+    mu_stored_range visuals = item == MUSTER_NONE ? (mu_stored_range){0, 0} : tables->items[item].visuals;
     size_t old_count = wearer->visuals.count;
     for (uint32_t i = 0; i < visuals.count; i++) {
-        const mu_stored_visual *visual = &catalogue->visuals[visuals.first + i];
-        if (catalogue->filters[visual->filter + place] && !add_visual(outfits, wearer, place, visual)) {
-            remove_visuals(outfits, wearer, place, old_count, wearer->visuals.count);
+        const mu_stored_visual *visual = &tables->visuals[visuals.first + i];
+        if (tables->filters[visual->filter + slot] && !add_visual(outfits, wearer, slot, visual)) {
+            remove_visuals(outfits, wearer, slot, old_count, wearer->visuals.count);
             return false;
         }
     }
-    remove_visuals(outfits, wearer, place, 0, old_count);
+    remove_visuals(outfits, wearer, slot, 0, old_count);
     return true;
 }
 
-void mu_wearer_undress(mu_outfits *outfits, mu_wearer *wearer) {
-    if (wearer->outfitter) {
+void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer) {
+    if (wearer->wardrobe) {
         remove_visuals(outfits, wearer, MUSTER_NONE, 0, wearer->visuals.count);
-        mu_tailor_forget(outfits, wearer);
-        wearer->outfitter->wearer_count--;
-        wearer->outfitter = NULL;
+        mu_scheduler_remove(outfits, wearer);
+        MU_ASSERT(wearer->wardrobe->wearer_count > 0);
+        wearer->wardrobe->wearer_count--;
+        wearer->wardrobe = NULL;
     }
 }
 
 // Moves a belonging back to its place among those before it.
-static void settle(mu_wearer *wearer, size_t index) {
-    mu_belonging *belongings = wearer->belongings.items;
-    mu_belonging moved = belongings[index];
-    for (; index > 0 && belongings[index - 1].place > moved.place; index--) {
-        belongings[index] = belongings[index - 1];
+static void sort_last(mu_wearer *wearer, size_t index) {
+    mu_equipped_item *equipment = wearer->equipment.items;
+    mu_equipped_item moved = equipment[index];
+    for (; index > 0 && equipment[index - 1].slot > moved.slot; index--) {
+        equipment[index] = equipment[index - 1];
     }
-    belongings[index] = moved;
+    equipment[index] = moved;
 }
 
-static void look_up_value(const mu_wardrobe_asset *catalogue, mu_own_value *own) {
-    own->parameter = mu_name_index_find(&catalogue->parameter_names, own->name);
-    if (own->parameter != MUSTER_NONE && catalogue->parameters[own->parameter].type != own->type) {
-        own->parameter = MUSTER_NONE;
+static void look_up_value(const mu_wardrobe_asset *tables, mu_parameter_override *override) {
+    override->parameter = mu_name_index_find(&tables->parameter_names, override->name);
+    if (override->parameter != MUSTER_NONE &&
+        tables->parameters[override->parameter].type != override->type) {
+        override->parameter = MUSTER_NONE;
     }
-    if (own->parameter != MUSTER_NONE && own->type == MU_LOOK_OPTION) {
-        uint32_t choice = mu_wardrobe_asset_find_choice(catalogue, own->parameter, own->choice);
-        own->parameter = choice == MUSTER_NONE ? MUSTER_NONE : own->parameter;
-        own->value.numbers[0] = (float)choice;
+    if (override->parameter != MUSTER_NONE && override->type == MU_LOOK_OPTION) {
+        uint32_t choice = mu_wardrobe_asset_find_choice(tables, override->parameter, override->choice);
+        override->parameter = choice == MUSTER_NONE ? MUSTER_NONE : override->parameter;
+        override->value.numbers[0] = (float)choice;
     }
 }
 
 // Finds the wearer's names in its kind's wardrobe, and shows its visuals.
-static bool dress(mu_outfits *outfits, mu_wearer *wearer) {
-    wearer->outfitter = mu_outfitter_of(outfits, muster_get_kind(outfits->world, wearer->character));
-    if (!wearer->outfitter) {
+static bool bind_wardrobe(mu_outfits *outfits, mu_wearer *wearer) {
+    wearer->wardrobe = mu_wardrobe_instance_of(outfits, muster_get_kind(outfits->world, wearer->character));
+    if (!wearer->wardrobe) {
         return false;
     }
-    wearer->outfitter->wearer_count++;
-    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
-    for (size_t i = 0; i < wearer->values.count; i++) {
-        look_up_value(catalogue, &wearer->values.items[i]);
+    wearer->wardrobe->wearer_count++;
+    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
+    for (size_t i = 0; i < wearer->overrides.count; i++) {
+        look_up_value(tables, &wearer->overrides.items[i]);
     }
-    bool done = mu_tailor_expect_change(outfits, wearer);
-    for (size_t i = 0; i < wearer->belongings.count; i++) {
-        mu_belonging *belonging = &wearer->belongings.items[i];
-        belonging->place = mu_name_index_find(&catalogue->slot_names, belonging->place_name);
-        belonging->item = belonging->place == MUSTER_NONE
-                              ? MUSTER_NONE
-                              : mu_name_index_find(&catalogue->item_names, belonging->item_name);
-        done = done && (belonging->item == MUSTER_NONE ||
-                        show_item(outfits, wearer, belonging->place, belonging->item));
-        settle(wearer, i);
+    bool done = mu_scheduler_reserve(outfits, wearer);
+    for (size_t i = 0; i < wearer->equipment.count; i++) {
+        mu_equipped_item *equipped = &wearer->equipment.items[i];
+        equipped->slot = mu_name_index_find(&tables->slot_names, equipped->slot_hash);
+        equipped->item = equipped->slot == MUSTER_NONE
+                             ? MUSTER_NONE
+                             : mu_name_index_find(&tables->item_names, equipped->item_hash);
+        done = done &&
+               (equipped->item == MUSTER_NONE || show_item(outfits, wearer, equipped->slot, equipped->item));
+        sort_last(wearer, i);
     }
     if (done) {
-        mu_tailor_note_change(outfits, wearer);
+        mu_scheduler_mark_changed(outfits, wearer);
     } else {
-        mu_wearer_undress(outfits, wearer);
+        mu_wearer_unbind(outfits, wearer);
     }
     return done;
 }
@@ -141,132 +143,135 @@ static mu_wearer *require_wearer(mu_outfits *outfits, muster_character character
     mu_wearer *wearer = mu_outfits_find_wearer(outfits, character);
     wearer = wearer ? wearer : add_wearer(outfits, character);
     bool ready =
-        wearer && (wearer->outfitter ? mu_tailor_expect_change(outfits, wearer) : dress(outfits, wearer));
+        wearer && (wearer->wardrobe ? mu_scheduler_reserve(outfits, wearer) : bind_wardrobe(outfits, wearer));
     return ready ? wearer : NULL;
 }
 
 // Looks up a slot and an item, which may be NULL.
-static bool look_up(muster_world *world, const mu_wardrobe_asset *catalogue, const char *container,
-                    const char *slot, const char *item, mu_belonging *found) {
-    if (!container || !slot) {
+static bool look_up(muster_world *world, const mu_wardrobe_asset *tables, const char *container,
+                    const char *slot_name, const char *item, mu_equipped_item *found) {
+    if (!container || !slot_name) {
         return REFUSE(world, "an item's place needs a container and a slot");
     }
-    *found =
-        (mu_belonging){mu_hash_place(container, slot), item ? mu_hash_name(item) : 0, .item = MUSTER_NONE};
-    found->place = mu_name_index_find(&catalogue->slot_names, found->place_name);
-    if (found->place == MUSTER_NONE) {
+    *found = (mu_equipped_item){mu_hash_slot_name(container, slot_name), item ? mu_hash_name(item) : 0,
+                                .item = MUSTER_NONE};
+    found->slot = mu_name_index_find(&tables->slot_names, found->slot_hash);
+    if (found->slot == MUSTER_NONE) {
         return REFUSE(world, "the wardrobe has no slot '%s' in a container '%s'; add it to \"containers\"",
-                      slot, container);
+                      slot_name, container);
     }
-    found->item = item ? mu_name_index_find(&catalogue->item_names, found->item_name) : MUSTER_NONE;
+    found->item = item ? mu_name_index_find(&tables->item_names, found->item_hash) : MUSTER_NONE;
     return !item || found->item != MUSTER_NONE ||
            REFUSE(world, "the wardrobe has no item '%s'; add it to \"items\"", item);
 }
 
-static size_t find_belonging(const mu_wearer *wearer, uint32_t place) {
+static size_t find_equipped(const mu_wearer *wearer, uint32_t slot) {
     size_t index = 0;
-    while (index < wearer->belongings.count && wearer->belongings.items[index].place != place) {
+    while (index < wearer->equipment.count && wearer->equipment.items[index].slot != slot) {
         index++;
     }
     return index;
 }
 
 bool muster_place_item(muster_world *world, muster_character character, const char *container,
-                       const char *slot, const char *item) {
+                       const char *slot_name, const char *item) {
     mu_outfits *outfits = mu_outfits_of(world);
     mu_wearer *wearer = require_wearer(outfits, character);
-    mu_belonging placed;
-    if (!wearer || !look_up(world, &wearer->outfitter->catalogue, container, slot, item, &placed)) {
+    mu_equipped_item added;
+    if (!wearer || !look_up(world, &wearer->wardrobe->tables, container, slot_name, item, &added)) {
         return false;
     }
-    size_t index = find_belonging(wearer, placed.place);
-    bool is_new = index == wearer->belongings.count;
-    if (is_new ? !item : wearer->belongings.items[index].item_name == placed.item_name) {
+    size_t index = find_equipped(wearer, added.slot);
+    bool is_new = index == wearer->equipment.count;
+    if (is_new ? !item : wearer->equipment.items[index].item_hash == added.item_hash) {
         return true;
     }
-    if (is_new && !MU_LIST_RESERVE(&outfits->arena, &wearer->belongings, 1)) {
+    if (is_new && !MU_LIST_RESERVE(&outfits->arena, &wearer->equipment, 1)) {
         return mu_outfits_fail_memory(outfits);
     }
-    if (!show_item(outfits, wearer, placed.place, placed.item)) {
+    if (!show_item(outfits, wearer, added.slot, added.item)) {
         return false;
     }
-    wearer->belongings.count += is_new;
-    wearer->belongings.items[index] = placed;
-    settle(wearer, index);
-    mu_tailor_note_change(outfits, wearer);
+    wearer->equipment.count += is_new;
+    wearer->equipment.items[index] = added;
+    sort_last(wearer, index);
+    mu_scheduler_mark_changed(outfits, wearer);
     return true;
 }
 
 const char *muster_get_placed_item(muster_world *world, muster_character character, const char *container,
-                                   const char *slot) {
+                                   const char *slot_name) {
     const mu_outfits *outfits = mu_world_module(world, MU_MODULE_OUTFIT)->state;
     const mu_wearer *wearer = outfits ? mu_outfits_find_wearer(outfits, character) : NULL;
-    mu_belonging asked;
-    if (!wearer || !wearer->outfitter ||
-        !look_up(world, &wearer->outfitter->catalogue, container, slot, NULL, &asked)) {
+    mu_equipped_item asked;
+    if (!wearer || !wearer->wardrobe ||
+        !look_up(world, &wearer->wardrobe->tables, container, slot_name, NULL, &asked)) {
         return NULL;
     }
-    const mu_wardrobe_asset *catalogue = &wearer->outfitter->catalogue;
-    size_t index = find_belonging(wearer, asked.place);
-    uint32_t item = index < wearer->belongings.count ? wearer->belongings.items[index].item : MUSTER_NONE;
-    return item == MUSTER_NONE ? NULL : catalogue->text + catalogue->items[item].name;
+    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
+    size_t index = find_equipped(wearer, asked.slot);
+    uint32_t item = index < wearer->equipment.count ? wearer->equipment.items[index].item : MUSTER_NONE;
+    return item == MUSTER_NONE ? NULL : tables->text + tables->items[item].name;
 }
 
-static bool set_value(muster_world *world, muster_character character, const char *name, mu_own_value own) {
+static bool set_value(muster_world *world, muster_character character, const char *name,
+                      mu_parameter_override override) {
     mu_outfits *outfits = mu_outfits_of(world);
     mu_wearer *wearer = require_wearer(outfits, character);
     if (!wearer) {
         return false;
     }
-    if (!name || !mu_load_finite(&own.value, sizeof own.value)) {
+    if (!name || !mu_load_finite(&override.value, sizeof override.value)) {
         return REFUSE(world, "a look's value needs a parameter's name, and finite numbers");
     }
-    own.name = mu_hash_name(name);
-    look_up_value(&wearer->outfitter->catalogue, &own);
-    if (own.parameter == MUSTER_NONE) {
+    override.name = mu_hash_name(name);
+    look_up_value(&wearer->wardrobe->tables, &override);
+    if (override.parameter == MUSTER_NONE) {
         return REFUSE(world, "'%s' is not %s of the wardrobe%s; check its \"parameters\"", name,
-                      type_names[own.type], own.type == MU_LOOK_OPTION ? " with that choice" : "");
+                      type_names[override.type], override.type == MU_LOOK_OPTION ? " with that choice" : "");
     }
     size_t index = 0;
-    while (index < wearer->values.count && wearer->values.items[index].name != own.name) {
+    while (index < wearer->overrides.count && wearer->overrides.items[index].name != override.name) {
         index++;
     }
-    if (index == wearer->values.count && !MU_LIST_PUSH(&outfits->arena, &wearer->values, own)) {
+    if (index == wearer->overrides.count && !MU_LIST_PUSH(&outfits->arena, &wearer->overrides, override)) {
         return mu_outfits_fail_memory(outfits);
     }
-    wearer->values.items[index] = own;
-    mu_tailor_note_change(outfits, wearer);
+    wearer->overrides.items[index] = override;
+    mu_scheduler_mark_changed(outfits, wearer);
     return true;
 }
 
 bool muster_set_look_option(muster_world *world, muster_character character, const char *parameter,
                             const char *choice) {
-    mu_own_value own = {.type = MU_LOOK_OPTION, .choice = mu_hash_name(choice ? choice : MU_NO_PART_NAME)};
-    return set_value(world, character, parameter, own);
+    mu_parameter_override override = {.type = MU_LOOK_OPTION,
+                                      .choice = mu_hash_name(choice ? choice : MU_NO_PART_NAME)};
+    return set_value(world, character, parameter, override);
 }
 
 bool muster_set_look_bool(muster_world *world, muster_character character, const char *parameter,
                           bool value) {
     return set_value(world, character, parameter,
-                     (mu_own_value){.type = MU_LOOK_BOOL, .value = {{value ? 1.0F : 0}}});
+                     (mu_parameter_override){.type = MU_LOOK_BOOL, .value = {{value ? 1.0F : 0}}});
 }
 
 bool muster_set_look_float(muster_world *world, muster_character character, const char *parameter,
                            float value) {
-    return set_value(world, character, parameter, (mu_own_value){.type = MU_LOOK_FLOAT, .value = {{value}}});
+    return set_value(world, character, parameter,
+                     (mu_parameter_override){.type = MU_LOOK_FLOAT, .value = {{value}}});
 }
 
 bool muster_set_look_colour(muster_world *world, muster_character character, const char *parameter,
                             muster_vec3 colour) {
-    mu_own_value own = {.type = MU_LOOK_COLOUR, .value = {{colour.x, colour.y, colour.z}}};
-    return set_value(world, character, parameter, own);
+    mu_parameter_override override = {.type = MU_LOOK_COLOUR, .value = {{colour.x, colour.y, colour.z}}};
+    return set_value(world, character, parameter, override);
 }
 
 bool muster_refresh_outfit(muster_world *world, muster_character character) {
     mu_outfits *outfits = mu_outfits_of(world);
     mu_wearer *wearer = require_wearer(outfits, character);
     if (wearer) {
-        mu_tailor_note_change(outfits, wearer);
+        mu_scheduler_mark_changed(outfits, wearer);
     }
     return wearer != NULL;
 }
@@ -290,7 +295,7 @@ bool muster_get_outfit_state(muster_world *world, muster_character character, mu
     return true;
 }
 
-static bool admits(const char *const *names, size_t count, const char *name) {
+static bool list_matches(const char *const *names, size_t count, const char *name) {
     for (size_t i = 0; name && i < count; i++) {
         if (strcmp(names[i], name) == 0) {
             return true;
@@ -299,32 +304,32 @@ static bool admits(const char *const *names, size_t count, const char *name) {
     return count == 0;
 }
 
-bool muster_filter_matches(const muster_filter *filter, const char *container, const char *slot) {
-    return admits(filter->containers, filter->container_count, container) &&
-           admits(filter->slots, filter->slot_count, slot);
+bool muster_filter_matches(const muster_filter *filter, const char *container, const char *slot_name) {
+    return list_matches(filter->containers, filter->container_count, container) &&
+           list_matches(filter->slots, filter->slot_count, slot_name);
 }
 
-bool muster_get_item_effects(muster_world *world, muster_kind kind, const char *container, const char *slot,
-                             const char *item, uint32_t *effects) {
+bool muster_get_item_effects(muster_world *world, muster_kind kind, const char *container,
+                             const char *slot_name, const char *item, uint32_t *effects) {
     *effects = 0;
     mu_outfits *outfits = mu_outfits_of(world);
-    const mu_outfitter *outfitter = outfits ? mu_outfitter_of(outfits, kind) : NULL;
-    mu_belonging asked;
-    if (!outfitter || !look_up(world, &outfitter->catalogue, container, slot, item, &asked)) {
+    const mu_wardrobe_instance *wardrobe = outfits ? mu_wardrobe_instance_of(outfits, kind) : NULL;
+    mu_equipped_item asked;
+    if (!wardrobe || !look_up(world, &wardrobe->tables, container, slot_name, item, &asked)) {
         return false;
     }
     if (!item) {
         return true;
     }
-    const mu_wardrobe_asset *catalogue = &outfitter->catalogue;
-    const mu_stored_item *stored = &catalogue->items[asked.item];
+    const mu_wardrobe_asset *tables = &wardrobe->tables;
+    const mu_stored_item *stored = &tables->items[asked.item];
     for (uint32_t i = 0; i < stored->visuals.count; i++) {
-        uint32_t filter = catalogue->visuals[stored->visuals.first + i].filter;
-        *effects |= catalogue->filters[filter + asked.place] ? MUSTER_EFFECT_VISUAL : 0;
+        uint32_t filter = tables->visuals[stored->visuals.first + i].filter;
+        *effects |= tables->filters[filter + asked.slot] ? MUSTER_EFFECT_VISUAL : 0;
     }
     for (uint32_t i = 0; i < stored->writes.count; i++) {
-        uint32_t filter = catalogue->writes[stored->writes.first + i].filter;
-        *effects |= catalogue->filters[filter + asked.place] ? MUSTER_EFFECT_PARAMETERS : 0;
+        uint32_t filter = tables->writes[stored->writes.first + i].filter;
+        *effects |= tables->filters[filter + asked.slot] ? MUSTER_EFFECT_PARAMETERS : 0;
     }
     return true;
 }

@@ -6,7 +6,8 @@
 #include "runtime/pose/clip_mix.h"
 #include "runtime/pose/plan.h"
 
-#define MU_GROUP 8 // characters
+#define MU_GROUP 8             // characters
+#define MU_LOCALS_PER_JOINT 10 // a rotation, a translation and a scale
 
 typedef struct mu_lanes {
     float lane[MU_GROUP];
@@ -18,7 +19,7 @@ typedef struct mu_lanes_matrix {
 
 // One thread's, for skeletons of up to some number of joints.
 typedef struct mu_pose_scratch {
-    mu_lanes *locals;       // ten a joint
+    mu_lanes *locals;       // MU_LOCALS_PER_JOINT per joint
     mu_lanes_matrix *slots; // one a joint, and one more
 } mu_pose_scratch;
 

@@ -154,12 +154,12 @@ void MU_KERNEL(mu_compose_group)(const mu_pose_group *group, const mu_pose_scrat
             matrix = &corrected;
         }
         size_t run = i / MU_PALETTE_RUN;
-        size_t place = i % MU_PALETTE_RUN;
-        stage_row(&runs[run % 2], 3 * place, matrix->m[0]);
-        stage_row(&runs[run % 2], 3 * place + 1, matrix->m[1]);
-        stage_row(&runs[run % 2], 3 * place + 2, matrix->m[2]);
+        size_t in_run = i % MU_PALETTE_RUN;
+        stage_row(&runs[run % 2], 3 * in_run, matrix->m[0]);
+        stage_row(&runs[run % 2], 3 * in_run + 1, matrix->m[1]);
+        stage_row(&runs[run % 2], 3 * in_run + 2, matrix->m[2]);
         if (run > 0) {
-            stream_quad(group, &runs[(run - 1) % 2], (run - 1) * MU_PALETTE_RUN, place);
+            stream_quad(group, &runs[(run - 1) % 2], (run - 1) * MU_PALETTE_RUN, in_run);
         }
     }
     size_t run_count = plan.entry_count / MU_PALETTE_RUN;

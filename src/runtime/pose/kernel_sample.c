@@ -12,13 +12,13 @@ typedef struct key_weights {
 } key_weights;
 
 // One clip of each character's mix. Its weight at a joint is `weights + mask * mask_weights`.
-typedef struct layer {
+typedef struct clip_lanes {
     mu_cursor cursors[MU_GROUP];
     key_weights key_weights[QUADS];
     mu_lanes weights;
     mu_lanes mask_weights;
     bool one_clip; // every lane has the same, so a track has one place for all
-} layer;
+} clip_lanes;
 
 typedef enum blend_mode {
     ONLY,
@@ -30,7 +30,7 @@ typedef struct quat8 {
     mu_f8 x, y, z, w;
 } quat8;
 
-static void set_key_weights(layer *clips, uint32_t lane) {
+static void set_key_weights(clip_lanes *clips, uint32_t lane) {
     int16_t later = (int16_t)(uint32_t)(clips->cursors[lane].fraction * KEY_WEIGHT_ONE + 0.5F);
     const int16_t pair[2] = {(int16_t)(KEY_WEIGHT_ONE - later), later};
     int16_t *half = clips->key_weights[lane % QUADS].values + lane / QUADS * 8;
@@ -40,7 +40,7 @@ static void set_key_weights(layer *clips, uint32_t lane) {
 }
 
 // A character with fewer clips than the others repeats its first, with no weight.
-static void prepare_layer(layer *clips, const mu_pose_group *group, uint32_t index) {
+static void prepare_clip_lanes(clip_lanes *clips, const mu_pose_group *group, uint32_t index) {
     clips->one_clip = true;
     uint32_t first_clip = 0;
     for (uint32_t lane = 0; lane < MU_GROUP; lane++) {
@@ -58,7 +58,7 @@ static void prepare_layer(layer *clips, const mu_pose_group *group, uint32_t ind
     }
 }
 
-MU_INLINE mu_f8 weight_at(const layer *clips, const mu_plan_track *track) {
+MU_INLINE mu_f8 weight_at(const clip_lanes *clips, const mu_plan_track *track) {
     return mu_f8_madd(mu_f8_splat(track->mask), mu_f8_load(clips->mask_weights.lane),
                       mu_f8_load(clips->weights.lane));
 }
@@ -70,7 +70,7 @@ MU_INLINE mu_f8 mix_keys(const mu_rotation_key *low_before, const mu_rotation_ke
                               (const int16_t *)high_before, (const int16_t *)high_after, weights->values);
 }
 
-MU_INLINE mu_f8 mix_any_quad(const layer *clips, uint32_t track, int quad) {
+MU_INLINE mu_f8 mix_any_quad(const clip_lanes *clips, uint32_t track, int quad) {
     const mu_rotation_key *low_before, *low_after, *high_before, *high_after;
     mu_cursor_rotations(&clips->cursors[quad], track, &low_before, &low_after);
     mu_cursor_rotations(&clips->cursors[quad + QUADS], track, &high_before, &high_after);
@@ -82,44 +82,45 @@ MU_INLINE quat8 transposed(quat8 quads) {
     return quads;
 }
 
-MU_INLINE quat8 sample_any_rotation(const layer *clips, uint32_t track) {
+MU_INLINE quat8 sample_any_rotation(const clip_lanes *clips, uint32_t track) {
     return transposed((quat8){mix_any_quad(clips, track, 0), mix_any_quad(clips, track, 1),
                               mix_any_quad(clips, track, 2), mix_any_quad(clips, track, 3)});
 }
 
 // One clip's keys for eight characters: few enough to stay in registers.
 typedef struct shared_keys {
-    const uint16_t *places;
+    const uint16_t *key_offsets;
     const mu_rotation_key *constants;
     const mu_rotation_key *frames[MU_GROUP];
     size_t step;
 } shared_keys;
 
-MU_INLINE shared_keys shared_keys_of(const layer *clips) {
+MU_INLINE shared_keys shared_keys_of(const clip_lanes *clips) {
     const mu_cursor *first = &clips->cursors[0];
-    shared_keys keys = {
-        .places = first->places, .constants = first->rotations[0], .step = first->rotation_steps[1]};
+    shared_keys keys = {.key_offsets = first->key_offsets,
+                        .constants = first->rotations[0],
+                        .step = first->rotation_steps[1]};
     for (int lane = 0; lane < MU_GROUP; lane++) {
         keys.frames[lane] = clips->cursors[lane].rotations[1];
     }
     return keys;
 }
 
-MU_INLINE mu_f8 mix_shared_quad(const layer *clips, const shared_keys *keys, size_t before, size_t after,
+MU_INLINE mu_f8 mix_shared_quad(const clip_lanes *clips, const shared_keys *keys, size_t before, size_t after,
                                 int quad) {
     const mu_rotation_key *low = keys->frames[quad];
     const mu_rotation_key *high = keys->frames[quad + QUADS];
     return mix_keys(low + before, low + after, high + before, high + after, &clips->key_weights[quad]);
 }
 
-MU_INLINE quat8 sample_shared_rotation(const layer *clips, const shared_keys *keys, uint32_t track) {
-    size_t place = keys->places[track];
-    if (place < MU_KEY_ANIMATED) {
-        const mu_rotation_key *key = keys->constants + place;
+MU_INLINE quat8 sample_shared_rotation(const clip_lanes *clips, const shared_keys *keys, uint32_t track) {
+    size_t key_offset = keys->key_offsets[track];
+    if (key_offset < MU_KEY_ANIMATED) {
+        const mu_rotation_key *key = keys->constants + key_offset;
         mu_f8 constant = mix_keys(key, key, key, key, &clips->key_weights[0]);
         return transposed((quat8){constant, constant, constant, constant});
     }
-    size_t before = place - MU_KEY_ANIMATED;
+    size_t before = key_offset - MU_KEY_ANIMATED;
     size_t after = before + keys->step;
     return transposed((quat8){
         mix_shared_quad(clips, keys, before, after, 0), mix_shared_quad(clips, keys, before, after, 1),
@@ -154,7 +155,7 @@ MU_INLINE quat8 add_rotation(quat8 sum, quat8 q, mu_f8 weight) {
                    mu_f8_madd(q.z, weight, sum.z), mu_f8_madd(q.w, weight, sum.w)};
 }
 
-MU_INLINE void blend_rotation(const layer *clips, const mu_plan_track *track, quat8 q, mu_lanes *locals,
+MU_INLINE void blend_rotation(const clip_lanes *clips, const mu_plan_track *track, quat8 q, mu_lanes *locals,
                               blend_mode mode) {
     mu_lanes *local = locals + track->local;
     if (mode == FIRST) {
@@ -165,7 +166,7 @@ MU_INLINE void blend_rotation(const layer *clips, const mu_plan_track *track, qu
     store_rotation(local, q);
 }
 
-static void sample_any_rotations(const layer *clips, const mu_pose_plan *plan, mu_lanes *locals,
+static void sample_any_rotations(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
                                  blend_mode mode) {
     const mu_plan_track *end = plan->rotations + plan->rotation_count;
     for (const mu_plan_track *track = plan->rotations; track < end; track++) {
@@ -173,7 +174,7 @@ static void sample_any_rotations(const layer *clips, const mu_pose_plan *plan, m
     }
 }
 
-MU_INLINE void sample_shared_rotations(const layer *clips, const mu_pose_plan *plan, mu_lanes *locals,
+MU_INLINE void sample_shared_rotations(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
                                        blend_mode mode) {
     const shared_keys keys = shared_keys_of(clips);
     const mu_plan_track *end = plan->rotations + plan->rotation_count;
@@ -183,7 +184,7 @@ MU_INLINE void sample_shared_rotations(const layer *clips, const mu_pose_plan *p
 }
 
 // The usual case gets a loop for each mode.
-static void sample_rotations(const layer *clips, const mu_pose_plan *plan, mu_lanes *locals,
+static void sample_rotations(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
                              blend_mode mode) {
     if (!clips->one_clip) {
         sample_any_rotations(clips, plan, locals, mode);
@@ -196,7 +197,7 @@ static void sample_rotations(const layer *clips, const mu_pose_plan *plan, mu_la
     }
 }
 
-MU_INLINE mu_f8 mix_vector_quad(const layer *clips, uint32_t track, int quad, mu_f8 fraction) {
+MU_INLINE mu_f8 mix_vector_quad(const clip_lanes *clips, uint32_t track, int quad, mu_f8 fraction) {
     const float *low_before, *low_after, *high_before, *high_after;
     mu_cursor_floats(&clips->cursors[quad], track, &low_before, &low_after);
     mu_cursor_floats(&clips->cursors[quad + QUADS], track, &high_before, &high_after);
@@ -204,10 +205,10 @@ MU_INLINE mu_f8 mix_vector_quad(const layer *clips, uint32_t track, int quad, mu
     return mu_f8_madd(mu_f8_sub(mu_quads_load(low_after, high_after), before), fraction, before);
 }
 
-MU_INLINE mu_v8 sample_vector(const layer *clips, uint32_t track, const mu_f8 *fractions) {
-    uint32_t place = clips->cursors[0].places[track];
-    if (clips->one_clip && !(place & MU_KEY_ANIMATED)) {
-        const float *constant = clips->cursors[0].floats[0] + place;
+MU_INLINE mu_v8 sample_vector(const clip_lanes *clips, uint32_t track, const mu_f8 *fractions) {
+    uint32_t key_offset = clips->cursors[0].key_offsets[track];
+    if (clips->one_clip && !(key_offset & MU_KEY_ANIMATED)) {
+        const float *constant = clips->cursors[0].floats[0] + key_offset;
         return mu_v8_splat(constant[0], constant[1], constant[2]);
     }
     mu_v8 v = {mix_vector_quad(clips, track, 0, fractions[0]), mix_vector_quad(clips, track, 1, fractions[1]),
@@ -217,7 +218,8 @@ MU_INLINE mu_v8 sample_vector(const layer *clips, uint32_t track, const mu_f8 *f
     return v;
 }
 
-static void sample_vectors(const layer *clips, const mu_pose_plan *plan, mu_lanes *locals, blend_mode mode) {
+static void sample_vectors(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
+                           blend_mode mode) {
     mu_lanes by_lane;
     for (int lane = 0; lane < MU_GROUP; lane++) {
         by_lane.lane[lane] = clips->cursors[lane].fraction;
@@ -267,18 +269,18 @@ static void sample_rest(const mu_pose_plan *plan, mu_lanes *locals) {
 }
 
 void MU_KERNEL(mu_sample_group)(const mu_pose_group *group, const mu_pose_scratch *scratch) {
-    uint32_t layer_count = 0;
+    uint32_t clip_count = 0;
     for (int lane = 0; lane < MU_GROUP; lane++) {
-        layer_count = MU_MAX(layer_count, group->mixes[lane]->count);
+        clip_count = MU_MAX(clip_count, group->mixes[lane]->count);
     }
-    if (layer_count == 0) {
+    if (clip_count == 0) {
         sample_rest(group->plan, scratch->locals);
         return;
     }
-    for (uint32_t i = 0; i < layer_count; i++) {
-        layer clips;
-        prepare_layer(&clips, group, i);
-        blend_mode mode = layer_count == 1 ? ONLY : i == 0 ? FIRST : LATER;
+    for (uint32_t i = 0; i < clip_count; i++) {
+        clip_lanes clips;
+        prepare_clip_lanes(&clips, group, i);
+        blend_mode mode = clip_count == 1 ? ONLY : i == 0 ? FIRST : LATER;
         sample_rotations(&clips, group->plan, scratch->locals, mode);
         sample_vectors(&clips, group->plan, scratch->locals, mode);
     }

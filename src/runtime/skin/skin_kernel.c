@@ -13,20 +13,20 @@ typedef struct cursor {
     size_t block;
     const uint16_t *entries;
     const mu_skin_lanes *weights;
-    size_t patch;
+    size_t delta;
 } cursor;
 
-MU_INLINE mu_v8 spread_column(const muster_matrix *bone, int column) {
+MU_INLINE mu_v8 splat_column(const muster_matrix *bone, int column) {
     return mu_v8_splat(bone->m[0][column], bone->m[1][column], bone->m[2][column]);
 }
 
-MU_INLINE matrices spread(const muster_matrix *bone) {
-    return (matrices){spread_column(bone, 0), spread_column(bone, 1), spread_column(bone, 2),
-                      spread_column(bone, 3)};
+MU_INLINE matrices splat_matrix(const muster_matrix *bone) {
+    return (matrices){splat_column(bone, 0), splat_column(bone, 1), splat_column(bone, 2),
+                      splat_column(bone, 3)};
 }
 
 MU_INLINE matrices blend_bones(const muster_matrix *palette, uint32_t count, cursor *at) {
-    matrices sum = spread(&palette[*at->entries++]);
+    matrices sum = splat_matrix(&palette[*at->entries++]);
     if (count == 1) {
         return sum;
     }
@@ -38,10 +38,10 @@ MU_INLINE matrices blend_bones(const muster_matrix *palette, uint32_t count, cur
     for (uint32_t i = 1; i < count; i++) {
         const muster_matrix *bone = &palette[*at->entries++];
         weight = mu_f8_load(at->weights++->values);
-        sum.x = mu_v8_add_scaled(sum.x, spread_column(bone, 0), weight);
-        sum.y = mu_v8_add_scaled(sum.y, spread_column(bone, 1), weight);
-        sum.z = mu_v8_add_scaled(sum.z, spread_column(bone, 2), weight);
-        sum.translation = mu_v8_add_scaled(sum.translation, spread_column(bone, 3), weight);
+        sum.x = mu_v8_add_scaled(sum.x, splat_column(bone, 0), weight);
+        sum.y = mu_v8_add_scaled(sum.y, splat_column(bone, 1), weight);
+        sum.z = mu_v8_add_scaled(sum.z, splat_column(bone, 2), weight);
+        sum.translation = mu_v8_add_scaled(sum.translation, splat_column(bone, 3), weight);
     }
     return sum;
 }
@@ -49,26 +49,26 @@ MU_INLINE matrices blend_bones(const muster_matrix *palette, uint32_t count, cur
 MU_INLINE mu_v8 load_morphed(const muster_skinner *skinner, const float *morph_weights, const cursor *at,
                              mu_skin_attribute attribute) {
     mu_v8 value = mu_v8_load(skinner->vectors[attribute][at->block].xyz[0]);
-    const mu_skin_vectors *patches = skinner->patches[attribute];
-    if (!morph_weights || !patches) {
+    const mu_skin_vectors *deltas = skinner->deltas[attribute];
+    if (!morph_weights || !deltas) {
         return value;
     }
-    for (size_t i = at->patch; i < at->patch + skinner->blocks[at->block].patch_count; i++) {
-        float weight = morph_weights[skinner->patch_morphs[i]];
+    for (size_t i = at->delta; i < at->delta + skinner->blocks[at->block].delta_count; i++) {
+        float weight = morph_weights[skinner->delta_morphs[i]];
         if (weight != 0) {
-            value = mu_v8_add_scaled(value, mu_v8_load(patches[i].xyz[0]), mu_f8_splat(weight));
+            value = mu_v8_add_scaled(value, mu_v8_load(deltas[i].xyz[0]), mu_f8_splat(weight));
         }
     }
     return value;
 }
 
-MU_INLINE mu_v8 move_point(const matrices *by, mu_v8 point) {
+MU_INLINE mu_v8 transform_point(const matrices *by, mu_v8 point) {
     mu_v8 sum = mu_v8_add_scaled(by->translation, by->x, point.x);
     sum = mu_v8_add_scaled(sum, by->y, point.y);
     return mu_v8_add_scaled(sum, by->z, point.z);
 }
 
-MU_INLINE mu_v8 turn_direction(const matrices *by, mu_v8 direction, bool normalizes) {
+MU_INLINE mu_v8 transform_direction(const matrices *by, mu_v8 direction, bool normalizes) {
     mu_v8 sum = mu_v8_scale(by->x, direction.x);
     sum = mu_v8_add_scaled(sum, by->y, direction.y);
     sum = mu_v8_add_scaled(sum, by->z, direction.z);
@@ -76,35 +76,35 @@ MU_INLINE mu_v8 turn_direction(const matrices *by, mu_v8 direction, bool normali
 }
 
 // What a loop over blocks does. Where these are constants, the compiler leaves their tests out.
-typedef struct duties {
+typedef struct variant {
     bool positions, normals, tangents, morphs;
-} duties;
+} variant;
 
-MU_INLINE void skin_blocks_with(duties does, const muster_skinner *shared, const mu_skin_call *given,
+MU_INLINE void skin_blocks_with(variant needs, const muster_skinner *shared, const mu_skin_call *given,
                                 cursor *position, size_t count) {
     // Copies, which the compiler knows that no output overlaps.
     const muster_skinner skinner = *shared;
     const mu_skin_call call = *given;
-    const float *morph_weights = does.morphs ? call.morph_weights : NULL;
+    const float *morph_weights = needs.morphs ? call.morph_weights : NULL;
     cursor at = *position;
     for (size_t first = 0; first < count * MU_SKIN_BLOCK; first += MU_SKIN_BLOCK) {
         matrices blend = blend_bones(call.palette, skinner.blocks[at.block].bone_count, &at);
-        if (does.positions) {
+        if (needs.positions) {
             mu_v8 point = load_morphed(&skinner, morph_weights, &at, MU_SKIN_POSITIONS);
-            mu_interleave3(call.outputs[MU_SKIN_POSITIONS] + 3 * first, move_point(&blend, point));
+            mu_interleave3(call.outputs[MU_SKIN_POSITIONS] + 3 * first, transform_point(&blend, point));
         }
-        if (does.normals) {
+        if (needs.normals) {
             mu_v8 normal = load_morphed(&skinner, morph_weights, &at, MU_SKIN_NORMALS);
             mu_interleave3(call.outputs[MU_SKIN_NORMALS] + 3 * first,
-                           turn_direction(&blend, normal, skinner.normalizes));
+                           transform_direction(&blend, normal, skinner.normalizes));
         }
-        if (does.tangents) {
+        if (needs.tangents) {
             mu_v8 tangent = load_morphed(&skinner, morph_weights, &at, MU_SKIN_TANGENTS);
             mu_interleave4(call.outputs[MU_SKIN_TANGENTS] + 4 * first,
-                           turn_direction(&blend, tangent, skinner.normalizes),
+                           transform_direction(&blend, tangent, skinner.normalizes),
                            mu_f8_load(skinner.handedness[at.block].values));
         }
-        at.patch += does.morphs ? skinner.blocks[at.block].patch_count : 0;
+        at.delta += needs.morphs ? skinner.blocks[at.block].delta_count : 0;
         at.block++;
     }
     *position = at;
@@ -112,16 +112,16 @@ MU_INLINE void skin_blocks_with(duties does, const muster_skinner *shared, const
 
 // Writes whole blocks one after another, from the start of each output that is not NULL.
 static void skin_blocks(const muster_skinner *skinner, const mu_skin_call *call, cursor *at, size_t count) {
-    duties does = {
+    variant needs = {
         .positions = call->outputs[MU_SKIN_POSITIONS] != NULL,
         .normals = call->outputs[MU_SKIN_NORMALS] != NULL,
         .tangents = call->outputs[MU_SKIN_TANGENTS] != NULL,
-        .morphs = call->morph_weights && skinner->patches[MU_SKIN_POSITIONS],
+        .morphs = call->morph_weights && skinner->deltas[MU_SKIN_POSITIONS],
     };
-    if (does.positions && does.normals && !does.morphs) {
-        skin_blocks_with((duties){true, true, does.tangents, false}, skinner, call, at, count);
+    if (needs.positions && needs.normals && !needs.morphs) {
+        skin_blocks_with((variant){true, true, needs.tangents, false}, skinner, call, at, count);
     } else {
-        skin_blocks_with(does, skinner, call, at, count);
+        skin_blocks_with(needs, skinner, call, at, count);
     }
 }
 

@@ -80,18 +80,18 @@ static const muster_vec3 *offsets_of(const muster_morph_target *target, int attr
     return offsets[attribute];
 }
 
-typedef struct patcher {
+typedef struct delta_builder {
     uint32_t *last_target; // one more than the latest to touch each block
     size_t *ends;          // of each block's patches so far
-} patcher;
+} delta_builder;
 
-static void make_room_for_patches(muster_skinner *skinner, const muster_mesh *mesh, const patcher *work) {
+static void allocate_deltas(muster_skinner *skinner, const muster_mesh *mesh, const delta_builder *work) {
     bool changes[MU_SKIN_ATTRIBUTES] = {false};
     for (uint32_t i = 0; i < mesh->morph_target_count; i++) {
         const muster_morph_target *target = &mesh->morph_targets[i];
         for (uint32_t j = 0; j < target->count; j++) {
             uint32_t block = target->vertices[j] / MU_SKIN_BLOCK;
-            skinner->blocks[block].patch_count += work->last_target[block] != i + 1;
+            skinner->blocks[block].delta_count += work->last_target[block] != i + 1;
             work->last_target[block] = i + 1;
         }
         for (int attribute = 0; attribute < MU_SKIN_ATTRIBUTES; attribute++) {
@@ -102,44 +102,44 @@ static void make_room_for_patches(muster_skinner *skinner, const muster_mesh *me
     for (uint32_t block = 0; block < skinner->block_count; block++) {
         work->last_target[block] = 0;
         work->ends[block] = total;
-        total += skinner->blocks[block].patch_count;
+        total += skinner->blocks[block].delta_count;
     }
-    skinner->patch_morphs = MU_NEW(&skinner->arena, uint32_t, total);
+    skinner->delta_morphs = MU_NEW(&skinner->arena, uint32_t, total);
     for (int attribute = 0; attribute < MU_SKIN_ATTRIBUTES; attribute++) {
-        skinner->patches[attribute] =
+        skinner->deltas[attribute] =
             changes[attribute] ? MU_NEW(&skinner->arena, mu_skin_vectors, total) : NULL;
     }
 }
 
-static void fill_patches(muster_skinner *skinner, const muster_mesh *mesh, uint32_t index,
-                         const patcher *work) {
+static void fill_deltas(muster_skinner *skinner, const muster_mesh *mesh, uint32_t index,
+                        const delta_builder *work) {
     const muster_morph_target *target = &mesh->morph_targets[index];
     for (uint32_t i = 0; i < target->count; i++) {
         uint32_t block = target->vertices[i] / MU_SKIN_BLOCK;
         uint32_t lane = target->vertices[i] % MU_SKIN_BLOCK;
         work->ends[block] += work->last_target[block] != index + 1;
         work->last_target[block] = index + 1;
-        size_t patch = work->ends[block] - 1;
-        skinner->patch_morphs[patch] = target->morph;
+        size_t delta = work->ends[block] - 1;
+        skinner->delta_morphs[delta] = target->morph;
         for (int attribute = 0; attribute < MU_SKIN_ATTRIBUTES; attribute++) {
             const muster_vec3 *offsets = offsets_of(target, attribute);
             if (offsets) {
-                set_lane(&skinner->patches[attribute][patch], lane, (const float *)&offsets[i]);
+                set_lane(&skinner->deltas[attribute][delta], lane, (const float *)&offsets[i]);
             }
         }
     }
 }
 
-static void add_patches(muster_skinner *skinner, const muster_mesh *mesh, mu_arena *scratch) {
-    patcher work;
+static void add_deltas(muster_skinner *skinner, const muster_mesh *mesh, mu_arena *scratch) {
+    delta_builder work;
     work.last_target = MU_NEW(scratch, uint32_t, skinner->block_count);
     work.ends = MU_NEW(scratch, size_t, skinner->block_count);
     if (scratch->failed) {
         return;
     }
-    make_room_for_patches(skinner, mesh, &work);
+    allocate_deltas(skinner, mesh, &work);
     for (uint32_t i = 0; !skinner->arena.failed && i < mesh->morph_target_count; i++) {
-        fill_patches(skinner, mesh, i, &work);
+        fill_deltas(skinner, mesh, i, &work);
     }
 }
 
@@ -151,7 +151,7 @@ static bool lay_out(muster_skinner *skinner, const muster_mesh *mesh, muster_err
             add_bones(skinner, mesh, block);
         }
         copy_vertices(skinner, mesh);
-        add_patches(skinner, mesh, &scratch);
+        add_deltas(skinner, mesh, &scratch);
     }
     bool done = mu_arena_ok(&scratch, error) && mu_arena_ok(&skinner->arena, error);
     mu_arena_clear(&scratch);

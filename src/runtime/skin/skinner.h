@@ -12,7 +12,7 @@
 // A block's bones and patches follow those of the block before.
 typedef struct mu_skin_block {
     uint32_t bone_count; // at least 1
-    uint32_t patch_count;
+    uint32_t delta_count;
 } mu_skin_block;
 
 typedef struct mu_skin_vectors {
@@ -52,8 +52,8 @@ struct muster_skinner {
     MU_LIST(uint16_t) entries;
     MU_LIST(mu_skin_lanes) weights; // one an entry, but none for a block with one bone
     // A patch is what one morph adds to one block.
-    uint32_t *patch_morphs;
-    mu_skin_vectors *patches[MU_SKIN_ATTRIBUTES]; // NULL where no morph changes the attribute
+    uint32_t *delta_morphs;
+    mu_skin_vectors *deltas[MU_SKIN_ATTRIBUTES]; // NULL where no morph changes the attribute
 };
 
 #endif

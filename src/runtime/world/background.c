@@ -1,4 +1,3 @@
-// Jobs that outlive a frame, on the host's threads or on one of ours.
 #include "runtime/world/world.h"
 
 typedef struct job_queue {
@@ -28,12 +27,13 @@ static void run_job(void *context, uint32_t index) {
     job->run(job);
     mu_monitor_lock(&background->monitor);
     push(&background->finished, job);
+    MU_ASSERT(background->unfinished_count > 0);
     background->unfinished_count--;
     mu_monitor_wake_all(&background->monitor);
     mu_monitor_unlock(&background->monitor);
 }
 
-static void serve(void *context) {
+static void thread_main(void *context) {
     mu_background *background = context;
     mu_monitor_lock(&background->monitor);
     while (!background->stopping) {
@@ -57,7 +57,7 @@ static bool start_background(muster_world *world) {
         return mu_fail_memory(&world->error);
     }
     background->has_thread = !world->host_background.start;
-    if (background->has_thread && !mu_thread_start(&background->thread, serve, background)) {
+    if (background->has_thread && !mu_thread_start(&background->thread, thread_main, background)) {
         mu_monitor_destroy(&background->monitor);
         mu_arena_release(&world->arena, background);
         return MU_FAIL(&world->error, MUSTER_ERROR_MEMORY,
@@ -69,7 +69,7 @@ static bool start_background(muster_world *world) {
 
 bool mu_world_start_job(muster_world *world, mu_background_job *job) {
     if ((!world->background && !start_background(world)) ||
-        (job->kind.generation && !mu_kind_hold(world, job->kind))) {
+        (job->kind.generation && !mu_kind_ref(world, job->kind))) {
         return false;
     }
     mu_background *background = world->background;
@@ -99,7 +99,7 @@ void mu_world_wait_for_jobs(muster_world *world) {
     mu_monitor_unlock(&background->monitor);
 }
 
-bool mu_background_land(muster_world *world) {
+bool mu_background_complete_jobs(muster_world *world) {
     mu_background *background = world->background;
     if (!background) {
         return false;
@@ -113,8 +113,8 @@ bool mu_background_land(muster_world *world) {
         mu_background_job *job = next;
         muster_kind kind = job->kind; // landing may free the job
         next = job->next;
-        job->land(job);
-        mu_kind_drop(world, kind);
+        job->complete(job);
+        mu_kind_unref(world, kind);
     }
     return any;
 }
@@ -126,7 +126,7 @@ void mu_background_destroy(muster_world *world) {
     }
     do { // a job that lands may start another
         mu_world_wait_for_jobs(world);
-    } while (mu_background_land(world));
+    } while (mu_background_complete_jobs(world));
     mu_monitor_lock(&background->monitor);
     background->stopping = true;
     mu_monitor_wake_all(&background->monitor);

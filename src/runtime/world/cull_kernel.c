@@ -9,10 +9,10 @@ typedef struct row8 {
     mu_f8 w;
 } row8;
 
-typedef struct placement {
+typedef struct transform8 {
     mu_v8 translation, axis, scale;
     mu_f8 w;
-} placement;
+} transform8;
 
 _Static_assert(offsetof(mu_character, radius) == offsetof(mu_character, transform.scale) + sizeof(mu_vec3),
                "one row");
@@ -28,25 +28,26 @@ MU_INLINE row8 load_row(const void *const *records, size_t offset) {
     return row;
 }
 
-MU_INLINE mu_v8 place_point(const placement *place, mu_v8 point) {
-    mu_v8 scaled = {mu_f8_mul(point.x, place->scale.x), mu_f8_mul(point.y, place->scale.y),
-                    mu_f8_mul(point.z, place->scale.z)};
-    mu_v8 turn = mu_v8_scale(mu_v8_cross(place->axis, scaled), mu_f8_splat(2));
-    mu_v8 turned = mu_v8_add(mu_v8_add_scaled(scaled, turn, place->w), mu_v8_cross(place->axis, turn));
-    return mu_v8_add(turned, place->translation);
+MU_INLINE mu_v8 transform_point(const transform8 *transform, mu_v8 point) {
+    mu_v8 scaled = {mu_f8_mul(point.x, transform->scale.x), mu_f8_mul(point.y, transform->scale.y),
+                    mu_f8_mul(point.z, transform->scale.z)};
+    mu_v8 turn = mu_v8_scale(mu_v8_cross(transform->axis, scaled), mu_f8_splat(2));
+    mu_v8 turned =
+        mu_v8_add(mu_v8_add_scaled(scaled, turn, transform->w), mu_v8_cross(transform->axis, turn));
+    return mu_v8_add(turned, transform->translation);
 }
 
-MU_INLINE mu_f8 past_side(const mu_frustum *view, int side, mu_f8 across, mu_f8 depth) {
+MU_INLINE mu_f8 distance_past_side(const mu_frustum *view, int side, mu_f8 across, mu_f8 depth) {
     mu_f8 limit =
         mu_f8_madd(depth, mu_f8_splat(view->side_sines[side]), mu_f8_splat(view->side_offsets[side]));
     return mu_f8_sub(mu_f8_mul(mu_f8_abs(across), mu_f8_splat(view->side_cosines[side])), limit);
 }
 
-MU_INLINE mu_f8 holds_spheres(const mu_frustum *view, mu_v8 centre, mu_f8 radius) {
+MU_INLINE mu_f8 intersects_spheres(const mu_frustum *view, mu_v8 centre, mu_f8 radius) {
     mu_v8 offset = mu_v8_sub(centre, mu_v8_of(view->position));
     mu_f8 depth = mu_v8_dot(offset, mu_v8_of(view->forward));
-    mu_f8 outside = mu_f8_max(past_side(view, 0, mu_v8_dot(offset, mu_v8_of(view->right)), depth),
-                              past_side(view, 1, mu_v8_dot(offset, mu_v8_of(view->up)), depth));
+    mu_f8 outside = mu_f8_max(distance_past_side(view, 0, mu_v8_dot(offset, mu_v8_of(view->right)), depth),
+                              distance_past_side(view, 1, mu_v8_dot(offset, mu_v8_of(view->up)), depth));
     mu_f8 beyond = mu_f8_max(mu_f8_sub(mu_f8_splat(view->near_distance), depth),
                              mu_f8_sub(depth, mu_f8_splat(view->far_distance)));
     return mu_f8_less_equal(mu_f8_max(outside, beyond), radius);
@@ -74,44 +75,45 @@ MU_INLINE void count_above(const void *const *records, size_t offset, const mu_f
     }
 }
 
-MU_INLINE void find_levels(const void *const *kinds, mu_f8 height, mu_f8 slack, mu_sighting *sighting) {
+MU_INLINE void find_levels(const void *const *kinds, mu_f8 height, mu_f8 hysteresis, mu_cull_result *result) {
     mu_f8 one = mu_f8_splat(1);
-    const mu_f8 heights[2] = {mu_f8_div(height, mu_f8_sub(one, slack)),
-                              mu_f8_div(height, mu_f8_add(one, slack))};
+    const mu_f8 heights[2] = {mu_f8_div(height, mu_f8_sub(one, hysteresis)),
+                              mu_f8_div(height, mu_f8_add(one, hysteresis))};
     mu_f8 counts[2];
-    count_above(kinds, offsetof(mu_silhouette, thresholds), heights, counts);
-    mu_f8_store(sighting->finest.lane, counts[0]);
-    mu_f8_store(sighting->coarsest.lane, counts[1]);
+    count_above(kinds, offsetof(mu_cull_params, thresholds), heights, counts);
+    mu_f8_store(result->finest.lane, counts[0]);
+    mu_f8_store(result->coarsest.lane, counts[1]);
 }
 
-MU_INLINE void find_bands(const void *const *kinds, mu_f8 distance, mu_f8 slack, mu_sighting *sighting) {
+MU_INLINE void find_bands(const void *const *kinds, mu_f8 distance, mu_f8 hysteresis,
+                          mu_cull_result *result) {
     mu_f8 farthest = mu_f8_splat(FLT_MAX); // so that the infinite distances are always above it
-    const mu_f8 distances[2] = {mu_f8_min(mu_f8_sub(distance, slack), farthest),
-                                mu_f8_min(mu_f8_add(distance, slack), farthest)};
+    const mu_f8 distances[2] = {mu_f8_min(mu_f8_sub(distance, hysteresis), farthest),
+                                mu_f8_min(mu_f8_add(distance, hysteresis), farthest)};
     mu_f8 counts[2];
-    count_above(kinds, offsetof(mu_silhouette, band_distances), distances, counts);
-    mu_f8_store(sighting->nearest.lane, mu_f8_sub(mu_f8_splat(MUSTER_MAX_BANDS), counts[0]));
-    mu_f8_store(sighting->farthest.lane, mu_f8_sub(mu_f8_splat(MUSTER_MAX_BANDS), counts[1]));
+    count_above(kinds, offsetof(mu_cull_params, band_distances), distances, counts);
+    mu_f8_store(result->nearest.lane, mu_f8_sub(mu_f8_splat(MUSTER_MAX_BANDS), counts[0]));
+    mu_f8_store(result->farthest.lane, mu_f8_sub(mu_f8_splat(MUSTER_MAX_BANDS), counts[1]));
 }
 
-void MU_KERNEL(mu_sight_group)(const mu_sight_query *query, mu_sighting *sighting) {
-    const void *bodies[MU_GROUP];
+void MU_KERNEL(mu_cull_group)(const mu_cull_query *query, mu_cull_result *result) {
+    const void *characters[MU_GROUP];
     const void *kinds[MU_GROUP];
     for (int lane = 0; lane < MU_GROUP; lane++) {
-        bodies[lane] = &query->bodies[lane];
-        kinds[lane] = query->silhouettes[lane];
+        characters[lane] = &query->characters[lane];
+        kinds[lane] = query->params[lane];
     }
-    row8 rotation = load_row(bodies, offsetof(mu_character, transform.rotation));
-    row8 scale_and_radius = load_row(bodies, offsetof(mu_character, transform.scale));
-    placement place = {load_row(bodies, offsetof(mu_character, transform.translation)).xyz, rotation.xyz,
-                       scale_and_radius.xyz, rotation.w};
-    mu_f8 scale =
-        mu_f8_max(mu_f8_max(mu_f8_abs(place.scale.x), mu_f8_abs(place.scale.y)), mu_f8_abs(place.scale.z));
-    row8 centre_and_size = load_row(kinds, offsetof(mu_silhouette, centre));
-    row8 band = load_row(kinds, offsetof(mu_silhouette, band_point));
-    mu_v8 centre = place_point(&place, centre_and_size.xyz);
-    mu_v8 reference = place_point(&place, load_row(kinds, offsetof(mu_silhouette, reference)).xyz);
-    mu_v8 band_point = place_point(&place, band.xyz);
+    row8 rotation = load_row(characters, offsetof(mu_character, transform.rotation));
+    row8 scale_and_radius = load_row(characters, offsetof(mu_character, transform.scale));
+    transform8 transform = {load_row(characters, offsetof(mu_character, transform.translation)).xyz,
+                            rotation.xyz, scale_and_radius.xyz, rotation.w};
+    mu_f8 scale = mu_f8_max(mu_f8_max(mu_f8_abs(transform.scale.x), mu_f8_abs(transform.scale.y)),
+                            mu_f8_abs(transform.scale.z));
+    row8 centre_and_size = load_row(kinds, offsetof(mu_cull_params, centre));
+    row8 band = load_row(kinds, offsetof(mu_cull_params, band_point));
+    mu_v8 centre = transform_point(&transform, centre_and_size.xyz);
+    mu_v8 reference = transform_point(&transform, load_row(kinds, offsetof(mu_cull_params, reference)).xyz);
+    mu_v8 band_point = transform_point(&transform, band.xyz);
 
     mu_f8 views = mu_f8_zero();
     mu_f8 height = mu_f8_zero();
@@ -120,7 +122,7 @@ void MU_KERNEL(mu_sight_group)(const mu_sight_query *query, mu_sighting *sightin
     for (uint32_t i = 0; i < query->view_count; i++) {
         const mu_frustum *view = &query->views[i];
         mu_f8 bit = mu_f8_splat((float)(1U << i));
-        mu_f8 inside = holds_spheres(view, centre, mu_f8_mul(scale_and_radius.w, scale));
+        mu_f8 inside = intersects_spheres(view, centre, mu_f8_mul(scale_and_radius.w, scale));
         views = mu_f8_add(views, view->culls ? mu_f8_and(inside, bit) : bit);
         if (view->chooses_lod) {
             mu_f8 size = mu_f8_mul(mu_f8_mul(centre_and_size.w, scale), mu_f8_splat(view->height_factor));
@@ -130,9 +132,10 @@ void MU_KERNEL(mu_sight_group)(const mu_sight_query *query, mu_sighting *sightin
             any_chooses = true;
         }
     }
-    mu_f8 history = mu_f8_load(query->history.lane);
-    mu_f8_store(sighting->views.lane, views);
+    mu_f8 has_hysteresis = mu_f8_load(query->has_hysteresis.lane);
+    mu_f8_store(result->views.lane, views);
     find_levels(kinds, any_chooses ? height : mu_f8_splat(INFINITY),
-                mu_f8_mul(history, mu_f8_splat(query->level_hysteresis)), sighting);
-    find_bands(kinds, any_chooses ? distance : mu_f8_splat(-FLT_MAX), mu_f8_mul(history, band.w), sighting);
+                mu_f8_mul(has_hysteresis, mu_f8_splat(query->level_hysteresis)), result);
+    find_bands(kinds, any_chooses ? distance : mu_f8_splat(-FLT_MAX), mu_f8_mul(has_hysteresis, band.w),
+               result);
 }

@@ -3,6 +3,7 @@
 #ifndef MU_RUNTIME_WORLD_HOOKS_H
 #define MU_RUNTIME_WORLD_HOOKS_H
 
+#include "base/assert.h"
 #include "base/tasks.h"
 #include "base/thread.h"
 #include "muster/frame.h"
@@ -14,9 +15,22 @@ mu_tasks *mu_world_tasks(const muster_world *world);
 muster_error *mu_world_error(muster_world *world);
 bool mu_world_uses_avx2(const muster_world *world);
 
+// Checks everything that must hold between calls, in time linear in the world's size. It is for tests and
+// debugging, and takes its scratch memory from malloc. `error` says what is wrong.
+bool mu_world_validate(const muster_world *world, muster_error *error);
+
+// For validators: returns false, with the condition's text as the error, unless it holds.
+#define MU_VALIDATE(error, condition)                                                                        \
+    do {                                                                                                     \
+        if (!(condition)) {                                                                                  \
+            return MU_FAIL(error, MUSTER_ERROR_DATA, "the world is corrupt in %s: %s", __func__,             \
+                           #condition);                                                                      \
+        }                                                                                                    \
+    } while (0)
+
 typedef enum mu_module_id {
     MU_MODULE_OUTFIT,
-    MU_MODULE_WRAP,
+    MU_MODULE_GARMENT,
     MU_MODULE_COUNT
 } mu_module_id;
 
@@ -32,14 +46,15 @@ typedef struct mu_module {
     void (*destroy)(void *state);                         // after every job has landed
     // Metres by which what it draws on a character may reach beyond the body. It must change nothing.
     float (*margin)(const void *state, uint32_t character_index);
+    bool (*validate)(const void *state, muster_error *error); // its share of mu_world_validate()
 } mu_module;
 
 // All zero until the module fills it in.
 mu_module *mu_world_module(muster_world *world, mu_module_id id);
 
 // While a kind is held, its asset is not Released.
-bool mu_kind_hold(muster_world *world, muster_kind handle);
-void mu_kind_drop(muster_world *world, muster_kind handle);
+bool mu_kind_ref(muster_world *world, muster_kind handle);
+void mu_kind_unref(muster_world *world, muster_kind handle);
 
 // It comes out with the frame that is being made, or else with the next.
 bool mu_world_push_event(muster_world *world, muster_event_type type, muster_character character,
@@ -47,9 +62,9 @@ bool mu_world_push_event(muster_world *world, muster_event_type type, muster_cha
 
 // The caller owns it, fills in the first three fields, and keeps it in place until it has landed.
 typedef struct mu_background_job {
-    void (*run)(struct mu_background_job *job);  // on another thread
-    void (*land)(struct mu_background_job *job); // at the start of a later frame, or as the world ends
-    muster_kind kind;                            // held until then; may be zero
+    void (*run)(struct mu_background_job *job);      // on another thread
+    void (*complete)(struct mu_background_job *job); // at the start of a later frame, or as the world ends
+    muster_kind kind;                                // held until then; may be zero
     struct mu_background_job *next;
     struct mu_background *owner;
 } mu_background_job;
@@ -62,16 +77,16 @@ void mu_world_wait_for_jobs(muster_world *world);
 // A look is meshes for each level, on one kind's skeleton. Characters with the same looks share batches.
 typedef struct mu_mesh_set mu_mesh_set;
 
-typedef struct mu_mesh_set_find_level {
+typedef struct mu_mesh_set_source_level {
     const muster_mesh *meshes; // their morph targets index the kind's morphs
     uint32_t mesh_count;
     const mu_palette_entry *entries; // the kind's joints
     uint32_t entry_count;
-} mu_mesh_set_find_level;
+} mu_mesh_set_source_level;
 
 // The arrays are not copied, nor checked.
 typedef struct mu_mesh_set_source {
-    mu_mesh_set_find_level levels[MUSTER_MAX_LEVELS];
+    mu_mesh_set_source_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count; // if the kind has more, the last serves for the rest
     const mu_matrix *corrections;
     float margin; // for a body: metres that it may reach beyond the kind's bounds
@@ -85,14 +100,14 @@ typedef struct mu_mesh_set_source {
 
 // A look holds its kind. It retires once it has been dropped and no character wears it.
 mu_mesh_set *mu_mesh_set_create(muster_world *world, muster_kind kind, const mu_mesh_set_source *source);
-void mu_mesh_set_drop(muster_world *world, mu_mesh_set *look);
+void mu_mesh_set_unref(muster_world *world, mu_mesh_set *mesh_set);
 
 // Draws the look in place of the kind's own meshes; NULL brings those back.
-bool mu_character_set_body(muster_world *world, muster_character character, mu_mesh_set *look);
+bool mu_character_set_base_meshes(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 
 // Draws the look as well as the body, in the same instance, with its entries after the body's.
-bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *look);
-bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *look);
+bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
+bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 
 // For a live character, after a module's `margin` for it has changed.
 void mu_character_update_bounds(muster_world *world, muster_character character);

@@ -1,4 +1,4 @@
-#include "runtime/world/items.h"
+#include "runtime/world/world.h"
 
 #include "base/sized.h"
 
@@ -7,64 +7,67 @@ bool mu_items_reserve(muster_world *world, uint32_t count) {
         return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT, "a world holds %u items at most; use several",
                        MU_MAX_CHARACTERS);
     }
-    while (world->item_blocks.count * MU_BLOCK < count) {
+    while (world->items.blocks.count * MU_BLOCK < count) {
         mu_item_block *block = MU_NEW(&world->arena, mu_item_block, 1);
-        if (!block || !MU_LIST_PUSH(&world->arena, &world->item_blocks, block)) {
+        if (!block || !MU_LIST_PUSH(&world->arena, &world->items.blocks, block)) {
             mu_arena_release(&world->arena, block);
             return mu_fail_memory(&world->error);
         }
     }
-    return true;
+    return mu_pool_reserve(&world->arena, &world->items.pool, count) || mu_fail_memory(&world->error);
 }
 
 static mu_item_link *find_item(const muster_world *world, muster_item item) {
-    mu_item_link *link = item.index < world->item_end ? mu_item_link_at(world, item.index) : NULL;
-    return link && link->is_alive && link->generation == item.generation ? link : NULL;
+    return mu_pool_is_live(&world->items.pool, item.index, item.generation)
+               ? mu_item_link_at(world, item.index)
+               : NULL;
 }
 
 static bool require_item(muster_world *world, muster_item item) {
     return find_item(world, item) || mu_refuse_handle(world, item.generation, "item");
 }
 
-static const mu_mesh_set *item_look(const muster_world *world, uint32_t index) {
-    return world->looks.items[mu_item_at(world, index)->look];
+static const mu_mesh_set *item_mesh_set(const muster_world *world, uint32_t index) {
+    return world->mesh_sets.list.items[mu_item_at(world, index)->mesh_set];
 }
 
 // From the body's socket to the item's farthest point.
 static float extent_of(const muster_world *world, uint32_t index) {
-    const muster_asset_info *info = &item_look(world, index)->asset->info;
+    const muster_asset_info *info = &item_mesh_set(world, index)->asset->info;
     const mu_matrix *on_socket = &mu_item_link_at(world, index)->on_socket;
     return mu_length(mu_matrix_point(on_socket, info->bounds_centre)) +
            mu_matrix_stretch(on_socket) * info->bounds_radius;
 }
 
-void mu_items_summarise(muster_world *world, uint32_t character) {
-    mu_character *body = mu_character_at(world, character);
-    const mu_mesh_set *look = mu_mesh_set_of(world, body);
-    body->radius = look->asset->info.bounds_radius + look->source.margin;
+void mu_character_refresh_bounds(muster_world *world, uint32_t character_index) {
+    mu_character *character = mu_character_at(world, character_index);
+    const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
+    character->radius = mesh_set->asset->info.bounds_radius + mesh_set->source.margin;
     for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
-        body->radius += module->margin ? module->margin(module->state, character) : 0;
+        character->radius += module->margin ? module->margin(module->state, character_index) : 0;
     }
-    body->flags &= ~(uint32_t)(MU_MANUAL_ITEMS | MU_NESTED_ITEMS);
-    uint32_t body_socket = 0;
-    for (uint32_t i = body->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
+    character->state.has_manual_items = false;
+    character->state.has_nested_items = false;
+    uint32_t character_socket = 0;
+    for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
         const mu_item_link *link = mu_item_link_at(world, i);
-        body_socket = link->depth == 0 ? link->socket : body_socket;
-        const mu_file_socket *socket = &look->asset->file_sockets[body_socket];
+        character_socket = link->depth == 0 ? link->socket : character_socket;
+        const mu_file_socket *socket = &mesh_set->asset->file_sockets[character_socket];
         float reach = socket->reach + socket->stretch * extent_of(world, i);
-        body->radius = MU_MAX(body->radius, reach);
-        body->flags |= link->depth > 0 ? MU_NESTED_ITEMS : 0;
-        body->flags |= mu_item_at(world, i)->wanted_level >= 0 ? MU_MANUAL_ITEMS : 0;
+        character->radius = MU_MAX(character->radius, reach);
+        character->state.has_nested_items |= link->depth > 0;
+        character->state.has_manual_items |= mu_item_at(world, i)->wanted_level >= 0;
     }
 }
 
 static void count_socket_use(mu_kind *kind, uint32_t socket, bool in_use) {
+    MU_ASSERT(in_use || kind->socket_uses[socket] > 0);
     kind->socket_uses[socket] += in_use ? 1 : UINT32_MAX;
     kind->plans_are_stale |= kind->socket_uses[socket] == (in_use ? 1U : 0U);
 }
 
 // The last of the item and all that it carries.
-static uint32_t last_carried(const muster_world *world, uint32_t index) {
+static uint32_t last_descendant(const muster_world *world, uint32_t index) {
     uint32_t depth = mu_item_link_at(world, index)->depth;
     uint32_t next = mu_item_at(world, index)->next;
     while (next != MUSTER_NONE && mu_item_link_at(world, next)->depth > depth) {
@@ -74,10 +77,10 @@ static uint32_t last_carried(const muster_world *world, uint32_t index) {
     return index;
 }
 
-static void place_on_body(muster_world *world, uint32_t index) {
+static void update_from_character(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     mu_item_pose *pose = mu_item_pose_at(world, index);
-    const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, link->body))->asset;
+    const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, link->character))->asset;
     const muster_socket *socket = &asset->sockets[link->socket];
     mu_joint_frame frame = mu_asset_frame(asset, socket->joint);
     mu_matrix folded = mu_frame_matrix(&frame);
@@ -87,28 +90,28 @@ static void place_on_body(muster_world *world, uint32_t index) {
     link->on_socket = link->offset;
 }
 
-static void place_on_carrier(muster_world *world, uint32_t index) {
+static void update_from_parent(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     mu_item_pose *pose = mu_item_pose_at(world, index);
-    const mu_item_link *carrier = mu_item_link_at(world, link->carrier);
-    const mu_item_pose *carrier_pose = mu_item_pose_at(world, link->carrier);
-    const muster_socket *socket = &item_look(world, link->carrier)->asset->sockets[link->socket];
+    const mu_item_link *parent = mu_item_link_at(world, link->parent);
+    const mu_item_pose *parent_pose = mu_item_pose_at(world, link->parent);
+    const muster_socket *socket = &item_mesh_set(world, link->parent)->asset->sockets[link->socket];
     mu_matrix local = mu_matrix_multiply(&socket->local, &link->offset);
-    pose->folded = mu_matrix_multiply(&carrier_pose->folded, &local);
-    pose->joint = carrier_pose->joint;
-    link->on_socket = mu_matrix_multiply(&carrier->on_socket, &local);
-    link->body = carrier->body;
-    link->depth = carrier->depth + 1;
+    pose->folded = mu_matrix_multiply(&parent_pose->folded, &local);
+    pose->joint = parent_pose->joint;
+    link->on_socket = mu_matrix_multiply(&parent->on_socket, &local);
+    link->character = parent->character;
+    link->depth = parent->depth + 1;
 }
 
 // Brings a run of items up to date with where its first now is. Carriers come first, so one pass does.
-static void place_run(muster_world *world, uint32_t first, uint32_t last) {
+static void update_subtree(muster_world *world, uint32_t first, uint32_t last) {
     for (uint32_t i = first;; i = mu_item_at(world, i)->next) {
         mu_item_link *link = mu_item_link_at(world, i);
-        if (link->carrier != MUSTER_NONE) {
-            place_on_carrier(world, i);
-        } else if (link->body != MUSTER_NONE) {
-            place_on_body(world, i);
+        if (link->parent != MUSTER_NONE) {
+            update_from_parent(world, i);
+        } else if (link->character != MUSTER_NONE) {
+            update_from_character(world, i);
         }
         mu_item_pose_at(world, i)->is_new = true;
         if (i == last) {
@@ -118,72 +121,74 @@ static void place_run(muster_world *world, uint32_t first, uint32_t last) {
 }
 
 // Makes the item loose, with all that it carries. The caller sees to the body's sockets and summary.
-static void cut_out(muster_world *world, uint32_t index) {
+static void unlink_subtree(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
-    uint32_t *source = link->carrier != MUSTER_NONE ? &mu_item_at(world, link->carrier)->next
-                                                    : &mu_character_at(world, link->body)->first_item;
+    MU_ASSERT(link->parent != MUSTER_NONE || link->character != MUSTER_NONE);
+    uint32_t *source = link->parent != MUSTER_NONE ? &mu_item_at(world, link->parent)->next
+                                                   : &mu_character_at(world, link->character)->first_item;
     while (*source != index) {
         source = &mu_item_at(world, *source)->next;
     }
-    uint32_t last = last_carried(world, index);
+    uint32_t last = last_descendant(world, index);
     *source = mu_item_at(world, last)->next;
     mu_item_at(world, last)->next = MUSTER_NONE;
-    link->body = link->carrier = MUSTER_NONE;
+    link->character = link->parent = MUSTER_NONE;
     link->depth = 0;
-    place_run(world, index, last);
+    update_subtree(world, index, last);
 }
 
 static void detach(muster_world *world, uint32_t index) {
     const mu_item_link *link = mu_item_link_at(world, index);
-    uint32_t body = link->body;
-    if (body == MUSTER_NONE && link->carrier == MUSTER_NONE) {
+    uint32_t character = link->character;
+    if (character == MUSTER_NONE && link->parent == MUSTER_NONE) {
         return;
     }
-    if (link->carrier == MUSTER_NONE) {
-        count_socket_use(mu_kind_of(world, mu_character_at(world, body)), link->socket, false);
+    if (link->parent == MUSTER_NONE) {
+        count_socket_use(mu_kind_of(world, mu_character_at(world, character)), link->socket, false);
     }
-    cut_out(world, index);
-    if (body != MUSTER_NONE) {
-        mu_items_summarise(world, body);
+    unlink_subtree(world, index);
+    if (character != MUSTER_NONE) {
+        mu_character_refresh_bounds(world, character);
     }
 }
 
 // Puts a loose item, whose link says where it goes, into the list at `source`.
-static void splice_in(muster_world *world, uint32_t index, uint32_t *source) {
-    uint32_t last = last_carried(world, index);
+static void link_subtree(muster_world *world, uint32_t index, uint32_t *source) {
+    uint32_t last = last_descendant(world, index);
     mu_item_at(world, last)->next = *source;
     *source = index;
-    place_run(world, index, last);
-    uint32_t body = mu_item_link_at(world, index)->body;
-    if (body != MUSTER_NONE) {
-        mu_character_at(world, body)->flags |= MU_STALE;
-        mu_items_summarise(world, body);
+    update_subtree(world, index, last);
+    uint32_t character = mu_item_link_at(world, index)->character;
+    if (character != MUSTER_NONE) {
+        mu_character_at(world, character)->requests.repose = true;
+        mu_character_refresh_bounds(world, character);
     }
 }
 
-void mu_items_drop_all(muster_world *world, uint32_t character) {
-    const mu_character *body = mu_character_at(world, character);
-    while (body->first_item != MUSTER_NONE) {
-        count_socket_use(mu_kind_of(world, body), mu_item_link_at(world, body->first_item)->socket, false);
-        cut_out(world, body->first_item);
+void mu_items_detach_all(muster_world *world, uint32_t character_index) {
+    const mu_character *character = mu_character_at(world, character_index);
+    while (character->first_item != MUSTER_NONE) {
+        count_socket_use(mu_kind_of(world, character), mu_item_link_at(world, character->first_item)->socket,
+                         false);
+        unlink_subtree(world, character->first_item);
     }
 }
 
-void mu_items_change_body(muster_world *world, uint32_t character, mu_kind *old_kind) {
-    const mu_character *body = mu_character_at(world, character);
-    mu_kind *kind = mu_kind_of(world, body);
-    for (uint32_t i = body->first_item; i != MUSTER_NONE;) {
+void mu_items_change_kind(muster_world *world, uint32_t character_index, mu_kind *old_kind) {
+    const mu_character *character = mu_character_at(world, character_index);
+    mu_kind *kind = mu_kind_of(world, character);
+    for (uint32_t i = character->first_item; i != MUSTER_NONE;) {
         mu_item_link *link = mu_item_link_at(world, i);
-        uint32_t last = last_carried(world, i);
+        uint32_t last = last_descendant(world, i);
         uint32_t next = mu_item_at(world, last)->next;
         count_socket_use(old_kind, link->socket, false);
         link->socket =
             muster_asset_find(kind->asset, MUSTER_NAME_SOCKET, old_kind->asset->sockets[link->socket].key);
         if (link->socket == MUSTER_NONE) {
-            cut_out(world, i);
+            unlink_subtree(world, i);
         } else {
             count_socket_use(kind, link->socket, true);
-            place_run(world, i, last);
+            update_subtree(world, i, last);
         }
         i = next;
     }
@@ -196,27 +201,19 @@ muster_item muster_spawn_item(muster_world *world, muster_kind handle) {
                      "an item cannot have joints or morphs; bake it with --rigid");
         return (muster_item){0, 0};
     }
-    uint32_t index = world->free_item != MUSTER_NONE ? world->free_item : world->item_end;
-    if (!kind || !mu_items_reserve(world, index + 1)) {
+    mu_pool *pool = &world->items.pool;
+    uint32_t index;
+    if (!kind || !mu_items_reserve(world, mu_pool_next(pool) + 1) ||
+        !mu_pool_acquire(&world->arena, pool, &index)) {
         return (muster_item){0, 0};
     }
-    mu_item *item = mu_item_at(world, index);
-    if (index == world->item_end) {
-        world->item_end++;
-    } else {
-        world->free_item = item->next;
-    }
-    *item = (mu_item){.next = MUSTER_NONE,
-                      .tint = UINT32_MAX,
-                      .look = (uint16_t)kind->look->index,
-                      .wanted_level = MUSTER_AUTOMATIC};
-    mu_item_link *link = mu_item_link_at(world, index);
-    *link = (mu_item_link){.body = MUSTER_NONE,
-                           .carrier = MUSTER_NONE,
-                           .generation = mu_next_generation(link->generation),
-                           .is_alive = true};
-    kind->holds++;
-    return (muster_item){index, link->generation};
+    *mu_item_at(world, index) = (mu_item){.next = MUSTER_NONE,
+                                          .tint = UINT32_MAX,
+                                          .mesh_set = (uint16_t)kind->mesh_set->index,
+                                          .wanted_level = MUSTER_AUTOMATIC};
+    *mu_item_link_at(world, index) = (mu_item_link){.character = MUSTER_NONE, .parent = MUSTER_NONE};
+    kind->ref_count++;
+    return (muster_item){index, mu_pool_generation(pool, index)};
 }
 
 bool muster_despawn_item(muster_world *world, muster_item handle) {
@@ -226,12 +223,10 @@ bool muster_despawn_item(muster_world *world, muster_item handle) {
     mu_item *item = mu_item_at(world, handle.index);
     detach(world, handle.index);
     while (item->next != MUSTER_NONE) {
-        cut_out(world, item->next);
+        unlink_subtree(world, item->next);
     }
-    mu_item_link_at(world, handle.index)->is_alive = false;
-    item->next = world->free_item;
-    world->free_item = handle.index;
-    mu_kind_drop(world, mu_kind_handle(world, item_look(world, handle.index)->kind));
+    mu_pool_release(&world->items.pool, handle.index);
+    mu_kind_unref(world, mu_kind_handle(world, item_mesh_set(world, handle.index)->kind));
     return true;
 }
 
@@ -256,34 +251,34 @@ static bool begin_attach(muster_world *world, uint32_t index, const muster_asset
     return true;
 }
 
-bool muster_attach(muster_world *world, muster_item item, muster_character character, uint32_t socket,
+bool muster_attach(muster_world *world, muster_item item, muster_character handle, uint32_t socket,
                    const muster_transform *offset) {
-    mu_character *body = mu_character_require(world, character);
-    if (!body || !require_item(world, item) ||
-        !begin_attach(world, item.index, mu_mesh_set_of(world, body)->asset, socket, offset)) {
+    mu_character *character = mu_character_require(world, handle);
+    if (!character || !require_item(world, item) ||
+        !begin_attach(world, item.index, mu_mesh_set_of(world, character)->asset, socket, offset)) {
         return false;
     }
-    mu_item_link_at(world, item.index)->body = character.index;
-    count_socket_use(mu_kind_of(world, body), socket, true);
-    splice_in(world, item.index, &body->first_item);
+    mu_item_link_at(world, item.index)->character = handle.index;
+    count_socket_use(mu_kind_of(world, character), socket, true);
+    link_subtree(world, item.index, &character->first_item);
     return true;
 }
 
-bool muster_attach_to_item(muster_world *world, muster_item item, muster_item carrier, uint32_t socket,
+bool muster_attach_to_item(muster_world *world, muster_item item, muster_item parent, uint32_t socket,
                            const muster_transform *offset) {
-    if (!require_item(world, item) || !require_item(world, carrier)) {
+    if (!require_item(world, item) || !require_item(world, parent)) {
         return false;
     }
-    for (uint32_t i = carrier.index; i != MUSTER_NONE; i = mu_item_link_at(world, i)->carrier) {
+    for (uint32_t i = parent.index; i != MUSTER_NONE; i = mu_item_link_at(world, i)->parent) {
         if (i == item.index) {
             return MU_REFUSE(world, "an item cannot carry itself; detach the other item first");
         }
     }
-    if (!begin_attach(world, item.index, item_look(world, carrier.index)->asset, socket, offset)) {
+    if (!begin_attach(world, item.index, item_mesh_set(world, parent.index)->asset, socket, offset)) {
         return false;
     }
-    mu_item_link_at(world, item.index)->carrier = carrier.index;
-    splice_in(world, item.index, &mu_item_at(world, carrier.index)->next);
+    mu_item_link_at(world, item.index)->parent = parent.index;
+    link_subtree(world, item.index, &mu_item_at(world, parent.index)->next);
     return true;
 }
 
@@ -299,20 +294,21 @@ bool muster_set_item_level(muster_world *world, muster_item item, int32_t level)
     if (!require_item(world, item)) {
         return false;
     }
-    if (level < MUSTER_AUTOMATIC || level >= (int32_t)item_look(world, item.index)->asset->info.level_count) {
+    if (level < MUSTER_AUTOMATIC ||
+        level >= (int32_t)item_mesh_set(world, item.index)->asset->info.level_count) {
         return MU_REFUSE(world, "the item has no level %d; muster_item_level_for() gives one that it has",
                          level);
     }
     mu_item_at(world, item.index)->wanted_level = (int8_t)level;
-    uint32_t body = mu_item_link_at(world, item.index)->body;
-    if (body != MUSTER_NONE) {
-        mu_items_summarise(world, body);
+    uint32_t character = mu_item_link_at(world, item.index)->character;
+    if (character != MUSTER_NONE) {
+        mu_character_refresh_bounds(world, character);
     }
     return true;
 }
 
-int32_t muster_item_level_for(const muster_asset *item_asset, int32_t body_level) {
-    return mu_automatic_level(item_asset, body_level);
+int32_t muster_item_level_for(const muster_asset *item_asset, int32_t character_level) {
+    return mu_automatic_level(item_asset, character_level);
 }
 
 bool muster_set_item_tint(muster_world *world, muster_item item, uint32_t rgba) {
@@ -331,29 +327,29 @@ bool muster_set_item_user_id(muster_world *world, muster_item item, uint32_t use
     return true;
 }
 
-bool muster_get_socket(const muster_world *world, muster_character character, uint32_t socket,
+bool muster_get_socket(const muster_world *world, muster_character handle, uint32_t socket,
                        muster_matrix *matrix) {
-    const mu_character *body = mu_character_find(world, character);
+    const mu_character *character = mu_character_find(world, handle);
     const muster_socket *found =
-        body ? muster_asset_socket(mu_mesh_set_of(world, body)->asset, socket) : NULL;
+        character ? muster_asset_socket(mu_mesh_set_of(world, character)->asset, socket) : NULL;
     if (!found) {
         return false;
     }
-    mu_matrix placed = mu_matrix_from_transform(&body->transform);
-    mu_matrix joint = mu_character_joint_model(world, character.index, found->joint);
-    placed = mu_matrix_multiply(&placed, &joint);
-    *matrix = mu_matrix_multiply(&placed, &found->local);
+    mu_matrix to_world = mu_matrix_from_transform(&character->transform);
+    mu_matrix joint = mu_character_joint_model(world, handle.index, found->joint);
+    to_world = mu_matrix_multiply(&to_world, &joint);
+    *matrix = mu_matrix_multiply(&to_world, &found->local);
     return true;
 }
 
-static void describe_carried(const muster_world *world, uint32_t index, muster_item_state *state) {
+static void describe_attached(const muster_world *world, uint32_t index, muster_item_state *state) {
     const mu_item_link *link = mu_item_link_at(world, index);
-    const mu_character *body = mu_character_at(world, link->body);
-    state->body = mu_character_handle(world, link->body);
-    state->level = mu_item_own_level(world, mu_item_at(world, index), body);
+    const mu_character *character = mu_character_at(world, link->character);
+    state->body = mu_character_handle(world, link->character);
+    state->level = mu_item_own_level(world, mu_item_at(world, index), character);
     const mu_item_link *root = link;
-    for (; root->carrier != MUSTER_NONE; root = mu_item_link_at(world, root->carrier)) {
-        if (mu_item_own_level(world, mu_item_at(world, root->carrier), body) == MUSTER_HIDDEN) {
+    for (; root->parent != MUSTER_NONE; root = mu_item_link_at(world, root->parent)) {
+        if (mu_item_own_level(world, mu_item_at(world, root->parent), character) == MUSTER_HIDDEN) {
             state->level = MUSTER_HIDDEN;
         }
     }
@@ -368,12 +364,12 @@ bool muster_get_item_state(const muster_world *world, muster_item item, muster_i
         return false;
     }
     muster_item_state found = {
-        .kind = mu_kind_handle(world, item_look(world, item.index)->kind),
+        .kind = mu_kind_handle(world, item_mesh_set(world, item.index)->kind),
         .level = MUSTER_HIDDEN,
         .transform = mu_matrix_identity(),
     };
-    if (link->body != MUSTER_NONE) {
-        describe_carried(world, item.index, &found);
+    if (link->character != MUSTER_NONE) {
+        describe_attached(world, item.index, &found);
     }
     mu_sized_write(state, size, &found, sizeof found);
     return true;

@@ -1,30 +1,61 @@
-// What the rest of the world needs of its items.
+// Rigid items, attached to characters' sockets or to other items'. All that one character carries is one
+// list in depth-first order. A detached item starts a list of its own.
 #ifndef MU_RUNTIME_WORLD_ITEMS_H
 #define MU_RUNTIME_WORLD_ITEMS_H
 
-#include "runtime/world/world.h"
+#include "muster/equipment.h"
+#include "runtime/world/kinds.h"
+
+typedef struct mu_item {
+    mu_matrix model; // in its character's space, as of the character's last palette
+    uint32_t next;   // or MUSTER_NONE
+    uint32_t tint;
+    uint32_t user_id;
+    uint16_t mesh_set;
+    int8_t wanted_level; // or MUSTER_AUTOMATIC
+    int8_t level;        // from the visibility pass, while its character is drawn
+} mu_item;
+
+// What posing reads and writes.
+typedef struct mu_item_pose {
+    mu_matrix folded; // model = its joint's skinning matrix * folded
+    uint32_t joint;   // the character's, or MUSTER_NONE
+    bool is_new;      // it has no model matrix yet
+    mu_matrix previous_model;
+} mu_item_pose;
+
+typedef struct mu_item_link {
+    mu_matrix offset;    // from its own socket
+    mu_matrix on_socket; // from the character's socket, through any items between
+    uint32_t character;  // or MUSTER_NONE
+    uint32_t parent;     // an item, or MUSTER_NONE
+    uint32_t socket;     // of the parent, or else of the character
+    uint32_t depth;      // how many items are above it
+} mu_item_link;
+
+typedef struct mu_item_block {
+    mu_item items[MU_BLOCK];
+    mu_item_pose poses[MU_BLOCK];
+    mu_item_link links[MU_BLOCK];
+} mu_item_block;
+
+typedef struct mu_item_store {
+    mu_pool pool;
+    MU_LIST(mu_item_block *) blocks;
+} mu_item_store;
+
+static inline int32_t mu_automatic_level(const muster_asset *item_asset, int32_t character_level) {
+    return character_level < 0 ? MUSTER_HIDDEN
+                               : MU_MIN(character_level, (int32_t)item_asset->info.level_count - 1);
+}
 
 bool mu_items_reserve(muster_world *world, uint32_t count);
-
-// Works out the character's radius and item flags again, after its look or its items changed.
-void mu_items_summarise(muster_world *world, uint32_t character);
-
-void mu_items_drop_all(muster_world *world, uint32_t character);
+void mu_items_detach_all(muster_world *world, uint32_t character_index);
 
 // For a character that has just become another kind: finds each item's socket again by its key.
-void mu_items_change_body(muster_world *world, uint32_t character, mu_kind *old_kind);
+void mu_items_change_kind(muster_world *world, uint32_t character_index, mu_kind *old_kind);
 
-static inline int32_t mu_automatic_level(const muster_asset *item_asset, int32_t body_level) {
-    return body_level < 0 ? MUSTER_HIDDEN : MU_MIN(body_level, (int32_t)item_asset->info.level_count - 1);
-}
-
-// Leaving aside whether the item that carries it shows.
-static inline int32_t mu_item_own_level(const muster_world *world, const mu_item *item,
-                                        const mu_character *body) {
-    if (item->wanted_level != MUSTER_AUTOMATIC) {
-        return item->wanted_level;
-    }
-    return mu_automatic_level(world->looks.items[item->look]->asset, mu_public_level(body));
-}
+// Works out the character's radius and item flags again, after its meshes or its items changed.
+void mu_character_refresh_bounds(muster_world *world, uint32_t character_index);
 
 #endif

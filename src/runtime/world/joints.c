@@ -1,30 +1,26 @@
-// Reading and overriding the committed pose. It is sampled afresh for each query, so a frame keeps
-// no joints, and any joint can be read at any level.
+// Reading and overriding the committed pose.
 #include "runtime/world/world.h"
 
 #include <string.h>
 
 typedef struct committed_pose {
     mu_blend blend;
-    const mu_override *overrides; // may be NULL
+    const mu_joint_override *joint_overrides; // may be NULL
 } committed_pose;
 
-static const mu_extras *extras_of(const muster_world *world, uint32_t index) {
-    return &world->extras.items[mu_identity_at(world, index)->extras];
-}
-
 static void open_pose(const muster_world *world, uint32_t index, committed_pose *pose) {
-    const mu_character *body = mu_character_at(world, index);
-    const muster_asset *asset = mu_mesh_set_of(world, body)->asset;
+    const mu_character *character = mu_character_at(world, index);
+    const muster_asset *asset = mu_mesh_set_of(world, character)->asset;
     mu_clip_mix mix;
     mu_animator_mix(mu_committed_animator(world, index), &asset->controller, &mix);
     mu_blend_init(&pose->blend, asset, &mix);
-    pose->overrides = body->flags & MU_OVERRIDDEN ? extras_of(world, index)->overrides : NULL;
+    pose->joint_overrides =
+        character->state.has_joint_overrides ? mu_extras_at(world, index)->joint_overrides : NULL;
 }
 
 static mu_transform local_of(const committed_pose *pose, uint32_t joint) {
-    bool overridden = pose->overrides && pose->overrides[joint].is_set;
-    return overridden ? pose->overrides[joint].local : mu_blend_joint(&pose->blend, joint);
+    bool overridden = pose->joint_overrides && pose->joint_overrides[joint].is_set;
+    return overridden ? pose->joint_overrides[joint].local : mu_blend_joint(&pose->blend, joint);
 }
 
 mu_matrix mu_character_joint_model(const muster_world *world, uint32_t index, uint32_t joint) {
@@ -52,23 +48,23 @@ void mu_character_model_pose(const muster_world *world, muster_character charact
 static mu_matrix joint_in_space(const muster_world *world, uint32_t index, uint32_t joint,
                                 muster_space space) {
     mu_matrix model = mu_character_joint_model(world, index, joint);
-    mu_matrix placed = mu_matrix_from_transform(&mu_character_at(world, index)->transform);
-    return space == MUSTER_SPACE_WORLD ? mu_matrix_multiply(&placed, &model) : model;
+    mu_matrix to_world = mu_matrix_from_transform(&mu_character_at(world, index)->transform);
+    return space == MUSTER_SPACE_WORLD ? mu_matrix_multiply(&to_world, &model) : model;
 }
 
-bool muster_get_joint(const muster_world *world, muster_character character, uint32_t joint,
-                      muster_space space, muster_transform *transform) {
-    const mu_character *body = mu_character_find(world, character);
-    if (!body || joint >= mu_mesh_set_of(world, body)->asset->info.joint_count ||
+bool muster_get_joint(const muster_world *world, muster_character handle, uint32_t joint, muster_space space,
+                      muster_transform *transform) {
+    const mu_character *character = mu_character_find(world, handle);
+    if (!character || joint >= mu_mesh_set_of(world, character)->asset->info.joint_count ||
         (uint32_t)space > MUSTER_SPACE_WORLD) {
         return false;
     }
     if (space == MUSTER_SPACE_LOCAL) {
         committed_pose pose;
-        open_pose(world, character.index, &pose);
+        open_pose(world, handle.index, &pose);
         *transform = local_of(&pose, joint);
     } else {
-        mu_matrix matrix = joint_in_space(world, character.index, joint, space);
+        mu_matrix matrix = joint_in_space(world, handle.index, joint, space);
         *transform = mu_matrix_decompose(&matrix);
     }
     return true;
@@ -87,57 +83,60 @@ static bool make_local(muster_world *world, uint32_t index, uint32_t parent, mus
     return true;
 }
 
-static mu_override *require_overrides(muster_world *world, uint32_t index, uint32_t joint_count) {
+static mu_joint_override *require_overrides(muster_world *world, uint32_t index, uint32_t joint_count) {
     mu_extras *extras = mu_extras_require(world, index);
-    if (extras && !extras->overrides) {
-        extras->overrides = MU_NEW(&world->arena, mu_override, joint_count);
+    if (extras && !extras->joint_overrides) {
+        extras->joint_overrides = MU_NEW(&world->arena, mu_joint_override, joint_count);
     }
-    if (!extras || !extras->overrides) {
+    if (!extras || !extras->joint_overrides) {
         mu_fail_memory(&world->error);
         return NULL;
     }
-    mu_character *body = mu_character_at(world, index);
-    if (!(body->flags & MU_OVERRIDDEN)) {
-        memset(extras->overrides, 0, joint_count * sizeof *extras->overrides);
+    mu_character *character = mu_character_at(world, index);
+    if (!character->state.has_joint_overrides) {
+        memset(extras->joint_overrides, 0, joint_count * sizeof *extras->joint_overrides);
     }
-    body->flags |= MU_OVERRIDDEN | MU_STALE;
-    return extras->overrides;
+    character->state.has_joint_overrides = true;
+    character->requests.repose = true;
+    return extras->joint_overrides;
 }
 
-bool muster_set_joint(muster_world *world, muster_character character, uint32_t joint, muster_space space,
+bool muster_set_joint(muster_world *world, muster_character handle, uint32_t joint, muster_space space,
                       const muster_transform *transform) {
-    const mu_character *body = mu_character_require(world, character);
+    const mu_character *character = mu_character_require(world, handle);
     mu_transform local;
-    if (!body || !mu_accept_transform(world, transform, &local)) {
+    if (!character || !mu_accept_transform(world, transform, &local)) {
         return false;
     }
-    const muster_asset *asset = mu_mesh_set_of(world, body)->asset;
-    if (!world->is_open) {
+    const muster_asset *asset = mu_mesh_set_of(world, character)->asset;
+    if (world->stage != MU_STAGE_AWAITING_COMMIT) {
         return MU_REFUSE(world, "set joints between muster_evaluate() and muster_commit()");
     }
     if (joint >= asset->info.joint_count || (uint32_t)space > MUSTER_SPACE_WORLD) {
         return MU_REFUSE(world, "there is no such joint or space; muster_find() gives a joint's index");
     }
     if (space != MUSTER_SPACE_LOCAL &&
-        !make_local(world, character.index, asset->joints[joint].parent, space, &local)) {
+        !make_local(world, handle.index, asset->joints[joint].parent, space, &local)) {
         return false;
     }
-    mu_override *overrides = require_overrides(world, character.index, asset->info.joint_count);
-    if (overrides) {
-        overrides[joint] = (mu_override){local, true};
+    mu_joint_override *joint_overrides = require_overrides(world, handle.index, asset->info.joint_count);
+    if (joint_overrides) {
+        joint_overrides[joint] = (mu_joint_override){local, true};
     }
-    return overrides != NULL;
+    return joint_overrides != NULL;
 }
 
 void mu_character_blend_morphs(const muster_world *world, uint32_t index, const mu_clip_mix *mix,
                                float *weights) {
-    const mu_character *body = mu_character_at(world, index);
-    const muster_asset *asset = mu_mesh_set_of(world, body)->asset;
-    const float *held = body->flags & MU_HOLDS_MORPHS ? extras_of(world, index)->held_morphs : NULL;
+    const mu_character *character = mu_character_at(world, index);
+    const muster_asset *asset = mu_mesh_set_of(world, character)->asset;
+    const float *overrides =
+        character->state.has_morph_overrides ? mu_extras_at(world, index)->morph_overrides : NULL;
     mu_blend blend;
     mu_blend_init(&blend, asset, mix);
     for (uint32_t morph = 0; morph < asset->info.morph_count; morph++) {
-        weights[morph] = held && !isnan(held[morph]) ? held[morph] : mu_blend_morph(&blend, morph);
+        weights[morph] =
+            overrides && !isnan(overrides[morph]) ? overrides[morph] : mu_blend_morph(&blend, morph);
     }
 }
 
@@ -149,36 +148,37 @@ void mu_character_morph_weights(const muster_world *world, muster_character char
 }
 
 // A weight of NaN lets go of the morph.
-static bool hold_morph(muster_world *world, muster_character character, uint32_t morph, float weight) {
-    mu_character *body = mu_character_require(world, character);
-    if (!body) {
+static bool override_morph(muster_world *world, muster_character handle, uint32_t morph, float weight) {
+    mu_character *character = mu_character_require(world, handle);
+    if (!character) {
         return false;
     }
-    uint32_t morph_count = mu_mesh_set_of(world, body)->asset->info.morph_count;
+    uint32_t morph_count = mu_mesh_set_of(world, character)->asset->info.morph_count;
     if (morph >= morph_count) {
         return MU_REFUSE(world, "there is no such morph; muster_find() gives a morph's index");
     }
-    if (!(body->flags & MU_HOLDS_MORPHS)) {
-        mu_extras *extras = mu_extras_require(world, character.index);
-        float *held = extras ? MU_NEW(&world->arena, float, morph_count) : NULL;
-        if (!held) {
+    if (!character->state.has_morph_overrides) {
+        mu_extras *extras = mu_extras_require(world, handle.index);
+        float *overrides = extras ? MU_NEW(&world->arena, float, morph_count) : NULL;
+        if (!overrides) {
             return mu_fail_memory(&world->error);
         }
         for (uint32_t i = 0; i < morph_count; i++) {
-            held[i] = NAN;
+            overrides[i] = NAN;
         }
-        extras->held_morphs = held;
+        extras->morph_overrides = overrides;
     }
-    extras_of(world, character.index)->held_morphs[morph] = weight;
-    body->flags |= MU_HOLDS_MORPHS | MU_STALE;
+    mu_extras_at(world, handle.index)->morph_overrides[morph] = weight;
+    character->state.has_morph_overrides = true;
+    character->requests.repose = true;
     return true;
 }
 
 bool muster_set_morph(muster_world *world, muster_character character, uint32_t morph, float weight) {
-    return isfinite(weight) ? hold_morph(world, character, morph, weight)
+    return isfinite(weight) ? override_morph(world, character, morph, weight)
                             : MU_REFUSE(world, "a morph's weight must be finite");
 }
 
 bool muster_clear_morph(muster_world *world, muster_character character, uint32_t morph) {
-    return hold_morph(world, character, morph, NAN);
+    return override_morph(world, character, morph, NAN);
 }

@@ -3,23 +3,23 @@
 #include "runtime/world/world.h"
 
 mu_kind *mu_kind_find(const muster_world *world, muster_kind kind) {
-    mu_kind *found = kind.index < world->kinds.count ? &world->kinds.items[kind.index] : NULL;
-    return found && found->asset && found->generation == kind.generation ? found : NULL;
+    return mu_pool_is_live(&world->kinds.pool, kind.index, kind.generation) ? mu_kind_at(world, kind.index)
+                                                                            : NULL;
 }
 
 mu_kind *mu_kind_require_prepared(muster_world *world, muster_kind kind) {
     mu_kind *found = mu_kind_find(world, kind);
-    if (!found || found->preparations == 0) {
+    if (!found || found->prepare_count == 0) {
         mu_error_set(&world->error, MUSTER_ERROR_ARGUMENT, "the kind is not prepared; call muster_prepare()");
         return NULL;
     }
     return found;
 }
 
-// With NULL, a free record. Past the end if there is none.
+// Past the end if the asset is not in use.
 static uint32_t index_of(const muster_world *world, const muster_asset *asset) {
     uint32_t index = 0;
-    while (index < world->kinds.count && world->kinds.items[index].asset != asset) {
+    while (index < world->kinds.records.count && mu_kind_at(world, index)->asset != asset) {
         index++;
     }
     return index;
@@ -34,8 +34,8 @@ static bool same_policy(const muster_animation_lod *a, const muster_animation_lo
     return same;
 }
 
-static mu_silhouette silhouette_of(const muster_asset *asset, const muster_animation_lod *lod) {
-    mu_silhouette silhouette = {
+static mu_cull_params cull_params_of(const muster_asset *asset, const muster_animation_lod *lod) {
+    mu_cull_params cull_params = {
         .centre = asset->info.bounds_centre,
         .size = asset->info.reference_size,
         .reference = asset->info.reference_point,
@@ -43,29 +43,35 @@ static mu_silhouette silhouette_of(const muster_asset *asset, const muster_anima
         .band_hysteresis = lod->hysteresis,
     };
     for (uint32_t level = 0; level < asset->info.level_count; level++) {
-        silhouette.thresholds[level] = asset->levels[level].info.screen_height;
+        cull_params.thresholds[level] = asset->levels[level].info.screen_height;
     }
     for (uint32_t band = 0; band < MUSTER_MAX_BANDS; band++) {
-        silhouette.band_distances[band] = band + 1 < lod->band_count ? lod->distances[band] : INFINITY;
+        cull_params.band_distances[band] = band + 1 < lod->band_count ? lod->distances[band] : INFINITY;
     }
-    return silhouette;
+    return cull_params;
+}
+
+static void remove_kind(muster_world *world, uint32_t index) {
+    *mu_kind_at(world, index) = (mu_kind){0};
+    mu_pool_release(&world->kinds.pool, index);
 }
 
 static bool add_kind(muster_world *world, const muster_asset *asset, const muster_animation_lod *lod,
                      uint32_t *index) {
-    *index = index_of(world, NULL);
-    if (*index == world->kinds.count && !MU_LIST_PUSH(&world->arena, &world->kinds, (mu_kind){0})) {
-        return mu_fail_memory(&world->error);
-    }
-    if (!mu_world_fit_skeleton(world, asset->info.joint_count)) {
+    if (!mu_workers_reserve(world, asset->info.joint_count)) {
         return false;
     }
-    mu_kind *kind = &world->kinds.items[*index];
-    *kind = (mu_kind){.asset = asset, .generation = mu_next_generation(kind->generation), .lod = *lod};
-    kind->silhouette = silhouette_of(asset, lod);
-    kind->look = mu_mesh_set_create_own(world, *index);
-    kind->asset = kind->look ? asset : NULL;
-    return kind->look != NULL;
+    if (!MU_POOL_ACQUIRE(&world->arena, &world->kinds.pool, &world->kinds.records, mu_kind, index)) {
+        return mu_fail_memory(&world->error);
+    }
+    mu_kind *kind = mu_kind_at(world, *index);
+    *kind = (mu_kind){.asset = asset, .lod = *lod, .cull_params = cull_params_of(asset, lod)};
+    kind->mesh_set = mu_mesh_set_create_own(world, *index);
+    if (!kind->mesh_set) {
+        remove_kind(world, *index);
+        return false;
+    }
+    return true;
 }
 
 static bool prepare(muster_world *world, const muster_asset *asset, const muster_animation_lod *given,
@@ -82,10 +88,10 @@ static bool prepare(muster_world *world, const muster_asset *asset, const muster
         return false;
     }
     *index = index_of(world, asset);
-    if (*index == world->kinds.count) {
+    if (*index == world->kinds.records.count) {
         return add_kind(world, asset, &lod, index);
     }
-    return !given || same_policy(&lod, &world->kinds.items[*index].lod) ||
+    return !given || same_policy(&lod, &mu_kind_at(world, *index)->lod) ||
            MU_REFUSE(
                world,
                "the asset is in use with another animation LOD; give none, or wait until it is Released");
@@ -98,14 +104,14 @@ muster_kind muster_prepare(muster_world *world, const muster_asset *asset, const
         mu_error_set(error, world->error.status, "%s", world->error.message);
         return (muster_kind){0, 0};
     }
-    mu_kind *kind = &world->kinds.items[index];
-    kind->holds += kind->preparations++ == 0;
+    mu_kind *kind = mu_kind_at(world, index);
+    kind->ref_count += kind->prepare_count++ == 0;
     return mu_kind_handle(world, index);
 }
 
 bool muster_release(muster_world *world, muster_kind handle) {
     mu_kind *kind = mu_kind_require_prepared(world, handle);
-    if (!kind || --kind->preparations > 0) {
+    if (!kind || --kind->prepare_count > 0) {
         return kind != NULL;
     }
     for (int i = 0; i < MU_MODULE_COUNT; i++) {
@@ -113,33 +119,35 @@ bool muster_release(muster_world *world, muster_kind handle) {
             world->modules[i].kind_released(world->modules[i].state, handle);
         }
     }
-    mu_kind_drop(world, handle);
+    mu_kind_unref(world, handle);
     return true;
 }
 
-bool mu_kind_hold(muster_world *world, muster_kind handle) {
+bool mu_kind_ref(muster_world *world, muster_kind handle) {
     mu_kind *kind = mu_kind_find(world, handle);
     if (!kind) {
         return MU_REFUSE(world, "the kind's handle is stale; its asset was released");
     }
-    kind->holds++;
+    kind->ref_count++;
     return true;
 }
 
-void mu_kind_drop(muster_world *world, muster_kind handle) {
+void mu_kind_unref(muster_world *world, muster_kind handle) {
     mu_kind *kind = mu_kind_find(world, handle);
-    if (kind && --kind->holds == 0) {
-        mu_mesh_set_destroy(world, kind->look);
-        kind->asset = NULL;
+    MU_ASSERT(kind ? kind->ref_count > 0 : handle.generation == 0);
+    if (kind && --kind->ref_count == 0) {
+        MU_ASSERT(kind->prepare_count == 0);
+        mu_mesh_set_destroy(world, kind->mesh_set);
+        remove_kind(world, handle.index);
     }
 }
 
 muster_asset_state muster_get_asset_state(const muster_world *world, const muster_asset *asset) {
     uint32_t index = index_of(world, asset);
-    if (!asset || index == world->kinds.count) {
+    if (!asset || index == world->kinds.records.count) {
         return MUSTER_ASSET_RELEASED;
     }
-    return world->kinds.items[index].preparations ? MUSTER_ASSET_PREPARED : MUSTER_ASSET_RELEASING;
+    return mu_kind_at(world, index)->prepare_count ? MUSTER_ASSET_PREPARED : MUSTER_ASSET_RELEASING;
 }
 
 const muster_asset *muster_get_asset(const muster_world *world, muster_kind handle) {
@@ -157,14 +165,14 @@ bool muster_set_thresholds(muster_world *world, muster_kind handle, const float 
     if (!kind) {
         return false;
     }
-    bool sound = count == kind->asset->info.level_count;
-    for (uint32_t i = 0; sound && i < count; i++) {
-        sound = screen_heights[i] >= 0 && screen_heights[i] < (i > 0 ? screen_heights[i - 1] : INFINITY);
+    bool valid = count == kind->asset->info.level_count;
+    for (uint32_t i = 0; valid && i < count; i++) {
+        valid = screen_heights[i] >= 0 && screen_heights[i] < (i > 0 ? screen_heights[i - 1] : INFINITY);
     }
-    if (!sound) {
+    if (!valid) {
         return MU_REFUSE(world, "give %u screen heights, zero or more and descending",
                          kind->asset->info.level_count);
     }
-    memcpy(kind->silhouette.thresholds, screen_heights, count * sizeof *screen_heights);
+    memcpy(kind->cull_params.thresholds, screen_heights, count * sizeof *screen_heights);
     return true;
 }

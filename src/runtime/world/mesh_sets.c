@@ -1,344 +1,353 @@
-// The meshes that characters show: a kind's own, a module's in their place, and overlays on either.
-#include "runtime/world/items.h"
+#include "runtime/world/world.h"
 
-#define MOST_LOOKS (UINT16_MAX + 1U)
+#define MAX_MESH_SETS (UINT16_MAX + 1U) // a character stores its set in 16 bits
 
-static mu_mesh_set *begin_look(muster_world *world, uint32_t kind, const mu_mesh_set_source *source) {
-    uint32_t index = world->first_free_look;
-    while (index < world->looks.count && world->looks.items[index]) {
+static mu_mesh_set *allocate_mesh_set(muster_world *world, uint32_t kind, const mu_mesh_set_source *source) {
+    uint32_t index = world->mesh_sets.first_free;
+    while (index < world->mesh_sets.list.count && world->mesh_sets.list.items[index]) {
         index++;
     }
-    if (index == MOST_LOOKS) {
+    if (index == MAX_MESH_SETS) {
         mu_error_set(&world->error, MUSTER_ERROR_LIMIT,
-                     "a world holds %u kinds and outfits at most; use fewer", MOST_LOOKS);
+                     "a world holds %u kinds and outfits at most; use fewer", MAX_MESH_SETS);
         return NULL;
     }
     mu_arena arena = mu_arena_make(&world->arena.allocator);
-    bool has_room = index < world->looks.count || MU_LIST_PUSH(&world->arena, &world->looks, NULL);
-    mu_mesh_set *look = has_room ? MU_NEW(&arena, mu_mesh_set, 1) : NULL;
-    if (!look) {
+    bool has_room =
+        index < world->mesh_sets.list.count || MU_LIST_PUSH(&world->arena, &world->mesh_sets.list, NULL);
+    mu_mesh_set *mesh_set = has_room ? MU_NEW(&arena, mu_mesh_set, 1) : NULL;
+    if (!mesh_set) {
         mu_fail_memory(&world->error);
         return NULL;
     }
-    *look = (mu_mesh_set){.arena = arena,
-                          .asset = world->kinds.items[kind].asset,
-                          .kind = kind,
-                          .index = index,
-                          .source = *source};
-    world->first_free_look = index + 1;
-    return world->looks.items[index] = look;
+    *mesh_set = (mu_mesh_set){.arena = arena,
+                              .asset = mu_kind_at(world, kind)->asset,
+                              .kind = kind,
+                              .index = index,
+                              .source = *source};
+    world->mesh_sets.first_free = index + 1;
+    return world->mesh_sets.list.items[index] = mesh_set;
 }
 
-void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *look) {
-    mu_world_retire_mesh_ids(world, look->first_mesh_id, look->mesh_id_count);
-    world->looks.items[look->index] = NULL;
-    world->first_free_look = MU_MIN(world->first_free_look, look->index);
-    mu_arena arena = look->arena;
+void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *mesh_set) {
+    MU_ASSERT(world->mesh_sets.list.items[mesh_set->index] == mesh_set && !mesh_set->first_combined);
+    mu_world_retire_mesh_ids(world, mesh_set->first_mesh_id, mesh_set->mesh_id_count);
+    world->mesh_sets.list.items[mesh_set->index] = NULL;
+    world->mesh_sets.first_free = MU_MIN(world->mesh_sets.first_free, mesh_set->index);
+    mu_arena arena = mesh_set->arena;
     mu_arena_clear(&arena);
 }
 
-static bool make_plan(muster_world *world, mu_mesh_set *look, mu_mesh_set_level *shape) {
-    if (shape->entry_count > MU_MAX_ENTRIES) {
+static bool make_plan(muster_world *world, mu_mesh_set *mesh_set, mu_mesh_set_level *set_level) {
+    if (set_level->entry_count > MU_MAX_ENTRIES) {
         return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT, "a palette holds %d matrices at most; wear less",
                        MU_MAX_ENTRIES);
     }
-    shape->owns_plan = true;
-    shape->plan = MU_NEW(&look->arena, mu_pose_plan, 1);
-    return (shape->plan && mu_pose_plan_init(shape->plan, &look->arena, look->asset, shape->entry_count)) ||
+    set_level->owns_plan = true;
+    set_level->plan = MU_NEW(&mesh_set->arena, mu_pose_plan, 1);
+    return (set_level->plan &&
+            mu_pose_plan_init(set_level->plan, &mesh_set->arena, mesh_set->asset, set_level->entry_count)) ||
            mu_fail_memory(&world->error);
 }
 
-static bool finish_shape(muster_world *world, const mu_mesh_set *look, mu_mesh_set_level *shape) {
-    if (shape->owns_plan) {
-        shape->plan->serial = look->index * MUSTER_MAX_LEVELS + (uint32_t)(shape - look->shapes);
-        mu_pose_plan_build(shape->plan, world->kinds.items[look->kind].socket_uses);
+static bool finish_level(muster_world *world, const mu_mesh_set *mesh_set, mu_mesh_set_level *set_level) {
+    if (set_level->owns_plan) {
+        set_level->plan->serial =
+            mesh_set->index * MUSTER_MAX_LEVELS + (uint32_t)(set_level - mesh_set->levels);
+        mu_pose_plan_build(set_level->plan, mu_kind_at(world, mesh_set->kind)->socket_uses);
     }
-    uint32_t floats = look->asset->info.morph_count + 4 * look->source.tint_count;
-    shape->slot_size = shape->plan->entry_count + mu_whole_runs((floats + 11) / 12);
-    return mu_slot_class_find(world, shape->slot_size, &shape->slot_class);
+    uint32_t floats = mesh_set->asset->info.morph_count + 4 * mesh_set->source.tint_count;
+    set_level->slot_size =
+        set_level->plan->entry_count + mu_whole_runs((floats + MU_MATRIX_FLOATS - 1) / MU_MATRIX_FLOATS);
+    return mu_size_class_find(world, set_level->slot_size, &set_level->size_class);
 }
 
 // A look on the kind's own entries shares its plan, and so its characters share vectors in the kernel.
-static bool plan_level(muster_world *world, mu_mesh_set *look, const mu_mesh_set_find_level *from,
+static bool plan_level(muster_world *world, mu_mesh_set *mesh_set, const mu_mesh_set_source_level *from,
                        uint32_t level) {
-    mu_mesh_set_level *shape = &look->shapes[level];
-    const mu_mesh_set *own = world->kinds.items[look->kind].look;
-    shape->entry_count = from->entry_count;
+    mu_mesh_set_level *set_level = &mesh_set->levels[level];
+    const mu_mesh_set *own = mu_kind_at(world, mesh_set->kind)->mesh_set;
+    set_level->entry_count = from->entry_count;
     if (own && from->entries == own->source.levels[level].entries &&
-        from->entry_count == own->shapes[level].entry_count &&
-        look->source.corrections == own->source.corrections) {
-        shape->plan = own->shapes[level].plan;
+        from->entry_count == own->levels[level].entry_count &&
+        mesh_set->source.corrections == own->source.corrections) {
+        set_level->plan = own->levels[level].plan;
         return true;
     }
-    if (!make_plan(world, look, shape)) {
+    if (!make_plan(world, mesh_set, set_level)) {
         return false;
     }
     for (uint32_t i = 0; i < from->entry_count; i++) {
         uint32_t correction = from->entries[i].correction;
-        shape->plan->entries[i].joint = from->entries[i].joint;
-        shape->plan->entries[i].correction =
-            correction == MUSTER_NONE ? NULL : &look->source.corrections[correction];
+        set_level->plan->entries[i].joint = from->entries[i].joint;
+        set_level->plan->entries[i].correction =
+            correction == MUSTER_NONE ? NULL : &mesh_set->source.corrections[correction];
     }
     return true;
 }
 
-static bool list_meshes(muster_world *world, mu_mesh_set *look, uint32_t level) {
-    mu_mesh_set_level *shape = &look->shapes[level];
-    if (level >= look->source.level_count) {
-        shape->meshes = shape[-1].meshes;
-        shape->mesh_count = shape[-1].mesh_count;
+static bool list_meshes(muster_world *world, mu_mesh_set *mesh_set, uint32_t level) {
+    mu_mesh_set_level *set_level = &mesh_set->levels[level];
+    if (level >= mesh_set->source.level_count) {
+        set_level->meshes = set_level[-1].meshes;
+        set_level->mesh_count = set_level[-1].mesh_count;
         return true;
     }
-    const mu_mesh_set_find_level *from = &look->source.levels[level];
-    shape->meshes = MU_NEW(&look->arena, mu_drawn_mesh, from->mesh_count);
-    if (!shape->meshes) {
+    const mu_mesh_set_source_level *from = &mesh_set->source.levels[level];
+    set_level->meshes = MU_NEW(&mesh_set->arena, mu_drawn_mesh, from->mesh_count);
+    if (!set_level->meshes) {
         return mu_fail_memory(&world->error);
     }
-    for (; shape->mesh_count < from->mesh_count; shape->mesh_count++) {
-        shape->meshes[shape->mesh_count] =
-            (mu_drawn_mesh){&from->meshes[shape->mesh_count], mu_world_new_mesh_ids(world, 1), 0};
+    for (; set_level->mesh_count < from->mesh_count; set_level->mesh_count++) {
+        set_level->meshes[set_level->mesh_count] =
+            (mu_drawn_mesh){&from->meshes[set_level->mesh_count], mu_world_new_mesh_ids(world, 1), 0};
     }
     return true;
 }
 
-static mu_mesh_set *build_from_source(muster_world *world, mu_mesh_set *look) {
-    look->first_mesh_id = world->next_mesh_id;
-    for (uint32_t level = 0; level < look->asset->info.level_count; level++) {
-        const mu_mesh_set_find_level *from =
-            &look->source.levels[MU_MIN(level, look->source.level_count - 1)];
-        if (!list_meshes(world, look, level) || !plan_level(world, look, from, level) ||
-            !finish_shape(world, look, &look->shapes[level])) {
-            mu_mesh_set_destroy(world, look);
+static mu_mesh_set *build_from_source(muster_world *world, mu_mesh_set *mesh_set) {
+    mesh_set->first_mesh_id = world->mesh_sets.next_mesh_id;
+    for (uint32_t level = 0; level < mesh_set->asset->info.level_count; level++) {
+        const mu_mesh_set_source_level *from =
+            &mesh_set->source.levels[MU_MIN(level, mesh_set->source.level_count - 1)];
+        if (!list_meshes(world, mesh_set, level) || !plan_level(world, mesh_set, from, level) ||
+            !finish_level(world, mesh_set, &mesh_set->levels[level])) {
+            mu_mesh_set_destroy(world, mesh_set);
             return NULL;
         }
     }
-    look->mesh_id_count = (uint32_t)(world->next_mesh_id - look->first_mesh_id);
-    look->holds = 1;
-    return look;
+    mesh_set->mesh_id_count = (uint32_t)(world->mesh_sets.next_mesh_id - mesh_set->first_mesh_id);
+    mesh_set->ref_count = 1;
+    return mesh_set;
 }
 
 // The kind keeps its own look's first hold, and destroys that look itself.
 mu_mesh_set *mu_mesh_set_create_own(muster_world *world, uint32_t kind_index) {
-    mu_kind *kind = &world->kinds.items[kind_index];
+    mu_kind *kind = mu_kind_at(world, kind_index);
     const muster_asset *asset = kind->asset;
     mu_mesh_set_source source = {.level_count = asset->info.level_count, .corrections = asset->corrections};
     source.tint_count = mu_asset_colour_count(asset); // so that dressing needs no slots of another size
     for (uint32_t i = 0; i < source.level_count; i++) {
         const mu_asset_level *level = &asset->levels[i];
-        source.levels[i] = (mu_mesh_set_find_level){level->meshes, level->info.mesh_count, level->entries,
-                                                    level->info.entry_count};
+        source.levels[i] = (mu_mesh_set_source_level){level->meshes, level->info.mesh_count, level->entries,
+                                                      level->info.entry_count};
     }
-    mu_mesh_set *look = begin_look(world, kind_index, &source);
-    if (!look) {
+    mu_mesh_set *mesh_set = allocate_mesh_set(world, kind_index, &source);
+    if (!mesh_set) {
         return NULL;
     }
-    kind->socket_uses = MU_NEW(&look->arena, uint32_t, asset->info.socket_count);
-    if (!mu_arena_ok(&look->arena, &world->error)) {
-        mu_mesh_set_destroy(world, look);
+    kind->socket_uses = MU_NEW(&mesh_set->arena, uint32_t, asset->info.socket_count);
+    if (!mu_arena_ok(&mesh_set->arena, &world->error)) {
+        mu_mesh_set_destroy(world, mesh_set);
         return NULL;
     }
-    return build_from_source(world, look);
+    return build_from_source(world, mesh_set);
 }
 
 mu_mesh_set *mu_mesh_set_create(muster_world *world, muster_kind kind, const mu_mesh_set_source *source) {
-    if (!mu_kind_hold(world, kind)) {
+    if (!mu_kind_ref(world, kind)) {
         return NULL;
     }
-    mu_mesh_set *look = begin_look(world, kind.index, source);
-    look = look ? build_from_source(world, look) : NULL;
-    if (!look) {
-        mu_kind_drop(world, kind);
+    mu_mesh_set *mesh_set = allocate_mesh_set(world, kind.index, source);
+    mesh_set = mesh_set ? build_from_source(world, mesh_set) : NULL;
+    if (!mesh_set) {
+        mu_kind_unref(world, kind);
     }
-    return look;
+    return mesh_set;
 }
 
-static void destroy_layered(muster_world *world, mu_mesh_set *look) {
-    mu_mesh_set *base = look->base;
-    mu_mesh_set *overlay = look->overlay;
-    mu_mesh_set **source = &base->first_layered;
-    while (*source != look) {
+static void destroy_combined(muster_world *world, mu_mesh_set *mesh_set) {
+    mu_mesh_set *base = mesh_set->base;
+    mu_mesh_set *overlay = mesh_set->overlay;
+    mu_mesh_set **source = &base->first_combined;
+    while (*source != mesh_set) {
         source = &(*source)->next;
     }
-    *source = look->next;
-    mu_mesh_set_destroy(world, look);
-    mu_mesh_set_drop(world, base);
-    mu_mesh_set_drop(world, overlay);
+    *source = mesh_set->next;
+    mu_mesh_set_destroy(world, mesh_set);
+    mu_mesh_set_unref(world, base);
+    mu_mesh_set_unref(world, overlay);
 }
 
 // A module's look waits for the next frame to retire, since the latest may still list its meshes.
-void mu_mesh_set_drop(muster_world *world, mu_mesh_set *look) {
-    if (!look || --look->holds > 0) {
+void mu_mesh_set_unref(muster_world *world, mu_mesh_set *mesh_set) {
+    MU_ASSERT(!mesh_set || mesh_set->ref_count > 0);
+    if (!mesh_set || --mesh_set->ref_count > 0) {
         return;
     }
-    if (look->base) {
-        destroy_layered(world, look);
+    if (mesh_set->base) {
+        destroy_combined(world, mesh_set);
         return;
     }
-    look->next = world->retiring;
-    world->retiring = look;
-    if (world->is_ending) {
+    mesh_set->next = world->mesh_sets.retiring;
+    world->mesh_sets.retiring = mesh_set;
+    if (world->stage == MU_STAGE_DESTROYING) {
         mu_mesh_sets_retire(world);
     }
 }
 
 void mu_mesh_sets_retire(muster_world *world) {
-    while (world->retiring) {
-        mu_mesh_set *look = world->retiring;
-        world->retiring = look->next;
-        mu_mesh_set_source source = look->source;
-        muster_kind kind = mu_kind_handle(world, look->kind);
-        mu_mesh_set_destroy(world, look);
+    while (world->mesh_sets.retiring) {
+        mu_mesh_set *mesh_set = world->mesh_sets.retiring;
+        world->mesh_sets.retiring = mesh_set->next;
+        mu_mesh_set_source source = mesh_set->source;
+        muster_kind kind = mu_kind_handle(world, mesh_set->kind);
+        mu_mesh_set_destroy(world, mesh_set);
         if (source.retired) {
             source.retired(source.context);
         }
-        mu_kind_drop(world, kind);
+        mu_kind_unref(world, kind);
     }
 }
 
 void mu_mesh_sets_replan(muster_world *world) {
     bool any_stale = false;
-    for (size_t i = 0; i < world->kinds.count; i++) {
-        any_stale |= world->kinds.items[i].plans_are_stale;
+    for (uint32_t i = 0; i < world->kinds.records.count; i++) {
+        any_stale |= mu_kind_at(world, i)->plans_are_stale;
     }
-    for (size_t i = 0; any_stale && i < world->looks.count; i++) {
-        mu_mesh_set *look = world->looks.items[i];
-        const mu_kind *kind = look ? &world->kinds.items[look->kind] : NULL;
-        for (uint32_t level = 0; kind && kind->plans_are_stale && level < look->asset->info.level_count;
+    for (size_t i = 0; any_stale && i < world->mesh_sets.list.count; i++) {
+        mu_mesh_set *mesh_set = world->mesh_sets.list.items[i];
+        const mu_kind *kind = mesh_set ? mu_kind_at(world, mesh_set->kind) : NULL;
+        for (uint32_t level = 0; kind && kind->plans_are_stale && level < mesh_set->asset->info.level_count;
              level++) {
-            if (look->shapes[level].owns_plan) {
-                mu_pose_plan_build(look->shapes[level].plan, kind->socket_uses);
+            if (mesh_set->levels[level].owns_plan) {
+                mu_pose_plan_build(mesh_set->levels[level].plan, kind->socket_uses);
             }
         }
     }
-    for (size_t i = 0; i < world->kinds.count; i++) {
-        world->kinds.items[i].plans_are_stale = false;
+    for (uint32_t i = 0; i < world->kinds.records.count; i++) {
+        mu_kind_at(world, i)->plans_are_stale = false;
     }
 }
 
-static void append_shape(mu_mesh_set_level *shape, const mu_mesh_set_level *part, uint32_t first_entry) {
+static void append_level(mu_mesh_set_level *set_level, const mu_mesh_set_level *part, uint32_t first_entry) {
     for (uint32_t i = 0; i < part->mesh_count; i++) {
-        mu_drawn_mesh *mesh = &shape->meshes[shape->mesh_count++];
+        mu_drawn_mesh *mesh = &set_level->meshes[set_level->mesh_count++];
         *mesh = part->meshes[i];
         mesh->first_entry += first_entry;
     }
     for (uint32_t i = 0; i < part->entry_count; i++) {
-        shape->plan->entries[first_entry + i] = part->plan->entries[i];
+        set_level->plan->entries[first_entry + i] = part->plan->entries[i];
     }
 }
 
-static bool layer_shape(muster_world *world, mu_mesh_set *look, const mu_mesh_set_level *base,
-                        const mu_mesh_set_level *overlay, mu_mesh_set_level *shape) {
-    shape->entry_count = base->entry_count + overlay->entry_count;
-    shape->meshes = MU_NEW(&look->arena, mu_drawn_mesh, base->mesh_count + overlay->mesh_count);
-    if (!mu_arena_ok(&look->arena, &world->error) || !make_plan(world, look, shape)) {
+static bool combine_level(muster_world *world, mu_mesh_set *mesh_set, const mu_mesh_set_level *base,
+                          const mu_mesh_set_level *overlay, mu_mesh_set_level *set_level) {
+    set_level->entry_count = base->entry_count + overlay->entry_count;
+    set_level->meshes = MU_NEW(&mesh_set->arena, mu_drawn_mesh, base->mesh_count + overlay->mesh_count);
+    if (!mu_arena_ok(&mesh_set->arena, &world->error) || !make_plan(world, mesh_set, set_level)) {
         return false;
     }
-    append_shape(shape, base, 0);
-    append_shape(shape, overlay, base->entry_count);
-    return finish_shape(world, look, shape);
+    append_level(set_level, base, 0);
+    append_level(set_level, overlay, base->entry_count);
+    return finish_level(world, mesh_set, set_level);
 }
 
 // The result is held for the caller.
-static mu_mesh_set *layer(muster_world *world, mu_mesh_set *base, mu_mesh_set *overlay) {
-    for (mu_mesh_set *look = base->first_layered; look; look = look->next) {
-        if (look->overlay == overlay) {
-            look->holds++;
-            return look;
+static mu_mesh_set *combine(muster_world *world, mu_mesh_set *base, mu_mesh_set *overlay) {
+    for (mu_mesh_set *mesh_set = base->first_combined; mesh_set; mesh_set = mesh_set->next) {
+        if (mesh_set->overlay == overlay) {
+            mesh_set->ref_count++;
+            return mesh_set;
         }
     }
-    mu_mesh_set *look = begin_look(world, base->kind, &base->source);
-    for (uint32_t level = 0; look && level < base->asset->info.level_count; level++) {
-        if (!layer_shape(world, look, &base->shapes[level], &overlay->shapes[level], &look->shapes[level])) {
-            mu_mesh_set_destroy(world, look);
+    mu_mesh_set *mesh_set = allocate_mesh_set(world, base->kind, &base->source);
+    for (uint32_t level = 0; mesh_set && level < base->asset->info.level_count; level++) {
+        if (!combine_level(world, mesh_set, &base->levels[level], &overlay->levels[level],
+                           &mesh_set->levels[level])) {
+            mu_mesh_set_destroy(world, mesh_set);
             return NULL;
         }
     }
-    if (look) {
-        look->base = base;
-        look->overlay = overlay;
-        look->next = base->first_layered;
-        look->holds = 1;
-        base->first_layered = look;
-        base->holds++;
-        overlay->holds++;
+    if (mesh_set) {
+        mesh_set->base = base;
+        mesh_set->overlay = overlay;
+        mesh_set->next = base->first_combined;
+        mesh_set->ref_count = 1;
+        base->first_combined = mesh_set;
+        base->ref_count++;
+        overlay->ref_count++;
     }
-    return look;
+    return mesh_set;
 }
 
 // `worn` on another body, if that is given, and without one overlay. The result is held for the caller.
-static mu_mesh_set *restack(muster_world *world, mu_mesh_set *worn, mu_mesh_set *body,
-                            const mu_mesh_set *left_out) {
-    if (!worn->base) {
-        mu_mesh_set *bottom = body ? body : worn;
-        bottom->holds++;
+static mu_mesh_set *recombine(muster_world *world, mu_mesh_set *current, mu_mesh_set *new_base,
+                              const mu_mesh_set *left_out) {
+    if (!current->base) {
+        mu_mesh_set *bottom = new_base ? new_base : current;
+        bottom->ref_count++;
         return bottom;
     }
-    if (worn->overlay == left_out) {
-        return restack(world, worn->base, body, NULL);
+    if (current->overlay == left_out) {
+        return recombine(world, current->base, new_base, NULL);
     }
-    mu_mesh_set *base = restack(world, worn->base, body, left_out);
-    mu_mesh_set *look = base ? layer(world, base, worn->overlay) : NULL;
-    mu_mesh_set_drop(world, base);
-    return look;
+    mu_mesh_set *base = recombine(world, current->base, new_base, left_out);
+    mu_mesh_set *mesh_set = base ? combine(world, base, current->overlay) : NULL;
+    mu_mesh_set_unref(world, base);
+    return mesh_set;
 }
 
-void mu_character_wear(muster_world *world, uint32_t index, mu_mesh_set *look) {
-    mu_character *body = mu_character_at(world, index);
-    mu_mesh_set *old = mu_mesh_set_of(world, body);
-    if (look == old) {
+void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_set *mesh_set) {
+    mu_character *character = mu_character_at(world, index);
+    mu_mesh_set *old = mu_mesh_set_of(world, character);
+    if (mesh_set == old) {
         return;
     }
     // An outfit on the same palette entries keeps its slots, and so its motion vectors.
-    const mu_mesh_set_level *before = &old->shapes[body->palette_level];
-    const mu_mesh_set_level *after = &look->shapes[body->palette_level];
+    const mu_mesh_set_level *before = &old->levels[character->palette_level];
+    const mu_mesh_set_level *after = &mesh_set->levels[character->palette_level];
     if (before->plan != after->plan || before->slot_size != after->slot_size) {
-        mu_slots_release(world, body);
+        mu_palette_release(world, character);
     }
-    look->holds++;
-    body->look = (uint16_t)look->index;
-    body->flags |= MU_STALE;
-    if (look->kind != old->kind) {
-        mu_items_change_body(world, index, &world->kinds.items[old->kind]);
+    mesh_set->ref_count++;
+    character->mesh_set = (uint16_t)mesh_set->index;
+    character->requests.repose = true;
+    if (mesh_set->kind != old->kind) {
+        mu_items_change_kind(world, index, mu_kind_at(world, old->kind));
     }
-    mu_items_summarise(world, index);
-    mu_mesh_set_drop(world, old);
+    mu_character_refresh_bounds(world, index);
+    mu_mesh_set_unref(world, old);
 }
 
 // Takes over the caller's hold. NULL is a failure that has been reported.
-static bool wear_held(muster_world *world, muster_character character, mu_mesh_set *look) {
-    if (look) {
-        mu_character_wear(world, character.index, look);
-        mu_mesh_set_drop(world, look);
+static bool assign_and_unref(muster_world *world, muster_character character, mu_mesh_set *mesh_set) {
+    if (mesh_set) {
+        mu_character_assign_mesh_set(world, character.index, mesh_set);
+        mu_mesh_set_unref(world, mesh_set);
     }
-    return look != NULL;
+    return mesh_set != NULL;
 }
 
-static mu_mesh_set *require_wearer(muster_world *world, muster_character character, const mu_mesh_set *look) {
-    const mu_character *body = mu_character_require(world, character);
-    if (body && look && look->kind != mu_mesh_set_of(world, body)->kind) {
+static mu_mesh_set *require_mesh_set(muster_world *world, muster_character handle,
+                                     const mu_mesh_set *mesh_set) {
+    const mu_character *character = mu_character_require(world, handle);
+    if (character && mesh_set && mesh_set->kind != mu_mesh_set_of(world, character)->kind) {
         mu_error_set(&world->error, MUSTER_ERROR_ARGUMENT,
                      "that was made for another body; bake it for this one");
         return NULL;
     }
-    return body ? mu_mesh_set_of(world, body) : NULL;
+    return character ? mu_mesh_set_of(world, character) : NULL;
 }
 
-bool mu_character_set_body(muster_world *world, muster_character character, mu_mesh_set *look) {
-    mu_mesh_set *worn = require_wearer(world, character, look);
-    return worn && wear_held(world, character,
-                             restack(world, worn, look ? look : world->kinds.items[worn->kind].look, NULL));
+bool mu_character_set_base_meshes(muster_world *world, muster_character character, mu_mesh_set *mesh_set) {
+    mu_mesh_set *current = require_mesh_set(world, character, mesh_set);
+    return current && assign_and_unref(
+                          world, character,
+                          recombine(world, current,
+                                    mesh_set ? mesh_set : mu_kind_at(world, current->kind)->mesh_set, NULL));
 }
 
 void mu_character_update_bounds(muster_world *world, muster_character character) {
-    mu_items_summarise(world, character.index);
+    mu_character_refresh_bounds(world, character.index);
 }
 
-bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *look) {
-    mu_mesh_set *worn = require_wearer(world, character, look);
-    return worn && wear_held(world, character, layer(world, worn, look));
+bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set) {
+    mu_mesh_set *current = require_mesh_set(world, character, mesh_set);
+    return current && assign_and_unref(world, character, combine(world, current, mesh_set));
 }
 
-bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *look) {
-    mu_mesh_set *worn = require_wearer(world, character, NULL);
-    return worn && wear_held(world, character, restack(world, worn, NULL, look));
+bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set) {
+    mu_mesh_set *current = require_mesh_set(world, character, NULL);
+    return current && assign_and_unref(world, character, recombine(world, current, NULL, mesh_set));
 }

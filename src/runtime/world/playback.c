@@ -4,60 +4,61 @@
 
 #include <float.h>
 
-typedef struct event_sink {
+typedef struct event_collector {
     const muster_world *world;
     uint32_t index;
     mu_arena *arena;
     mu_event_list *events;
     bool failed;
-} event_sink;
+} event_collector;
 
-static void hear(void *context, const mu_animation_event *signal) {
+static void push_event(void *context, const mu_animation_event *source) {
     static const muster_event_type types[] = {
         [MU_ANIMATION_MARKER] = MUSTER_EVENT_CLIP,
         [MU_ANIMATION_LOOPED] = MUSTER_EVENT_LOOPED,
         [MU_ANIMATION_FINISHED] = MUSTER_EVENT_FINISHED,
         [MU_ANIMATION_ENTERED] = MUSTER_EVENT_STATE,
     };
-    event_sink *sink = context;
+    event_collector *collector = context;
     muster_event event = {
-        .type = types[signal->type],
-        .value = (int32_t)signal->index,
-        .character = mu_character_handle(sink->world, sink->index),
-        .user_id = mu_identity_at(sink->world, sink->index)->user_id,
-        .layer = signal->layer,
+        .type = types[source->type],
+        .value = (int32_t)source->index,
+        .character = mu_character_handle(collector->world, collector->index),
+        .user_id = mu_character_data_at(collector->world, collector->index)->user_id,
+        .layer = source->layer,
     };
-    sink->failed |= !MU_LIST_PUSH(sink->arena, sink->events, event);
+    collector->failed |= !MU_LIST_PUSH(collector->arena, collector->events, event);
 }
 
 static void use_root_motion(const muster_world *world, uint32_t index, mu_root_motion motion) {
-    mu_character *body = mu_character_at(world, index);
-    if (body->flags & MU_KEEPS_ROOT) {
-        mu_extras *extras = &world->extras.items[mu_identity_at(world, index)->extras];
+    mu_character *character = mu_character_at(world, index);
+    if (character->state.root_motion == MUSTER_ROOT_MOTION_KEEP) {
+        mu_extras *extras = mu_extras_at(world, index);
         extras->root_motion = mu_root_motion_chain(extras->root_motion, motion);
     } else if (motion.x != 0 || motion.z != 0 || motion.turn != 0) {
         mu_character_begin_move(world, index);
-        mu_root_motion_apply(motion, &body->transform);
+        mu_root_motion_apply(motion, &character->transform);
     }
 }
 
 bool mu_character_advance(const muster_world *world, uint32_t index, mu_arena *arena, mu_event_list *events) {
-    mu_character *body = mu_character_at(world, index);
+    mu_character *character = mu_character_at(world, index);
     mu_animator *animator = mu_animator_at(world, index);
 
-    float seconds = (float)MU_MIN(world->seconds_since[body->advanced_in], FLT_MAX);
-    event_sink sink = {world, index, arena, events, false};
+    float seconds = (float)MU_MIN(world->seconds_since[character->advanced_in], FLT_MAX);
+    event_collector collector = {world, index, arena, events, false};
     size_t event_count = events->count;
     mu_animator before = *animator;
-    mu_root_motion motion = mu_animator_advance(animator, &mu_mesh_set_of(world, body)->asset->controller,
-                                                seconds, &(mu_event_listener){hear, &sink});
-    if (sink.failed) {
+    mu_root_motion motion =
+        mu_animator_advance(animator, &mu_mesh_set_of(world, character)->asset->controller, seconds,
+                            &(mu_event_listener){push_event, &collector});
+    if (collector.failed) {
         *animator = before;
         events->count = event_count;
         return false;
     }
-    body->advanced_in = (uint8_t)world->frame.number;
-    if (body->flags & (MU_APPLIES_ROOT | MU_KEEPS_ROOT)) {
+    character->advanced_in = (uint8_t)world->output.frame.number;
+    if (character->state.root_motion != MUSTER_ROOT_MOTION_IGNORE) {
         use_root_motion(world, index, motion);
     }
     return true;
@@ -65,20 +66,20 @@ bool mu_character_advance(const muster_world *world, uint32_t index, mu_arena *a
 
 // Keeps the committed pose, which stays on show until the next evaluation.
 static mu_animator *begin_edit(muster_world *world, uint32_t index) {
-    mu_character *body = mu_character_at(world, index);
-    if (!(body->flags & (MU_EDITED | MU_UNSURVEYED))) {
+    mu_character *character = mu_character_at(world, index);
+    if (!character->requests.animator_edited && !character->requests.reset_lod) {
         *MU_CHARACTER_RECORD(world, committed, index) = *mu_animator_at(world, index);
-        body->flags |= MU_EDITED;
+        character->requests.animator_edited = true;
     }
     return mu_animator_at(world, index);
 }
 
 bool mu_character_catch_up(muster_world *world, uint32_t index) {
-    if (mu_character_at(world, index)->advanced_in == (uint8_t)world->frame.number) {
+    if (mu_character_at(world, index)->advanced_in == (uint8_t)world->output.frame.number) {
         return true;
     }
     begin_edit(world, index);
-    return mu_character_advance(world, index, &world->arena, &world->queued_events) ||
+    return mu_character_advance(world, index, &world->arena, &world->output.queued_events) ||
            mu_fail_memory(&world->error);
 }
 
@@ -86,9 +87,9 @@ static mu_animator *begin_edit_now(muster_world *world, uint32_t index) {
     return mu_character_catch_up(world, index) ? begin_edit(world, index) : NULL;
 }
 
-static const mu_controller *require_controller(muster_world *world, muster_character character) {
-    const mu_character *body = mu_character_require(world, character);
-    return body ? &mu_mesh_set_of(world, body)->asset->controller : NULL;
+static const mu_controller *require_controller(muster_world *world, muster_character handle) {
+    const mu_character *character = mu_character_require(world, handle);
+    return character ? &mu_mesh_set_of(world, character)->asset->controller : NULL;
 }
 
 static bool accept_parameter(muster_world *world, const mu_controller *controller, uint32_t index,
@@ -222,35 +223,30 @@ bool muster_set_speed(muster_world *world, muster_character character, float spe
     return animator != NULL;
 }
 
-bool muster_set_root_motion(muster_world *world, muster_character character, muster_root_motion_mode mode) {
-    mu_character *body = mu_character_require(world, character);
-    if (!body || (mode == MUSTER_ROOT_MOTION_KEEP && !mu_extras_require(world, character.index))) {
+bool muster_set_root_motion(muster_world *world, muster_character handle, muster_root_motion_mode mode) {
+    mu_character *character = mu_character_require(world, handle);
+    if (!character || (mode == MUSTER_ROOT_MOTION_KEEP && !mu_extras_require(world, handle.index))) {
         return false;
     }
     if ((uint32_t)mode > MUSTER_ROOT_MOTION_KEEP) {
         return MU_REFUSE(world, "there is no root motion mode %d", (int)mode);
     }
-    static const uint32_t mode_flags[] = {
-        [MUSTER_ROOT_MOTION_APPLY] = MU_APPLIES_ROOT,
-        [MUSTER_ROOT_MOTION_KEEP] = MU_KEEPS_ROOT,
-    };
-    const uint32_t either = MU_APPLIES_ROOT | MU_KEEPS_ROOT;
-    if ((body->flags & either) != mode_flags[mode] && !mu_character_catch_up(world, character.index)) {
+    if (character->state.root_motion != (uint32_t)mode && !mu_character_catch_up(world, handle.index)) {
         return false;
     }
-    body->flags = (body->flags & ~either) | mode_flags[mode];
+    character->state.root_motion = (uint8_t)mode;
     return true;
 }
 
-bool muster_take_root_motion(muster_world *world, muster_character character, muster_transform *motion) {
-    const mu_character *body = mu_character_require(world, character);
-    if (!body) {
+bool muster_take_root_motion(muster_world *world, muster_character handle, muster_transform *motion) {
+    const mu_character *character = mu_character_require(world, handle);
+    if (!character) {
         return false;
     }
-    if (!(body->flags & MU_KEEPS_ROOT)) {
+    if (character->state.root_motion != MUSTER_ROOT_MOTION_KEEP) {
         return MU_REFUSE(world, "the character keeps no root motion; set MUSTER_ROOT_MOTION_KEEP first");
     }
-    mu_extras *extras = &world->extras.items[mu_identity_at(world, character.index)->extras];
+    mu_extras *extras = mu_extras_at(world, handle.index);
     *motion = mu_transform_identity();
     mu_root_motion_apply(extras->root_motion, motion);
     extras->root_motion = (mu_root_motion){0};

@@ -1,7 +1,7 @@
 #include "base/sized.h"
 #include "runtime/world/world.h"
 
-#define MOST_HYSTERESIS 0.5F
+#define MAX_HYSTERESIS 0.5F
 
 static const muster_view default_view = {
     .rotation = {0, 0, 0, 1},
@@ -31,7 +31,7 @@ static bool is_positive(float value) {
 }
 
 // What is wrong with the view, or NULL.
-static const char *fault_of(const muster_view *view) {
+static const char *find_view_error(const muster_view *view) {
     if (!isfinite(mu_length(view->position)) || !is_positive(mu_quat_dot(view->rotation, view->rotation))) {
         return "a finite position and a rotation that is not zero";
     }
@@ -78,25 +78,25 @@ bool muster_set_views(muster_world *world, const muster_view *views, uint32_t co
     for (uint32_t i = 0; i < count; i++) {
         muster_view view = default_view;
         memcpy(&view, (const char *)views + (size_t)i * views->size, MU_MIN(views->size, sizeof view));
-        const char *fault = fault_of(&view);
-        if (fault) {
-            return MU_REFUSE(world, "view %u needs %s", i, fault);
+        const char *needed = find_view_error(&view);
+        if (needed) {
+            return MU_REFUSE(world, "view %u needs %s", i, needed);
         }
         frustums[i] = frustum_of(&view);
     }
-    memcpy(world->views, frustums, count * sizeof *frustums);
-    world->view_count = count;
+    memcpy(world->views.frustums, frustums, count * sizeof *frustums);
+    world->views.count = count;
     return true;
 }
 
 bool muster_set_level_hysteresis(muster_world *world, float fraction) {
-    if (!(fraction >= 0 && fraction <= MOST_HYSTERESIS)) {
+    if (!(fraction >= 0 && fraction <= MAX_HYSTERESIS)) {
         return MU_REFUSE(world, "level hysteresis must be from 0 to 0.5");
     }
-    world->level_hysteresis = fraction;
+    world->views.level_hysteresis = fraction;
     return true;
 }
 
 void muster_enable_animation_lod(muster_world *world, bool enabled) {
-    world->ignores_animation_lod = !enabled;
+    world->views.ignores_animation_lod = !enabled;
 }

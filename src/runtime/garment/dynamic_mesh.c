@@ -1,8 +1,8 @@
-#include "runtime/garment/dynamic.h"
+#include "runtime/garment/dynamic_mesh.h"
 
 #include "runtime/asset/asset.h"
 
-void mu_dynamic_init(mu_dynamic *dynamic, mu_arena *arena, const mu_garment_asset *garment) {
+void mu_dynamic_mesh_init(mu_dynamic_mesh *dynamic, mu_arena *arena, const mu_garment_asset *garment) {
     size_t vertex_count = 0;
     size_t mesh_count = 0;
     bool has_tangents = false;
@@ -14,7 +14,7 @@ void mu_dynamic_init(mu_dynamic *dynamic, mu_arena *arena, const mu_garment_asse
             has_tangents |= level->meshes[mesh].tangents != NULL;
         }
     }
-    *dynamic = (mu_dynamic){
+    *dynamic = (mu_dynamic_mesh){
         .garment = garment,
         .positions = MU_NEW(arena, mu_vec3, vertex_count),
         .previous_positions = MU_NEW(arena, mu_vec3, vertex_count),
@@ -25,7 +25,7 @@ void mu_dynamic_init(mu_dynamic *dynamic, mu_arena *arena, const mu_garment_asse
     };
 }
 
-static void point_meshes(mu_dynamic *dynamic, const mu_vec3 *previous) {
+static void update_mesh_pointers(mu_dynamic_mesh *dynamic, const mu_vec3 *previous) {
     const mu_asset_level *level = &dynamic->garment->asset->levels[dynamic->level];
     size_t first = 0;
     for (uint32_t i = 0; i < level->info.mesh_count; i++) {
@@ -39,7 +39,8 @@ static void point_meshes(mu_dynamic *dynamic, const mu_vec3 *previous) {
     }
 }
 
-void mu_dynamic_follow(mu_dynamic *dynamic, uint32_t level, mu_follow pass, mu_tasks *tasks, bool use_avx2) {
+void mu_dynamic_mesh_follow(mu_dynamic_mesh *dynamic, uint32_t level, mu_follow pass, mu_tasks *tasks,
+                            bool use_avx2) {
     bool moves = dynamic->continuous && level == dynamic->level;
     mu_vec3 *spare = dynamic->previous_positions;
     dynamic->previous_positions = dynamic->positions;
@@ -50,11 +51,11 @@ void mu_dynamic_follow(mu_dynamic *dynamic, uint32_t level, mu_follow pass, mu_t
     pass.normals = dynamic->normals;
     pass.tangents = dynamic->tangents;
     mu_follow_run(&pass, tasks, use_avx2);
-    point_meshes(dynamic, moves ? dynamic->previous_positions : dynamic->positions);
+    update_mesh_pointers(dynamic, moves ? dynamic->previous_positions : dynamic->positions);
 }
 
-void mu_dynamic_hold(mu_dynamic *dynamic) {
-    point_meshes(dynamic, dynamic->positions);
+void mu_dynamic_mesh_hold(mu_dynamic_mesh *dynamic) {
+    update_mesh_pointers(dynamic, dynamic->positions);
 }
 
 void mu_garment_own_weights(const mu_garment_asset *garment, const float *all, float *own) {

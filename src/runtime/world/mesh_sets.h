@@ -1,0 +1,62 @@
+// The meshes that characters draw: a kind's own, a module's in their place, and overlays on either. hooks.h
+// has what modules may do with them.
+#ifndef MU_RUNTIME_WORLD_MESH_SETS_H
+#define MU_RUNTIME_WORLD_MESH_SETS_H
+
+#include "runtime/pose/plan.h"
+#include "runtime/world/hooks.h"
+
+typedef struct mu_drawn_mesh {
+    const muster_mesh *mesh;
+    uint64_t id;
+    uint32_t first_entry;
+} mu_drawn_mesh;
+
+typedef struct mu_mesh_set_level {
+    mu_drawn_mesh *meshes;
+    uint32_t mesh_count;
+    uint32_t entry_count; // without the plan's padding
+    mu_pose_plan *plan;
+    bool owns_plan;
+    uint32_t slot_size; // in matrices: the palette, then the morph weights, then the tints
+    uint32_t size_class;
+} mu_mesh_set_level;
+
+struct mu_mesh_set {
+    mu_arena arena;
+    const muster_asset *asset;
+    uint32_t kind;
+    uint32_t index;
+    uint32_t ref_count;        // characters, combined sets, and the kind or module that made it
+    mu_mesh_set_source source; // of a combined set: its base's
+    mu_mesh_set_level levels[MUSTER_MAX_LEVELS];
+    uint64_t first_mesh_id;
+    uint32_t mesh_id_count;
+
+    // A combined set is a base with an overlay. The world makes them, and shares them.
+    mu_mesh_set *base;
+    mu_mesh_set *overlay;
+    mu_mesh_set *first_combined; // those that have this one as their base
+    mu_mesh_set *next;           // among those, or among the retiring
+};
+
+typedef struct mu_mesh_set_store {
+    MU_LIST(mu_mesh_set *) list; // NULL where one has gone; batches come in this order
+    uint32_t first_free;         // or earlier
+    mu_mesh_set *retiring;
+    uint64_t next_mesh_id;
+} mu_mesh_set_store;
+
+mu_mesh_set *mu_mesh_set_create_own(muster_world *world, uint32_t kind);
+void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *mesh_set);
+
+// Destroys the modules' sets that lost their last reference before this frame.
+void mu_mesh_sets_retire(muster_world *world);
+
+// Builds the stale pose plans again.
+void mu_mesh_sets_replan(muster_world *world);
+
+// The character takes a reference of its own.
+void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_set *mesh_set);
+
+#endif

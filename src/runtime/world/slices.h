@@ -1,0 +1,53 @@
+// How a frame's work is split. A slice is a range of characters for one task, and is made of windows, whose
+// characters are posed together.
+#ifndef MU_RUNTIME_WORLD_SLICES_H
+#define MU_RUNTIME_WORLD_SLICES_H
+
+#include "runtime/pose/kernel.h"
+#include "runtime/world/output.h"
+
+#define MU_WINDOW_BLOCKS 4 // at most: a window's clip mixes stay in the cache
+
+// Its lists grow on the worker, in an arena of its own.
+typedef struct mu_slice {
+    _Alignas(MU_CACHE_LINE) mu_arena arena;
+    uint32_t begin, end;
+    mu_event_list events;
+    MU_LIST(uint32_t) resized; // characters whose palette slots no longer suit
+    uint32_t *instance_counts; // see mu_instance_count_index(); later, where the next instance goes
+    uint32_t evaluated_count;
+    uint32_t posed_count;
+    muster_range *changed; // with room for each that is posed
+    uint32_t changed_count;
+    bool failed;
+} mu_slice;
+
+// One thread's scratch memory.
+typedef struct mu_worker {
+    mu_pose_scratch scratch;
+    mu_matrix *models;  // per joint
+    mu_clip_mix *mixes; // per character of a window
+} mu_worker;
+
+typedef struct mu_frame_work {
+    mu_slice *slices;
+    uint32_t slice_capacity;
+    uint32_t slice_count;
+    uint32_t window; // characters; it depends on their number alone, so results do not depend on threads
+    mu_worker *workers;
+    uint32_t worker_joints;            // the largest skeleton that their scratch holds
+    MU_LIST(uint32_t) instance_counts; // of all slices
+} mu_frame_work;
+
+bool mu_slices_init(muster_world *world);
+void mu_slices_destroy(muster_world *world);
+bool mu_slices_partition(muster_world *world);
+bool mu_workers_reserve(muster_world *world, uint32_t joint_count);
+
+// The parallel passes, in their order: visibility.c, posing.c and instances.c.
+void mu_update_visibility(const muster_world *world, mu_slice *slice);
+void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
+                    uint32_t end);
+void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t begin, uint32_t end);
+
+#endif

@@ -1,0 +1,224 @@
+// Counts again, from the records themselves, everything that a world keeps a count or a list of.
+#include "runtime/world/world.h"
+
+typedef struct validator {
+    const muster_world *world;
+    muster_error *error;
+    uint32_t *kind_refs;     // per kind
+    uint32_t **socket_uses;  // per kind and socket
+    uint32_t *mesh_set_refs; // per mesh set
+    uint32_t *class_slots;   // per size class, free or in use
+    bool *slot_seen;         // per run of matrices: a slot starts there
+    bool *extras_seen;
+    bool *item_seen;
+} validator;
+
+static bool allocate_counts(validator *check, mu_arena *arena) {
+    const muster_world *world = check->world;
+    check->kind_refs = MU_NEW(arena, uint32_t, world->kinds.records.count);
+    check->socket_uses = MU_NEW(arena, uint32_t *, world->kinds.records.count);
+    check->mesh_set_refs = MU_NEW(arena, uint32_t, world->mesh_sets.list.count);
+    check->class_slots = MU_NEW(arena, uint32_t, world->palettes.size_classes.count);
+    check->slot_seen = MU_NEW(arena, bool, world->palettes.matrices.count / MU_PALETTE_RUN);
+    check->extras_seen = MU_NEW(arena, bool, world->characters.extras.count);
+    check->item_seen = MU_NEW(arena, bool, mu_pool_end(&world->items.pool));
+    for (uint32_t i = 0; !arena->failed && i < world->kinds.records.count; i++) {
+        const muster_asset *asset = mu_kind_at(world, i)->asset;
+        check->socket_uses[i] = MU_NEW(arena, uint32_t, asset ? asset->info.socket_count : 0);
+    }
+    return mu_arena_ok(arena, check->error);
+}
+
+static bool check_pools(const muster_world *world, muster_error *error) {
+    MU_VALIDATE(error, world->stage == MU_STAGE_IDLE || world->stage == MU_STAGE_AWAITING_COMMIT);
+    MU_VALIDATE(error, mu_pool_validate(&world->kinds.pool));
+    MU_VALIDATE(error, mu_pool_validate(&world->characters.pool));
+    MU_VALIDATE(error, mu_pool_validate(&world->characters.extras_pool));
+    MU_VALIDATE(error, mu_pool_validate(&world->items.pool));
+    return true;
+}
+
+// NULL unless the set and its kind both exist.
+static const mu_mesh_set *find_mesh_set(const muster_world *world, uint32_t index) {
+    const mu_mesh_set *mesh_set =
+        index < world->mesh_sets.list.count ? world->mesh_sets.list.items[index] : NULL;
+    return mesh_set && mu_pool_in_use(&world->kinds.pool, mesh_set->kind) ? mesh_set : NULL;
+}
+
+static bool claim_slot(const validator *check, uint32_t size_class, uint32_t slot) {
+    const mu_palette_allocator *palettes = &check->world->palettes;
+    size_t end = slot + (size_t)(MU_PAGE_SLOTS + 1) * palettes->size_classes.items[size_class].size;
+    MU_VALIDATE(check->error, slot > 0 && slot % MU_PALETTE_RUN == 0 && end <= palettes->matrices.count);
+    MU_VALIDATE(check->error, !check->slot_seen[slot / MU_PALETTE_RUN]);
+    check->slot_seen[slot / MU_PALETTE_RUN] = true;
+    check->class_slots[size_class]++;
+    return true;
+}
+
+// One depth-first list, which belongs to a character or, with MUSTER_NONE, to none.
+static bool check_item_list(const validator *check, uint32_t first, uint32_t character) {
+    const muster_world *world = check->world;
+    for (uint32_t i = first; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
+        MU_VALIDATE(check->error, mu_pool_in_use(&world->items.pool, i) && !check->item_seen[i]);
+        const mu_item_link *link = mu_item_link_at(world, i);
+        const mu_mesh_set *mesh_set = find_mesh_set(world, mu_item_at(world, i)->mesh_set);
+        MU_VALIDATE(check->error, mesh_set && link->character == character);
+        if (link->parent != MUSTER_NONE) {
+            MU_VALIDATE(check->error,
+                        mu_pool_in_use(&world->items.pool, link->parent) && check->item_seen[link->parent]);
+            MU_VALIDATE(check->error, link->depth == mu_item_link_at(world, link->parent)->depth + 1);
+        } else if (character != MUSTER_NONE) {
+            const mu_mesh_set *owner = mu_mesh_set_of(world, mu_character_at(world, character));
+            MU_VALIDATE(check->error, link->depth == 0 && link->socket < owner->asset->info.socket_count);
+            check->socket_uses[owner->kind][link->socket]++;
+        }
+        check->item_seen[i] = true;
+        check->kind_refs[mesh_set->kind]++;
+    }
+    return true;
+}
+
+static bool check_extras(const validator *check, uint32_t index) {
+    const muster_world *world = check->world;
+    mu_character_state state = mu_character_at(world, index)->state;
+    uint32_t extras = mu_character_data_at(world, index)->extras;
+    if (extras == MUSTER_NONE) {
+        MU_VALIDATE(check->error, !state.has_joint_overrides && !state.has_morph_overrides &&
+                                      state.root_motion != MUSTER_ROOT_MOTION_KEEP);
+        return true;
+    }
+    MU_VALIDATE(check->error,
+                mu_pool_in_use(&world->characters.extras_pool, extras) && !check->extras_seen[extras]);
+    MU_VALIDATE(check->error, !state.has_joint_overrides || mu_extras_at(world, index)->joint_overrides);
+    MU_VALIDATE(check->error, !state.has_morph_overrides || mu_extras_at(world, index)->morph_overrides);
+    check->extras_seen[extras] = true;
+    return true;
+}
+
+static bool check_character(const validator *check, uint32_t index) {
+    const mu_character *character = mu_character_at(check->world, index);
+    MU_VALIDATE(check->error,
+                character->state.alive == mu_pool_in_use(&check->world->characters.pool, index));
+    if (!character->state.alive) {
+        return true;
+    }
+    const mu_mesh_set *mesh_set = find_mesh_set(check->world, character->mesh_set);
+    MU_VALIDATE(check->error, mesh_set && character->level < mesh_set->asset->info.level_count &&
+                                  character->palette_level < mesh_set->asset->info.level_count);
+    MU_VALIDATE(check->error, character->palette != MUSTER_NONE || !character->results.drawn);
+    check->mesh_set_refs[mesh_set->index]++;
+    check->kind_refs[mesh_set->kind]++;
+    const mu_mesh_set_level *level = &mesh_set->levels[character->palette_level];
+    bool has_slot = character->palette != MUSTER_NONE && level->slot_size > 0;
+    return (!has_slot || claim_slot(check, level->size_class, character->palette)) &&
+           check_extras(check, index) && check_item_list(check, character->first_item, index);
+}
+
+static bool check_characters_and_items(const validator *check) {
+    const muster_world *world = check->world;
+    bool valid = true;
+    for (uint32_t i = 0; valid && i < mu_pool_end(&world->characters.pool); i++) {
+        valid = check_character(check, i);
+    }
+    for (uint32_t i = 0; valid && i < mu_pool_end(&world->items.pool); i++) {
+        const mu_item_link *link = mu_item_link_at(world, i);
+        bool is_detached = mu_pool_in_use(&world->items.pool, i) && link->character == MUSTER_NONE &&
+                           link->parent == MUSTER_NONE;
+        valid = !is_detached || check_item_list(check, i, MUSTER_NONE);
+    }
+    for (uint32_t i = 0; valid && i < mu_pool_end(&world->items.pool); i++) {
+        MU_VALIDATE(check->error, check->item_seen[i] == mu_pool_in_use(&world->items.pool, i));
+    }
+    for (uint32_t i = 0; valid && i < world->characters.extras.count; i++) {
+        MU_VALIDATE(check->error, check->extras_seen[i] == mu_pool_in_use(&world->characters.extras_pool, i));
+    }
+    return valid;
+}
+
+static bool check_mesh_sets(const validator *check) {
+    const muster_world *world = check->world;
+    for (uint32_t i = 0; i < world->mesh_sets.list.count; i++) {
+        const mu_mesh_set *mesh_set = world->mesh_sets.list.items[i];
+        MU_VALIDATE(check->error, mesh_set ? find_mesh_set(world, i) && mesh_set->index == i
+                                           : i >= world->mesh_sets.first_free);
+        if (mesh_set && mesh_set->base) {
+            check->mesh_set_refs[mesh_set->base->index]++;
+            check->mesh_set_refs[mesh_set->overlay->index]++;
+        }
+    }
+    for (uint32_t i = 0; i < world->mesh_sets.list.count; i++) {
+        const mu_mesh_set *mesh_set = world->mesh_sets.list.items[i];
+        if (!mesh_set) {
+            continue;
+        }
+        bool is_own = mesh_set == mu_kind_at(world, mesh_set->kind)->mesh_set;
+        bool is_a_modules = !is_own && !mesh_set->base; // which may or may not still refer to it
+        uint32_t unaccounted = mesh_set->ref_count - check->mesh_set_refs[i] - is_own;
+        MU_VALIDATE(check->error, unaccounted <= (uint32_t)is_a_modules);
+        check->kind_refs[mesh_set->kind] += is_a_modules;
+    }
+    return true;
+}
+
+// Modules and jobs have references of their own, so with those the count is only a lower bound.
+static bool check_kinds(const validator *check) {
+    const muster_world *world = check->world;
+    bool is_exact = !world->background;
+    for (int i = 0; i < MU_MODULE_COUNT; i++) {
+        is_exact &= !world->modules[i].state;
+    }
+    for (uint32_t i = 0; i < world->kinds.records.count; i++) {
+        const mu_kind *kind = mu_kind_at(world, i);
+        uint32_t refs = check->kind_refs[i] + (kind->prepare_count > 0);
+        MU_VALIDATE(check->error, (kind->asset != NULL) == mu_pool_in_use(&world->kinds.pool, i) &&
+                                      (kind->asset != NULL) == (kind->ref_count > 0));
+        MU_VALIDATE(check->error, is_exact ? kind->ref_count == refs : kind->ref_count >= refs);
+        for (uint32_t socket = 0; kind->asset && socket < kind->asset->info.socket_count; socket++) {
+            MU_VALIDATE(check->error, kind->socket_uses[socket] == check->socket_uses[i][socket]);
+        }
+    }
+    return true;
+}
+
+static bool check_palettes(const validator *check) {
+    for (uint32_t i = 0; i < check->world->palettes.size_classes.count; i++) {
+        const mu_size_class *slots = &check->world->palettes.size_classes.items[i];
+        for (size_t j = 0; j < slots->free.count; j++) {
+            if (!claim_slot(check, i, slots->free.items[j])) {
+                return false;
+            }
+        }
+        MU_VALIDATE(check->error, check->class_slots[i] == slots->total);
+    }
+    return true;
+}
+
+static bool check_frame(const muster_frame *frame, muster_error *error) {
+    for (uint32_t i = 0; i < frame->batch_count; i++) {
+        const muster_batch *batch = &frame->batches[i];
+        MU_VALIDATE(error, batch->first_instance + batch->instance_count <= frame->instance_count);
+        MU_VALIDATE(error, i == 0 || batch[-1].view <= batch->view);
+    }
+    for (uint32_t i = 0; i < frame->instance_count; i++) {
+        const muster_instance *instance = &frame->instances[i];
+        MU_VALIDATE(error, MU_MAX(instance->palette, instance->previous_palette) < frame->palette_count);
+    }
+    for (uint32_t i = 0; i < frame->changed_count; i++) {
+        MU_VALIDATE(error, frame->changed[i].first + frame->changed[i].count <= frame->palette_count);
+    }
+    return true;
+}
+
+bool mu_world_validate(const muster_world *world, muster_error *error) {
+    mu_arena arena = {0};
+    validator check = {.world = world, .error = error};
+    bool valid = check_pools(world, error) && allocate_counts(&check, &arena) &&
+                 check_characters_and_items(&check) && check_mesh_sets(&check) && check_kinds(&check) &&
+                 check_palettes(&check) && check_frame(&world->output.frame, error);
+    for (const mu_module *module = world->modules; valid && module < world->modules + MU_MODULE_COUNT;
+         module++) {
+        valid = !module->validate || module->validate(module->state, error);
+    }
+    mu_arena_clear(&arena);
+    return valid;
+}
