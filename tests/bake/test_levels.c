@@ -125,21 +125,21 @@ static void a_coarse_level_s_morph_follows_the_first_s(void **state) {
     assert_vec3_near(bakery_positions(shop, 1, (mu_moment){0, 0.5F})[0], wanted, 1e-5);
 }
 
-static void reserve_parts_are_baked_but_not_drawn(void **state) {
+static void outfit_parts_are_baked_but_not_drawn(void **state) {
     bakery *shop = *state;
     mu_primitive cloak = test_tube_primitive(&shop->character->arena, 3, 4, 3);
     size_t index = test_add_part(shop->character, "cloak", &cloak, 0);
-    mu_part_list reserve = {&shop->character->levels[0].parts.items[index], 1, 1};
+    mu_part_list outfit_parts = {&shop->character->levels[0].parts.items[index], 1, 1};
     shop->character->levels[0].parts.count--;
     mu_baker baker;
     mu_bytes file;
     assert_done(shop->job,
-                mu_baker_run(&baker, shop->job, &shop->job->arena, shop->character, NULL, &reserve) &&
+                mu_baker_run(&baker, shop->job, &shop->job->arena, shop->character, NULL, &outfit_parts) &&
                     mu_baker_write(&baker, &shop->job->arena, &file));
-    assert_int_equal(baker.file_levels[0].mesh_count, 1);
-    assert_int_equal(baker.file_levels[0].source_mesh_count, 1);
-    assert_near(baker.info.reference_size, 2, 1e-6);
-    assert_true(baker.info.bounds_radius > 3);
+    assert_int_equal(baker.mesh_set.levels[0].mesh_count, 1);
+    assert_int_equal(baker.mesh_set.levels[0].source_mesh_count, 1);
+    assert_near(baker.levels.reference_size, 2, 1e-6);
+    assert_true(baker.bounds.radius > 3);
 }
 
 static void the_animation_lod_is_baked_and_checked(void **state) {
@@ -168,7 +168,7 @@ int main(void) {
         TEST_IN_BAKERY(a_level_of_skipped_things_is_left_out),
         TEST_IN_BAKERY(a_model_with_nothing_to_draw_is_refused),
         TEST_IN_BAKERY(a_coarse_level_s_morph_follows_the_first_s),
-        TEST_IN_BAKERY(reserve_parts_are_baked_but_not_drawn),
+        TEST_IN_BAKERY(outfit_parts_are_baked_but_not_drawn),
         TEST_IN_BAKERY(the_animation_lod_is_baked_and_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

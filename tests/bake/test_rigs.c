@@ -231,8 +231,21 @@ static void a_model_without_skins_animates_its_nodes(void **state) {
     assert_int_equal(muster_asset_get_info(bakery_bake(shop))->joint_count, 0);
 }
 
+static void bones_are_named_with_or_without_their_namespace(void **state) {
+    bakery *shop = *state;
+    shop->character->nodes.items[1].name = "rig:upper";
+    muster_bake_socket socket = {"tip", "upper", mu_transform_identity()};
+    shop->options.sockets = &socket;
+    shop->options.socket_count = 1;
+    assert_int_equal(bakery_bake(shop)->file_sockets[0].joint, 1);
+    bakery_set_controller(shop, "{\"version\": 1, \"layers\": [{\"states\": {\"a\": {\"clip\": \"bend\"}}},"
+                                "{\"states\": {\"b\": {}}, \"mask\": {\"upper\": 1, \"rig:upper\": 0}}]}");
+    bakery_assert_refused(shop, "names the bone 'rig:upper' twice");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST_IN_BAKERY(bones_are_named_with_or_without_their_namespace),
         TEST_IN_BAKERY(the_first_rig_animates_and_others_stand_still),
         TEST_IN_BAKERY(a_path_chooses_the_rig),
         TEST_IN_BAKERY(a_rigid_mesh_shares_its_bone_s_matrix),

@@ -11,6 +11,7 @@ static mu_node nodes[] = {
     {.name = "spine", .parent = 0, .rest = {{0, 1, 0}, {0, 0, 0, 1}, {1, 1, 1}}},
 };
 static const int32_t joint_nodes[] = {0, 1};
+static const mu_node_rank ranks[] = {MU_RANK_JOINT, MU_RANK_JOINT};
 static float times[] = {0, 1};
 static float places[] = {0, 0, 0, 0, 0, 2};
 static mu_channel travel = {0, MU_TRANSLATION, MU_LINEAR, 3, 2, times, places, NULL};
@@ -43,8 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     };
     mu_controller_draft draft;
     mu_config file = {0};
-    if (mu_controller_draft_init(&draft, &job->arena, &character) && mu_controller_offer_bone(&draft, 0) &&
-        mu_controller_offer_bone(&draft, 1) &&
+    if (mu_controller_draft_init(&draft, &job->arena, &character, ranks) &&
         mu_config_parse(job, "controller.json", (mu_bytes){data, size}, &file) &&
         mu_controller_draft_read(&draft, &file)) {
         mu_bytes section = mu_controller_draft_write(&draft, joint_nodes, MU_COUNT(joint_nodes));

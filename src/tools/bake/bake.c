@@ -1,7 +1,8 @@
+#include "tools/bake/bake.h"
+
 #include "base/sized.h"
-#include "tools/bake/animation_lod.h"
+#include "runtime/asset/asset.h"
 #include "tools/bake/controller_draft.h"
-#include "tools/bake/steps.h"
 #include "tools/support/file.h"
 
 struct muster_baked {
@@ -14,93 +15,93 @@ void muster_bake_options_init(muster_bake_options *options, size_t size) {
     mu_sized_write(options, size, &defaults, sizeof defaults);
 }
 
-static bool check_options(mu_baker *baker) {
-    const muster_bake_options *options = &baker->options;
+static bool check_options(const mu_bake_input *input, const muster_bake_options *options,
+                          muster_animation_lod *lod) {
     if (options->rigid && (options->controller_path || options->skeleton)) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_ARGUMENT,
+        return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
                             "rigid equipment does not animate; bake it without a %s",
                             options->skeleton ? "skeleton" : "controller");
     }
     for (size_t i = 0; i < options->socket_count; i++) {
         if (!options->sockets || !options->sockets[i].key || !options->sockets[i].bone) {
-            return MU_BAKE_FAIL(baker, MUSTER_ERROR_ARGUMENT,
+            return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
                                 "socket %zu of the options needs a key and a bone", i);
         }
     }
-    return mu_bake_policy(options->animation_lod, &baker->info, &baker->job->error);
+    muster_animation_lod_init(lod, sizeof *lod);
+    return MU_SIZED_ACCEPT(muster_animation_lod, lod, options->animation_lod, &input->job->error) &&
+           mu_animation_lod_check(lod, &input->job->error);
 }
 
-static uint32_t *make_unnumbered(mu_arena *arena, size_t count) {
-    uint32_t *numbers = MU_NEW(arena, uint32_t, count);
-    for (size_t i = 0; numbers && i < count; i++) {
-        numbers[i] = MUSTER_NONE;
-    }
-    return numbers;
-}
-
-static bool start(mu_baker *baker, const mu_model *source) {
-    mu_model *model = baker->model = MU_COPY(baker->arena, mu_model, source, 1);
+// A shallow copy with clips of its own, for the controller to take root motion out of. NULL if memory ran
+// out.
+static mu_model *copy_model(mu_arena *arena, const mu_model *source, bool rigid) {
+    mu_model *model = MU_COPY(arena, mu_model, source, 1);
     if (!model) {
-        return false;
+        return NULL;
     }
-    model->clips.items = MU_COPY(baker->arena, mu_clip, source->clips.items, source->clips.count);
-    model->clips.count = baker->options.rigid ? 0 : source->clips.count;
-    baker->material_numbers = make_unnumbered(baker->arena, source->materials.count);
-    baker->image_numbers = make_unnumbered(baker->arena, source->images.count);
-    mu_baker_add_text(baker, "");
-    return (!baker->options.rigid || mu_bake_freeze_morphs(baker)) &&
-           mu_pose_init(&baker->rest, baker->arena, model);
+    model->clips.items = MU_COPY(arena, mu_clip, source->clips.items, source->clips.count);
+    model->clips.count = rigid ? 0 : source->clips.count;
+    return !rigid || mu_freeze_morphs(arena, model) ? model : NULL;
 }
 
-// The rig's own bones come first, since a mesh or another rig's bone may bear the same name.
-static bool offer_bones(const mu_baker *baker, mu_controller_draft *draft) {
-    int32_t count = (int32_t)baker->model->nodes.count;
-    bool done = true;
-    for (int32_t i = 0; done && i < count; i++) {
-        done = baker->roles[i] != MU_ROLE_RIG || !baker->is_bone[i] || mu_controller_offer_bone(draft, i);
-    }
-    for (int32_t i = 0; done && i < count; i++) {
-        done =
-            baker->roles[i] == MU_ROLE_OTHER_RIG || baker->is_bone[i] || mu_controller_offer_bone(draft, i);
-    }
-    return done;
-}
-
-static bool read_controller(mu_baker *baker, mu_controller_draft *draft) {
-    const char *path = baker->options.controller_path;
+static bool read_controller(const mu_bake_rig *rig, mu_model *model, const char *path,
+                            mu_controller_draft *draft) {
+    const mu_bake_input *input = rig->input;
     mu_config file = {0};
-    bool done =
-        mu_controller_draft_init(draft, baker->arena, baker->model) &&
-        (!path || (offer_bones(baker, draft) && mu_config_read(baker->job, baker->arena, path, &file) &&
-                   mu_controller_draft_read(draft, &file)));
+    bool done = mu_controller_draft_init(draft, input->arena, model, mu_bake_rank_nodes(rig, true)) &&
+                (!path || (mu_config_read(input->job, input->arena, path, &file) &&
+                           mu_controller_draft_read(draft, &file)));
     mu_config_close(&file);
     return done;
 }
 
-bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_model *model,
-                  const muster_bake_options *options, const mu_part_list *reserve) {
-    *baker =
-        (mu_baker){.job = job, .arena = arena, .text = mu_buffer_make(arena), .data = mu_buffer_make(arena)};
-    if (!MU_SIZED_ACCEPT(muster_bake_options, &baker->options, options, &job->error)) {
-        return false;
-    }
+static bool run_steps(mu_baker *baker, mu_model *model, const muster_bake_options *options,
+                      const mu_part_list *outfit_parts) {
+    mu_section_writer *writer = &baker->writer;
+    const mu_baked_skeleton *skeleton = &baker->skeleton;
     mu_controller_draft draft;
     // The controller comes early, since it takes root motion out of the clips.
-    bool done = start(baker, model) && check_options(baker) && mu_bake_choose_rig(baker) &&
-                read_controller(baker, &draft) && mu_bake_choose_levels(baker, reserve) &&
-                mu_bake_skeleton(baker) && mu_bake_sockets(baker) && mu_bake_morphs(baker) &&
-                mu_bake_meshes(baker) && mu_bake_clips(baker);
+    bool done = mu_bake_choose_rig(&baker->input, options->rigid, options->skeleton, &baker->rig) &&
+                read_controller(&baker->rig, model, options->controller_path, &draft) &&
+                mu_bake_choose_levels(&baker->rig, options, outfit_parts, &baker->levels) &&
+                mu_bake_find_sockets(&baker->rig, options->sockets, options->socket_count, &baker->sockets) &&
+                mu_bake_skeleton(&baker->rig, &baker->levels, &baker->sockets, writer, &baker->skeleton) &&
+                mu_bake_morphs(&baker->rig, &baker->levels, writer, &baker->morphs) &&
+                mu_bake_mesh_set(skeleton, &baker->levels, &baker->morphs, writer, &baker->mesh_set) &&
+                mu_bake_bounds(skeleton, &baker->levels, &baker->morphs, &baker->bounds) &&
+                mu_bake_clip_set(skeleton, &baker->morphs, &baker->bounds, writer, &baker->clip_set);
     if (done) {
         baker->controller =
-            mu_controller_draft_write(&draft, baker->joint_nodes.items, (uint32_t)baker->joints.count);
+            mu_controller_draft_write(&draft, skeleton->joint_nodes.items, (uint32_t)skeleton->joints.count);
     }
+    return done;
+}
+
+bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_model *model,
+                  const muster_bake_options *options, const mu_part_list *outfit_parts) {
+    muster_bake_options chosen = {0};
+    if (!MU_SIZED_ACCEPT(muster_bake_options, &chosen, options, &job->error)) {
+        return false;
+    }
+    mu_model *copy = copy_model(arena, model, chosen.rigid);
+    *baker = (mu_baker){.input = {.job = job, .arena = arena, .model = copy},
+                        .writer = mu_section_writer_make(arena)};
+    bool done = copy && mu_pose_init(&baker->input.rest, arena, copy) &&
+                check_options(&baker->input, &chosen, &baker->animation_lod) &&
+                run_steps(baker, copy, &chosen, outfit_parts);
     return mu_job_check(job, arena) && done;
 }
 
-muster_baked *mu_baker_finish(mu_baker *baker) {
-    mu_arena arena = mu_job_arena(baker->job);
+bool mu_baker_add_section(mu_baker *baker, uint32_t tag, uint32_t version, mu_bytes bytes) {
+    mu_sections_add(&baker->writer, tag, version, bytes);
+    return mu_job_check(baker->input.job, baker->input.arena);
+}
+
+muster_baked *mu_baker_finish(const mu_baker *baker) {
+    mu_arena arena = mu_job_arena(baker->input.job);
     muster_baked *baked = MU_NEW(&arena, muster_baked, 1);
-    if (!mu_job_check(baker->job, &arena) || !mu_baker_write(baker, &arena, &baked->file)) {
+    if (!mu_job_check(baker->input.job, &arena) || !mu_baker_write(baker, &arena, &baked->file)) {
         mu_arena_clear(&arena);
         return NULL;
     }
@@ -115,7 +116,8 @@ muster_baked *muster_bake(muster_job *job, const muster_model *model, const must
     }
     mu_arena arena = mu_job_arena(job);
     mu_baker baker;
-    bool done = mu_baker_run(&baker, job, &arena, model, options, NULL) && mu_baker_sort_vertices(&baker);
+    bool done = mu_baker_run(&baker, job, &arena, model, options, NULL) &&
+                mu_mesh_set_sort_vertices(job, &baker.mesh_set, &baker.writer);
     muster_baked *baked = done ? mu_baker_finish(&baker) : NULL;
     mu_arena_clear(&arena);
     return baked;

@@ -2,42 +2,49 @@
 #ifndef MU_TOOLS_BAKE_CLIP_SAMPLER_H
 #define MU_TOOLS_BAKE_CLIP_SAMPLER_H
 
-#include "tools/bake/extent.h"
+#include "tools/bake/bounds.h"
 
-// A local transform a joint, and a weight a morph.
-typedef struct mu_sample {
-    mu_transform *locals;
-    float *weights;
-} mu_sample;
+// The poses of a baked clip stay this close to the source's, as a fraction of the model's size.
+#define MU_POSE_TOLERANCE 0.001F
 
-// A channel that a clip aims at one joint's translation, rotation or scale, or at one morph.
-typedef struct mu_driver {
+typedef struct mu_clip_pose {
+    mu_transform *locals; // per joint
+    float *weights;       // per morph
+} mu_clip_pose;
+
+// A channel, and the joint or the one morph that it animates.
+typedef struct mu_channel_binding {
     const mu_channel *channel;
     uint32_t owner; // the joint or the morph
     bool moves;
-} mu_driver;
+} mu_channel_binding;
 
 typedef struct mu_clip_sampler {
-    mu_baker *baker;
-    const mu_extent *extents;
+    const mu_bake_input *input;
+    const mu_baked_skeleton *skeleton;
+    const mu_baked_morphs *morphs;
+    mu_baked_bounds *bounds;
     const mu_clip *clip;
-    MU_LIST(mu_driver) drivers;
-    mu_sample start; // the clip's first pose, which holds all that does not move
+    MU_LIST(mu_channel_binding) bindings;
+    mu_clip_pose start; // the clip's first pose, which holds all that does not move
     // Scratch.
-    mu_sample samples[3];
-    mu_matrix *models[2];
-    float *morph_values;
+    mu_clip_pose poses[3];
+    mu_matrix *matrices[2];
+    float *channel_value;
 } mu_clip_sampler;
 
-// These two are false if the baker's arena has failed.
-bool mu_clip_sampler_init(mu_clip_sampler *sampler, mu_baker *baker, const mu_extent *extents);
-bool mu_clip_sampler_select(mu_clip_sampler *sampler, const mu_clip *clip); // NULL: the rest pose
+// False if memory ran out.
+bool mu_clip_sampler_init(mu_clip_sampler *sampler, const mu_baked_skeleton *skeleton,
+                          const mu_baked_morphs *morphs, mu_baked_bounds *bounds);
+
+// NULL selects the rest pose. Grows the bounds to hold the first pose. False if memory ran out.
+bool mu_clip_sampler_select(mu_clip_sampler *sampler, const mu_clip *clip);
 
 // `key_time` is on the channels' own clock.
-void mu_clip_sampler_sample(const mu_clip_sampler *sampler, float key_time, const mu_sample *sample);
+void mu_clip_sampler_sample(const mu_clip_sampler *sampler, float key_time, const mu_clip_pose *pose);
 
-// Grows the asset's bounds to hold the sample.
-void mu_clip_sampler_bound(mu_clip_sampler *sampler, const mu_sample *sample);
+// Grows the bounds to hold the pose.
+void mu_clip_sampler_bound(mu_clip_sampler *sampler, const mu_clip_pose *pose);
 
 // In metres: how far the runtime's mix of the frames at `from` and `to` is from the source, at worst,
 // at `count` times between them. Grows the asset's bounds to hold those poses.

@@ -7,13 +7,28 @@ bool mu_name_list_add(mu_arena *arena, mu_name_list *list, const char *name) {
     return copy && MU_LIST_PUSH(arena, list, copy);
 }
 
-bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_model *model) {
-    *draft = (mu_controller_draft){.arena = arena, .model = model};
+bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_model *model,
+                              const mu_node_rank *node_ranks) {
+    *draft = (mu_controller_draft){.arena = arena, .model = model, .node_ranks = node_ranks};
     draft->clips = MU_NEW(arena, mu_timeline, model->clips.count);
     for (size_t i = 0; !arena->failed && i < model->clips.count; i++) {
         draft->clips[i].duration = model->clips.items[i].end - model->clips.items[i].start;
     }
     return !arena->failed;
+}
+
+bool mu_controller_choose_clip(const mu_controller_draft *draft, const mu_config *file, const json_t *value,
+                               const char *name, uint32_t *clip) {
+    muster_error error;
+    mu_names clips = MU_NAMES("clip", draft->model->clips.items, draft->model->clips.count);
+    return mu_match_clip(clips, name, clip, &error) || MU_CONFIG_FAIL(file, value, "%s", error.message);
+}
+
+bool mu_controller_choose_bone(const mu_controller_draft *draft, const mu_config *file, const json_t *value,
+                               const char *name, int32_t *node) {
+    *node = mu_match_node_among(draft->model, name, draft->node_ranks);
+    return *node != MU_NONE || MU_CONFIG_FAIL(file, value, "no bone is named '%s'; did you mean '%s'?", name,
+                                              mu_nearest_node_name(draft->model, name, draft->node_ranks));
 }
 
 bool mu_controller_draft_read(mu_controller_draft *draft, const mu_config *file) {

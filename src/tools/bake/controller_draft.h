@@ -3,22 +3,17 @@
 #define MU_TOOLS_BAKE_CONTROLLER_DRAFT_H
 
 #include "runtime/asset/controller.h"
-#include "tools/model/model.h"
+#include "tools/model/name_match.h"
 #include "tools/support/config_json.h"
 
 #define MU_CONTROLLER_JSON_VERSION 1
 
 typedef MU_LIST(const char *) mu_name_list;
 
-typedef struct mu_offered_bone {
-    const char *name;
-    int32_t node;
-} mu_offered_bone;
-
 typedef struct mu_controller_draft {
     mu_arena *arena;
-    mu_model *model; // root motion is taken out of its clips
-    MU_LIST(mu_offered_bone) bones;
+    mu_model *model;                // root motion is taken out of its clips
+    const mu_node_rank *node_ranks; // which nodes it may name
     mu_timeline *clips;
     MU_LIST(mu_marker) markers;
     MU_LIST(mu_root_motion) root_keys;
@@ -36,10 +31,8 @@ typedef struct mu_controller_draft {
 } mu_controller_draft;
 
 // Starts with the clips' lengths alone. False if memory ran out.
-bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_model *model);
-
-// Lets the controller name a node. Of two with one name it means the first offered. False if memory ran out.
-bool mu_controller_offer_bone(mu_controller_draft *draft, int32_t node);
+bool mu_controller_draft_init(mu_controller_draft *draft, mu_arena *arena, mu_model *model,
+                              const mu_node_rank *node_ranks);
 
 bool mu_controller_draft_read(mu_controller_draft *draft, const mu_config *file);
 

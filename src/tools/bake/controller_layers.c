@@ -227,11 +227,15 @@ static bool read_mask(layer_reader *reader, json_t *mask) {
     const char *name;
     json_t *value;
     json_object_foreach(mask, name, value) {
-        const json_t *place = json_is_number(value) ? value : mask;
+        const json_t *position = json_is_number(value) ? value : mask;
         int32_t node;
-        if (!mu_controller_choose_bone(reader->draft, reader->file, place, name, &node) ||
+        if (!mu_controller_choose_bone(reader->draft, reader->file, position, name, &node) ||
             !mu_config_float(reader->file, mask, name, 0, 1, &weights[node])) {
             return false;
+        }
+        if (named[node]) {
+            return MU_CONFIG_FAIL(reader->file, mask, "the mask names the bone '%s' twice; keep one",
+                                  model->nodes.items[node].name);
         }
         named[node] = true;
     }

@@ -1,37 +1,32 @@
 // Choosing when a baked clip has its frames.
 #include "tools/bake/clip_sampler.h"
 #include "tools/bake/key_rate.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 
 // Of the tolerance. The remainder is for 16-bit rotations and for what the probes miss.
-#define INTERPOLATION_SHARE 0.75F
-#define DEEPEST_SPLIT 10
-#define HIGHEST_MULTIPLE 4
+#define INTERPOLATION_BUDGET 0.75F
+#define DEEPEST_SPLIT 10   // halvings between two keys, which bounds what a wild key can cost
+#define HIGHEST_MULTIPLE 4 // of the source's rate
 // Even frames need no search at run time, which is worth this many times the frames.
 #define EVEN_FRAMES_WORTH 2
-#define SAME_TIME 1e-6F
+#define SAME_TIME 1e-6F // seconds; channels round one frame's time differently
 
 // A time at which some moving channel has a key.
-typedef struct knot {
-    float time;
+typedef struct source_key {
+    float time; // first, for mu_compare_floats()
     bool jumps;
-} knot;
+} source_key;
 
 typedef struct planner {
     mu_clip_sampler *sampler;
     mu_arena *arena;
     float tolerance;
-    MU_LIST(knot) knots;
-    MU_LIST(float) tests; // scratch
+    MU_LIST(source_key) keys;
+    MU_LIST(float) test_times; // scratch
     bool jumps;
 } planner;
-
-static int compare_knots(const void *left, const void *right) {
-    float a = ((const knot *)left)->time;
-    float b = ((const knot *)right)->time;
-    return (a > b) - (a < b);
-}
 
 static bool jumps_at(const mu_channel *channel, uint32_t key) {
     if (key == 0 || (channel->interpolation != MU_STEP && channel->times[key] > channel->times[key - 1])) {
@@ -44,56 +39,55 @@ static bool jumps_at(const mu_channel *channel, uint32_t key) {
     return differs;
 }
 
-static void merge_knots(planner *work) {
-    knot *knots = work->knots.items;
-    qsort(knots, work->knots.count, sizeof *knots, compare_knots);
+static void merge_key_times(planner *work) {
+    source_key *keys = work->keys.items;
+    qsort(keys, work->keys.count, sizeof *keys, mu_compare_floats);
     size_t kept = 1;
-    for (size_t i = 1; i < work->knots.count; i++) {
-        knot *last = &knots[kept - 1];
-        bool is_noise =
-            knots[i].time - last->time < SAME_TIME && !knots[i].jumps && i + 1 < work->knots.count;
-        if (knots[i].time == last->time || is_noise) {
-            last->jumps |= knots[i].jumps;
+    for (size_t i = 1; i < work->keys.count; i++) {
+        source_key *last = &keys[kept - 1];
+        bool is_noise = keys[i].time - last->time < SAME_TIME && !keys[i].jumps && i + 1 < work->keys.count;
+        if (keys[i].time == last->time || is_noise) {
+            last->jumps |= keys[i].jumps;
         } else {
-            knots[kept++] = knots[i];
+            keys[kept++] = keys[i];
         }
-        work->jumps |= knots[i].jumps;
+        work->jumps |= keys[i].jumps;
     }
-    work->knots.count = kept;
+    work->keys.count = kept;
 }
 
-static bool gather_knots(planner *work) {
+static bool gather_key_times(planner *work) {
     const mu_clip_sampler *sampler = work->sampler;
-    (void)MU_LIST_PUSH(work->arena, &work->knots, (knot){sampler->clip->start, false});
-    (void)MU_LIST_PUSH(work->arena, &work->knots, (knot){sampler->clip->end, false});
+    (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){sampler->clip->start, false});
+    (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){sampler->clip->end, false});
     const mu_channel *last = NULL;
-    for (size_t i = 0; i < sampler->drivers.count; i++) {
-        const mu_driver *driver = &sampler->drivers.items[i];
-        if (!driver->moves || driver->channel == last) {
+    for (size_t i = 0; i < sampler->bindings.count; i++) {
+        const mu_channel_binding *binding = &sampler->bindings.items[i];
+        if (!binding->moves || binding->channel == last) {
             continue;
         }
-        last = driver->channel;
+        last = binding->channel;
         for (uint32_t key = 0; key < last->key_count; key++) {
-            (void)MU_LIST_PUSH(work->arena, &work->knots, (knot){last->times[key], jumps_at(last, key)});
+            (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){last->times[key], jumps_at(last, key)});
         }
     }
     if (!work->arena->failed) {
-        merge_knots(work);
+        merge_key_times(work);
     }
     return !work->arena->failed;
 }
 
-// A normalised line strays furthest from the arc a fifth of the way along; a curve, half way.
+// An nlerp strays furthest from the slerp a fifth of the way along; a curve, half way.
 static const float test_fractions[] = {0.21F, 0.5F, 0.79F};
 
 static void add_tests(planner *work, float from, float to) {
     for (size_t i = 0; i < MU_COUNT(test_fractions); i++) {
-        (void)MU_LIST_PUSH(work->arena, &work->tests, from + test_fractions[i] * (to - from));
+        (void)MU_LIST_PUSH(work->arena, &work->test_times, from + test_fractions[i] * (to - from));
     }
 }
 
 static float test_span(planner *work, float from, float to) {
-    return mu_clip_sampler_error(work->sampler, from, to, work->tests.items, work->tests.count);
+    return mu_clip_sampler_error(work->sampler, from, to, work->test_times.items, work->test_times.count);
 }
 
 // Gives up at the first span that misses.
@@ -101,14 +95,14 @@ static bool try_even_frames(planner *work, uint32_t intervals, mu_frame_plan *pl
     const mu_clip *clip = work->sampler->clip;
     *plan = (mu_frame_plan){.is_even = true};
     float from = clip->start;
-    size_t next_knot = 0;
+    size_t next_key = 0;
     (void)MU_LIST_PUSH(work->arena, &plan->frames, (mu_frame_time){from, from});
     for (uint32_t i = 1; i <= intervals && plan->error <= work->tolerance; i++) {
         float to = (float)(clip->start + ((double)clip->end - clip->start) * i / intervals);
-        work->tests.count = 0;
+        work->test_times.count = 0;
         add_tests(work, from, to);
-        for (; next_knot < work->knots.count && work->knots.items[next_knot].time <= to; next_knot++) {
-            (void)MU_LIST_PUSH(work->arena, &work->tests, work->knots.items[next_knot].time);
+        for (; next_key < work->keys.count && work->keys.items[next_key].time <= to; next_key++) {
+            (void)MU_LIST_PUSH(work->arena, &work->test_times, work->keys.items[next_key].time);
         }
         float error = test_span(work, from, to);
         plan->error = MU_MAX(plan->error, error);
@@ -120,7 +114,7 @@ static bool try_even_frames(planner *work, uint32_t intervals, mu_frame_plan *pl
 
 // Adds the frames after `from`, up to and including `to`.
 static void add_span(planner *work, mu_frame_time from, mu_frame_time to, int depth, mu_frame_plan *plan) {
-    work->tests.count = 0;
+    work->test_times.count = 0;
     add_tests(work, from.key_time, to.key_time);
     float error = test_span(work, from.key_time, to.key_time);
     float middle = from.time + (to.time - from.time) / 2;
@@ -135,17 +129,17 @@ static void add_span(planner *work, mu_frame_time from, mu_frame_time to, int de
     (void)MU_LIST_PUSH(work->arena, &plan->frames, to);
 }
 
-// A frame at each knot, two at a jump, and more between them where the error asks for it.
+// A frame at each key, two at a jump, and more between them where the error asks for it.
 static void plan_uneven_frames(planner *work, mu_frame_plan *plan) {
     *plan = (mu_frame_plan){0};
-    mu_frame_time from = {work->knots.items[0].time, work->knots.items[0].time};
+    mu_frame_time from = {work->keys.items[0].time, work->keys.items[0].time};
     (void)MU_LIST_PUSH(work->arena, &plan->frames, from);
-    if (work->knots.items[0].jumps) {
+    if (work->keys.items[0].jumps) {
         from.key_time = nextafterf(from.time, INFINITY);
         (void)MU_LIST_PUSH(work->arena, &plan->frames, from);
     }
-    for (size_t i = 1; i < work->knots.count; i++) {
-        knot next = work->knots.items[i];
+    for (size_t i = 1; i < work->keys.count; i++) {
+        source_key next = work->keys.items[i];
         mu_frame_time to = {next.time, next.jumps ? nextafterf(next.time, -INFINITY) : next.time};
         add_span(work, from, to, 0, plan);
         from = (mu_frame_time){next.time, next.time};
@@ -156,10 +150,10 @@ static void plan_uneven_frames(planner *work, mu_frame_plan *plan) {
 }
 
 static void choose_plan(planner *work, mu_frame_plan *plan) {
-    size_t intervals = work->knots.count > 2 ? mu_clip_source_intervals(work->sampler->clip) : 1;
-    bool may_be_even = !work->jumps || work->knots.count == 1;
+    size_t intervals = work->keys.count > 2 ? mu_clip_source_intervals(work->sampler->clip) : 1;
+    bool may_be_even = !work->jumps || work->keys.count == 1;
     size_t multiple = 1;
-    if (may_be_even && intervals <= EVEN_FRAMES_WORTH * work->knots.count) {
+    if (may_be_even && intervals <= EVEN_FRAMES_WORTH * work->keys.count) {
         if (try_even_frames(work, (uint32_t)intervals, plan)) {
             return;
         }
@@ -178,9 +172,9 @@ static void choose_plan(planner *work, mu_frame_plan *plan) {
 
 bool mu_plan_frames(mu_clip_sampler *sampler, mu_arena *arena, mu_frame_plan *plan) {
     planner work = {.sampler = sampler, .arena = arena};
-    work.tolerance = INTERPOLATION_SHARE * MU_POSE_TOLERANCE * sampler->baker->info.reference_size;
-    if (gather_knots(&work)) {
+    work.tolerance = INTERPOLATION_BUDGET * MU_POSE_TOLERANCE * sampler->bounds->reference_size;
+    if (gather_key_times(&work)) {
         choose_plan(&work, plan);
     }
-    return mu_job_check(sampler->baker->job, arena);
+    return mu_job_check(sampler->input->job, arena);
 }

@@ -1,36 +1,38 @@
-// Choosing what each level keeps, and checking the chain.
-#include "tools/bake/steps.h"
+#include "tools/bake/levels.h"
+
+#include "tools/model/posed_mesh.h"
 
 #define FIRST_THRESHOLD 0.4F // of a chain that gives none; each level after has half
 #define CULL_THRESHOLD 0.01F
 
-static const char *part_name(const mu_baker *baker, const mu_part *part) {
-    const char *name = mu_baker_node(baker, part->node)->name;
-    return *name ? name : baker->model->meshes.items[part->mesh].name;
+static const char *part_name(const mu_bake_input *input, const mu_part *part) {
+    const char *name = mu_bake_node(input, part->node)->name;
+    return *name ? name : input->model->meshes.items[part->mesh].name;
 }
 
-// `warned` has an entry a node, so that a part in every level is spoken of once.
-static bool keeps_part(mu_baker *baker, const mu_part *part, bool *warned) {
-    const mu_mesh *mesh = &baker->model->meshes.items[part->mesh];
+// `warned` has an entry per node, so that a part in every level is spoken of once.
+static bool keeps_part(const mu_bake_rig *rig, const mu_part *part, bool *warned) {
+    const mu_bake_input *input = rig->input;
+    const mu_mesh *mesh = &input->model->meshes.items[part->mesh];
     bool has_triangles = false;
     bool has_others = false;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         has_triangles |= mesh->primitives[i].topology == MU_TRIANGLES && mesh->primitives[i].index_count >= 3;
         has_others |= mesh->primitives[i].topology != MU_TRIANGLES;
     }
-    const char *path = baker->model->path;
-    const char *name = part_name(baker, part);
-    mu_role role = mu_baker_part_role(baker, part);
+    const char *path = input->model->path;
+    const char *name = part_name(input, part);
+    mu_node_role role = mu_bake_part_role(rig, part);
     if (!warned[part->node] && has_others) {
-        mu_warn(baker->job, "%s: skipped the points and lines of '%s'; only triangles are drawn", path, name);
+        mu_warn(input->job, "%s: skipped the points and lines of '%s'; only triangles are drawn", path, name);
     }
     if (!warned[part->node] && has_triangles && role == MU_ROLE_SCENERY) {
-        mu_warn(baker->job,
+        mu_warn(input->job,
                 "%s: skipped '%s', a rigid mesh under no bone; parent it to one, or bake it with --rigid",
                 path, name);
     }
     if (!warned[part->node] && has_triangles && role == MU_ROLE_OTHER_RIG) {
-        mu_warn(baker->job,
+        mu_warn(input->job,
                 "%s: '%s' belongs to another rig, and is kept without its own animation; bake it separately, "
                 "with --skeleton",
                 path, name);
@@ -39,11 +41,11 @@ static bool keeps_part(mu_baker *baker, const mu_part *part, bool *warned) {
     return has_triangles && role != MU_ROLE_SCENERY;
 }
 
-static void warn_of_fixtures(mu_baker *baker) {
-    for (size_t i = 0; i < baker->model->nodes.count; i++) {
-        const mu_node *node = &baker->model->nodes.items[i];
+static void warn_of_fixtures(const mu_bake_input *input) {
+    for (size_t i = 0; i < input->model->nodes.count; i++) {
+        const mu_node *node = &input->model->nodes.items[i];
         if (node->fixture && !node->outside_scene) {
-            mu_warn(baker->job, "%s: skipped the %s '%s'", baker->model->path, node->fixture, node->name);
+            mu_warn(input->job, "%s: skipped the %s '%s'", input->model->path, node->fixture, node->name);
         }
     }
 }
@@ -56,26 +58,26 @@ static bool gives_thresholds(const mu_model *model) {
     return gives;
 }
 
-static void default_thresholds(mu_baker *baker, float *heights) {
-    uint32_t count = baker->model->level_count;
+static void default_thresholds(const mu_bake_input *input, float *heights) {
+    uint32_t count = input->model->level_count;
     for (uint32_t i = 0; i < count; i++) {
         heights[i] = FIRST_THRESHOLD / (float)(1U << i);
     }
     heights[count - 1] = MU_MIN(heights[count - 1], CULL_THRESHOLD);
     if (count > 1) {
-        mu_warn(baker->job,
+        mu_warn(input->job,
                 "%s: the levels have no thresholds, so they switch at 0.4, 0.2 and so on; set them with "
                 "muster bake --thresholds",
-                baker->model->path);
+                input->model->path);
     }
 }
 
-static bool choose_thresholds(mu_baker *baker, float *heights) {
-    const mu_model *model = baker->model;
-    const muster_bake_options *options = &baker->options;
+static bool choose_thresholds(const mu_bake_input *input, const muster_bake_options *options,
+                              float *heights) {
+    const mu_model *model = input->model;
     uint32_t count = model->level_count;
     if (options->threshold_count > 0 && (options->threshold_count != count || !options->thresholds)) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_ARGUMENT,
+        return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
                             "%zu thresholds were given for %u levels; give one a level",
                             options->threshold_count, count);
     }
@@ -83,18 +85,18 @@ static bool choose_thresholds(mu_baker *baker, float *heights) {
         heights[i] = options->threshold_count ? options->thresholds[i] : model->levels[i].screen_height;
     }
     if (options->threshold_count == 0 && !gives_thresholds(model)) {
-        default_thresholds(baker, heights);
+        default_thresholds(input, heights);
     }
     for (uint32_t i = 0; i < count; i++) {
         if (!(heights[i] > 0) || !isfinite(heights[i])) {
             return MU_BAKE_FAIL(
-                baker, MUSTER_ERROR_DATA,
+                input, MUSTER_ERROR_DATA,
                 "the threshold of LOD%u is %g, and must be above zero; set them with --thresholds", i,
                 (double)heights[i]);
         }
         if (i > 0 && heights[i] >= heights[i - 1]) {
             return MU_BAKE_FAIL(
-                baker, MUSTER_ERROR_DATA,
+                input, MUSTER_ERROR_DATA,
                 "the threshold of LOD%u (%g) is not below that of LOD%u (%g); set descending ones with "
                 "--thresholds",
                 i, (double)heights[i], i - 1, (double)heights[i - 1]);
@@ -104,7 +106,8 @@ static bool choose_thresholds(mu_baker *baker, float *heights) {
 }
 
 // A part that is outside the chain stands in every level on one node, which is no sharing.
-static bool check_sharing(mu_baker *baker, const mu_baked_level *finer, const mu_baked_level *coarser) {
+static bool check_sharing(const mu_bake_input *input, const mu_baked_level *finer,
+                          const mu_baked_level *coarser) {
     for (size_t i = 0; i < coarser->level.parts.count; i++) {
         const mu_part *part = &coarser->level.parts.items[i];
         bool shares = false;
@@ -115,25 +118,26 @@ static bool check_sharing(mu_baker *baker, const mu_baked_level *finer, const mu
             is_common |= other->mesh == part->mesh && other->node == part->node;
         }
         if (shares && !is_common) {
-            return MU_BAKE_FAIL(baker, MUSTER_ERROR_DATA,
+            return MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
                                 "LOD%u shares the mesh '%s' with LOD%u; give '%s' a mesh of its own",
-                                coarser->source, baker->model->meshes.items[part->mesh].name, finer->source,
-                                part_name(baker, part));
+                                coarser->source, input->model->meshes.items[part->mesh].name, finer->source,
+                                part_name(input, part));
         }
     }
     return true;
 }
 
-static bool check_lighter(mu_baker *baker, const mu_baked_level *finer, const mu_baked_level *coarser) {
+static bool check_lighter(const mu_bake_input *input, const mu_baked_level *finer,
+                          const mu_baked_level *coarser) {
     static const char *const nouns[] = {"triangles", "vertices"};
     size_t (*const counters[])(const mu_model *, const mu_level *) = {mu_level_triangle_count,
                                                                       mu_level_vertex_count};
     for (size_t i = 0; i < MU_COUNT(counters); i++) {
-        size_t before = counters[i](baker->model, &finer->level);
-        size_t after = counters[i](baker->model, &coarser->level);
+        size_t before = counters[i](input->model, &finer->level);
+        size_t after = counters[i](input->model, &coarser->level);
         if (after >= before) {
             return MU_BAKE_FAIL(
-                baker, MUSTER_ERROR_DATA,
+                input, MUSTER_ERROR_DATA,
                 "LOD%u has %zu %s and LOD%u has %zu; each level needs fewer than the one before",
                 coarser->source, after, nouns[i], finer->source, before);
         }
@@ -141,92 +145,91 @@ static bool check_lighter(mu_baker *baker, const mu_baked_level *finer, const mu
     return true;
 }
 
-static bool add_level(mu_baker *baker, uint32_t source, float height, bool *warned) {
-    const mu_level *level = &baker->model->levels[source];
-    if (level->parts.count == 0 && !level->has_fixtures && baker->model->level_count > 1) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_DATA,
+static bool add_level(const mu_bake_rig *rig, uint32_t source, float height, bool *warned,
+                      mu_baked_levels *levels) {
+    const mu_bake_input *input = rig->input;
+    const mu_level *level = &input->model->levels[source];
+    if (level->parts.count == 0 && !level->has_fixtures && input->model->level_count > 1) {
+        return MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
                             "LOD%u is empty; give it a mesh, or take it out of the chain", source);
     }
-    mu_baked_level *baked = &baker->levels[baker->level_count];
+    mu_baked_level *baked = &levels->items[levels->count];
     *baked = (mu_baked_level){.source = source, .level.screen_height = height};
     for (size_t i = 0; i < level->parts.count; i++) {
         const mu_part *part = &level->parts.items[i];
-        if (keeps_part(baker, part, warned) && !MU_LIST_PUSH(baker->arena, &baked->level.parts, *part)) {
+        if (keeps_part(rig, part, warned) && !MU_LIST_PUSH(input->arena, &baked->level.parts, *part)) {
             return false;
         }
     }
     baked->drawn_parts = (uint32_t)baked->level.parts.count;
     if (baked->drawn_parts == 0) {
-        if (baker->model->level_count > 1) {
-            mu_warn(baker->job,
+        if (input->model->level_count > 1) {
+            mu_warn(input->job,
                     "%s: left out LOD%u, which holds nothing that can be baked; later levels are renumbered",
-                    baker->model->path, source);
+                    input->model->path, source);
         }
         return true;
     }
-    for (const mu_baked_level *finer = baker->levels; finer < baked; finer++) {
-        if (!check_sharing(baker, finer, baked)) {
+    for (const mu_baked_level *finer = levels->items; finer < baked; finer++) {
+        if (!check_sharing(input, finer, baked)) {
             return false;
         }
     }
-    baker->level_count++;
+    levels->count++;
     return true;
 }
 
-static bool measure_reference(mu_baker *baker) {
-    const mu_model *model = baker->model;
-    mu_level first = baker->levels[0].level;
-    first.parts.count = baker->levels[0].drawn_parts;
-    mu_surface surface;
-    if (!mu_surface_init(baker->job, baker->arena, model, &first, &surface)) {
+static bool measure_reference(const mu_bake_rig *rig, mu_baked_levels *levels) {
+    const mu_bake_input *input = rig->input;
+    mu_level drawn = levels->items[0].level;
+    drawn.parts.count = levels->items[0].drawn_parts;
+    mu_arena scratch = mu_job_arena(input->job);
+    mu_posed_mesh rest;
+    if (!mu_posed_mesh_init(input->job, &scratch, input->model, &drawn, 0, &rest)) {
+        mu_arena_clear(&scratch);
         return false;
     }
-    mu_matrix *palette = MU_NEW(baker->arena, mu_matrix, surface.bone_count);
-    mu_vec3 *positions = MU_NEW(baker->arena, mu_vec3, surface.vertex_count);
-    if (baker->arena->failed) {
-        return false;
-    }
-    mu_surface_pose(&surface, &baker->rest, palette, positions, NULL);
-    if (baker->carrier != MU_NONE) {
-        mu_matrix to_carrier;
-        mu_matrix_invert(&baker->rest.worlds[baker->carrier], &to_carrier);
-        for (uint32_t i = 0; i < surface.vertex_count; i++) {
-            positions[i] = mu_matrix_point(&to_carrier, positions[i]);
+    if (rig->rigid_bone != MU_NONE) {
+        mu_matrix to_bone;
+        mu_matrix_invert(&input->rest.worlds[rig->rigid_bone], &to_bone);
+        for (uint32_t i = 0; i < rest.surface.vertex_count; i++) {
+            rest.positions[i] = mu_matrix_point(&to_bone, rest.positions[i]);
         }
     }
-    mu_bounds bounds = mu_surface_bounds(&surface, positions);
-    baker->info.reference_size = mu_bounds_size(bounds);
-    baker->info.reference_point = mu_lerp(bounds.min, bounds.max, 0.5F);
-    mu_arena_release(baker->arena, positions);
-    if (!(baker->info.reference_size > 0) || !isfinite(baker->info.reference_size)) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_DATA,
-                            "the model's size at rest is %g m; check the scale of its nodes",
-                            (double)baker->info.reference_size);
-    }
-    return true;
+    mu_bounds bounds = mu_posed_mesh_bounds(&rest);
+    mu_arena_clear(&scratch);
+    levels->reference_size = mu_bounds_size(bounds);
+    levels->reference_point = mu_lerp(bounds.min, bounds.max, 0.5F);
+    return (levels->reference_size > 0 && isfinite(levels->reference_size)) ||
+           MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
+                        "the model's size at rest is %g m; check the scale of its nodes",
+                        (double)levels->reference_size);
 }
 
-bool mu_bake_choose_levels(mu_baker *baker, const mu_part_list *reserve) {
+bool mu_bake_choose_levels(const mu_bake_rig *rig, const muster_bake_options *options,
+                           const mu_part_list *outfit_parts, mu_baked_levels *levels) {
+    const mu_bake_input *input = rig->input;
+    levels->count = 0;
     float heights[MUSTER_MAX_LEVELS] = {0};
-    bool *warned = MU_NEW(baker->arena, bool, baker->model->nodes.count);
-    bool done = !baker->arena->failed && choose_thresholds(baker, heights);
-    warn_of_fixtures(baker);
-    for (uint32_t i = 0; done && i < baker->model->level_count; i++) {
-        done = add_level(baker, i, heights[i], warned);
+    bool *warned = MU_NEW(input->arena, bool, input->model->nodes.count);
+    bool done = !input->arena->failed && choose_thresholds(input, options, heights);
+    warn_of_fixtures(input);
+    for (uint32_t i = 0; done && i < input->model->level_count; i++) {
+        done = add_level(rig, i, heights[i], warned, levels);
     }
-    if (done && baker->level_count == 0) {
+    if (done && levels->count == 0) {
         return MU_BAKE_FAIL(
-            baker, MUSTER_ERROR_DATA, "there is no mesh to bake; %s",
+            input, MUSTER_ERROR_DATA, "there is no mesh to bake; %s",
             "export one with triangles, skinned or under a bone, or bake a prop with --rigid");
     }
-    for (uint32_t i = 0; done && i < baker->level_count; i++) {
-        mu_baked_level *baked = &baker->levels[i];
-        for (size_t j = 0; done && reserve && j < reserve[baked->source].count; j++) {
-            done = MU_LIST_PUSH(baker->arena, &baked->level.parts, reserve[baked->source].items[j]);
+    for (uint32_t i = 0; done && i < levels->count; i++) {
+        mu_baked_level *baked = &levels->items[i];
+        for (size_t j = 0; done && outfit_parts && j < outfit_parts[baked->source].count; j++) {
+            done = MU_LIST_PUSH(input->arena, &baked->level.parts, outfit_parts[baked->source].items[j]);
         }
-        // The reserve counts, since a wardrobe's level may save all its triangles on the clothes.
-        done = done && (i == 0 || check_lighter(baker, baked - 1, baked)) &&
-               mu_surface_init(baker->job, baker->arena, baker->model, &baked->level, &baked->surface);
+        // The outfit parts count, since a wardrobe's level may save all its triangles on the clothes.
+        done = done && (i == 0 || check_lighter(input, baked - 1, baked)) &&
+               mu_surface_init(input->job, input->arena, input->model, &baked->level, &baked->surface);
     }
-    return done && measure_reference(baker);
+    return done && measure_reference(rig, levels);
 }

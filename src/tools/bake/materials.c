@@ -1,5 +1,5 @@
-// Materials, and their images as pixels.
-#include "tools/bake/steps.h"
+#include "tools/bake/materials.h"
+
 #include "tools/image/codec.h"
 
 #include <string.h>
@@ -17,19 +17,37 @@ const mu_texture_use *mu_bake_leading_texture(const mu_material *material) {
     return found;
 }
 
-static bool add_image(mu_baker *baker, int32_t index) {
-    const mu_image *source = &baker->model->images.items[index];
-    mu_arena scratch = mu_job_arena(baker->job);
+static uint32_t *make_unnumbered(mu_arena *arena, size_t count) {
+    uint32_t *numbers = MU_NEW(arena, uint32_t, count);
+    for (size_t i = 0; numbers && i < count; i++) {
+        numbers[i] = MUSTER_NONE;
+    }
+    return numbers;
+}
+
+mu_baked_materials mu_baked_materials_make(const mu_bake_input *input, mu_section_writer *writer) {
+    mu_baked_materials baked = {.input = input, .writer = writer};
+    baked.material_numbers = make_unnumbered(input->arena, input->model->materials.count);
+    baked.image_numbers = make_unnumbered(input->arena, input->model->images.count);
+    return baked;
+}
+
+static bool add_image(mu_baked_materials *baked, int32_t index) {
+    const mu_image *source = &baked->input->model->images.items[index];
+    mu_arena scratch = mu_job_arena(baked->input->job);
     mu_pixels pixels = {0};
-    bool done = mu_image_decode(baker->job, &scratch, source->encoded, &pixels);
-    baker->image_numbers[index] = pixels.rgba ? (uint32_t)baker->images.count : UNREADABLE;
+    bool done = mu_image_decode(baked->input->job, &scratch, source->encoded, &pixels);
+    baked->image_numbers[index] = pixels.rgba ? (uint32_t)baked->images.count : UNREADABLE;
     if (done && pixels.rgba) {
-        mu_file_image image = {mu_baker_add_text(baker, source->name), pixels.width, pixels.height, 0};
-        image.pixels = mu_baker_add_data(baker, pixels.rgba, 4 * (size_t)pixels.width * pixels.height);
-        done = MU_LIST_PUSH(baker->arena, &baker->images, image);
+        mu_file_image image = {mu_sections_add_text(baked->writer, source->name), pixels.width, pixels.height,
+                               0};
+        image.pixels =
+            mu_sections_add_data(baked->writer, pixels.rgba, 4 * (size_t)pixels.width * pixels.height);
+        done = MU_LIST_PUSH(baked->input->arena, &baked->images, image);
     } else if (done && source->encoded.size > 0) { // the reader has warned of a missing one
-        mu_warn(baker->job, "%s: left out image %d '%s', which cannot be decoded; save it as PNG or JPEG",
-                baker->model->path, index, source->name);
+        mu_warn(baked->input->job,
+                "%s: left out image %d '%s', which cannot be decoded; save it as PNG or JPEG",
+                baked->input->model->path, index, source->name);
     }
     mu_arena_clear(&scratch);
     return done;
@@ -40,39 +58,39 @@ static bool share_coordinates(const mu_texture_use *a, const mu_texture_use *b) 
            (!a->transformed || memcmp(a->uv_transform, b->uv_transform, sizeof a->uv_transform) == 0);
 }
 
-static bool add_texture(mu_baker *baker, const mu_material *material, const char *slot,
-                        mu_file_texture *baked) {
-    *baked = (mu_file_texture){.image = MUSTER_NONE};
+static bool add_texture(mu_baked_materials *baked, const mu_material *material, const char *slot,
+                        mu_file_texture *stored) {
+    *stored = (mu_file_texture){.image = MUSTER_NONE};
     const mu_texture_use *use = mu_material_find_texture(material, slot);
     const mu_texture *texture =
-        use && use->texture != MU_NONE ? &baker->model->textures.items[use->texture] : NULL;
+        use && use->texture != MU_NONE ? &baked->input->model->textures.items[use->texture] : NULL;
     if (!texture || texture->image == MU_NONE) {
         return true;
     }
     if (!share_coordinates(use, mu_bake_leading_texture(material))) {
-        mu_warn(baker->job,
+        mu_warn(baked->input->job,
                 "%s: left out the %s of material '%s'; map it with the coordinates of the other textures",
-                baker->model->path, slot, material->name);
+                baked->input->model->path, slot, material->name);
         return true;
     }
-    if (baker->image_numbers[texture->image] == MUSTER_NONE && !add_image(baker, texture->image)) {
+    if (baked->image_numbers[texture->image] == MUSTER_NONE && !add_image(baked, texture->image)) {
         return false;
     }
-    if (baker->image_numbers[texture->image] != UNREADABLE) {
-        *baked = (mu_file_texture){
-            baker->image_numbers[texture->image], {texture->wrap[0], texture->wrap[1]}, texture->nearest};
+    if (baked->image_numbers[texture->image] != UNREADABLE) {
+        *stored = (mu_file_texture){
+            baked->image_numbers[texture->image], {texture->wrap[0], texture->wrap[1]}, texture->nearest};
     }
     return true;
 }
 
-bool mu_baker_add_material(mu_baker *baker, int32_t index, uint32_t *number) {
-    *number = index == MU_NONE ? MUSTER_NONE : baker->material_numbers[index];
+bool mu_bake_material(mu_baked_materials *baked, int32_t index, uint32_t *number) {
+    *number = index == MU_NONE ? MUSTER_NONE : baked->material_numbers[index];
     if (index == MU_NONE || *number != MUSTER_NONE) {
         return true;
     }
-    const mu_material *source = &baker->model->materials.items[index];
+    const mu_material *source = &baked->input->model->materials.items[index];
     mu_file_material material = {
-        .name = mu_baker_add_text(baker, source->name),
+        .name = mu_sections_add_text(baked->writer, source->name),
         .metallic = source->metallic,
         .roughness = source->roughness,
         .alpha_mode = source->alpha,
@@ -86,9 +104,9 @@ bool mu_baker_add_material(mu_baker *baker, int32_t index, uint32_t *number) {
                                    &material.emissive_texture};
     bool done = true;
     for (size_t i = 0; done && i < MU_COUNT(slots); i++) {
-        done = add_texture(baker, source, slots[i], textures[i]);
+        done = add_texture(baked, source, slots[i], textures[i]);
     }
-    *number = baker->material_numbers[index] = (uint32_t)baker->materials.count;
-    done = done && MU_LIST_PUSH(baker->arena, &baker->materials, material);
-    return mu_job_check(baker->job, baker->arena) && done;
+    *number = baked->material_numbers[index] = (uint32_t)baked->materials.count;
+    done = done && MU_LIST_PUSH(baked->input->arena, &baked->materials, material);
+    return mu_job_check(baked->input->job, baked->input->arena) && done;
 }

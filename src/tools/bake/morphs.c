@@ -1,5 +1,4 @@
-// The asset's morphs. Those of one name become one, unless the source moves them differently.
-#include "tools/bake/steps.h"
+#include "tools/bake/morphs.h"
 
 #include <string.h>
 
@@ -27,11 +26,11 @@ static bool tracks_match(const mu_channel *a, uint32_t in_a, const mu_channel *b
 }
 
 // A coarser level's or a garment's morph with no tracks of its own `may_follow` the body's.
-static bool move_alike(const mu_baker *baker, const mu_morph_source *known, const mu_morph_source *found,
+static bool move_alike(const mu_model *model, const mu_morph_source *known, const mu_morph_source *found,
                        bool may_follow) {
     bool alike = true;
-    for (size_t i = 0; i < baker->model->clips.count && (alike || may_follow); i++) {
-        const mu_clip *clip = &baker->model->clips.items[i];
+    for (size_t i = 0; i < model->clips.count && (alike || may_follow); i++) {
+        const mu_clip *clip = &model->clips.items[i];
         const mu_channel *own = morph_channel(clip, found);
         alike &= tracks_match(morph_channel(clip, known), known->index, own, found->index);
         may_follow &= own == NULL;
@@ -49,53 +48,62 @@ static bool is_taken(const uint32_t *numbers, uint32_t count, uint32_t number) {
 }
 
 // `numbers` holds those of the part's earlier morphs, which stay apart even if they share a name.
-static bool number_morph(mu_baker *baker, const mu_morph_source *found, float rest_weight, bool may_follow,
-                         uint32_t *numbers) {
-    for (uint32_t i = 0; i < baker->morphs.count; i++) {
-        const mu_morph_source *known = &baker->morph_sources.items[i];
-        bool rests_alike = may_follow || baker->morphs.items[i].rest_weight == rest_weight;
+static uint32_t find_morph(const mu_model *model, const mu_baked_morphs *morphs, const mu_morph_source *found,
+                           bool may_follow, const uint32_t *numbers) {
+    for (uint32_t i = 0; i < morphs->sources.count; i++) {
+        const mu_morph_source *known = &morphs->sources.items[i];
+        bool rests_alike = may_follow || known->rest_weight == found->rest_weight;
         if (strcmp(known->name, found->name) != 0 || !rests_alike || is_taken(numbers, found->index, i)) {
             continue;
         }
         bool is_same = known->node == found->node && known->index == found->index && found->node != MU_NONE;
-        if (is_same || (*found->name && move_alike(baker, known, found, may_follow))) {
-            numbers[found->index] = i;
-            return true;
+        if (is_same || (*found->name && move_alike(model, known, found, may_follow))) {
+            return i;
         }
     }
-    if (baker->morphs.count == MU_MAX_BAKED_MORPHS) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_LIMIT, "there are over %d morphs; export fewer",
-                            MU_MAX_BAKED_MORPHS);
-    }
-    numbers[found->index] = (uint32_t)baker->morphs.count;
-    mu_file_morph morph = {mu_baker_add_text(baker, found->name), rest_weight, MUSTER_NONE};
-    return MU_LIST_PUSH(baker->arena, &baker->morphs, morph) &&
-           MU_LIST_PUSH(baker->arena, &baker->morph_sources, *found);
+    return MUSTER_NONE;
 }
 
-static bool number_level(mu_baker *baker, mu_baked_level *level) {
-    level->morphs = MU_NEW(baker->arena, uint32_t *, level->level.parts.count);
-    bool done = level->morphs != NULL;
-    for (size_t i = 0; done && i < level->level.parts.count; i++) {
-        const mu_part *part = &level->level.parts.items[i];
-        const mu_mesh *mesh = &baker->model->meshes.items[part->mesh];
-        bool is_still = mu_baker_part_role(baker, part) == MU_ROLE_OTHER_RIG;
-        bool may_follow = !is_still && (level != baker->levels || i >= level->drawn_parts);
-        level->morphs[i] = MU_NEW(baker->arena, uint32_t, mesh->morph_count);
-        done = !baker->arena->failed;
-        for (uint32_t j = 0; done && j < mesh->morph_count; j++) {
-            mu_morph_source found = {mesh->morph_names[j], is_still ? MU_NONE : part->node, j, 0};
-            float rest_weight = mu_pose_morph_weight(&baker->rest, part, j);
-            done = number_morph(baker, &found, rest_weight, may_follow, level->morphs[i]);
+// Returns the asset's number for each of the part's morphs, or NULL on failure.
+static uint32_t *number_part(const mu_bake_rig *rig, const mu_part *part, bool may_follow,
+                             mu_section_writer *writer, mu_baked_morphs *morphs) {
+    const mu_bake_input *input = rig->input;
+    const mu_mesh *mesh = &input->model->meshes.items[part->mesh];
+    bool is_still = mu_bake_part_role(rig, part) == MU_ROLE_OTHER_RIG;
+    uint32_t *numbers = MU_NEW(input->arena, uint32_t, mesh->morph_count);
+    for (uint32_t i = 0; !input->arena->failed && i < mesh->morph_count; i++) {
+        mu_morph_source found = {mesh->morph_names[i], is_still ? MU_NONE : part->node, i,
+                                 mu_pose_morph_weight(&input->rest, part, i), 0};
+        numbers[i] = find_morph(input->model, morphs, &found, may_follow && !is_still, numbers);
+        if (numbers[i] != MUSTER_NONE) {
+            continue;
         }
+        if (morphs->sources.count == MU_MAX_BAKED_MORPHS) {
+            (void)MU_BAKE_FAIL(input, MUSTER_ERROR_LIMIT, "there are over %d morphs; export fewer",
+                               MU_MAX_BAKED_MORPHS);
+            return NULL;
+        }
+        numbers[i] = (uint32_t)morphs->sources.count;
+        found.stored_name = mu_sections_add_text(writer, found.name);
+        (void)MU_LIST_PUSH(input->arena, &morphs->sources, found);
     }
-    return done;
+    return input->arena->failed ? NULL : numbers;
 }
 
-bool mu_bake_morphs(mu_baker *baker) {
+bool mu_bake_morphs(const mu_bake_rig *rig, const mu_baked_levels *levels, mu_section_writer *writer,
+                    mu_baked_morphs *morphs) {
+    *morphs = (mu_baked_morphs){0};
     bool done = true;
-    for (uint32_t i = 0; done && i < baker->level_count; i++) {
-        done = number_level(baker, &baker->levels[i]);
+    for (uint32_t index = 0; done && index < levels->count; index++) {
+        const mu_baked_level *level = &levels->items[index];
+        uint32_t **numbers = morphs->numbers[index] =
+            MU_NEW(rig->input->arena, uint32_t *, level->level.parts.count);
+        done = numbers != NULL;
+        for (size_t i = 0; done && i < level->level.parts.count; i++) {
+            bool may_follow = index > 0 || i >= level->drawn_parts;
+            numbers[i] = number_part(rig, &level->level.parts.items[i], may_follow, writer, morphs);
+            done = numbers[i] != NULL;
+        }
     }
     return done;
 }

@@ -1,10 +1,11 @@
-// A level's palette: an entry for each joint and correction that its vertices use.
+#include "tools/bake/palette.h"
+
 #include "runtime/asset/fold.h"
-#include "tools/bake/steps.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 
-// A correction that moves no vertex by this share of the mesh's size is rounding, and is left out.
+// A correction that moves no vertex by this fraction of the mesh's size is rounding, and is left out.
 #define NEGLIGIBLE 1e-4F
 
 typedef struct bone_use {
@@ -15,14 +16,14 @@ typedef struct bone_use {
     float mesh_size;
 } bone_use;
 
-static void gather_uses(const mu_baker *baker, const mu_baked_level *level, bone_use *uses) {
-    const mu_surface *surface = &level->surface;
+static void gather_uses(const mu_bake_rig *rig, const mu_surface *surface, const mu_joint_binding *bindings,
+                        bone_use *uses) {
     for (uint32_t i = 0; i < surface->bone_count; i++) {
-        uses[i] = (bone_use){i, level->homes[i].joint, false, mu_bounds_empty(), 0};
+        uses[i] = (bone_use){i, bindings[i].joint, false, mu_bounds_empty(), 0};
     }
     for (uint32_t i = 0; i < surface->section_count; i++) {
         const mu_section *section = &surface->sections[i];
-        bool is_skinned = mu_baker_is_skinned(baker, section);
+        bool is_skinned = mu_bake_is_skinned(rig, section);
         mu_bounds whole = mu_bounds_empty();
         for (uint32_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
             mu_vec3 position = section->primitive->positions[vertex];
@@ -45,10 +46,7 @@ static void gather_uses(const mu_baker *baker, const mu_baked_level *level, bone
 static int compare_uses(const void *left, const void *right) {
     const bone_use *a = left;
     const bone_use *b = right;
-    if (a->joint != b->joint) {
-        return a->joint + 1 < b->joint + 1 ? -1 : 1;
-    }
-    return a->bone < b->bone ? -1 : 1;
+    return a->joint != b->joint ? MU_COMPARE(a->joint + 1, b->joint + 1) : MU_COMPARE(a->bone, b->bone);
 }
 
 static bool act_alike(const mu_matrix *a, const mu_matrix *b, const bone_use *use) {
@@ -64,60 +62,59 @@ static bool act_alike(const mu_matrix *a, const mu_matrix *b, const bone_use *us
 }
 
 // `correction` is NULL if the bone needs none.
-static bool entry_suits(const mu_baker *baker, const mu_palette_entry *entry, const mu_matrix *correction,
-                        const bone_use *use) {
+static bool entry_suits(const mu_baked_palettes *palettes, const mu_palette_entry *entry,
+                        const mu_matrix *correction, const bone_use *use) {
     if (entry->correction == MUSTER_NONE) {
         return correction == NULL;
     }
-    return correction && act_alike(correction, &baker->corrections.items[entry->correction], use);
+    return correction && act_alike(correction, &palettes->corrections.items[entry->correction], use);
 }
 
 // Finds or adds the entry among those from `first` on, where this joint's are the last.
-static bool find_entry(mu_baker *baker, const mu_baked_level *level, const bone_use *use, size_t first,
-                       size_t *found) {
+static size_t find_entry(const mu_baked_skeleton *skeleton, const mu_joint_binding *binding,
+                         const bone_use *use, size_t first, mu_baked_palettes *palettes) {
     const mu_matrix identity = mu_matrix_identity();
-    mu_joint_frame frame = mu_baker_frame(baker, use->joint);
+    mu_joint_frame frame = mu_skeleton_frame(skeleton, use->joint);
     mu_matrix correction = mu_frame_matrix(&frame);
-    correction = mu_matrix_multiply(&correction, &level->homes[use->bone].to_joint);
+    correction = mu_matrix_multiply(&correction, &binding->to_joint);
     bool corrects = use->is_skinned && !act_alike(&correction, &identity, use);
-    for (size_t i = baker->entries.count; i-- > first && baker->entries.items[i].joint == use->joint;) {
-        if (entry_suits(baker, &baker->entries.items[i], corrects ? &correction : NULL, use)) {
-            *found = i;
-            return true;
+    size_t count = palettes->entries.count;
+    for (size_t i = count; i-- > first && palettes->entries.items[i].joint == use->joint;) {
+        if (entry_suits(palettes, &palettes->entries.items[i], corrects ? &correction : NULL, use)) {
+            return i;
         }
     }
-    *found = baker->entries.count;
-    mu_palette_entry entry = {use->joint, corrects ? (uint32_t)baker->corrections.count : MUSTER_NONE};
-    return MU_LIST_PUSH(baker->arena, &baker->entries, entry) &&
-           (!corrects || MU_LIST_PUSH(baker->arena, &baker->corrections, correction));
+    mu_arena *arena = skeleton->rig->input->arena;
+    mu_palette_entry entry = {use->joint, corrects ? (uint32_t)palettes->corrections.count : MUSTER_NONE};
+    if (!corrects || MU_LIST_PUSH(arena, &palettes->corrections, correction)) {
+        (void)MU_LIST_PUSH(arena, &palettes->entries, entry);
+    }
+    return count;
 }
 
-uint16_t *mu_bake_palette(mu_baker *baker, uint32_t index) {
-    const mu_baked_level *level = &baker->levels[index];
+uint16_t *mu_bake_palette(const mu_baked_skeleton *skeleton, const mu_baked_level *level,
+                          const mu_joint_binding *bindings, mu_baked_palettes *palettes) {
+    const mu_bake_input *input = skeleton->rig->input;
     uint32_t count = level->surface.bone_count;
-    uint16_t *entries = MU_NEW(baker->arena, uint16_t, count);
-    bone_use *uses = MU_NEW(baker->arena, bone_use, count);
-    size_t first = baker->entries.count;
-    baker->file_levels[index].first_entry = (uint32_t)first;
-    if (baker->arena->failed || baker->is_rigid) {
-        return baker->arena->failed ? NULL : entries;
+    uint16_t *entries = MU_NEW(input->arena, uint16_t, count);
+    bone_use *uses = MU_NEW(input->arena, bone_use, count);
+    if (input->arena->failed || skeleton->rig->is_rigid) {
+        return input->arena->failed ? NULL : entries;
     }
-    gather_uses(baker, level, uses);
+    gather_uses(skeleton->rig, &level->surface, bindings, uses);
     qsort(uses, count, sizeof *uses, compare_uses);
-    for (uint32_t i = 0; i < count; i++) {
-        size_t found = first;
-        if (uses[i].bounds.min.x <= uses[i].bounds.max.x &&
-            !find_entry(baker, level, &uses[i], first, &found)) {
-            return NULL;
+    size_t first = palettes->entries.count;
+    for (const bone_use *use = uses; use < uses + count; use++) {
+        if (use->bounds.min.x <= use->bounds.max.x) {
+            entries[use->bone] =
+                (uint16_t)(find_entry(skeleton, &bindings[use->bone], use, first, palettes) - first);
         }
-        entries[uses[i].bone] = (uint16_t)(found - first);
     }
-    baker->file_levels[index].entry_count = (uint32_t)(baker->entries.count - first);
-    if (baker->file_levels[index].entry_count > MU_MAX_ENTRIES) {
-        (void)MU_BAKE_FAIL(baker, MUSTER_ERROR_LIMIT,
+    if (palettes->entries.count - first > MU_MAX_ENTRIES) {
+        (void)MU_BAKE_FAIL(input, MUSTER_ERROR_LIMIT,
                            "LOD%u needs over %d skinning matrices; merge its skins", level->source,
                            MU_MAX_ENTRIES);
         return NULL;
     }
-    return entries;
+    return input->arena->failed ? NULL : entries;
 }

@@ -1,10 +1,12 @@
-// The joints, their frames, and the joint that each of a surface's bones follows.
+#include "tools/bake/skeleton.h"
+
+#include "base/assert.h"
 #include "runtime/asset/fold.h"
 #include "tools/bake/key_rate.h"
-#include "tools/bake/steps.h"
-#include "tools/support/text.h"
 
-#define SCALE_NOISE 4e-5F
+#define SCALE_NOISE 4e-5F // relative; what exporters leave when they decompose a float matrix
+#define EXTREME_SCALE                                                                                        \
+    1e12F // past this or its inverse, the square of a frame's scale nears the ends of a float
 
 static bool is_near(float a, float b) {
     return fabsf(a - b) <= SCALE_NOISE * fabsf(b);
@@ -23,74 +25,73 @@ mu_vec3 mu_bake_tidy_scale(mu_vec3 scale) {
     return mu_v3(mean, mean, mean);
 }
 
-bool mu_baker_is_skinned(const mu_baker *baker, const mu_section *section) {
-    return section->skinned && !baker->is_rigid &&
-           baker->roles[baker->model->skins.items[section->part.skin].joints[0]] == MU_ROLE_RIG;
+mu_joint_frame mu_skeleton_frame(const mu_baked_skeleton *skeleton, uint32_t joint) {
+    MU_ASSERT(joint == MUSTER_NONE || joint < skeleton->joints.count);
+    return joint == MUSTER_NONE ? mu_frame_identity() : skeleton->joints.items[joint].frame;
 }
 
-mu_joint_frame mu_baker_frame(const mu_baker *baker, uint32_t joint) {
-    return joint == MUSTER_NONE ? mu_frame_identity() : baker->joints.items[joint].frame;
+// The joint that a node moves with, and the transform to it from `offset` under the node.
+static mu_joint_binding bind_node(const mu_baked_skeleton *skeleton, int32_t node, const mu_matrix *offset) {
+    const mu_bake_rig *rig = skeleton->rig;
+    const mu_matrix *worlds = rig->input->rest.worlds;
+    if (rig->roles[node] != MU_ROLE_RIG) {
+        return (mu_joint_binding){MUSTER_NONE, mu_matrix_multiply(&worlds[node], offset)};
+    }
+    mu_matrix to_joint = mu_matrix_identity();
+    for (; node != MU_NONE && node != rig->rigid_bone && skeleton->node_joints[node] == MUSTER_NONE;
+         node = mu_bake_node(rig->input, node)->parent) {
+        mu_matrix local = mu_matrix_from_transform(&mu_bake_node(rig->input, node)->rest);
+        to_joint = mu_matrix_multiply(&local, &to_joint);
+    }
+    if (node == MU_NONE && rig->rigid_bone != MU_NONE) {
+        mu_matrix to_bone;
+        mu_matrix_invert(&worlds[rig->rigid_bone], &to_bone);
+        to_joint = mu_matrix_multiply(&to_bone, &to_joint);
+    }
+    uint32_t joint = node == MU_NONE ? MUSTER_NONE : skeleton->node_joints[node];
+    return (mu_joint_binding){joint, mu_matrix_multiply(&to_joint, offset)};
 }
 
-mu_bone_home mu_baker_home(const mu_baker *baker, int32_t node) {
-    mu_bone_home home = {MUSTER_NONE, mu_matrix_identity()};
-    if (baker->roles[node] != MU_ROLE_RIG) {
-        home.to_joint = baker->rest.worlds[node];
-        return home;
+mu_joint_binding *mu_skeleton_bind(const mu_baked_skeleton *skeleton, const mu_surface *surface) {
+    mu_joint_binding *bindings = MU_NEW(skeleton->rig->input->arena, mu_joint_binding, surface->bone_count);
+    for (uint32_t i = 0; bindings && i < surface->bone_count; i++) {
+        bindings[i] = bind_node(skeleton, surface->bones[i].node, &surface->bones[i].inverse_bind);
     }
-    for (; node != MU_NONE && node != baker->carrier; node = mu_baker_node(baker, node)->parent) {
-        home.joint = baker->node_joints[node];
-        if (home.joint != MUSTER_NONE) {
-            return home;
-        }
-        mu_matrix local = mu_matrix_from_transform(&mu_baker_node(baker, node)->rest);
-        home.to_joint = mu_matrix_multiply(&local, &home.to_joint);
-    }
-    if (node != baker->carrier) {
-        mu_matrix to_carrier;
-        mu_matrix_invert(&baker->rest.worlds[baker->carrier], &to_carrier);
-        home.to_joint = mu_matrix_multiply(&to_carrier, &home.to_joint);
-    }
-    return home;
+    return bindings;
 }
 
-// Marks the nodes that something hangs from: a rigid mesh or a socket.
-static void mark_anchors(const mu_baker *baker, bool *anchors) {
-    const mu_model *model = baker->model;
-    for (uint32_t level = 0; level < baker->level_count; level++) {
-        const mu_surface *surface = &baker->levels[level].surface;
+// Marks the nodes that hold a rigid mesh or a socket.
+static void mark_holders(const mu_baked_levels *levels, const mu_socket_sources *sockets, bool *holds) {
+    for (uint32_t level = 0; level < levels->count; level++) {
+        const mu_surface *surface = &levels->items[level].surface;
         for (uint32_t i = 0; i < surface->section_count; i++) {
-            anchors[surface->sections[i].part.node] |= !surface->sections[i].skinned;
+            holds[surface->sections[i].part.node] |= !surface->sections[i].skinned;
         }
     }
-    for (size_t i = 0; i < model->nodes.count; i++) {
-        anchors[i] |= mu_text_starts_with(model->nodes.items[i].name, MU_SOCKET_PREFIX);
-    }
-    for (size_t i = 0; i < baker->options.socket_count; i++) {
-        int32_t node = mu_baker_socket_owner(baker, baker->options.sockets[i].bone);
-        if (node != MU_NONE) {
-            anchors[node] = true;
-        }
+    for (size_t i = 0; i < sockets->count; i++) {
+        holds[sockets->items[i].node] = true;
     }
 }
 
-// The rig's bones, the animated nodes that carry something, and all above either. What hangs still
-// from a joint needs none of its own.
-static bool *choose_joints(const mu_baker *baker) {
-    size_t count = baker->model->nodes.count;
-    bool *anchors = MU_NEW(baker->arena, bool, count);
-    bool *chosen = MU_NEW(baker->arena, bool, count);
-    if (baker->arena->failed || baker->is_rigid) {
+// The rig's bones, the animated nodes that hold something, and all above either. A node that never
+// moves against a joint needs none of its own.
+static bool *choose_joints(const mu_bake_rig *rig, const mu_baked_levels *levels,
+                           const mu_socket_sources *sockets) {
+    const mu_bake_input *input = rig->input;
+    size_t count = input->model->nodes.count;
+    bool *holds = MU_NEW(input->arena, bool, count);
+    bool *chosen = MU_NEW(input->arena, bool, count);
+    if (input->arena->failed || rig->is_rigid) {
         return chosen;
     }
-    mark_anchors(baker, anchors);
+    mark_holders(levels, sockets, holds);
     for (size_t i = count; i-- > 0;) {
-        int32_t node = baker->rest.order[i];
-        int32_t parent = mu_baker_node(baker, node)->parent;
-        bool moves = baker->is_bone[node] || (anchors[node] && baker->is_animated[node]);
-        chosen[node] |= moves && baker->roles[node] == MU_ROLE_RIG;
+        int32_t node = input->rest.order[i];
+        int32_t parent = mu_bake_node(input, node)->parent;
+        bool moves = rig->is_bone[node] || (holds[node] && rig->is_animated[node]);
+        chosen[node] |= moves && rig->roles[node] == MU_ROLE_RIG;
         if (parent != MU_NONE) {
-            anchors[parent] |= anchors[node];
+            holds[parent] |= holds[node];
             chosen[parent] |= chosen[node];
         }
     }
@@ -98,10 +99,10 @@ static bool *choose_joints(const mu_baker *baker) {
 }
 
 // A joint's first inverse bind decides, since a level that uses that one needs no correction.
-static mu_matrix *find_bind_poses(const mu_baker *baker) {
-    mu_matrix *binds = MU_COPY(baker->arena, mu_matrix, baker->rest.worlds, baker->model->nodes.count);
-    for (uint32_t level = baker->level_count; binds && level-- > 0;) {
-        const mu_surface *surface = &baker->levels[level].surface;
+static mu_matrix *find_bind_poses(const mu_bake_input *input, const mu_baked_levels *levels) {
+    mu_matrix *binds = MU_COPY(input->arena, mu_matrix, input->rest.worlds, input->model->nodes.count);
+    for (uint32_t level = levels->count; binds && level-- > 0;) {
+        const mu_surface *surface = &levels->items[level].surface;
         for (uint32_t i = surface->section_count; i-- > 0;) {
             const mu_section *section = &surface->sections[i];
             for (uint32_t j = 0; section->skinned && j < section->bone_count; j++) {
@@ -126,9 +127,9 @@ static bool keeps_uniform_scale(const mu_channel *channel) {
     return uniform;
 }
 
-static bool *find_stretched_nodes(const mu_baker *baker) {
-    const mu_model *model = baker->model;
-    bool *stretched = MU_NEW(baker->arena, bool, model->nodes.count);
+static bool *find_stretched_nodes(const mu_bake_input *input) {
+    const mu_model *model = input->model;
+    bool *stretched = MU_NEW(input->arena, bool, model->nodes.count);
     for (size_t i = 0; stretched && i < model->nodes.count; i++) {
         stretched[i] = !is_uniform(model->nodes.items[i].rest.scale);
     }
@@ -144,7 +145,7 @@ static bool *find_stretched_nodes(const mu_baker *baker) {
 static mu_joint_frame frame_of(const mu_matrix *bind, bool stretched, float scale_at_rest) {
     mu_transform parts = mu_matrix_decompose(bind);
     float scale = (fabsf(parts.scale.x) + parts.scale.y + parts.scale.z) / 3;
-    if (!(scale > 1e-12F && scale < 1e12F)) {
+    if (!(scale > 1 / EXTREME_SCALE && scale < EXTREME_SCALE)) {
         return mu_frame_identity();
     }
     // With the very same number, the folded scale is one, and the runtime skips it.
@@ -152,53 +153,53 @@ static mu_joint_frame frame_of(const mu_matrix *bind, bool stretched, float scal
     return (mu_joint_frame){stretched ? mu_quat_identity() : parts.rotation, parts.translation, scale};
 }
 
-static bool add_joint(mu_baker *baker, int32_t node, const mu_matrix *bind, bool stretched) {
-    const mu_node *source = mu_baker_node(baker, node);
+static bool add_joint(mu_baked_skeleton *skeleton, mu_section_writer *writer, int32_t node,
+                      const mu_matrix *bind, bool stretched) {
+    const mu_bake_input *input = skeleton->rig->input;
+    const mu_node *source = mu_bake_node(input, node);
     mu_file_joint joint = {
-        .name = mu_baker_add_text(baker, source->name),
-        .parent = source->parent == MU_NONE ? MUSTER_NONE : baker->node_joints[source->parent],
+        .name = mu_sections_add_text(writer, source->name),
+        .parent = source->parent == MU_NONE ? MUSTER_NONE : skeleton->node_joints[source->parent],
         .rest = {source->rest.translation, mu_quat_normalize(source->rest.rotation),
                  mu_bake_tidy_scale(source->rest.scale)},
         .rotation_track = MUSTER_NONE,
         .translation_track = MUSTER_NONE,
         .scale_track = MUSTER_NONE,
     };
-    joint.frame = frame_of(bind, stretched, mu_baker_frame(baker, joint.parent).scale * joint.rest.scale.x);
-    baker->node_joints[node] = (uint32_t)baker->joints.count;
-    return MU_LIST_PUSH(baker->arena, &baker->joints, joint) &&
-           MU_LIST_PUSH(baker->arena, &baker->joint_nodes, node);
+    MU_ASSERT(source->parent == MU_NONE || joint.parent != MUSTER_NONE);
+    joint.frame =
+        frame_of(bind, stretched, mu_skeleton_frame(skeleton, joint.parent).scale * joint.rest.scale.x);
+    skeleton->node_joints[node] = (uint32_t)skeleton->joints.count;
+    return MU_LIST_PUSH(input->arena, &skeleton->joints, joint) &&
+           MU_LIST_PUSH(input->arena, &skeleton->joint_nodes, node);
 }
 
-static bool find_homes(mu_baker *baker, mu_baked_level *level) {
-    level->homes = MU_NEW(baker->arena, mu_bone_home, level->surface.bone_count);
-    for (uint32_t i = 0; level->homes && i < level->surface.bone_count; i++) {
-        const mu_bone *bone = &level->surface.bones[i];
-        mu_bone_home home = mu_baker_home(baker, bone->node);
-        home.to_joint = mu_matrix_multiply(&home.to_joint, &bone->inverse_bind);
-        level->homes[i] = home;
-    }
-    return level->homes != NULL;
-}
-
-bool mu_bake_skeleton(mu_baker *baker) {
-    size_t count = baker->model->nodes.count;
-    baker->node_joints = MU_NEW(baker->arena, uint32_t, count);
-    const bool *chosen = choose_joints(baker);
-    const mu_matrix *binds = find_bind_poses(baker);
-    const bool *stretched = find_stretched_nodes(baker);
-    bool done = !baker->arena->failed;
+bool mu_bake_skeleton(const mu_bake_rig *rig, const mu_baked_levels *levels, const mu_socket_sources *sockets,
+                      mu_section_writer *writer, mu_baked_skeleton *skeleton) {
+    const mu_bake_input *input = rig->input;
+    size_t count = input->model->nodes.count;
+    *skeleton = (mu_baked_skeleton){.rig = rig, .node_joints = MU_NEW(input->arena, uint32_t, count)};
+    const bool *chosen = choose_joints(rig, levels, sockets);
+    const mu_matrix *binds = find_bind_poses(input, levels);
+    const bool *stretched = find_stretched_nodes(input);
+    bool done = !input->arena->failed;
     for (size_t i = 0; done && i < count; i++) {
-        int32_t node = baker->rest.order[i];
-        baker->node_joints[node] = MUSTER_NONE;
-        done = !chosen[node] || add_joint(baker, node, &binds[node], stretched[node]);
+        int32_t node = input->rest.order[i];
+        skeleton->node_joints[node] = MUSTER_NONE;
+        done = !chosen[node] || add_joint(skeleton, writer, node, &binds[node], stretched[node]);
     }
-    if (baker->joints.count > MU_MAX_JOINTS) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_LIMIT,
+    if (skeleton->joints.count > MU_MAX_JOINTS) {
+        return MU_BAKE_FAIL(input, MUSTER_ERROR_LIMIT,
                             "the rig has %zu joints, over the limit of %d; export fewer bones",
-                            baker->joints.count, MU_MAX_JOINTS);
+                            skeleton->joints.count, MU_MAX_JOINTS);
     }
-    for (uint32_t i = 0; done && i < baker->level_count; i++) {
-        done = find_homes(baker, &baker->levels[i]);
+    for (size_t i = 0; done && i < sockets->count; i++) {
+        const mu_socket_source *source = &sockets->items[i];
+        mu_joint_binding binding = bind_node(skeleton, source->node, &source->local);
+        mu_file_socket socket = {.key = mu_sections_add_text(writer, source->key),
+                                 .joint = binding.joint,
+                                 .local = binding.to_joint};
+        done = MU_LIST_PUSH(input->arena, &skeleton->sockets, socket);
     }
     return done;
 }

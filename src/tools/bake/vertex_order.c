@@ -1,16 +1,18 @@
 // Vertices that share their bones go side by side, which is what muster_skin() is fastest on. Triangles
 // keep their order, so a GPU shades as many vertices as before.
-#include "tools/bake/bake.h"
+#include "tools/bake/mesh_set.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct sorter {
-    mu_baker *baker;
+    const mu_baked_mesh_set *set;
+    mu_section_writer *writer;
     mu_arena scratch;
     const mu_file_mesh *mesh;
-    uint32_t *sources; // for each new place, the vertex that goes there
-    uint32_t *places;  // the inverse
+    uint32_t *sources; // per new vertex: its former number
+    uint32_t *remap;   // per former vertex: its new number
     uint8_t *spare;    // room for any one array
 } sorter;
 
@@ -20,7 +22,7 @@ typedef struct ranked_vertex {
 } ranked_vertex;
 
 static void *array_at(const sorter *work, mu_data_offset offset) {
-    return work->baker->data.data + offset;
+    return work->writer->data.data + offset;
 }
 
 static ranked_vertex rank(const sorter *work, uint32_t vertex) {
@@ -30,11 +32,11 @@ static ranked_vertex rank(const sorter *work, uint32_t vertex) {
     ranked_vertex ranked = {.vertex = vertex};
     for (uint32_t i = 0; i < work->mesh->influence_count && weights[first + i] > 0; i++) {
         uint16_t bone = (uint16_t)(entries[first + i] + 1);
-        uint32_t place = i;
-        for (; place > 0 && ranked.bones[place - 1] < bone; place--) {
-            ranked.bones[place] = ranked.bones[place - 1];
+        uint32_t slot = i;
+        for (; slot > 0 && ranked.bones[slot - 1] < bone; slot--) {
+            ranked.bones[slot] = ranked.bones[slot - 1];
         }
-        ranked.bones[place] = bone;
+        ranked.bones[slot] = bone;
     }
     return ranked;
 }
@@ -48,7 +50,7 @@ static int compare_ranked(const void *left, const void *right) {
             return a->bones[i] < b->bones[i] ? -1 : 1;
         }
     }
-    return (a->vertex > b->vertex) - (a->vertex < b->vertex);
+    return MU_COMPARE(a->vertex, b->vertex);
 }
 
 // Returns whether any vertex moves.
@@ -61,7 +63,7 @@ static bool choose_order(const sorter *work, ranked_vertex *ranked) {
     bool any_moves = false;
     for (uint32_t i = 0; i < count; i++) {
         work->sources[i] = ranked[i].vertex;
-        work->places[ranked[i].vertex] = i;
+        work->remap[ranked[i].vertex] = i;
         any_moves |= ranked[i].vertex != i;
     }
     return any_moves;
@@ -97,9 +99,9 @@ static void renumber_indices(const sorter *work) {
     uint32_t *wide = array_at(work, work->mesh->indices);
     for (uint32_t i = 0; i < work->mesh->index_count; i++) {
         if (work->mesh->index_size == 2) {
-            narrow[i] = (uint16_t)work->places[narrow[i]];
+            narrow[i] = (uint16_t)work->remap[narrow[i]];
         } else {
-            wide[i] = work->places[wide[i]];
+            wide[i] = work->remap[wide[i]];
         }
     }
 }
@@ -109,12 +111,12 @@ static void renumber_target(const sorter *work, const mu_file_target *target, ui
     uint32_t *vertices = array_at(work, target->vertices);
     memset(order, 0xFF, work->mesh->vertex_count * sizeof *order);
     for (uint32_t i = 0; i < target->count; i++) {
-        order[work->places[vertices[i]]] = i;
+        order[work->remap[vertices[i]]] = i;
     }
-    for (uint32_t place = 0, count = 0; count < target->count; place++) {
-        if (order[place] != MUSTER_NONE) {
-            vertices[count] = place;
-            order[count++] = order[place];
+    for (uint32_t vertex = 0, count = 0; count < target->count; vertex++) {
+        if (order[vertex] != MUSTER_NONE) {
+            vertices[count] = vertex;
+            order[count++] = order[vertex];
         }
     }
     rearrange(work, target->positions, sizeof(mu_vec3), order, target->count);
@@ -128,7 +130,7 @@ static mu_data_offset sort_mesh(sorter *work) {
     ranked_vertex *ranked = MU_NEW(&work->scratch, ranked_vertex, mesh->vertex_count);
     uint32_t *target_order = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
     work->sources = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
-    work->places = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
+    work->remap = MU_NEW(&work->scratch, uint32_t, mesh->vertex_count);
     work->spare =
         mu_arena_allocate(&work->scratch, mesh->vertex_count, MU_MAX_BAKED_INFLUENCES * sizeof(float));
     if (work->scratch.failed || !choose_order(work, ranked)) {
@@ -137,21 +139,23 @@ static mu_data_offset sort_mesh(sorter *work) {
     move_vertices(work);
     renumber_indices(work);
     for (uint32_t i = 0; i < mesh->target_count; i++) {
-        renumber_target(work, &work->baker->targets.items[mesh->first_target + i], target_order);
+        renumber_target(work, &work->set->targets.items[mesh->first_target + i], target_order);
     }
-    return mu_baker_add_data(work->baker, work->sources, mesh->vertex_count * sizeof *work->sources);
+    return mu_sections_add_data(work->writer, work->sources, mesh->vertex_count * sizeof *work->sources);
 }
 
-bool mu_baker_sort_vertices(mu_baker *baker) {
-    mu_data_offset *offsets = MU_NEW(baker->arena, mu_data_offset, baker->meshes.count);
+bool mu_mesh_set_sort_vertices(muster_job *job, const mu_baked_mesh_set *set, mu_section_writer *writer) {
+    mu_data_offset *offsets = MU_NEW(writer->arena, mu_data_offset, set->meshes.count);
+    bool done = mu_job_check(job, writer->arena);
     // Past 4 GB the offsets have wrapped round, and mu_baker_write() refuses the bake.
-    bool done = mu_job_check(baker->job, baker->arena);
-    for (size_t i = 0; done && baker->data.size < MUSTER_NONE && i < baker->meshes.count; i++) {
-        sorter work = {.baker = baker, .scratch = mu_job_arena(baker->job), .mesh = &baker->meshes.items[i]};
+    for (size_t i = 0; done && writer->data.size < MUSTER_NONE && i < set->meshes.count; i++) {
+        sorter work = {
+            .set = set, .writer = writer, .scratch = mu_job_arena(job), .mesh = &set->meshes.items[i]};
         offsets[i] = work.mesh->influence_count > 0 ? sort_mesh(&work) : MUSTER_NONE;
-        done = mu_job_check(baker->job, &work.scratch) && mu_job_check(baker->job, baker->arena);
+        done = mu_job_check(job, &work.scratch) && mu_job_check(job, writer->arena);
         mu_arena_clear(&work.scratch);
     }
-    mu_bytes section = {(const uint8_t *)offsets, baker->meshes.count * sizeof *offsets};
-    return done && mu_baker_add_section(baker, MU_TAG_SOURCE_VERTICES, MU_SECTION_VERSION, section);
+    mu_bytes section = {(const uint8_t *)offsets, set->meshes.count * sizeof *offsets};
+    mu_sections_add(writer, MU_TAG_SOURCE_VERTICES, MU_SECTION_VERSION, section);
+    return done && mu_job_check(job, writer->arena);
 }

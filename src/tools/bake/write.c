@@ -1,110 +1,116 @@
-// Laying the sections out as a file.
-#include "tools/bake/steps.h"
+// Joining the baker's results into one file.
+#include "base/assert.h"
+#include "tools/bake/bake.h"
 
 #include <string.h>
 
-mu_text_offset mu_baker_add_text(mu_baker *baker, const char *text) {
-    mu_text_offset offset = (mu_text_offset)baker->text.size;
-    mu_buffer_append(&baker->text, text, strlen(text) + 1);
-    return offset;
+static mu_file_info make_info(const mu_baker *baker) {
+    const muster_animation_lod *lod = &baker->animation_lod;
+    mu_file_info info = {
+        .reference_size = baker->levels.reference_size,
+        .reference_point = baker->levels.reference_point,
+        .bounds_centre = baker->bounds.centre,
+        .bounds_radius = baker->bounds.radius,
+        .track_count = (uint32_t)baker->clip_set.tracks.count,
+        .band_count = lod->band_count,
+        .band_hysteresis = lod->hysteresis,
+        .band_point = lod->point,
+        .unseen_interval = lod->unseen_interval,
+    };
+    memcpy(info.band_distances, lod->distances, (lod->band_count - 1) * sizeof *lod->distances);
+    memcpy(info.band_intervals, lod->intervals, lod->band_count * sizeof *lod->intervals);
+    return info;
 }
 
-mu_data_offset mu_baker_add_data(mu_baker *baker, const void *data, size_t size) {
-    if (!data) {
-        return MUSTER_NONE;
+// The file keeps the clip set's track numbers in the joints and the morphs.
+static void number_tracks(const mu_baker *baker, mu_file_joint *joints, mu_file_morph *morphs) {
+    for (size_t i = 0; i < baker->morphs.sources.count; i++) {
+        const mu_morph_source *source = &baker->morphs.sources.items[i];
+        morphs[i] = (mu_file_morph){source->stored_name, source->rest_weight, MUSTER_NONE};
     }
-    mu_buffer_align(&baker->data, MU_SECTION_ALIGNMENT, 0);
-    mu_data_offset offset = (mu_data_offset)baker->data.size;
-    mu_buffer_append(&baker->data, data, size);
-    return offset;
-}
-
-bool mu_baker_add_section(mu_baker *baker, uint32_t tag, uint32_t version, mu_bytes bytes) {
-    (void)MU_LIST_PUSH(baker->arena, &baker->extras, (mu_extra_section){tag, version, bytes});
-    return mu_job_check(baker->job, baker->arena);
-}
-
-static mu_extra_section section_of(uint32_t tag, const void *data, size_t size) {
-    return (mu_extra_section){tag, MU_SECTION_VERSION, {data, size}};
-}
-
-#define LIST_SECTION(tag, list) section_of(tag, (list).items, (list).count * sizeof *(list).items)
-
-static size_t aligned(size_t size) {
-    return (size + MU_SECTION_ALIGNMENT - 1) / MU_SECTION_ALIGNMENT * MU_SECTION_ALIGNMENT;
-}
-
-static mu_bytes lay_out(mu_arena *arena, const mu_extra_section *sections, size_t count) {
-    mu_file_header header = {.version = MU_FILE_VERSION, .section_count = (uint32_t)count};
-    memcpy(header.magic, MU_FILE_MAGIC, sizeof header.magic);
-    size_t offset = aligned(sizeof header + count * sizeof(mu_file_section));
-    header.size = offset;
-    for (size_t i = 0; i < count; i++) {
-        header.size += aligned(sections[i].bytes.size);
-    }
-    uint8_t *file = MU_NEW(arena, uint8_t, header.size);
-    if (!file) {
-        return (mu_bytes){0};
-    }
-    memcpy(file, &header, sizeof header);
-    for (size_t i = 0; i < count; i++) {
-        mu_file_section row = {sections[i].tag, sections[i].version, offset, sections[i].bytes.size};
-        memcpy(file + sizeof header + i * sizeof row, &row, sizeof row);
-        if (row.size > 0) {
-            memcpy(file + offset, sections[i].bytes.data, row.size);
+    for (uint32_t i = 0; i < baker->clip_set.tracks.count; i++) {
+        mu_baked_track track = baker->clip_set.tracks.items[i];
+        switch (track.target) {
+        case MU_TRANSLATION:
+            joints[track.owner].translation_track = i;
+            break;
+        case MU_ROTATION:
+            joints[track.owner].rotation_track = i;
+            break;
+        case MU_SCALE:
+            joints[track.owner].scale_track = i;
+            break;
+        case MU_MORPH_WEIGHTS:
+            morphs[track.owner].track = i;
+            break;
         }
-        offset += aligned(row.size);
     }
-    return (mu_bytes){file, header.size};
+}
+
+#define ARRAY_SECTION(tag, items, count)                                                                     \
+    {                                                                                                        \
+        tag, MU_SECTION_VERSION, {                                                                           \
+            (const uint8_t *)(items), (count) * sizeof *(items)                                              \
+        }                                                                                                    \
+    }
+#define LIST_SECTION(tag, list) ARRAY_SECTION(tag, (list).items, (list).count)
+
+static mu_bytes lay_out(const mu_baker *baker, mu_arena *arena, const mu_file_joint *joints,
+                        const mu_file_morph *morphs) {
+    const mu_file_info info = make_info(baker);
+    const mu_baked_clip_set *clips = &baker->clip_set;
+    const mu_baked_mesh_set *meshes = &baker->mesh_set;
+    const mu_pending_section sections[] = {
+        ARRAY_SECTION(MU_TAG_INFO, &info, 1),
+        ARRAY_SECTION(MU_TAG_TEXT, baker->writer.text.data, baker->writer.text.size),
+        ARRAY_SECTION(MU_TAG_JOINTS, joints, baker->skeleton.joints.count),
+        ARRAY_SECTION(MU_TAG_MORPHS, morphs, baker->morphs.sources.count),
+        ARRAY_SECTION(MU_TAG_SOCKETS, baker->bounds.sockets, baker->bounds.socket_count),
+        LIST_SECTION(MU_TAG_CLIPS, clips->clips),
+        LIST_SECTION(MU_TAG_KEY_OFFSETS, clips->key_offsets),
+        LIST_SECTION(MU_TAG_ROTATION_KEYS, clips->rotation_keys),
+        LIST_SECTION(MU_TAG_FLOAT_KEYS, clips->float_keys),
+        ARRAY_SECTION(MU_TAG_CONTROLLER, baker->controller.data, baker->controller.size),
+        ARRAY_SECTION(MU_TAG_LEVELS, meshes->levels, baker->levels.count),
+        LIST_SECTION(MU_TAG_ENTRIES, meshes->palettes.entries),
+        LIST_SECTION(MU_TAG_CORRECTIONS, meshes->palettes.corrections),
+        LIST_SECTION(MU_TAG_MESHES, meshes->meshes),
+        LIST_SECTION(MU_TAG_TARGETS, meshes->targets),
+        LIST_SECTION(MU_TAG_MATERIALS, meshes->materials.materials),
+        LIST_SECTION(MU_TAG_IMAGES, meshes->materials.images),
+        ARRAY_SECTION(MU_TAG_DATA, baker->writer.data.data, baker->writer.data.size),
+    };
+    return mu_sections_lay_out(&baker->writer, arena, sections, MU_COUNT(sections));
 }
 
 // What the readers let through can still overflow on the way here, and the loader sees that.
-static bool check_loads(mu_baker *baker, mu_bytes file) {
+static bool check_loads(const mu_bake_input *input, mu_bytes file) {
     muster_error error;
-    muster_asset *asset = muster_asset_load(file.data, file.size, &baker->job->options.allocator, &error);
+    muster_asset *asset = muster_asset_load(file.data, file.size, &input->job->options.allocator, &error);
     muster_asset_destroy(asset);
     if (!asset && error.status == MUSTER_ERROR_MEMORY) {
-        return mu_fail_memory(&baker->job->error);
+        return mu_fail_memory(&input->job->error);
     }
     return asset ||
-           MU_BAKE_FAIL(baker, MUSTER_ERROR_DATA,
+           MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
                         "check the model for extreme numbers, since the runtime refuses its bake (%s)",
                         error.message);
 }
 
-bool mu_baker_write(mu_baker *baker, mu_arena *arena, mu_bytes *file) {
-    if (baker->data.size >= MUSTER_NONE) {
-        return MU_BAKE_FAIL(baker, MUSTER_ERROR_LIMIT,
+bool mu_baker_write(const mu_baker *baker, mu_arena *arena, mu_bytes *file) {
+    MU_ASSERT(baker->controller.data); // the last result of a run that succeeded
+    const mu_bake_input *input = &baker->input;
+    if (baker->writer.data.size >= MUSTER_NONE) {
+        return MU_BAKE_FAIL(input, MUSTER_ERROR_LIMIT,
                             "the meshes and images take over %d GB; use smaller textures", 4);
     }
-    const mu_extra_section own[] = {
-        section_of(MU_TAG_INFO, &baker->info, sizeof baker->info),
-        section_of(MU_TAG_TEXT, baker->text.data, baker->text.size),
-        LIST_SECTION(MU_TAG_JOINTS, baker->joints),
-        LIST_SECTION(MU_TAG_MORPHS, baker->morphs),
-        LIST_SECTION(MU_TAG_SOCKETS, baker->sockets),
-        LIST_SECTION(MU_TAG_CLIPS, baker->clips),
-        LIST_SECTION(MU_TAG_KEY_OFFSETS, baker->places),
-        LIST_SECTION(MU_TAG_ROTATION_KEYS, baker->rotation_keys),
-        LIST_SECTION(MU_TAG_FLOAT_KEYS, baker->float_keys),
-        section_of(MU_TAG_CONTROLLER, baker->controller.data, baker->controller.size),
-        section_of(MU_TAG_LEVELS, baker->file_levels, baker->level_count * sizeof *baker->file_levels),
-        LIST_SECTION(MU_TAG_ENTRIES, baker->entries),
-        LIST_SECTION(MU_TAG_CORRECTIONS, baker->corrections),
-        LIST_SECTION(MU_TAG_MESHES, baker->meshes),
-        LIST_SECTION(MU_TAG_TARGETS, baker->targets),
-        LIST_SECTION(MU_TAG_MATERIALS, baker->materials),
-        LIST_SECTION(MU_TAG_IMAGES, baker->images),
-        section_of(MU_TAG_DATA, baker->data.data, baker->data.size),
-    };
-    size_t count = MU_COUNT(own) + baker->extras.count;
-    mu_extra_section *sections = MU_NEW(baker->arena, mu_extra_section, count);
-    if (!mu_job_check(baker->job, baker->arena)) {
+    mu_file_joint *joints =
+        MU_COPY(input->arena, mu_file_joint, baker->skeleton.joints.items, baker->skeleton.joints.count);
+    mu_file_morph *morphs = MU_NEW(input->arena, mu_file_morph, baker->morphs.sources.count);
+    if (!mu_job_check(input->job, input->arena)) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        sections[i] = i < MU_COUNT(own) ? own[i] : baker->extras.items[i - MU_COUNT(own)];
-    }
-    *file = lay_out(arena, sections, count);
-    return mu_job_check(baker->job, arena) && check_loads(baker, *file);
+    number_tracks(baker, joints, morphs);
+    *file = lay_out(baker, arena, joints, morphs);
+    return mu_job_check(input->job, arena) && check_loads(input, *file);
 }

@@ -141,8 +141,9 @@ static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
     const mu_surface *surface = &work->bindings[level].rest.surface;
     mu_vec3 *normals = MU_NEW(&work->fit->arena, mu_vec3, surface->vertex_count);
     for (uint32_t i = 0; normals && i < surface->section_count; i++) {
-        const mu_file_mesh *mesh = &baker->meshes.items[baker->file_levels[level].first_mesh + i];
-        memcpy(normals + surface->sections[i].first_vertex, baker->data.data + mesh->normals,
+        const mu_file_mesh *mesh =
+            &baker->mesh_set.meshes.items[baker->mesh_set.levels[level].first_mesh + i];
+        memcpy(normals + surface->sections[i].first_vertex, baker->writer.data.data + mesh->normals,
                mesh->vertex_count * sizeof *normals);
     }
     return normals;
@@ -182,7 +183,7 @@ static bool add_section(baking *work) {
         .morph_count = fit->own_morph_count};
     mu_buffer section = mu_buffer_make(&fit->arena);
     mu_buffer_append(&section, NULL, sizeof header);
-    mu_buffer_append(&section, work->baker.levels[0].morphs[0] + fit->body_morphs.count,
+    mu_buffer_append(&section, work->baker.morphs.numbers[0][0] + fit->body_morphs.count,
                      header.morph_count * sizeof(uint32_t));
     for (uint32_t level = 0; level < work->garment->level_count; level++) {
         if (!append_level(work, level, &header, &section)) {

@@ -1,8 +1,7 @@
 #include "tools/model/model.h"
 
-#include "tools/support/text.h"
+#include "tools/model/name_match.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 mu_model *mu_model_create(muster_job *job, const char *path) {
@@ -107,53 +106,20 @@ bool mu_model_is_joint(const mu_model *model, int32_t node) {
     return false;
 }
 
-static bool is_empty_clip(const mu_model *model, const char *name) {
-    bool found = false;
-    for (size_t i = 0; i < model->empty_clips.count; i++) {
-        found |= strcmp(model->empty_clips.items[i], name) == 0;
-    }
-    for (size_t i = 0; i < model->clips.count; i++) {
-        found &= strcmp(model->clips.items[i].name, name) != 0;
-    }
-    return found;
-}
-
 bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name, int32_t *clip) {
-    const mu_clip *clips = model->clips.items;
-    size_t count = model->clips.count;
-    if (is_empty_clip(model, name)) {
+    mu_names clips = MU_NAMES("clip", model->clips.items, model->clips.count);
+    mu_names empty = MU_NAMES("clip", model->empty_clips.items, model->empty_clips.count);
+    if (mu_names_find(clips, name) == clips.count && mu_names_find(empty, name) < empty.count) {
         mu_warn(job, "%s: '%s' has no keys, so it is the rest pose", model->path, name);
         *clip = MU_NONE;
         return true;
     }
-    if (count == 0) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                           "%s: has no clips, so not '%s' either; export it with its animations", model->path,
-                           name);
+    uint32_t found;
+    if (!mu_match_clip(clips, name, &found, &job->error)) {
+        return MU_JOB_FAIL(job, job->error.status, "%s: %s", model->path, job->error.message);
     }
-    size_t nearest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(clips[i].name, name) == 0) {
-            *clip = (int32_t)i;
-            return true;
-        }
-        if (mu_text_distance(clips[i].name, name) < mu_text_distance(clips[nearest].name, name)) {
-            nearest = i;
-        }
-    }
-    bool is_number = name[0] == '#' && name[1] && name[1 + strspn(name + 1, "0123456789")] == '\0';
-    if (is_number && strtoull(name + 1, NULL, 10) < count) {
-        *clip = (int32_t)strtoull(name + 1, NULL, 10);
-        return true;
-    }
-    if (!*clips[nearest].name) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                           "%s: has no clip '%s'; one with no name goes by its number, such as '#%zu'",
-                           model->path, name, nearest);
-    }
-    return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                       "%s: has no clip '%s'; use '#0' to '#%zu', or a name such as '%s'", model->path, name,
-                       count - 1, clips[nearest].name);
+    *clip = (int32_t)found;
+    return true;
 }
 
 static size_t count_in_level(const mu_model *model, const mu_level *level, bool triangles) {

@@ -18,21 +18,42 @@ bool mu_name_fits(const char *name, const char *pattern) {
     return mu_text_matches(name, pattern) || mu_text_matches(mu_name_without_namespace(name), pattern);
 }
 
-int32_t mu_match_node(const mu_model *model, const char *name) {
+// Without `ranks`, the skins say which nodes are joints.
+int32_t mu_match_node_among(const mu_model *model, const char *name, const mu_node_rank *ranks) {
     int32_t best = MU_NONE;
     int best_rank = 0;
     for (int32_t node = 0; name[0] && node < (int32_t)model->nodes.count; node++) {
         const char *other = model->nodes.items[node].name;
-        if (strcmp(mu_name_without_namespace(other), mu_name_without_namespace(name)) != 0) {
+        if ((ranks && ranks[node] == MU_RANK_EXCLUDED) ||
+            strcmp(mu_name_without_namespace(other), mu_name_without_namespace(name)) != 0) {
             continue;
         }
-        int rank = 1 + (strcmp(other, name) == 0) + 2 * mu_model_is_joint(model, node);
+        bool is_joint = ranks ? ranks[node] == MU_RANK_JOINT : mu_model_is_joint(model, node);
+        int rank = 1 + (strcmp(other, name) == 0) + 2 * is_joint;
         if (rank > best_rank) {
             best = node;
             best_rank = rank;
         }
     }
     return best;
+}
+
+int32_t mu_match_node(const mu_model *model, const char *name) {
+    return mu_match_node_among(model, name, NULL);
+}
+
+const char *mu_nearest_node_name(const mu_model *model, const char *name, const mu_node_rank *ranks) {
+    const char *nearest = "";
+    size_t least = SIZE_MAX;
+    for (size_t node = 0; node < model->nodes.count; node++) {
+        size_t cost =
+            2 * mu_text_distance(model->nodes.items[node].name, name) + (ranks[node] != MU_RANK_JOINT);
+        if (ranks[node] != MU_RANK_EXCLUDED && cost < least) {
+            least = cost;
+            nearest = model->nodes.items[node].name;
+        }
+    }
+    return nearest;
 }
 
 // One of the two models being matched.
@@ -115,7 +136,7 @@ static size_t clip_number(const char *name) {
     return digits > 0 && digits < 10 && name[1 + digits] == '\0' ? strtoul(name + 1, NULL, 10) : SIZE_MAX;
 }
 
-static bool refuse_clip(mu_names clips, const char *name, muster_error *error) {
+static bool fail_to_match_clip(mu_names clips, const char *name, muster_error *error) {
     const muster_status status = MUSTER_ERROR_ARGUMENT;
     if (clips.count == 0) {
         return MU_FAIL(error, status,
@@ -143,7 +164,7 @@ bool mu_match_clip(mu_names clips, const char *name, uint32_t *clip, muster_erro
     }
     found = found < clips.count ? found : clip_number(name);
     if (found >= clips.count) {
-        return refuse_clip(clips, name, error);
+        return fail_to_match_clip(clips, name, error);
     }
     *clip = (uint32_t)found;
     return true;

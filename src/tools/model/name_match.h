@@ -17,6 +17,18 @@ bool mu_name_fits(const char *name, const char *pattern);
 // the name is empty.
 int32_t mu_match_node(const mu_model *model, const char *name);
 
+typedef enum mu_node_rank {
+    MU_RANK_EXCLUDED,
+    MU_RANK_OTHER,
+    MU_RANK_JOINT
+} mu_node_rank;
+
+// As mu_match_node(), where the caller says per node which may be meant and which are joints.
+int32_t mu_match_node_among(const mu_model *model, const char *name, const mu_node_rank *ranks);
+
+// For "did you mean". Empty if every node is excluded.
+const char *mu_nearest_node_name(const mu_model *model, const char *name, const mu_node_rank *ranks);
+
 // Per node of `source`, its own node of `target`, or MU_NONE. Exact names pair up first, and then
 // names without their namespaces. Joints go to joints where they can, and nodes that share a name pair
 // up in the files' order. NULL if memory ran out.

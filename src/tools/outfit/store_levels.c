@@ -144,9 +144,9 @@ static muster_baked *bake(storer *store, mu_fitted_wardrobe *fitted, const muste
     if (!mu_baker_run(&baker, store->job, store->arena, model, options, store->reserve)) {
         return NULL;
     }
-    for (uint32_t level = 0; level < baker.level_count; level++) {
-        baker.file_levels[level].source_mesh_count =
-            baker.levels[level].surface.section_count - baker.file_levels[level].mesh_count;
+    for (uint32_t level = 0; level < baker.levels.count; level++) {
+        baker.mesh_set.levels[level].source_mesh_count =
+            baker.levels.items[level].surface.section_count - baker.mesh_set.levels[level].mesh_count;
     }
     mu_buffer conditions = mu_buffer_make(store->arena);
     mu_buffer_append(&conditions, fitted->conditions.items,

@@ -58,7 +58,7 @@ bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardr
 static void store_parameter(cataloguer *store, const mu_wardrobe_parameter *parameter) {
     const mu_baker *baker = store->baker;
     mu_stored_parameter stored = {
-        .name = mu_baker_add_text(store->baker, parameter->name),
+        .name = mu_sections_add_text(&store->baker->writer, parameter->name),
         .type = parameter->type,
         .initial = parameter->initial,
         .choices = {(uint32_t)(store->choices.size / sizeof(uint32_t)), (uint32_t)parameter->parts.count},
@@ -67,10 +67,11 @@ static void store_parameter(cataloguer *store, const mu_wardrobe_parameter *para
         .high = parameter->range[1],
     };
     if (parameter->morph) {
-        const mu_baked_level *level = &baker->levels[0];
+        const mu_baked_level *level = &baker->levels.items[0];
         stored.morph =
-            level->morphs[level->drawn_parts][mu_wardrobe_find_morph(store->fitted, parameter->morph)];
-        stored.reach = baker->morph_sources.items[stored.morph].reach;
+            baker->morphs
+                .numbers[0][level->drawn_parts][mu_wardrobe_find_morph(store->fitted, parameter->morph)];
+        stored.reach = baker->bounds.morph_reaches[stored.morph];
     }
     mu_buffer_append(&store->choices, parameter->parts.items, parameter->parts.count * sizeof(uint32_t));
     APPEND(&store->parameters, stored);
@@ -91,10 +92,10 @@ static uint32_t store_filter(cataloguer *store, mu_place_filter filter) {
 
 // A prop without levels gets some, if the body has them.
 static muster_baked *bake_prop(cataloguer *store, const mu_wardrobe_visual *visual) {
-    muster_job *job = store->baker->job;
+    muster_job *job = store->baker->input.job;
     const mu_model *model = mu_wardrobe_load_model(job, store->fitted, visual->path, visual->origin);
     muster_chain *chain = NULL;
-    if (model && model->level_count == 1 && store->baker->level_count > 1 &&
+    if (model && model->level_count == 1 && store->baker->levels.count > 1 &&
         mu_level_triangle_count(model, &model->levels[0]) >= FEWEST_TRIANGLES_FOR_LEVELS) {
         chain = muster_chain_build(job, model, NULL);
         model = chain ? muster_chain_model(chain) : NULL;
@@ -124,17 +125,17 @@ static bool store_prop(cataloguer *store, const mu_wardrobe_visual *visual, uint
     APPEND(&store->props, stored);
     mu_buffer_append(&store->prop_files, data, size);
     muster_baked_destroy(baked);
-    (void)MU_LIST_PUSH(store->baker->arena, &store->prop_paths, visual->path);
+    (void)MU_LIST_PUSH(store->baker->input.arena, &store->prop_paths, visual->path);
     if (store->prop_files.size >= UINT32_MAX) {
-        return MU_JOB_FAIL(store->baker->job, MUSTER_ERROR_LIMIT,
+        return MU_JOB_FAIL(store->baker->input.job, MUSTER_ERROR_LIMIT,
                            "%s: the visuals take over 4 GiB; use smaller textures", visual->origin);
     }
-    return mu_job_check(store->baker->job, store->baker->arena);
+    return mu_job_check(store->baker->input.job, store->baker->input.arena);
 }
 
 static bool store_item(cataloguer *store, const mu_wardrobe_item *item) {
     mu_stored_item stored = {
-        mu_baker_add_text(store->baker, item->name),
+        mu_sections_add_text(&store->baker->writer, item->name),
         {(uint32_t)(store->visuals.size / sizeof(mu_stored_visual)), (uint32_t)item->visuals.count},
         {(uint32_t)(store->writes.size / sizeof(mu_stored_write)), (uint32_t)item->writes.count},
     };
@@ -151,7 +152,7 @@ static bool store_item(cataloguer *store, const mu_wardrobe_item *item) {
                                           .offset = visual->offset};
         stored_visual.socket = (uint32_t)mu_names_find(sockets, visual->socket);
         if (stored_visual.socket == sockets.count) {
-            return MU_JOB_FAIL(store->baker->job, MUSTER_ERROR_DATA,
+            return MU_JOB_FAIL(store->baker->input.job, MUSTER_ERROR_DATA,
                                "%s: the socket '%s' is under no bone of the rig; parent it to one",
                                visual->origin, visual->socket);
         }
@@ -167,18 +168,19 @@ static void store_names(cataloguer *store) {
     mu_baker *baker = store->baker;
     const mu_wardrobe *wardrobe = store->wardrobe;
     for (size_t i = 0; i < baker->sockets.count; i++) {
-        const char *key = mu_arena_string(baker->arena, baker->text.data + baker->sockets.items[i].key);
-        (void)MU_LIST_PUSH(baker->arena, &store->socket_keys, key);
+        const char *key = baker->sockets.items[i].key;
+        (void)MU_LIST_PUSH(baker->input.arena, &store->socket_keys, key);
     }
     for (size_t i = 0; i < wardrobe->parts.count; i++) {
-        mu_text_offset name = mu_baker_add_text(baker, wardrobe->parts.items[i].name);
+        mu_text_offset name = mu_sections_add_text(&baker->writer, wardrobe->parts.items[i].name);
         APPEND(&store->parts, name);
     }
     for (size_t i = 0; i < wardrobe->places.count; i++) {
         const mu_wardrobe_place *place = &wardrobe->places.items[i];
         mu_stored_slot stored;
-        stored.container = mu_baker_add_text(baker, wardrobe->containers.items[place->container].name);
-        stored.slot = mu_baker_add_text(baker, place->slot);
+        stored.container =
+            mu_sections_add_text(&baker->writer, wardrobe->containers.items[place->container].name);
+        stored.slot = mu_sections_add_text(&baker->writer, place->slot);
         APPEND(&store->places, stored);
     }
 }
@@ -196,13 +198,13 @@ bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *fitted) {
         {MU_TAG_PROPS, &store.props},     {MU_TAG_PROP_FILES, &store.prop_files},
     };
     for (size_t i = 0; i < MU_COUNT(sections); i++) {
-        *sections[i].buffer = mu_buffer_make(baker->arena);
+        *sections[i].buffer = mu_buffer_make(baker->input.arena);
     }
     store_names(&store);
     for (size_t i = 0; i < store.wardrobe->parameters.count; i++) {
         store_parameter(&store, &store.wardrobe->parameters.items[i]);
     }
-    bool done = mu_job_check(baker->job, baker->arena);
+    bool done = mu_job_check(baker->input.job, baker->input.arena);
     for (size_t i = 0; done && i < store.wardrobe->items.count; i++) {
         done = store_item(&store, &store.wardrobe->items.items[i]);
     }

@@ -18,7 +18,7 @@ bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardr
 bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *fitted);
 
 static inline bool mu_store_section(mu_baker *baker, uint32_t tag, const mu_buffer *buffer) {
-    return mu_job_check(baker->job, buffer->arena) &&
+    return mu_job_check(baker->input.job, buffer->arena) &&
            (buffer->size == 0 ||
             mu_baker_add_section(baker, tag, MU_SECTION_VERSION, mu_buffer_bytes(buffer)));
 }

@@ -1,5 +1,5 @@
-// An item has no morph weights to draw with, so rigid equipment keeps the shape that it has at rest.
-#include "tools/bake/steps.h"
+// Rigid equipment keeps the shape that it has at rest.
+#include "tools/bake/morphs.h"
 
 static void add_offsets(float *values, size_t width, const mu_vec3 *offsets, float weight, size_t count) {
     for (size_t i = 0; values && offsets && i < count; i++) {
@@ -23,26 +23,25 @@ static void freeze_primitive(mu_arena *arena, mu_primitive *primitive, const flo
     }
 }
 
-static void freeze_part(mu_baker *baker, const mu_part *part) {
-    mu_mesh *mesh = &baker->model->meshes.items[part->mesh];
+static void freeze_part(mu_arena *arena, mu_model *model, const mu_part *part) {
+    mu_mesh *mesh = &model->meshes.items[part->mesh];
     if (mesh->morph_count == 0) {
         return;
     }
     const float *weights = part->morph_weights ? part->morph_weights : mesh->morph_weights;
-    mesh->primitives = MU_COPY(baker->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
+    mesh->primitives = MU_COPY(arena, mu_primitive, mesh->primitives, mesh->primitive_count);
     for (uint32_t i = 0; mesh->primitives && i < mesh->primitive_count; i++) {
-        freeze_primitive(baker->arena, &mesh->primitives[i], weights, mesh->morph_count);
+        freeze_primitive(arena, &mesh->primitives[i], weights, mesh->morph_count);
     }
     mesh->morph_count = 0;
 }
 
-bool mu_bake_freeze_morphs(mu_baker *baker) {
-    mu_model *model = baker->model;
-    model->meshes.items = MU_COPY(baker->arena, mu_mesh, model->meshes.items, model->meshes.count);
+bool mu_freeze_morphs(mu_arena *arena, mu_model *model) {
+    model->meshes.items = MU_COPY(arena, mu_mesh, model->meshes.items, model->meshes.count);
     for (uint32_t level = 0; level < model->level_count; level++) {
-        for (size_t i = 0; !baker->arena->failed && i < model->levels[level].parts.count; i++) {
-            freeze_part(baker, &model->levels[level].parts.items[i]);
+        for (size_t i = 0; !arena->failed && i < model->levels[level].parts.count; i++) {
+            freeze_part(arena, model, &model->levels[level].parts.items[i]);
         }
     }
-    return !baker->arena->failed;
+    return !arena->failed;
 }

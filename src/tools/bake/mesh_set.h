@@ -1,0 +1,24 @@
+// Each section of each level, as the arrays that a renderer uploads. It reads no clips.
+#ifndef MU_TOOLS_BAKE_MESH_SET_H
+#define MU_TOOLS_BAKE_MESH_SET_H
+
+#include "tools/bake/materials.h"
+#include "tools/bake/morphs.h"
+#include "tools/bake/palette.h"
+
+typedef struct mu_baked_mesh_set {
+    mu_file_level levels[MUSTER_MAX_LEVELS];
+    MU_LIST(mu_file_mesh) meshes;
+    MU_LIST(mu_file_target) targets;
+    mu_baked_palettes palettes;
+    mu_baked_materials materials;
+} mu_baked_mesh_set;
+
+bool mu_bake_mesh_set(const mu_baked_skeleton *skeleton, const mu_baked_levels *levels,
+                      const mu_baked_morphs *morphs, mu_section_writer *writer, mu_baked_mesh_set *set);
+
+// Renumbers each mesh's vertices for muster_skin(), in the writer's data, and adds the section of their
+// former numbers. Not for a caller that has stored anything by vertex.
+bool mu_mesh_set_sort_vertices(muster_job *job, const mu_baked_mesh_set *set, mu_section_writer *writer);
+
+#endif
