@@ -42,48 +42,50 @@ mu_model *test_two_limbs(muster_job *job, float gap) {
     return body;
 }
 
-void test_add_swelling(mu_model *character, const char *name, float metres, float rest_weight) {
-    mu_mesh *mesh = &character->meshes.items[0];
+void test_add_swelling(mu_model *model, const char *name, float metres, float rest_weight) {
+    mu_mesh *mesh = &model->meshes.items[0];
     mu_primitive *primitive = mesh->primitives;
-    mu_morph morph = {.positions = MU_NEW(&character->arena, mu_vec3, primitive->vertex_count)};
+    mu_morph morph = {.positions = MU_NEW(&model->arena, mu_vec3, primitive->vertex_count)};
     for (uint32_t i = 0; i < primitive->vertex_count; i++) {
         morph.positions[i] = mu_scale(primitive->normals[i], metres);
     }
-    primitive->morphs = MU_COPY(&character->arena, mu_morph, &morph, 1);
+    primitive->morphs = MU_COPY(&model->arena, mu_morph, &morph, 1);
     mesh->morph_count = 1;
-    mesh->morph_names = MU_COPY(&character->arena, const char *, &name, 1);
-    mesh->morph_weights = MU_COPY(&character->arena, float, &rest_weight, 1);
+    mesh->morph_names = MU_COPY(&model->arena, const char *, &name, 1);
+    mesh->morph_weights = MU_COPY(&model->arena, float, &rest_weight, 1);
 }
 
-void test_add_swelling_clip(mu_model *character, const char *name) {
+void test_add_swelling_clip(mu_model *model, const char *name) {
     const float keys[] = {0, 1};
-    mu_channel channel = {.node = character->levels[0].parts.items[0].node,
-                          .target = MU_MORPH_WEIGHTS,
-                          .width = 1,
-                          .key_count = 2};
-    channel.times = channel.values = MU_COPY(&character->arena, float, keys, 2);
+    mu_channel channel = {
+        .node = model->levels[0].parts.items[0].node, .target = MU_MORPH_WEIGHTS, .width = 1, .key_count = 2};
+    channel.times = channel.values = MU_COPY(&model->arena, float, keys, 2);
     mu_clip clip = {.name = name,
                     .end = 1,
-                    .channels = MU_COPY(&character->arena, mu_channel, &channel, 1),
+                    .channels = MU_COPY(&model->arena, mu_channel, &channel, 1),
                     .channel_count = 1};
-    assert_true(MU_LIST_PUSH(&character->arena, &character->clips, clip));
+    assert_true(MU_LIST_PUSH(&model->arena, &model->clips, clip));
 }
 
-mu_vec3 *test_posed(muster_job *job, const mu_model *character, mu_moment moment, mu_vec3 **normals) {
-    mu_surface surface;
-    assert_done(job, mu_surface_init(job, &job->arena, character, character->levels, &surface));
-    mu_poser *poser = mu_posers_create(&job->arena, character, &surface, 1);
-    mu_poser_sample(poser, moment);
+static mu_posed_mesh pose_model(muster_job *job, const mu_model *model, mu_moment moment) {
+    mu_posed_mesh mesh;
+    assert_done(job,
+                mu_posed_mesh_init(job, &job->arena, model, model->levels, MU_WITH_ENGINE_NORMALS, &mesh));
+    mu_posed_mesh_sample(&mesh, moment);
+    return mesh;
+}
+
+mu_vec3 *test_posed(muster_job *job, const mu_model *model, mu_moment moment, mu_vec3 **normals) {
+    mu_posed_mesh mesh = pose_model(job, model, moment);
     if (normals) {
-        *normals = poser->normals;
+        *normals = mesh.normals;
     }
-    return poser->positions;
+    return mesh.positions;
 }
 
 mu_vec3 *test_live(const mu_garment_fit *fit, mu_moment moment) {
-    mu_poser body = {0};
+    mu_posed_mesh body = pose_model(fit->job, fit->body_model, moment);
     mu_vec3 *positions = MU_NEW(&fit->job->arena, mu_vec3, fit->binding.packed.vertex_count);
-    body.positions = test_posed(fit->job, fit->body_model, moment, &body.normals);
     mu_level_binding_follow(fit->job, &fit->binding, &body, positions, NULL);
     return positions;
 }

@@ -26,13 +26,13 @@ mu_model *test_garment(muster_job *job, test_sleeve sleeve);
 mu_model *test_two_limbs(muster_job *job, float gap);
 
 // Gives the first mesh one morph, which pushes each vertex along its normal.
-void test_add_swelling(mu_model *character, const char *name, float metres, float rest_weight);
+void test_add_swelling(mu_model *model, const char *name, float metres, float rest_weight);
 
 // A clip that takes that morph from 0 to 1 in a second.
-void test_add_swelling_clip(mu_model *character, const char *name);
+void test_add_swelling_clip(mu_model *model, const char *name);
 
 // These last as long as the job.
-mu_vec3 *test_posed(muster_job *job, const mu_model *character, mu_moment moment, mu_vec3 **normals);
+mu_vec3 *test_posed(muster_job *job, const mu_model *model, mu_moment moment, mu_vec3 **normals);
 mu_vec3 *test_live(const mu_garment_fit *fit, mu_moment moment);
 
 // A baked file and its asset. The first takes over `baked`.

@@ -11,7 +11,7 @@
 typedef struct pair {
     mu_model *body;
     mu_model *garment;
-    mu_garment_fit mended;
+    mu_garment_fit solved;
     mu_garment_fit plain;
     const mu_vec3 *rest;
     uint32_t count;
@@ -21,14 +21,14 @@ static void bind_pair(muster_job *job, pair *both) {
     muster_bind_options options;
     muster_bind_options_init(&options, sizeof options);
     options.plain = true;
-    assert_done(job, mu_garment_fit_init(job, both->body, both->garment, NULL, &both->mended));
+    assert_done(job, mu_garment_fit_init(job, both->body, both->garment, NULL, &both->solved));
     assert_done(job, mu_garment_fit_init(job, both->body, both->garment, &options, &both->plain));
     both->rest = test_posed(job, both->garment, MU_REST, NULL);
-    both->count = both->mended.binding.packed.vertex_count;
+    both->count = both->solved.binding.packed.vertex_count;
 }
 
 static void release(pair *both) {
-    mu_garment_fit_release(&both->mended);
+    mu_garment_fit_release(&both->solved);
     mu_garment_fit_release(&both->plain);
     muster_model_destroy(both->garment);
     muster_model_destroy(both->body);
@@ -45,7 +45,7 @@ static float furthest(const mu_vec3 *a, const mu_vec3 *b, uint32_t begin, uint32
 }
 
 static float most_growth(const mu_garment_fit *fit, const mu_vec3 *positions) {
-    const mu_rest_shape *rest = &fit->binding.rest;
+    const mu_posed_mesh *rest = &fit->binding.rest;
     float most = 0;
     for (size_t i = 0; i < 3 * (size_t)rest->surface.triangle_count; i++) {
         most = fmaxf(most, mu_edge_length(rest->surface.indices, positions, i) -
@@ -69,9 +69,9 @@ static void the_rest_pose_comes_back(void **state) {
     mu_transform *node = &both.garment->nodes.items[1].rest;
     *node = (mu_transform){{0, 0.1F, 0}, mu_quat_from_axis_angle(mu_v3(0, 1, 0), 1), {-1, 1, 1.2F}};
     bind_pair(*state, &both);
-    assert_at_most(furthest(test_live(&both.mended, MU_REST), both.rest, 0, both.count), 1e-4);
+    assert_at_most(furthest(test_live(&both.solved, MU_REST), both.rest, 0, both.count), 1e-4);
     assert_at_most(furthest(test_live(&both.plain, MU_REST), both.rest, 0, both.count), 1e-4);
-    assert_at_most(furthest(test_posed(*state, both.mended.garment, MU_REST, NULL), both.rest, 0, both.count),
+    assert_at_most(furthest(test_posed(*state, both.solved.garment, MU_REST, NULL), both.rest, 0, both.count),
                    1e-5);
     release(&both);
 }
@@ -83,8 +83,8 @@ static void socks_that_nearly_touch_follow_their_own_legs(void **state) {
     test_add_sleeve(both.garment, sock);
     bind_pair(*state, &both);
     const mu_vec3 *moved = swung(*state, both.rest, both.count);
-    const mu_vec3 *forms[] = {test_live(&both.mended, END),
-                              test_posed(*state, both.mended.garment, END, NULL)};
+    const mu_vec3 *forms[] = {test_live(&both.solved, END),
+                              test_posed(*state, both.solved.garment, END, NULL)};
     for (size_t i = 0; i < MU_COUNT(forms); i++) {
         assert_at_most(furthest(forms[i], both.rest, 0, both.count / 2), 1e-3);
         assert_at_most(furthest(forms[i], moved, both.count / 2, both.count), 1e-3);
@@ -103,9 +103,9 @@ static void a_sleeve_near_the_ribs_follows_the_arm(void **state) {
         }
         bind_pair(*state, &both);
         const mu_vec3 *moved = swung(*state, both.rest, both.count);
-        assert_at_most(furthest(test_live(&both.mended, END), moved, 0, both.count), 1e-3);
+        assert_at_most(furthest(test_live(&both.solved, END), moved, 0, both.count), 1e-3);
         assert_true(furthest(test_live(&both.plain, END), moved, 0, both.count) > 0.5F);
-        assert_true(both.mended.binding.rejected_count > 0);
+        assert_true(both.solved.binding.rejected_count > 0);
         release(&both);
     }
 }
@@ -119,12 +119,12 @@ static void a_loose_button_and_an_unreferenced_vertex_stay_on(void **state) {
     button->index_count -= 36; // which leaves its top ring unreferenced
     bind_pair(*state, &both);
     const mu_vec3 *moved = swung(*state, both.rest, both.count);
-    assert_at_most(furthest(test_live(&both.mended, END), moved, 0, both.count), 1e-3);
-    assert_at_most(furthest(test_posed(*state, both.mended.garment, END, NULL), moved, 0, both.count), 1e-3);
+    assert_at_most(furthest(test_live(&both.solved, END), moved, 0, both.count), 1e-3);
+    assert_at_most(furthest(test_posed(*state, both.solved.garment, END, NULL), moved, 0, both.count), 1e-3);
     release(&both);
 }
 
-static void a_lining_is_not_refused(void **state) {
+static void a_lining_is_not_rejected(void **state) {
     pair both = {.body = test_tube(*state, 21, 12),
                  .garment = test_garment(*state, (test_sleeve){18, 10, 0.115F, {0, 0.5F, 0}, 1})};
     mu_primitive *coat = both.garment->meshes.items[0].primitives;
@@ -135,11 +135,11 @@ static void a_lining_is_not_refused(void **state) {
         coat->normals[i] = mu_scale(coat->normals[i], ring < 9 ? 1 : -1);
     }
     bind_pair(*state, &both);
-    const mu_vec3 *bent = test_live(&both.mended, END);
+    const mu_vec3 *bent = test_live(&both.solved, END);
     for (uint32_t i = 0; i < coat->vertex_count / 2; i++) {
         assert_at_most(mu_distance(bent[i], bent[(17 - i / 11) * 11 + i % 11]), 0.02);
     }
-    assert_at_most(both.mended.binding.rejected_count, 22);
+    assert_at_most(both.solved.binding.rejected_count, 22);
     release(&both);
 }
 
@@ -156,7 +156,7 @@ static void seams_and_flat_triangles_leave_no_crack(void **state) {
         tube->index_count += MU_COUNT(flat);
     }
     bind_pair(*state, &both);
-    const mu_garment_fit *modes[] = {&both.mended, &both.plain};
+    const mu_garment_fit *modes[] = {&both.solved, &both.plain};
     for (size_t mode = 0; mode < MU_COUNT(modes); mode++) {
         const mu_vec3 *bent = test_live(modes[mode], END);
         assert_at_most(furthest(test_live(modes[mode], MU_REST), both.rest, 0, both.count), 1e-4);
@@ -173,7 +173,7 @@ static void a_coarse_body_leaves_no_facets(void **state) {
                  .garment = test_garment(*state, (test_sleeve){61, 40, 0.14F, {0, 0.25F, 0}, 1.5F})};
     bind_pair(*state, &both);
     float plain = most_growth(&both.plain, test_live(&both.plain, END));
-    assert_at_most(most_growth(&both.mended, test_live(&both.mended, END)), 0.4 * plain);
+    assert_at_most(most_growth(&both.solved, test_live(&both.solved, END)), 0.4 * plain);
     release(&both);
 }
 
@@ -194,7 +194,7 @@ static void a_brim_keeps_its_shape_over_a_lumpy_morph(void **state) {
     }
     bind_pair(*state, &both);
     mu_moment lumpy = {1, 1};
-    assert_at_most(most_growth(&both.mended, test_live(&both.mended, lumpy)), 0.005);
+    assert_at_most(most_growth(&both.solved, test_live(&both.solved, lumpy)), 0.005);
     assert_true(most_growth(&both.plain, test_live(&both.plain, lumpy)) > 0.02F);
     release(&both);
 }
@@ -204,8 +204,8 @@ static void a_skirt_shares_its_stretch_out(void **state) {
                  .garment = test_garment(*state, (test_sleeve){9, 48, 0.27F, {0.15F, 0.4F, 0}, 0.6F})};
     bind_pair(*state, &both);
     float plain = most_growth(&both.plain, test_live(&both.plain, END));
-    assert_at_most(most_growth(&both.mended, test_live(&both.mended, END)), 0.45 * plain);
-    assert_at_most(most_growth(&both.mended, test_posed(*state, both.mended.garment, END, NULL)),
+    assert_at_most(most_growth(&both.solved, test_live(&both.solved, END)), 0.45 * plain);
+    assert_at_most(most_growth(&both.solved, test_posed(*state, both.solved.garment, END, NULL)),
                    0.45 * plain);
     release(&both);
 }
@@ -216,20 +216,20 @@ static void the_fitted_form_has_the_bodys_morphs_and_its_own(void **state) {
     test_add_swelling_clip(both.body, "swell");
     test_add_swelling(both.garment, "swell", 0.05F, 0);
     bind_pair(*state, &both);
-    const mu_mesh *mesh = mu_garment_fit_mesh(&both.mended);
+    const mu_mesh *mesh = mu_garment_fit_mesh(&both.solved);
     assert_int_equal(mesh->morph_count, 2);
     assert_string_equal(mesh->morph_names[0], "swell");
     assert_string_equal(mesh->morph_names[1], "garment.swell");
     assert_near(mu_length(mesh->primitives->morphs[1].positions[3]), 0.05, 1e-6);
-    assert_at_most(furthest(test_posed(*state, both.mended.garment, MU_REST, NULL), both.rest, 0, both.count),
+    assert_at_most(furthest(test_posed(*state, both.solved.garment, MU_REST, NULL), both.rest, 0, both.count),
                    1e-5);
-    const mu_vec3 *swollen = test_posed(*state, both.mended.garment, (mu_moment){1, 1}, NULL);
+    const mu_vec3 *swollen = test_posed(*state, both.solved.garment, (mu_moment){1, 1}, NULL);
     for (uint32_t i = 0; i < both.count; i++) {
         assert_near(hypotf(swollen[i].x, swollen[i].z), 0.115 + 0.75 * 0.02,
                     fabsf(swollen[i].y - 1) > 0.3F ? 1e-3 : 3e-3);
     }
-    const mu_vec3 *fitted = test_posed(*state, both.mended.garment, END, NULL);
-    const mu_vec3 *live = test_live(&both.mended, END);
+    const mu_vec3 *fitted = test_posed(*state, both.solved.garment, END, NULL);
+    const mu_vec3 *live = test_live(&both.solved, END);
     for (uint32_t i = 0; i < both.count; i++) { // two bones cannot do all that the binding does in the crease
         assert_vec3_near(fitted[i], live[i], fabsf(both.rest[i].y - 1) > 0.3F ? 1e-3 : 0.03);
     }
@@ -254,7 +254,7 @@ static void morphs_of_several_meshes_play_together(void **state) {
     clip->channels = channels;
     clip->channel_count = 2;
     bind_pair(*state, &both);
-    const mu_vec3 *posed = test_posed(*state, both.mended.garment, (mu_moment){1, 0.25F}, NULL);
+    const mu_vec3 *posed = test_posed(*state, both.solved.garment, (mu_moment){1, 0.25F}, NULL);
     assert_near(mu_distance(posed[0], both.rest[0]), 0.005, 3e-4);
     assert_near(mu_distance(posed[both.count - 1], both.rest[both.count - 1]), 0.015, 3e-4);
     release(&both);
@@ -266,7 +266,7 @@ static void a_body_with_no_normals_joints_or_clips_can_be_worn(void **state) {
     both.body->meshes.items[0].primitives->normals = NULL;
     both.garment->meshes.items[0].primitives->normals = NULL;
     bind_pair(*state, &both);
-    assert_at_most(furthest(test_live(&both.mended, MU_REST), both.rest, 0, both.count), 1e-4);
+    assert_at_most(furthest(test_live(&both.solved, MU_REST), both.rest, 0, both.count), 1e-4);
     release(&both);
 }
 
@@ -278,7 +278,7 @@ static void a_two_sided_sheet_can_be_a_body(void **state) {
     sheet.positions = (mu_vec3[]){{0, 0, 0}, {0, 2, 0}, {1, 1, 0}};
     test_add_part(both.body, "cape", &sheet, MU_NONE);
     bind_pair(*state, &both);
-    assert_at_most(furthest(test_live(&both.mended, MU_REST), both.rest, 0, both.count), 1e-4);
+    assert_at_most(furthest(test_live(&both.solved, MU_REST), both.rest, 0, both.count), 1e-4);
     release(&both);
 }
 
@@ -292,7 +292,7 @@ static void the_thread_count_changes_nothing(void **state) {
     muster_job *alone = muster_job_create(&options, NULL);
     mu_garment_fit again;
     assert_done(alone, mu_garment_fit_init(alone, both.body, both.garment, NULL, &again));
-    assert_memory_equal(again.binding.packed.blocks, both.mended.binding.packed.blocks,
+    assert_memory_equal(again.binding.packed.blocks, both.solved.binding.packed.blocks,
                         mu_binding_bytes(&again.binding.packed));
     assert_at_most(mu_binding_bytes(&again.binding.packed), 32 * both.count);
     mu_garment_fit_release(&again);
@@ -350,7 +350,7 @@ int main(void) {
         TEST_WITH_JOB(socks_that_nearly_touch_follow_their_own_legs),
         TEST_WITH_JOB(a_sleeve_near_the_ribs_follows_the_arm),
         TEST_WITH_JOB(a_loose_button_and_an_unreferenced_vertex_stay_on),
-        TEST_WITH_JOB(a_lining_is_not_refused),
+        TEST_WITH_JOB(a_lining_is_not_rejected),
         TEST_WITH_JOB(seams_and_flat_triangles_leave_no_crack),
         TEST_WITH_JOB(a_coarse_body_leaves_no_facets),
         TEST_WITH_JOB(a_brim_keeps_its_shape_over_a_lumpy_morph),

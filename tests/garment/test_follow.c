@@ -138,17 +138,17 @@ static void the_kernels_match_the_scalar_frame(void **state) {
         mu_random random = {size};
         uint32_t body_count = sizes[size][0];
         uint32_t count = sizes[size][1];
-        mu_rest_shape rest = {.surface.vertex_count = body_count};
+        mu_posed_mesh rest = {.surface.vertex_count = body_count};
         rest.positions = random_vectors(&job->arena, &random, body_count);
         rest.normals = random_vectors(&job->arena, &random, body_count);
-        mu_rest_shape posed = {.positions = rest.normals, .normals = rest.positions};
+        mu_posed_mesh posed = {.positions = rest.normals, .normals = rest.positions};
         mu_vertex_binding *ties = MU_NEW(&job->arena, mu_vertex_binding, count);
         for (uint32_t i = 0; i < count; i++) {
             ties[i] = random_tie(&random, body_count, i % 100 == 0);
         }
         mu_vec3 *positions = random_vectors(&job->arena, &random, count);
         mu_pack_source source = {
-            .vertex_count = count, .ties = ties, .positions = positions, .normals = positions};
+            .vertex_count = count, .bindings = ties, .positions = positions, .normals = positions};
         mu_binding binding;
         assert_done(job, mu_binding_pack(job, &job->arena, &rest, &source, &binding));
         assert_true(mu_binding_is_safe(&binding));

@@ -1,4 +1,4 @@
-// A garment as a .muster file: its fitted form, baked like any character, with levels that match
+// A garment as a .muster file: its fitted form, baked like any model, with levels that match
 // the body's, and a WRAP section that binds each of them.
 #include "runtime/garment/section.h"
 #include "tools/bake/bake.h"
@@ -8,17 +8,18 @@
 
 #include <string.h>
 
-// A level is not worth making below this.
+#define FIRST_SCREEN_HEIGHT 0.4F // any would do: the body chooses the level
 enum {
-    FEWEST_TRIANGLES = 48
+    FEWEST_TRIANGLES = 48, // a level is not worth making below this
+    FEWEST_INFLUENCES = 2  // with one, cloth tears at a joint even where the skin does not
 };
 
-typedef struct baking {
+typedef struct garment_baker {
     mu_garment_fit *fit;
     mu_model *garment; // with levels
     mu_level_binding bindings[MUSTER_MAX_LEVELS];
     mu_baker baker;
-} baking;
+} garment_baker;
 
 static uint32_t most_influences(const mu_model *model, const mu_level *level) {
     uint32_t most = 1;
@@ -38,7 +39,7 @@ static uint32_t most_influences(const mu_model *model, const mu_level *level) {
 }
 
 // Leaves the chain as it is if the result would be no lighter than the level before.
-static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *body_level) {
+static bool add_level(garment_baker *work, mu_simplifier *simplifier, const mu_level *body_level) {
     const mu_garment_fit *fit = work->fit;
     const mu_model *body = fit->body_model;
     mu_model *garment = work->garment;
@@ -48,7 +49,8 @@ static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *b
     mu_simplify_request request = {
         .triangle_count =
             MU_MAX((size_t)(ratio * fit->binding.rest.surface.triangle_count), FEWEST_TRIANGLES),
-        .influences = MU_MIN(fit->options.influences, MU_MAX(most_influences(body, body_level), 2)),
+        .influences =
+            MU_MIN(fit->options.influences, MU_MAX(most_influences(body, body_level), FEWEST_INFLUENCES)),
         .keep_morphs = true,
     };
     mu_simplified result;
@@ -70,7 +72,7 @@ static bool add_level(baking *work, mu_simplifier *simplifier, const mu_level *b
     return true;
 }
 
-static bool add_levels(baking *work) {
+static bool add_levels(garment_baker *work) {
     const mu_garment_fit *fit = work->fit;
     const mu_model *body = fit->body_model;
     if (body->level_count == 1) {
@@ -88,15 +90,15 @@ static bool add_levels(baking *work) {
     return ok;
 }
 
-static bool bind_levels(baking *work) {
+static bool bind_levels(garment_baker *work) {
     mu_garment_fit *fit = work->fit;
     work->bindings[0] = fit->binding;
     for (uint32_t i = 1; i < work->garment->level_count; i++) {
-        mu_level bare;
-        mu_rest_shape shape;
-        if (!mu_garment_fit_unmorphed_level(fit, &work->garment->levels[i], &bare) ||
-            !mu_rest_shape_init(fit->job, &fit->arena, work->garment, &bare, &shape) ||
-            !mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &shape, fit->options.plain,
+        mu_level unmorphed;
+        mu_posed_mesh rest;
+        if (!mu_garment_fit_unmorphed_level(fit, &work->garment->levels[i], &unmorphed) ||
+            !mu_rest_mesh_init(fit->job, &fit->arena, work->garment, &unmorphed, &rest) ||
+            !mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &rest, fit->options.plain,
                                     &work->bindings[i])) {
             return false;
         }
@@ -136,7 +138,7 @@ static void gather_level(mu_garment_fit *fit, const mu_surface *surface, mu_pack
 }
 
 // Normals are taken as baked, since the baker makes those that the garment lacks.
-static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
+static const mu_vec3 *baked_normals(garment_baker *work, uint32_t level) {
     const mu_baker *baker = &work->baker;
     const mu_surface *surface = &work->bindings[level].rest.surface;
     mu_vec3 *normals = MU_NEW(&work->fit->arena, mu_vec3, surface->vertex_count);
@@ -149,11 +151,11 @@ static const mu_vec3 *baked_normals(baking *work, uint32_t level) {
     return normals;
 }
 
-static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, mu_buffer *section) {
+static bool append_level(garment_baker *work, uint32_t level, mu_wrap_header *header, mu_buffer *section) {
     mu_garment_fit *fit = work->fit;
     const mu_level_binding *binding = &work->bindings[level];
     mu_pack_source source = {.vertex_count = binding->packed.vertex_count,
-                             .ties = binding->ties,
+                             .bindings = binding->vertices,
                              .positions = binding->rest.positions,
                              .normals = baked_normals(work, level),
                              .flat = fit->options.plain};
@@ -173,9 +175,9 @@ static bool append_level(baking *work, uint32_t level, mu_wrap_header *header, m
     return true;
 }
 
-static bool add_section(baking *work) {
+static bool add_section(garment_baker *work) {
     mu_garment_fit *fit = work->fit;
-    const mu_rest_shape *body = &fit->body.rest;
+    const mu_posed_mesh *body = &fit->body.rest;
     mu_wrap_header header = {
         .body = mu_body_signature_of(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
         .body_size = fit->body.size,
@@ -198,13 +200,13 @@ static bool add_section(baking *work) {
 }
 
 muster_baked *mu_garment_fit_bake(mu_garment_fit *fit) {
-    baking work = {.fit = fit, .garment = mu_model_view(fit->job, fit->garment)};
+    garment_baker work = {.fit = fit, .garment = mu_model_view(fit->job, fit->garment)};
     bool ok = work.garment && add_levels(&work) && bind_levels(&work);
     if (ok) {
         // The body plays the clips and chooses the level, so these only need to be valid.
         work.garment->clips.count = 0;
         for (uint32_t i = 0; i < work.garment->level_count; i++) {
-            work.garment->levels[i].screen_height = 0.4F / (float)(1U << i);
+            work.garment->levels[i].screen_height = FIRST_SCREEN_HEIGHT / (float)(1U << i);
         }
     }
     ok = ok && mu_baker_run(&work.baker, fit->job, &fit->arena, work.garment, NULL, NULL) &&

@@ -1,26 +1,37 @@
-// Giving the garment a skin, and the weights that move it most like its binding.
+// Giving the garment a skin, and the weights that move it most like its binding. For a vertex that lies at
+// p_f with the morphs of pose f, and that the binding takes to t_f, the weights w minimise
+//
+//     sum_f |sum_j w_j (P_jf p_f - t_f)|^2 + F (PRIOR_STRENGTH size)^2 |w - w0|^2
+//
+// over the F training poses, where P_jf is joint j's palette matrix. The prior w0 is the blend of the
+// weights of the body vertices that it is bound to, whose joints are the only candidates.
+#include "base/assert.h"
 #include "tools/garment/garment_fit.h"
 #include "tools/mesh/weight_solver.h"
 #include "tools/model/weights.h"
 
-#define PRIOR_PULL 0.002F // in body sizes: the miss that weighs as much as a wholly different weight
+#define PRIOR_STRENGTH 0.002F // in body sizes: the error that weighs as much as a wholly different weight
+#define SLOT_FLOOR                                                                                           \
+    1e-4F // added to a slot's weight, so that one with none still gives its joints as candidates
 enum {
-    MAX_GATHERED = 64
+    MAX_GATHERED = 64, // joints, with repeats
+    VERTICES_PER_TASK = 256
 };
 
-typedef struct fitting {
+typedef struct weight_fit {
     mu_garment_fit *fit;
     const mu_skin *skin;
     uint16_t *joint_of_bone; // from the body's surface to the garment's skin
-    // A run for each pose of the exercise.
+    // Pose by pose: per joint, per vertex and per body morph.
     mu_matrix *palettes;
     mu_vec3 *targets;
     float *morph_weights;
     uint32_t section; // the one being fitted
-} fitting;
+} weight_fit;
 
-// Its inverse binds undo the rest pose, in which the garment was modelled.
-static void make_skin(fitting *work, const mu_pose *rest, uint32_t *joint_ends) {
+// Its inverse binds undo the rest pose, in which the garment was modelled. `joint_ends` is
+// scratch, per node: one more than its joint.
+static void make_skin(weight_fit *work, const mu_pose *rest, uint32_t *joint_ends) {
     mu_model *garment = work->fit->garment;
     const mu_surface *body = &work->fit->body.rest.surface;
     mu_skin skin = {.name = garment->nodes.items[garment->nodes.count - 1].name};
@@ -39,39 +50,40 @@ static void make_skin(fitting *work, const mu_pose *rest, uint32_t *joint_ends) 
     work->skin = MU_LIST_PUSH(&garment->arena, &garment->skins, skin) ? garment->skins.items : NULL;
 }
 
-static void record_pose(const fitting *work, mu_poser *poser, size_t pose) {
+static void record_pose(const weight_fit *work, mu_posed_mesh *body_mesh, size_t pose) {
     const mu_garment_fit *fit = work->fit;
-    mu_poser_sample(poser, fit->body.training.moments[pose]);
-    mu_level_binding_follow(fit->job, &fit->binding, poser,
+    mu_posed_mesh_sample(body_mesh, fit->body.training.moments[pose]);
+    mu_level_binding_follow(fit->job, &fit->binding, body_mesh,
                             work->targets + pose * fit->binding.packed.vertex_count, NULL);
     for (uint32_t joint = 0; joint < work->skin->joint_count; joint++) {
         work->palettes[pose * work->skin->joint_count + joint] = mu_matrix_multiply(
-            &poser->pose.worlds[work->skin->joints[joint]], &work->skin->inverse_binds[joint]);
+            &body_mesh->pose.worlds[work->skin->joints[joint]], &work->skin->inverse_binds[joint]);
     }
     for (size_t i = 0; i < fit->body_morphs.count; i++) {
         const mu_body_morph *morph = &fit->body_morphs.items[i];
         work->morph_weights[pose * fit->body_morphs.count + i] =
-            mu_pose_morph_weight(&poser->pose, &morph->section->part, morph->index);
+            mu_pose_morph_weight(&body_mesh->pose, &morph->section->part, morph->index);
     }
 }
 
-// The joints that move the tied body vertices, strongest first. Returns how many there are.
-static uint32_t gather_joints(const fitting *work, const mu_vertex_binding *tie, uint16_t *joints,
+// The joints that move the binding's body vertices, strongest first. Returns how many there are.
+static uint32_t gather_joints(const weight_fit *work, const mu_vertex_binding *binding, uint16_t *joints,
                               float *weights) {
     const mu_surface *body = &work->fit->body.rest.surface;
     uint32_t count = 0;
     for (uint32_t influence = 0; influence < body->influence_count; influence++) {
-        for (uint32_t slot = 0; slot < tie->count && count < MAX_GATHERED; slot++) {
-            size_t place = (size_t)tie->vertices[slot] * body->influence_count + influence;
-            joints[count] = work->joint_of_bone[body->vertex_bones[place]];
-            weights[count] = body->vertex_weights[place] * (mu_vertex_binding_weight(tie, slot) + 1e-4F);
+        for (uint32_t slot = 0; slot < binding->count && count < MAX_GATHERED; slot++) {
+            size_t body_slot = (size_t)binding->vertices[slot] * body->influence_count + influence;
+            joints[count] = work->joint_of_bone[body->vertex_bones[body_slot]];
+            weights[count] =
+                body->vertex_weights[body_slot] * (mu_vertex_binding_weight(binding, slot) + SLOT_FLOOR);
             count += weights[count] > 0;
         }
     }
     return mu_weights_tidy(joints, weights, count, MU_MAX_CANDIDATES, 0);
 }
 
-static mu_vec3 morphed_position(const fitting *work, const mu_primitive *primitive, uint32_t vertex,
+static mu_vec3 morphed_position(const weight_fit *work, const mu_primitive *primitive, uint32_t vertex,
                                 size_t pose) {
     size_t morph_count = work->fit->body_morphs.count;
     mu_vec3 position = primitive->positions[vertex];
@@ -82,25 +94,27 @@ static mu_vec3 morphed_position(const fitting *work, const mu_primitive *primiti
     return position;
 }
 
-static void fit_vertex(const fitting *work, const mu_primitive *primitive, uint32_t vertex, size_t in_level) {
+static void fit_vertex(const weight_fit *work, const mu_primitive *primitive, uint32_t vertex,
+                       size_t in_level) {
     const mu_garment_fit *fit = work->fit;
     uint16_t joints[MAX_GATHERED];
     float weights[MAX_GATHERED];
-    mu_weight_problem problem = {.count = gather_joints(work, &fit->binding.ties[in_level], joints, weights)};
+    mu_weight_problem problem = {.count =
+                                     gather_joints(work, &fit->binding.vertices[in_level], joints, weights)};
     for (size_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         const mu_matrix *palette = work->palettes + pose * work->skin->joint_count;
         mu_vec3 position = morphed_position(work, primitive, vertex, pose);
         mu_vec3 target = work->targets[pose * fit->binding.packed.vertex_count + in_level];
-        mu_vec3 misses[MU_MAX_CANDIDATES];
+        mu_vec3 residuals[MU_MAX_CANDIDATES];
         for (uint32_t i = 0; i < problem.count; i++) {
-            misses[i] = mu_sub(mu_matrix_point(&palette[joints[i]], position), target);
+            residuals[i] = mu_sub(mu_matrix_point(&palette[joints[i]], position), target);
             for (uint32_t j = 0; j <= i; j++) {
-                problem.gram[i][j] += mu_dot(misses[i], misses[j]);
+                problem.gram[i][j] += mu_dot(residuals[i], residuals[j]);
                 problem.gram[j][i] = problem.gram[i][j];
             }
         }
     }
-    float pull = PRIOR_PULL * fit->body.size;
+    float pull = PRIOR_STRENGTH * fit->body.size;
     uint32_t limit = primitive->influence_count;
     mu_weight_problem_pull(&problem, weights, MU_GARMENT_POSES * pull * pull);
     (void)mu_weight_problem_solve(&problem, limit, weights);
@@ -112,7 +126,7 @@ static void fit_vertex(const fitting *work, const mu_primitive *primitive, uint3
 }
 
 static void fit_vertices(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const fitting *work = context;
+    const weight_fit *work = context;
     const mu_section *section = &work->fit->binding.rest.surface.sections[work->section];
     (void)worker;
     for (uint32_t vertex = begin; vertex < end; vertex++) {
@@ -120,7 +134,7 @@ static void fit_vertices(void *context, uint32_t begin, uint32_t end, uint32_t w
     }
 }
 
-static bool fit_sections(fitting *work) {
+static bool fit_sections(weight_fit *work) {
     mu_garment_fit *fit = work->fit;
     mu_arena *arena = &fit->garment->arena;
     mu_mesh *mesh = mu_garment_fit_mesh(fit);
@@ -134,7 +148,7 @@ static bool fit_sections(fitting *work) {
         if (!mu_job_check(fit->job, arena)) {
             return false;
         }
-        mu_parallel_for(fit->job->tasks, primitive->vertex_count, 256, fit_vertices, work);
+        mu_parallel_for(fit->job->tasks, primitive->vertex_count, VERTICES_PER_TASK, fit_vertices, work);
     }
     return true;
 }
@@ -142,7 +156,9 @@ static bool fit_sections(fitting *work) {
 bool mu_garment_fit_weights(mu_garment_fit *fit) {
     mu_arena *arena = &fit->arena;
     const mu_garment_body *body = &fit->body;
-    fitting work = {
+    MU_ASSERT(fit->garment->skins.count == 0);
+    MU_ASSERT(mu_garment_fit_mesh(fit)->morph_count == fit->body_morphs.count + fit->own_morph_count);
+    weight_fit work = {
         .fit = fit,
         .joint_of_bone = MU_NEW(arena, uint16_t, body->rest.surface.bone_count),
         .palettes = MU_NEW(arena, mu_matrix, MU_GARMENT_POSES * (size_t)body->rest.surface.bone_count),
@@ -150,16 +166,16 @@ bool mu_garment_fit_weights(mu_garment_fit *fit) {
         .morph_weights = MU_NEW(arena, float, MU_GARMENT_POSES * fit->body_morphs.count),
     };
     uint32_t *joint_ends = MU_NEW(arena, uint32_t, body->model->nodes.count);
-    mu_poser *poser = mu_posers_create(arena, body->training.model, &body->rest.surface, 1);
+    mu_posed_mesh *body_mesh = mu_garment_body_copies(arena, body, 1);
     if (!mu_job_check(fit->job, arena)) {
         return false;
     }
-    make_skin(&work, &poser->pose, joint_ends);
+    make_skin(&work, &body->rest.pose, joint_ends);
     if (!mu_job_check(fit->job, &fit->garment->arena)) {
         return false;
     }
     for (size_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
-        record_pose(&work, poser, pose);
+        record_pose(&work, body_mesh, pose);
     }
     return fit_sections(&work);
 }

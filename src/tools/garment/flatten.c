@@ -1,5 +1,6 @@
 // Putting a garment's parts into one rigid mesh, in world space, beside the body's nodes.
 #include "tools/garment/garment_fit.h"
+#include "tools/model/primitive_transform.h"
 #include "tools/support/path.h"
 
 #include <string.h>
@@ -8,9 +9,7 @@ typedef struct flattening {
     mu_garment_fit *fit;
     mu_arena *arena; // the result's
     const mu_model *source;
-    mu_surface surface;
-    mu_pose pose;
-    mu_matrix *palette;
+    mu_posed_mesh rest;
     MU_LIST(const char *) morph_names;
     MU_LIST(float) morph_weights;
 } flattening;
@@ -38,64 +37,24 @@ static void gather_morphs(flattening *work, const mu_section *section) {
     for (uint32_t morph = 0; morph < section->morph_count; morph++) {
         const char *name = morph_name(work, mesh, morph);
         if (find_morph(work, name) == work->morph_names.count) {
-            float weight = mu_pose_morph_weight(&work->pose, &section->part, morph);
+            float weight = mu_pose_morph_weight(&work->rest.pose, &section->part, morph);
             (void)MU_LIST_PUSH(work->arena, &work->morph_names, name);
             (void)MU_LIST_PUSH(work->arena, &work->morph_weights, weight);
         }
     }
 }
 
-static void move_morph_vertex(mu_morph *morph, uint32_t vertex, const mu_matrix *world, mu_vec3 normal) {
-    if (morph->positions) {
-        morph->positions[vertex] = mu_matrix_vector(world, morph->positions[vertex]);
-    }
-    if (morph->normals) {
-        mu_vec3 morphed = mu_matrix_normal(world, mu_add(normal, morph->normals[vertex]));
-        morph->normals[vertex] = mu_sub(morphed, mu_matrix_normal(world, normal));
-    }
-    if (morph->tangents) {
-        mu_vec3 offset = morph->tangents[vertex];
-        morph->tangents[vertex] = mu_scale(mu_normalize(mu_matrix_vector(world, offset)), mu_length(offset));
-    }
-}
-
-static void move_vertex(mu_primitive *flat, uint32_t morph_count, uint32_t vertex, const mu_matrix *world) {
-    mu_vec3 normal = flat->normals ? flat->normals[vertex] : mu_v3(0, 0, 0);
-    flat->positions[vertex] = mu_matrix_point(world, flat->positions[vertex]);
-    if (flat->normals) {
-        flat->normals[vertex] = mu_matrix_normal(world, normal);
-    }
-    if (flat->tangents) {
-        float *tangent = flat->tangents + 4 * (size_t)vertex;
-        mu_vec3 turned = mu_normalize(mu_matrix_vector(world, mu_v3(tangent[0], tangent[1], tangent[2])));
-        memcpy(tangent, &turned, sizeof turned);
-        tangent[3] = mu_matrix_determinant(world) < 0 ? -tangent[3] : tangent[3];
-    }
-    for (uint32_t morph = 0; morph < morph_count; morph++) {
-        move_morph_vertex(&flat->morphs[morph], vertex, world, normal);
-    }
-}
-
+// The section's primitive with no skin, and with its morphs where the flat mesh has them.
 static mu_primitive copy_primitive(const flattening *work, const mu_section *section) {
-    mu_arena *arena = work->arena;
     mu_primitive flat = *section->primitive;
-    uint32_t count = flat.vertex_count;
-    flat.indices = MU_COPY(arena, uint32_t, flat.indices, flat.index_count);
-    flat.positions = MU_COPY(arena, mu_vec3, flat.positions, count);
-    flat.normals = MU_COPY(arena, mu_vec3, flat.normals, count);
-    flat.tangents = MU_COPY(arena, float, flat.tangents, 4 * (size_t)count);
     flat.influence_count = 0;
     flat.joints = NULL;
     flat.weights = NULL;
-    flat.morphs = MU_NEW(arena, mu_morph, work->morph_names.count);
+    flat.morphs = MU_NEW(work->arena, mu_morph, work->morph_names.count);
     for (uint32_t i = 0; i < section->morph_count; i++) {
-        mu_morph morph = section->primitive->morphs[i];
-        morph.positions = MU_COPY(arena, mu_vec3, morph.positions, count);
-        morph.normals = MU_COPY(arena, mu_vec3, morph.normals, count);
-        morph.tangents = MU_COPY(arena, mu_vec3, morph.tangents, count);
         const char *name = morph_name(work, &work->source->meshes.items[section->part.mesh], i);
-        if (!arena->failed) {
-            flat.morphs[find_morph(work, name)] = morph;
+        if (!work->arena->failed) {
+            flat.morphs[find_morph(work, name)] = section->primitive->morphs[i];
         }
     }
     return flat;
@@ -103,24 +62,25 @@ static mu_primitive copy_primitive(const flattening *work, const mu_section *sec
 
 static mu_primitive flatten_section(const flattening *work, const mu_section *section) {
     mu_primitive flat = copy_primitive(work, section);
+    mu_matrix *to_world = MU_NEW(work->arena, mu_matrix, flat.vertex_count);
     if (work->arena->failed) {
         return flat;
     }
-    for (uint32_t vertex = 0; vertex < flat.vertex_count; vertex++) {
-        mu_matrix world =
-            mu_surface_vertex_matrix(&work->surface, work->palette, section->first_vertex + vertex);
-        move_vertex(&flat, (uint32_t)work->morph_names.count, vertex, &world);
+    for (uint32_t i = 0; i < flat.vertex_count; i++) {
+        to_world[i] =
+            mu_surface_vertex_matrix(&work->rest.surface, work->rest.palette, section->first_vertex + i);
     }
-    mu_matrix world = mu_surface_vertex_matrix(&work->surface, work->palette, section->first_vertex);
-    for (size_t i = 0; mu_matrix_determinant(&world) < 0 && i + 2 < flat.index_count; i += 3) {
-        flat.indices[i + 1] = section->primitive->indices[i + 2];
-        flat.indices[i + 2] = section->primitive->indices[i + 1];
+    if (mu_primitive_transform(work->arena, &flat, (uint32_t)work->morph_names.count, to_world,
+                               flat.vertex_count) &&
+        mu_matrix_determinant(&to_world[0]) < 0) {
+        (void)mu_primitive_flip(work->arena, &flat);
     }
+    mu_arena_release(work->arena, to_world);
     return flat;
 }
 
 static mu_mesh flatten_mesh(flattening *work) {
-    const mu_surface *surface = &work->surface;
+    const mu_surface *surface = &work->rest.surface;
     const mu_mesh *first = &work->source->meshes.items[surface->sections[0].part.mesh];
     for (uint32_t i = 0; i < surface->section_count; i++) {
         gather_morphs(work, &surface->sections[i]);
@@ -143,13 +103,13 @@ static mu_mesh flatten_mesh(flattening *work) {
 
 // The garment's only node if it has a name, or else its file's.
 static const char *garment_name(const flattening *work) {
-    const mu_surface *surface = &work->surface;
+    const mu_surface *surface = &work->rest.surface;
     const char *name = work->source->nodes.items[surface->sections[0].part.node].name;
     bool alone = surface->sections[surface->section_count - 1].part_index == surface->sections[0].part_index;
     return alone && name[0] ? name : mu_path_stem(work->arena, work->source->path);
 }
 
-// Keeps the materials and what they use.
+// Empties the model of all but its materials, and gives it the body's nodes.
 static void take_nodes(mu_model *flat, const mu_model *body) {
     flat->nodes.items = MU_COPY(&flat->arena, mu_node, body->nodes.items, body->nodes.count);
     flat->nodes.count = flat->nodes.capacity = flat->nodes.items ? body->nodes.count : 0;
@@ -178,20 +138,15 @@ bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_mode
     mu_model *flat = mu_model_view(job, garment);
     fit->garment = flat;
     flattening work = {.fit = fit, .source = garment};
-    if (!flat || !mu_surface_init(job, &fit->arena, garment, &garment->levels[0], &work.surface)) {
+    if (!flat || !mu_posed_mesh_init(job, &fit->arena, garment, &garment->levels[0], 0, &work.rest)) {
         return false;
     }
-    if (work.surface.section_count == 0) {
+    if (work.rest.surface.section_count == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
                            "%s: the garment has no triangles; export it with its mesh", garment->path);
     }
-    warn_of_lines(job, garment, &work.surface);
+    warn_of_lines(job, garment, &work.rest.surface);
     work.arena = &flat->arena;
-    work.palette = MU_NEW(&fit->arena, mu_matrix, work.surface.bone_count);
-    if (!mu_pose_init(&work.pose, &fit->arena, garment) || !work.palette) {
-        return mu_fail_memory(&job->error);
-    }
-    mu_surface_palette(&work.surface, &work.pose, work.palette);
     mu_mesh mesh = flatten_mesh(&work);
     mu_node node = {.name = garment_name(&work), .parent = MU_NONE, .rest = mu_transform_identity()};
     mu_part part = {.node = (int32_t)body->nodes.count, .mesh = 0, .skin = MU_NONE};

@@ -1,6 +1,7 @@
 #include "tools/garment/garment_fit.h"
 
 #include "base/sized.h"
+#include "tools/model/shading.h"
 #include "tools/simplify/simplify.h"
 #include "tools/support/platform.h"
 
@@ -14,18 +15,14 @@ static void complete_normals(mu_arena *arena, mu_primitive *primitive) {
     if (primitive->topology != MU_TRIANGLES) {
         return;
     }
-    const mu_vec3 *given = primitive->normals;
-    mu_vec3 *normals = given ? MU_COPY(arena, mu_vec3, given, primitive->vertex_count)
-                             : MU_NEW(arena, mu_vec3, primitive->vertex_count);
-    const mu_vec3 *positions = primitive->positions;
-    for (size_t i = 0; normals && !given && i < primitive->index_count / 3 * 3; i++) {
-        const uint32_t *corners = primitive->indices + i / 3 * 3;
-        mu_vec3 face =
-            mu_triangle_normal(positions[corners[0]], positions[corners[1]], positions[corners[2]]);
-        normals[primitive->indices[i]] = mu_add(normals[primitive->indices[i]], face);
+    if (!primitive->normals) {
+        primitive->normals = mu_primitive_make_normals(arena, primitive);
+        return;
     }
+    mu_vec3 *normals = MU_COPY(arena, mu_vec3, primitive->normals, primitive->vertex_count);
     for (uint32_t i = 0; normals && i < primitive->vertex_count; i++) {
-        normals[i] = mu_length(normals[i]) > 1e-30F ? mu_normalize(normals[i]) : mu_v3(0, 1, 0);
+        mu_vec3 unit = mu_normalize(normals[i]);
+        normals[i] = mu_dot(unit, unit) > 0 ? unit : mu_v3(0, 1, 0);
     }
     primitive->normals = normals;
 }
@@ -80,19 +77,19 @@ static void drop_scenery(mu_model *body) {
     parts->count = kept;
 }
 
-static mu_model *shade(muster_job *job, const mu_model *body) {
-    mu_model *shaded = mu_model_view(job, body);
-    for (size_t i = 0; shaded && i < shaded->meshes.count; i++) {
-        mu_mesh *mesh = &shaded->meshes.items[i];
-        mesh->primitives = MU_COPY(&shaded->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
+static mu_model *prepare_body(muster_job *job, const mu_model *body) {
+    mu_model *prepared = mu_model_view(job, body);
+    for (size_t i = 0; prepared && i < prepared->meshes.count; i++) {
+        mu_mesh *mesh = &prepared->meshes.items[i];
+        mesh->primitives = MU_COPY(&prepared->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
         for (uint32_t j = 0; mesh->primitives && j < mesh->primitive_count; j++) {
-            complete_normals(&shaded->arena, &mesh->primitives[j]);
+            complete_normals(&prepared->arena, &mesh->primitives[j]);
         }
     }
-    if (shaded) {
-        drop_scenery(shaded);
+    if (prepared) {
+        drop_scenery(prepared);
     }
-    return shaded;
+    return prepared;
 }
 
 bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
@@ -107,13 +104,13 @@ bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s: cannot fit %u influences; ask for 1 to %d",
                            garment->path, fit->options.influences, MU_MAX_LEVEL_INFLUENCES);
     }
-    fit->body_model = shade(job, body);
-    mu_rest_shape rest;
+    fit->body_model = prepare_body(job, body);
+    mu_posed_mesh rest;
     bool bound =
         fit->body_model && mu_job_check(job, &fit->body_model->arena) && mu_progress(job, "binding", 0) &&
         mu_garment_body_init(job, &fit->arena, fit->body_model, &fit->body) &&
         mu_garment_flatten(fit, body, garment) &&
-        mu_rest_shape_init(job, &fit->arena, fit->garment, &fit->garment->levels[0], &rest) &&
+        mu_rest_mesh_init(job, &fit->arena, fit->garment, &fit->garment->levels[0], &rest) &&
         mu_level_binding_solve(job, &fit->arena, &fit->body, &rest, fit->options.plain, &fit->binding);
     fit->binding_seconds = mu_platform_seconds() - start;
     return bound && mu_progress(job, "fitting weights", 0) && mu_garment_transfer_morphs(fit) &&
@@ -127,14 +124,14 @@ void mu_garment_fit_release(mu_garment_fit *fit) {
     mu_arena_clear(&fit->arena);
 }
 
-bool mu_garment_fit_unmorphed_level(mu_garment_fit *fit, const mu_level *level, mu_level *bare) {
+bool mu_garment_fit_unmorphed_level(mu_garment_fit *fit, const mu_level *level, mu_level *unmorphed) {
     mu_part part = level->parts.items[0];
     part.morph_weights = MU_NEW(&fit->arena, float, mu_garment_fit_mesh(fit)->morph_count);
     for (size_t i = 0; part.morph_weights && i < fit->body_morphs.count; i++) {
         part.morph_weights[i] = fit->body_morphs.items[i].rest_weight;
     }
-    *bare = (mu_level){0};
-    (void)MU_LIST_PUSH(&fit->arena, &bare->parts, part);
+    *unmorphed = (mu_level){0};
+    (void)MU_LIST_PUSH(&fit->arena, &unmorphed->parts, part);
     return mu_job_check(fit->job, &fit->arena);
 }
 

@@ -20,8 +20,8 @@ typedef struct mu_garment_fit {
     mu_model *body_model; // the body with no scenery, and a normal on every vertex
     mu_garment_body body;
     MU_LIST(mu_body_morph) body_morphs;
-    // The garment in world space, as one mesh on the body's nodes. It is rigid while it is being
-    // bound, and then gains its skin, the body's morphs before its own, and the clips.
+    // The result: one mesh in world space on the body's nodes, with a skin, the body's morphs before its
+    // own, and the body's clips.
     mu_model *garment;
     float *own_morph_weights; // at rest; the garment is bound with all of them at zero
     uint32_t own_morph_count;
@@ -39,15 +39,23 @@ static inline mu_mesh *mu_garment_fit_mesh(const mu_garment_fit *fit) {
 }
 
 // One of the garment's levels with its own morphs at zero, which is how it is bound.
-bool mu_garment_fit_unmorphed_level(mu_garment_fit *fit, const mu_level *level, mu_level *bare);
+bool mu_garment_fit_unmorphed_level(mu_garment_fit *fit, const mu_level *level, mu_level *unmorphed);
 
 // As muster_bake_garment().
 muster_baked *mu_garment_fit_bake(mu_garment_fit *fit);
 
 // The steps of mu_garment_fit_init(), in order.
+
+// Makes `fit->garment`, as yet rigid and with its own morphs alone. LOD0 is bound next.
 bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_model *garment);
+
+// Gives it the body's morphs, as its binding follows them.
 bool mu_garment_transfer_morphs(mu_garment_fit *fit);
+
+// Gives it a skin, and the weights that move it most like its binding.
 bool mu_garment_fit_weights(mu_garment_fit *fit);
+
+// Gives it the body's clips, and its own morphs their rest weights.
 bool mu_garment_transfer_clips(mu_garment_fit *fit);
 
 #endif

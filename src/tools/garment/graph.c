@@ -1,118 +1,79 @@
 #include "tools/garment/graph.h"
 
+#include "base/assert.h"
 #include "tools/mesh/disjoint_sets.h"
+#include "tools/mesh/surface_point.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 
-static int compare_strands(const void *left, const void *right) {
-    const mu_strand *a = left;
-    const mu_strand *b = right;
+// An edge of the mesh comes before a link between the same vertices, and so is the one that stays.
+static int compare_edges(const void *left, const void *right) {
+    const mu_garment_edge *a = left;
+    const mu_garment_edge *b = right;
     if (a->from != b->from) {
-        return a->from < b->from ? -1 : 1;
+        return MU_COMPARE(a->from, b->from);
     }
-    if (a->to != b->to) {
-        return a->to < b->to ? -1 : 1;
-    }
-    return (int)a->is_link - (int)b->is_link;
+    return a->to != b->to ? MU_COMPARE(a->to, b->to) : MU_COMPARE(a->is_link, b->is_link);
 }
 
-void mu_cloth_sort_strands(mu_cloth *cloth) {
-    mu_strand *strands = cloth->strands.items;
-    qsort(strands, cloth->strands.count, sizeof *strands, compare_strands);
+void mu_garment_graph_sort(mu_garment_graph *graph) {
+    mu_garment_edge *edges = graph->edges.items;
+    qsort(edges, graph->edges.count, sizeof *edges, compare_edges);
     uint32_t kept = 0;
     size_t next = 0;
-    for (uint32_t knot = 0; knot < cloth->knot_count; knot++) {
-        cloth->first_strands[knot] = kept;
-        for (uint32_t last = knot; next < cloth->strands.count && strands[next].from == knot; next++) {
-            if (strands[next].to != last && strands[next].to != knot) {
-                last = strands[next].to;
-                strands[kept] = strands[next];
-                strands[kept++].length =
-                    mu_distance(cloth->knots[knot].position, cloth->knots[last].position);
+    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+        graph->first_edges[vertex] = kept;
+        for (uint32_t last = vertex; next < graph->edges.count && edges[next].from == vertex; next++) {
+            if (edges[next].to != last && edges[next].to != vertex) {
+                last = edges[next].to;
+                edges[kept] = edges[next];
+                edges[kept++].length = mu_distance(graph->positions[vertex], graph->positions[last]);
             }
         }
     }
-    cloth->first_strands[cloth->knot_count] = kept;
-    cloth->strands.count = kept;
+    MU_ASSERT(next == graph->edges.count);
+    graph->first_edges[graph->vertex_count] = kept;
+    graph->edges.count = kept;
 }
 
-static void make_knots(mu_cloth *cloth) {
-    const mu_rest_shape *rest = cloth->rest;
-    for (uint32_t vertex = 0; vertex < rest->surface.vertex_count; vertex++) {
-        if (rest->spots[vertex] == vertex) {
-            cloth->knot_of_vertex[vertex] = cloth->knot_count;
-            cloth->knots[cloth->knot_count++] =
-                (mu_knot){.position = rest->positions[vertex], .normal = rest->smoothed[vertex]};
+static void add_vertices(const mu_garment_graph_input *mesh, mu_garment_graph *graph) {
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        if (mesh->welded[vertex] == vertex) {
+            graph->of_mesh_vertex[vertex] = graph->vertex_count;
+            graph->positions[graph->vertex_count] = mesh->positions[vertex];
+            graph->normals[graph->vertex_count++] = mesh->normals[vertex];
         }
     }
-    for (uint32_t vertex = 0; vertex < rest->surface.vertex_count; vertex++) {
-        cloth->knot_of_vertex[vertex] = cloth->knot_of_vertex[rest->spots[vertex]];
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        graph->of_mesh_vertex[vertex] = graph->of_mesh_vertex[mesh->welded[vertex]];
     }
 }
 
-bool mu_cloth_weave(mu_cloth *cloth) {
-    const mu_surface *surface = &cloth->rest->surface;
-    size_t corner_count = 3 * (size_t)surface->triangle_count;
-    cloth->knot_of_vertex = MU_NEW(cloth->arena, uint32_t, surface->vertex_count);
-    cloth->knots = MU_NEW(cloth->arena, mu_knot, surface->vertex_count);
-    cloth->first_strands = MU_NEW(cloth->arena, uint32_t, (size_t)surface->vertex_count + 1);
-    cloth->indices = MU_NEW(cloth->arena, uint32_t, corner_count);
-    uint32_t *pieces = mu_sets_create(cloth->arena, surface->vertex_count);
-    (void)MU_LIST_RESERVE(cloth->arena, &cloth->strands, 2 * corner_count + 1);
-    if (!mu_job_check(cloth->job, cloth->arena)) {
+bool mu_garment_graph_build(mu_arena *arena, const mu_garment_graph_input *mesh, mu_garment_graph *graph) {
+    uint32_t corner_count = 3 * mesh->triangle_count;
+    *graph = (mu_garment_graph){
+        .of_mesh_vertex = MU_NEW(arena, uint32_t, mesh->vertex_count),
+        .indices = MU_NEW(arena, uint32_t, corner_count),
+        .triangle_count = mesh->triangle_count,
+        .positions = MU_NEW(arena, mu_vec3, mesh->vertex_count),
+        .normals = MU_NEW(arena, mu_vec3, mesh->vertex_count),
+        .components = mu_sets_create(arena, mesh->vertex_count),
+        .first_edges = MU_NEW(arena, uint32_t, (size_t)mesh->vertex_count + 1),
+    };
+    if (!MU_LIST_RESERVE(arena, &graph->edges, 2 * (size_t)corner_count + 1) || arena->failed) {
         return false;
     }
-    make_knots(cloth);
-    for (size_t corner = 0; corner < corner_count; corner++) {
-        uint32_t a = cloth->knot_of_vertex[surface->indices[corner]];
-        uint32_t b = cloth->knot_of_vertex[surface->indices[corner % 3 == 2 ? corner - 2 : corner + 1]];
-        cloth->indices[corner] = a;
-        cloth->strands.items[cloth->strands.count++] = (mu_strand){.from = a, .to = b};
-        cloth->strands.items[cloth->strands.count++] = (mu_strand){.from = b, .to = a};
-        mu_sets_join(pieces, a, b);
+    add_vertices(mesh, graph);
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        uint32_t a = graph->of_mesh_vertex[mesh->indices[corner]];
+        uint32_t b = graph->of_mesh_vertex[mesh->indices[mu_next_corner(corner)]];
+        graph->indices[corner] = a;
+        graph->edges.items[graph->edges.count++] = (mu_garment_edge){.from = a, .to = b};
+        graph->edges.items[graph->edges.count++] = (mu_garment_edge){.from = b, .to = a};
+        mu_sets_join(graph->components, a, b);
     }
-    cloth->piece_count = mu_sets_number(pieces, cloth->knot_count);
-    for (uint32_t knot = 0; knot < cloth->knot_count; knot++) {
-        cloth->knots[knot].piece = pieces[knot];
-    }
-    mu_cloth_sort_strands(cloth);
+    graph->component_count = mu_sets_number(graph->components, graph->vertex_count);
+    mu_garment_graph_sort(graph);
     return true;
-}
-
-void mu_cloth_trace(const mu_cloth *cloth, const mu_motion *motions) {
-    for (uint32_t knot = 0; knot < cloth->knot_count; knot++) {
-        for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
-            cloth->paths[knot].poses[pose] =
-                mu_matrix_point(&motions[knot].poses[pose], cloth->knots[knot].position);
-        }
-    }
-}
-
-mu_growth mu_cloth_growth(const mu_cloth *cloth, const mu_strand *strand) {
-    float longest[2] = {0};
-    for (uint32_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
-        mu_vec3 along = mu_sub(cloth->paths[strand->to].poses[pose], cloth->paths[strand->from].poses[pose]);
-        float *square = &longest[pose >= cloth->body->training.first_made_up];
-        *square = MU_MAX(*square, mu_dot(along, along));
-    }
-    return (mu_growth){sqrtf(longest[0]) - strand->length, sqrtf(longest[1]) - strand->length};
-}
-
-float mu_cloth_strain(const mu_cloth *cloth, const mu_strand *strand) {
-    mu_growth growth = mu_cloth_growth(cloth, strand);
-    return MU_MAX(growth.own / strand->limit.own, growth.made_up / strand->limit.made_up);
-}
-
-mu_matrix mu_cloth_frame(const mu_cloth *cloth, const mu_vertex_binding *tie, int32_t pose) {
-    if (pose == MU_NONE) {
-        return mu_vertex_binding_mesh_frame(tie, &cloth->body->rest, false);
-    }
-    mu_vec3 positions[MU_BINDING_SLOTS];
-    mu_vec3 normals[MU_BINDING_SLOTS];
-    for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
-        const mu_track *track = cloth->tracks[tie->vertices[slot]];
-        positions[slot] = track->positions[pose];
-        normals[slot] = track->normals[pose];
-    }
-    return mu_vertex_binding_frame(tie, positions, normals, false);
 }

@@ -1,14 +1,18 @@
 #include "tools/garment/pack.h"
 
+#include "base/assert.h"
+
+#define SMALLEST_RANGE 1e-9F // metres; keeps the unit of a block's offsets above zero
+
 typedef struct packing {
-    const mu_rest_shape *body;
+    const mu_posed_mesh *body;
     const mu_pack_source *source;
     mu_binding_block *blocks;
     mu_binding_morph *morphs;
     uint32_t block_count;
     // For a body too large for 16 bits.
     MU_LIST(uint32_t) map;
-    uint32_t *map_ends; // by body vertex: one past its latest place in the map
+    uint32_t *map_ends; // per body vertex: one past its latest index in the map
     uint32_t map_start;
 } packing;
 
@@ -37,7 +41,7 @@ static void pack_direction(int8_t parts[3][MU_BINDING_BLOCK], uint32_t lane, mu_
 }
 
 static void pack_offsets(mu_binding_block *block, float offsets[3][MU_BINDING_BLOCK]) {
-    float largest = 1e-9F;
+    float largest = SMALLEST_RANGE;
     for (uint32_t i = 0; i < 3 * MU_BINDING_BLOCK; i++) {
         largest = MU_MAX(largest, fabsf(offsets[i % 3][i / 3]));
     }
@@ -47,7 +51,8 @@ static void pack_offsets(mu_binding_block *block, float offsets[3][MU_BINDING_BL
     }
 }
 
-static uint16_t name_vertex(packing *work, uint32_t vertex) {
+// The 16-bit index by which the present block names a body vertex.
+static uint16_t block_vertex(packing *work, uint32_t vertex) {
     if (!work->map_ends || !work->map.items) {
         return (uint16_t)vertex;
     }
@@ -55,15 +60,17 @@ static uint16_t name_vertex(packing *work, uint32_t vertex) {
         work->map.items[work->map.count++] = vertex;
         work->map_ends[vertex] = (uint32_t)work->map.count;
     }
+    MU_ASSERT(work->map_ends[vertex] - work->map_start <= MU_BINDING_WINDOW);
     return (uint16_t)(work->map_ends[vertex] - 1 - work->map_start);
 }
 
-static void pack_tie(packing *work, mu_binding_block *block, uint32_t lane, const mu_vertex_binding *tie) {
-    block->slot_count = MU_MAX(block->slot_count, tie->count);
+static void pack_slots(packing *work, mu_binding_block *block, uint32_t lane,
+                       const mu_vertex_binding *binding) {
+    block->slot_count = MU_MAX(block->slot_count, binding->count);
     for (uint32_t slot = 0; slot < MU_BINDING_SLOTS; slot++) {
-        block->vertices[slot][lane] = name_vertex(work, tie->vertices[slot]);
-        block->weights[slot][lane] = tie->weights[slot];
-        block->touches_end |= tie->vertices[slot] + 1 == work->body->surface.vertex_count;
+        block->vertices[slot][lane] = block_vertex(work, binding->vertices[slot]);
+        block->weights[slot][lane] = binding->weights[slot];
+        block->touches_end |= binding->vertices[slot] + 1 == work->body->surface.vertex_count;
     }
 }
 
@@ -91,8 +98,8 @@ static void pack_block(packing *work, uint32_t index) {
     block->map_start = work->map_start;
     for (uint32_t lane = 0; lane < MU_BINDING_BLOCK; lane++) {
         uint32_t vertex = MU_MIN(index * MU_BINDING_BLOCK + lane, source->vertex_count - 1);
-        mu_matrix frame = mu_vertex_binding_mesh_frame(&source->ties[vertex], work->body, source->flat);
-        pack_tie(work, block, lane, &source->ties[vertex]);
+        mu_matrix frame = mu_vertex_binding_mesh_frame(&source->bindings[vertex], work->body, source->flat);
+        pack_slots(work, block, lane, &source->bindings[vertex]);
         set_lane(offsets, lane, mu_frame_offset(&frame, source->positions[vertex]));
         pack_direction(block->normals, lane, mu_frame_local(&frame, source->normals[vertex]));
         if (source->tangents) {
@@ -106,7 +113,7 @@ static void pack_block(packing *work, uint32_t index) {
     pack_offsets(block, offsets);
 }
 
-bool mu_binding_pack(muster_job *job, mu_arena *arena, const mu_rest_shape *body,
+bool mu_binding_pack(muster_job *job, mu_arena *arena, const mu_posed_mesh *body,
                      const mu_pack_source *source, mu_binding *binding) {
     *binding = (mu_binding){.vertex_count = source->vertex_count,
                             .body_vertex_count = body->surface.vertex_count,

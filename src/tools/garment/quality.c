@@ -1,8 +1,13 @@
 #include "tools/garment/quality.h"
 
-#include "tools/garment/cover.h"
+#include "tools/garment/occluder.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
+
+enum {
+    MOMENTS_PER_TASK = 4
+};
 
 // What one form does at one moment.
 typedef struct sample {
@@ -12,34 +17,34 @@ typedef struct sample {
     double squares;
 } sample;
 
-typedef struct room {
-    mu_poser *body;
-    mu_poser *fitted;
-    mu_poser *reference;
+typedef struct worker_state {
+    mu_posed_mesh *body;
+    mu_posed_mesh *fitted;
+    mu_posed_mesh *reference;
     mu_vec3 *live;
     mu_vec3 *plain;
-    mu_posed_bvh search;
-} room;
+    mu_occluder cloth;
+} worker_state;
 
 typedef struct measuring {
     mu_garment_fit *fit;
     const mu_garment_quality_request *request;
     mu_garment_quality *quality;
-    mu_surface reference;
-    room *rooms;
+    mu_posed_mesh reference;
+    mu_occluder cloth; // at rest
+    worker_state *workers;
     float *rest_lengths; // of the edge that starts at each corner
     sample *samples;     // each form's, a moment at a time
 } measuring;
 
-static float poke_share(const measuring *work, room *own, const mu_vec3 *positions) {
+static float poke_share(const measuring *work, worker_state *own, const mu_vec3 *positions) {
     const mu_garment_fit *fit = work->fit;
-    mu_cover cover = {&own->search, positions, fit->binding.rest.surface.indices, fit->body.size};
     uint32_t poking = 0;
-    mu_bvh_refit(&own->search, positions);
+    mu_occluder_move(&own->cloth, positions);
     for (uint32_t i = 0; i < fit->body.rest.surface.vertex_count; i++) {
         poking += work->quality->covered[i] &&
-                  mu_cover_poke(&cover, own->body->positions[i], own->body->normals[i]).at.triangle !=
-                      MU_NO_TRIANGLE;
+                  mu_skin_poke(&own->cloth, own->body->positions[i], own->body->normals[i], fit->body.size)
+                          .at.triangle != MU_NO_TRIANGLE;
     }
     return (float)poking / (float)MU_MAX(work->quality->covered_count, 1);
 }
@@ -59,11 +64,11 @@ static sample compare(const measuring *work, const mu_vec3 *positions, const mu_
     return found;
 }
 
-static void pose_forms(const measuring *work, room *own, mu_moment moment,
+static void pose_forms(const measuring *work, worker_state *own, mu_moment moment,
                        const mu_vec3 *forms[MU_FORM_COUNT]) {
     const mu_garment_fit *fit = work->fit;
-    mu_poser_sample(own->body, moment);
-    mu_poser_sample(own->fitted, moment);
+    mu_posed_mesh_sample(own->body, moment);
+    mu_posed_mesh_sample(own->fitted, moment);
     mu_level_binding_follow(fit->job, &fit->binding, own->body, own->live, NULL);
     mu_level_binding_follow(fit->job, &work->quality->plain, own->body, own->plain, NULL);
     forms[MU_FORM_LIVE] = own->live;
@@ -73,12 +78,12 @@ static void pose_forms(const measuring *work, room *own, mu_moment moment,
 
 static void measure_moments(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const measuring *work = context;
-    room *own = &work->rooms[worker];
+    worker_state *own = &work->workers[worker];
     for (uint32_t i = begin; i < end; i++) {
         const mu_vec3 *forms[MU_FORM_COUNT];
         pose_forms(work, own, work->request->moments.items[i], forms);
         if (own->reference) {
-            mu_poser_sample(own->reference, work->request->moments.items[i]);
+            mu_posed_mesh_sample(own->reference, work->request->moments.items[i]);
         }
         for (size_t form = 0; form < MU_FORM_COUNT; form++) {
             sample *found = &work->samples[(size_t)i * MU_FORM_COUNT + form];
@@ -112,18 +117,12 @@ static void sum_up(const measuring *work, size_t form) {
     total->reference_rms = (float)sqrt(squares / moments.count / work->fit->binding.packed.vertex_count);
 }
 
-static int compare_floats(const void *left, const void *right) {
-    float a = *(const float *)left;
-    float b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 static void measure_rest(const measuring *work, float *distances) {
-    const mu_rest_shape *garment = &work->fit->binding.rest;
+    const mu_posed_mesh *garment = &work->fit->binding.rest;
     const mu_garment_body *body = &work->fit->body;
     mu_garment_quality *quality = work->quality;
     size_t count = garment->surface.vertex_count;
-    qsort(distances, count, sizeof *distances, compare_floats);
+    qsort(distances, count, sizeof *distances, mu_compare_floats);
     quality->distance_median = distances[count / 2];
     quality->distance_p95 = distances[count * 95 / 100];
     quality->distance_max = distances[count - 1];
@@ -131,34 +130,32 @@ static void measure_rest(const measuring *work, float *distances) {
         work->rest_lengths[corner] = mu_edge_length(garment->surface.indices, garment->positions, corner);
     }
     const mu_vec3 *forms[MU_FORM_COUNT];
-    pose_forms(work, &work->rooms[0], MU_REST, forms);
+    pose_forms(work, &work->workers[0], MU_REST, forms);
     for (size_t form = 0; form < MU_FORM_COUNT; form++) {
         quality->forms[form].rest_error = compare(work, forms[form], garment->positions).farthest;
     }
-    mu_bvh_refit(&work->rooms[0].search, garment->positions);
-    mu_cover cover = {&work->rooms[0].search, garment->positions, garment->surface.indices, body->size};
     for (uint32_t i = 0; i < body->rest.surface.vertex_count; i++) {
         quality->covered[i] =
-            body->rest.spots[i] == i &&
-            isfinite(mu_cover_clearance(&cover, body->rest.positions[i], body->rest.normals[i]));
+            body->welded[i] == i && isfinite(mu_skin_clearance(&work->cloth, body->rest.positions[i],
+                                                               body->rest.normals[i], body->size));
         quality->covered_count += quality->covered[i];
     }
 }
 
-static void make_rooms(measuring *work, mu_arena *arena, const mu_bvh *tree) {
+static void allocate_workers(measuring *work, mu_arena *arena) {
     const mu_garment_fit *fit = work->fit;
     uint32_t count = mu_tasks_worker_count(fit->job->tasks);
-    work->rooms = MU_NEW(arena, room, count);
+    work->workers = MU_NEW(arena, worker_state, count);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
-        room *own = &work->rooms[i];
-        own->body = mu_posers_create(arena, fit->body_model, &fit->body.rest.surface, 1);
-        own->fitted = mu_posers_create(arena, fit->garment, &work->quality->fitted, 1);
+        worker_state *own = &work->workers[i];
+        own->body = mu_garment_body_copies(arena, &fit->body, 1);
+        own->fitted = mu_posed_mesh_copies(arena, &work->quality->fitted, 0, 1);
         if (work->request->reference) {
-            own->reference = mu_posers_create(arena, work->request->reference, &work->reference, 1);
+            own->reference = mu_posed_mesh_copies(arena, &work->reference, 0, 1);
         }
         own->live = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
         own->plain = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
-        (void)mu_posed_bvh_init(&own->search, arena, tree);
+        own->cloth = mu_occluder_copy(arena, &work->cloth);
     }
 }
 
@@ -168,29 +165,26 @@ static bool prepare_forms(measuring *work) {
     const mu_model *reference = work->request->reference;
     mu_level level;
     return mu_garment_fit_unmorphed_level(fit, fit->garment->levels, &level) &&
-           mu_surface_init(fit->job, &fit->arena, fit->garment, &level, &work->quality->fitted) &&
+           mu_posed_mesh_init(fit->job, &fit->arena, fit->garment, &level, 0, &work->quality->fitted) &&
            mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &fit->binding.rest, true,
                                   &work->quality->plain) &&
            (!reference ||
-            mu_surface_init(fit->job, &fit->arena, reference, &reference->levels[0], &work->reference));
+            mu_posed_mesh_init(fit->job, &fit->arena, reference, &reference->levels[0], 0, &work->reference));
 }
 
 bool mu_garment_measure(mu_garment_fit *fit, const mu_garment_quality_request *request,
                         mu_garment_quality *quality) {
     muster_job *job = fit->job;
     mu_arena *arena = &fit->arena;
-    const mu_rest_shape *rest = &fit->binding.rest;
+    const mu_posed_mesh *rest = &fit->binding.rest;
     measuring work = {.fit = fit, .request = request, .quality = quality};
     *quality = (mu_garment_quality){.moment_count = request->moments.count};
-    if (!mu_progress(job, "measuring", 0) || !prepare_forms(&work)) {
+    if (!mu_progress(job, "measuring", 0) || !prepare_forms(&work) ||
+        !mu_occluder_init(job, arena, rest->positions, rest->surface.indices, rest->surface.triangle_count,
+                          &work.cloth)) {
         return false;
     }
-    const mu_bvh *tree =
-        mu_bvh_build(job, arena, rest->positions, rest->surface.indices, rest->surface.triangle_count);
-    if (!tree) {
-        return mu_fail_memory(&job->error);
-    }
-    make_rooms(&work, arena, tree);
+    allocate_workers(&work, arena);
     float *distances = MU_COPY(arena, float, fit->binding.distances, rest->surface.vertex_count);
     work.rest_lengths = MU_NEW(arena, float, 3 * (size_t)rest->surface.triangle_count);
     work.samples = MU_NEW(arena, sample, MU_FORM_COUNT * (size_t)request->moments.count);
@@ -199,7 +193,7 @@ bool mu_garment_measure(mu_garment_fit *fit, const mu_garment_quality_request *r
         return false;
     }
     measure_rest(&work, distances);
-    mu_parallel_for(job->tasks, request->moments.count, 4, measure_moments, &work);
+    mu_parallel_for(job->tasks, request->moments.count, MOMENTS_PER_TASK, measure_moments, &work);
     for (size_t form = 0; form < MU_FORM_COUNT; form++) {
         sum_up(&work, form);
     }

@@ -5,6 +5,7 @@
 
 #include "tools/garment/garment_fit.h"
 
+// The ways in which a garment can be moved.
 typedef enum mu_form {
     MU_FORM_LIVE,
     MU_FORM_FITTED,
@@ -37,8 +38,8 @@ typedef struct mu_garment_quality {
     mu_form_quality forms[MU_FORM_COUNT];
     int32_t socket_node; // where it would sit as a rigid item, if that would serve better; else MU_NONE
     mu_level_binding plain;
-    mu_surface fitted;
-    bool *covered; // by body vertex
+    mu_posed_mesh fitted; // at rest
+    bool *covered;        // per body vertex; of those that are welded together, only one is flagged
 } mu_garment_quality;
 
 typedef struct mu_garment_quality_request {
@@ -48,17 +49,11 @@ typedef struct mu_garment_quality_request {
     const mu_model *reference;
 } mu_garment_quality_request;
 
-// Also warns if the garment is a poor candidate. The results live in the wrapping's arena.
+// Also warns if the garment is a poor candidate. The results live in the fit's arena.
 bool mu_garment_measure(mu_garment_fit *fit, const mu_garment_quality_request *request,
                         mu_garment_quality *quality);
 
 // Sets `socket_node`, and gives the warnings.
 bool mu_garment_warn(mu_garment_fit *fit, mu_garment_quality *quality);
-
-// Of the triangle's edge that starts at a corner.
-static inline float mu_edge_length(const uint32_t *indices, const mu_vec3 *positions, size_t corner) {
-    return mu_distance(positions[indices[corner]],
-                       positions[indices[corner % 3 == 2 ? corner - 2 : corner + 1]]);
-}
 
 #endif

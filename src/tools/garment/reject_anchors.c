@@ -1,224 +1,242 @@
-// Deciding which anchors to trust.
-#include "tools/garment/graph.h"
+// Deciding which anchors to trust. The closest skin may belong to another limb, as at an armpit or a crotch.
+#include "base/assert.h"
+#include "tools/garment/solver.h"
 #include "tools/mesh/disjoint_sets.h"
 
-#define WRONG_WAY (-0.1F)    // the cosine between the cloth's normal and the body's
-#define MAX_THICKNESS 0.015F // from a lining to its outer side, in body sizes
-#define TEAR_RATIO 1.5F      // an edge has torn when it grows by this many of its lengths...
-#define TEAR_SIZE 0.01F      // ...and this much of the body's size
-#define STRAY_SHARE 0.02F    // a torn-off patch under this share of its piece's largest is a stray
+// Cosines between normals.
+#define WRONG_WAY (-0.1F)   // cloth against its skin; just past a right angle, so that hems pass
+#define INSIDE_OUT (-0.25F) // the same, as a mean over a component; one with a lining comes to about zero
+#define SAME_SKIN 0.5F      // the skin under a lining against that under its outer side
 
-typedef struct piece {
-    uint32_t knot_count;
-    uint32_t resting_count; // knots that are closer to a larger piece than to the body
+// In body sizes.
+#define MAX_THICKNESS 0.015F // from a lining to its outer side
+#define RESTING_SLACK 0.001F // cloth this much further than the body still counts as closer
+#define TEAR_SIZE 0.01F      // an edge has torn when it grows by this much...
+
+#define TEAR_RATIO 1.5F   // ...and by this many of its own lengths, which skin never does
+#define STRAY_SHARE 0.02F // a torn-off patch under this share of its component's largest was on another limb
+enum {
+    SUPPORT_RATIO = 2 // a component can rest only on one with more than this many times its vertices
+};
+
+#define NO_GUIDE UINT32_MAX
+
+typedef struct component {
+    uint32_t vertex_count;
+    uint32_t resting_count; // vertices that are closer to a larger component than to the body
     uint32_t largest_patch;
-    float facing; // the sum of its knots' cosines with the body
-} piece;
+    float facing; // the sum of its vertices' cosines with the body
+} component;
 
-typedef struct judging {
-    mu_cloth *cloth;
-    mu_posed_bvh search; // the garment itself
-    piece *pieces;
-    uint32_t knot; // the one being judged
-} judging;
+typedef struct rejection {
+    const mu_binding_problem *problem;
+    mu_garment_graph *graph;
+    mu_posed_bvh garment_bvh;
+    component *components;
+    uint32_t vertex; // the one being tested
+} rejection;
 
-static mu_vec3 body_normal(const mu_cloth *cloth, const mu_knot *knot) {
-    mu_matrix frame = mu_cloth_frame(cloth, &knot->anchor, MU_NONE);
+static component *component_of(const rejection *work, uint32_t vertex) {
+    return &work->components[work->graph->components[vertex]];
+}
+
+static const uint32_t *corners_of(const rejection *work, uint32_t triangle) {
+    return work->graph->indices + 3 * (size_t)triangle;
+}
+
+static mu_vec3 skin_normal(const rejection *work, uint32_t vertex) {
+    mu_matrix frame = mu_binding_rest_frame(work->problem, &work->problem->anchors[vertex].binding);
     return mu_matrix_column(&frame, 2);
 }
 
-static float facing(const mu_cloth *cloth, const mu_knot *knot) {
-    return mu_dot(knot->normal, body_normal(cloth, knot));
-}
-
-// A piece that mostly faces the body was modelled inside out.
-static void turn_pieces_outward(const judging *work) {
-    mu_cloth *cloth = work->cloth;
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
-        work->pieces[cloth->knots[i].piece].knot_count++;
-        work->pieces[cloth->knots[i].piece].facing += facing(cloth, &cloth->knots[i]);
-    }
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
-        const piece *part = &work->pieces[cloth->knots[i].piece];
-        if (part->facing < -0.25F * (float)part->knot_count) {
-            cloth->knots[i].normal = mu_scale(cloth->knots[i].normal, -1);
-        }
+static void measure_components(const rejection *work) {
+    for (uint32_t i = 0; i < work->graph->vertex_count; i++) {
+        component_of(work, i)->vertex_count++;
+        component_of(work, i)->facing += mu_dot(work->graph->normals[i], skin_normal(work, i));
     }
 }
 
-static void link_to(mu_cloth *cloth, uint32_t knot, mu_hit hit) {
-    for (size_t corner = 0; corner < 3; corner++) {
-        mu_strand link = {
-            .from = knot, .to = cloth->indices[3 * (size_t)hit.at.triangle + corner], .is_link = true};
-        (void)MU_LIST_PUSH(cloth->arena, &cloth->strands, link);
+// A component that mostly faces the body was modelled inside out.
+static mu_vec3 outward_normal(const rejection *work, uint32_t vertex) {
+    const component *own = component_of(work, vertex);
+    return mu_scale(work->graph->normals[vertex],
+                    own->facing < INSIDE_OUT * (float)own->vertex_count ? -1 : 1);
+}
+
+static void link_to_triangle(const rejection *work, uint32_t vertex, uint32_t triangle) {
+    for (size_t i = 0; i < 3; i++) {
+        mu_garment_edge link = {.from = vertex, .to = corners_of(work, triangle)[i], .is_link = true};
+        (void)MU_LIST_PUSH(work->problem->arena, &work->graph->edges, link);
     }
 }
 
 static bool is_elsewhere(void *context, uint32_t triangle) {
-    const judging *work = context;
-    const uint32_t *corners = work->cloth->indices + 3 * (size_t)triangle;
-    return corners[0] != work->knot && corners[1] != work->knot && corners[2] != work->knot;
+    const rejection *work = context;
+    const uint32_t *corners = corners_of(work, triangle);
+    return corners[0] != work->vertex && corners[1] != work->vertex && corners[2] != work->vertex;
 }
 
 // Where two trouser legs overlap, each has the other behind it, but they lie on different skin.
-static bool lies_on_same_skin(const mu_cloth *cloth, const mu_knot *knot, mu_hit hit) {
-    const float shares[] = {1 - hit.at.u - hit.at.v, hit.at.u, hit.at.v};
-    mu_vec3 normal = body_normal(cloth, knot);
-    float agreement = 0;
-    for (size_t corner = 0; corner < 3; corner++) {
-        const mu_knot *other = &cloth->knots[cloth->indices[3 * (size_t)hit.at.triangle + corner]];
-        agreement += shares[corner] * mu_dot(normal, body_normal(cloth, other));
+static bool lies_on_same_skin(const rejection *work, mu_surface_point other) {
+    mu_vec3 normal = skin_normal(work, work->vertex);
+    float cosine = 0;
+    for (uint32_t i = 0; i < 3; i++) {
+        cosine +=
+            mu_barycentric(other, i) * mu_dot(normal, skin_normal(work, corners_of(work, other.triangle)[i]));
     }
-    return agreement > 0.5F;
+    return cosine > SAME_SKIN;
 }
 
 // A lining faces the body too, but has cloth right behind it where a sleeve has its own limb.
-static void judge_facing(judging *work) {
-    mu_cloth *cloth = work->cloth;
-    mu_knot *knot = &cloth->knots[work->knot];
-    if (facing(cloth, knot) >= WRONG_WAY) {
+static void reject_if_facing_skin(rejection *work) {
+    const mu_garment_body *body = work->problem->body;
+    mu_vec3 normal = outward_normal(work, work->vertex);
+    if (mu_dot(normal, skin_normal(work, work->vertex)) >= WRONG_WAY) {
         return;
     }
-    mu_vec3 behind = mu_scale(knot->normal, -1);
-    mu_bvh_query query = {.point = knot->position, .reach = MAX_THICKNESS * cloth->body->size};
-    mu_hit limb = mu_bvh_cast(&cloth->body->search, &query, behind);
+    mu_vec3 behind = mu_scale(normal, -1);
+    mu_bvh_query query = {.point = work->graph->positions[work->vertex], .reach = MAX_THICKNESS * body->size};
+    mu_hit limb = mu_bvh_cast(&body->bvh, &query, behind);
     query.accept = is_elsewhere;
     query.context = work;
-    mu_hit outer = mu_bvh_cast(&work->search, &query, behind);
-    if (outer.distance < limb.distance && lies_on_same_skin(cloth, knot, outer)) {
-        link_to(cloth, work->knot, outer);
+    mu_hit outer = mu_bvh_cast(&work->garment_bvh, &query, behind);
+    if (outer.distance < limb.distance && lies_on_same_skin(work, outer.at)) {
+        link_to_triangle(work, work->vertex, outer.at.triangle);
     } else {
-        knot->refused = true;
+        work->problem->anchors[work->vertex].rejected = true;
     }
 }
 
-static bool is_on_larger_piece(void *context, uint32_t triangle) {
-    const judging *work = context;
-    const mu_knot *knots = work->cloth->knots;
-    const piece *other = &work->pieces[knots[work->cloth->indices[3 * (size_t)triangle]].piece];
-    return other->knot_count > 2 * work->pieces[knots[work->knot].piece].knot_count;
+static bool is_on_larger_component(void *context, uint32_t triangle) {
+    const rejection *work = context;
+    return component_of(work, corners_of(work, triangle)[0])->vertex_count >
+           SUPPORT_RATIO * component_of(work, work->vertex)->vertex_count;
 }
 
-// A button, a pocket or a buckle rests on the cloth, and goes where the cloth goes.
-static void link_loose_pieces(judging *work, mu_hit *seats) {
-    mu_cloth *cloth = work->cloth;
-    for (work->knot = 0; work->knot < cloth->knot_count; work->knot++) {
-        const mu_knot *knot = &cloth->knots[work->knot];
-        piece *part = &work->pieces[knot->piece];
-        float reach = knot->distance + 0.001F * cloth->body->size;
-        mu_bvh_query query = {knot->position, MU_NO_TRIANGLE, reach, is_on_larger_piece, work};
-        seats[work->knot] = (mu_hit){.at.triangle = MU_NO_TRIANGLE};
-        if (3 * (size_t)part->knot_count < cloth->knot_count) {
-            seats[work->knot] = mu_bvh_search(&work->search, &query);
-        }
-        part->resting_count += seats[work->knot].at.triangle != MU_NO_TRIANGLE;
+// A button, a pocket or a buckle mostly rests on the cloth, and goes where the cloth goes. `supports` is
+// scratch for the triangle that each vertex rests on.
+static void link_loose_components(rejection *work, uint32_t *supports) {
+    const mu_garment_graph *graph = work->graph;
+    mu_anchor *anchors = work->problem->anchors;
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
+        component *own = component_of(work, i);
+        float reach = anchors[i].distance + RESTING_SLACK * work->problem->body->size;
+        mu_bvh_query query = {graph->positions[i], MU_NO_TRIANGLE, reach, is_on_larger_component, work};
+        bool may_have_support = (SUPPORT_RATIO + 1) * (size_t)own->vertex_count < graph->vertex_count;
+        work->vertex = i;
+        supports[i] =
+            may_have_support ? mu_bvh_search(&work->garment_bvh, &query).at.triangle : MU_NO_TRIANGLE;
+        own->resting_count += supports[i] != MU_NO_TRIANGLE;
     }
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
-        const piece *part = &work->pieces[cloth->knots[i].piece];
-        if (2 * part->resting_count > part->knot_count) {
-            cloth->knots[i].refused = true;
-            if (seats[i].at.triangle != MU_NO_TRIANGLE) {
-                link_to(cloth, i, seats[i]);
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
+        if (2 * component_of(work, i)->resting_count > component_of(work, i)->vertex_count) {
+            anchors[i].rejected = true;
+            if (supports[i] != MU_NO_TRIANGLE) {
+                link_to_triangle(work, i, supports[i]);
             }
         }
     }
 }
 
+// Vertices that stay joined once the torn edges are cut.
 typedef struct patch {
-    uint32_t knot_count;
+    uint32_t vertex_count;
     bool torn;
 } patch;
 
 // Cuts the cloth wherever it would tear. What comes away in small patches was on another limb.
-static void refuse_strays(const judging *work, uint32_t *sets, patch *patches) {
-    mu_cloth *cloth = work->cloth;
-    mu_knot *knots = cloth->knots;
-    for (size_t i = 0; i < cloth->strands.count; i++) {
-        const mu_strand *strand = &cloth->strands.items[i];
-        float limit = TEAR_RATIO * strand->length + TEAR_SIZE * cloth->body->size;
-        mu_growth growth = mu_cloth_growth(cloth, strand);
-        if (MU_MAX(growth.own, growth.made_up) > limit) {
-            patches[strand->from].torn = true;
-        } else if (!knots[strand->from].refused && !knots[strand->to].refused) {
-            mu_sets_join(sets, strand->from, strand->to);
+static void reject_strays(const rejection *work, const mu_vertex_path *paths, uint32_t *sets,
+                          patch *patches) {
+    const mu_garment_graph *graph = work->graph;
+    mu_anchor *anchors = work->problem->anchors;
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const mu_garment_edge *edge = &graph->edges.items[i];
+        float limit = TEAR_RATIO * edge->length + TEAR_SIZE * work->problem->body->size;
+        mu_edge_growth growth = mu_measure_growth(work->problem, paths, i);
+        if (MU_MAX(growth.authored, growth.synthetic) > limit) {
+            patches[edge->from].torn = true;
+        } else if (!anchors[edge->from].rejected && !anchors[edge->to].rejected) {
+            mu_sets_join(sets, edge->from, edge->to);
         }
     }
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
         patch *whole = &patches[mu_sets_find(sets, i)];
-        whole->knot_count++;
+        whole->vertex_count++;
         whole->torn |= patches[i].torn;
-        piece *part = &work->pieces[knots[i].piece];
-        part->largest_patch = MU_MAX(part->largest_patch, whole->knot_count);
+        component *own = component_of(work, i);
+        own->largest_patch = MU_MAX(own->largest_patch, whole->vertex_count);
     }
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
         const patch *whole = &patches[mu_sets_find(sets, i)];
-        float largest = (float)work->pieces[knots[i].piece].largest_patch;
-        knots[i].refused |= whole->torn && (float)whole->knot_count < STRAY_SHARE * largest;
+        float largest = (float)component_of(work, i)->largest_patch;
+        anchors[i].rejected |= whole->torn && (float)whole->vertex_count < STRAY_SHARE * largest;
     }
 }
 
-static void offer_guide(mu_cloth *cloth, uint32_t knot, uint32_t guide, uint32_t *queue, uint32_t *queued) {
-    if (cloth->knots[knot].guide == UINT32_MAX) {
-        cloth->knots[knot].guide = guide;
-        queue[(*queued)++] = knot;
+static void visit(mu_anchor *anchors, uint32_t vertex, uint32_t guide, uint32_t *queue, uint32_t *queued) {
+    if (anchors[vertex].guide == NO_GUIDE) {
+        anchors[vertex].guide = guide;
+        queue[(*queued)++] = vertex;
     }
 }
 
-// Spreads from the trusted knots. Links run one way, so they are tried after each flood.
-static void find_guides(mu_cloth *cloth, uint32_t *queue) {
-    mu_knot *knots = cloth->knots;
+// Breadth first from the trusted vertices. Links run one way, so they are tried whenever the queue runs dry.
+static void find_guides(const mu_garment_graph *graph, mu_anchor *anchors, uint32_t *queue) {
+    const mu_garment_edge *edges = graph->edges.items;
     uint32_t queued = 0;
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
-        knots[i].guide = UINT32_MAX;
-        if (!knots[i].refused) {
-            offer_guide(cloth, i, i, queue, &queued);
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
+        anchors[i].guide = NO_GUIDE;
+        if (!anchors[i].rejected) {
+            visit(anchors, i, i, queue, &queued);
         }
     }
     for (uint32_t next = 0; next < queued;) {
         for (; next < queued; next++) {
-            uint32_t knot = queue[next];
-            for (uint32_t i = cloth->first_strands[knot]; i < cloth->first_strands[knot + 1]; i++) {
-                if (!cloth->strands.items[i].is_link) {
-                    offer_guide(cloth, cloth->strands.items[i].to, knots[knot].guide, queue, &queued);
+            uint32_t vertex = queue[next];
+            for (uint32_t i = graph->first_edges[vertex]; i < graph->first_edges[vertex + 1]; i++) {
+                if (!edges[i].is_link) {
+                    visit(anchors, edges[i].to, anchors[vertex].guide, queue, &queued);
                 }
             }
         }
-        for (size_t i = 0; i < cloth->strands.count; i++) {
-            const mu_strand *strand = &cloth->strands.items[i];
-            if (strand->is_link && knots[strand->to].guide != UINT32_MAX) {
-                offer_guide(cloth, strand->from, knots[strand->to].guide, queue, &queued);
+        for (size_t i = 0; i < graph->edges.count; i++) {
+            if (edges[i].is_link && anchors[edges[i].to].guide != NO_GUIDE) {
+                visit(anchors, edges[i].from, anchors[edges[i].to].guide, queue, &queued);
             }
         }
     }
-    for (uint32_t i = 0; i < cloth->knot_count; i++) {
-        if (knots[i].guide == UINT32_MAX) { // nothing better to follow
-            knots[i].guide = i;
-            knots[i].refused = false;
+    for (uint32_t i = 0; i < graph->vertex_count; i++) {
+        if (anchors[i].guide == NO_GUIDE) { // nothing better to follow
+            anchors[i].guide = i;
+            anchors[i].rejected = false;
         }
+        MU_ASSERT(!anchors[anchors[i].guide].rejected);
     }
 }
 
-bool mu_cloth_refuse(mu_cloth *cloth) {
-    mu_arena *arena = cloth->arena;
-    const mu_surface *surface = &cloth->rest->surface;
-    judging work = {.cloth = cloth, .pieces = MU_NEW(arena, piece, cloth->piece_count)};
-    mu_hit *seats = MU_NEW(arena, mu_hit, cloth->knot_count);
-    patch *patches = MU_NEW(arena, patch, cloth->knot_count);
-    uint32_t *sets = mu_sets_create(arena, cloth->knot_count);
-    uint32_t *queue = MU_NEW(arena, uint32_t, cloth->knot_count);
-    const mu_bvh *tree =
-        mu_bvh_build(cloth->job, arena, cloth->rest->positions, surface->indices, surface->triangle_count);
-    if (!tree || !mu_posed_bvh_init(&work.search, arena, tree) || arena->failed) {
-        return mu_fail_memory(&cloth->job->error);
+bool mu_reject_anchors(mu_binding_problem *problem, const mu_vertex_motion *anchored) {
+    mu_arena *arena = problem->arena;
+    mu_garment_graph *graph = &problem->graph;
+    const mu_posed_mesh *garment = problem->garment;
+    rejection work = {problem, graph, .components = MU_NEW(arena, component, graph->component_count)};
+    mu_vertex_path *paths = MU_NEW(arena, mu_vertex_path, graph->vertex_count);
+    patch *patches = MU_NEW(arena, patch, graph->vertex_count);
+    uint32_t *sets = mu_sets_create(arena, graph->vertex_count);
+    uint32_t *scratch = MU_NEW(arena, uint32_t, graph->vertex_count);
+    if (!mu_job_check(problem->job, arena) ||
+        !mu_posed_bvh_build(problem->job, arena, garment->positions, garment->surface.indices,
+                            garment->surface.triangle_count, &work.garment_bvh)) {
+        return false;
     }
-    mu_bvh_refit(&work.search, cloth->rest->positions);
-    turn_pieces_outward(&work);
-    for (work.knot = 0; work.knot < cloth->knot_count; work.knot++) {
-        judge_facing(&work);
+    measure_components(&work);
+    for (work.vertex = 0; work.vertex < graph->vertex_count; work.vertex++) {
+        reject_if_facing_skin(&work);
     }
-    link_loose_pieces(&work, seats);
-    mu_cloth_sort_strands(cloth);
-    refuse_strays(&work, sets, patches);
-    find_guides(cloth, queue);
-    return mu_job_check(cloth->job, arena);
+    link_loose_components(&work, scratch);
+    mu_garment_graph_sort(graph);
+    mu_trace_motions(graph, anchored, paths);
+    reject_strays(&work, paths, sets, patches);
+    find_guides(graph, problem->anchors, scratch);
+    mu_arena_release(arena, paths);
+    return mu_job_check(problem->job, arena);
 }

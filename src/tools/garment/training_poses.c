@@ -1,11 +1,9 @@
 #include "tools/garment/training_poses.h"
 
-#include "tools/model/training_poses.h"
-
-#define SOFTENING 0.5F
+#define SYNTHETIC_STRENGTH 0.5F // the share of their angles that synthetic poses keep beside real clips
 enum {
-    MORPH_POSES = 5,   // at most; further morphs share them
-    MADE_UP_POSES = 4, // at least, since a game will play clips that are not in the file
+    MORPH_POSES = 5,     // at most; further morphs share them
+    SYNTHETIC_POSES = 4, // at least, since a game will play clips that are not in the file
 };
 
 // Key k sets every `key_count`th morph from k on.
@@ -47,56 +45,55 @@ static void soften(const mu_model *model, const mu_clip *clip) {
         const mu_channel *channel = &clip->channels[index];
         mu_quat *keys = (mu_quat *)channel->values;
         for (uint32_t key = 0; channel->target == MU_ROTATION && key < channel->key_count; key++) {
-            keys[key] = mu_quat_slerp(model->nodes.items[channel->node].rest.rotation, keys[key], SOFTENING);
+            keys[key] =
+                mu_quat_slerp(model->nodes.items[channel->node].rest.rotation, keys[key], SYNTHETIC_STRENGTH);
         }
     }
 }
 
-// The made-up clip goes after the body's own, or is MU_NONE if there are no joints to move.
-static bool add_made_up_clip(muster_job *job, mu_model *model, int32_t *clip) {
-    mu_clip *own = model->clips.items;
-    size_t own_count = model->clips.count;
+// The synthetic clip goes after the body's own, or is MU_NONE if there are no joints to move.
+static bool add_synthetic_clip(muster_job *job, mu_model *model, int32_t *clip) {
+    mu_clip *authored = model->clips.items;
+    size_t authored_count = model->clips.count;
     bool added = false;
     model->clips.items = NULL;
     model->clips.count = model->clips.capacity = 0;
     if (!mu_add_synthetic_motion(job, model, &added)) {
         return false;
     }
-    mu_clip *made_up = model->clips.items;
-    if (added && own_count > 0) {
-        soften(model, made_up);
+    mu_clip *synthetic = model->clips.items;
+    if (added && authored_count > 0) {
+        soften(model, synthetic);
     }
-    model->clips.items = own;
-    model->clips.count = model->clips.capacity = own_count;
-    *clip = added ? (int32_t)own_count : MU_NONE;
-    return !added || MU_LIST_PUSH(&model->arena, &model->clips, *made_up) || mu_fail_memory(&job->error);
+    model->clips.items = authored;
+    model->clips.count = model->clips.capacity = authored_count;
+    *clip = added ? (int32_t)authored_count : MU_NONE;
+    return !added || MU_LIST_PUSH(&model->arena, &model->clips, *synthetic) || mu_fail_memory(&job->error);
 }
 
-bool mu_garment_poses_init(muster_job *job, const mu_model *body, const mu_surface *surface,
+bool mu_garment_poses_init(muster_job *job, const mu_model *body, const mu_surface *surface, mu_model *view,
                            mu_garment_poses *training) {
-    mu_model *model = mu_model_view(job, body);
-    int32_t made_up;
-    training->model = model;
-    if (!model || !add_made_up_clip(job, model, &made_up)) {
+    int32_t synthetic;
+    if (!add_synthetic_clip(job, view, &synthetic)) {
         return false;
     }
-    uint32_t count = add_morph_clip(model, surface);
-    if (!mu_job_check(job, &model->arena) ||
-        !mu_frames_choose(job, &model->arena, body, MU_GARMENT_POSES - MADE_UP_POSES - count + 1,
+    uint32_t count = add_morph_clip(view, surface);
+    if (!mu_job_check(job, &view->arena) ||
+        !mu_frames_choose(job, &view->arena, body, MU_GARMENT_POSES - SYNTHETIC_POSES - count + 1,
                           &training->frames)) {
         return false;
     }
     for (uint32_t key = 0; key < count; key++) {
-        training->moments[key] = (mu_moment){(int32_t)model->clips.count - 1, (float)key};
+        training->moments[key] = (mu_moment){(int32_t)view->clips.count - 1, (float)key};
     }
     for (uint32_t i = 1; i < training->frames.training.count; i++) { // the first is the rest pose
         training->moments[count++] = training->frames.training.items[i];
     }
-    training->first_made_up = count;
-    float duration = made_up == MU_NONE ? 0 : model->clips.items[made_up].end;
+    training->first_synthetic = count;
+    float duration = synthetic == MU_NONE ? 0 : view->clips.items[synthetic].end;
     for (uint32_t i = count; i < MU_GARMENT_POSES; i++) {
         training->moments[i] =
-            (mu_moment){made_up, duration * (float)(i - count) / (float)(MU_GARMENT_POSES - count)};
+            (mu_moment){synthetic, duration * (float)(i - count) / (float)(MU_GARMENT_POSES - count)};
     }
     return true;
 }

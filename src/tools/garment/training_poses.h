@@ -1,5 +1,5 @@
-// The poses that a garment is bound on: the body's most varied frames, a few made-up ones that
-// move every joint, and its morphs at full weight.
+// The poses that a garment is bound on: the body's morphs at full weight, its most varied frames, and a
+// few synthetic poses that move every joint.
 #ifndef MU_TOOLS_GARMENT_TRAINING_POSES_H
 #define MU_TOOLS_GARMENT_TRAINING_POSES_H
 
@@ -9,14 +9,13 @@
 #define MU_GARMENT_POSES 32
 
 typedef struct mu_garment_poses {
-    mu_model *model; // a view of the body, with the made-up clips after its own
-    mu_moment moments[MU_GARMENT_POSES];
-    uint32_t first_made_up; // the moments from here on are made up
-    mu_frames frames;       // of the body's own clips
+    mu_moment moments[MU_GARMENT_POSES]; // of the view that has the synthetic clips
+    uint32_t first_synthetic;            // the moments from here on are synthetic motion
+    mu_frames frames;                    // of the body's own clips
 } mu_garment_poses;
 
-// Destroy `model` afterwards, even after a failure.
-bool mu_garment_poses_init(muster_job *job, const mu_model *body, const mu_surface *surface,
+// Adds the synthetic clips to `view`, a view of `body`, after its own. `surface` is the body's LOD0.
+bool mu_garment_poses_init(muster_job *job, const mu_model *body, const mu_surface *surface, mu_model *view,
                            mu_garment_poses *training);
 
 #endif

@@ -2,11 +2,12 @@
 #include "tools/garment/quality.h"
 
 // In body sizes.
-#define ELSEWHERE 0.25F // a median distance that means that it was not modelled over this body
-#define LOOSE 0.06F     // cloth further than this would swing by itself
-#define TORN 0.08F
+#define MISPLACED_DISTANCE 0.25F // a median distance that means that it was not modelled over this body
+#define LOOSE_DISTANCE 0.06F     // cloth further than this would swing by itself
+#define TORN_GROWTH 0.08F        // an edge that grows by this much shows as a tear
+
 #define RIGID_SHARE 0.98F // of all its weight, on one joint
-#define POKED_SHARE 0.1F
+#define POKED_SHARE 0.1F  // of the covered skin; less is usual at the joints
 
 static int32_t strongest_node(const mu_surface *fitted, float *sums, float *share) {
     uint32_t strongest = 0;
@@ -20,7 +21,7 @@ static int32_t strongest_node(const mu_surface *fitted, float *sums, float *shar
 
 static void warn_of_motion(const mu_garment_fit *fit, const mu_form_quality *live) {
     const char *path = fit->garment->path;
-    if (live->growth.value > TORN * fit->body.size) {
+    if (live->growth.value > TORN_GROWTH * fit->body.size) {
         mu_warn(fit->job,
                 "%s: an edge grows by %ld mm in motion; where the garment spans two limbs, give it more "
                 "edges, a slit, or a cloth simulation",
@@ -35,25 +36,25 @@ static void warn_of_motion(const mu_garment_fit *fit, const mu_form_quality *liv
 }
 
 bool mu_garment_warn(mu_garment_fit *fit, mu_garment_quality *quality) {
-    float *sums = MU_NEW(&fit->arena, float, quality->fitted.bone_count);
+    float *sums = MU_NEW(&fit->arena, float, quality->fitted.surface.bone_count);
     if (!sums) {
         return mu_fail_memory(&fit->job->error);
     }
     const char *path = fit->garment->path;
     float size = fit->body.size;
     float share;
-    int32_t node = strongest_node(&quality->fitted, sums, &share);
+    int32_t node = strongest_node(&quality->fitted.surface, sums, &share);
     bool jointed = fit->body_model->skins.count > 0;
     quality->socket_node = jointed && share > RIGID_SHARE ? node : MU_NONE;
-    if (quality->distance_median > ELSEWHERE * size) {
+    if (quality->distance_median > MISPLACED_DISTANCE * size) {
         quality->socket_node = MU_NONE;
         mu_warn(fit->job,
                 "%s is a poor candidate: it lies about %ld mm from the body; model it over the body's rest "
                 "pose, in metres with Y up",
                 path, lroundf(1000 * quality->distance_median));
-    } else if (quality->distance_p95 > LOOSE * size) {
+    } else if (quality->distance_p95 > LOOSE_DISTANCE * size) {
         quality->socket_node =
-            jointed && quality->distance_median > LOOSE * size / 2 ? node : quality->socket_node;
+            jointed && quality->distance_median > LOOSE_DISTANCE * size / 2 ? node : quality->socket_node;
         mu_warn(
             fit->job,
             "%s is a poor candidate: parts of it are up to %ld mm from the body; if it is rigid, put it on "

@@ -39,6 +39,11 @@ static inline mu_vec3 mu_interpolate(mu_surface_point point, const mu_vec3 *valu
     return mu_add_scaled(along, mu_sub(values[corners[2]], a), point.v);
 }
 
+// The length of the edge that starts at a corner.
+static inline float mu_edge_length(const uint32_t *indices, const mu_vec3 *positions, size_t corner) {
+    return mu_distance(positions[indices[corner]], positions[indices[mu_next_corner((uint32_t)corner)]]);
+}
+
 // `corners` points at the triangle's three indices.
 static inline mu_vec3 mu_corners_centre(const uint32_t *corners, const mu_vec3 *positions) {
     mu_vec3 sum = mu_add(mu_add(positions[corners[0]], positions[corners[1]]), positions[corners[2]]);

@@ -1,5 +1,5 @@
 #include "tools/pipeline/garment_report.h"
-#include "tools/garment/cover.h"
+#include "tools/garment/occluder.h"
 #include "tools/pipeline/html_page.h"
 #include "tools/support/path.h"
 
@@ -19,12 +19,12 @@ typedef struct drawing {
     mu_garment_fit *fit;
     const mu_garment_quality *quality;
     mu_buffer page;
-    mu_poser *poser;
+    mu_posed_mesh *posed_body;
     mu_drawable body;
     mu_drawable garment;
     float *garment_heat;
     float *body_heat;
-    mu_posed_bvh search;
+    mu_occluder cloth;
 } drawing;
 
 static void add_form_row(mu_buffer *page, const char *name, const mu_form_quality *form, bool is_live) {
@@ -77,7 +77,7 @@ static void add_figures(drawing *work) {
 }
 
 static void heat_stretch(const drawing *work) {
-    const mu_rest_shape *rest = &work->fit->binding.rest;
+    const mu_posed_mesh *rest = &work->fit->binding.rest;
     memset(work->garment_heat, 0, rest->surface.vertex_count * sizeof(float));
     for (size_t corner = 0; corner < 3 * (size_t)rest->surface.triangle_count; corner++) {
         float growth = mu_edge_length(rest->surface.indices, work->garment.positions, corner) -
@@ -89,12 +89,11 @@ static void heat_stretch(const drawing *work) {
 
 static void heat_poke(drawing *work) {
     const mu_garment_body *body = &work->fit->body;
-    mu_cover cover = {&work->search, work->garment.positions, work->garment.surface->indices, body->size};
-    mu_bvh_refit(&work->search, work->garment.positions);
+    mu_occluder_move(&work->cloth, work->garment.positions);
     for (uint32_t i = 0; i < body->rest.surface.vertex_count; i++) {
         mu_hit hit = {.at.triangle = MU_NO_TRIANGLE};
-        if (work->quality->covered[body->rest.spots[i]]) {
-            hit = mu_cover_poke(&cover, work->body.positions[i], work->body.normals[i]);
+        if (work->quality->covered[body->welded[i]]) {
+            hit = mu_skin_poke(&work->cloth, work->body.positions[i], work->body.normals[i], body->size);
         }
         work->body_heat[i] = hit.at.triangle == MU_NO_TRIANGLE ? 0 : hit.distance;
     }
@@ -104,8 +103,8 @@ static void heat_poke(drawing *work) {
 static void stage(drawing *work, candidate shown, const mu_level_binding *binding, mu_moment moment) {
     const mu_garment_quality *quality = work->quality;
     float size = work->fit->body.size;
-    mu_poser_sample(work->poser, moment);
-    mu_level_binding_follow(work->fit->job, binding, work->poser, work->garment.positions,
+    mu_posed_mesh_sample(work->posed_body, moment);
+    mu_level_binding_follow(work->fit->job, binding, work->posed_body, work->garment.positions,
                             work->garment.normals);
     work->garment.style = shown == POKE ? MU_SHADED : MU_HEAT;
     work->body.style = shown == POKE ? MU_HEAT : MU_SHADED;
@@ -158,23 +157,23 @@ static bool add_section(drawing *work, candidate shown, const char *title, mu_mo
 static bool prepare(drawing *work) {
     mu_garment_fit *fit = work->fit;
     mu_arena *arena = &fit->arena;
-    const mu_rest_shape *rest = &fit->binding.rest;
+    const mu_posed_mesh *rest = &fit->binding.rest;
     const mu_surface *body = &fit->body.rest.surface;
-    work->poser = mu_posers_create(arena, fit->body_model, body, 1);
+    work->posed_body = mu_garment_body_copies(arena, &fit->body, 1);
     work->garment_heat = MU_NEW(arena, float, rest->surface.vertex_count);
     work->body_heat = MU_NEW(arena, float, body->vertex_count);
     work->garment = (mu_drawable){.surface = &rest->surface,
                                   .positions = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
                                   .normals = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
                                   .heat = work->garment_heat};
-    const mu_bvh *tree =
-        mu_bvh_build(fit->job, arena, rest->positions, rest->surface.indices, rest->surface.triangle_count);
-    if (!tree || !mu_posed_bvh_init(&work->search, arena, tree) || arena->failed) {
-        return mu_fail_memory(&fit->job->error);
+    if (!mu_job_check(fit->job, arena) ||
+        !mu_occluder_init(fit->job, arena, rest->positions, rest->surface.indices,
+                          rest->surface.triangle_count, &work->cloth)) {
+        return false;
     }
     work->body = (mu_drawable){.surface = body,
-                               .positions = work->poser->positions,
-                               .normals = work->poser->normals,
+                               .positions = work->posed_body->positions,
+                               .normals = work->posed_body->normals,
                                .heat = work->body_heat};
     return true;
 }

@@ -1,8 +1,9 @@
 // Giving the garment the body's clips. Their morph channels move from the body's meshes to its own.
+#include "base/assert.h"
 #include "tools/garment/garment_fit.h"
 
-#define RESAMPLING_RATE 60.0F // keys a second, where several meshes' channels become one
-#define MAX_RESAMPLED_KEYS 36000.0F
+#define RESAMPLING_RATE 60.0F       // keys per second, where several meshes' channels become one
+#define MAX_RESAMPLED_KEYS 36000.0F // ten minutes at that rate; a stray key must not take all memory
 
 // The clip's channel for one of the garment's morphs, or NULL.
 static const mu_channel *channel_of(const mu_garment_fit *fit, const mu_clip *clip, uint32_t morph) {
@@ -20,8 +21,8 @@ static const mu_channel *channel_of(const mu_garment_fit *fit, const mu_clip *cl
 // The same keys, with the garment's morphs for columns.
 static void copy_keys(const mu_garment_fit *fit, const mu_clip *clip, const mu_channel *from,
                       mu_channel *to) {
-    size_t rows_a_key = from->interpolation == MU_CUBIC ? 3 : 1;
-    size_t row_count = rows_a_key * from->key_count;
+    size_t rows_per_key = from->interpolation == MU_CUBIC ? 3 : 1;
+    size_t row_count = rows_per_key * from->key_count;
     to->interpolation = from->interpolation;
     to->key_count = from->key_count;
     to->times = from->times;
@@ -32,7 +33,7 @@ static void copy_keys(const mu_garment_fit *fit, const mu_clip *clip, const mu_c
             float *value = &to->values[row * to->width + morph];
             if (animated) {
                 *value = from->values[row * from->width + fit->body_morphs.items[morph].index];
-            } else if (row % rows_a_key == rows_a_key / 2) { // not a tangent
+            } else if (row % rows_per_key == rows_per_key / 2) { // not a tangent
                 *value = mu_garment_fit_mesh(fit)->morph_weights[morph];
             }
         }
@@ -87,6 +88,7 @@ static void add_morph_channel(const mu_garment_fit *fit, int32_t clip_index, mu_
 bool mu_garment_transfer_clips(mu_garment_fit *fit) {
     const mu_model *body = fit->body_model;
     mu_model *garment = fit->garment;
+    MU_ASSERT(garment->skins.count == 1 && garment->clips.count == 0);
     mu_pose pose;
     if (!mu_pose_init(&pose, &fit->arena, body)) {
         return mu_fail_memory(&fit->job->error);

@@ -1,9 +1,13 @@
-// Giving the garment the body's morphs.
+// Giving the garment the body's morphs. Each is the difference between where the binding puts the garment
+// with that morph at 1 and at 0, in the rest pose.
+#include "base/assert.h"
 #include "tools/garment/garment_fit.h"
 
 #include <string.h>
 
-#define STILL 1e-5F // in body sizes: a smaller offset is rounding, and a zero keeps the morph sparse
+// Smaller offsets are rounding, and zeros keep a morph sparse.
+#define SMALLEST_OFFSET 1e-5F // in body sizes
+#define SMALLEST_NORMAL_OFFSET 1e-3F
 
 static const mu_mesh *mesh_of(const mu_garment_fit *fit, const mu_section *section) {
     return &fit->body_model->meshes.items[section->part.mesh];
@@ -36,40 +40,39 @@ static void list_body_morphs(mu_garment_fit *fit, const mu_pose *rest) {
     }
 }
 
-typedef struct morphing {
+typedef struct morph_transfer {
     mu_garment_fit *fit;
-    mu_surface surface; // the body's, with weights that can be set
-    mu_poser *poser;
+    mu_posed_mesh *body;   // with sections of its own, whose morph weights can be set
     mu_vec3 *positions[2]; // the garment at weights 0 and 1
     mu_vec3 *normals[2];
-} morphing;
+} morph_transfer;
 
-// Returns whether the morph turns the body's normals.
-static bool follow_morph(morphing *work, const mu_body_morph *morph, int weight) {
+// Returns whether the morph changes the body's normals.
+static bool follow_morph(morph_transfer *work, const mu_body_morph *morph, int weight) {
     const mu_garment_fit *fit = work->fit;
-    bool turns_normals = false;
-    for (uint32_t i = 0; i < work->surface.section_count; i++) {
+    bool changes_normals = false;
+    for (uint32_t i = 0; i < work->body->surface.section_count; i++) {
         const mu_section *section = &fit->body.rest.surface.sections[i];
         for (uint32_t index = 0; index < section->morph_count; index++) {
             bool chosen = is_morph(fit, morph, section, index);
-            work->surface.sections[i].part.morph_weights[index] =
-                chosen ? (float)weight : mu_pose_morph_weight(&work->poser->pose, &section->part, index);
-            turns_normals |= chosen && section->primitive->morphs[index].normals;
+            work->body->surface.sections[i].part.morph_weights[index] =
+                chosen ? (float)weight : mu_pose_morph_weight(&work->body->pose, &section->part, index);
+            changes_normals |= chosen && section->primitive->morphs[index].normals;
         }
     }
-    mu_poser_sample(work->poser, MU_REST);
-    mu_level_binding_follow(fit->job, &fit->binding, work->poser, work->positions[weight],
+    mu_posed_mesh_sample(work->body, MU_REST);
+    mu_level_binding_follow(fit->job, &fit->binding, work->body, work->positions[weight],
                             work->normals[weight]);
-    return turns_normals;
+    return changes_normals;
 }
 
 // Also takes the morph's rest weight out of `base`, since the garment was modelled with it on.
-static mu_vec3 *difference(mu_arena *arena, mu_vec3 *const ends[2], const mu_section *section, float still,
+static mu_vec3 *difference(mu_arena *arena, mu_vec3 *const ends[2], const mu_section *section, float smallest,
                            float rest_weight, mu_vec3 *base) {
     mu_vec3 *offsets = MU_NEW(arena, mu_vec3, section->primitive->vertex_count);
     for (uint32_t i = 0; offsets && i < section->primitive->vertex_count; i++) {
         mu_vec3 offset = mu_sub(ends[1][section->first_vertex + i], ends[0][section->first_vertex + i]);
-        if (mu_length(offset) > still) {
+        if (mu_length(offset) > smallest) {
             offsets[i] = offset;
             base[i] = mu_add_scaled(base[i], offset, -rest_weight);
         }
@@ -77,24 +80,24 @@ static mu_vec3 *difference(mu_arena *arena, mu_vec3 *const ends[2], const mu_sec
     return offsets;
 }
 
-static void fit_morph(morphing *work, uint32_t index) {
+static void transfer_morph(morph_transfer *work, uint32_t index) {
     mu_garment_fit *fit = work->fit;
     mu_arena *arena = &fit->garment->arena;
     const mu_body_morph *morph = &fit->body_morphs.items[index];
     mu_mesh *mesh = mu_garment_fit_mesh(fit);
     (void)follow_morph(work, morph, 0);
-    bool turns_normals = follow_morph(work, morph, 1);
+    bool changes_normals = follow_morph(work, morph, 1);
     mesh->morph_names[index] = morph->name;
     mesh->morph_weights[index] = morph->rest_weight;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         const mu_section *section = &fit->binding.rest.surface.sections[i];
         mu_primitive *primitive = &mesh->primitives[i];
         primitive->morphs[index].positions =
-            difference(arena, work->positions, section, STILL * fit->body.size, morph->rest_weight,
+            difference(arena, work->positions, section, SMALLEST_OFFSET * fit->body.size, morph->rest_weight,
                        primitive->positions);
-        if (turns_normals && primitive->normals) {
+        if (changes_normals && primitive->normals) {
             primitive->morphs[index].normals =
-                difference(arena, work->normals, section, 1e-3F, 0, primitive->normals);
+                difference(arena, work->normals, section, SMALLEST_NORMAL_OFFSET, 0, primitive->normals);
         }
     }
 }
@@ -110,7 +113,7 @@ static const char *own_name(mu_garment_fit *fit, const char *name) {
 }
 
 // Moves the garment's own morphs to the end.
-static void make_room(mu_garment_fit *fit) {
+static void reserve_body_morphs(mu_garment_fit *fit) {
     mu_arena *arena = &fit->garment->arena;
     mu_mesh *mesh = mu_garment_fit_mesh(fit);
     const char **own_names = mesh->morph_names;
@@ -130,28 +133,37 @@ static void make_room(mu_garment_fit *fit) {
     }
 }
 
+// Check the arena before using it.
+static mu_posed_mesh *copy_with_own_weights(mu_arena *arena, const mu_garment_body *body) {
+    const mu_surface *surface = &body->rest.surface;
+    mu_posed_mesh *copy = mu_garment_body_copies(arena, body, 1);
+    mu_section *sections = MU_COPY(arena, mu_section, surface->sections, surface->section_count);
+    for (uint32_t i = 0; sections && i < surface->section_count; i++) {
+        sections[i].part.morph_weights = MU_NEW(arena, float, sections[i].morph_count);
+    }
+    if (copy) {
+        copy->surface.sections = sections;
+    }
+    return copy;
+}
+
 bool mu_garment_transfer_morphs(mu_garment_fit *fit) {
     mu_arena *arena = &fit->arena;
-    morphing work = {.fit = fit, .surface = fit->body.rest.surface};
-    work.surface.sections = MU_COPY(arena, mu_section, work.surface.sections, work.surface.section_count);
-    work.poser = mu_posers_create(arena, fit->body_model, &work.surface, 1);
-    for (uint32_t i = 0; !arena->failed && i < work.surface.section_count; i++) {
-        work.surface.sections[i].part.morph_weights =
-            MU_NEW(arena, float, work.surface.sections[i].morph_count);
-    }
+    MU_ASSERT(fit->binding.vertices && fit->body_morphs.count == 0);
+    morph_transfer work = {.fit = fit, .body = copy_with_own_weights(arena, &fit->body)};
     for (int weight = 0; weight < 2; weight++) {
         work.positions[weight] = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
         work.normals[weight] = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
     }
     if (!arena->failed) {
-        list_body_morphs(fit, &work.poser->pose);
-        make_room(fit);
+        list_body_morphs(fit, &fit->body.rest.pose);
+        reserve_body_morphs(fit);
     }
     if (!mu_job_check(fit->job, arena) || !mu_job_check(fit->job, &fit->garment->arena)) {
         return false;
     }
     for (uint32_t i = 0; i < fit->body_morphs.count; i++) {
-        fit_morph(&work, i);
+        transfer_morph(&work, i);
     }
     return mu_job_check(fit->job, &fit->garment->arena);
 }
