@@ -49,99 +49,99 @@ static const bone bones[] = {
 };
 
 static mu_model *skeleton_of(muster_job *job, size_t count, bool flat) {
-    mu_model *character = mu_model_create(job, "rig");
+    mu_model *model = mu_model_create(job, "rig");
     mu_skin skin = {
-        .name = "", .joint_count = (uint32_t)count, .joints = MU_NEW(&character->arena, int32_t, count)};
+        .name = "", .joint_count = (uint32_t)count, .joints = MU_NEW(&model->arena, int32_t, count)};
     for (size_t i = 0; i < count; i++) {
-        int32_t parent = mu_model_find_node(character, flat ? "root" : bones[i].parent);
-        skin.joints[i] = test_add_node(character, bones[i].name, parent, mu_v3(0, 0.1F, 0));
+        int32_t parent = mu_model_find_node(model, flat ? "root" : bones[i].parent);
+        skin.joints[i] = test_add_node(model, bones[i].name, parent, mu_v3(0, 0.1F, 0));
     }
-    assert_true(MU_LIST_PUSH(&character->arena, &character->skins, skin));
-    return character;
+    assert_true(MU_LIST_PUSH(&model->arena, &model->skins, skin));
+    return model;
 }
 
 static void check_groups(muster_job *job, size_t count, bool flat) {
-    mu_model *character = skeleton_of(job, count, flat);
-    int32_t not_a_joint = test_add_node(character, "finger_ring_mesh", 2, mu_v3(0, 0, 0));
-    const uint8_t *groups = mu_bone_groups(character, &character->arena);
+    mu_model *model = skeleton_of(job, count, flat);
+    int32_t not_a_joint = test_add_node(model, "finger_ring_mesh", 2, mu_v3(0, 0, 0));
+    const uint8_t *groups = mu_bone_groups(model, &model->arena);
     for (size_t i = 0; i < count; i++) {
         if (groups[i] != bones[i].groups) {
             fail_msg("%s is in groups %d", bones[i].name, groups[i]);
         }
     }
     assert_int_equal(groups[not_a_joint], 0);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
 }
 
-static void groups_match_words_and_places_not_substrings(void **state) {
+static void groups_match_words_and_hierarchy_not_substrings(void **state) {
     check_groups(*state, MU_COUNT(bones), false);
     check_groups(*state, 14, true); // these names are plain enough with no hierarchy
 }
 
 static void bones_are_found_by_name_and_pattern(void **state) {
     muster_job *job = *state;
-    mu_model *character = skeleton_of(job, MU_COUNT(bones), false);
+    mu_model *model = skeleton_of(job, MU_COUNT(bones), false);
     bool flags[MU_COUNT(bones)] = {0};
     mu_string_list wanted = {0};
     mu_split_at_commas(&job->arena, "co*er, LeftHandPinky1 ,,jaw,wing*", &wanted);
-    assert_done(job, mu_flag_bones(job, character, wanted, flags));
+    assert_done(job, mu_flag_bones(job, model, wanted, flags));
     for (size_t i = 0; i < MU_COUNT(bones); i++) {
         assert_int_equal(flags[i], i == 7 || i == 8 || i == 11 || i == 19);
     }
     assert_contains(job->warnings.items[0], "no bone matches 'wing*'");
     wanted.items[0] = "finger";
-    assert_false(mu_flag_bones(job, character, wanted, flags));
+    assert_false(mu_flag_bones(job, model, wanted, flags));
     assert_contains(job->error.message, "did you mean 'fingers'");
-    muster_model_destroy(character);
+    muster_model_destroy(model);
 }
 
 // Four equal tubes on children of "lower", which turn by different angles in one clip.
 static mu_model *four_limbs(muster_job *job, const float *angles) {
-    mu_model *character = test_tube(job, 3, 4);
-    mu_arena *arena = &character->arena;
+    mu_model *model = test_tube(job, 3, 4);
+    mu_arena *arena = &model->arena;
     mu_channel *channels = MU_NEW(arena, mu_channel, 5);
-    channels[4] = character->clips.items[0].channels[0];
+    channels[4] = model->clips.items[0].channels[0];
     for (size_t i = 0; i < 4; i++) {
-        const int32_t joints[] = {0, test_add_node(character, "bone", 0, mu_v3(0, 1, 0))};
-        mu_skin skin = character->skins.items[0];
+        const int32_t joints[] = {0, test_add_node(model, "bone", 0, mu_v3(0, 1, 0))};
+        mu_skin skin = model->skins.items[0];
         skin.joints = MU_COPY(arena, int32_t, joints, 2);
-        assert_true(MU_LIST_PUSH(arena, &character->skins, skin));
-        test_add_part(character, "limb", character->meshes.items[0].primitives, (int32_t)i + 1);
-        test_add_turn(character, "turn", joints[1], mu_v3(1, 0, 0), angles[i]);
-        channels[i] = character->clips.items[--character->clips.count].channels[0];
+        assert_true(MU_LIST_PUSH(arena, &model->skins, skin));
+        test_add_part(model, "limb", model->meshes.items[0].primitives, (int32_t)i + 1);
+        test_add_turn(model, "turn", joints[1], mu_v3(1, 0, 0), angles[i]);
+        channels[i] = model->clips.items[--model->clips.count].channels[0];
     }
     channels[3].times[0] = -1; // the last is held at its angle throughout
     channels[3].times[1] = 0;
-    character->clips.items[0].channels = channels;
-    character->clips.items[0].channel_count = 5;
-    return character;
+    model->clips.items[0].channels = channels;
+    model->clips.items[0].channel_count = 5;
+    return model;
 }
 
 static void a_bone_count_drops_those_that_move_least(void **state) {
     muster_job *job = *state;
     const float angles[] = {0.8F, 0.1F, 0.4F, 2};
-    mu_model *character = four_limbs(job, angles);
+    mu_model *model = four_limbs(job, angles);
     const size_t order[] = {9, 5, 7, 3, 1};
     mu_frames frames;
-    assert_done(job, mu_frames_choose(job, &job->arena, character, 8, &frames));
+    assert_done(job, mu_frames_choose(job, &job->arena, model, 8, &frames));
     for (uint32_t limit = 6; limit > 0; limit--) {
         bool kept[11] = {0};
         bool dropped[11] = {0};
-        assert_done(job, mu_drop_cheapest_bones(job, character, frames.training, kept, limit, dropped));
+        assert_done(job, mu_drop_cheapest_bones(job, model, frames.training, kept, limit, dropped));
         for (size_t i = 0; i < MU_COUNT(order); i++) {
             assert_int_equal(dropped[order[i]], i < 6 - limit);
         }
     }
     bool kept[11] = {[9] = true};
     bool dropped[11] = {0};
-    assert_done(job, mu_drop_cheapest_bones(job, character, frames.training, kept, 5, dropped));
+    assert_done(job, mu_drop_cheapest_bones(job, model, frames.training, kept, 5, dropped));
     assert_true(dropped[5] && !dropped[9]);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_WITH_JOB(groups_match_words_and_places_not_substrings),
+        TEST_WITH_JOB(groups_match_words_and_hierarchy_not_substrings),
         TEST_WITH_JOB(bones_are_found_by_name_and_pattern),
         TEST_WITH_JOB(a_bone_count_drops_those_that_move_least),
     };

@@ -5,56 +5,56 @@
 
 #define Z_AXIS mu_v3(0, 0, 1)
 
-static mu_primitive *primitive_of(mu_model *character) {
-    return &character->meshes.items[0].primitives[0];
+static mu_primitive *primitive_of(mu_model *model) {
+    return &model->meshes.items[0].primitives[0];
 }
 
-static mu_frames frames_of(muster_job *job, const mu_model *character) {
+static mu_frames frames_of(muster_job *job, const mu_model *model) {
     mu_frames frames;
-    assert_done(job, mu_frames_choose(job, &job->arena, character, MU_TRAINING_POSES, &frames));
+    assert_done(job, mu_frames_choose(job, &job->arena, model, MU_TRAINING_POSES, &frames));
     return frames;
 }
 
-// Frees both characters.
+// Frees both models.
 static mu_measurement measure(muster_job *job, mu_model *source, mu_model *level) {
     mu_frames frames = frames_of(job, source);
-    mu_candidate subject = {level, &level->levels[0], MU_MEASURE_PEAK};
+    mu_candidate candidate = {level, &level->levels[0], MU_MEASURE_PEAK};
     mu_measurement error;
-    assert_done(job, mu_measure(job, &job->arena, source, &frames, &subject, 1, &error));
+    assert_done(job, mu_measure(job, &job->arena, source, &frames, &candidate, 1, &error));
     muster_model_destroy(source);
     muster_model_destroy(level);
     return error;
 }
 
 // A 1 m square on a node of its own, as a fan around a middle vertex.
-static void add_square(mu_model *character, const char *name, mu_vec3 place) {
+static void add_square(mu_model *model, const char *name, mu_vec3 place) {
     const mu_vec3 positions[] = {
         {-0.5F, 0, -0.5F}, {0.5F, 0, -0.5F}, {0.5F, 0, 0.5F}, {-0.5F, 0, 0.5F}, {0, 0, 0}};
     const uint32_t indices[] = {0, 4, 1, 1, 4, 2, 2, 4, 3, 3, 4, 0};
     mu_primitive square = {.material = MU_NONE, .vertex_count = 5, .index_count = 12};
-    square.positions = MU_COPY(&character->arena, mu_vec3, positions, 5);
-    square.indices = MU_COPY(&character->arena, uint32_t, indices, 12);
-    test_add_part(character, name, &square, MU_NONE);
-    character->nodes.items[character->nodes.count - 1].rest.translation = place;
+    square.positions = MU_COPY(&model->arena, mu_vec3, positions, 5);
+    square.indices = MU_COPY(&model->arena, uint32_t, indices, 12);
+    test_add_part(model, name, &square, MU_NONE);
+    model->nodes.items[model->nodes.count - 1].rest.translation = place;
 }
 
 static mu_model *square_at(muster_job *job, float height) {
-    mu_model *character = mu_model_create(job, "square");
-    add_square(character, "square", mu_v3(0, height, 0));
-    return character;
+    mu_model *model = mu_model_create(job, "square");
+    add_square(model, "square", mu_v3(0, height, 0));
+    return model;
 }
 
 // A clip of `seconds` that lifts node 0 to `height` and back, peaking at `peak_time`.
-static void add_lift(mu_model *character, const char *name, float seconds, float peak_time, float width,
+static void add_lift(mu_model *model, const char *name, float seconds, float peak_time, float width,
                      float height) {
     const float times[] = {0, peak_time - width, peak_time, peak_time + width, seconds};
     const float keys[15] = {[7] = height};
     mu_channel channel = {.target = MU_TRANSLATION, .width = 3, .key_count = 5};
-    channel.times = MU_COPY(&character->arena, float, times, 5);
-    channel.values = MU_COPY(&character->arena, float, keys, 15);
+    channel.times = MU_COPY(&model->arena, float, times, 5);
+    channel.values = MU_COPY(&model->arena, float, keys, 15);
     mu_clip clip = {.name = name, .end = seconds, .channel_count = 1};
-    clip.channels = MU_COPY(&character->arena, mu_channel, &channel, 1);
-    assert_true(MU_LIST_PUSH(&character->arena, &character->clips, clip));
+    clip.channels = MU_COPY(&model->arena, mu_channel, &channel, 1);
+    assert_true(MU_LIST_PUSH(&model->arena, &model->clips, clip));
 }
 
 static void parallel_squares_are_their_gap_apart(void **state) {
@@ -78,7 +78,7 @@ static void a_lost_or_an_added_piece_counts_by_its_area(void **state) {
 }
 
 // The level's vertices all lie on the source, whose middle is missing.
-static void the_worst_place_is_found_inside_a_face(void **state) {
+static void the_worst_point_is_found_inside_a_face(void **state) {
     mu_model *frame = mu_model_create(*state, "frame");
     add_square(frame, "left", mu_v3(-0.8F, 0, 0));
     add_square(frame, "right", mu_v3(0.9F, 0, 0));
@@ -86,13 +86,13 @@ static void the_worst_place_is_found_inside_a_face(void **state) {
     add_square(bridged, "bridge", mu_v3(0, 0, 0));
     bridged->meshes.items[2].primitives[0].positions[4].x = -0.45F;
     mu_frames frames = frames_of(*state, frame);
-    mu_candidate subject = {bridged, &bridged->levels[0], MU_MEASURE_MOTION};
+    mu_candidate candidate = {bridged, &bridged->levels[0], MU_MEASURE_MOTION};
     mu_measurement error;
     muster_job *job = *state;
-    assert_done(job, mu_measure(job, &job->arena, frame, &frames, &subject, 1, &error));
+    assert_done(job, mu_measure(job, &job->arena, frame, &frames, &candidate, 1, &error));
     assert_near(error.motion.max, 0.35, 0.002);
     mu_vertex_errors vertices;
-    assert_done(job, mu_measure_vertices(job, &job->arena, frame, &subject, MU_REST, &vertices));
+    assert_done(job, mu_measure_vertices(job, &job->arena, frame, &candidate, MU_REST, &vertices));
     for (size_t i = 0; i < 15; i++) {
         assert_near(vertices.level[i], 0, 1e-6);
     }
@@ -169,6 +169,15 @@ static void a_level_on_the_same_skeleton_follows_the_bones_by_name(void **state)
     assert_near(measure(*state, test_tube(*state, 9, 8), level).all_frames_max, 0, 1e-5);
 }
 
+static void a_namespace_on_the_bones_names_does_not_stop_them_following(void **state) {
+    mu_model *level = test_tube(*state, 9, 8);
+    level->clips.count = 0;
+    for (size_t i = 0; i < level->nodes.count; i++) {
+        level->nodes.items[i].name = mu_arena_format(&level->arena, "rig:%s", level->nodes.items[i].name);
+    }
+    assert_near(measure(*state, test_tube(*state, 9, 8), level).all_frames_max, 0, 1e-5);
+}
+
 static void training_takes_the_extremes_and_measuring_other_times(void **state) {
     mu_model *tube = test_tube(*state, 9, 8);
     test_add_turn(tube, "idle", 1, Z_AXIS, 0.001F);
@@ -230,11 +239,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_JOB(parallel_squares_are_their_gap_apart),
         TEST_WITH_JOB(a_lost_or_an_added_piece_counts_by_its_area),
-        TEST_WITH_JOB(the_worst_place_is_found_inside_a_face),
+        TEST_WITH_JOB(the_worst_point_is_found_inside_a_face),
         TEST_WITH_JOB(clips_weigh_equally_whatever_their_length),
         TEST_WITH_JOB(a_brief_peak_between_the_measuring_frames_is_found),
         TEST_WITH_JOB(errors_are_in_world_metres_after_skinning),
         TEST_WITH_JOB(a_level_on_the_same_skeleton_follows_the_bones_by_name),
+        TEST_WITH_JOB(a_namespace_on_the_bones_names_does_not_stop_them_following),
         TEST_WITH_JOB(training_takes_the_extremes_and_measuring_other_times),
         TEST_WITH_JOB(an_animated_morph_is_motion),
         TEST_WITH_JOB(synthetic_motion_bends_joints_but_not_the_root),

@@ -23,37 +23,37 @@ static void check_primitive(const mu_primitive *primitive, uint32_t influences) 
     }
 }
 
-static void add_level(mu_model *character, const mu_mesh *meshes, mu_simplify_request request) {
-    mu_level *level = &character->levels[character->level_count++];
-    for (size_t i = 0; i < character->levels[0].parts.count; i++) {
-        mu_part part = character->levels[0].parts.items[i];
-        part.mesh = (int32_t)character->meshes.count;
-        assert_true(MU_LIST_PUSH(&character->arena, &character->meshes, meshes[i]));
-        assert_true(MU_LIST_PUSH(&character->arena, &level->parts, part));
+static void add_level(mu_model *model, const mu_mesh *meshes, mu_simplify_request request) {
+    mu_level *level = &model->levels[model->level_count++];
+    for (size_t i = 0; i < model->levels[0].parts.count; i++) {
+        mu_part part = model->levels[0].parts.items[i];
+        part.mesh = (int32_t)model->meshes.count;
+        assert_true(MU_LIST_PUSH(&model->arena, &model->meshes, meshes[i]));
+        assert_true(MU_LIST_PUSH(&model->arena, &level->parts, part));
         for (uint32_t j = 0; j < meshes[i].primitive_count; j++) {
             check_primitive(&meshes[i].primitives[j], request.influences);
         }
     }
-    assert_in_range(mu_level_triangle_count(character, level), 1, request.triangle_count);
+    assert_in_range(mu_level_triangle_count(model, level), 1, request.triangle_count);
 }
 
-void add_levels(muster_job *job, mu_model *character, mu_simplify_request request) {
+void add_levels(muster_job *job, mu_model *model, mu_simplify_request request) {
     const mu_moment training[] = {{MU_NONE, 0}, {0, 1}, {0, 0.5F}, {0, 0.25F}, {0, 0.75F}, {0, 0.9F}};
     mu_simplifier *simplifier =
-        mu_simplifier_create(job, character, &character->levels[0], training, MU_COUNT(training));
+        mu_simplifier_create(job, model, &model->levels[0], training, MU_COUNT(training));
     assert_done(job, simplifier);
     mu_simplified result;
-    assert_done(job, mu_simplify(job, simplifier, &request, &character->arena, &result));
+    assert_done(job, mu_simplify(job, simplifier, &request, &model->arena, &result));
     mu_simplifier_destroy(simplifier);
-    add_level(character, result.fitted, request);
-    add_level(character, result.cut, request);
+    add_level(model, result.fitted, request);
+    add_level(model, result.cut, request);
 }
 
-posed_level pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
+posed_level pose_level(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment) {
     posed_level posed;
     mu_pose pose;
-    assert_done(job, mu_surface_init(job, &job->arena, character, &character->levels[level], &posed.surface));
-    assert_true(mu_pose_init(&pose, &job->arena, character));
+    assert_done(job, mu_surface_init(job, &job->arena, model, &model->levels[level], &posed.surface));
+    assert_true(mu_pose_init(&pose, &job->arena, model));
     posed.positions = MU_NEW(&job->arena, mu_vec3, posed.surface.vertex_count);
     mu_pose_sample(&pose, moment);
     mu_surface_pose(&posed.surface, &pose, MU_NEW(&job->arena, mu_matrix, posed.surface.bone_count),
@@ -100,8 +100,8 @@ static float one_way(const posed_level *from, const posed_level *to) {
     return worst;
 }
 
-float worst_distance(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
-    posed_level source = pose_level(job, character, 0, moment);
-    posed_level simplified = pose_level(job, character, level, moment);
+float worst_distance(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment) {
+    posed_level source = pose_level(job, model, 0, moment);
+    posed_level simplified = pose_level(job, model, level, moment);
     return fmaxf(one_way(&source, &simplified), one_way(&simplified, &source));
 }

@@ -14,11 +14,11 @@ typedef struct posed_level {
 
 // Trains on the rest pose and five moments of the first clip. Adds the fitted level and then the
 // cut one to the character, after asserting that both are well formed and within the budgets.
-void add_levels(muster_job *job, mu_model *character, mu_simplify_request request);
+void add_levels(muster_job *job, mu_model *model, mu_simplify_request request);
 
-posed_level pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment);
+posed_level pose_level(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment);
 
 // The largest distance between a level and LOD0, both ways, at vertices and the middles of faces.
-float worst_distance(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment);
+float worst_distance(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment);
 
 #endif

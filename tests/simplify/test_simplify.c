@@ -8,8 +8,8 @@ enum {
 
 static const mu_moment unseen = {0, 0.62F};
 
-static mu_primitive *primitive_of(const mu_model *character, uint32_t level, size_t part) {
-    return character->meshes.items[character->levels[level].parts.items[part].mesh].primitives;
+static mu_primitive *primitive_of(const mu_model *model, uint32_t level, size_t part) {
+    return model->meshes.items[model->levels[level].parts.items[part].mesh].primitives;
 }
 
 static mu_simplify_request budget(size_t triangles, uint32_t influences) {
@@ -23,7 +23,7 @@ static void rings_at_a_bend_survive_although_they_cost_nothing_at_rest(void **st
     muster_model_destroy(tube);
 }
 
-static void a_bind_space_of_any_scale_and_place_gives_the_same_quality(void **state) {
+static void a_bind_space_of_any_scale_and_origin_gives_the_same_quality(void **state) {
     mu_model *tube = test_tube(*state, 41, 8);
     mu_primitive *primitive = primitive_of(tube, 0, 0);
     for (uint32_t i = 0; i < primitive->vertex_count; i++) {
@@ -123,7 +123,7 @@ static void a_wire_one_millimetre_thick_stays_a_wire(void **state) {
     muster_model_destroy(tube);
 }
 
-static void a_dropped_bone_leaves_its_usual_pose_in_the_vertices(void **state) {
+static void a_dropped_bone_leaves_its_mean_pose_in_the_vertices(void **state) {
     mu_model *tube = test_tube(*state, 21, 8);
     float *keys = tube->clips.items[0].channels[0].values;
     for (int i = 0; i < 4; i++) {
@@ -276,12 +276,12 @@ static void the_portable_kernels_do_as_well(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_JOB(rings_at_a_bend_survive_although_they_cost_nothing_at_rest),
-        TEST_WITH_JOB(a_bind_space_of_any_scale_and_place_gives_the_same_quality),
+        TEST_WITH_JOB(a_bind_space_of_any_scale_and_origin_gives_the_same_quality),
         TEST_WITH_JOB(no_triangle_reaches_across_a_texture_seam),
         TEST_WITH_JOB(two_parts_that_share_a_border_open_no_crack),
         TEST_WITH_JOB(coincident_parts_on_different_bones_stay_apart),
         TEST_WITH_JOB(a_wire_one_millimetre_thick_stays_a_wire),
-        TEST_WITH_JOB(a_dropped_bone_leaves_its_usual_pose_in_the_vertices),
+        TEST_WITH_JOB(a_dropped_bone_leaves_its_mean_pose_in_the_vertices),
         TEST_WITH_JOB(a_dropped_bone_that_moves_far_keeps_its_shape),
         TEST_WITH_JOB(a_dropped_root_stays_since_nothing_can_take_over),
         TEST_WITH_JOB(fitted_weights_beat_the_plain_cut_and_leave_the_mesh_alone),

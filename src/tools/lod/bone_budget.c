@@ -1,35 +1,42 @@
-// Meets a bone count on any rig, whatever its names. When an ancestor takes a bone's vertices, their
-// usual offset from it is absorbed into their positions; what is lost is how that offset varies.
+// Meets a bone count on any rig, whatever its names, by dropping the cheapest bone again and again.
+//
+// Let B(p) be a bone's skinning matrix in pose p, and A(p) the world matrix of the ancestor that takes
+// its vertices. Their mean offset M = mean of A(p)^-1 B(p) is absorbed into the positions, so only
+// its variation is lost. With D(p) = B(p) - A(p) M, the error over vertices x of weight w is
+//
+//     sum over p and x of w |D(p) x|^2 = sum over p of trace(D(p) S D(p)'),  S = sum over x of w x x'.
+//
+// So the second moments S stand in for the vertices.
 #include "tools/lod/bone_choice.h"
-#include "tools/model/surface.h"
+#include "tools/model/posed_mesh.h"
 
 // The area-weighted second moments of a bone's vertices (x, y, z, 1), before skinning.
-typedef struct moments {
+typedef struct second_moments {
     double m[4][4];
-} moments;
+} second_moments;
 
 // A palette entry that moves vertices.
-typedef struct mover {
+typedef struct used_bone {
     uint32_t bone;
-    const mu_skin *skin; // NULL for a rigid mesh, which cannot be handed on
-    moments spread;
-    int32_t priced_for[2]; // the heirs that `prices` were last worked out for: its own, and the next
-    double prices[2];
-} mover;
+    const mu_skin *skin; // NULL for a rigid mesh, which cannot go to another bone
+    second_moments moments;
+    int32_t cached_nodes[2]; // node + 1 that `errors` are of: its present bone, and the next above
+    double errors[2];
+} used_bone;
 
-typedef struct budget {
+typedef struct bone_reducer {
     const mu_model *model;
-    mu_surface surface;
-    mover *movers;     // a palette entry each
+    mu_posed_mesh mesh;
+    used_bone *bones;  // per palette entry
     mu_matrix *worlds; // every node's, in each pose
     uint32_t pose_count;
-    bool *in_skin; // a flag a node, for each skin
+    bool *in_skin; // per skin and node
     bool *dropped;
     bool *in_use;
     double *costs; // of dropping each node in use
-} budget;
+} bone_reducer;
 
-static void add_vertex(moments *to, mu_vec3 position, double weight) {
+static void add_vertex(second_moments *to, mu_vec3 position, double weight) {
     const double p[4] = {position.x, position.y, position.z, 1};
     for (int i = 0; i < 4; i++) {
         for (int j = 0; j < 4; j++) {
@@ -38,44 +45,39 @@ static void add_vertex(moments *to, mu_vec3 position, double weight) {
     }
 }
 
-static void gather_section(budget *work, const mu_section *section, const mu_vec3 *posed) {
-    const mu_surface *surface = &work->surface;
+static void gather_section(bone_reducer *work, const mu_section *section) {
+    const mu_surface *surface = &work->mesh.surface;
     const uint32_t *indices = surface->indices + 3 * (size_t)section->first_triangle;
     for (size_t corner = 0; corner < section->primitive->index_count / 3 * (size_t)3; corner++) {
         const uint32_t *triangle = indices + corner / 3 * 3;
-        float area =
-            mu_length(mu_triangle_normal(posed[triangle[0]], posed[triangle[1]], posed[triangle[2]]));
+        float area = mu_length(mu_corners_normal(triangle, work->mesh.positions));
         size_t first = (size_t)indices[corner] * surface->influence_count;
         for (size_t i = first; i < first + surface->influence_count && surface->vertex_weights[i] > 0; i++) {
-            mover *one = &work->movers[surface->vertex_bones[i]];
-            one->bone = surface->vertex_bones[i];
-            one->skin = section->skinned ? &work->model->skins.items[section->part.skin] : NULL;
-            add_vertex(&one->spread, section->primitive->positions[indices[corner] - section->first_vertex],
+            used_bone *used = &work->bones[surface->vertex_bones[i]];
+            used->bone = surface->vertex_bones[i];
+            used->skin = section->skinned ? &work->model->skins.items[section->part.skin] : NULL;
+            add_vertex(&used->moments, section->primitive->positions[indices[corner] - section->first_vertex],
                        (area + 1e-20) * surface->vertex_weights[i]);
         }
     }
 }
 
-static bool budget_init(muster_job *job, mu_arena *arena, mu_moments training, budget *work) {
+static bool reducer_init(muster_job *job, mu_arena *arena, mu_moments training, bone_reducer *work) {
     const mu_model *model = work->model;
     size_t node_count = model->nodes.count;
-    if (!mu_surface_init(job, arena, model, &model->levels[0], &work->surface)) {
+    if (!mu_posed_mesh_init(job, arena, model, &model->levels[0], 0, &work->mesh)) {
         return false;
     }
-    work->movers = MU_NEW(arena, mover, work->surface.bone_count);
+    work->bones = MU_NEW(arena, used_bone, work->mesh.surface.bone_count);
     work->worlds = MU_NEW(arena, mu_matrix, training.count * node_count);
-    work->in_skin = MU_NEW(arena, bool, model->skins.count *node_count);
+    work->in_skin = MU_NEW(arena, bool, node_count * model->skins.count);
     work->in_use = MU_NEW(arena, bool, node_count);
     work->costs = MU_NEW(arena, double, node_count);
-    mu_matrix *palette = MU_NEW(arena, mu_matrix, work->surface.bone_count);
-    mu_vec3 *posed = MU_NEW(arena, mu_vec3, work->surface.vertex_count);
-    mu_pose pose;
-    if (!mu_pose_init(&pose, arena, model)) {
-        return mu_fail_memory(&job->error);
+    if (!mu_job_check(job, arena)) {
+        return false;
     }
-    mu_surface_pose(&work->surface, &pose, palette, posed, NULL);
-    for (uint32_t i = 0; i < work->surface.section_count; i++) {
-        gather_section(work, &work->surface.sections[i], posed);
+    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
+        gather_section(work, &work->mesh.surface.sections[i]);
     }
     for (size_t skin = 0; skin < model->skins.count; skin++) {
         for (uint32_t j = 0; j < model->skins.items[skin].joint_count; j++) {
@@ -84,69 +86,69 @@ static bool budget_init(muster_job *job, mu_arena *arena, mu_moments training, b
     }
     // The rest pose comes first. It is left out, or a fist that every clip holds would seem to move.
     for (uint32_t i = training.count > 1; i < training.count; i++) {
-        mu_pose_sample(&pose, training.items[i]);
+        mu_pose_sample(&work->mesh.pose, training.items[i]);
         for (size_t node = 0; node < node_count; node++) {
-            work->worlds[work->pose_count * node_count + node] = pose.worlds[node];
+            work->worlds[work->pose_count * node_count + node] = work->mesh.pose.worlds[node];
         }
         work->pose_count++;
     }
     return true;
 }
 
-static mu_matrix skinning_matrix(const budget *work, const mover *one, uint32_t pose) {
-    const mu_bone *bone = &work->surface.bones[one->bone];
+static mu_matrix skinning_matrix(const bone_reducer *work, const used_bone *used, uint32_t pose) {
+    const mu_bone *bone = &work->mesh.surface.bones[used->bone];
     return mu_matrix_multiply(&work->worlds[pose * work->model->nodes.count + bone->node],
                               &bone->inverse_bind);
 }
 
 // The summed squared distance between where two matrices put the vertices.
-static double squared_gap(const moments *spread, const mu_matrix *a, const mu_matrix *b) {
+static double squared_distance(const second_moments *moments, const mu_matrix *a, const mu_matrix *b) {
     double sum = 0;
     for (int row = 0; row < 3; row++) {
         for (int i = 0; i < 4; i++) {
             for (int j = 0; j < 4; j++) {
                 sum +=
-                    (double)(a->m[row][i] - b->m[row][i]) * spread->m[i][j] * (a->m[row][j] - b->m[row][j]);
+                    (double)(a->m[row][i] - b->m[row][i]) * moments->m[i][j] * (a->m[row][j] - b->m[row][j]);
             }
         }
     }
     return sum;
 }
 
-static double stray(const budget *work, const mover *one, int32_t heir) {
+static double reassignment_error(const bone_reducer *work, const used_bone *used, int32_t ancestor) {
     size_t node_count = work->model->nodes.count;
-    mu_matrix usual = {0};
+    mu_matrix mean_offset = {0};
     for (uint32_t pose = 0; pose < work->pose_count; pose++) {
-        mu_matrix undo;
-        mu_matrix_invert(&work->worlds[pose * node_count + heir], &undo);
-        mu_matrix own = skinning_matrix(work, one, pose);
-        mu_matrix relative = mu_matrix_multiply(&undo, &own);
-        mu_matrix_accumulate(&usual, &relative, 1 / (float)work->pose_count);
+        mu_matrix inverse;
+        mu_matrix_invert(&work->worlds[pose * node_count + ancestor], &inverse);
+        mu_matrix own = skinning_matrix(work, used, pose);
+        mu_matrix relative = mu_matrix_multiply(&inverse, &own);
+        mu_matrix_accumulate(&mean_offset, &relative, 1 / (float)work->pose_count);
     }
     double sum = 0;
     for (uint32_t pose = 0; pose < work->pose_count; pose++) {
-        mu_matrix own = skinning_matrix(work, one, pose);
-        mu_matrix inherited = mu_matrix_multiply(&work->worlds[pose * node_count + heir], &usual);
-        sum += squared_gap(&one->spread, &own, &inherited);
+        mu_matrix own = skinning_matrix(work, used, pose);
+        mu_matrix reassigned = mu_matrix_multiply(&work->worlds[pose * node_count + ancestor], &mean_offset);
+        sum += squared_distance(&used->moments, &own, &reassigned);
     }
     return sum;
 }
 
-static double price(const budget *work, mover *one, size_t slot, int32_t heir) {
-    if (one->priced_for[slot] != heir + 1) { // so that zero is no heir
-        one->priced_for[slot] = heir + 1;
-        one->prices[slot] = stray(work, one, heir);
+static double cached_error(const bone_reducer *work, used_bone *used, size_t slot, int32_t ancestor) {
+    if (used->cached_nodes[slot] != ancestor + 1) {
+        used->cached_nodes[slot] = ancestor + 1;
+        used->errors[slot] = reassignment_error(work, used, ancestor);
     }
-    return one->prices[slot];
+    return used->errors[slot];
 }
 
-// The closest node above `node` that stays in the mover's skin, or MU_NONE.
-static int32_t heir_above(const budget *work, const mover *one, int32_t node) {
-    if (!one->skin) {
+// The closest node above `node` that stays in the bone's skin, or MU_NONE.
+static int32_t kept_ancestor(const bone_reducer *work, const used_bone *used, int32_t node) {
+    if (!used->skin) {
         return MU_NONE;
     }
     const mu_model *model = work->model;
-    const bool *in_skin = work->in_skin + (size_t)(one->skin - model->skins.items) * model->nodes.count;
+    const bool *in_skin = work->in_skin + (size_t)(used->skin - model->skins.items) * model->nodes.count;
     do {
         node = model->nodes.items[node].parent;
     } while (node != MU_NONE && (work->dropped[node] || !in_skin[node]));
@@ -154,32 +156,33 @@ static int32_t heir_above(const budget *work, const mover *one, int32_t node) {
 }
 
 // Works out `in_use` and `costs`, and returns how many nodes are in use.
-static uint32_t take_stock(budget *work) {
+static uint32_t update_costs(bone_reducer *work) {
     for (size_t node = 0; node < work->model->nodes.count; node++) {
         work->in_use[node] = false;
         work->costs[node] = 0;
     }
     uint32_t count = 0;
-    for (mover *one = work->movers; one < work->movers + work->surface.bone_count; one++) {
-        if (!(one->spread.m[3][3] > 0)) {
+    for (used_bone *used = work->bones; used < work->bones + work->mesh.surface.bone_count; used++) {
+        if (!(used->moments.m[3][3] > 0)) {
             continue;
         }
-        int32_t holder = work->surface.bones[one->bone].node;
-        int32_t heir = heir_above(work, one, holder);
-        if (work->dropped[holder] && heir != MU_NONE) {
-            holder = heir;
-            heir = heir_above(work, one, holder);
+        int32_t owner = work->mesh.surface.bones[used->bone].node;
+        int32_t ancestor = kept_ancestor(work, used, owner);
+        if (work->dropped[owner] && ancestor != MU_NONE) {
+            owner = ancestor;
+            ancestor = kept_ancestor(work, used, owner);
         }
-        count += !work->in_use[holder];
-        work->in_use[holder] = true;
-        work->costs[holder] +=
-            heir == MU_NONE ? INFINITY : price(work, one, 1, heir) - price(work, one, 0, holder);
+        count += !work->in_use[owner];
+        work->in_use[owner] = true;
+        work->costs[owner] +=
+            ancestor == MU_NONE ? INFINITY
+                                : cached_error(work, used, 1, ancestor) - cached_error(work, used, 0, owner);
     }
     return count;
 }
 
-// A joint that moves nothing must not inherit, or dropping its child would save no bone.
-static void drop_idle_joints(budget *work, const bool *kept) {
+// A joint that moves nothing must not take vertices, or dropping its child would save no bone.
+static void drop_idle_joints(bone_reducer *work, const bool *kept) {
     size_t node_count = work->model->nodes.count;
     for (size_t i = 0; i < work->model->skins.count * node_count; i++) {
         size_t node = i % node_count;
@@ -187,7 +190,7 @@ static void drop_idle_joints(budget *work, const bool *kept) {
     }
 }
 
-static int32_t cheapest(const budget *work, const bool *kept) {
+static int32_t cheapest(const bone_reducer *work, const bool *kept) {
     int32_t best = MU_NONE;
     double best_cost = INFINITY;
     for (size_t node = 0; node < work->model->nodes.count; node++) {
@@ -202,13 +205,13 @@ static int32_t cheapest(const budget *work, const bool *kept) {
 bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, mu_moments training, const bool *kept,
                             uint32_t limit, bool *dropped) {
     mu_arena scratch = mu_job_arena(job);
-    budget work = {.model = model, .dropped = dropped};
-    bool ok = budget_init(job, &scratch, training, &work);
+    bone_reducer work = {.model = model, .dropped = dropped};
+    bool ok = reducer_init(job, &scratch, training, &work);
     if (ok) {
-        take_stock(&work);
+        update_costs(&work);
         drop_idle_joints(&work, kept);
     }
-    while (ok && take_stock(&work) > limit) {
+    while (ok && update_costs(&work) > limit) {
         int32_t node = cheapest(&work, kept);
         if (node == MU_NONE) {
             break;

@@ -10,7 +10,7 @@
 bool mu_flag_bones(muster_job *job, const mu_model *model, mu_string_list wanted, bool *flags);
 
 // Adds to `dropped`, cheapest first, until at most `limit` nodes move LOD0's vertices or no more can
-// go. A bone's cost is how far its vertices would stray in the training poses. Flags are by node.
+// go. A bone's cost is the error of its vertices in the training poses. Flags are per node.
 bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, mu_moments training, const bool *kept,
                             uint32_t limit, bool *dropped);
 

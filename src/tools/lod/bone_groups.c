@@ -1,5 +1,6 @@
 #include "tools/lod/bone_groups.h"
 
+#include "tools/model/name_match.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -98,9 +99,9 @@ static uint32_t look_up(const char *text, size_t length) {
 }
 
 static uint32_t meanings_of(const char *name) {
-    const char *colon = strrchr(name, ':');
+
     uint32_t meanings = 0;
-    for (const char *at = colon ? colon + 1 : name; *at;) {
+    for (const char *at = mu_name_without_namespace(name); *at;) {
         size_t length = word_length(at);
         uint32_t meaning = length ? look_up(at, length) : 0;
         if (meaning == UNKNOWN && length > 3 && mu_text_lower(at[length - 1]) == 's') {
@@ -113,13 +114,13 @@ static uint32_t meanings_of(const char *name) {
 }
 
 // The meanings of the names on and around one joint.
-typedef struct place {
+typedef struct joint_context {
     uint32_t own;
     uint32_t above;    // its ancestors
     uint32_t children; // so that a joint can ask its parent about its siblings
-} place;
+} joint_context;
 
-static bool is_finger(place at, uint32_t siblings) {
+static bool is_finger(joint_context at, uint32_t siblings) {
     if (at.own & FOOT || at.above & FOOT) {
         return false;
     }
@@ -135,7 +136,7 @@ static bool is_finger(place at, uint32_t siblings) {
     return !(at.own & UNKNOWN) && !(at.above & HEAD) && (at.own & SIDE || siblings & FINGER);
 }
 
-static bool is_face(place at, bool skeleton_has_head) {
+static bool is_face(joint_context at, bool skeleton_has_head) {
     if ((at.own | at.above) & (HAND | FOOT) || at.own & OTHER_PART) {
         return false;
     }
@@ -159,7 +160,7 @@ uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena) {
     const mu_node *nodes = model->nodes.items;
     const bool *joints = mu_joint_flags(model, arena);
     const int32_t *order = mu_model_node_order(model, arena);
-    place *places = MU_NEW(arena, place, count);
+    joint_context *contexts = MU_NEW(arena, joint_context, count);
     uint8_t *groups = MU_NEW(arena, uint8_t, count);
     if (arena->failed) {
         return NULL;
@@ -167,19 +168,20 @@ uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena) {
     uint32_t anywhere = 0;
     for (size_t i = 0; i < count; i++) {
         const mu_node *node = &nodes[order[i]];
-        place *at = &places[order[i]];
+        joint_context *at = &contexts[order[i]];
         at->own = joints[order[i]] ? meanings_of(node->name) : 0;
         anywhere |= at->own;
         if (node->parent != MU_NONE) {
-            at->above = places[node->parent].above | places[node->parent].own;
-            places[node->parent].children |= at->own;
+            at->above = contexts[node->parent].above | contexts[node->parent].own;
+            contexts[node->parent].children |= at->own;
         }
     }
     for (size_t node = 0; node < count; node++) {
         if (joints[node] && nodes[node].parent != MU_NONE) {
-            groups[node] |= is_finger(places[node], places[nodes[node].parent].children) << MU_GROUP_FINGERS;
-            groups[node] |= ((places[node].own & TWIST) != 0) << MU_GROUP_TWIST;
-            groups[node] |= is_face(places[node], anywhere & HEAD) << MU_GROUP_FACE;
+            groups[node] |= is_finger(contexts[node], contexts[nodes[node].parent].children)
+                            << MU_GROUP_FINGERS;
+            groups[node] |= ((contexts[node].own & TWIST) != 0) << MU_GROUP_TWIST;
+            groups[node] |= is_face(contexts[node], anywhere & HEAD) << MU_GROUP_FACE;
         }
     }
     return groups;

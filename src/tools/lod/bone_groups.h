@@ -1,5 +1,5 @@
-// The groups of bones that a level can do without, found by the words of their names and their
-// place in the skeleton.
+// The groups of bones that a level can do without, found by the words of their names and their position in
+// the skeleton.
 #ifndef MU_TOOLS_LOD_BONE_GROUPS_H
 #define MU_TOOLS_LOD_BONE_GROUPS_H
 
@@ -15,11 +15,11 @@ typedef enum mu_bone_group {
 // "fingers", "twist" or "face".
 const char *mu_bone_group_name(mu_bone_group group);
 
-// For each node, bit `1 << group` of every group that it is in. Only joints are in any. NULL if
+// Per node, bit `1 << group` of every group that it is in. Only joints are in any. NULL if
 // memory ran out.
 uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena);
 
-// A flag a node: whether any skin has it. NULL if memory ran out.
+// Per node: whether any skin has it. NULL if memory ran out.
 bool *mu_joint_flags(const mu_model *model, mu_arena *arena);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tools/lod/bone_choice.h"
 #include "tools/lod/bone_groups.h"
-#include "tools/lod/selection.h"
+#include "tools/model/name_match.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -41,7 +41,7 @@ static bool flag_one(muster_job *job, const skeleton *bones, const char *wanted,
     bool found = group != 0; // a rig need not have every group
     for (size_t node = 0; node < model->nodes.count; node++) {
         const char *name = model->nodes.items[node].name;
-        if (group ? bones->groups[node] & group : bones->joints[node] && mu_name_is_wanted(name, wanted)) {
+        if (group ? bones->groups[node] & group : bones->joints[node] && mu_name_fits(name, wanted)) {
             flags[node] = true;
             found = true;
         }

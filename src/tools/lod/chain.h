@@ -25,7 +25,7 @@ typedef struct mu_chain_level {
     mu_measurement fitted;
     mu_measurement cut;
     float screen_height;       // below it the next level shows, or nothing
-    const bool *dropped_nodes; // a flag a node; NULL for LOD0
+    const bool *dropped_nodes; // per node; NULL for LOD0
 } mu_chain_level;
 
 struct muster_chain {

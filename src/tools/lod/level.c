@@ -1,13 +1,17 @@
 #include "tools/lod/level.h"
 
 enum {
-    FIRST_LEVEL_INFLUENCES = 4,
-    SHRINK_TRIES = 6,
+    FIRST_LEVEL_INFLUENCES = 4, // what engines skin by default
+    SHRINK_TRIES = 6,           // each try of either kind simplifies again, so these bound the time
     ERROR_TRIES = 7
 };
 
 #define CLOSE_ENOUGH 0.88  // of an asked error, or between two triangle counts
 #define LONGEST_STRIDE 8.0 // the factor between two tries' counts
+
+// A retry aims a little under the previous level's vertex count, and lower each time.
+#define FIRST_SHRINK 0.98
+#define SHRINK_STEP 0.06
 
 // The simplifier leaves out lines and points, which LOD0 keeps.
 static void restore_other_primitives(mu_arena *arena, const mu_mesh *source, mu_mesh *mesh) {
@@ -26,9 +30,9 @@ static void restore_other_primitives(mu_arena *arena, const mu_mesh *source, mu_
     mesh->primitives = all;
 }
 
-static bool add_parts(const mu_level_maker *maker, mu_mesh *meshes, bool is_first, mu_level *level) {
-    mu_model *animated = maker->chain->animated;
-    const mu_part_list *originals = &maker->chain->source->levels[0].parts;
+static bool add_parts(const mu_level_builder *builder, mu_mesh *meshes, bool is_first, mu_level *level) {
+    mu_model *animated = builder->chain->animated;
+    const mu_part_list *originals = &builder->chain->source->levels[0].parts;
     *level = (mu_level){0};
     for (size_t i = 0; i < originals->count; i++) {
         mu_part part = originals->items[i];
@@ -41,24 +45,24 @@ static bool add_parts(const mu_level_maker *maker, mu_mesh *meshes, bool is_firs
             (void)MU_LIST_PUSH(&animated->arena, &level->parts, part);
         }
     }
-    return mu_job_check(maker->job, &animated->arena);
+    return mu_job_check(builder->job, &animated->arena);
 }
 
-static bool simplify(const mu_level_maker *maker, const mu_simplify_request *request, bool is_first,
-                     mu_made_level *made) {
+static bool simplify(const mu_level_builder *builder, const mu_simplify_request *request, bool is_first,
+                     mu_built_level *built) {
     mu_simplified meshes;
-    *made = (mu_made_level){.weights = maker->skinned ? MU_WEIGHTS_FITTED : MU_WEIGHTS_SOURCE};
-    return mu_simplify(maker->job, maker->simplifier, request, &maker->chain->arena, &meshes) &&
-           add_parts(maker, meshes.fitted, is_first, &made->chosen) &&
-           (!maker->skinned || add_parts(maker, meshes.cut, is_first, &made->beaten)) &&
-           mu_count_level(maker->job, maker->chain->animated, &made->chosen, &made->counts);
+    *built = (mu_built_level){.weights = builder->skinned ? MU_WEIGHTS_FITTED : MU_WEIGHTS_SOURCE};
+    return mu_simplify(builder->job, builder->simplifier, request, &builder->chain->arena, &meshes) &&
+           add_parts(builder, meshes.fitted, is_first, &built->chosen) &&
+           (!builder->skinned || add_parts(builder, meshes.cut, is_first, &built->alternative)) &&
+           mu_count_level(builder->job, builder->chain->animated, &built->chosen, &built->counts);
 }
 
 // Reports no progress, since the level's own stretch of it has been spent.
-static bool measure_quietly(const mu_level_maker *maker, const mu_candidate *candidates, uint32_t count,
+static bool measure_quietly(const mu_level_builder *builder, const mu_candidate *candidates, uint32_t count,
                             mu_measurement *results) {
-    muster_job *job = maker->job;
-    muster_chain *chain = maker->chain;
+    muster_job *job = builder->job;
+    muster_chain *chain = builder->chain;
     muster_job_options options = job->options;
     job->options.progress = NULL;
     bool ok = mu_measure(job, &chain->arena, chain->source, &chain->frames, candidates, count, results);
@@ -66,54 +70,56 @@ static bool measure_quietly(const mu_level_maker *maker, const mu_candidate *can
     return ok;
 }
 
-static bool choose_weights(const mu_level_maker *maker, mu_made_level *made) {
-    if (made->weights == MU_WEIGHTS_SOURCE || made->counts.triangles == 0) {
+static bool choose_weights(const mu_level_builder *builder, mu_built_level *built) {
+    if (built->weights == MU_WEIGHTS_SOURCE || built->counts.triangles == 0) {
         return true;
     }
-    const mu_model *animated = maker->chain->animated;
-    const mu_candidate rivals[2] = {{animated, &made->chosen, MU_MEASURE_TRAINING},
-                                    {animated, &made->beaten, MU_MEASURE_TRAINING}};
+    const mu_model *animated = builder->chain->animated;
+    const mu_candidate candidates[2] = {{animated, &built->chosen, MU_MEASURE_TRAINING},
+                                        {animated, &built->alternative, MU_MEASURE_TRAINING}};
     mu_measurement errors[2];
-    if (!measure_quietly(maker, rivals, 2, errors)) {
+    if (!measure_quietly(builder, candidates, 2, errors)) {
         return false;
     }
     if (errors[0].training.rms < errors[1].training.rms) {
         return true;
     }
-    *made = (mu_made_level){.chosen = made->beaten, .beaten = made->chosen, .weights = MU_WEIGHTS_CUT};
-    return mu_count_level(maker->job, animated, &made->chosen, &made->counts);
+    *built = (mu_built_level){
+        .chosen = built->alternative, .alternative = built->chosen, .weights = MU_WEIGHTS_CUT};
+    return mu_count_level(builder->job, animated, &built->chosen, &built->counts);
 }
 
-bool mu_make_first_level(const mu_level_maker *maker, mu_made_level *made) {
-    const mu_model *source = maker->chain->source;
-    *made = (mu_made_level){.chosen = source->levels[0], .weights = MU_WEIGHTS_SOURCE};
-    if (!mu_count_level(maker->job, source, &made->chosen, &made->counts)) {
+bool mu_build_first_level(const mu_level_builder *builder, mu_built_level *built) {
+    const mu_model *source = builder->chain->source;
+    *built = (mu_built_level){.chosen = source->levels[0], .weights = MU_WEIGHTS_SOURCE};
+    if (!mu_count_level(builder->job, source, &built->chosen, &built->counts)) {
         return false;
     }
     mu_simplify_request request = {
-        .triangle_count = made->counts.triangles, .influences = FIRST_LEVEL_INFLUENCES, .keep_morphs = true};
-    return made->counts.influences <= FIRST_LEVEL_INFLUENCES ||
-           (simplify(maker, &request, true, made) && choose_weights(maker, made));
+        .triangle_count = built->counts.triangles, .influences = FIRST_LEVEL_INFLUENCES, .keep_morphs = true};
+    return built->counts.influences <= FIRST_LEVEL_INFLUENCES ||
+           (simplify(builder, &request, true, built) && choose_weights(builder, built));
 }
 
 // Seams can give a level fewer triangles and yet more vertices; then it is asked for fewer still.
-static bool make_smaller(const mu_level_maker *maker, mu_simplify_request request, mu_level_counts previous,
-                         mu_made_level *made) {
+static bool build_smaller(const mu_level_builder *builder, mu_simplify_request request,
+                          mu_level_counts previous, mu_built_level *built) {
     for (int tries = 0; tries < SHRINK_TRIES && request.triangle_count > 0; tries++) {
-        if (!simplify(maker, &request, false, made) || !choose_weights(maker, made)) {
+        if (!simplify(builder, &request, false, built) || !choose_weights(builder, built)) {
             return false;
         }
-        mu_level_counts counts = made->counts;
+        mu_level_counts counts = built->counts;
         if (counts.triangles == 0) {
             break;
         }
         if (counts.triangles < previous.triangles && counts.vertices < previous.vertices) {
             return true;
         }
-        double share = fmin((double)previous.vertices / (double)counts.vertices, 1) * (0.98 - 0.06 * tries);
-        request.triangle_count = (size_t)(share * (double)MU_MIN(counts.triangles, request.triangle_count));
+        double ratio = fmin((double)previous.vertices / (double)counts.vertices, 1) *
+                       (FIRST_SHRINK - SHRINK_STEP * tries);
+        request.triangle_count = (size_t)(ratio * (double)MU_MIN(counts.triangles, request.triangle_count));
     }
-    *made = (mu_made_level){0};
+    *built = (mu_built_level){0};
     return true;
 }
 
@@ -143,23 +149,23 @@ static size_t next_count(const bracket *range, double count, double excess, bool
 }
 
 // Seeks the fewest triangles whose worst error is within `wanted`, or else the most there may be.
-static bool meet_error(const mu_level_maker *maker, mu_simplify_request request, double wanted,
-                       mu_level_counts previous, mu_made_level *best) {
+static bool meet_error(const mu_level_builder *builder, mu_simplify_request request, double wanted,
+                       mu_level_counts previous, mu_built_level *best) {
     bracket range = {.enough = (double)previous.triangles};
-    *best = (mu_made_level){0};
+    *best = (mu_built_level){0};
     request.triangle_count = previous.triangles / 2;
     for (int tries = 0; tries < ERROR_TRIES; tries++) {
-        mu_made_level made;
-        mu_candidate candidate = {maker->chain->animated, &made.chosen, MU_MEASURE_PEAK};
+        mu_built_level built;
+        mu_candidate candidate = {builder->chain->animated, &built.chosen, MU_MEASURE_PEAK};
         mu_measurement error = {.all_frames_max = INFINITY};
-        if (!make_smaller(maker, request, previous, &made) ||
-            (made.counts.triangles > 0 && !measure_quietly(maker, &candidate, 1, &error))) {
+        if (!build_smaller(builder, request, previous, &built) ||
+            (built.counts.triangles > 0 && !measure_quietly(builder, &candidate, 1, &error))) {
             return false;
         }
         double count = (double)request.triangle_count;
         double excess = error.all_frames_max / wanted;
         if (excess <= 1 || !range.met) {
-            *best = made;
+            *best = built;
         }
         if (excess <= 1) {
             range.enough = count;
@@ -175,14 +181,14 @@ static bool meet_error(const mu_level_maker *maker, mu_simplify_request request,
     return true;
 }
 
-bool mu_make_level(const mu_level_maker *maker, const mu_level_spec *spec, mu_simplify_request request,
-                   mu_level_counts previous, mu_made_level *made) {
+bool mu_build_level(const mu_level_builder *builder, const mu_level_spec *spec, mu_simplify_request request,
+                    mu_level_counts previous, mu_built_level *built) {
     if (spec->unit == MU_SIZE_ERROR) {
-        return meet_error(maker, request, spec->size / 1000, previous, made);
+        return meet_error(builder, request, spec->size / 1000, previous, built);
     }
-    const mu_model *source = maker->chain->source;
+    const mu_model *source = builder->chain->source;
     double whole =
         spec->unit == MU_SIZE_RATIO ? (double)mu_level_triangle_count(source, &source->levels[0]) : 1;
     request.triangle_count = (size_t)fmin(fmax(spec->size * whole + 1e-6, 1), (double)previous.triangles - 1);
-    return make_smaller(maker, request, previous, made);
+    return build_smaller(builder, request, previous, built);
 }

@@ -1,28 +1,24 @@
 #include "tools/lod/selection.h"
 
+#include "tools/model/name_match.h"
 #include "tools/model/training_poses.h"
 #include "tools/support/text.h"
 
 #include <string.h>
 
-// One of the things to choose from.
-typedef struct candidate {
+// A mesh or a clip, which goes by either name.
+typedef struct named_item {
     const char *name;
     const char *other_name;
     bool chosen;
-} candidate;
+} named_item;
 
-typedef struct ballot {
+typedef struct name_filter {
     const char *path;
-    const char *what; // "mesh"
-    candidate *candidates;
+    const char *noun; // "mesh"
+    named_item *items;
     size_t count;
-} ballot;
-
-bool mu_name_is_wanted(const char *name, const char *wanted) {
-    const char *colon = strrchr(name, ':');
-    return mu_text_matches(name, wanted) || (colon && mu_text_matches(colon + 1, wanted));
-}
+} name_filter;
 
 bool mu_number_nameless_clips(mu_model *model) {
     for (size_t i = 0; i < model->clips.count; i++) {
@@ -36,80 +32,83 @@ bool mu_number_nameless_clips(mu_model *model) {
     return true;
 }
 
-static bool mark(muster_job *job, const ballot *from, const char *wanted, bool chosen) {
+static bool mark_matches(muster_job *job, const name_filter *filter, const char *wanted, bool chosen) {
     const char *nearest = NULL;
     bool found = false;
-    for (candidate *one = from->candidates; one < from->candidates + from->count; one++) {
-        if (mu_name_is_wanted(one->name, wanted) || mu_name_is_wanted(one->other_name, wanted)) {
-            one->chosen = chosen;
+    for (named_item *item = filter->items; item < filter->items + filter->count; item++) {
+        if (mu_name_fits(item->name, wanted) || mu_name_fits(item->other_name, wanted)) {
+            item->chosen = chosen;
             found = true;
-        } else if (!nearest || mu_text_distance(one->name, wanted) < mu_text_distance(nearest, wanted)) {
-            nearest = one->name;
+        } else if (!nearest || mu_text_distance(item->name, wanted) < mu_text_distance(nearest, wanted)) {
+            nearest = item->name;
         }
     }
     if (!found && !nearest) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                           "%s: has no %s at all, so not '%s' either; leave it out", from->path, from->what,
-                           wanted);
+                           "%s: has no %s at all, so not '%s' either; leave it out", filter->path,
+                           filter->noun, wanted);
     }
     return found || MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s: no %s matches '%s'; did you mean '%s'?",
-                                from->path, from->what, wanted, nearest);
+                                filter->path, filter->noun, wanted, nearest);
 }
 
-static bool vote(muster_job *job, const ballot *from, muster_strings included, muster_strings excluded) {
-    for (size_t i = 0; i < from->count; i++) {
-        from->candidates[i].chosen = included.count == 0;
+static bool apply_filter(muster_job *job, const name_filter *filter, muster_strings included,
+                         muster_strings excluded) {
+    for (size_t i = 0; i < filter->count; i++) {
+        filter->items[i].chosen = included.count == 0;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < included.count; i++) {
-        ok = mark(job, from, included.items[i], true);
+        ok = mark_matches(job, filter, included.items[i], true);
     }
     for (size_t i = 0; ok && i < excluded.count; i++) {
-        ok = mark(job, from, excluded.items[i], false);
+        ok = mark_matches(job, filter, excluded.items[i], false);
     }
     return ok;
 }
 
 static bool select_meshes(muster_job *job, mu_model *view, const muster_lod_options *options) {
     mu_part_list *parts = &view->levels[0].parts;
-    ballot from = {view->path, "mesh", MU_NEW(&view->arena, candidate, parts->count), parts->count};
-    if (!from.candidates) {
+    name_filter filter = {view->path, "mesh", MU_NEW(&view->arena, named_item, parts->count), parts->count};
+    if (!filter.items) {
         return mu_fail_memory(&job->error);
     }
-    for (size_t i = 0; i < from.count; i++) {
-        from.candidates[i].name = view->nodes.items[parts->items[i].node].name;
-        from.candidates[i].other_name = view->meshes.items[parts->items[i].mesh].name;
+    for (size_t i = 0; i < filter.count; i++) {
+        filter.items[i].name = view->nodes.items[parts->items[i].node].name;
+        filter.items[i].other_name = view->meshes.items[parts->items[i].mesh].name;
     }
-    if (!vote(job, &from, options->meshes, options->excluded_meshes)) {
+    if (!apply_filter(job, &filter, options->meshes, options->excluded_meshes)) {
         return false;
     }
     parts->count = 0;
-    for (size_t i = 0; i < from.count; i++) {
-        if (from.candidates[i].chosen) {
+    for (size_t i = 0; i < filter.count; i++) {
+        if (filter.items[i].chosen) {
             parts->items[parts->count++] = parts->items[i];
         }
     }
     return mu_level_triangle_count(view, &view->levels[0]) > 0 ||
            MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s", view->path,
-                       parts->count < from.count ? "the chosen meshes have no triangles; exclude fewer"
-                                                 : "has no triangles; export the mesh with its faces");
+                       parts->count < filter.count ? "the chosen meshes have no triangles; exclude fewer"
+                                                   : "has no triangles; export the mesh with its faces");
 }
 
 static bool select_clips(muster_job *job, mu_model *view, const muster_lod_options *options) {
-    ballot from = {view->path, "clip", MU_NEW(&view->arena, candidate, view->clips.count), view->clips.count};
-    if (!from.candidates || !mu_number_nameless_clips(view)) {
+    name_filter filter = {view->path, "clip", MU_NEW(&view->arena, named_item, view->clips.count),
+                          view->clips.count};
+    if (!filter.items || !mu_number_nameless_clips(view)) {
         return mu_fail_memory(&job->error);
     }
-    for (size_t i = 0; i < from.count; i++) {
-        from.candidates[i].name = view->clips.items[i].name;
-        from.candidates[i].other_name = mu_arena_format(&view->arena, "#%zu", i);
+    for (size_t i = 0; i < filter.count; i++) {
+        filter.items[i].name = view->clips.items[i].name;
+        filter.items[i].other_name = mu_arena_format(&view->arena, "#%zu", i);
     }
-    if (!mu_job_check(job, &view->arena) || !vote(job, &from, options->clips, options->excluded_clips)) {
+    if (!mu_job_check(job, &view->arena) ||
+        !apply_filter(job, &filter, options->clips, options->excluded_clips)) {
         return false;
     }
     view->clips.count = 0;
-    for (size_t i = 0; i < from.count; i++) {
-        if (from.candidates[i].chosen) {
+    for (size_t i = 0; i < filter.count; i++) {
+        if (filter.items[i].chosen) {
             view->clips.items[view->clips.count++] = view->clips.items[i];
         }
     }

@@ -13,7 +13,4 @@ mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_
 // Calls each nameless clip by its number, as in "#2". False if memory ran out.
 bool mu_number_nameless_clips(mu_model *model);
 
-// Whether a name is, or matches, what the user wrote. A namespace such as "mixamorig:" may be left out.
-bool mu_name_is_wanted(const char *name, const char *wanted);
-
 #endif

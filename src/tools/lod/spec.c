@@ -32,8 +32,8 @@ static bool read_amount(const char *text, const char *end, const char *unit, dou
     return rest && (size_t)(end - rest) == strlen(unit) && strncmp(rest, unit, strlen(unit)) == 0;
 }
 
-static bool is_count(double value, double most) {
-    return value >= 1 && value <= most && value == floor(value);
+static bool is_count(double value, double max) {
+    return value >= 1 && value <= max && value == floor(value);
 }
 
 static bool read_size(const char *text, const char *end, mu_level_spec *spec) {

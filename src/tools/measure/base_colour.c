@@ -1,9 +1,6 @@
 #include "tools/measure/base_colour.h"
 
-#include "tools/image/colour.h"
-
 #include <stdio.h>
-#include <string.h>
 
 // Pictures are small, so a larger texture would only shimmer.
 #define LARGEST_SIDE 1024
@@ -52,9 +49,7 @@ bool mu_texture_cache_init(muster_job *job, mu_arena *arena, const mu_model *mod
     if (!mu_job_check(job, arena)) {
         return false;
     }
-    for (int i = 0; i < 256; i++) {
-        textures->linear[i] = mu_linear_from_srgb((float)i / 255);
-    }
+    mu_decode_table(true, textures->srgb_to_linear);
     for (size_t i = 0; i < model->materials.count; i++) {
         const mu_material *material = &model->materials.items[i];
         int32_t image = image_of(model, mu_material_find_texture(material, MU_SLOT_BASE_COLOUR));
@@ -66,90 +61,56 @@ bool mu_texture_cache_init(muster_job *job, mu_arena *arena, const mu_model *mod
     return true;
 }
 
-mu_brush mu_brush_make(const mu_texture_cache *textures, const mu_primitive *primitive) {
-    mu_brush brush = {.textures = textures, .material = mu_material_default()};
+mu_base_colour mu_base_colour_make(const mu_texture_cache *textures, const mu_primitive *primitive) {
+    mu_base_colour base = {.indices = primitive->indices, .material = mu_material_default()};
     if (!textures) {
-        return brush;
+        return base;
     }
-    brush.colours = mu_primitive_find_attribute(primitive, "COLOR_0");
+    base.colours = mu_primitive_find_attribute(primitive, "COLOR_0");
     if (primitive->material == MU_NONE) {
-        return brush;
+        return base;
     }
-    brush.material = textures->model->materials.items[primitive->material];
-    brush.use = mu_material_find_texture(&brush.material, MU_SLOT_BASE_COLOUR);
-    int32_t image = image_of(textures->model, brush.use);
+    base.material = textures->model->materials.items[primitive->material];
+    base.use = mu_material_find_texture(&base.material, MU_SLOT_BASE_COLOUR);
+    int32_t image = image_of(textures->model, base.use);
     if (image != MU_NONE && textures->images[image].rgba) {
         char name[32];
-        snprintf(name, sizeof name, "TEXCOORD_%u", brush.use->uv_set);
-        brush.uvs = mu_primitive_find_attribute(primitive, name);
-        brush.texture = &textures->model->textures.items[brush.use->texture];
-        brush.image = brush.uvs ? &textures->images[image] : NULL;
+        snprintf(name, sizeof name, "TEXCOORD_%u", base.use->uv_set);
+        base.uvs = mu_primitive_find_attribute(primitive, name);
+        const mu_texture *texture = &textures->model->textures.items[base.use->texture];
+        base.sampler = (mu_texture_sampler){textures->images[image],
+                                            {texture->wrap[0], texture->wrap[1]},
+                                            texture->nearest,
+                                            textures->srgb_to_linear};
     }
-    return brush;
+    return base;
 }
 
-static void interpolate(const mu_attribute *attribute, const mu_spot *spot, float value[4]) {
-    for (uint32_t c = 0; c < attribute->width; c++) {
-        value[c] = 0;
-        for (int corner = 0; corner < 3; corner++) {
-            value[c] += attribute->values[(size_t)spot->vertices[corner] * attribute->width + c] *
-                        spot->shares[corner];
-        }
-    }
-}
-
-static size_t wrap_texel(int32_t at, int32_t size, mu_wrap wrap) {
-    if (at >= 0 && at < size) {
-        return (size_t)at;
-    }
-    if (wrap == MU_WRAP_CLAMP) {
-        return at < 0 ? 0 : (size_t)size - 1;
-    }
-    int32_t period = wrap == MU_WRAP_MIRROR ? 2 * size : size;
-    int32_t inside = (at % period + period) % period;
-    return (size_t)(inside < size ? inside : period - 1 - inside);
-}
-
-static void sample_texture(const mu_brush *brush, const float uv[2], float colour[4]) {
-    const mu_pixels *image = brush->image;
-    const int32_t sizes[2] = {(int32_t)image->width, (int32_t)image->height};
-    size_t texels[2][2];
-    float shares[2][2];
+static void sample_texture(const mu_base_colour *base, const float uv[2], float colour[4]) {
+    const float sizes[2] = {(float)base->sampler.pixels.width, (float)base->sampler.pixels.height};
+    float texel[2];
     for (int axis = 0; axis < 2; axis++) {
-        const float *row = brush->use->uv_transform[axis];
-        float at = brush->use->transformed ? row[0] * uv[0] + row[1] * uv[1] + row[2] : uv[axis];
-        at = mu_clamp(at * (float)sizes[axis] - 0.5F, -1e8F, 1e8F);
-        float below = floorf(at);
-        texels[axis][0] = wrap_texel((int32_t)below, sizes[axis], brush->texture->wrap[axis]);
-        texels[axis][1] = wrap_texel((int32_t)below + 1, sizes[axis], brush->texture->wrap[axis]);
-        shares[axis][1] = brush->texture->nearest ? (float)(at - below >= 0.5F) : at - below;
-        shares[axis][0] = 1 - shares[axis][1];
+        const float *row = base->use->uv_transform[axis];
+        texel[axis] =
+            sizes[axis] * (base->use->transformed ? row[0] * uv[0] + row[1] * uv[1] + row[2] : uv[axis]);
     }
-    memset(colour, 0, 4 * sizeof *colour);
-    for (int y = 0; y < 2; y++) {
-        for (int x = 0; x < 2; x++) {
-            const uint8_t *texel = image->rgba + 4 * (texels[1][y] * image->width + texels[0][x]);
-            float share = shares[0][x] * shares[1][y];
-            for (int c = 0; c < 3; c++) {
-                colour[c] += brush->textures->linear[texel[c]] * share;
-            }
-            colour[3] += (float)texel[3] / 255 * share;
-        }
-    }
+    colour[0] = colour[1] = colour[2] = colour[3] = 0;
+    mu_texture_accumulate(&base->sampler, texel[0], texel[1], 1, colour);
 }
 
-void mu_brush_colour(const mu_brush *brush, const mu_spot *spot, float colour[4]) {
-    float painted[4] = {1, 1, 1, 1};
-    float textured[4] = {0.6F, 0.6F, 0.6F, 1}; // pure white would hide the shading
-    if (brush->colours) {
-        interpolate(brush->colours, spot, painted);
+void mu_base_colour_at(const mu_base_colour *base, mu_surface_point point, float colour[4]) {
+    float vertex_colour[4] = {1, 1, 1, 1};
+    float texture_colour[4] = {0.6F, 0.6F, 0.6F, 1}; // pure white would hide the shading
+    if (base->colours) {
+        mu_interpolate_floats(point, base->colours->values, base->colours->width, base->indices,
+                              vertex_colour);
     }
-    if (brush->image) {
+    if (base->uvs) {
         float uv[4] = {0};
-        interpolate(brush->uvs, spot, uv);
-        sample_texture(brush, uv, textured);
+        mu_interpolate_floats(point, base->uvs->values, base->uvs->width, base->indices, uv);
+        sample_texture(base, uv, texture_colour);
     }
     for (int c = 0; c < 4; c++) {
-        colour[c] = brush->material.base_colour[c] * painted[c] * textured[c];
+        colour[c] = base->material.base_colour[c] * vertex_colour[c] * texture_colour[c];
     }
 }

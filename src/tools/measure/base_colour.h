@@ -1,41 +1,36 @@
-// A character's base colours, ready to be looked up for each pixel of a picture.
+// The base colour at any point of a primitive: its material's factor, texture and vertex colours.
 #ifndef MU_TOOLS_MEASURE_BASE_COLOUR_H
 #define MU_TOOLS_MEASURE_BASE_COLOUR_H
 
 #include "tools/image/codec.h"
+#include "tools/image/sampler.h"
+#include "tools/mesh/surface_point.h"
 #include "tools/model/model.h"
 
+// A model's decoded images.
 typedef struct mu_texture_cache {
     const mu_model *model;
-    mu_pixels *images; // one for each of the model's; only base colour images have pixels
-    float linear[256]; // from sRGB
+    mu_pixels *images; // per image of the model; only base colour images have pixels
+    float srgb_to_linear[256];
 } mu_texture_cache;
 
-// One primitive's share of the paint.
-typedef struct mu_brush {
-    const mu_texture_cache *textures;
+typedef struct mu_base_colour {
+    const uint32_t *indices; // the primitive's
     mu_material material;
+    const mu_attribute *colours; // NULL if there are none
+    const mu_attribute *uvs;     // NULL if it is untextured, and then the rest is unused
     const mu_texture_use *use;
-    const mu_texture *texture;
-    const mu_pixels *image; // NULL: untextured
-    const mu_attribute *uvs;
-    const mu_attribute *colours;
-} mu_brush;
+    mu_texture_sampler sampler;
+} mu_base_colour;
 
-// A point of a triangle.
-typedef struct mu_spot {
-    uint32_t vertices[3];
-    float shares[3];
-} mu_spot;
-
-// Decodes the images. One that cannot be read leaves its material plain.
+// Decodes the images. One that cannot be read leaves its material untextured.
 bool mu_texture_cache_init(muster_job *job, mu_arena *arena, const mu_model *model,
                            mu_texture_cache *textures);
 
-// With no `textures`, the brush is plain grey.
-mu_brush mu_brush_make(const mu_texture_cache *textures, const mu_primitive *primitive);
+// With no `textures`, the colour is plain grey.
+mu_base_colour mu_base_colour_make(const mu_texture_cache *textures, const mu_primitive *primitive);
 
-// Linear RGBA. The spot's vertices are the primitive's own.
-void mu_brush_colour(const mu_brush *brush, const mu_spot *spot, float colour[4]);
+// Writes linear RGBA. The point's triangle is counted within the primitive.
+void mu_base_colour_at(const mu_base_colour *base, mu_surface_point point, float colour[4]);
 
 #endif

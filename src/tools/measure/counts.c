@@ -3,7 +3,7 @@
 
 // Returns the most influences on one of the section's vertices.
 static uint32_t mark_bones(const mu_surface *surface, const mu_section *section, bool *used_nodes) {
-    uint32_t most = 0;
+    uint32_t max_influences = 0;
     for (uint32_t i = 0; i < section->primitive->index_count; i++) {
         size_t first =
             ((size_t)section->first_vertex + section->primitive->indices[i]) * surface->influence_count;
@@ -11,9 +11,9 @@ static uint32_t mark_bones(const mu_surface *surface, const mu_section *section,
         for (; slot < surface->influence_count && surface->vertex_weights[first + slot] > 0; slot++) {
             used_nodes[surface->bones[surface->vertex_bones[first + slot]].node] = true;
         }
-        most = MU_MAX(most, slot);
+        max_influences = MU_MAX(max_influences, slot);
     }
-    return most;
+    return max_influences;
 }
 
 bool mu_count_level(muster_job *job, const mu_model *model, const mu_level *level, mu_level_counts *counts) {

@@ -44,6 +44,18 @@ static inline float mu_edge_length(const uint32_t *indices, const mu_vec3 *posit
     return mu_distance(positions[indices[corner]], positions[indices[mu_next_corner((uint32_t)corner)]]);
 }
 
+// Interpolates an attribute of `width` floats per vertex.
+static inline void mu_interpolate_floats(mu_surface_point point, const float *values, uint32_t width,
+                                         const uint32_t *indices, float *result) {
+    const uint32_t *corners = indices + 3 * (size_t)point.triangle;
+    const float *a = values + (size_t)corners[0] * width;
+    const float *b = values + (size_t)corners[1] * width;
+    const float *c = values + (size_t)corners[2] * width;
+    for (uint32_t i = 0; i < width; i++) {
+        result[i] = a[i] + point.u * (b[i] - a[i]) + point.v * (c[i] - a[i]);
+    }
+}
+
 // `corners` points at the triangle's three indices.
 static inline mu_vec3 mu_corners_centre(const uint32_t *corners, const mu_vec3 *positions) {
     mu_vec3 sum = mu_add(mu_add(positions[corners[0]], positions[corners[1]]), positions[corners[2]]);
