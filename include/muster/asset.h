@@ -19,7 +19,7 @@ typedef struct muster_asset muster_asset;
 MUSTER_API muster_asset *muster_asset_load(const void *data, size_t size, const muster_allocator *allocator,
                                            muster_error *error);
 
-// Not while a world still uses it: see muster_release().
+// Frees the asset, but not its file. No world may still use it: see muster_release(). NULL is ignored.
 MUSTER_API void muster_asset_destroy(muster_asset *asset);
 
 // The structs below belong to the library, last as long as the asset, and may gain fields at the end.
@@ -83,13 +83,13 @@ typedef struct muster_mesh {
     const void *indices;
     const muster_vec3 *positions;
     const muster_vec3 *normals;
-    const float *tangents;    // NULL, or four a vertex with the handedness last
-    const float *uvs;         // NULL, or two a vertex, from the image's top left
+    const float *tangents;    // NULL, or four per vertex with the handedness last
+    const float *uvs;         // NULL, or two per vertex, from the image's top left
     const uint8_t *colours;   // NULL, or linear RGBA
-    const uint8_t *tints;     // NULL, or two a vertex: which of the instance's tints, and its strength
+    const uint8_t *tints;     // NULL, or two per vertex: an index of the instance's tints, and a strength
     uint32_t influence_count; // 1, 2, 4 or 8; 0 for a mesh that has no palette
-    const uint16_t *entries;  // `influence_count` a vertex: places in the level's palette
-    const float *weights;     // likewise, descending, and summing to one
+    const uint16_t *entries;  // `influence_count` per vertex: indices into the level's palette
+    const float *weights;     // one per entry, descending, and summing to one
     uint32_t morph_target_count;
     const muster_morph_target *morph_targets;
     // The bake puts vertices that share their bones side by side. This is the number that each had in
@@ -148,16 +148,31 @@ struct muster_material {
     muster_texture emissive_texture;
 };
 
+// The asset's counts and bounds.
 MUSTER_API const muster_asset_info *muster_asset_get_info(const muster_asset *asset);
 
-// Each gives NULL for an index past the end.
+// One joint of the skeleton, or NULL past the last.
 MUSTER_API const muster_joint *muster_asset_joint(const muster_asset *asset, uint32_t joint);
+
+// One animation clip, or NULL past the last.
 MUSTER_API const muster_clip *muster_asset_clip(const muster_asset *asset, uint32_t clip);
+
+// One morph target (blend shape), or NULL past the last.
 MUSTER_API const muster_morph *muster_asset_morph(const muster_asset *asset, uint32_t morph);
+
+// One socket for items, or NULL past the last.
 MUSTER_API const muster_socket *muster_asset_socket(const muster_asset *asset, uint32_t socket);
+
+// One level of detail, where 0 is the finest; NULL past the last.
 MUSTER_API const muster_level *muster_asset_level(const muster_asset *asset, uint32_t level);
+
+// One mesh of a level, or NULL past the last level or its last mesh.
 MUSTER_API const muster_mesh *muster_asset_mesh(const muster_asset *asset, uint32_t level, uint32_t mesh);
+
+// One material, or NULL past the last.
 MUSTER_API const muster_material *muster_asset_material(const muster_asset *asset, uint32_t material);
+
+// One image of the materials, or NULL past the last.
 MUSTER_API const muster_image *muster_asset_image(const muster_asset *asset, uint32_t image);
 
 typedef enum muster_name_type {
@@ -173,7 +188,7 @@ typedef enum muster_name_type {
 // The index of the first with that name, or MUSTER_NONE. It searches, so keep the result.
 MUSTER_API uint32_t muster_asset_find(const muster_asset *asset, muster_name_type type, const char *name);
 
-// The other way round, as for an event's `value`. NULL past the last, so a loop can list them all.
+// The name at an index, such as an event's `value`. NULL past the last, so a loop can list them all.
 MUSTER_API const char *muster_asset_name(const muster_asset *asset, muster_name_type type, uint32_t index);
 
 #ifdef __cplusplus

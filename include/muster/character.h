@@ -1,4 +1,4 @@
-// Characters: their place, what they play, and their poses.
+// Characters: their transforms, what they play, and their poses.
 #ifndef MUSTER_CHARACTER_H
 #define MUSTER_CHARACTER_H
 
@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-// As levels.
+// Values that may stand in for a level: drawn at none, and chosen by the world.
 #define MUSTER_HIDDEN (-1)
 #define MUSTER_AUTOMATIC (-2)
 
@@ -18,28 +18,38 @@ typedef struct muster_spawn_options {
     uint32_t user_id; // comes back in instances and events
 } muster_spawn_options;
 
+// Fills in the defaults. `size` is the size of the caller's struct.
 MUSTER_API void muster_spawn_options_init(muster_spawn_options *options, size_t size);
 
-// It starts the asset's controller, or else loops the first clip. `transform` and `options` may be NULL.
+// Adds a character, which starts the asset's controller or else loops the first clip. A NULL `transform` is
+// the identity. The handle is zero on failure.
 MUSTER_API muster_character muster_spawn(muster_world *world, muster_kind kind,
                                          const muster_transform *transform);
+
+// muster_spawn(), with options, which may be NULL.
 MUSTER_API muster_character muster_spawn_with(muster_world *world, muster_kind kind,
                                               const muster_transform *transform,
                                               const muster_spawn_options *options);
+
+// Removes a character. Its items are detached, and its garments come off.
 MUSTER_API bool muster_despawn(muster_world *world, muster_character character);
 
-// A zero handle if the character is gone.
+// The character's kind, or a zero handle if the character is gone.
 MUSTER_API muster_kind muster_get_kind(const muster_world *world, muster_character character);
 
-// Swaps the body. Playback goes on if both have the same clip lengths and controller, and restarts
-// otherwise. Items move to the socket of the same key, or come off. Joint and morph overrides end.
+// Swaps the character's asset. Playback goes on if both have the same clip lengths and controller, and
+// restarts otherwise. Items move to the socket of the same key, or come off. Joint and morph overrides end.
 MUSTER_API bool muster_set_kind(muster_world *world, muster_character character, muster_kind kind);
 
-// A teleport is a move that leaves no motion vectors.
+// Sets the character's transform in the world. The next frame has motion vectors from the old one.
 MUSTER_API bool muster_move(muster_world *world, muster_character character,
                             const muster_transform *transform);
+
+// Sets the character's transform in the world, and leaves no motion vectors.
 MUSTER_API bool muster_teleport(muster_world *world, muster_character character,
                                 const muster_transform *transform);
+
+// The character's transform in the world, with any root motion that was applied.
 MUSTER_API bool muster_get_transform(const muster_world *world, muster_character character,
                                      muster_transform *transform);
 
@@ -56,10 +66,11 @@ typedef struct muster_character_state {
     uint32_t interval;
     uint32_t views;         // a bit for each view whose frustum it is in
     uint32_t palette;       // as in muster_instance; MUSTER_NONE unless it is drawn
-    uint32_t morph_weights; // likewise
+    uint32_t morph_weights; // as in muster_instance; MUSTER_NONE unless it is drawn
     uint32_t states[2];     // the controller's, in its base and its masked layer; or MUSTER_NONE
 } muster_character_state;
 
+// Writes the character's state. `size` is the size of the caller's struct.
 MUSTER_API bool muster_get_state(const muster_world *world, muster_character character,
                                  muster_character_state *state, size_t size);
 
@@ -73,11 +84,15 @@ MUSTER_API bool muster_watch(muster_world *world, muster_character character, bo
 MUSTER_API uint32_t muster_find(const muster_world *world, muster_kind kind, muster_name_type type,
                                 const char *name);
 
-// The controller's parameters. A trigger stays set until a transition takes it.
+// Sets a float parameter of the controller. muster_find() gives its index.
 MUSTER_API bool muster_set_float(muster_world *world, muster_character character, uint32_t parameter,
                                  float value);
+
+// Sets a bool parameter of the controller. muster_find() gives its index.
 MUSTER_API bool muster_set_bool(muster_world *world, muster_character character, uint32_t parameter,
                                 bool value);
+
+// Sets a trigger parameter of the controller, which stays set until a transition takes it.
 MUSTER_API bool muster_trigger(muster_world *world, muster_character character, uint32_t parameter);
 
 typedef struct muster_play_options {
@@ -90,11 +105,14 @@ typedef struct muster_play_options {
     float blend;          // the second clip's weight, 0 to 1
 } muster_play_options;
 
+// Fills in the defaults. `size` is the size of the caller's struct.
 MUSTER_API void muster_play_options_init(muster_play_options *options, size_t size);
 
 // Plays a clip, or snaps to MUSTER_REST_POSE, in place of the controller. `options` may be NULL.
 MUSTER_API bool muster_play(muster_world *world, muster_character character, uint32_t clip,
                             const muster_play_options *options);
+
+// Changes the weight, 0 to 1, of the second clip that muster_play() was given.
 MUSTER_API bool muster_set_blend(muster_world *world, muster_character character, float blend);
 
 // Starts again as after a spawn, which is the way back to the controller.
@@ -110,6 +128,7 @@ typedef enum muster_root_motion_mode {
     MUSTER_ROOT_MOTION_KEEP = 2    // it adds up until muster_take_root_motion()
 } muster_root_motion_mode;
 
+// Chooses what becomes of the character's root motion.
 MUSTER_API bool muster_set_root_motion(muster_world *world, muster_character character,
                                        muster_root_motion_mode mode);
 
@@ -135,6 +154,8 @@ MUSTER_API bool muster_set_joint(muster_world *world, muster_character character
 // Holds a morph at a weight, whatever the clips say, until it is cleared.
 MUSTER_API bool muster_set_morph(muster_world *world, muster_character character, uint32_t morph,
                                  float weight);
+
+// Gives a morph that muster_set_morph() held back to the clips.
 MUSTER_API bool muster_clear_morph(muster_world *world, muster_character character, uint32_t morph);
 
 #ifdef __cplusplus

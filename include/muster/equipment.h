@@ -8,34 +8,41 @@
 extern "C" {
 #endif
 
-// The kind must be rigid equipment, which has no joints and no morphs.
+// Adds an item, attached to nothing. The kind must be rigid equipment, which has no joints and no morphs.
 MUSTER_API muster_item muster_spawn_item(muster_world *world, muster_kind kind);
 
-// What it carried comes off.
+// Removes an item. The items on it are detached.
 MUSTER_API bool muster_despawn_item(muster_world *world, muster_item item);
 
+// The index of the kind's socket with that key, or MUSTER_NONE.
 MUSTER_API uint32_t muster_find_socket(const muster_world *world, muster_kind kind, const char *key);
 
 // A socket of the latest evaluation, in world space.
 MUSTER_API bool muster_get_socket(const muster_world *world, muster_character character, uint32_t socket,
                                   muster_matrix *matrix);
 
-// Both take the item from wherever it was. `offset` is relative to the socket, and may be NULL.
+// Moves the item to a character's socket. `offset` is relative to the socket, and may be NULL.
 MUSTER_API bool muster_attach(muster_world *world, muster_item item, muster_character body, uint32_t socket,
                               const muster_transform *offset);
+
+// Moves the item to a socket of another item. `offset` is relative to the socket, and may be NULL.
 MUSTER_API bool muster_attach_to_item(muster_world *world, muster_item item, muster_item carrier,
                                       uint32_t socket, const muster_transform *offset);
+
+// Takes the item off its socket, with the items on it. They are hidden until it is attached again.
 MUSTER_API bool muster_detach(muster_world *world, muster_item item);
 
-// MUSTER_AUTOMATIC, the default, follows the body. The world leaves a level or MUSTER_HIDDEN alone.
-// Either way, an item hides with an item that carries it.
+// Holds the item at a level or at MUSTER_HIDDEN. MUSTER_AUTOMATIC, the default, follows its character. Either
+// way, an item hides with an item that carries it.
 MUSTER_API bool muster_set_item_level(muster_world *world, muster_item item, int32_t level);
 
-// The automatic rule: the body's level, clamped to the item's last, or MUSTER_HIDDEN with the body.
+// The automatic rule: the character's level, clamped to the item's last, or MUSTER_HIDDEN with the character.
 MUSTER_API int32_t muster_item_level_for(const muster_asset *item_asset, int32_t body_level);
 
-// Both come back in the item's instances.
+// Four bytes that come back in the item's instances, as with muster_set_tint().
 MUSTER_API bool muster_set_item_tint(muster_world *world, muster_item item, uint32_t rgba);
+
+// A number of the host's, which comes back in the item's instances.
 MUSTER_API bool muster_set_item_user_id(muster_world *world, muster_item item, uint32_t user_id);
 
 typedef struct muster_item_state {
@@ -43,9 +50,10 @@ typedef struct muster_item_state {
     muster_kind kind;
     muster_character body;   // what carries it, directly or through items; or a zero handle
     int32_t level;           // or MUSTER_HIDDEN
-    muster_matrix transform; // in world space; the identity without a body
+    muster_matrix transform; // in world space; the identity if no character carries it
 } muster_item_state;
 
+// Writes the item's state. `size` is the size of the caller's struct.
 MUSTER_API bool muster_get_item_state(const muster_world *world, muster_item item, muster_item_state *state,
                                       size_t size);
 

@@ -19,7 +19,7 @@ typedef struct muster_instance {
     uint32_t palette;                 // in matrices, from the start of the frame's palettes
     uint32_t previous_palette;        // the same unless the pose changed within one level
     uint32_t morph_weights;           // in floats, from the same start: one for each of the asset's morphs
-    uint32_t tints;                   // likewise: four for each of a wardrobe's colours
+    uint32_t tints;                   // in floats, from the same start: four per colour of a wardrobe
     uint32_t tint;
     uint32_t user_id;
     muster_character character; // itself, or what carries it
@@ -96,14 +96,17 @@ typedef struct muster_frame {
 // host destroys its asset.
 MUSTER_API const muster_frame *muster_get_frame(const muster_world *world);
 
+// One instance, below `instance_count`.
 static inline const muster_instance *muster_frame_instance(const muster_frame *frame, uint32_t index) {
     return (const muster_instance *)((const char *)frame->instances + (size_t)index * frame->instance_stride);
 }
 
+// One batch, below `batch_count`.
 static inline const muster_batch *muster_frame_batch(const muster_frame *frame, uint32_t index) {
     return (const muster_batch *)((const char *)frame->batches + (size_t)index * frame->batch_stride);
 }
 
+// One event, below `event_count`.
 static inline const muster_event *muster_frame_event(const muster_frame *frame, uint32_t index) {
     return (const muster_event *)((const char *)frame->events + (size_t)index * frame->event_stride);
 }

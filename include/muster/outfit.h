@@ -20,18 +20,24 @@ MUSTER_API bool muster_outfits_available(void);
 MUSTER_API bool muster_place_item(muster_world *world, muster_character character, const char *container,
                                   const char *slot, const char *item);
 
-// NULL if the slot is empty. The name lasts as long as the asset.
+// The name of the item in a slot, or NULL if it is empty. The name lasts as long as the asset.
 MUSTER_API const char *muster_get_placed_item(muster_world *world, muster_character character,
                                               const char *container, const char *slot);
 
-// A character's own value for a parameter, such as its build. It stands in for the default, so a
-// worn item still overrides it. A float is clamped to its range. A colour is linear RGB.
+// Picks an option parameter's part for one character; NULL picks none. Such a value stands in for the
+// wardrobe's default, so a worn item still overrides it.
 MUSTER_API bool muster_set_look_option(muster_world *world, muster_character character, const char *parameter,
                                        const char *choice);
+
+// Sets one character's default for a bool parameter. A worn item still overrides it.
 MUSTER_API bool muster_set_look_bool(muster_world *world, muster_character character, const char *parameter,
                                      bool value);
+
+// Sets one character's default for a float parameter, clamped to its range. A worn item still overrides it.
 MUSTER_API bool muster_set_look_float(muster_world *world, muster_character character, const char *parameter,
                                       float value);
+
+// Sets one character's default for a colour parameter, in linear RGB. A worn item still overrides it.
 MUSTER_API bool muster_set_look_colour(muster_world *world, muster_character character, const char *parameter,
                                        muster_vec3 colour);
 
@@ -53,6 +59,7 @@ typedef struct muster_outfit_state {
     const muster_error *failure; // NULL, or why the latest rebuild failed
 } muster_outfit_state;
 
+// Writes whether the character's look is up to date. `size` is the size of the caller's struct.
 MUSTER_API bool muster_get_outfit_state(muster_world *world, muster_character character,
                                         muster_outfit_state *state, size_t size);
 
@@ -63,6 +70,7 @@ typedef struct muster_outfit_stats {
     uint64_t rebuilds; // started since the world was made
 } muster_outfit_stats;
 
+// Writes the counts of the world's mesh cache. `size` is the size of the caller's struct.
 MUSTER_API void muster_get_outfit_stats(muster_world *world, muster_outfit_stats *stats, size_t size);
 
 // Where an effect applies, as in a wardrobe's file. An empty list matches all. This struct will not grow.
@@ -73,6 +81,7 @@ typedef struct muster_filter {
     size_t slot_count;
 } muster_filter;
 
+// Whether the filter covers that slot of that container.
 MUSTER_API bool muster_filter_matches(const muster_filter *filter, const char *container, const char *slot);
 
 #define MUSTER_EFFECT_VISUAL 1U     // it shows on a socket

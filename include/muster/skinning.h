@@ -19,11 +19,14 @@ typedef struct muster_skinner_options {
     bool portable_kernel; // do without AVX2 even where the processor has it
 } muster_skinner_options;
 
+// Fills in the defaults. `size` is the size of the caller's struct.
 MUSTER_API void muster_skinner_options_init(muster_skinner_options *options, size_t size);
 
-// The mesh comes from an asset or a batch, and the skinner may outlive it. `options` may be NULL.
+// Copies a mesh from an asset or a batch, so the skinner may outlive it. `options` may be NULL.
 MUSTER_API muster_skinner *muster_skinner_create(const muster_mesh *mesh,
                                                  const muster_skinner_options *options, muster_error *error);
+
+// Frees the skinner. NULL is ignored.
 MUSTER_API void muster_skinner_destroy(muster_skinner *skinner);
 
 // Morphs and then skins the mesh, and allocates nothing. `palette` is that of the mesh's level, and may

@@ -48,15 +48,16 @@ typedef struct muster_world_options {
     bool portable_kernel; // do without AVX2 even where the processor has it
 } muster_world_options;
 
+// Fills in the defaults. `size` is the size of the caller's struct.
 MUSTER_API void muster_world_options_init(muster_world_options *options, size_t size);
 
-// `options` may be NULL.
+// Makes an empty world, or gives NULL. `options` may be NULL.
 MUSTER_API muster_world *muster_world_create(const muster_world_options *options, muster_error *error);
 
-// Waits for background jobs. Afterwards the world's assets may be destroyed.
+// Waits for background jobs, and frees the world. Afterwards its assets may be destroyed. NULL is ignored.
 MUSTER_API void muster_world_destroy(muster_world *world);
 
-// "avx2", "sse2", "neon" or "scalar".
+// The instruction set that the world poses with: "avx2", "sse2", "neon" or "scalar".
 MUSTER_API const char *muster_world_kernel(const muster_world *world);
 
 // Why the latest failed call that could change the world failed.
@@ -73,11 +74,11 @@ typedef struct muster_animation_lod {
     uint32_t unseen_interval;              // outside every view, or hidden; 0: the band's
 } muster_animation_lod;
 
-// One band, evaluated every frame.
+// Fills in the defaults: one band, evaluated every frame. `size` is the size of the caller's struct.
 MUSTER_API void muster_animation_lod_init(muster_animation_lod *lod, size_t size);
 
-// Preparations are counted, and an asset's all give one handle. The first sets the animation LOD, to
-// the baked one if `lod` is NULL. Later ones are refused if they give another.
+// Makes an asset ready to spawn from. Calls are counted, and all give one handle for an asset. The first sets
+// the animation LOD, to the baked one if `lod` is NULL. Later ones are refused if they give another.
 MUSTER_API muster_kind muster_prepare(muster_world *world, const muster_asset *asset,
                                       const muster_animation_lod *lod, muster_error *error);
 
@@ -90,7 +91,10 @@ typedef enum muster_asset_state {
     MUSTER_ASSET_RELEASING = 2 // characters, items or jobs still use it
 } muster_asset_state;
 
+// Whether the world still uses the asset.
 MUSTER_API muster_asset_state muster_get_asset_state(const muster_world *world, const muster_asset *asset);
+
+// The asset that a kind was prepared from, or NULL once it is released.
 MUSTER_API const muster_asset *muster_get_asset(const muster_world *world, muster_kind kind);
 
 // A camera or a light. It looks along its own -Z with +Y up, as in glTF.
@@ -108,8 +112,11 @@ typedef struct muster_view {
     bool chooses_lod; // false, for a shadow: it draws the levels that other views choose
 } muster_view;
 
-// At the origin, 45 degrees, 16:9, with no far plane.
+// Fills in the defaults: at the origin, 45 degrees, 16:9, with no far plane. `size` is the size of the
+// caller's struct.
 MUSTER_API void muster_view_init(muster_view *view, size_t size);
+
+// Puts the view at `position`, facing `target` with +Y up.
 MUSTER_API void muster_view_look_at(muster_view *view, muster_vec3 position, muster_vec3 target);
 
 // The first view's `size` is the array's stride. With no views, which is how a world starts, every
@@ -120,20 +127,22 @@ MUSTER_API bool muster_set_views(muster_world *world, const muster_view *views, 
 // from 0, the default, to 0.5.
 MUSTER_API bool muster_set_level_hysteresis(muster_world *world, float fraction);
 
-// Replaces the kind's baked screen heights: one a level, zero or more, and descending strictly.
+// Replaces the kind's baked screen heights: one per level, zero or more, and descending strictly.
 MUSTER_API bool muster_set_thresholds(muster_world *world, muster_kind kind, const float *screen_heights,
                                       uint32_t count);
 
 // While it is off, every character is evaluated every frame. It starts on.
 MUSTER_API void muster_enable_animation_lod(muster_world *world, bool enabled);
 
-// A frame is evaluate, then commit. Between the two the host may read events and joints, and make
-// any change: override joints, move characters, set items' levels. `seconds` is finite and not negative.
+// Starts a frame: moves time on by `seconds`, which is finite and not negative. Until muster_commit() the
+// host may read events and joints, and make any change: override joints, move characters, set items' levels.
 MUSTER_API bool muster_evaluate(muster_world *world, float seconds);
+
+// Ends the frame that muster_evaluate() started: writes its palettes, instances and batches.
 MUSTER_API bool muster_commit(muster_world *world);
 
-// Both at once, which is faster. If it runs out of memory the frame has no batches, no time or event
-// is lost, and the next may succeed.
+// muster_evaluate() and muster_commit() at once, which is faster. If it runs out of memory the frame has no
+// batches, no time or event is lost, and the next may succeed.
 MUSTER_API bool muster_update(muster_world *world, float seconds);
 
 #ifdef __cplusplus

@@ -29,25 +29,32 @@ typedef struct muster_follower_options {
     bool portable_kernel; // do without AVX2 even where the processor has it
 } muster_follower_options;
 
+// Fills in the defaults. `size` is the size of the caller's struct.
 MUSTER_API void muster_follower_options_init(muster_follower_options *options, size_t size);
 
-// Both refuse a garment that was made for another body, which may itself be a garment. The second
-// is for a host that loads the body itself, and takes its positions in the rest pose. The body's
-// vertices then come in that order: the asset's, or else its file's. Only the garment must outlive the
-// follower. `options` may be NULL.
+// For a body that is an asset, which may itself be a garment. muster_follow() then takes its vertices in the
+// asset's order. A garment made for another body is refused. Only the garment must outlive the follower.
+// `options` may be NULL.
 MUSTER_API muster_follower *muster_follower_create(const muster_asset *garment, const muster_asset *body,
                                                    const muster_follower_options *options,
                                                    muster_error *error);
+
+// For a body that the host loads itself. `rest` has its positions in the rest pose, in its file's order,
+// which muster_follow() then takes too. A garment made for another body is refused. The garment must outlive
+// the follower. `options` may be NULL.
 MUSTER_API muster_follower *muster_follower_create_from_vertices(const muster_asset *garment,
                                                                  const muster_body_vertices *rest,
                                                                  const muster_follower_options *options,
                                                                  muster_error *error);
+
+// Frees the follower. NULL is ignored.
 MUSTER_API void muster_follower_destroy(muster_follower *follower);
 
-// Moves one level of the garment, and keeps the call before's positions as the previous ones. A
-// level past the garment's last is its last. `morph_weights` is NULL for the rest weights, or has one
-// for each of the garment's morphs; only its own count, since the body brings the others. It
-// allocates nothing, and is false if the body has another number of vertices, or lacks its normals.
+// Moves one level of the garment, and keeps the last call's positions as the previous ones. A level past the
+// garment's last is its last. `morph_weights` is NULL for the rest weights, or has one per morph of the
+// garment's asset. Weights of morphs that came from the body are ignored, since the body's vertices already
+// show them. It allocates nothing, and is false if the body has another number of vertices, or lacks its
+// normals.
 MUSTER_API bool muster_follow(muster_follower *follower, uint32_t level, const muster_body_vertices *body,
                               const float *morph_weights);
 
@@ -80,7 +87,10 @@ MUSTER_API muster_garment muster_wear(muster_world *world, muster_character char
 MUSTER_API muster_garment muster_wear_over(muster_world *world, muster_garment under, muster_kind kind,
                                            muster_garment_form form);
 
+// Takes a garment off, with those that are worn over it.
 MUSTER_API bool muster_take_off(muster_world *world, muster_garment garment);
+
+// Switches a worn garment between its fitted and its live form.
 MUSTER_API bool muster_set_garment_form(muster_world *world, muster_garment garment,
                                         muster_garment_form form);
 

@@ -11,7 +11,7 @@ mu_quat mu_quat_multiply(mu_quat a, mu_quat b) {
 
 mu_quat mu_quat_normalize(mu_quat q) {
     float length = sqrtf(mu_quat_dot(q, q));
-    if (!(length > 1e-30F)) {
+    if (!(length > MU_TINY)) {
         return mu_quat_identity();
     }
     return (mu_quat){q.x / length, q.y / length, q.z / length, q.w / length};
@@ -26,7 +26,8 @@ mu_quat mu_quat_slerp(mu_quat a, mu_quat b, float t) {
     float cosine = mu_quat_dot(a, b);
     float from = 1 - t;
     float to = t;
-    if (fabsf(cosine) < 0.99999F) {
+    const float nearly_parallel = 0.99999F; // past it the sines vanish, and a lerp is as exact
+    if (fabsf(cosine) < nearly_parallel) {
         float angle = acosf(fabsf(cosine));
         from = sinf(from * angle);
         to = sinf(to * angle);
@@ -111,7 +112,7 @@ bool mu_matrix_near(const mu_matrix *a, const mu_matrix *b, float tolerance) {
 
 bool mu_matrix_invert(const mu_matrix *a, mu_matrix *inverse) {
     float determinant = mu_matrix_determinant(a);
-    if (!(fabsf(determinant) > 1e-30F) || !isfinite(determinant)) {
+    if (!(fabsf(determinant) > MU_TINY) || !isfinite(determinant)) {
         *inverse = mu_matrix_identity();
         return false;
     }

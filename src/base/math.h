@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define MU_MATRIX_FLOATS 12
+#define MU_TINY 1e-30F // the least that is divided by: its reciprocal leaves a float room to spare
 #define MU_PI 3.14159265358979323846F
 #define MU_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MU_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -68,7 +69,7 @@ static inline float mu_distance(mu_vec3 a, mu_vec3 b) {
 // Zero stays zero.
 static inline mu_vec3 mu_normalize(mu_vec3 a) {
     float length = mu_length(a);
-    return length > 1e-30F ? mu_scale(a, 1 / length) : mu_v3(0, 0, 0);
+    return length > MU_TINY ? mu_scale(a, 1 / length) : mu_v3(0, 0, 0);
 }
 
 // The normal of a counter-clockwise triangle, twice as long as its area.

@@ -9,8 +9,7 @@ enum {
     SMALL_BLOCK_ALIGNMENT = 16
 };
 
-// Sits just before the memory that it describes. Every block is an allocation of its own, so
-// sanitizers see overruns and one block can go back early.
+// Sits just before the memory that it describes.
 typedef struct mu_arena_block {
     struct mu_arena_block *older;
     struct mu_arena_block *newer;

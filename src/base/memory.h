@@ -11,8 +11,10 @@
 void *mu_allocate(const muster_allocator *allocator, size_t count, size_t size);
 void mu_release(const muster_allocator *allocator, void *memory);
 
-// Owns many blocks and frees them together. Not thread-safe. Failure is sticky, so a function can
-// make all its allocations and then check once, with mu_arena_ok(), before it touches any.
+// Owns many blocks and frees them together. It is not a bump allocator: each block is an allocation of its
+// own, on a linked list, so one can be freed early and sanitizers see overruns. Not thread-safe. Failure is
+// sticky, so a function can make all its allocations and then check once, with mu_arena_ok(), before it
+// touches any.
 typedef struct mu_arena {
     muster_allocator allocator;
     struct mu_arena_block *newest;

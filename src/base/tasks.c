@@ -59,7 +59,7 @@ static void worker_main(void *context) {
     mu_monitor_unlock(&tasks->monitor);
 }
 
-// The caller works too, and does not wait for a thread that woke too late to take a seat.
+// The caller works too, and does not wait for a thread that woke too late to join in.
 static void run_on_pool(mu_tasks *tasks, loop *work, uint32_t worker_count) {
     mu_monitor_lock(&tasks->monitor);
     tasks->current = work;

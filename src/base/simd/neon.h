@@ -1,4 +1,4 @@
-// Four floats a vector on 64-bit NEON: one half of portable.h.
+// Four floats per vector on 64-bit NEON: one half of portable.h.
 #ifndef MU_BASE_SIMD_NEON_H
 #define MU_BASE_SIMD_NEON_H
 

@@ -1,4 +1,4 @@
-// Four floats a vector in plain C: one half of portable.h.
+// Four floats per vector in plain C: one half of portable.h.
 #ifndef MU_BASE_SIMD_SCALAR_H
 #define MU_BASE_SIMD_SCALAR_H
 

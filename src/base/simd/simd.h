@@ -119,7 +119,8 @@ MU_INLINE mu_v8 mu_v8_select(mu_f8 mask, mu_v8 a, mu_v8 b) {
 
 // Zero stays zero.
 MU_INLINE mu_v8 mu_v8_normalize(mu_v8 a) {
-    mu_f8 length = mu_f8_sqrt(mu_f8_max(mu_v8_dot(a, a), mu_f8_splat(1e-36F)));
+    const float least_squared = 1e-36F; // just above the denormals
+    mu_f8 length = mu_f8_sqrt(mu_f8_max(mu_v8_dot(a, a), mu_f8_splat(least_squared)));
     return mu_v8_scale(a, mu_f8_div(mu_f8_splat(1), length));
 }
 

@@ -1,4 +1,4 @@
-// Four floats a vector on SSE2: one half of portable.h.
+// Four floats per vector on SSE2: one half of portable.h.
 #ifndef MU_BASE_SIMD_SSE2_H
 #define MU_BASE_SIMD_SSE2_H
 

@@ -14,7 +14,7 @@ typedef struct mu_section_view {
 
 typedef struct mu_asset_level {
     muster_level info;
-    const muster_mesh *meshes; // its own, and then the reserve
+    const muster_mesh *meshes; // those that it draws, and then the source meshes of outfits
     uint32_t source_mesh_count;
     const mu_palette_entry *entries;
 } mu_asset_level;

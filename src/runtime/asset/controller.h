@@ -40,7 +40,7 @@ typedef struct mu_timeline {
     uint32_t root_key_count; // 0, or at least 2
 } mu_timeline;
 
-// An event's place in a clip. A clip's markers ascend.
+// When an event falls in a clip. A clip's markers ascend.
 typedef struct mu_marker {
     float phase; // 0 to 1
     uint32_t event;

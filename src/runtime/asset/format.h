@@ -37,7 +37,7 @@
 #define MU_TAG_ENTRIES MU_TAG('E', 'N', 'T', 'R')         // mu_palette_entry
 #define MU_TAG_CORRECTIONS MU_TAG('C', 'O', 'R', 'R')     // muster_matrix
 #define MU_TAG_MESHES MU_TAG('M', 'E', 'S', 'H')          // mu_file_mesh
-#define MU_TAG_SOURCE_VERTICES MU_TAG('S', 'R', 'C', 'V') // a mu_data_offset a mesh; see muster_mesh
+#define MU_TAG_SOURCE_VERTICES MU_TAG('S', 'R', 'C', 'V') // a mu_data_offset per mesh; see muster_mesh
 #define MU_TAG_TARGETS MU_TAG('T', 'R', 'G', 'T')         // mu_file_target
 #define MU_TAG_MATERIALS MU_TAG('M', 'A', 'T', 'L')       // mu_file_material
 #define MU_TAG_IMAGES MU_TAG('I', 'M', 'A', 'G')          // mu_file_image
@@ -117,7 +117,7 @@ typedef struct mu_rotation_key {
     int16_t x, y, z, w;
 } mu_rotation_key;
 
-// A place says where a clip keeps a track: a position among its constants, or with this bit, in each
+// A key offset says where a clip keeps a track: a position among its constants, or with this bit, in each
 // of its frames. Rotations count in rotation keys, and the others in floats: three for a folded
 // translation or scale, and one for a morph.
 #define MU_KEY_ANIMATED 0x8000U

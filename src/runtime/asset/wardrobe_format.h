@@ -1,5 +1,5 @@
 // The sections that make a .muster file a wardrobe. Its levels draw the default look, and each has
-// the triangles of the body and of every part in its reserve meshes. docs/outfits.md tells the same.
+// the triangles of the body and of every part in its source meshes. docs/outfits.md tells the same.
 #ifndef MU_RUNTIME_ASSET_WARDROBE_FORMAT_H
 #define MU_RUNTIME_ASSET_WARDROBE_FORMAT_H
 
@@ -38,7 +38,7 @@ typedef struct mu_wear_condition {
     uint16_t worn; // 0 or 1
 } mu_wear_condition;
 
-// Writes a flag a condition, given a flag a part.
+// Writes a flag per condition, given a flag per part.
 static inline void mu_wear_conditions_evaluate(const mu_wear_condition *conditions, uint32_t count,
                                                const bool *worn, bool *holds) {
     holds[0] = true;
@@ -56,19 +56,18 @@ typedef struct mu_tuck {
 } mu_tuck;
 
 // Each is an array of the type named.
-#define MU_TAG_PARTS MU_TAG('W', 'P', 'R', 'T')      // mu_text_offset; the first is the body
-#define MU_TAG_PARAMETERS MU_TAG('W', 'P', 'A', 'R') // mu_stored_parameter
-#define MU_TAG_CHOICES MU_TAG('W', 'C', 'H', 'O')    // uint32_t: parts
-#define MU_TAG_SLOTS MU_TAG('W', 'S', 'L', 'T')      // mu_stored_slot
-#define MU_TAG_FILTERS MU_TAG('W', 'F', 'L', 'T')    // uint8_t: each filter has a flag a place
-#define MU_TAG_ITEMS MU_TAG('W', 'I', 'T', 'M')      // mu_stored_item
-#define MU_TAG_VISUALS MU_TAG('W', 'V', 'I', 'S')    // mu_stored_visual
-#define MU_TAG_WRITES MU_TAG('W', 'W', 'R', 'T')     // mu_stored_write
-#define MU_TAG_PROPS MU_TAG('W', 'P', 'R', 'P')      // mu_stored_prop
-#define MU_TAG_PROP_FILES MU_TAG('W', 'F', 'I', 'L') // bytes: whole .muster files
-#define MU_TAG_CONDITIONS MU_TAG('W', 'C', 'N', 'D') // mu_wear_condition
-#define MU_TAG_SOURCE_MESHES                                                                                 \
-    MU_TAG('W', 'S', 'T', 'K') // mu_stored_source_mesh, for each reserve mesh of each level
+#define MU_TAG_PARTS MU_TAG('W', 'P', 'R', 'T')           // mu_text_offset; the first is the body
+#define MU_TAG_PARAMETERS MU_TAG('W', 'P', 'A', 'R')      // mu_stored_parameter
+#define MU_TAG_CHOICES MU_TAG('W', 'C', 'H', 'O')         // uint32_t: parts
+#define MU_TAG_SLOTS MU_TAG('W', 'S', 'L', 'T')           // mu_stored_slot
+#define MU_TAG_FILTERS MU_TAG('W', 'F', 'L', 'T')         // uint8_t: each filter has a flag per slot
+#define MU_TAG_ITEMS MU_TAG('W', 'I', 'T', 'M')           // mu_stored_item
+#define MU_TAG_VISUALS MU_TAG('W', 'V', 'I', 'S')         // mu_stored_visual
+#define MU_TAG_WRITES MU_TAG('W', 'W', 'R', 'T')          // mu_stored_write
+#define MU_TAG_PROPS MU_TAG('W', 'P', 'R', 'P')           // mu_stored_prop
+#define MU_TAG_PROP_FILES MU_TAG('W', 'F', 'I', 'L')      // bytes: whole .muster files
+#define MU_TAG_CONDITIONS MU_TAG('W', 'C', 'N', 'D')      // mu_wear_condition
+#define MU_TAG_SOURCE_MESHES MU_TAG('W', 'S', 'T', 'K')   // mu_stored_source_mesh, per source mesh per level
 #define MU_TAG_TRIANGLE_RANGES MU_TAG('W', 'P', 'C', 'H') // mu_stored_triangle_range
 #define MU_TAG_TINTS MU_TAG('W', 'T', 'N', 'T')           // uint8_t, as in muster_mesh
 #define MU_TAG_TUCKS MU_TAG('W', 'T', 'U', 'K')           // mu_tuck

@@ -1,10 +1,10 @@
-// Finding a moment of a clip among its keys.
+// Finding a time of a clip among its keys.
 #ifndef MU_RUNTIME_CLIP_CURSOR_H
 #define MU_RUNTIME_CLIP_CURSOR_H
 
 #include "runtime/asset/asset.h"
 
-// Each pair is indexed by whether a place moves: the constants, then the frame at or before the moment.
+// Each pair is indexed by whether a track is animated: the constants, then the frame at or before the moment.
 typedef struct mu_cursor {
     const uint16_t *key_offsets;
     const mu_rotation_key *rotations[2];

@@ -36,7 +36,7 @@ typedef struct mu_animator {
             mu_playback playing[2]; // the current one, and the one that fades out
             uint32_t count;         // of those in use
             float fading;
-            float fade_rate; // a second
+            float fade_rate; // per second
         } direct;
     };
 } mu_animator;

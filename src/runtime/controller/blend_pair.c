@@ -1,9 +1,11 @@
 #include "runtime/controller/blend_pair.h"
 
-// Bounds the work of one enormous step. Further loops still move the root, but signal nothing.
+// Bounds the work of one enormous step. Further loops still move the root, but emit no events.
 #define MAX_LOOP_EVENTS 1024U
-#define MAX_LOOPS 1e9F
+#define MAX_LOOPS 1e9F // so that the count fits 32 bits
 
+// Rigid motions of the ground plane compose as (p1, a1) (p2, a2) = (p1 + R(a1) p2, a1 + a2), with R a
+// rotation about Y.
 mu_root_motion mu_root_motion_chain(mu_root_motion first, mu_root_motion second) {
     float cosine = first.turn == 0 ? 1 : cosf(first.turn);
     float sine = first.turn == 0 ? 0 : sinf(first.turn);
@@ -28,6 +30,7 @@ static mu_root_motion root_at(const mu_controller *controller, const mu_timeline
     return mu_root_motion_lerp(keys[0], keys[1], position - (float)key);
 }
 
+// inverse(start) end = (R(-a_start) (p_end - p_start), a_end - a_start)
 static mu_root_motion root_between(const mu_controller *controller, const mu_timeline *clip, float from,
                                    float to) {
     mu_root_motion start = root_at(controller, clip, from);
@@ -36,6 +39,7 @@ static mu_root_motion root_between(const mu_controller *controller, const mu_tim
     return mu_root_motion_chain(turn_back, (mu_root_motion){end.x - start.x, end.z - start.z, end.turn});
 }
 
+// By repeated squaring.
 static mu_root_motion repeated(mu_root_motion once, uint32_t times) {
     mu_root_motion total = {0};
     for (; times > 0; times /= 2) {
@@ -104,7 +108,7 @@ mu_root_motion mu_blend_pair_advance(const mu_controller *controller, const mu_b
     }
     *phase = range.to;
     if (sink.listener) {
-        // The stronger clip speaks for a blend, or every footstep would sound twice.
+        // Only the stronger clip of a blend emits events, or every footstep would sound twice.
         emit_events(controller, pair->clips[pair->blend > 0.5F], range, sink);
     }
     if (controller->header.root_key_count == 0) {

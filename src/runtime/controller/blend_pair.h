@@ -1,4 +1,4 @@
-// A cue is what a state or a playback comes down to: one or two clips that run in step.
+// A blend pair is what a state or a playback comes down to: one or two clips that run in step.
 #ifndef MU_RUNTIME_CONTROLLER_BLEND_PAIR_H
 #define MU_RUNTIME_CONTROLLER_BLEND_PAIR_H
 
@@ -15,7 +15,7 @@ typedef struct mu_blend_pair {
     bool loops;
 } mu_blend_pair;
 
-// Who hears of the events that a cue passes.
+// Where one layer's events go.
 typedef struct mu_event_sink {
     const mu_event_listener *listener;
     uint32_t layer;
@@ -27,7 +27,7 @@ static inline void mu_emit_event(mu_event_sink sink, mu_animation_event_type typ
     }
 }
 
-// Phase a second.
+// Phase per second: speed / lerp(first duration, second duration, blend), which keeps the clips in step.
 static inline float mu_blend_pair_rate(const mu_controller *controller, const mu_blend_pair *pair) {
     const float shortest = 1e-4F; // below it, a clip is a held pose
     if (pair->clips[0] == MU_NO_INDEX) {
@@ -38,11 +38,11 @@ static inline float mu_blend_pair_rate(const mu_controller *controller, const mu
     return duration < shortest && pair->loops ? 0 : pair->speed / MU_MAX(duration, shortest);
 }
 
-// Moves `phase` on by `amount`, tells of what that passes, and returns the root motion.
+// Moves `phase` on by `amount`, emits the events that it passes, and returns the root motion.
 mu_root_motion mu_blend_pair_advance(const mu_controller *controller, const mu_blend_pair *pair, float *phase,
                                      float amount, mu_event_sink sink);
 
-// Adds the cue's clips, with `weight` shared between them.
+// Adds the pair's clips, with `weight` shared between them.
 static inline void mu_blend_pair_mix(const mu_controller *controller, const mu_blend_pair *pair, float phase,
                                      float weight, mu_clip_mix *mix) {
     float weights[2] = {weight * (1 - pair->blend), weight * pair->blend};

@@ -1,8 +1,12 @@
-// How one level of a garment hangs on a body, as it is stored and as the kernel reads it.
+// How one level of a garment is bound to a body, as it is stored and as the kernel reads it.
 //
-// A vertex is tied to up to six body vertices. Their weighted positions give its frame's origin,
-// their weighted normals the frame's Z, and the line from the first to the second its X. The
-// vertex's offset, normal and tangent are stored in that frame.
+// A vertex is bound to up to six body vertices, with positions p_i, normals n_i and weights w_i that sum to
+// one. They give it a frame, in which its offset d, its normal and its tangent are stored:
+//
+//     Z = normalize(sum w_i n_i), or in a flat binding normalize((p_1 - p_0) x (p_2 - p_0))
+//     Y = normalize(Z x (p_1 - p_0))
+//     X = Y x Z
+//     position = sum w_i p_i + d.x X + d.y Y + d.z Z
 #ifndef MU_RUNTIME_GARMENT_BINDING_H
 #define MU_RUNTIME_GARMENT_BINDING_H
 
@@ -12,12 +16,12 @@
 #include "base/tasks.h"
 
 #define MU_BINDING_SLOTS 6
-#define MU_BINDING_BLOCK 8         // vertices a block, whatever the processor's vector width
+#define MU_BINDING_BLOCK 8         // vertices per block, whatever the processor's vector width
 #define MU_BINDING_WEIGHT_SUM 255  // of a vertex's weights
 #define MU_BINDING_UNIT 127        // the length of a normal or a tangent
-#define MU_BINDING_WINDOW 0x10000U // how many body vertices a block can name without a map
+#define MU_BINDING_WINDOW 0x10000U // how many body vertices per block can name without a map
 
-// 31.5 bytes a vertex. A block that is not full repeats its last vertex.
+// 31.5 bytes per vertex. A block that is not full repeats its last vertex.
 typedef struct mu_binding_block {
     uint16_t vertices[MU_BINDING_SLOTS][MU_BINDING_BLOCK];
     int16_t offsets[3][MU_BINDING_BLOCK];
@@ -27,7 +31,7 @@ typedef struct mu_binding_block {
     float offset_unit;   // metres
     uint32_t map_start;  // where `vertices` count from in the binding's map, if it has one
     uint8_t slot_count;  // 3 or more; later slots are unused
-    uint8_t left_handed; // a bit a vertex
+    uint8_t left_handed; // a bit per vertex
     // Whether it names the body's last vertex, which must not be read four floats at a time.
     uint8_t touches_end;
     uint8_t unused;
@@ -70,7 +74,7 @@ typedef struct mu_follow {
     const float *morph_weights; // NULL, or one for each of the binding's morphs
     mu_vec3 *positions;
     mu_vec3 *normals; // may be NULL
-    float *tangents;  // may be NULL; four a vertex
+    float *tangents;  // may be NULL; four per vertex
 } mu_follow;
 
 typedef void mu_follow_kernel(const mu_follow *pass, uint32_t first_block, uint32_t end_block);

@@ -1,4 +1,4 @@
-// The body vertices that one level of a garment hangs on, as a compact mesh of their own. It is
+// The body vertices that one level of a garment is bound to, as a compact mesh of their own. It is
 // taken from LOD0, so the body's level and its hidden skin make no difference to the garment.
 #ifndef MU_RUNTIME_GARMENT_DRIVER_MESH_H
 #define MU_RUNTIME_GARMENT_DRIVER_MESH_H

@@ -83,7 +83,7 @@ static mu_mesh_set_source_level map_level(mu_prepared_garment *prepared, const m
 
 static void free_prepared(void *context) {
     mu_prepared_garment *prepared = context;
-    mu_arena arena = prepared->arena; // the fitting lies inside it
+    mu_arena arena = prepared->arena; // `prepared` lies inside it
     for (uint32_t i = 0; i < MUSTER_MAX_LEVELS; i++) {
         mu_driver_mesh_release(&prepared->drivers[i]);
     }

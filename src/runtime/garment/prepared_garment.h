@@ -8,7 +8,7 @@
 typedef struct mu_prepared_garment {
     mu_arena arena;
     muster_world *world;
-    muster_kind kind; // the garment's, which this holds
+    muster_kind kind; // the garment's, to which this has a reference
     muster_kind body_kind;
     const muster_asset *body;
     const struct mu_prepared_garment *under; // NULL: it lies on the body
@@ -25,7 +25,7 @@ typedef struct mu_prepared_garment {
 mu_prepared_garment *mu_prepared_garment_create(muster_world *world, muster_kind kind, muster_kind body_kind,
                                                 const mu_prepared_garment *under);
 
-// It is freed once no frame draws its look.
+// It is freed once no frame draws its mesh set.
 void mu_prepared_garment_release(mu_prepared_garment *prepared);
 
 #endif

@@ -73,7 +73,7 @@ static void lru_remove(mu_cache_entry *entry) {
     *(entry->newer ? &entry->newer->older : &entry->cache->newest) = entry->older;
 }
 
-// Also the look's `retired` callback.
+// Also the mesh set's `retired` callback.
 static void discard(void *context) {
     mu_cache_entry *entry = context;
     mu_outfit_cache *cache = entry->cache;

@@ -19,7 +19,7 @@ typedef struct mu_cache_entry {
     muster_status failure;
     mu_mesh_set *mesh_set; // NULL until it is ready
 
-    struct mu_cache_entry *older, *newer; // among the ready ones that have no user
+    struct mu_cache_entry *older, *newer; // in the LRU list, of those that are ready and have no reference
 
     // While it is building, the job has these.
     mu_atomic wanted; // 0 lets a job that has not begun skip its work
@@ -51,10 +51,10 @@ struct mu_outfit_cache {
 bool mu_outfit_cache_validate(const mu_outfit_cache *cache, muster_error *error);
 void mu_outfit_cache_init(mu_outfit_cache *cache, mu_outfits *outfits);
 
-// Once every job has landed, and no character wears a look.
+// Once every job has completed, and no character draws an entry.
 void mu_outfit_cache_destroy(mu_outfit_cache *cache);
 
-// Adds a user to the look, and starts its rebuild if it is new. NULL if memory ran out.
+// Adds a reference to the key's entry, and starts its rebuild if it is new. NULL if memory ran out.
 mu_cache_entry *mu_outfit_cache_acquire(mu_outfit_cache *cache, mu_wardrobe_instance *wardrobe,
                                         const uint32_t *key);
 
@@ -64,7 +64,7 @@ void mu_outfit_cache_release(mu_cache_entry *entry);
 // Frees some of what is over the limit.
 void mu_outfit_cache_trim(mu_outfit_cache *cache);
 
-// Frees the unworn looks of one wardrobe, or with NULL, of all.
+// Frees the unused entries of one wardrobe, or with NULL, of all.
 void mu_outfit_cache_evict_unused(mu_outfit_cache *cache, const mu_wardrobe_instance *wardrobe);
 
 #endif

@@ -1,4 +1,5 @@
-// A world's outfits. All of it belongs to the thread that uses the world.
+// A world's outfits. A look, as in outfit.h, is a value for each of a wardrobe's parameters. All of this
+// belongs to the thread that uses the world.
 #ifndef MU_RUNTIME_OUTFIT_OUTFITS_H
 #define MU_RUNTIME_OUTFIT_OUTFITS_H
 
@@ -11,7 +12,7 @@ typedef struct mu_prop {
     muster_kind kind;
 } mu_prop;
 
-// A kind's wardrobe. It holds the kind, until that is released and nothing here uses it.
+// A kind's wardrobe. It keeps a reference to the kind, until that is released and nothing here uses it.
 typedef struct mu_wardrobe_instance {
     mu_arena arena;
     muster_kind kind;
@@ -30,6 +31,7 @@ typedef struct mu_equipped_item {
     uint32_t slot, item;
 } mu_equipped_item;
 
+// A value that the host set for one character, in place of the default.
 typedef struct mu_parameter_override {
     mu_name_hash name;
     mu_name_hash choice; // of an option
@@ -43,14 +45,15 @@ typedef struct mu_attached_visual {
     muster_item item;
 } mu_attached_visual;
 
+// One character's outfit.
 typedef struct mu_wearer {
     muster_character character;          // a zero handle if it has never been dressed
     mu_wardrobe_instance *wardrobe;      // NULL after a change of kind, until it is refreshed
-    MU_LIST(mu_equipped_item) equipment; // in order of place
+    MU_LIST(mu_equipped_item) equipment; // in order of slot
     MU_LIST(mu_parameter_override) overrides;
     MU_LIST(mu_attached_visual) visuals;
 
-    // For the merged mesh. A NULL look is the kind's own meshes, which are its default look.
+    // For the merged mesh. A NULL entry is the kind's own meshes, which are its default look.
     struct mu_cache_entry *shown;
     struct mu_cache_entry *wanted; // while `waiting`
     float *tints;                  // the shown ones, and then the wanted ones
@@ -82,7 +85,7 @@ muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance 
 // NULL if the character has never been dressed.
 mu_wearer *mu_outfits_find_wearer(const mu_outfits *outfits, muster_character character);
 
-// Takes off the visuals and the look, and lets go of the wardrobe. The belongings stay.
+// Takes off the visuals and the merged mesh, and leaves the wardrobe. The equipment list stays.
 void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer);
 
 #endif

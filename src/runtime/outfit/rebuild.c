@@ -4,16 +4,16 @@
 
 #define ARRAY_ALIGNMENT 16
 
-// Vertices that follow each other in a stock, and are all used.
+// Vertices that follow each other in a source mesh, and are all used.
 typedef struct vertex_run {
     uint32_t first, count;
 } vertex_run;
 
-// What a look takes from one reserve mesh.
+// What a look takes from one source mesh.
 typedef struct selection {
     const muster_mesh *source;
     const mu_stored_source_mesh *stored;
-    uint8_t *used;   // a vertex
+    uint8_t *used;   // per vertex
     uint32_t *remap; // where each used vertex goes
     vertex_run *runs;
     uint32_t run_count;
@@ -29,10 +29,10 @@ typedef struct bump_allocator {
 
 typedef struct rebuilder {
     const mu_wardrobe_asset *wardrobe;
-    bool *worn;            // a part
-    bool *condition_holds; // a condition
-    bool *baked;           // a morph: it belongs to a float parameter
-    float *weights;        // likewise
+    bool *worn;            // per part
+    bool *condition_holds; // per condition
+    bool *baked;           // per morph: it belongs to a float parameter
+    float *weights;        // per morph, where it is baked
     selection *selections;
     uint32_t selection_count;
 } rebuilder;
@@ -240,7 +240,7 @@ static void apply_float_parameters(const rebuilder *work, const selection *chose
         }
     }
     for (uint32_t i = 0; normals_changed && i < chosen->vertex_count; i++) {
-        normals[i] = mu_scale(normals[i], 1 / sqrtf(mu_dot(normals[i], normals[i]) + 1e-30F));
+        normals[i] = mu_scale(normals[i], 1 / sqrtf(mu_dot(normals[i], normals[i]) + MU_TINY));
     }
 }
 

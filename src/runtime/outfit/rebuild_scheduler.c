@@ -69,7 +69,7 @@ void mu_scheduler_remove(mu_outfits *outfits, mu_wearer *wearer) {
     wearer->failure = MUSTER_OK;
 }
 
-// The defaults, then the wearer's own values, then its items by place.
+// The defaults, then the wearer's overrides, then its items in order of slot.
 static void resolve_values(const mu_wearer *wearer, mu_look_value *values) {
     const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
     for (uint32_t i = 0; i < tables->parameter_count; i++) {

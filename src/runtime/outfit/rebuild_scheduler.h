@@ -1,15 +1,15 @@
-// The tailor keeps merged meshes in step with what is worn. A build without outfits has no_tailor.c
-// in its place, which does nothing.
+// Keeps merged meshes in step with what is worn. A build without outfits has no_rebuilds.c instead, which
+// does nothing.
 #ifndef MU_RUNTIME_OUTFIT_REBUILD_SCHEDULER_H
 #define MU_RUNTIME_OUTFIT_REBUILD_SCHEDULER_H
 
 #include "runtime/outfit/outfits.h"
 
-// The three that return a bool are false if memory ran out.
+// Where a function below has no `error`, false means that memory ran out.
 bool mu_scheduler_create(mu_outfits *outfits);
 void mu_scheduler_destroy(mu_outfits *outfits);
 
-// Makes sure that noting a change cannot fail.
+// Makes sure that marking a change cannot fail.
 bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer);
 void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer);
 

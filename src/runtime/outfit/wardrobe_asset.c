@@ -212,14 +212,14 @@ static bool check_source_meshes(wardrobe_loader *loader) {
             return mu_load_damaged(&loader->file, "condition", i);
         }
     }
-    size_t stored = 0;
+    size_t mesh = 0;
     for (uint32_t index = 0; index < wardrobe->asset->info.level_count; index++) {
         const mu_asset_level *level = &wardrobe->asset->levels[index];
-        for (uint32_t i = 0; i < level->source_mesh_count; i++, stored++) {
-            if (stored >= loader->source_meshes.count ||
-                !is_source_mesh_valid(loader, &wardrobe->source_meshes[stored],
+        for (uint32_t i = 0; i < level->source_mesh_count; i++, mesh++) {
+            if (mesh >= loader->source_meshes.count ||
+                !is_source_mesh_valid(loader, &wardrobe->source_meshes[mesh],
                                       &level->meshes[level->info.mesh_count + i])) {
-                return mu_load_damaged(&loader->file, "wardrobe mesh", stored);
+                return mu_load_damaged(&loader->file, "wardrobe mesh", mesh);
             }
         }
     }

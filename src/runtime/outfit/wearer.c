@@ -1,4 +1,4 @@
-// Where a character's items are, its own values, and the visuals that follow from them.
+// A character's equipped items and parameter overrides, and the visuals that follow from them.
 #include "runtime/outfit/rebuild_scheduler.h"
 
 #include "base/sized.h"
@@ -9,7 +9,7 @@
 
 static const char *const type_names[MU_LOOK_TYPE_COUNT] = {"an option", "a bool", "a float", "a colour"};
 
-// Among the visuals from `first` up to `end`, despawns those of one place, or all with MUSTER_NONE.
+// Among the visuals from `first` up to `end`, despawns those of one slot, or all with MUSTER_NONE.
 static void remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, size_t first, size_t end) {
     size_t kept = first;
     for (size_t i = first; i < wearer->visuals.count; i++) {
@@ -37,7 +37,7 @@ static bool add_visual(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot,
     return muster_attach(outfits->world, item, wearer->character, visual->socket, &visual->offset);
 }
 
-// Replaces a place's visuals by those of an item, or of none. On failure the old ones stay.
+// Replaces a slot's visuals by those of an item, or of none. On failure the old ones stay.
 static bool show_item(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
     const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
     mu_stored_range visuals = item == MUSTER_NONE ? (mu_stored_range){0, 0} : tables->items[item].visuals;
@@ -63,7 +63,7 @@ void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer) {
     }
 }
 
-// Moves a belonging back to its place among those before it.
+// One step of an insertion sort by slot.
 static void sort_last(mu_wearer *wearer, size_t index) {
     mu_equipped_item *equipment = wearer->equipment.items;
     mu_equipped_item moved = equipment[index];

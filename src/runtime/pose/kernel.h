@@ -20,7 +20,7 @@ typedef struct mu_lanes_matrix {
 // One thread's, for skeletons of up to some number of joints.
 typedef struct mu_pose_scratch {
     mu_lanes *locals;       // MU_LOCALS_PER_JOINT per joint
-    mu_lanes_matrix *slots; // one a joint, and one more
+    mu_lanes_matrix *slots; // one per joint, and one more
 } mu_pose_scratch;
 
 // A group of fewer than eight repeats one of them. Either all have clips to mix, or none has.

@@ -1,5 +1,12 @@
-// Walks down the skeleton and writes palettes. Each run of entries is staged, and its streaming stores
-// are spread over the next run's arithmetic, so that memory and the vector units work side by side.
+// Walks down the skeleton and writes palettes. With a joint's folded transform (t, q, s) and its pivot p
+// (see fold.h):
+//
+//     local    = [M | t - M p], where M = R(q) diag(s)
+//     skinning = the parent's skinning * local
+//     palette  = skinning * correction
+//
+// Each run of entries is staged, and its streaming stores are spread over the next run's arithmetic, so that
+// memory and the vector units work side by side.
 #include "base/simd/simd.h"
 #include "runtime/pose/kernel.h"
 

@@ -1,4 +1,10 @@
-// Samples and blends each track of a plan into the locals.
+// Samples and blends each track of a plan into the locals. With k_c the lerp of clip c's two keys, and w_c
+// its weight at the joint (see clip_mix.h):
+//
+//     vector   = sum w_c k_c
+//     rotation = normalize(sum s_c w_c k_c), where s_c is the sign of k_c's dot product with the sum so far
+//
+// That is an nlerp. Rotation keys stay integers until they are mixed, and normalising removes their scale.
 #include "base/simd/simd.h"
 #include "runtime/clip/cursor.h"
 #include "runtime/pose/kernel.h"
@@ -17,7 +23,7 @@ typedef struct clip_lanes {
     key_weights key_weights[QUADS];
     mu_lanes weights;
     mu_lanes mask_weights;
-    bool one_clip; // every lane has the same, so a track has one place for all
+    bool one_clip; // every lane has the same, so a track has one key offset for all
 } clip_lanes;
 
 typedef enum blend_mode {
@@ -245,7 +251,7 @@ static void normalize_rotations(const mu_pose_plan *plan, mu_lanes *locals) {
     const mu_plan_track *end = plan->rotations + plan->rotation_count;
     for (const mu_plan_track *track = plan->rotations; track < end; track++) {
         quat8 q = load_rotation(locals + track->local);
-        mu_f8 length = mu_f8_sqrt(mu_f8_max(dot(q, q), mu_f8_splat(1e-30F)));
+        mu_f8 length = mu_f8_sqrt(mu_f8_max(dot(q, q), mu_f8_splat(MU_TINY)));
         store_rotation(locals + track->local, scale_rotation(q, mu_f8_div(mu_f8_splat(MU_ROOT_TWO), length)));
     }
 }

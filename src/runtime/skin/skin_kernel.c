@@ -1,3 +1,8 @@
+// Linear blend skinning, after morphs. With bone matrices B_i and weights w_i, and morph deltas d_j:
+//
+//     M = sum w_i B_i        position = M (p + sum m_j d_j)
+//
+// Normals and tangents take M's linear part, as in a vertex shader, and not its inverse transpose.
 #include "base/simd/interleave.h"
 #include "runtime/skin/skinner.h"
 

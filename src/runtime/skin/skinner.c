@@ -82,7 +82,7 @@ static const muster_vec3 *offsets_of(const muster_morph_target *target, int attr
 
 typedef struct delta_builder {
     uint32_t *last_target; // one more than the latest to touch each block
-    size_t *ends;          // of each block's patches so far
+    size_t *ends;          // of each block's deltas so far
 } delta_builder;
 
 static void allocate_deltas(muster_skinner *skinner, const muster_mesh *mesh, const delta_builder *work) {

@@ -9,7 +9,7 @@
 
 #define MU_SKIN_BLOCK 8
 
-// A block's bones and patches follow those of the block before.
+// A block's bones and deltas follow those of the block before.
 typedef struct mu_skin_block {
     uint32_t bone_count; // at least 1
     uint32_t delta_count;
@@ -47,11 +47,11 @@ struct muster_skinner {
     uint32_t vertex_count;
     uint32_t block_count;
     mu_skin_block *blocks;
-    mu_skin_vectors *vectors[MU_SKIN_ATTRIBUTES]; // one a block; NULL where the mesh has none
+    mu_skin_vectors *vectors[MU_SKIN_ATTRIBUTES]; // one per block; NULL where the mesh has none
     mu_skin_lanes *handedness;                    // of the tangents
     MU_LIST(uint16_t) entries;
-    MU_LIST(mu_skin_lanes) weights; // one an entry, but none for a block with one bone
-    // A patch is what one morph adds to one block.
+    MU_LIST(mu_skin_lanes) weights; // one per entry, but none for a block with one bone
+    // A delta is what one morph adds to one block.
     uint32_t *delta_morphs;
     mu_skin_vectors *deltas[MU_SKIN_ATTRIBUTES]; // NULL where no morph changes the attribute
 };

@@ -111,7 +111,7 @@ bool mu_background_complete_jobs(muster_world *world) {
     bool any = next != NULL;
     while (next) {
         mu_background_job *job = next;
-        muster_kind kind = job->kind; // landing may free the job
+        muster_kind kind = job->kind; // completing may free the job
         next = job->next;
         job->complete(job);
         mu_kind_unref(world, kind);
@@ -124,7 +124,7 @@ void mu_background_destroy(muster_world *world) {
     if (!background) {
         return;
     }
-    do { // a job that lands may start another
+    do { // a job that completes may start another
         mu_world_wait_for_jobs(world);
     } while (mu_background_complete_jobs(world));
     mu_monitor_lock(&background->monitor);

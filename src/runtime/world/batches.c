@@ -1,8 +1,8 @@
-// Turns the survey's tallies into batches. Within one, instances are in order of character.
+// Turns the visibility pass's counts into batches. Within one, instances are in order of character.
 #include "base/pages.h"
 #include "runtime/world/world.h"
 
-// Gives each slice the place of its first instance, and returns the end of the last.
+// Gives each slice the offset of its first instance, and returns the end of the last.
 static uint32_t assign_offsets(muster_world *world, size_t counter, uint32_t next) {
     for (uint32_t i = 0; i < world->work.slice_count; i++) {
         uint32_t count = world->work.slices[i].instance_counts[counter];

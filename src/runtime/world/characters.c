@@ -1,4 +1,4 @@
-// Characters' life cycle and place.
+// Characters' life cycle and transforms.
 #include "base/sized.h"
 #include "runtime/world/world.h"
 
@@ -156,7 +156,7 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
     return size == 0 || memcmp(a, b, size) == 0;
 }
 
-// Whether an animator of one is sound for the other, and means the same. Masks and root keys may differ.
+// Whether an animator of one is valid for the other, and means the same. Masks and root keys may differ.
 static bool has_same_controller(const mu_controller *a, const mu_controller *b) {
     const mu_controller_header *counts = &a->header;
     bool same =
@@ -229,7 +229,7 @@ bool muster_teleport(muster_world *world, muster_character handle, const muster_
     if (!character || !mu_accept_transform(world, transform, &to_world)) {
         return false;
     }
-    // The steps of skipped frames were taken at the old place.
+    // The steps of skipped frames were taken at the old position.
     if (character->state.root_motion == MUSTER_ROOT_MOTION_APPLY &&
         !mu_character_catch_up(world, handle.index)) {
         return false;

@@ -1,4 +1,4 @@
-// How the views see eight characters, of any kinds.
+// Frustum culling and the choice of level and band, for eight characters of any kinds.
 #ifndef MU_RUNTIME_WORLD_CULL_H
 #define MU_RUNTIME_WORLD_CULL_H
 
@@ -6,7 +6,7 @@
 #include "runtime/world/characters.h"
 #include "runtime/world/views.h"
 
-// What sight needs of a kind, in rows of four floats.
+// What culling needs of a kind, in rows of four floats.
 typedef struct mu_cull_params {
     mu_vec3 centre;
     float size;

@@ -1,7 +1,17 @@
+// A sphere of radius r is in a view unless it is more than r outside one of the planes. For a side plane at
+// half angle a, with the centre at depth z and x to the side, that distance is |x| cos a - z sin a - offset.
+// An orthographic view has a = 0 and its half extent for the offset.
+//
+//     screen height = size * scale * lod_bias / (2 tan(fov / 2) * distance)
+//
+// A level is the number of thresholds above the largest height in any view. With hysteresis h, the heights
+// height / (1 - h) and height / (1 + h) give the finest and the coarsest level that a character may keep.
 #include "base/simd/simd.h"
 #include "runtime/world/cull.h"
 
 #include <float.h>
+
+#define MIN_DISTANCE_SQUARED 1e-18F // so that a character at the camera has a finite screen height
 
 // Four floats of each of eight records.
 typedef struct row8 {
@@ -55,7 +65,7 @@ MU_INLINE mu_f8 intersects_spheres(const mu_frustum *view, mu_v8 centre, mu_f8 r
 
 MU_INLINE mu_f8 distance_to(const mu_frustum *view, mu_v8 point) {
     mu_v8 offset = mu_v8_sub(point, mu_v8_of(view->position));
-    return mu_f8_sqrt(mu_f8_max(mu_v8_dot(offset, offset), mu_f8_splat(1e-18F)));
+    return mu_f8_sqrt(mu_f8_max(mu_v8_dot(offset, offset), mu_f8_splat(MIN_DISTANCE_SQUARED)));
 }
 
 MU_INLINE mu_f8 count_less(mu_f8 count, mu_f8 a, mu_f8 b) {

@@ -38,13 +38,13 @@ typedef enum mu_module_id {
 // may be NULL, and may use the public API.
 typedef struct mu_module {
     void *state;
-    void (*begin_frame)(void *state); // after finished jobs have landed, and before evaluation
+    void (*begin_frame)(void *state); // after finished jobs have completed, and before evaluation
     bool (*end_frame)(void *state);   // poses are committed; false if memory ran out
     void (*despawning)(void *state, muster_character character);
-    void (*kind_changed)(void *state, muster_character character); // its looks have been taken off
-    void (*kind_released)(void *state, muster_kind kind); // its last preparation: let go of its cached looks
-    void (*destroy)(void *state);                         // after every job has landed
-    // Metres by which what it draws on a character may reach beyond the body. It must change nothing.
+    void (*kind_changed)(void *state, muster_character character); // its mesh sets have been taken off
+    void (*kind_released)(void *state, muster_kind kind); // for the last time: free what is cached for it
+    void (*destroy)(void *state);                         // after every job has completed
+    // Metres by which what it draws on a character may reach beyond its bounds. It must change nothing.
     float (*margin)(const void *state, uint32_t character_index);
     bool (*validate)(const void *state, muster_error *error); // its share of mu_world_validate()
 } mu_module;
@@ -52,7 +52,7 @@ typedef struct mu_module {
 // All zero until the module fills it in.
 mu_module *mu_world_module(muster_world *world, mu_module_id id);
 
-// While a kind is held, its asset is not Released.
+// While a kind has a reference, its asset is not Released.
 bool mu_kind_ref(muster_world *world, muster_kind handle);
 void mu_kind_unref(muster_world *world, muster_kind handle);
 
@@ -60,21 +60,21 @@ void mu_kind_unref(muster_world *world, muster_kind handle);
 bool mu_world_push_event(muster_world *world, muster_event_type type, muster_character character,
                          int32_t value);
 
-// The caller owns it, fills in the first three fields, and keeps it in place until it has landed.
+// The caller owns it, fills in the first three fields, and keeps it in place until it has completed.
 typedef struct mu_background_job {
     void (*run)(struct mu_background_job *job);      // on another thread
     void (*complete)(struct mu_background_job *job); // at the start of a later frame, or as the world ends
-    muster_kind kind;                                // held until then; may be zero
+    muster_kind kind;                                // referenced until then; may be zero
     struct mu_background_job *next;
     struct mu_background *owner;
 } mu_background_job;
 
 bool mu_world_start_job(muster_world *world, mu_background_job *job);
 
-// Blocks until every started job has run. They land at the start of the next frame.
+// Blocks until every started job has run. They complete at the start of the next frame.
 void mu_world_wait_for_jobs(muster_world *world);
 
-// A look is meshes for each level, on one kind's skeleton. Characters with the same looks share batches.
+// Meshes for each level, on one kind's skeleton. Characters with the same set share batches.
 typedef struct mu_mesh_set mu_mesh_set;
 
 typedef struct mu_mesh_set_source_level {
@@ -89,8 +89,8 @@ typedef struct mu_mesh_set_source {
     mu_mesh_set_source_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count; // if the kind has more, the last serves for the rest
     const mu_matrix *corrections;
-    float margin; // for a body: metres that it may reach beyond the kind's bounds
-    // Optional, for a body: writes `4 * tint_count` floats. Runs on workers, whenever a palette is written.
+    float margin; // for base meshes: metres that it may reach beyond the kind's bounds
+    // Optional, for base meshes: writes `4 * tint_count` floats, on a worker, with each palette.
     uint32_t tint_count;
     void (*write_tints)(void *context, uint32_t character_index, float *tints);
     // Optional: nothing refers to the arrays any more, not even the frame.
@@ -98,14 +98,14 @@ typedef struct mu_mesh_set_source {
     void *context;
 } mu_mesh_set_source;
 
-// A look holds its kind. It retires once it has been dropped and no character wears it.
+// The caller has the first reference. A set keeps its kind, and retires after its last reference goes.
 mu_mesh_set *mu_mesh_set_create(muster_world *world, muster_kind kind, const mu_mesh_set_source *source);
 void mu_mesh_set_unref(muster_world *world, mu_mesh_set *mesh_set);
 
-// Draws the look in place of the kind's own meshes; NULL brings those back.
+// Draws the set in place of the kind's own meshes; NULL brings those back.
 bool mu_character_set_base_meshes(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 
-// Draws the look as well as the body, in the same instance, with its entries after the body's.
+// Draws the set as well as the base meshes, in the same instance, with its entries after theirs.
 bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 

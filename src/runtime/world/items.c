@@ -31,7 +31,7 @@ static const mu_mesh_set *item_mesh_set(const muster_world *world, uint32_t inde
     return world->mesh_sets.list.items[mu_item_at(world, index)->mesh_set];
 }
 
-// From the body's socket to the item's farthest point.
+// From the character's socket to the item's farthest point.
 static float extent_of(const muster_world *world, uint32_t index) {
     const muster_asset_info *info = &item_mesh_set(world, index)->asset->info;
     const mu_matrix *on_socket = &mu_item_link_at(world, index)->on_socket;
@@ -66,7 +66,7 @@ static void count_socket_use(mu_kind *kind, uint32_t socket, bool in_use) {
     kind->plans_are_stale |= kind->socket_uses[socket] == (in_use ? 1U : 0U);
 }
 
-// The last of the item and all that it carries.
+// The item itself, if it has none.
 static uint32_t last_descendant(const muster_world *world, uint32_t index) {
     uint32_t depth = mu_item_link_at(world, index)->depth;
     uint32_t next = mu_item_at(world, index)->next;
@@ -104,7 +104,7 @@ static void update_from_parent(muster_world *world, uint32_t index) {
     link->depth = parent->depth + 1;
 }
 
-// Brings a run of items up to date with where its first now is. Carriers come first, so one pass does.
+// Brings a subtree up to date with where its root now is. Parents come first, so one pass does.
 static void update_subtree(muster_world *world, uint32_t first, uint32_t last) {
     for (uint32_t i = first;; i = mu_item_at(world, i)->next) {
         mu_item_link *link = mu_item_link_at(world, i);
@@ -120,7 +120,7 @@ static void update_subtree(muster_world *world, uint32_t first, uint32_t last) {
     }
 }
 
-// Makes the item loose, with all that it carries. The caller sees to the body's sockets and summary.
+// Detaches the item with its descendants. The caller updates the character's socket uses and bounds.
 static void unlink_subtree(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     MU_ASSERT(link->parent != MUSTER_NONE || link->character != MUSTER_NONE);
@@ -152,7 +152,7 @@ static void detach(muster_world *world, uint32_t index) {
     }
 }
 
-// Puts a loose item, whose link says where it goes, into the list at `source`.
+// Puts a detached item, whose link says where it goes, into the list at `source`.
 static void link_subtree(muster_world *world, uint32_t index, uint32_t *source) {
     uint32_t last = last_descendant(world, index);
     mu_item_at(world, last)->next = *source;
@@ -234,7 +234,7 @@ uint32_t muster_find_socket(const muster_world *world, muster_kind kind, const c
     return muster_find(world, kind, MUSTER_NAME_SOCKET, key);
 }
 
-// Checks the socket and the offset, and only then makes the item loose and gives it them.
+// Checks the socket and the offset, and only then detaches the item and gives it them.
 static bool begin_attach(muster_world *world, uint32_t index, const muster_asset *owner, uint32_t socket,
                          const muster_transform *offset) {
     mu_transform accepted;

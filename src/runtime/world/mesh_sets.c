@@ -62,7 +62,7 @@ static bool finish_level(muster_world *world, const mu_mesh_set *mesh_set, mu_me
     return mu_size_class_find(world, set_level->slot_size, &set_level->size_class);
 }
 
-// A look on the kind's own entries shares its plan, and so its characters share vectors in the kernel.
+// A set on the kind's own entries shares its plan, and so its characters share vectors in the kernel.
 static bool plan_level(muster_world *world, mu_mesh_set *mesh_set, const mu_mesh_set_source_level *from,
                        uint32_t level) {
     mu_mesh_set_level *set_level = &mesh_set->levels[level];
@@ -121,7 +121,7 @@ static mu_mesh_set *build_from_source(muster_world *world, mu_mesh_set *mesh_set
     return mesh_set;
 }
 
-// The kind keeps its own look's first hold, and destroys that look itself.
+// The kind keeps the first reference to its own set, and destroys that set itself.
 mu_mesh_set *mu_mesh_set_create_own(muster_world *world, uint32_t kind_index) {
     mu_kind *kind = mu_kind_at(world, kind_index);
     const muster_asset *asset = kind->asset;
@@ -169,7 +169,7 @@ static void destroy_combined(muster_world *world, mu_mesh_set *mesh_set) {
     mu_mesh_set_unref(world, overlay);
 }
 
-// A module's look waits for the next frame to retire, since the latest may still list its meshes.
+// A module's set waits for the next frame to retire, since the latest may still list its meshes.
 void mu_mesh_set_unref(muster_world *world, mu_mesh_set *mesh_set) {
     MU_ASSERT(!mesh_set || mesh_set->ref_count > 0);
     if (!mesh_set || --mesh_set->ref_count > 0) {
@@ -243,7 +243,7 @@ static bool combine_level(muster_world *world, mu_mesh_set *mesh_set, const mu_m
     return finish_level(world, mesh_set, set_level);
 }
 
-// The result is held for the caller.
+// The caller gets a reference.
 static mu_mesh_set *combine(muster_world *world, mu_mesh_set *base, mu_mesh_set *overlay) {
     for (mu_mesh_set *mesh_set = base->first_combined; mesh_set; mesh_set = mesh_set->next) {
         if (mesh_set->overlay == overlay) {
@@ -271,7 +271,7 @@ static mu_mesh_set *combine(muster_world *world, mu_mesh_set *base, mu_mesh_set 
     return mesh_set;
 }
 
-// `worn` on another body, if that is given, and without one overlay. The result is held for the caller.
+// `current` on a new base, if that is given, and without one overlay. The caller gets a reference.
 static mu_mesh_set *recombine(muster_world *world, mu_mesh_set *current, mu_mesh_set *new_base,
                               const mu_mesh_set *left_out) {
     if (!current->base) {
@@ -310,7 +310,7 @@ void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_s
     mu_mesh_set_unref(world, old);
 }
 
-// Takes over the caller's hold. NULL is a failure that has been reported.
+// Takes over the caller's reference. NULL is a failure that has been reported.
 static bool assign_and_unref(muster_world *world, muster_character character, mu_mesh_set *mesh_set) {
     if (mesh_set) {
         mu_character_assign_mesh_set(world, character.index, mesh_set);

@@ -59,7 +59,7 @@ bool mu_slices_partition(muster_world *world) {
     world->work.window = MU_BLOCK * (count >= LARGE_CROWD ? MU_WINDOW_BLOCKS : 1);
     uint32_t window_count = (count + world->work.window - 1) / world->work.window;
     world->work.slice_count = MU_MIN(window_count, world->work.slice_capacity);
-    // Whole cache lines, so that no two workers write to one.
+    // Whole cache lines and a spare one, so that no two workers write to one line.
     size_t line = MU_CACHE_LINE / sizeof(uint32_t);
     size_t stride =
         (mu_instance_count_index(world, (uint32_t)world->mesh_sets.list.count, 0) / line + 2) * line;

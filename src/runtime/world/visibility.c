@@ -1,5 +1,5 @@
-// The first pass over the characters: what sees each, its level and band, and whether its time moves
-// on. It may run twice in a frame, and then takes in what the host changed between.
+// The first pass over the characters: which views see each, its level and band, and whether its time moves
+// on. It runs again in a commit, to take in what the host changed since the evaluation.
 #include "base/simd/simd.h"
 #include "runtime/world/world.h"
 
@@ -86,7 +86,7 @@ static bool is_due(const muster_world *world, const mu_kind *kind, const mu_char
     return (is_power_of_two ? turn & (interval - 1) : turn % interval) == 0 || waited >= MAX_FRAMES_SKIPPED;
 }
 
-// Returns whether that may have changed what sees it.
+// Returns whether that may have changed which views see it.
 static bool evaluate(const muster_world *world, mu_slice *slice, uint32_t index) {
     mu_character *character = mu_character_at(world, index);
     if (!mu_character_advance(world, index, &slice->arena, &slice->events)) {

@@ -42,7 +42,7 @@ muster_world *muster_world_create(const muster_world_options *given, muster_erro
     return world;
 }
 
-// The modules hear of every look that retires while they still exist.
+// The modules' sets must retire while the modules still exist.
 static void reset_mesh_sets(muster_world *world) {
     for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
         mu_character *character = mu_character_at(world, i);

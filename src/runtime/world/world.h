@@ -110,7 +110,7 @@ static inline uint32_t mu_batch_view_count(const muster_world *world) {
     return MU_MAX(world->views.count, 1);
 }
 
-// The first view's tally; the others follow.
+// Where a slice counts a level's instances in the first view; the other views follow.
 static inline size_t mu_instance_count_index(const muster_world *world, uint32_t mesh_set, uint32_t level) {
     return ((size_t)mesh_set * MUSTER_MAX_LEVELS + level) * mu_batch_view_count(world);
 }
