@@ -1,5 +1,5 @@
 // Real files stay within the pose tolerance at any time of any clip.
-#include "baked.h"
+#include "fixture.h"
 
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
@@ -13,18 +13,18 @@ static uint32_t times_a_clip(void) {
     return text ? (uint32_t)strtoul(text, NULL, 10) : 12;
 }
 
-static size_t check_folder(bakery *shop, const char *folder) {
+static size_t check_folder(bake_fixture *fixture, const char *folder) {
     mu_string_list names = {0};
-    assert_true(mu_platform_list(&shop->job->arena, folder, &names));
+    assert_true(mu_platform_list(&fixture->job->arena, folder, &names));
     size_t checked = 0;
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = mu_path_join(&shop->job->arena, folder, names.items[i]);
+        const char *path = mu_path_join(&fixture->job->arena, folder, names.items[i]);
         if (mu_platform_examine(path, NULL) == MU_PATH_FOLDER) {
-            checked += check_folder(shop, path);
+            checked += check_folder(fixture, path);
         } else if (mu_path_has_extension(path, ".glb") || mu_path_has_extension(path, ".gltf")) {
-            bakery_load(shop, path);
-            bakery_bake(shop);
-            float error = bakery_worst_error(shop, times_a_clip());
+            fixture_load(fixture, path);
+            fixture_bake(fixture);
+            float error = fixture_worst_error(fixture, times_a_clip());
             printf("%-40s %.4f%%\n", names.items[i], 100 * (double)error);
             assert_at_most(error, 0.001);
             checked++;
@@ -34,25 +34,25 @@ static size_t check_folder(bakery *shop, const char *folder) {
 }
 
 static void the_characters_keep_their_poses(void **state) {
-    bakery *shop = *state;
-    assert_true(check_folder(shop, test_shared_path(shop->job, "data/characters")) >= 11);
+    bake_fixture *fixture = *state;
+    assert_true(check_folder(fixture, test_shared_path(fixture->job, "data/characters")) >= 11);
 }
 
 static void the_format_samples_keep_their_poses(void **state) {
-    bakery *shop = *state;
-    assert_true(check_folder(shop, test_shared_path(shop->job, "data/gltf")) >= 20);
+    bake_fixture *fixture = *state;
+    assert_true(check_folder(fixture, test_shared_path(fixture->job, "data/gltf")) >= 20);
 }
 
 static void the_guard_and_his_kit_keep_their_poses(void **state) {
-    bakery *shop = *state;
-    assert_true(check_folder(shop, test_source_path(shop->job, "assets")) >= 10);
+    bake_fixture *fixture = *state;
+    assert_true(check_folder(fixture, test_source_path(fixture->job, "assets")) >= 10);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_IN_BAKERY(the_characters_keep_their_poses),
-        TEST_IN_BAKERY(the_format_samples_keep_their_poses),
-        TEST_IN_BAKERY(the_guard_and_his_kit_keep_their_poses),
+        TEST_WITH_FIXTURE(the_characters_keep_their_poses),
+        TEST_WITH_FIXTURE(the_format_samples_keep_their_poses),
+        TEST_WITH_FIXTURE(the_guard_and_his_kit_keep_their_poses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // A baked controller at play.
-#include "baked.h"
+#include "fixture.h"
 
 #include "base/random.h"
 #include "runtime/asset/asset.h"
@@ -33,14 +33,14 @@ static player start(const muster_asset *asset) {
     return made;
 }
 
-static player start_guard(bakery *shop) {
-    if (!shop->asset) {
-        bakery_load(shop, test_source_path(shop->job, "assets/guard.glb"));
-        shop->character->meshes.items[0].primitives->material = MU_NONE; // his texture is slow to decode
-        shop->options.controller_path = test_source_path(shop->job, "assets/guard.controller.json");
-        bakery_bake(shop);
+static player start_guard(bake_fixture *fixture) {
+    if (!fixture->asset) {
+        fixture_load(fixture, test_source_path(fixture->job, "assets/guard.glb"));
+        fixture->model->meshes.items[0].primitives->material = MU_NONE; // his texture is slow to decode
+        fixture->options.controller_path = test_source_path(fixture->job, "assets/guard.controller.json");
+        fixture_bake(fixture);
     }
-    return start(shop->asset);
+    return start(fixture->asset);
 }
 
 static void set(player *who, const char *name, float value) {
@@ -62,12 +62,12 @@ static mu_clip_mix mix_of(const player *who) {
     return mix;
 }
 
-static void assert_mixed(const player *who, uint32_t place, uint32_t clip, float time, float weight) {
+static void assert_mixed(const player *who, uint32_t index, uint32_t clip, float time, float weight) {
     mu_clip_mix mix = mix_of(who);
-    assert_true(place < mix.count);
-    assert_int_equal(mix.clips[place].clip, clip);
-    assert_near(mix.clips[place].time, time, 1e-3);
-    assert_near(mix.clips[place].weight, weight, 1e-3);
+    assert_true(index < mix.count);
+    assert_int_equal(mix.clips[index].clip, clip);
+    assert_near(mix.clips[index].time, time, 1e-3);
+    assert_near(mix.clips[index].weight, weight, 1e-3);
 }
 
 static void assert_state(const player *who, uint32_t layer, const char *name) {
@@ -108,8 +108,8 @@ static void a_one_shot_fades_in_and_returns(void **state) {
 }
 
 static void the_masked_layer_attacks_while_the_legs_walk(void **state) {
-    bakery *shop = *state;
-    player guard = start_guard(shop);
+    bake_fixture *fixture = *state;
+    player guard = start_guard(fixture);
     set(&guard, "speed", 1.2F);
     set(&guard, "attack", 1);
     advance(&guard, 0.075F, 1);
@@ -120,9 +120,9 @@ static void the_masked_layer_attacks_while_the_legs_walk(void **state) {
     assert_mixed(&guard, 0, WALK, 0.075F, 1);
     assert_mixed(&guard, 1, ATTACK, 0.075F, 0.5F);
     const float *mask = guard.controller->mask;
-    assert_near(mask[muster_asset_find(shop->asset, MUSTER_NAME_JOINT, "calf_l")], 0, 0);
-    assert_near(mask[muster_asset_find(shop->asset, MUSTER_NAME_JOINT, "spine_01")], 0.4, 1e-6);
-    assert_near(mask[muster_asset_find(shop->asset, MUSTER_NAME_JOINT, "index_03_r")], 1, 0);
+    assert_near(mask[muster_asset_find(fixture->asset, MUSTER_NAME_JOINT, "calf_l")], 0, 0);
+    assert_near(mask[muster_asset_find(fixture->asset, MUSTER_NAME_JOINT, "spine_01")], 0.4, 1e-6);
+    assert_near(mask[muster_asset_find(fixture->asset, MUSTER_NAME_JOINT, "index_03_r")], 1, 0);
     advance(&guard, 2, 1);
     assert_int_equal(mix_of(&guard).count, 1);
 }
@@ -192,9 +192,9 @@ static void clips_play_by_name_and_cross_fade_from_the_controller(void **state) 
 }
 
 static void bools_speeds_and_weights_steer_the_states(void **state) {
-    bakery *shop = *state;
-    bakery_set_controller(
-        shop,
+    bake_fixture *fixture = *state;
+    fixture_set_controller(
+        fixture,
         "{\"version\": 1, \"parameters\": {\"down\": {\"type\": \"bool\", \"default\": true},"
         " \"pace\": {\"type\": \"float\", \"default\": 0.5}}, \"layers\": [{\"start\": \"up\", \"fade\": 0,"
         " \"states\": {\"low\": {\"clip\": \"bend\", \"speed\": 0.5, \"speed_parameter\": \"pace\"},"
@@ -202,7 +202,7 @@ static void bools_speeds_and_weights_steer_the_states(void **state) {
         " \"transitions\": [{\"to\": \"low\", \"when\": \"down\"}, {\"to\": \"up\", \"when\": [\"!down\", "
         "\"pace<=0.5\"]}]},"
         " {\"weight\": 0.5, \"weight_parameter\": \"pace\", \"states\": {\"wave\": {\"clip\": \"bend\"}}}]}");
-    player tube = start(bakery_bake(shop));
+    player tube = start(fixture_bake(fixture));
     assert_state(&tube, 0, "up");
     advance(&tube, 0.8F, 4);
     assert_state(&tube, 0, "low");
@@ -216,51 +216,52 @@ static void bools_speeds_and_weights_steer_the_states(void **state) {
 }
 
 static void a_circle_of_transitions_and_an_endless_step_both_end(void **state) {
-    bakery *shop = *state;
-    bakery_set_controller(
-        shop,
+    bake_fixture *fixture = *state;
+    fixture_set_controller(
+        fixture,
         "{\"version\": 1, \"parameters\": {\"x\": \"bool\"}, \"layers\": [{\"start\": \"a\", \"fade\": 0,"
         " \"states\": {\"a\": {\"clip\": \"bend\"}, \"b\": {\"clip\": \"bend\"}},"
         " \"transitions\": [{\"to\": \"a\", \"when\": \"!x\"}, {\"to\": \"b\", \"when\": \"!x\"}]}]}");
-    player tube = start(bakery_bake(shop));
+    player tube = start(fixture_bake(fixture));
     tube.animator.speed = 1000;
     advance(&tube, 3e38F, 1);
     assert_at_most(mix_of(&tube).clips[0].time, 1);
 }
 
 static void root_motion_taken_from_a_bone_gives_the_same_path(void **state) {
-    bakery *shop = *state;
-    mu_model *character = shop->character;
-    int32_t armature = test_add_node(character, "Armature", MU_NONE, mu_v3(0.5F, 0, 0));
-    character->nodes.items[armature].rest.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), 1);
-    character->nodes.items[0].parent = armature;
+    bake_fixture *fixture = *state;
+    mu_model *model = fixture->model;
+    int32_t armature = test_add_node(model, "Armature", MU_NONE, mu_v3(0.5F, 0, 0));
+    model->nodes.items[armature].rest.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), 1);
+    model->nodes.items[0].parent = armature;
     float times[] = {0, 0.25F, 0.5F, 0.75F, 1};
-    mu_vec3 places[5];
+    mu_vec3 positions[5];
     mu_quat turns[5];
     for (int i = 0; i < 5; i++) {
-        places[i] = mu_v3(times[i] * times[i], 0.1F * times[i], 3 * times[i]);
+        positions[i] = mu_v3(times[i] * times[i], 0.1F * times[i], 3 * times[i]);
         turns[i] = mu_quat_from_axis_angle(mu_v3(0, 1, 0), 4 * times[i]);
     }
-    bakery_add_channel(shop, (mu_channel){0, MU_TRANSLATION, MU_LINEAR, 3, 5, times, (float *)places, NULL});
-    bakery_add_channel(shop, (mu_channel){0, MU_ROTATION, MU_LINEAR, 4, 5, times, (float *)turns, NULL});
-    bakery_bake(shop);
-    const mu_vec3 *wanted = bakery_positions(shop, 0, (mu_moment){0, 0.9F});
+    fixture_add_channel(fixture,
+                        (mu_channel){0, MU_TRANSLATION, MU_LINEAR, 3, 5, times, (float *)positions, NULL});
+    fixture_add_channel(fixture, (mu_channel){0, MU_ROTATION, MU_LINEAR, 4, 5, times, (float *)turns, NULL});
+    fixture_bake(fixture);
+    const mu_vec3 *wanted = fixture_positions(fixture, 0, (mu_moment){0, 0.9F});
 
-    bakery_set_controller(
-        shop,
+    fixture_set_controller(
+        fixture,
         "{\"version\": 1, \"clips\": {\"bend\": {\"root_motion\": {\"bone\": \"lower\", \"turn\": true}}}}");
-    player tube = start(bakery_bake(shop));
-    assert_at_most(muster_asset_get_info(shop->asset)->bounds_radius, 1.5);
+    player tube = start(fixture_bake(fixture));
+    assert_at_most(muster_asset_get_info(fixture->asset)->bounds_radius, 1.5);
     advance(&tube, 0.9F, 7);
     assert_near(tube.travelled.turn, 3.6, 1e-3);
-    mu_transform place = mu_transform_identity();
-    mu_root_motion_apply(tube.travelled, &place);
-    mu_matrix to_world = mu_matrix_from_transform(&place);
-    const mu_vec3 *held = bakery_positions(shop, 0, (mu_moment){0, 0.9F});
-    for (uint32_t i = 0; i < muster_asset_level(shop->asset, 0)->vertex_count; i++) {
+    mu_transform transform = mu_transform_identity();
+    mu_root_motion_apply(tube.travelled, &transform);
+    mu_matrix to_world = mu_matrix_from_transform(&transform);
+    const mu_vec3 *held = fixture_positions(fixture, 0, (mu_moment){0, 0.9F});
+    for (uint32_t i = 0; i < muster_asset_level(fixture->asset, 0)->vertex_count; i++) {
         assert_vec3_near(mu_matrix_point(&to_world, held[i]), wanted[i], 0.004);
     }
-    player leaper = start(shop->asset);
+    player leaper = start(fixture->asset);
     advance(&leaper, 5.3F, 1);
     advance(&tube, 4.4F, 50);
     assert_near(leaper.travelled.x, tube.travelled.x, 1e-3);
@@ -285,11 +286,11 @@ static void play_anything(const mu_controller *controller) {
 }
 
 static void a_damaged_section_is_refused_or_safe_to_play(void **state) {
-    bakery *shop = *state;
-    start_guard(shop);
-    const muster_asset_info *info = muster_asset_get_info(shop->asset);
-    mu_section_view section = mu_asset_section(shop->asset, MU_TAG_CONTROLLER);
-    uint32_t *words = mu_arena_copy(&shop->job->arena, section.data, 1, section.size);
+    bake_fixture *fixture = *state;
+    start_guard(fixture);
+    const muster_asset_info *info = muster_asset_get_info(fixture->asset);
+    mu_section_view section = mu_asset_section(fixture->asset, MU_TAG_CONTROLLER);
+    uint32_t *words = mu_arena_copy(&fixture->job->arena, section.data, 1, section.size);
     const uint32_t damage[] = {0, 1, 2, 5, 255, 0x7FC00000, 0x7F7FFFFF, 0xBF800000, UINT32_MAX};
     mu_controller controller;
     size_t refused = 0;
@@ -311,17 +312,17 @@ static void a_damaged_section_is_refused_or_safe_to_play(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_IN_BAKERY(a_blend_keeps_its_clips_in_step),
-        TEST_IN_BAKERY(a_one_shot_fades_in_and_returns),
-        TEST_IN_BAKERY(the_masked_layer_attacks_while_the_legs_walk),
-        TEST_IN_BAKERY(a_trigger_waits_until_it_is_taken_and_is_taken_once),
-        TEST_IN_BAKERY(one_long_step_equals_many_short_ones),
-        TEST_IN_BAKERY(events_and_loop_ends_come_once_a_loop),
-        TEST_IN_BAKERY(clips_play_by_name_and_cross_fade_from_the_controller),
-        TEST_IN_BAKERY(bools_speeds_and_weights_steer_the_states),
-        TEST_IN_BAKERY(a_circle_of_transitions_and_an_endless_step_both_end),
-        TEST_IN_BAKERY(root_motion_taken_from_a_bone_gives_the_same_path),
-        TEST_IN_BAKERY(a_damaged_section_is_refused_or_safe_to_play),
+        TEST_WITH_FIXTURE(a_blend_keeps_its_clips_in_step),
+        TEST_WITH_FIXTURE(a_one_shot_fades_in_and_returns),
+        TEST_WITH_FIXTURE(the_masked_layer_attacks_while_the_legs_walk),
+        TEST_WITH_FIXTURE(a_trigger_waits_until_it_is_taken_and_is_taken_once),
+        TEST_WITH_FIXTURE(one_long_step_equals_many_short_ones),
+        TEST_WITH_FIXTURE(events_and_loop_ends_come_once_a_loop),
+        TEST_WITH_FIXTURE(clips_play_by_name_and_cross_fade_from_the_controller),
+        TEST_WITH_FIXTURE(bools_speeds_and_weights_steer_the_states),
+        TEST_WITH_FIXTURE(a_circle_of_transitions_and_an_endless_step_both_end),
+        TEST_WITH_FIXTURE(root_motion_taken_from_a_bone_gives_the_same_path),
+        TEST_WITH_FIXTURE(a_damaged_section_is_refused_or_safe_to_play),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // Controllers as people type and save them, mistakes included.
-#include "baked.h"
+#include "fixture.h"
 
 #include "runtime/asset/asset.h"
 #include "tools/support/file.h"
@@ -7,51 +7,51 @@
 #include <string.h>
 
 // Reads ' as ", to keep the cases legible.
-static void set_controller(bakery *shop, const char *text) {
-    char *json = mu_arena_string(&shop->job->arena, text);
+static void set_controller(bake_fixture *fixture, const char *text) {
+    char *json = mu_arena_string(&fixture->job->arena, text);
     for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\'')) {
         *quote = '"';
     }
-    bakery_set_controller(shop, json);
+    fixture_set_controller(fixture, json);
 }
 
-static void assert_each_refused(bakery *shop, const char *frame, const char *const (*cases)[2],
+static void assert_each_refused(bake_fixture *fixture, const char *frame, const char *const (*cases)[2],
                                 size_t count) {
     for (size_t i = 0; i < count; i++) {
         const char *gap = strchr(frame, '@');
-        set_controller(shop, mu_arena_format(&shop->job->arena, "%.*s%s%s", (int)(gap - frame), frame,
-                                             cases[i][0], gap + 1));
-        bakery_assert_refused(shop, cases[i][1]);
+        set_controller(fixture, mu_arena_format(&fixture->job->arena, "%.*s%s%s", (int)(gap - frame), frame,
+                                                cases[i][0], gap + 1));
+        fixture_assert_refused(fixture, cases[i][1]);
     }
 }
 
-static void assert_same_bakes(bakery *shop, const char *const *texts, size_t count) {
+static void assert_same_bakes(bake_fixture *fixture, const char *const *texts, size_t count) {
     const void *first = NULL;
     for (size_t i = 0; i < count; i++) {
-        set_controller(shop, texts[i]);
-        bakery_bake(shop);
+        set_controller(fixture, texts[i]);
+        fixture_bake(fixture);
         size_t size;
-        const void *data = muster_baked_data(shop->baked, &size);
-        first = first ? first : mu_arena_copy(&shop->job->arena, data, 1, size);
+        const void *data = muster_baked_data(fixture->baked, &size);
+        first = first ? first : mu_arena_copy(&fixture->job->arena, data, 1, size);
         assert_memory_equal(data, first, size);
     }
 }
 
 static void any_line_ending_and_a_byte_order_mark_give_the_same_bake(void **state) {
-    bakery *shop = *state;
+    bake_fixture *fixture = *state;
     const char *const texts[] = {
         "{'version': 1,\n'layers': [{'states': {'\xC3\xA9t\xC3\xA9':\n{'clip': 'bend'}}}]}\n",
         ("\xEF\xBB\xBF{'version': 1.0,\r\n'layers': [{'states': {'\\u00e9t\\u00e9':\r\n\t{'clip': "
          "'bend'}}}]}\r\n"),
         "{'layers': [{'states': {'\xC3\xA9t\xC3\xA9':\r{'clip': 'bend'}}}],\r'version': 1}",
     };
-    assert_same_bakes(shop, texts, MU_COUNT(texts));
-    assert_int_equal(muster_asset_find(shop->asset, MUSTER_NAME_STATE, "\xC3\xA9t\xC3\xA9"), 0);
+    assert_same_bakes(fixture, texts, MU_COUNT(texts));
+    assert_int_equal(muster_asset_find(fixture->asset, MUSTER_NAME_STATE, "\xC3\xA9t\xC3\xA9"), 0);
 }
 
 static void the_order_of_keys_means_nothing(void **state) {
-    bakery *shop = *state;
-    test_add_turn(shop->character, "sway", 1, mu_v3(1, 0, 0), 1);
+    bake_fixture *fixture = *state;
+    test_add_turn(fixture->model, "sway", 1, mu_v3(1, 0, 0), 1);
     const char *const texts[] = {
         "{'version': 1, 'parameters': {'x': 'float', 'go': 'trigger', 'a': 'float'},"
         " 'clips': {'sway': {'events': [{'name': 's', 'time': 0}]}, 'bend': {'events': [{'name': 'b', "
@@ -64,33 +64,34 @@ static void the_order_of_keys_means_nothing(void **state) {
         " 'transitions': [{'to': 'bow', 'when': 'go'}]}],"
         " 'parameters': {'a': 'float', 'go': 'trigger', 'x': 'float'}, 'version': 1}",
     };
-    assert_same_bakes(shop, texts, MU_COUNT(texts));
-    assert_int_equal(shop->asset->controller.layers[0].start,
-                     muster_asset_find(shop->asset, MUSTER_NAME_STATE, "wait"));
+    assert_same_bakes(fixture, texts, MU_COUNT(texts));
+    assert_int_equal(fixture->asset->controller.layers[0].start,
+                     muster_asset_find(fixture->asset, MUSTER_NAME_STATE, "wait"));
 }
 
 static void a_clip_with_no_name_or_a_shared_one_goes_by_its_number(void **state) {
-    bakery *shop = *state;
+    bake_fixture *fixture = *state;
     const char *frame = "{'version': 1, 'layers': [{'states': {'a': {'clip': '@'}}}]}";
-    shop->character->clips.items[0].name = "";
+    fixture->model->clips.items[0].name = "";
     const char *const nameless[][2] = {{"walk", "goes by its number, such as '#0'"}};
-    assert_each_refused(shop, frame, nameless, MU_COUNT(nameless));
-    test_add_turn(shop->character, "Take 1", 1, mu_v3(1, 0, 0), 1);
-    test_add_turn(shop->character, "Take 1", 1, mu_v3(0, 1, 0), 1);
+    assert_each_refused(fixture, frame, nameless, MU_COUNT(nameless));
+    test_add_turn(fixture->model, "Take 1", 1, mu_v3(1, 0, 0), 1);
+    test_add_turn(fixture->model, "Take 1", 1, mu_v3(0, 1, 0), 1);
     const char *const shared[][2] = {{"Take 1", "two clips are named 'Take 1'; write '#1' or '#2'"},
                                      {"#3", "the last is '#2'"}};
-    assert_each_refused(shop, frame, shared, MU_COUNT(shared));
-    set_controller(shop, "{'version': 1, 'layers': [{'states': {'a': {'clip': '#2'}}}]}");
-    assert_int_equal(bakery_bake(shop)->controller.points[0].clip, 2);
+    assert_each_refused(fixture, frame, shared, MU_COUNT(shared));
+    set_controller(fixture, "{'version': 1, 'layers': [{'states': {'a': {'clip': '#2'}}}]}");
+    assert_int_equal(fixture_bake(fixture)->controller.points[0].clip, 2);
 }
 
 static void utf_16_is_named_as_the_cause(void **state) {
-    bakery *shop = *state;
+    bake_fixture *fixture = *state;
     const char *const starts[] = {"\xFF\xFE{\0", "\xFE\xFF\0{", "{\0}\0"};
     for (size_t i = 0; i < MU_COUNT(starts); i++) {
-        bakery_set_controller(shop, "");
-        assert_true(mu_file_write(shop->job, "controller.json", (mu_bytes){(const uint8_t *)starts[i], 4}));
-        bakery_assert_refused(shop, "UTF-16");
+        fixture_set_controller(fixture, "");
+        assert_true(
+            mu_file_write(fixture->job, "controller.json", (mu_bytes){(const uint8_t *)starts[i], 4}));
+        fixture_assert_refused(fixture, "UTF-16");
     }
 }
 
@@ -180,14 +181,14 @@ static void mistakes_in_transitions_are_named(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_IN_BAKERY(any_line_ending_and_a_byte_order_mark_give_the_same_bake),
-        TEST_IN_BAKERY(the_order_of_keys_means_nothing),
-        TEST_IN_BAKERY(a_clip_with_no_name_or_a_shared_one_goes_by_its_number),
-        TEST_IN_BAKERY(utf_16_is_named_as_the_cause),
-        TEST_IN_BAKERY(broken_json_is_told_with_its_line_and_cause),
-        TEST_IN_BAKERY(mistakes_in_parameters_and_clips_are_named),
-        TEST_IN_BAKERY(mistakes_in_states_are_named),
-        TEST_IN_BAKERY(mistakes_in_transitions_are_named),
+        TEST_WITH_FIXTURE(any_line_ending_and_a_byte_order_mark_give_the_same_bake),
+        TEST_WITH_FIXTURE(the_order_of_keys_means_nothing),
+        TEST_WITH_FIXTURE(a_clip_with_no_name_or_a_shared_one_goes_by_its_number),
+        TEST_WITH_FIXTURE(utf_16_is_named_as_the_cause),
+        TEST_WITH_FIXTURE(broken_json_is_told_with_its_line_and_cause),
+        TEST_WITH_FIXTURE(mistakes_in_parameters_and_clips_are_named),
+        TEST_WITH_FIXTURE(mistakes_in_states_are_named),
+        TEST_WITH_FIXTURE(mistakes_in_transitions_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // Files of version 1 keep their meaning. Never change them, and never bake them again.
-#include "baked.h"
+#include "fixture.h"
 
 #include "runtime/asset/asset.h"
 #include "tools/support/file.h"
@@ -46,18 +46,18 @@ static void assert_controller(const muster_asset *asset) {
 }
 
 // The tube, with the names that the stored controller uses. "Walk" takes the root 2 m along Z.
-static const muster_asset *bake_version_1(bakery *shop) {
-    mu_model *tube = shop->character;
+static const muster_asset *bake_version_1(bake_fixture *fixture) {
+    mu_model *tube = fixture->model;
     tube->nodes.items[0].name = "root";
     tube->nodes.items[1].name = "spine";
     tube->clips.items[0].name = "Walk";
-    bakery_add_channel(shop, (mu_channel){0, MU_TRANSLATION, MU_LINEAR, 3, 2, (float[]){0, 1},
-                                          (float[]){0, 0, 0, 0, 0, 2}, NULL});
+    fixture_add_channel(fixture, (mu_channel){0, MU_TRANSLATION, MU_LINEAR, 3, 2, (float[]){0, 1},
+                                              (float[]){0, 0, 0, 0, 0, 2}, NULL});
     test_add_turn(tube, "Attack", 1, mu_v3(1, 0, 0), 1);
     test_add_turn(tube, "Pose", 1, mu_v3(0, 1, 0), 1);
-    shop->options.controller_path =
-        test_source_path(shop->job, "tests/fuzz/corpus/controller/version_1.json");
-    return bakery_bake(shop);
+    fixture->options.controller_path =
+        test_source_path(fixture->job, "tests/fuzz/corpus/controller/version_1.json");
+    return fixture_bake(fixture);
 }
 
 // It uses every key.
@@ -93,15 +93,15 @@ static void assert_mesh(const muster_mesh *mesh, const mu_primitive *tube) {
 
 // It is bake_version_1() with a material, a socket and an animation LOD. tests/runtime plays another.
 static void an_asset_of_version_1(void **state) {
-    bakery *shop = *state;
-    const char *path = test_source_path(shop->job, "tests/fuzz/corpus/muster/controlled_v1.muster");
+    bake_fixture *fixture = *state;
+    const char *path = test_source_path(fixture->job, "tests/fuzz/corpus/muster/controlled_v1.muster");
     mu_bytes file;
-    assert_done(shop->job, mu_file_read(shop->job, &shop->job->arena, path, &file));
-    const muster_asset *asset = shop->asset =
-        muster_asset_load(file.data, file.size, NULL, &shop->job->error);
-    assert_done(shop->job, asset);
+    assert_done(fixture->job, mu_file_read(fixture->job, &fixture->job->arena, path, &file));
+    const muster_asset *asset = fixture->asset =
+        muster_asset_load(file.data, file.size, NULL, &fixture->job->error);
+    assert_done(fixture->job, asset);
     assert_controller(asset);
-    assert_mesh(muster_asset_mesh(asset, 0, 0), shop->character->meshes.items[0].primitives);
+    assert_mesh(muster_asset_mesh(asset, 0, 0), fixture->model->meshes.items[0].primitives);
     assert_material(muster_asset_mesh(asset, 0, 0)->material);
     const muster_socket *socket = muster_asset_socket(asset, 0);
     assert_string_equal(socket->key, "grip");
@@ -116,8 +116,8 @@ static void an_asset_of_version_1(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_IN_BAKERY(a_controller_of_version_1),
-        TEST_IN_BAKERY(an_asset_of_version_1),
+        TEST_WITH_FIXTURE(a_controller_of_version_1),
+        TEST_WITH_FIXTURE(an_asset_of_version_1),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

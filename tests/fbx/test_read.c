@@ -21,46 +21,46 @@ static const char *edited(muster_job *job, const char *text, const char *old, co
 }
 
 static mu_model *read_text(muster_job *job, const char *text) {
-    mu_model *character = mu_model_create(job, "hero@wave.fbx");
-    if (character && !mu_fbx_read(job, character, (mu_bytes){(const uint8_t *)text, strlen(text)}, false)) {
-        muster_model_destroy(character);
+    mu_model *model = mu_model_create(job, "hero@wave.fbx");
+    if (model && !mu_fbx_read(job, model, (mu_bytes){(const uint8_t *)text, strlen(text)}, false)) {
+        muster_model_destroy(model);
         return NULL;
     }
-    return character;
+    return model;
 }
 
 // Where the arm's tip is, in the file's own inches and axes.
 static mu_vec3 tip_at(muster_job *job, const char *text, mu_moment moment) {
-    mu_model *character = read_text(job, text);
-    assert_done(job, character);
+    mu_model *model = read_text(job, text);
+    assert_done(job, model);
     mu_surface surface;
     mu_pose pose;
     mu_matrix palette[3];
     mu_vec3 positions[8];
-    assert_done(job, mu_surface_init(job, &job->arena, character, &character->levels[0], &surface));
-    assert_true(mu_pose_init(&pose, &job->arena, character));
+    assert_done(job, mu_surface_init(job, &job->arena, model, &model->levels[0], &surface));
+    assert_true(mu_pose_init(&pose, &job->arena, model));
     mu_pose_sample(&pose, moment);
     mu_surface_pose(&surface, &pose, palette, positions, NULL);
     uint32_t tip = 0;
     while (surface.sections[0].primitive->positions[tip].x < 19 * INCH) {
         tip++;
     }
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     return mu_scale(mu_v3(positions[tip].x, -positions[tip].z, positions[tip].y), 1 / INCH);
 }
 
 static void reads_every_part(void **state) {
     muster_job *job = *state;
-    mu_model *character = read_text(job, arm_text(job));
-    assert_done(job, character);
-    assert_int_equal(character->nodes.count, 3);
-    assert_string_equal(character->nodes.items[1].name, "rig:lower");
-    assert_string_equal(character->nodes.items[2].name, "Arm \"L\"");
-    assert_int_equal(character->clips.count, 1);
-    assert_string_equal(character->clips.items[0].name, "wave");
-    assert_near(character->clips.items[0].end - character->clips.items[0].start, 1, 1e-6);
+    mu_model *model = read_text(job, arm_text(job));
+    assert_done(job, model);
+    assert_int_equal(model->nodes.count, 3);
+    assert_string_equal(model->nodes.items[1].name, "rig:lower");
+    assert_string_equal(model->nodes.items[2].name, "Arm \"L\"");
+    assert_int_equal(model->clips.count, 1);
+    assert_string_equal(model->clips.items[0].name, "wave");
+    assert_near(model->clips.items[0].end - model->clips.items[0].start, 1, 1e-6);
 
-    const mu_primitive *primitive = character->meshes.items[0].primitives;
+    const mu_primitive *primitive = model->meshes.items[0].primitives;
     assert_int_equal(primitive->index_count, 9);
     assert_int_equal(primitive->vertex_count, 6); // one point has two UVs
     assert_near(mu_primitive_find_attribute(primitive, "TEXCOORD_0")->values[1], 0.75, 1e-6);
@@ -69,12 +69,12 @@ static void reads_every_part(void **state) {
         const mu_vec3 *at = primitive->positions;
         assert_true(mu_triangle_normal(at[corner[0]], at[corner[1]], at[corner[2]]).z > 0);
     }
-    assert_near(character->materials.items[0].base_colour[1], 0.25, 1e-6);
-    assert_non_null(mu_material_find_texture(&character->materials.items[0], MU_SLOT_NORMAL));
-    assert_int_equal(character->images.items[0].encoded.size, 8);
-    assert_string_equal(character->images.items[0].mime_type, "image/png");
+    assert_near(model->materials.items[0].base_colour[1], 0.25, 1e-6);
+    assert_non_null(mu_material_find_texture(&model->materials.items[0], MU_SLOT_NORMAL));
+    assert_int_equal(model->images.items[0].encoded.size, 8);
+    assert_string_equal(model->images.items[0].mime_type, "image/png");
     assert_int_equal(job->warnings.count, 0);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
 }
 
 static void poses_as_its_author_did(void **state) {
@@ -139,10 +139,10 @@ static void inherits_scale_in_three_ways(void **state) {
         const char *text = edited(job, arm_text(job), "\"A\",1,1,1", cases[i].scale);
         text = edited(job, text, "InheritType\", \"enum\", \"\", \"\",1", inherit);
         assert_vec3_near(tip_at(job, text, (mu_moment){0, 0.25F}), cases[i].tip, 1e-3);
-        mu_model *character = read_text(job, text);
-        assert_int_equal(character->nodes.count, cases[i].node_count);
-        assert_int_equal(character->nodes.items[1].parent, 0);
-        muster_model_destroy(character);
+        mu_model *model = read_text(job, text);
+        assert_int_equal(model->nodes.count, cases[i].node_count);
+        assert_int_equal(model->nodes.items[1].parent, 0);
+        muster_model_destroy(model);
     }
 }
 
@@ -184,11 +184,11 @@ static void warns_of_what_it_leaves_out(void **state) {
     };
     muster_job *job = *state;
     for (size_t i = 0; i < MU_COUNT(cases); i++) {
-        mu_model *character = read_text(job, edited(job, arm_text(job), cases[i][0], cases[i][1]));
-        assert_done(job, character);
+        mu_model *model = read_text(job, edited(job, arm_text(job), cases[i][0], cases[i][1]));
+        assert_done(job, model);
         assert_int_equal(job->warnings.count, i + 1);
         assert_contains(job->warnings.items[i], cases[i][2]);
-        muster_model_destroy(character);
+        muster_model_destroy(model);
     }
 }
 
@@ -214,9 +214,9 @@ static void refuses_a_file_cut_short(void **state) {
 }
 
 static bool read_and_destroy(muster_job *job, void *text) {
-    mu_model *character = read_text(job, text);
-    muster_model_destroy(character);
-    return character != NULL;
+    mu_model *model = read_text(job, text);
+    muster_model_destroy(model);
+    return model != NULL;
 }
 
 static void survives_failed_allocations(void **state) {

@@ -13,8 +13,8 @@ static mu_node nodes[] = {
 static const int32_t joint_nodes[] = {0, 1};
 static const mu_node_rank ranks[] = {MU_RANK_JOINT, MU_RANK_JOINT};
 static float times[] = {0, 1};
-static float places[] = {0, 0, 0, 0, 0, 2};
-static mu_channel travel = {0, MU_TRANSLATION, MU_LINEAR, 3, 2, times, places, NULL};
+static float positions[] = {0, 0, 0, 0, 0, 2};
+static mu_channel travel = {0, MU_TRANSLATION, MU_LINEAR, 3, 2, times, positions, NULL};
 
 static void play(const mu_controller *controller) {
     mu_animator animator;
@@ -37,14 +37,14 @@ static void play(const mu_controller *controller) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
     mu_clip clips[] = {{"Walk", 0, 1, &travel, 1, NULL}, {"Attack", 0, 2, NULL, 0, NULL}, {.name = "Pose"}};
-    mu_model character = {
+    mu_model model = {
         .path = "model",
         .nodes = {nodes, MU_COUNT(nodes), MU_COUNT(nodes)},
         .clips = {clips, MU_COUNT(clips), MU_COUNT(clips)},
     };
     mu_controller_draft draft;
     mu_config file = {0};
-    if (mu_controller_draft_init(&draft, &job->arena, &character, ranks) &&
+    if (mu_controller_draft_init(&draft, &job->arena, &model, ranks) &&
         mu_config_parse(job, "controller.json", (mu_bytes){data, size}, &file) &&
         mu_controller_draft_read(&draft, &file)) {
         mu_bytes section = mu_controller_draft_write(&draft, joint_nodes, MU_COUNT(joint_nodes));

@@ -17,17 +17,17 @@ static void use_chain(muster_job *job, muster_chain *chain, bool with_report) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const levels[] = {"0.5:2", "0.2:1:fingers"};
     muster_job *job = fuzz_job_create();
-    mu_model *character = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
+    mu_model *model = fuzz_load(job, FUZZ_LINKED "model.gltf", data, size);
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){levels, MU_COUNT(levels)};
     options.rounds = 1;
-    muster_chain *chain = character ? muster_chain_build(job, character, &options) : NULL;
+    muster_chain *chain = model ? muster_chain_build(job, model, &options) : NULL;
     if (chain) {
         use_chain(job, chain, size % INPUTS_A_REPORT == 0);
     }
     muster_chain_destroy(chain);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     muster_job_destroy(job);
     return 0;
 }

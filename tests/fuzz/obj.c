@@ -5,9 +5,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_model(FUZZ_LINKED "model.obj", data, size);
     muster_job *job = fuzz_job_create();
-    mu_model *character = mu_model_create(job, FUZZ_LINKED "model.obj");
-    mu_obj_parse_library(job, character, "model.mtl", fuzz_file(job, data, size), false);
-    muster_model_destroy(character);
+    mu_model *model = mu_model_create(job, FUZZ_LINKED "model.obj");
+    mu_obj_parse_library(job, model, "model.mtl", fuzz_file(job, data, size), false);
+    muster_model_destroy(model);
     muster_job_destroy(job);
     return 0;
 }

@@ -16,41 +16,41 @@ static const char everything[] = "tests/fuzz/corpus/gltf/everything.gltf";
 static const char statements[] = "tests/fuzz/corpus/obj/statements.obj";
 
 static mu_model *load(muster_job *job, const char *relative) {
-    mu_model *character = muster_model_load(job, test_source_path(job, relative), NULL);
-    assert_done(job, character);
-    return character;
+    mu_model *model = muster_model_load(job, test_source_path(job, relative), NULL);
+    assert_done(job, model);
+    return model;
 }
 
-static mu_model *round_trip(muster_job *job, const mu_model *character, const char *path) {
-    assert_done(job, muster_model_save(job, character, path));
+static mu_model *round_trip(muster_job *job, const mu_model *model, const char *path) {
+    assert_done(job, muster_model_save(job, model, path));
     mu_model *copy = muster_model_load(job, path, NULL);
     assert_done(job, copy);
     return copy;
 }
 
-static void add_to_level(mu_model *character, uint32_t level, mu_part part, float screen_height) {
-    assert_true(MU_LIST_PUSH(&character->arena, &character->levels[level].parts, part));
-    character->levels[level].screen_height = screen_height;
-    character->level_count = level + 1;
+static void add_to_level(mu_model *model, uint32_t level, mu_part part, float screen_height) {
+    assert_true(MU_LIST_PUSH(&model->arena, &model->levels[level].parts, part));
+    model->levels[level].screen_height = screen_height;
+    model->level_count = level + 1;
 }
 
 // LOD0 has the morphing body and the wire, LOD1 both again, and LOD2 only a body with no morphs.
 static mu_model *with_levels(muster_job *job) {
-    mu_model *character = load(job, everything);
-    mu_part body = character->levels[0].parts.items[0];
-    mu_mesh coarse = character->meshes.items[body.mesh];
-    character->levels[0].screen_height = 0.4F;
+    mu_model *model = load(job, everything);
+    mu_part body = model->levels[0].parts.items[0];
+    mu_mesh coarse = model->meshes.items[body.mesh];
+    model->levels[0].screen_height = 0.4F;
     for (uint32_t level = 1; level < 3; level++) {
-        body.mesh = (int32_t)character->meshes.count;
+        body.mesh = (int32_t)model->meshes.count;
         coarse.name = level == 1 ? "coarse" : "coarsest";
         coarse.morph_count = level == 1;
-        assert_true(MU_LIST_PUSH(&character->arena, &character->meshes, coarse));
-        add_to_level(character, level, body, 0.2F / (float)level);
+        assert_true(MU_LIST_PUSH(&model->arena, &model->meshes, coarse));
+        add_to_level(model, level, body, 0.2F / (float)level);
         if (level == 1) {
-            add_to_level(character, level, character->levels[0].parts.items[1], 0.2F);
+            add_to_level(model, level, model->levels[0].parts.items[1], 0.2F);
         }
     }
-    return character;
+    return model;
 }
 
 static void assert_same_level(const mu_model *a, const mu_model *b, uint32_t level) {
@@ -66,13 +66,13 @@ static void assert_same_level(const mu_model *a, const mu_model *b, uint32_t lev
 }
 
 static void levels_read_back_as_the_same_character(void **state) {
-    mu_model *character = with_levels(*state);
-    mu_model *copy = round_trip(*state, character, "levels.gltf");
+    mu_model *model = with_levels(*state);
+    mu_model *copy = round_trip(*state, model, "levels.gltf");
     assert_int_equal(copy->level_count, 3);
-    assert_int_equal(copy->nodes.count, character->nodes.count);
-    assert_int_equal(copy->clips.items[0].channel_count, character->clips.items[0].channel_count);
+    assert_int_equal(copy->nodes.count, model->nodes.count);
+    assert_int_equal(copy->clips.items[0].channel_count, model->clips.items[0].channel_count);
     for (uint32_t level = 0; level < 3; level++) {
-        assert_same_level(character, copy, level);
+        assert_same_level(model, copy, level);
     }
 
     const char *names[4];
@@ -80,8 +80,7 @@ static void levels_read_back_as_the_same_character(void **state) {
     json_t *json = json_load_file("levels.gltf", 0, NULL);
     json_t *nodes = json_object_get(json, "nodes");
     for (size_t i = 0; i < MU_COUNT(names); i++) {
-        names[i] =
-            json_string_value(json_object_get(json_array_get(nodes, character->nodes.count + i), "name"));
+        names[i] = json_string_value(json_object_get(json_array_get(nodes, model->nodes.count + i), "name"));
     }
     assert_string_equal(names[0], "Body_LOD0");
     assert_string_equal(names[2], "Body_LOD2");
@@ -89,24 +88,24 @@ static void levels_read_back_as_the_same_character(void **state) {
     assert_int_equal(json_unpack(json, "{s[{s[{} {s{si}} {s{si}} {} {}!]}]}", "animations", "channels",
                                  "target", "node", &morphed[1], "target", "node", &morphed[0]),
                      0);
-    assert_int_equal(morphed[0], character->nodes.count);
-    assert_int_equal(morphed[1], character->nodes.count + 1);
+    assert_int_equal(morphed[0], model->nodes.count);
+    assert_int_equal(morphed[1], model->nodes.count + 1);
     json_decref(json);
     muster_model_destroy(copy);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
 }
 
 static void a_clip_with_nothing_to_move_keeps_its_place_and_length(void **state) {
-    mu_model *character = load(*state, everything);
-    character->meshes.items[0].morph_count = 0;
-    mu_clip *clip = &character->clips.items[0];
+    mu_model *model = load(*state, everything);
+    model->meshes.items[0].morph_count = 0;
+    mu_clip *clip = &model->clips.items[0];
     *clip =
         (mu_clip){.name = "Swell", .start = 1, .end = 2, .channels = &clip->channels[1], .channel_count = 1};
-    mu_model *copy = round_trip(*state, character, "still.glb");
+    mu_model *copy = round_trip(*state, model, "still.glb");
     assert_int_equal(copy->clips.count, 1);
     assert_near(copy->clips.items[0].end - copy->clips.items[0].start, 1, 0);
     muster_model_destroy(copy);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
 }
 
 static void a_nan_is_never_written(void **state) {
@@ -118,12 +117,11 @@ static void a_nan_is_never_written(void **state) {
     muster_model_destroy(tube);
 }
 
-static uint8_t red_of(muster_job *job, const mu_model *character, const mu_material *material,
-                      const char *slot) {
+static uint8_t red_of(muster_job *job, const mu_model *model, const mu_material *material, const char *slot) {
     const mu_texture_use *use = mu_material_find_texture(material, slot);
     assert_non_null(use);
     mu_pixels pixels;
-    mu_bytes encoded = character->images.items[character->textures.items[use->texture].image].encoded;
+    mu_bytes encoded = model->images.items[model->textures.items[use->texture].image].encoded;
     assert_done(job, mu_image_decode(job, &job->arena, encoded, &pixels) && pixels.rgba);
     return pixels.rgba[0];
 }
@@ -177,20 +175,20 @@ static bool load_and_save(muster_job *job, void *context) {
     muster_load_options_init(&options, sizeof options);
     options.clip_files = paths + 1;
     options.clip_file_count = paths[1] != NULL;
-    mu_model *character = muster_model_load(job, paths[0], &options);
+    mu_model *model = muster_model_load(job, paths[0], &options);
     mu_outputs outputs = mu_outputs_make(job);
-    bool ok = character && mu_model_encode(job, character, "a.glb", &outputs) &&
-              mu_model_encode(job, character, "a.gltf", &outputs);
+    bool ok = model && mu_model_encode(job, model, "a.glb", &outputs) &&
+              mu_model_encode(job, model, "a.gltf", &outputs);
     mu_arena_clear(&outputs.arena);
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     return ok;
 }
 
 static void any_allocation_may_fail(void **state) {
     muster_job *job = *state;
-    mu_model *character = with_levels(job);
-    assert_done(job, muster_model_save(job, character, "memory.gltf"));
-    muster_model_destroy(character);
+    mu_model *model = with_levels(job);
+    assert_done(job, muster_model_save(job, model, "memory.gltf"));
+    muster_model_destroy(model);
     test_every_allocation_failing(load_and_save,
                                   (const char *[]){"memory.gltf", test_source_path(job, everything)});
     test_every_allocation_failing(load_and_save, (const char *[]){test_source_path(job, statements), NULL});

@@ -58,14 +58,14 @@ static void a_skinned_part_follows_its_joints_and_not_its_node(void **state) {
 
 static void parents_come_first_whatever_the_file_order(void **state) {
     muster_job *job = *state;
-    mu_model *character = mu_model_create(job, "nodes");
+    mu_model *model = mu_model_create(job, "nodes");
     const int32_t parents[] = {2, MU_NONE, 1, MU_NONE, 1};
     for (size_t i = 0; i < MU_COUNT(parents); i++) {
-        test_add_node(character, "", parents[i], mu_v3(0, 0, 0));
+        test_add_node(model, "", parents[i], mu_v3(0, 0, 0));
     }
     const int32_t expected[] = {1, 2, 0, 4, 3};
-    assert_memory_equal(mu_model_node_order(character, &job->arena), expected, sizeof expected);
-    muster_model_destroy(character);
+    assert_memory_equal(mu_model_node_order(model, &job->arena), expected, sizeof expected);
+    muster_model_destroy(model);
 }
 
 static void a_transformed_morph_gives_the_transformed_shape(void **state) {

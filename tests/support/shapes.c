@@ -3,26 +3,26 @@
 #include "support/testing.h"
 #include "tools/model/weights.h"
 
-int32_t test_add_node(mu_model *character, const char *name, int32_t parent, mu_vec3 translation) {
+int32_t test_add_node(mu_model *model, const char *name, int32_t parent, mu_vec3 translation) {
     mu_node node = {.name = name, .parent = parent, .rest = mu_transform_identity()};
     node.rest.translation = translation;
-    assert_true(MU_LIST_PUSH(&character->arena, &character->nodes, node));
-    return (int32_t)character->nodes.count - 1;
+    assert_true(MU_LIST_PUSH(&model->arena, &model->nodes, node));
+    return (int32_t)model->nodes.count - 1;
 }
 
-size_t test_add_part(mu_model *character, const char *name, const mu_primitive *primitive, int32_t skin) {
-    mu_arena *arena = &character->arena;
+size_t test_add_part(mu_model *model, const char *name, const mu_primitive *primitive, int32_t skin) {
+    mu_arena *arena = &model->arena;
     mu_mesh mesh = {
         .name = name, .primitives = MU_COPY(arena, mu_primitive, primitive, 1), .primitive_count = 1};
-    mu_part part = {.mesh = (int32_t)character->meshes.count, .skin = skin};
-    part.node = test_add_node(character, name, MU_NONE, mu_v3(0, 0, 0));
-    assert_true(MU_LIST_PUSH(arena, &character->meshes, mesh));
-    assert_true(MU_LIST_PUSH(arena, &character->levels[0].parts, part));
-    return character->levels[0].parts.count - 1;
+    mu_part part = {.mesh = (int32_t)model->meshes.count, .skin = skin};
+    part.node = test_add_node(model, name, MU_NONE, mu_v3(0, 0, 0));
+    assert_true(MU_LIST_PUSH(arena, &model->meshes, mesh));
+    assert_true(MU_LIST_PUSH(arena, &model->levels[0].parts, part));
+    return model->levels[0].parts.count - 1;
 }
 
-void test_add_turn(mu_model *character, const char *name, int32_t node, mu_vec3 axis, float radians) {
-    mu_arena *arena = &character->arena;
+void test_add_turn(mu_model *model, const char *name, int32_t node, mu_vec3 axis, float radians) {
+    mu_arena *arena = &model->arena;
     const float times[] = {0, 1};
     const mu_quat keys[] = {mu_quat_identity(), mu_quat_from_axis_angle(axis, radians)};
     mu_channel channel = {.node = node, .target = MU_ROTATION, .width = 4, .key_count = 2};
@@ -30,7 +30,7 @@ void test_add_turn(mu_model *character, const char *name, int32_t node, mu_vec3 
     channel.values = MU_COPY(arena, float, keys, 8);
     mu_clip clip = {
         .name = name, .end = 1, .channels = MU_COPY(arena, mu_channel, &channel, 1), .channel_count = 1};
-    assert_true(MU_LIST_PUSH(arena, &character->clips, clip));
+    assert_true(MU_LIST_PUSH(arena, &model->clips, clip));
 }
 
 static void set_tube_vertex(mu_primitive *tube, uint32_t vertex, float around, float along, float radius) {
@@ -75,20 +75,20 @@ mu_primitive test_tube_primitive(mu_arena *arena, uint32_t rings, uint32_t sides
 }
 
 mu_model *test_tube(muster_job *job, uint32_t rings, uint32_t sides) {
-    mu_model *character = mu_model_create(job, "tube");
-    assert_non_null(character);
-    mu_arena *arena = &character->arena;
+    mu_model *model = mu_model_create(job, "tube");
+    assert_non_null(model);
+    mu_arena *arena = &model->arena;
     int32_t joints[2];
-    joints[0] = test_add_node(character, "lower", MU_NONE, mu_v3(0, 0, 0));
-    joints[1] = test_add_node(character, "upper", joints[0], mu_v3(0, 1, 0));
+    joints[0] = test_add_node(model, "lower", MU_NONE, mu_v3(0, 0, 0));
+    joints[1] = test_add_node(model, "upper", joints[0], mu_v3(0, 1, 0));
     mu_matrix binds[2] = {mu_matrix_identity(), mu_matrix_identity()};
     binds[1].m[1][3] = -1;
     mu_skin skin = {.name = "", .joint_count = 2};
     skin.joints = MU_COPY(arena, int32_t, joints, 2);
     skin.inverse_binds = MU_COPY(arena, mu_matrix, binds, 2);
-    assert_true(MU_LIST_PUSH(arena, &character->skins, skin));
+    assert_true(MU_LIST_PUSH(arena, &model->skins, skin));
     mu_primitive tube = test_tube_primitive(arena, rings, sides, 0.1F);
-    test_add_part(character, "tube", &tube, 0);
-    test_add_turn(character, "bend", joints[1], mu_v3(0, 0, 1), MU_PI / 2);
-    return character;
+    test_add_part(model, "tube", &tube, 0);
+    test_add_turn(model, "bend", joints[1], mu_v3(0, 0, 1), MU_PI / 2);
+    return model;
 }

@@ -1,7 +1,5 @@
 #include "tools/bake/bounds.h"
 
-#include "tools/bake/key_rate.h"
-
 // Vertices that follow a joint this faintly lie far out, and would overstate its errors.
 #define FAINT_WEIGHT 0.1F
 

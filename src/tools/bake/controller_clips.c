@@ -3,7 +3,7 @@
 #include "tools/bake/root_motion.h"
 
 #define TIME_SLACK 0.005F // people round a clip's length when they type it
-#define FASTEST 1000.0F
+#define FASTEST 1000.0F   // metres per second; more is a mistake of units
 
 static bool read_event(mu_controller_draft *draft, const mu_config *file, const json_t *event,
                        mu_timeline *clip) {
@@ -25,11 +25,11 @@ static bool read_event(mu_controller_draft *draft, const mu_config *file, const 
         return false;
     }
     mu_marker *markers = &draft->markers.items[clip->first_marker];
-    uint32_t place = clip->marker_count++;
-    for (; place > 0 && markers[place - 1].phase > marker.phase; place--) {
-        markers[place] = markers[place - 1];
+    uint32_t index = clip->marker_count++;
+    for (; index > 0 && markers[index - 1].phase > marker.phase; index--) {
+        markers[index] = markers[index - 1];
     }
-    markers[place] = marker;
+    markers[index] = marker;
     return true;
 }
 

@@ -1,8 +1,8 @@
 // A controller's layers, with their states and transitions.
 #include "tools/bake/controller_draft.h"
 
-#define DEFAULT_FADE 0.2F
-#define FURTHEST_POINT 1e9F
+#define DEFAULT_FADE 0.2F   // seconds
+#define FURTHEST_POINT 1e9F // so that the distance between two of a blend's points stays finite
 
 typedef struct layer_reader {
     mu_controller_draft *draft;

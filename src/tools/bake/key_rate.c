@@ -2,11 +2,7 @@
 
 #define ROUNDING 1e-5F     // relative to a value's size
 #define SHORTEST_GAP 1e-4F // closer keys are a jump, and no sign of the rate
-
-const float *mu_channel_key(const mu_channel *channel, uint32_t key) {
-    size_t place = channel->interpolation == MU_CUBIC ? 3 * (size_t)key + 1 : key;
-    return channel->values + place * channel->width;
-}
+#define SAME_GAP 1.1F      // gaps within this factor of the shortest are one frame, rounded differently
 
 static float largest(const float *values, uint32_t count) {
     float most = 0;
@@ -68,7 +64,7 @@ static gaps measure_gaps(const mu_clip *clip, float limit) {
 
 uint32_t mu_clip_source_intervals(const mu_clip *clip) {
     // One gap is too coarsely rounded to count a long clip's frames by.
-    gaps closest = measure_gaps(clip, measure_gaps(clip, INFINITY).shortest * 1.1F);
+    gaps closest = measure_gaps(clip, measure_gaps(clip, INFINITY).shortest * SAME_GAP);
     if (closest.count == 0) {
         return 1;
     }

@@ -7,10 +7,7 @@
 #define MU_MAX_CLIP_FRAMES (1U << 20)
 #define MU_MAX_BAKED_KEYS (1U << 28) // in all clips together
 
-// The value at a key, without its tangents.
-const float *mu_channel_key(const mu_channel *channel, uint32_t key);
-
-// Whether the channel ever strays from `value` by more than rounding.
+// Whether the channel ever differs from `value` by more than rounding.
 bool mu_channel_leaves(const mu_channel *channel, const float *value);
 
 static inline bool mu_channel_moves(const mu_channel *channel) {

@@ -3,7 +3,7 @@
 #include "tools/model/posed_mesh.h"
 
 #define FIRST_THRESHOLD 0.4F // of a chain that gives none; each level after has half
-#define CULL_THRESHOLD 0.01F
+#define CULL_THRESHOLD 0.01F // of the screen's height: about 11 pixels at 1080
 
 static const char *part_name(const mu_bake_input *input, const mu_part *part) {
     const char *name = mu_bake_node(input, part->node)->name;
@@ -41,11 +41,12 @@ static bool keeps_part(const mu_bake_rig *rig, const mu_part *part, bool *warned
     return has_triangles && role != MU_ROLE_SCENERY;
 }
 
-static void warn_of_fixtures(const mu_bake_input *input) {
+static void warn_of_cameras_and_lights(const mu_bake_input *input) {
     for (size_t i = 0; i < input->model->nodes.count; i++) {
         const mu_node *node = &input->model->nodes.items[i];
-        if (node->fixture && !node->outside_scene) {
-            mu_warn(input->job, "%s: skipped the %s '%s'", input->model->path, node->fixture, node->name);
+        if (node->camera_or_light && !node->outside_scene) {
+            mu_warn(input->job, "%s: skipped the %s '%s'", input->model->path, node->camera_or_light,
+                    node->name);
         }
     }
 }
@@ -149,7 +150,7 @@ static bool add_level(const mu_bake_rig *rig, uint32_t source, float height, boo
                       mu_baked_levels *levels) {
     const mu_bake_input *input = rig->input;
     const mu_level *level = &input->model->levels[source];
-    if (level->parts.count == 0 && !level->has_fixtures && input->model->level_count > 1) {
+    if (level->parts.count == 0 && !level->has_camera_or_light && input->model->level_count > 1) {
         return MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
                             "LOD%u is empty; give it a mesh, or take it out of the chain", source);
     }
@@ -213,7 +214,7 @@ bool mu_bake_choose_levels(const mu_bake_rig *rig, const muster_bake_options *op
     float heights[MUSTER_MAX_LEVELS] = {0};
     bool *warned = MU_NEW(input->arena, bool, input->model->nodes.count);
     bool done = !input->arena->failed && choose_thresholds(input, options, heights);
-    warn_of_fixtures(input);
+    warn_of_cameras_and_lights(input);
     for (uint32_t i = 0; done && i < input->model->level_count; i++) {
         done = add_level(rig, i, heights[i], warned, levels);
     }

@@ -18,8 +18,7 @@ static bool tracks_match(const mu_channel *a, uint32_t in_a, const mu_channel *b
     }
     bool match = a->interpolation == b->interpolation && a->key_count == b->key_count &&
                  memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
-    size_t value_count = (size_t)a->key_count * (a->interpolation == MU_CUBIC ? 3 : 1);
-    for (size_t i = 0; match && i < value_count; i++) {
+    for (size_t i = 0; match && i < mu_channel_value_count(a); i++) {
         match = a->values[i * a->width + in_a] == b->values[i * b->width + in_b];
     }
     return match;

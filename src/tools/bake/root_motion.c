@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-// Keys a second. The path is straight between them, which a turning root's is not.
+// Keys per second. The path is straight between them, which a turning root's is not.
 #define LEAST_RATE 20
 #define LEAST_TURNING_RATE 45
 
@@ -42,8 +42,9 @@ static bool replace_channels(mu_arena *arena, mu_clip *clip, const mu_channel *a
     return true;
 }
 
-// The bone's local transform once `motion` is undone.
-static mu_transform held_back(const mu_pose *pose, int32_t bone, mu_root_motion motion) {
+// The bone's local transform once `motion` is undone. With M the motion, P the parent's world matrix and W
+// the bone's, that is the L for which  M P L = W.
+static mu_transform without_motion(const mu_pose *pose, int32_t bone, mu_root_motion motion) {
     mu_transform travel = mu_transform_identity();
     travel.translation = mu_v3(motion.x, 0, motion.z);
     travel.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), motion.turn);
@@ -84,10 +85,11 @@ bool mu_root_motion_extract(mu_arena *arena, mu_model *model, int32_t clip_index
         mu_pose_sample(&pose, (mu_moment){clip_index, time});
         mu_transform now = mu_matrix_decompose(&pose.worlds[bone]);
         turn = turns ? heading(mu_quat_multiply(now.rotation, mu_quat_conjugate(start.rotation)), turn) : 0;
-        mu_vec3 carried = mu_quat_rotate(mu_quat_from_axis_angle(mu_v3(0, 1, 0), turn), start.translation);
+        mu_vec3 turned_start =
+            mu_quat_rotate(mu_quat_from_axis_angle(mu_v3(0, 1, 0), turn), start.translation);
         path->keys[key] =
-            (mu_root_motion){now.translation.x - carried.x, now.translation.z - carried.z, turn};
-        mu_transform local = held_back(&pose, bone, path->keys[key]);
+            (mu_root_motion){now.translation.x - turned_start.x, now.translation.z - turned_start.z, turn};
+        mu_transform local = without_motion(&pose, bone, path->keys[key]);
         times[key] = clip->start + time;
         translations[key] = local.translation;
         rotations[key] = local.rotation;

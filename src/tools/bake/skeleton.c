@@ -2,11 +2,10 @@
 
 #include "base/assert.h"
 #include "runtime/asset/fold.h"
-#include "tools/bake/key_rate.h"
 
 #define SCALE_NOISE 4e-5F // relative; what exporters leave when they decompose a float matrix
-#define EXTREME_SCALE                                                                                        \
-    1e12F // past this or its inverse, the square of a frame's scale nears the ends of a float
+// Past this or its inverse, the determinant of a frame nears the ends of a float.
+#define EXTREME_SCALE 1e12F
 
 static bool is_near(float a, float b) {
     return fabsf(a - b) <= SCALE_NOISE * fabsf(b);

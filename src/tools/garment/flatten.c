@@ -116,7 +116,7 @@ static void take_nodes(mu_model *flat, const mu_model *body) {
     for (size_t i = 0; i < flat->nodes.count; i++) {
         // Cameras and lights stay with the body.
         flat->nodes.items[i].passthrough = NULL;
-        flat->nodes.items[i].fixture = NULL;
+        flat->nodes.items[i].camera_or_light = NULL;
     }
     flat->skins.count = flat->meshes.count = flat->clips.count = flat->other_parts.count = 0;
     memset(flat->levels, 0, sizeof flat->levels);

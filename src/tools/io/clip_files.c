@@ -1,9 +1,8 @@
 #include "tools/io/clip_files.h"
 
-#include "base/text.h"
 #include "tools/io/load_save.h"
 #include "tools/model/clip_transfer.h"
-#include "tools/support/names.h"
+#include "tools/model/name_match.h"
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
 #include "tools/support/sort.h"
@@ -16,22 +15,11 @@ static bool has_clip(const mu_model *model, const char *name) {
     return mu_names_find(MU_NAMES("clip", model->clips.items, model->clips.count), name) < model->clips.count;
 }
 
-// "walk" for both "walk.fbx" and "hero@walk.fbx". NULL if memory ran out.
-static const char *name_from_path(mu_arena *arena, const char *path) {
-    char *stem = mu_path_stem(arena, path);
-    if (!stem) {
-        return NULL;
-    }
-    mu_make_printable(stem);
-    const char *at = strrchr(stem, '@');
-    return at && at[1] ? at + 1 : stem;
-}
-
 // A file's only clip is named after the file where the file's name says more.
 static const char *name_clip(mu_model *model, const mu_model *source, const char *own_name) {
     static const char *const defaults[] = {"", "mixamo.com", "Take 001", "Armature|mixamo.com|Layer0"};
     mu_arena *arena = &model->arena;
-    const char *file_name = name_from_path(arena, source->path);
+    const char *file_name = mu_clip_name_from_path(arena, source->path);
     if (!file_name) {
         return NULL;
     }
@@ -106,7 +94,7 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
             continue;
         }
         const char *path = mu_path_join(scratch, folder, name);
-        const char *clip = name_from_path(scratch, name);
+        const char *clip = mu_clip_name_from_path(scratch, name);
         if (path && clip && !is_taken(job, scratch, model, path, options, options->clip_file_count) &&
             !has_clip(model, clip)) {
             ok = add_file(job, model, path, options->allow_outside_files, false);

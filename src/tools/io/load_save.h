@@ -8,7 +8,7 @@
 // The reader that suits the bytes and the model's path, and the checks that every format shares.
 mu_reader mu_model_decode;
 
-// Refuses a character with no mesh, finds the levels that names mark, and holds them to the limits.
+// Refuses a model with no mesh, finds the levels that names mark, and holds them to the limits.
 bool mu_model_find_levels(muster_job *job, mu_model *model);
 
 // One file as it stands: it may have no mesh, and neither levels by name nor other files' clips.

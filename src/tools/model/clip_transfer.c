@@ -2,9 +2,14 @@
 
 #include "tools/model/name_match.h"
 #include "tools/model/pose.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define FEWEST_BONES 3   // for their median to outvote a root that travels
+#define UNIT_RATIO 5.0F  // bones that differ by less are another build; by more, another unit
+#define POWER_SLACK 0.3F // a ratio this near a power of ten is that power, times a build
 
 typedef struct transfer {
     const mu_model *source;
@@ -17,10 +22,6 @@ typedef struct transfer {
     float unit;       // the target's bone lengths over the source's
 } transfer;
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 // A small difference is the rig's proportions, and leaves the keys as they are.
 static float find_unit(const transfer *work, float *ratios) {
     size_t count = 0;
@@ -32,13 +33,13 @@ static float find_unit(const transfer *work, float *ratios) {
             count += isfinite(ratio) && ratio > 0;
         }
     }
-    qsort(ratios, count, sizeof *ratios, compare_floats);
-    float median = count >= 3 ? ratios[count / 2] : 1;
-    if (median > 0.2F && median < 5) {
+    qsort(ratios, count, sizeof *ratios, mu_compare_floats);
+    float median = count >= FEWEST_BONES ? ratios[count / 2] : 1;
+    if (median > 1 / UNIT_RATIO && median < UNIT_RATIO) {
         return 1;
     }
     float power = powf(10, roundf(log10f(median)));
-    return fabsf(median / power - 1) < 0.3F ? power : median;
+    return fabsf(median / power - 1) < POWER_SLACK ? power : median;
 }
 
 static bool is_topmost(const transfer *work, int32_t node) {
@@ -79,16 +80,12 @@ static mu_transform change_of_frame(const transfer *work, int32_t node) {
     return change;
 }
 
-static size_t value_count(const mu_channel *channel) {
-    return (size_t)channel->key_count * (channel->interpolation == MU_CUBIC ? 3 : 1);
-}
-
 // Each change is linear, so it serves cubic tangents too.
 static float *convert_keys(transfer *work, const mu_channel *channel) {
-    float *values =
-        MU_COPY(&work->target->arena, float, channel->values, value_count(channel) * channel->width);
+    float *values = MU_COPY(&work->target->arena, float, channel->values,
+                            mu_channel_value_count(channel) * channel->width);
     mu_transform change = change_of_frame(work, channel->node);
-    for (size_t i = 0; values && i < value_count(channel); i++) {
+    for (size_t i = 0; values && i < mu_channel_value_count(channel); i++) {
         float *v = values + i * channel->width;
         if (channel->target == MU_ROTATION) {
             mu_quat turned = mu_quat_multiply(change.rotation, (mu_quat){v[0], v[1], v[2], v[3]});
@@ -114,10 +111,10 @@ static const mu_mesh *mesh_on(const mu_model *model, int32_t node) {
     return NULL;
 }
 
-// By name; nameless morphs go by their place.
-static int32_t find_morph(const mu_mesh *mesh, const char *name, uint32_t place) {
+// By name; nameless morphs go by their index.
+static int32_t find_morph(const mu_mesh *mesh, const char *name, uint32_t index) {
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        if (strcmp(mesh->morph_names[i], name) == 0 && (name[0] || i == place)) {
+        if (strcmp(mesh->morph_names[i], name) == 0 && (name[0] || i == index)) {
             return (int32_t)i;
         }
     }
@@ -133,10 +130,10 @@ static void convert_morph_keys(transfer *work, const mu_channel *channel, mu_cha
         return;
     }
     copy->width = to->morph_count;
-    copy->values = MU_NEW(&work->target->arena, float, value_count(channel) * copy->width);
+    copy->values = MU_NEW(&work->target->arena, float, mu_channel_value_count(channel) * copy->width);
     for (uint32_t morph = 0; copy->values && morph < copy->width; morph++) {
         int32_t column = find_morph(from, to->morph_names[morph], morph);
-        for (size_t i = 0; i < value_count(channel); i++) {
+        for (size_t i = 0; i < mu_channel_value_count(channel); i++) {
             bool is_tangent = channel->interpolation == MU_CUBIC && i % 3 != 1;
             float at_rest = is_tangent ? 0 : to->morph_weights[morph];
             copy->values[i * copy->width + morph] =
@@ -173,7 +170,7 @@ static void transfer_clip(transfer *work, const mu_clip *clip) {
     }
 }
 
-static void warn_of_strays(muster_job *job, transfer *work) {
+static void warn_of_unmatched(muster_job *job, transfer *work) {
     enum {
         MOST_NAMED = 8
     };
@@ -218,7 +215,7 @@ bool mu_transfer_clips(muster_job *job, const mu_model *source, mu_model *model)
         transfer_clip(&work, &source->clips.items[i]);
     }
     if (prepared && model->clips.count > before) {
-        warn_of_strays(job, &work);
+        warn_of_unmatched(job, &work);
     }
     bool ok = mu_job_check(job, &work.scratch) && mu_job_check(job, &model->arena);
     mu_arena_clear(&work.scratch);

@@ -1,4 +1,4 @@
-// Moving materials between characters, with their textures, images and carried JSON.
+// Moving materials between models, with their textures, images and passthrough JSON.
 #ifndef MU_TOOLS_MODEL_COPY_MATERIAL_H
 #define MU_TOOLS_MODEL_COPY_MATERIAL_H
 

@@ -1,5 +1,6 @@
 #include "tools/model/model.h"
 
+#include "base/assert.h"
 #include "tools/model/name_match.h"
 
 #include <string.h>
@@ -72,26 +73,23 @@ int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena) {
         next_sibling[node] = first_child[nodes[node].parent];
         first_child[nodes[node].parent] = node;
     }
-    size_t placed = 0;
+    size_t ordered = 0;
     for (int32_t node = first_child[MU_NONE]; node != MU_NONE;) {
-        order[placed++] = node;
+        order[ordered++] = node;
         int32_t next = first_child[node];
         for (; next == MU_NONE && node != MU_NONE; node = nodes[node].parent) {
             next = next_sibling[node];
         }
         node = next;
     }
+    MU_ASSERT(ordered == model->nodes.count); // or there is a cycle
     mu_arena_release(arena, links);
     return order;
 }
 
 int32_t mu_model_find_node(const mu_model *model, const char *name) {
-    for (size_t i = 0; i < model->nodes.count; i++) {
-        if (strcmp(model->nodes.items[i].name, name) == 0) {
-            return (int32_t)i;
-        }
-    }
-    return MU_NONE;
+    size_t found = mu_names_find(MU_NAMES("node", model->nodes.items, model->nodes.count), name);
+    return found < model->nodes.count ? (int32_t)found : MU_NONE;
 }
 
 bool mu_model_is_joint(const mu_model *model, int32_t node) {

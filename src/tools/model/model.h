@@ -25,7 +25,7 @@ typedef struct mu_node {
     int32_t parent;
     mu_transform rest; // relative to the parent
     bool outside_scene;
-    const char *fixture; // NULL, or "camera" or "light" if the node holds one
+    const char *camera_or_light; // NULL, or "camera" or "light"
     mu_passthrough_json passthrough;
 } mu_node;
 
@@ -105,8 +105,8 @@ typedef MU_LIST(mu_part) mu_part_list;
 
 typedef struct mu_level {
     mu_part_list parts;
-    float screen_height; // below it the next level shows, or nothing; 0 if the file does not say
-    bool has_fixtures;   // a camera or a light belongs to this level alone
+    float screen_height;      // below it the next level shows, or nothing; 0 if the file does not say
+    bool has_camera_or_light; // that belongs to this level alone
 } mu_level;
 
 typedef struct mu_image {
@@ -239,6 +239,17 @@ size_t mu_level_vertex_count(const mu_model *model, const mu_level *level);
 mu_material mu_material_default(void);
 const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot);
 const mu_attribute *mu_primitive_find_attribute(const mu_primitive *primitive, const char *name);
+
+// The values of `width` floats that the channel holds, with any tangents.
+static inline size_t mu_channel_value_count(const mu_channel *channel) {
+    return (size_t)channel->key_count * (channel->interpolation == MU_CUBIC ? 3 : 1);
+}
+
+// The value at a key, without its tangents.
+static inline const float *mu_channel_key(const mu_channel *channel, uint32_t key) {
+    return channel->values +
+           (channel->interpolation == MU_CUBIC ? 3 * (size_t)key + 1 : key) * channel->width;
+}
 
 // Sets `start` and `end` from the keys.
 void mu_clip_update_range(mu_clip *clip);

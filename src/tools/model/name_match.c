@@ -1,6 +1,8 @@
 #include "tools/model/name_match.h"
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "tools/support/path.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -168,4 +170,14 @@ bool mu_match_clip(mu_names clips, const char *name, uint32_t *clip, muster_erro
     }
     *clip = (uint32_t)found;
     return true;
+}
+
+const char *mu_clip_name_from_path(mu_arena *arena, const char *path) {
+    char *stem = mu_path_stem(arena, path);
+    if (!stem) {
+        return NULL;
+    }
+    mu_make_printable(stem);
+    const char *at = strrchr(stem, '@');
+    return at && at[1] ? at + 1 : stem;
 }

@@ -35,7 +35,10 @@ const char *mu_nearest_node_name(const mu_model *model, const char *name, const 
 int32_t *mu_match_nodes(mu_arena *arena, const mu_model *source, const mu_model *target);
 
 // Finds a clip by its name, or by its number as in "#0". A name that two clips share is refused. The
-// error's message names no file, so that the caller can put the place before it.
+// error's message names no file, so that the caller can put the file and the line before it.
 bool mu_match_clip(mu_names clips, const char *name, uint32_t *clip, muster_error *error);
+
+// "walk" for both "walk.fbx" and "hero@walk.fbx". NULL if memory ran out.
+const char *mu_clip_name_from_path(mu_arena *arena, const char *path);
 
 #endif

@@ -1,8 +1,10 @@
 #include "tools/model/pose.h"
 
+#include "base/assert.h"
+
 #include <string.h>
 
-// The place of a time between two keys. Outside the keys, `fraction` is 0.
+// Where a time lies between two keys. Outside the keys, `fraction` is 0.
 typedef struct span {
     uint32_t key;
     float fraction;
@@ -10,6 +12,7 @@ typedef struct span {
 } span;
 
 static span find_span(const mu_channel *channel, float time) {
+    MU_ASSERT(channel->key_count > 0);
     const float *times = channel->times;
     uint32_t low = 0;
     uint32_t high = channel->key_count - 1;
@@ -28,6 +31,8 @@ static span find_span(const mu_channel *channel, float time) {
     return (span){low, channel->interpolation == MU_STEP ? 0 : (time - times[low]) / duration, duration};
 }
 
+// glTF's Hermite spline. With m0 and m1 the tangents times the span's duration,
+//     p(t) = p0 + (3 t^2 - 2 t^3) (p1 - p0) + t (1 - t) ((1 - t) m0 - t m1).
 static float sample_cubic(const mu_channel *channel, span at, uint32_t component) {
     size_t width = channel->width;
     const float *from = channel->values + (3 * (size_t)at.key + 1) * width + component;
@@ -115,6 +120,7 @@ static void apply_channel(mu_pose *pose, const mu_channel *channel) {
 
 void mu_pose_sample(mu_pose *pose, mu_moment moment) {
     const mu_model *model = pose->model;
+    MU_ASSERT(moment.clip == MU_NONE || (size_t)moment.clip < model->clips.count);
     for (size_t node = 0; node < model->nodes.count; node++) {
         pose->locals[node] = model->nodes.items[node].rest;
         pose->morph_channels[node] = NULL;
@@ -144,5 +150,6 @@ float mu_pose_morph_weight(const mu_pose *pose, const mu_part *part, uint32_t mo
         return sample_component(channel, find_span(channel, pose->key_time), morph);
     }
     const mu_mesh *mesh = &pose->model->meshes.items[part->mesh];
+    MU_ASSERT(morph < mesh->morph_count);
     return part->morph_weights ? part->morph_weights[morph] : mesh->morph_weights[morph];
 }

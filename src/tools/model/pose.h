@@ -1,11 +1,11 @@
-// Sampling a character's clips exactly as the glTF specification says. This is the reference that
+// Sampling a model's clips exactly as the glTF specification says. This is the reference that
 // measurements and the baked runtime are held to.
 #ifndef MU_TOOLS_MODEL_POSE_H
 #define MU_TOOLS_MODEL_POSE_H
 
 #include "tools/model/model.h"
 
-// A moment of a character's motion.
+// A moment of a model's motion.
 typedef struct mu_moment {
     int32_t clip; // MU_NONE: the rest pose
     float time;   // from the clip's start; it stops at the clip's end
@@ -13,7 +13,7 @@ typedef struct mu_moment {
 
 #define MU_REST ((mu_moment){MU_NONE, 0})
 
-// The arrays have an entry a node. Each thread needs a pose of its own.
+// The arrays have an entry per node. Each thread needs a pose of its own.
 typedef struct mu_pose {
     const mu_model *model;
     int32_t *order;

@@ -1,6 +1,11 @@
 #include "tools/model/shading.h"
 
+#include "base/assert.h"
+
 #include <string.h>
+
+#define CANCELLED 1e-4F    // a sum of unit vectors this short has no direction left
+#define NEAR_VERTICAL 0.9F // the cross product of such a normal with Y is too short to trust
 
 mu_vec3 *mu_primitive_make_normals(mu_arena *arena, const mu_primitive *primitive) {
     mu_vec3 *normals = MU_NEW(arena, mu_vec3, primitive->vertex_count);
@@ -25,6 +30,9 @@ typedef struct image_axes {
     mu_vec3 right, up;
 } image_axes;
 
+// The edges are  e_i = du_i U + dv_i V,  so with  d = du_0 dv_1 - du_1 dv_0,
+//     U = (dv_1 e_0 - dv_0 e_1) / d   and   -V = (du_1 e_0 - du_0 e_1) / d.
+// V runs down the image. Only the directions matter, so the sign of d is enough.
 static image_axes find_axes(const mu_primitive *primitive, const mu_attribute *uvs, const uint32_t *corners) {
     mu_vec3 edges[2];
     float du[2];
@@ -43,6 +51,7 @@ static image_axes find_axes(const mu_primitive *primitive, const mu_attribute *u
 }
 
 float *mu_primitive_make_tangents(mu_arena *arena, const mu_primitive *primitive) {
+    MU_ASSERT(primitive->normals);
     const mu_attribute *uvs = mu_primitive_find_attribute(primitive, "TEXCOORD_0");
     float *tangents = MU_NEW(arena, float, 4 * (size_t)primitive->vertex_count);
     image_axes *sums = MU_NEW(arena, image_axes, primitive->vertex_count);
@@ -59,8 +68,8 @@ float *mu_primitive_make_tangents(mu_arena *arena, const mu_primitive *primitive
     for (size_t i = 0; i < primitive->vertex_count; i++) {
         mu_vec3 normal = primitive->normals[i];
         mu_vec3 tangent = mu_add_scaled(sums[i].right, normal, -mu_dot(sums[i].right, normal));
-        if (mu_length(tangent) < 1e-4F) {
-            tangent = mu_cross(normal, fabsf(normal.y) < 0.9F ? mu_v3(0, 1, 0) : mu_v3(1, 0, 0));
+        if (mu_length(tangent) < CANCELLED) {
+            tangent = mu_cross(normal, fabsf(normal.y) < NEAR_VERTICAL ? mu_v3(0, 1, 0) : mu_v3(1, 0, 0));
         }
         tangent = mu_normalize(tangent);
         memcpy(&tangents[4 * i], &tangent, sizeof tangent);

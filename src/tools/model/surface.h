@@ -34,7 +34,7 @@ typedef struct mu_surface {
     uint32_t vertex_count; // unreferenced ones included
     uint32_t triangle_count;
     uint32_t *indices;
-    uint32_t influence_count; // slots a vertex, at least 1, in the form of a primitive's
+    uint32_t influence_count; // slots per vertex, at least 1, in the form of a primitive's
     uint16_t *vertex_bones;
     float *vertex_weights;
 } mu_surface;
@@ -57,7 +57,7 @@ bool mu_surface_same_skinning(const mu_surface *surface, uint32_t a, uint32_t b)
 // Writes the positions with the pose's morphs, before skinning.
 void mu_surface_morph(const mu_surface *surface, const mu_pose *pose, mu_vec3 *positions);
 
-// Likewise the normals, which are zero where a primitive has none.
+// Writes the normals with the pose's morphs, before skinning. They are zero where a primitive has none.
 void mu_surface_morph_normals(const mu_surface *surface, const mu_pose *pose, mu_vec3 *normals);
 
 // Writes the morphed and skinned vertices, in world space. `palette` is scratch for `bone_count`

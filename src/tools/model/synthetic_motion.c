@@ -1,5 +1,5 @@
 // Motion for a rig that has none. Its names and axes are unknown, so each joint's range comes from
-// its place: limbs bend far, and a long chain such as a spine or a tail shares its bend out.
+// where it is: limbs bend far, and a long chain such as a spine or a tail shares its bend out.
 #include "tools/model/training_poses.h"
 
 #include "base/random.h"
@@ -11,7 +11,8 @@ enum {
 #define KEY_SECONDS 0.25F
 #define LIMB_BEND (MU_PI / 3)
 #define LEAF_BEND (MU_PI / 12) // eyes, jaws, helpers and finger tips
-#define TWIST_SHARE 0.35F
+#define TWIST_FRACTION 0.35F   // of the bend: limbs twist less than they swing
+#define FULL_BEND_RUN 4.0F     // the joints of a limb; those further down a chain bend less
 
 typedef struct joint_shape {
     bool is_joint;
@@ -54,7 +55,8 @@ static float range_of(const joint_shape *shape) {
     if (shape->child_count == 0 && shape->run == 0) {
         return LEAF_BEND;
     }
-    return LIMB_BEND * fminf(1, 4.0F / (float)(shape->run + 1)) / (shape->child_count > 1 ? 2.0F : 1.0F);
+    return LIMB_BEND * fminf(1, FULL_BEND_RUN / (float)(shape->run + 1)) /
+           (shape->child_count > 1 ? 2.0F : 1.0F);
 }
 
 static mu_quat random_turn(mu_random *random, mu_vec3 along, float range) {
@@ -63,7 +65,7 @@ static mu_quat random_turn(mu_random *random, mu_vec3 along, float range) {
         parts[i] = 2 * mu_random_unit(random) - 1;
     }
     mu_vec3 turn = mu_v3(parts[0], parts[1], parts[2]);
-    turn = mu_add_scaled(turn, along, (TWIST_SHARE - 1) * mu_dot(turn, along));
+    turn = mu_add_scaled(turn, along, (TWIST_FRACTION - 1) * mu_dot(turn, along));
     return mu_quat_normalize(mu_quat_from_axis_angle(mu_normalize(turn), range * fminf(mu_length(turn), 1)));
 }
 

@@ -1,12 +1,12 @@
 #include "tools/model/training_poses.h"
 
 #include "base/random.h"
+#include "tools/model/posed_mesh.h"
 #include "tools/model/reveal.h"
-#include "tools/model/surface.h"
 
 enum {
-    SAMPLES_A_SECOND = 30,
-    MOST_CANDIDATES = 4096, // beyond two a clip
+    SAMPLES_PER_SECOND = 30,
+    MOST_CANDIDATES = 4096, // beyond two per clip
     FURTHER_FRAMES = 192,
     LEAST_MEASURING = 128,
     LEAST_TRAINING = 16, // so that a few distinct poses still outweigh the rest pose
@@ -14,9 +14,15 @@ enum {
 };
 
 #define SAME_POSE 1e-8F // squared distance between sketches
+// A morph that moves a vertex by a twentieth of the body counts like a large bone's turn.
+#define MORPH_GAIN 20
+#define MORPH_WEIGHT 1.5F
+#define SHIFT_GAIN 10     // a joint that slides by a tenth of the body counts like a turn of a radian
+#define LARGEST_FEATURE 4 // a bone that is thrown away or scaled to nothing is one pose, not many
+#define GOLDEN_FRACTION 0.6180339887 // its multiples spread most evenly between 0 and 1
 
-// A pose's features, each added to one slot with a fixed random sign. That keeps distances to about
-// a tenth, at a cost that does not grow with the skeleton.
+// A count sketch of a pose's features: each is added to one slot with a fixed random sign. That keeps
+// distances to about a tenth, at a cost that does not grow with the skeleton.
 typedef struct sketch {
     float slots[SKETCH_SIZE];
 } sketch;
@@ -30,9 +36,8 @@ typedef struct bone_link {
 } bone_link;
 
 typedef struct sketcher {
-    mu_surface surface;
-    mu_pose pose;
-    mu_matrix *rest_inverses; // a node each
+    mu_posed_mesh mesh;
+    mu_matrix *rest_inverses; // per node
     MU_LIST(bone_link) links;
     float *morph_scales; // each section's morphs in turn
     float size;
@@ -56,12 +61,12 @@ static float add_areas(const mu_surface *surface, const mu_vec3 *positions, floa
 
 // Small bones count for less than large ones, but for more than their area, or a hand's many
 // joints would either choose every pose or none.
-static void find_links(sketcher *with, mu_arena *arena, const float *areas, float total_area) {
-    const mu_model *model = with->pose.model;
+static void find_links(sketcher *work, mu_arena *arena, const float *areas, float total_area) {
+    const mu_model *model = work->mesh.pose.model;
     int32_t first_root = MU_NONE;
     for (size_t i = 0; i < model->nodes.count; i++) {
-        int32_t node = with->pose.order[i];
-        mu_matrix_invert(&with->pose.worlds[node], &with->rest_inverses[node]);
+        int32_t node = work->mesh.pose.order[i];
+        mu_matrix_invert(&work->mesh.pose.worlds[node], &work->rest_inverses[node]);
         if (!(areas[node] > 0)) {
             continue;
         }
@@ -71,56 +76,54 @@ static void find_links(sketcher *with, mu_arena *arena, const float *areas, floa
         }
         first_root = first_root == MU_NONE ? node : first_root;
         bone_link made = {node, above == MU_NONE ? first_root : above, sqrtf(sqrtf(areas[node] / total_area)),
-                          mu_matrix_column(&with->pose.worlds[node], 3)};
-        (void)MU_LIST_PUSH(arena, &with->links, made);
+                          mu_matrix_column(&work->mesh.pose.worlds[node], 3)};
+        (void)MU_LIST_PUSH(arena, &work->links, made);
     }
 }
 
-// A morph that moves a vertex by a twentieth of the body counts like a large bone's turn.
-static void find_morph_scales(sketcher *with, const mu_matrix *palette) {
-    float *scale = with->morph_scales;
-    for (uint32_t i = 0; i < with->surface.section_count; i++) {
-        const mu_section *section = &with->surface.sections[i];
-        mu_matrix to_world = mu_surface_vertex_matrix(&with->surface, palette, section->first_vertex);
+static void find_morph_scales(sketcher *work) {
+    float *scale = work->morph_scales;
+    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
+        const mu_section *section = &work->mesh.surface.sections[i];
+        mu_matrix to_world =
+            mu_surface_vertex_matrix(&work->mesh.surface, work->mesh.palette, section->first_vertex);
         for (uint32_t morph = 0; morph < section->morph_count; morph++) {
             const mu_vec3 *offsets = section->primitive->morphs[morph].positions;
             float longest = 0;
             for (uint32_t vertex = 0; offsets && vertex < section->primitive->vertex_count; vertex++) {
                 longest = fmaxf(longest, mu_length(mu_matrix_vector(&to_world, offsets[vertex])));
             }
-            *scale++ = 1.5F * sqrtf(fminf(20 * longest / with->size, 1));
+            *scale++ = MORPH_WEIGHT * sqrtf(fminf(MORPH_GAIN * longest / work->size, 1));
         }
     }
 }
 
-static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_model *model, sketcher *with) {
-    if (!mu_surface_init(job, arena, model, &model->levels[0], &with->surface)) {
+static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_model *model, sketcher *work) {
+    if (!mu_posed_mesh_init(job, arena, model, &model->levels[0], 0, &work->mesh)) {
         return false;
     }
     size_t morph_count = 0;
-    for (uint32_t i = 0; i < with->surface.section_count; i++) {
-        morph_count += with->surface.sections[i].morph_count;
+    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
+        morph_count += work->mesh.surface.sections[i].morph_count;
     }
-    mu_matrix *palette = MU_NEW(arena, mu_matrix, with->surface.bone_count);
-    mu_vec3 *positions = MU_NEW(arena, mu_vec3, with->surface.vertex_count);
     float *areas = MU_NEW(arena, float, model->nodes.count);
-    with->rest_inverses = MU_NEW(arena, mu_matrix, model->nodes.count);
-    with->morph_scales = MU_NEW(arena, float, morph_count);
-    if (!mu_pose_init(&with->pose, arena, model)) {
-        return mu_fail_memory(&job->error);
+    work->rest_inverses = MU_NEW(arena, mu_matrix, model->nodes.count);
+    work->morph_scales = MU_NEW(arena, float, morph_count);
+    if (!mu_job_check(job, arena)) {
+        return false;
     }
-    mu_pose_reveal(&with->pose);
-    mu_surface_pose(&with->surface, &with->pose, palette, positions, NULL);
-    with->size = fmaxf(mu_bounds_size(mu_surface_bounds(&with->surface, positions)), 1e-9F);
-    float total_area = add_areas(&with->surface, positions, areas);
-    find_links(with, arena, areas, total_area);
-    find_morph_scales(with, palette);
+    mu_pose_reveal(&work->mesh.pose);
+    mu_posed_mesh_update(&work->mesh);
+    work->size = fmaxf(mu_bounds_size(mu_posed_mesh_bounds(&work->mesh)), 1e-9F);
+    float total_area = add_areas(&work->mesh.surface, work->mesh.positions, areas);
+    find_links(work, arena, areas, total_area);
+    find_morph_scales(work);
     return mu_job_check(job, arena);
 }
 
 static void add_feature(sketch *to, mu_random *slots, float value) {
     uint32_t random = mu_random_next(slots);
-    value = mu_clamp(value, -4, 4); // a bone that is thrown away or scaled to nothing is one pose, not many
+    value = mu_clamp(value, -LARGEST_FEATURE, LARGEST_FEATURE);
     to->slots[random % SKETCH_SIZE] += random >> 31 ? value : -value;
 }
 
@@ -130,14 +133,15 @@ static void add_vector(sketch *to, mu_random *slots, mu_vec3 vector, float weigh
     add_feature(to, slots, vector.z * weight);
 }
 
-static void draw_sketch(sketcher *with, mu_moment moment, sketch *to) {
+static void make_sketch(sketcher *work, mu_moment moment, sketch *to) {
     mu_random slots = {0};
-    mu_pose_sample(&with->pose, moment);
-    for (size_t i = 0; i < with->links.count; i++) {
-        const bone_link *bone = &with->links.items[i];
-        mu_matrix own = mu_matrix_multiply(&with->pose.worlds[bone->node], &with->rest_inverses[bone->node]);
-        mu_matrix above =
-            mu_matrix_multiply(&with->pose.worlds[bone->neighbour], &with->rest_inverses[bone->neighbour]);
+    mu_pose_sample(&work->mesh.pose, moment);
+    for (size_t i = 0; i < work->links.count; i++) {
+        const bone_link *bone = &work->links.items[i];
+        mu_matrix own =
+            mu_matrix_multiply(&work->mesh.pose.worlds[bone->node], &work->rest_inverses[bone->node]);
+        mu_matrix above = mu_matrix_multiply(&work->mesh.pose.worlds[bone->neighbour],
+                                             &work->rest_inverses[bone->neighbour]);
         mu_matrix undo;
         mu_matrix_invert(&above, &undo);
         mu_matrix relative = mu_matrix_multiply(&undo, &own);
@@ -145,13 +149,13 @@ static void draw_sketch(sketcher *with, mu_moment moment, sketch *to) {
             add_vector(to, &slots, mu_matrix_column(&relative, column), bone->weight);
         }
         mu_vec3 shift = mu_sub(mu_matrix_point(&relative, bone->joint), bone->joint);
-        add_vector(to, &slots, shift, bone->weight * 10 / with->size);
+        add_vector(to, &slots, shift, bone->weight * SHIFT_GAIN / work->size);
     }
-    const float *scale = with->morph_scales;
-    for (uint32_t i = 0; i < with->surface.section_count; i++) {
-        const mu_section *section = &with->surface.sections[i];
+    const float *scale = work->morph_scales;
+    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
+        const mu_section *section = &work->mesh.surface.sections[i];
         for (uint32_t morph = 0; morph < section->morph_count; morph++) {
-            add_feature(to, &slots, *scale++ * mu_pose_morph_weight(&with->pose, &section->part, morph));
+            add_feature(to, &slots, *scale++ * mu_pose_morph_weight(&work->mesh.pose, &section->part, morph));
         }
     }
 }
@@ -178,7 +182,7 @@ static mu_moments list_candidates(mu_arena *arena, const mu_model *model) {
     for (size_t clip = 0; clip < model->clips.count; clip++) {
         seconds += duration_of(&model->clips.items[clip]);
     }
-    double rate = fmin(SAMPLES_A_SECOND, MOST_CANDIDATES / fmax(seconds, 1e-9));
+    double rate = fmin(SAMPLES_PER_SECOND, MOST_CANDIDATES / fmax(seconds, 1e-9));
     mu_moments all = {MU_NEW(arena, mu_moment, MOST_CANDIDATES + 2 * model->clips.count + 2), 0};
     if (!all.items) {
         return all;
@@ -212,14 +216,14 @@ static void take_farthest(mu_moments candidates, const sketch *sketches, float *
     }
 }
 
-// The times are offset by an irrational share of a step, so they fall between the candidates.
+// The times are offset by an irrational fraction of a step, so they fall between the candidates.
 static mu_moments list_measuring(mu_arena *arena, const mu_model *model) {
     uint32_t clip_count = (uint32_t)model->clips.count;
     uint32_t each = clip_count ? (LEAST_MEASURING + clip_count - 1) / clip_count : 0;
     mu_moments all = {MU_NEW(arena, mu_moment, (size_t)each * clip_count + 1), 0};
     for (uint32_t clip = 0; all.items && clip < clip_count; clip++) {
         float step = duration_of(&model->clips.items[clip]) / (float)each;
-        float offset = 0.25F + 0.5F * (float)fmod((clip + 1) * 0.6180339887, 1);
+        float offset = 0.25F + 0.5F * (float)fmod((clip + 1) * GOLDEN_FRACTION, 1);
         for (uint32_t i = 0; i < each; i++) {
             all.items[all.count++] = (mu_moment){(int32_t)clip, ((float)i + offset) * step};
         }
@@ -232,15 +236,15 @@ static mu_moments list_measuring(mu_arena *arena, const mu_model *model) {
 
 static bool choose(muster_job *job, mu_arena *scratch, const mu_model *model, uint32_t most_training,
                    mu_frames *frames) {
-    sketcher with = {0};
+    sketcher work = {0};
     mu_moments candidates = list_candidates(scratch, model);
     sketch *sketches = MU_NEW(scratch, sketch, candidates.count);
     float *gaps = MU_NEW(scratch, float, candidates.count);
-    if (!sketcher_init(job, scratch, model, &with)) {
+    if (!sketcher_init(job, scratch, model, &work)) {
         return false;
     }
     for (uint32_t i = 0; i < candidates.count; i++) {
-        draw_sketch(&with, candidates.items[i], &sketches[i]);
+        make_sketch(&work, candidates.items[i], &sketches[i]);
     }
     mu_moments *training = &frames->training;
     take_farthest(candidates, sketches, gaps, most_training + FURTHER_FRAMES, training);

@@ -1,4 +1,4 @@
-// Choosing the moments of a character's motion to fit on and to measure on.
+// Choosing the moments of a model's motion to fit on and to measure on.
 #ifndef MU_TOOLS_MODEL_TRAINING_POSES_H
 #define MU_TOOLS_MODEL_TRAINING_POSES_H
 

@@ -1,6 +1,6 @@
 #include "tools/model/weights.h"
 
-// Moves the positive weights to the front, one slot a joint.
+// Moves the positive weights to the front, one slot per joint.
 static uint32_t merge(uint16_t *joints, float *weights, uint32_t slot_count) {
     uint32_t used = 0;
     for (uint32_t i = 0; i < slot_count; i++) {

@@ -1,5 +1,6 @@
 #include "tools/support/buffer.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <locale.h>
@@ -117,4 +118,13 @@ bool mu_buffer_from_base64(mu_buffer *buffer, mu_bytes text) {
         }
     }
     return true;
+}
+
+uint64_t mu_bytes_hash(uint64_t seed, mu_bytes bytes) {
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= bytes.size; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        seed = (seed + word + (seed >> 29)) * 0x9E3779B97F4A7C15U;
+    }
+    return mu_hash(seed, bytes.data + at, bytes.size - at);
 }

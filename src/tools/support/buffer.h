@@ -9,6 +9,10 @@ typedef struct mu_bytes {
     size_t size;
 } mu_bytes;
 
+// For long keys, such as vertices and accessors: several times as fast as mu_hash(), but not the same on
+// every platform.
+uint64_t mu_bytes_hash(uint64_t seed, mu_bytes bytes);
+
 typedef struct mu_buffer {
     mu_arena *arena;
     char *data; // NULL while empty, and followed by a zero byte after that

@@ -1,6 +1,7 @@
 #include "tools/support/config_json.h"
 
 #include "tools/support/file.h"
+#include "tools/support/sort.h"
 #include "tools/support/text.h"
 
 #include <float.h>
@@ -89,15 +90,15 @@ void mu_config_close(mu_config *file) {
     file->root = NULL;
 }
 
-// Jansson keeps no positions, but it keeps order. So a place is found by counting the keys and
+// Jansson keeps no positions, but it keeps order. So a position is found by counting the keys and
 // values that come before it in the tree, and then as many in the text.
-typedef struct place {
+typedef struct json_position {
     const json_t *value;
     const char *key; // NULL, or the member of `value` that is meant
     size_t tokens_before;
-} place;
+} json_position;
 
-static bool count_tokens_before(const json_t *value, place *wanted) {
+static bool count_tokens_before(const json_t *value, json_position *wanted) {
     if (value == wanted->value && !wanted->key) {
         return true;
     }
@@ -140,7 +141,7 @@ static size_t skip_token(const mu_config *file, size_t at) {
 }
 
 static uint32_t line_of(const mu_config *file, const json_t *value, const char *key) {
-    place wanted = {value, key, 0};
+    json_position wanted = {value, key, 0};
     if (!count_tokens_before(file->root, &wanted)) {
         return 1;
     }
@@ -212,10 +213,6 @@ bool mu_config_keys(const mu_config *file, const json_t *object, const char *wha
     return true;
 }
 
-static int compare_keys(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 const char **mu_config_sorted_keys(mu_arena *arena, json_t *object) {
     const char **keys = MU_NEW(arena, const char *, json_object_size(object) + 1);
     size_t count = 0;
@@ -225,7 +222,7 @@ const char **mu_config_sorted_keys(mu_arena *arena, json_t *object) {
     if (!keys || arena->failed) {
         return NULL;
     }
-    qsort((void *)keys, count, sizeof *keys, compare_keys);
+    qsort((void *)keys, count, sizeof *keys, mu_compare_strings);
     return keys;
 }
 

@@ -36,7 +36,7 @@ typedef struct mu_output {
 
 // The files of one run. Writers add to it; nothing touches the disk until mu_outputs_commit().
 typedef struct mu_outputs {
-    mu_arena arena; // a home for the bytes; clear it when done
+    mu_arena arena; // for the bytes; clear it when done
     MU_LIST(mu_output) files;
 } mu_outputs;
 

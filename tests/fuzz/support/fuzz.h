@@ -17,8 +17,8 @@ mu_bytes fuzz_file(muster_job *job, const uint8_t *data, size_t size);
 // with FUZZ_LINKED, which the build defines, finds the small files of tests/fuzz/linked beside it.
 mu_model *fuzz_load(muster_job *job, const char *path, const uint8_t *data, size_t size);
 
-// Aborts if Muster writes a glTF or an FBX file from the character, and then refuses that file.
-void fuzz_write_and_read(muster_job *job, const mu_model *character);
+// Aborts if Muster writes a glTF or an FBX file from the model, and then refuses that file.
+void fuzz_write_and_read(muster_job *job, const mu_model *model);
 
 // Aborts if the runtime refuses the baked file. Frees it; it may be NULL.
 void fuzz_check_baked(muster_job *job, muster_baked *baked);

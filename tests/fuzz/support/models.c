@@ -5,16 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void pose_level(muster_job *job, const mu_model *character, const mu_level *level) {
+static void pose_level(muster_job *job, const mu_model *model, const mu_level *level) {
     mu_arena scratch = mu_job_arena(job);
     mu_surface surface;
     mu_pose pose;
-    if (mu_surface_init(job, &scratch, character, level, &surface) &&
-        mu_pose_init(&pose, &scratch, character)) {
+    if (mu_surface_init(job, &scratch, model, level, &surface) && mu_pose_init(&pose, &scratch, model)) {
         mu_matrix *palette = MU_NEW(&scratch, mu_matrix, surface.bone_count);
         mu_vec3 *positions = MU_NEW(&scratch, mu_vec3, surface.vertex_count);
         mu_vec3 *normals = MU_NEW(&scratch, mu_vec3, surface.vertex_count);
-        for (int32_t clip = MU_NONE; !scratch.failed && clip < (int32_t)MU_MIN(character->clips.count, 3);
+        for (int32_t clip = MU_NONE; !scratch.failed && clip < (int32_t)MU_MIN(model->clips.count, 3);
              clip++) {
             mu_pose_sample(&pose, (mu_moment){clip, 0.3F});
             mu_surface_pose(&surface, &pose, palette, positions, normals);
@@ -25,12 +24,12 @@ static void pose_level(muster_job *job, const mu_model *character, const mu_leve
 }
 
 mu_model *fuzz_load(muster_job *job, const char *path, const uint8_t *data, size_t size) {
-    mu_model *character = mu_model_create(job, path);
-    if (character && mu_model_decode(job, character, fuzz_file(job, data, size), false) &&
-        mu_model_find_levels(job, character)) {
-        return character;
+    mu_model *model = mu_model_create(job, path);
+    if (model && mu_model_decode(job, model, fuzz_file(job, data, size), false) &&
+        mu_model_find_levels(job, model)) {
+        return model;
     }
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     return NULL;
 }
 
@@ -41,12 +40,12 @@ static void abort_on_wrong_data(const muster_error *error) {
     }
 }
 
-void fuzz_write_and_read(muster_job *job, const mu_model *character) {
+void fuzz_write_and_read(muster_job *job, const mu_model *model) {
     static const char *const paths[] = {FUZZ_LINKED "written.glb", FUZZ_LINKED "written.fbx"};
     for (size_t i = 0; i < MU_COUNT(paths); i++) {
         mu_outputs outputs = mu_outputs_make(job);
         mu_model *copy = mu_model_create(job, paths[i]);
-        if (copy && mu_model_encode(job, character, paths[i], &outputs)) {
+        if (copy && mu_model_encode(job, model, paths[i], &outputs)) {
             mu_bytes written = outputs.files.items[0].bytes;
             if (!mu_model_decode(job, copy, written, false)) {
                 abort_on_wrong_data(&job->error);
@@ -73,13 +72,13 @@ void fuzz_check_baked(muster_job *job, muster_baked *baked) {
 
 void fuzz_model(const char *path, const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
-    mu_model *character = fuzz_load(job, path, data, size);
-    if (character) {
-        for (uint32_t i = 0; i < character->level_count; i++) {
-            pose_level(job, character, &character->levels[i]);
+    mu_model *model = fuzz_load(job, path, data, size);
+    if (model) {
+        for (uint32_t i = 0; i < model->level_count; i++) {
+            pose_level(job, model, &model->levels[i]);
         }
-        fuzz_write_and_read(job, character);
+        fuzz_write_and_read(job, model);
     }
-    muster_model_destroy(character);
+    muster_model_destroy(model);
     muster_job_destroy(job);
 }

@@ -8,12 +8,12 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
 
-typedef struct place {
+typedef struct json_position {
     json_t *parent;
     const char *key; // NULL in a list
     size_t index;
     json_t *value;
-} place;
+} json_position;
 
 static uint32_t roll(uint64_t *state, size_t sides) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -21,12 +21,12 @@ static uint32_t roll(uint64_t *state, size_t sides) {
 }
 
 // Reservoir sampling over every value.
-static void choose(json_t *parent, uint64_t *state, size_t *seen, place *chosen) {
+static void choose(json_t *parent, uint64_t *state, size_t *seen, json_position *chosen) {
     void *member = json_object_iter(parent);
     for (size_t i = 0; member || i < json_array_size(parent); i++) {
         json_t *value = member ? json_object_iter_value(member) : json_array_get(parent, i);
         if (roll(state, ++*seen) == 0) {
-            *chosen = (place){parent, json_object_iter_key(member), i, value};
+            *chosen = (json_position){parent, json_object_iter_key(member), i, value};
         }
         choose(value, state, seen, chosen);
         member = json_object_iter_next(parent, member);
@@ -53,8 +53,8 @@ static json_t *nudge(const json_t *value, uint64_t *state) {
 }
 
 static void mutate(json_t *root, uint64_t *state) {
-    place at = {0};
-    place other = {0};
+    json_position at = {0};
+    json_position other = {0};
     choose(root, state, &(size_t){0}, &at);
     choose(root, state, &(size_t){0}, &other);
     uint32_t action = roll(state, 8);

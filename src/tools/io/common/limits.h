@@ -6,8 +6,8 @@
 
 #define MU_MAX_NODES 65535 // and so joints
 #define MU_MAX_NODE_DEPTH 1024
-#define MU_MAX_VERTICES (1U << 24)  // in a level, counting a mesh each time it is placed
-#define MU_MAX_TRIANGLES (1U << 25) // likewise
+#define MU_MAX_VERTICES (1U << 24)  // in a level, counting a mesh each time it is instanced
+#define MU_MAX_TRIANGLES (1U << 25) // in a level, counted the same way
 #define MU_MAX_KEYS (1U << 24)      // in a channel
 #define MU_MAX_MORPHS 4096          // in a mesh
 #define MU_MAX_INFLUENCES 64        // on a vertex

@@ -1,11 +1,10 @@
 #include "tools/io/common/named_levels.h"
 
+#include "base/hash.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include <jansson.h>
 
 int32_t mu_level_in_name(const char *name, size_t *base_length) {
     static const char mark[] = "_lod";
@@ -32,30 +31,44 @@ static int32_t marked_ancestor(const mu_model *model, int32_t node) {
     return node;
 }
 
-// The level that each part's names give it, and the set of those names without their marks.
-static bool read_marks(const mu_model *model, const mu_part_list *parts, int32_t *levels, json_t *bases) {
-    bool ok = true;
-    for (size_t i = 0; i < parts->count; i++) {
-        int32_t node = marked_ancestor(model, parts->items[i].node);
-        levels[i] = MU_NONE;
-        if (node != MU_NONE) {
-            const char *name = model->nodes.items[node].name;
-            size_t length = 0;
-            levels[i] = mu_level_in_name(name, &length);
-            ok &= json_object_setn_new_nocheck(bases, name, length, json_true()) == 0;
+// Whether `bases`, a set of marked nodes, has one whose name without its mark is this text.
+static bool has_base(const mu_model *model, const mu_hash_map *bases, const char *text, size_t length) {
+    mu_hash_cursor cursor = mu_hash_map_find(bases, mu_hash(0, text, length));
+    for (uint32_t node; mu_hash_cursor_next(&cursor, &node);) {
+        size_t base_length = 0;
+        mu_level_in_name(model->nodes.items[node].name, &base_length);
+        if (base_length == length && memcmp(model->nodes.items[node].name, text, length) == 0) {
+            return true;
         }
     }
-    return ok;
+    return false;
+}
+
+// Writes the level that each part's names give it, and returns the nodes with those names.
+static mu_hash_map read_marks(mu_arena *scratch, const mu_model *model, int32_t *levels) {
+    const mu_part_list *parts = &model->levels[0].parts;
+    mu_hash_map bases = {0};
+    for (size_t i = 0; i < parts->count; i++) {
+        int32_t node = marked_ancestor(model, parts->items[i].node);
+        const char *name = node == MU_NONE ? "" : model->nodes.items[node].name;
+        size_t length = 0;
+        levels[i] = mu_level_in_name(name, &length);
+        if (node != MU_NONE && !has_base(model, &bases, name, length)) {
+            (void)mu_hash_map_add(scratch, &bases, mu_hash(0, name, length), (uint32_t)node);
+        }
+    }
+    return bases;
 }
 
 // Sets a bit of `used` for each level that a part is named into.
-static bool assign_levels(muster_job *job, const mu_model *model, int32_t *levels, uint32_t *used) {
+static bool assign_levels(muster_job *job, mu_arena *scratch, const mu_model *model, int32_t *levels,
+                          uint32_t *used) {
     const mu_part_list *parts = &model->levels[0].parts;
-    json_t *bases = json_object();
-    bool ok = read_marks(model, parts, levels, bases) || mu_fail_memory(&job->error);
+    mu_hash_map bases = read_marks(scratch, model, levels);
+    bool ok = mu_job_check(job, scratch);
     for (size_t i = 0; ok && i < parts->count; i++) {
         const char *name = model->nodes.items[parts->items[i].node].name;
-        if (levels[i] == MU_NONE && name[0] && json_object_get(bases, name)) {
+        if (levels[i] == MU_NONE && name[0] && has_base(model, &bases, name, strlen(name))) {
             levels[i] = 0;
         }
         if (levels[i] >= MUSTER_MAX_LEVELS) {
@@ -66,24 +79,24 @@ static bool assign_levels(muster_job *job, const mu_model *model, int32_t *level
             *used |= 1U << levels[i];
         }
     }
-    json_decref(bases);
     return ok;
 }
 
 // Returns a bit for each level that a camera or a light is named into.
-static uint32_t levels_of_fixtures(const mu_model *model) {
+static uint32_t levels_of_cameras_and_lights(const mu_model *model) {
     uint32_t used = 0;
     for (size_t i = 0; i < model->nodes.count; i++) {
         const mu_node *node = &model->nodes.items[i];
-        int32_t marked = node->fixture && !node->outside_scene ? marked_ancestor(model, (int32_t)i) : MU_NONE;
+        int32_t marked =
+            node->camera_or_light && !node->outside_scene ? marked_ancestor(model, (int32_t)i) : MU_NONE;
         int32_t level = marked == MU_NONE ? MU_NONE : mu_level_in_name(model->nodes.items[marked].name, NULL);
         used |= level != MU_NONE && level < MUSTER_MAX_LEVELS ? 1U << level : 0;
     }
     return used;
 }
 
-static bool deal_parts(muster_job *job, mu_model *model, const int32_t *levels, uint32_t used) {
-    uint32_t fixtures = levels_of_fixtures(model);
+static bool distribute_parts(muster_job *job, mu_model *model, const int32_t *levels, uint32_t used) {
+    uint32_t with_camera_or_light = levels_of_cameras_and_lights(model);
     mu_part_list parts = model->levels[0].parts;
     model->levels[0].parts = (mu_part_list){0};
     for (uint32_t level = 0; used >> level; level++) {
@@ -95,7 +108,7 @@ static bool deal_parts(muster_job *job, mu_model *model, const int32_t *levels, 
                 model->path, level, level);
         }
         model->level_count = level + 1;
-        model->levels[level].has_fixtures = fixtures >> level & 1;
+        model->levels[level].has_camera_or_light = with_camera_or_light >> level & 1;
         for (size_t i = 0; i < parts.count; i++) {
             if (levels[i] == MU_NONE || levels[i] == (int32_t)level) {
                 MU_LIST_PUSH(&model->arena, &model->levels[level].parts, parts.items[i]);
@@ -132,10 +145,10 @@ bool mu_find_named_levels(muster_job *job, mu_model *model) {
     if (ok && model->level_count > 1) {
         ok = check_one_chain(job, model, numbers);
     } else if (ok) {
-        uint32_t used = levels_of_fixtures(model);
-        ok = assign_levels(job, model, numbers, &used);
+        uint32_t used = levels_of_cameras_and_lights(model);
+        ok = assign_levels(job, &scratch, model, numbers, &used);
         bool is_chain = (used & (used - 1)) != 0;
-        ok = ok && (!is_chain || deal_parts(job, model, numbers, used));
+        ok = ok && (!is_chain || distribute_parts(job, model, numbers, used));
     }
     mu_arena_clear(&scratch);
     return ok;

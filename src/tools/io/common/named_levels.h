@@ -8,7 +8,7 @@
 // which may be NULL, becomes the length of what comes before.
 int32_t mu_level_in_name(const char *name, size_t *base_length);
 
-// Deals LOD0's parts out to levels by the name of their node, or else of its nearest marked ancestor.
+// Moves LOD0's parts into levels by the name of their node, or else of its nearest marked ancestor.
 // An unmarked part is in every level, unless marked ones share its name: "Body" is then the LOD0 of
 // "Body_LOD1". One number alone makes no chain. If the file has a chain already, the names must not
 // describe a second.

@@ -40,8 +40,8 @@ static double automatic_slope(const mu_fbx_key *before, const mu_fbx_key *key, c
         return 0;
     }
     if (!(key->flags & MU_FBX_KEY_TIME_INDEPENDENT) && before->time < key->time && key->time < after->time) {
-        double share = (key->time - before->time) / (after->time - before->time);
-        slope = (slope + arriving + (leaving - arriving) * share) / 2;
+        double fraction = (key->time - before->time) / (after->time - before->time);
+        slope = (slope + arriving + (leaving - arriving) * fraction) / 2;
         slope = lean(slope, bias > 0 ? leaving : arriving, bias);
     } else if (!(key->flags & MU_FBX_KEY_TIME_INDEPENDENT)) {
         slope = lean(slope, slope, bias);
@@ -56,10 +56,10 @@ static double automatic_slope(const mu_fbx_key *before, const mu_fbx_key *key, c
 // Kochanek and Bartels' tension, continuity and bias.
 static void set_tcb_slopes(const mu_fbx_key *before, mu_fbx_key *key, const mu_fbx_key *after,
                            const double numbers[3]) {
-    double share = (1 - numbers[0]) * (before == key || after == key ? 1 : 0.5);
+    double fraction = (1 - numbers[0]) * (before == key || after == key ? 1 : 0.5);
     double continuity = numbers[1];
-    double arriving = chord_slope(before, key) * (1 + numbers[2]) * share;
-    double leaving = chord_slope(key, after) * (1 - numbers[2]) * share;
+    double arriving = chord_slope(before, key) * (1 + numbers[2]) * fraction;
+    double leaving = chord_slope(key, after) * (1 - numbers[2]) * fraction;
     key->slopes[IN] = (float)(arriving * (1 - continuity) + leaving * (1 + continuity));
     key->slopes[OUT] = (float)(arriving * (1 + continuity) + leaving * (1 - continuity));
 }
@@ -149,7 +149,7 @@ static void read_beyond(const mu_fbx_record *record, mu_fbx_curve *curve) {
 }
 
 bool mu_fbx_curve_read(mu_fbx_document *document, mu_arena *arena, const mu_fbx_record *record,
-                       double ticks_a_second, mu_fbx_curve *curve) {
+                       double ticks_per_second, mu_fbx_curve *curve) {
     mu_fbx_array ticks;
     mu_fbx_array values;
     key_runs runs;
@@ -170,7 +170,7 @@ bool mu_fbx_curve_read(mu_fbx_document *document, mu_arena *arena, const mu_fbx_
         if (i > 0 && ticks.items[i] < ticks.items[i - 1]) {
             return MU_FBX_DAMAGED(document, record->offset, "a curve's key %zu goes back in time", i);
         }
-        curve->keys[i] = (mu_fbx_key){.time = ticks.items[i] / ticks_a_second,
+        curve->keys[i] = (mu_fbx_key){.time = ticks.items[i] / ticks_per_second,
                                       .value = values.items[i],
                                       .weights = {PLAIN_WEIGHT, PLAIN_WEIGHT}};
     }
@@ -185,15 +185,15 @@ static double bezier(double start, double first, double second, double end, doub
 }
 
 // Weighted handles make time a Bezier curve too. It never descends, so bisection inverts it.
-static double parameter_at(double share, float weight_out, float weight_in) {
+static double parameter_at(double fraction, float weight_out, float weight_in) {
     if (weight_out == PLAIN_WEIGHT && weight_in == PLAIN_WEIGHT) {
-        return share;
+        return fraction;
     }
     double low = 0;
     double high = 1;
     for (int step = 0; step < 30; step++) {
         double middle = (low + high) / 2;
-        if (bezier(0, weight_out, 1 - weight_in, 1, middle) < share) {
+        if (bezier(0, weight_out, 1 - weight_in, 1, middle) < fraction) {
             low = middle;
         } else {
             high = middle;
@@ -204,17 +204,17 @@ static double parameter_at(double share, float weight_out, float weight_in) {
 
 static double sample_span(const mu_fbx_key *from, const mu_fbx_key *to, double time) {
     double seconds = to->time - from->time;
-    double share = (time - from->time) / seconds;
+    double fraction = (time - from->time) / seconds;
     if (from->flags & MU_FBX_KEY_CONSTANT) {
-        return (from->flags & MU_FBX_KEY_HOLDS_NEXT) && share > 0 ? to->value : from->value;
+        return (from->flags & MU_FBX_KEY_HOLDS_NEXT) && fraction > 0 ? to->value : from->value;
     }
     if (!(from->flags & MU_FBX_KEY_CUBIC)) {
-        return from->value + (to->value - from->value) * share;
+        return from->value + (to->value - from->value) * fraction;
     }
     double first = from->value + from->slopes[OUT] * (from->weights[OUT] * seconds);
     double second = to->value - to->slopes[IN] * (to->weights[IN] * seconds);
     return bezier(from->value, first, second, to->value,
-                  parameter_at(share, from->weights[OUT], to->weights[IN]));
+                  parameter_at(fraction, from->weights[OUT], to->weights[IN]));
 }
 
 static double sample_within(const mu_fbx_curve *curve, double time) {
@@ -250,10 +250,10 @@ double mu_fbx_curve_sample(const mu_fbx_curve *curve, double time) {
     }
     double turns = fmin(fabs(time - edge->time) / period, curve->repeats[after]);
     double whole = ceil(turns);
-    double share = after ? 1 - (whole - turns) : whole - turns;
+    double fraction = after ? 1 - (whole - turns) : whole - turns;
     if (beyond == 'M' && fmod(whole, 2) == 1) {
-        share = 1 - share;
+        fraction = 1 - fraction;
     }
     double gain = beyond == 'A' ? (last->value - first->value) * (after ? whole : -whole) : 0;
-    return sample_within(curve, first->time + share * period) + gain;
+    return sample_within(curve, first->time + fraction * period) + gain;
 }

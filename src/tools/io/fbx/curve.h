@@ -26,7 +26,7 @@ typedef struct mu_fbx_key {
     double time;
     double value;
     float slopes[2];  // in and out, a second
-    float weights[2]; // the length of each handle, as a share of its span
+    float weights[2]; // the length of each handle, as a fraction of its span
     uint32_t flags;
 } mu_fbx_key;
 
@@ -38,7 +38,7 @@ typedef struct mu_fbx_curve {
 } mu_fbx_curve;
 
 bool mu_fbx_curve_read(mu_fbx_document *document, mu_arena *arena, const mu_fbx_record *record,
-                       double ticks_a_second, mu_fbx_curve *curve);
+                       double ticks_per_second, mu_fbx_curve *curve);
 
 // The curve has at least one key.
 double mu_fbx_curve_sample(const mu_fbx_curve *curve, double time);

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#define LARGEST_NUMBER 1e20 // past any real value, and still a float after a change of units
+
 enum {
     DEFLATE_BEST_RATIO = 1032,
     SNIFFED_BYTES = 4096
@@ -217,7 +219,7 @@ bool mu_fbx_read_array(mu_fbx_document *document, mu_arena *arena, const mu_fbx_
         return false;
     }
     for (size_t i = 0; i < array->count; i++) {
-        if (!(fabs(array->items[i]) < 1e20)) {
+        if (!(fabs(array->items[i]) < LARGEST_NUMBER)) {
             return MU_FBX_DAMAGED(document, mu_fbx_child(parent, name)->offset,
                                   "number %zu of %s is NaN or infinite", i, name);
         }

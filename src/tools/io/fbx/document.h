@@ -9,7 +9,7 @@
 #define MU_FBX_MAGIC "Kaydara FBX Binary  \0\x1a" // and its closing zero
 #define MU_FBX_MAX_DEPTH 32
 #define MU_FBX_LONGEST_TAKE_SECONDS 36000
-#define MU_FBX_TICKS_A_SECOND 46186158000.0
+#define MU_FBX_TICKS_PER_SECOND 46186158000.0
 
 // Properties of our own, for the glTF textures that FBX has no slot for.
 #define MU_FBX_OCCLUSION_MAP "OcclusionMap"
@@ -25,8 +25,8 @@ typedef enum mu_fbx_kind {
 typedef struct mu_fbx_value {
     mu_fbx_kind kind;
     char element;   // of an array: its binary type code, or 0 for numbers in ASCII
-    bool deflated;  // likewise
-    uint32_t count; // likewise
+    bool deflated;  // of an array
+    uint32_t count; // of an array
     int64_t integer;
     double number;
     mu_bytes bytes;
@@ -69,7 +69,7 @@ bool mu_fbx_parse_binary(mu_fbx_document *document);
 bool mu_fbx_parse_ascii(mu_fbx_document *document);
 bool mu_fbx_check_version(const mu_fbx_document *document);
 
-// Sets the job's error, with the place in the file.
+// Sets the job's error, with the position in the file.
 void mu_fbx_report(const mu_fbx_document *document, size_t offset, const char *format, ...) MU_PRINTF(3, 4);
 #define MU_FBX_DAMAGED(document, ...) (mu_fbx_report(document, __VA_ARGS__), mu_false())
 

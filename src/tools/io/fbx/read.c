@@ -43,7 +43,7 @@ static void read_clock(mu_fbx_reader *reader) {
     const mu_fbx_record *definition = mu_fbx_child(mu_fbx_child(header, "OtherFlags"), "TCDefinition");
     bool coarse = definition && mu_fbx_integer(definition, 0) != 127 &&
                   mu_fbx_integer(mu_fbx_child(header, "FBXHeaderVersion"), 0) >= 1004;
-    reader->ticks_a_second = coarse ? 141120000 : MU_FBX_TICKS_A_SECOND;
+    reader->ticks_per_second = coarse ? 141120000 : MU_FBX_TICKS_PER_SECOND;
 }
 
 static bool read_settings(mu_fbx_reader *reader) {

@@ -1,10 +1,13 @@
 // Turning sampled takes into clips.
-#include "base/text.h"
 #include "tools/io/fbx/curve.h"
 #include "tools/io/fbx/take.h"
-#include "tools/support/path.h"
+#include "tools/model/name_match.h"
 
 #include <string.h>
+
+#define ROUNDING 1e-6F  // of a value's size: a few units in a float's last place
+#define LEAST_SIZE 0.1F // a value near zero keeps the rounding of the larger ones that it came from
+#define LONGEST_JUMP (1.1 * MU_FBX_JUMP_SECONDS) // with room for times that were rounded to floats
 
 typedef struct clip_maker {
     mu_fbx_reader *reader;
@@ -15,15 +18,11 @@ typedef struct clip_maker {
 // Equal but for the rounding of the arithmetic that made them.
 static bool same_value(const float *a, const float *b, uint32_t width) {
     for (uint32_t i = 0; i < width; i++) {
-        if (fabsf(a[i] - b[i]) > 1e-6F * MU_MAX(fabsf(a[i]), 0.1F)) {
+        if (fabsf(a[i] - b[i]) > ROUNDING * MU_MAX(fabsf(a[i]), LEAST_SIZE)) {
             return false;
         }
     }
     return true;
-}
-
-static const float *value_at(const mu_channel *channel, uint32_t key) {
-    return channel->values + (size_t)key * channel->width;
 }
 
 // Whether the channel only ever holds still or jumps.
@@ -31,9 +30,8 @@ static bool is_stepped(const mu_channel *channel) {
     uint32_t held = 0;
     bool after_jump = false;
     for (uint32_t key = 1; key < channel->key_count; key++) {
-        bool moves = !same_value(value_at(channel, held), value_at(channel, key), channel->width);
-        if (moves &&
-            (after_jump || channel->times[key] - channel->times[key - 1] > 1.1 * MU_FBX_JUMP_SECONDS)) {
+        bool moves = !same_value(mu_channel_key(channel, held), mu_channel_key(channel, key), channel->width);
+        if (moves && (after_jump || channel->times[key] - channel->times[key - 1] > LONGEST_JUMP)) {
             return false;
         }
         after_jump = moves;
@@ -46,11 +44,12 @@ static bool is_stepped(const mu_channel *channel) {
 static void keep_steps(mu_channel *channel) {
     uint32_t kept = 1;
     for (uint32_t key = 1; key < channel->key_count; key++) {
-        bool jumps = !same_value(value_at(channel, kept - 1), value_at(channel, key), channel->width);
+        bool jumps =
+            !same_value(mu_channel_key(channel, kept - 1), mu_channel_key(channel, key), channel->width);
         if (jumps || key + 1 == channel->key_count) {
             channel->times[kept] = channel->times[key];
             memmove(channel->values + (size_t)kept * channel->width,
-                    value_at(channel, jumps ? key : kept - 1), channel->width * sizeof(float));
+                    mu_channel_key(channel, jumps ? key : kept - 1), channel->width * sizeof(float));
             channel->interpolation = jumps ? MU_STEP : channel->interpolation;
             kept++;
         }
@@ -111,7 +110,7 @@ static void add_node_channels(clip_maker *maker, const mu_fbx_track *track) {
         return;
     }
     for (size_t i = 0; i < track->count; i++) {
-        transforms[i] = mu_fbx_node_transform(maker->reader, fbx_node, &track->placements[i]);
+        transforms[i] = mu_fbx_node_transform(maker->reader, fbx_node, &track->poses[i]);
         mu_quat q = transforms[i].rotation;
         if (i > 0 && mu_quat_dot(q, transforms[i - 1].rotation) < 0) {
             transforms[i].rotation = (mu_quat){-q.x, -q.y, -q.z, -q.w};
@@ -123,25 +122,17 @@ static void add_node_channels(clip_maker *maker, const mu_fbx_track *track) {
     }
     if (fbx_node->needs_helper) {
         for (size_t i = 0; i < track->count; i++) {
-            transforms[i].scale = track->placements[i].local.scale;
+            transforms[i].scale = track->poses[i].local.scale;
         }
-        mu_channel channel = {.node = fbx_node->carrier, .target = MU_SCALE};
+        mu_channel channel = {.node = fbx_node->scale_node, .target = MU_SCALE};
         add_transform_channel(maker, track, transforms, channel, false);
     }
 }
 
-// Mixamo gives every take one name. Its file says more: "Walking.fbx", or "hero@walk.fbx".
+// Mixamo gives every take one name, so its file's says more.
 static const char *clip_name(mu_model *model, const char *take) {
-    if (strcmp(take, "mixamo.com") != 0) {
-        return mu_arena_string(&model->arena, take);
-    }
-    char *stem = mu_path_stem(&model->arena, model->path);
-    if (!stem) {
-        return NULL;
-    }
-    mu_make_printable(stem);
-    const char *at = strrchr(stem, '@');
-    return at && at[1] ? at + 1 : stem;
+    return strcmp(take, "mixamo.com") == 0 ? mu_clip_name_from_path(&model->arena, model->path)
+                                           : mu_arena_string(&model->arena, take);
 }
 
 static bool make_clip(clip_maker *maker, const mu_fbx_take *take) {
@@ -149,7 +140,7 @@ static bool make_clip(clip_maker *maker, const mu_fbx_take *take) {
     for (size_t i = 0; i < take->tracks.count; i++) {
         const mu_fbx_track *track = &take->tracks.items[i];
         const mu_fbx_node *fbx_node = &maker->reader->fbx_nodes[track->fbx_node];
-        if (track->placements) {
+        if (track->poses) {
             add_node_channels(maker, track);
         } else if (fbx_node->part_node != MU_NONE) {
             mu_channel channel = {.node = fbx_node->part_node,
@@ -158,7 +149,7 @@ static bool make_clip(clip_maker *maker, const mu_fbx_take *take) {
                                   .values = track->weights};
             add_channel(maker, track, channel, NULL);
         }
-        mu_arena_release(&maker->reader->arena, track->placements);
+        mu_arena_release(&maker->reader->arena, track->poses);
     }
     mu_clip clip = {
         .name = clip_name(model, take->name),

@@ -72,26 +72,26 @@ static bool read_content(mu_fbx_reader *reader, const mu_fbx_object *video, mu_i
     return mu_job_check(reader->job, &reader->model->arena);
 }
 
-// The path in the file is often one on the artist's machine, so the usual places are tried too.
+// The path in the file is often one on the artist's machine, so the usual folders are tried too.
 static bool read_linked_file(mu_fbx_reader *reader, mu_image *image) {
     mu_model *model = reader->model;
     const char *stem = mu_path_stem(&reader->arena, model->path);
     const char *name = file_name_of(image->uri);
-    const char *places[] = {
+    const char *candidates[] = {
         image->uri,
         name,
         stem ? mu_arena_format(&reader->arena, "%s.fbm/%s", stem, name) : NULL,
         mu_arena_format(&reader->arena, "textures/%s", name),
         mu_arena_format(&reader->arena, "Textures/%s", name),
     };
-    for (size_t i = 0; i < MU_COUNT(places) && !reader->arena.failed; i++) {
+    for (size_t i = 0; i < MU_COUNT(candidates) && !reader->arena.failed; i++) {
         mu_link link;
-        if (!mu_link_read(reader->job, &model->arena, model->path, places[i], reader->allow_outside_files,
+        if (!mu_link_read(reader->job, &model->arena, model->path, candidates[i], reader->allow_outside_files,
                           &link)) {
             return false;
         }
         if (link.state == MU_LINK_FOUND) {
-            image->uri = mu_arena_string(&model->arena, places[i]);
+            image->uri = mu_arena_string(&model->arena, candidates[i]);
             image->encoded = link.bytes;
             image->mime_type = mu_image_mime_type(link.bytes);
             return true;

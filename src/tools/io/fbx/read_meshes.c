@@ -1,5 +1,7 @@
 // FBX polygons as primitives: one for each material, with a vertex for each distinct corner.
+#include "base/assert.h"
 #include "tools/image/colour.h"
+#include "tools/io/common/corners.h"
 #include "tools/io/fbx/polygons.h"
 #include "tools/io/fbx/reader.h"
 #include "tools/mesh/triangulate.h"
@@ -35,7 +37,9 @@ typedef struct builder {
     const char *attribute_names[MOST_LAYERS];
     size_t layer_count;
     bool has_normals, has_tangents, mirrored;
-    size_t row_width;      // a row has a vertex's normal, tangent and attributes
+    // Per corner of a primitive: the bits of its point's number, then its normal, tangent and attributes.
+    float *rows;
+    size_t row_width;
     index_list materials;  // the FBX node's slots
     index_list *triangles; // their corners, by slot
 } builder;
@@ -101,13 +105,13 @@ static bool read_layers(builder *build) {
     build->has_normals = build->layers[NORMAL].values;
     build->has_tangents =
         build->has_normals && build->layers[TANGENT].values && build->layers[BINORMAL].values;
-    build->row_width = (build->has_normals ? 3 : 0) + (build->has_tangents ? 4 : 0);
+    build->row_width = 1 + (build->has_normals ? 3 : 0) + (build->has_tangents ? 4 : 0);
     return read_sets(build, &uv_kind, "TEXCOORD") && read_sets(build, &colour_kind, "COLOR");
 }
 
 // False if a polygon could only be cut as a fan.
 static bool sort_triangles(builder *build, const uint32_t *corner_numbers, const mu_vec3 *corner_positions) {
-    bool sound = true;
+    bool all_cut = true;
     for (size_t polygon = 0; polygon < build->polygons.count; polygon++) {
         size_t first = build->polygons.starts[polygon];
         size_t count = build->polygons.starts[polygon + 1] - first;
@@ -115,12 +119,12 @@ static bool sort_triangles(builder *build, const uint32_t *corner_numbers, const
         index_list *list =
             &build->triangles[slot > 0 && slot < (double)build->materials.count ? (size_t)slot : 0];
         if (count >= 3 && MU_LIST_RESERVE(&build->work->arena, list, 3 * (count - 2))) {
-            sound &=
+            all_cut &=
                 mu_triangulate(corner_positions, corner_numbers + first, count, list->items + list->count);
             list->count += 3 * (count - 2);
         }
     }
-    return sound;
+    return all_cut;
 }
 
 static bool triangulate(builder *build) {
@@ -174,6 +178,7 @@ static float *fill_frame(const builder *build, size_t corner, float *row) {
 }
 
 static void fill_row(const builder *build, size_t corner, float *row) {
+    memcpy(row++, &build->polygons.points[corner], sizeof(uint32_t));
     row = build->has_normals ? fill_frame(build, corner, row) : row;
     for (size_t i = FIRST_ATTRIBUTE; i < build->layer_count; i++) {
         const double *value = mu_fbx_layer_at(&build->layers[i], corner);
@@ -189,83 +194,44 @@ static void fill_row(const builder *build, size_t corner, float *row) {
     }
 }
 
-// Finds the distinct vertices of one primitive.
-typedef struct welder {
-    uint32_t *table; // one more than a vertex, or zero
-    size_t mask;
-    size_t row_width;
-    float *rows;
-    uint32_t *points;
-    uint32_t count;
-} welder;
-
-// The candidate lies just past the vertices so far.
-static uint32_t weld_candidate(welder *weld) {
-    size_t row_bytes = weld->row_width * sizeof(float);
-    const float *row = weld->rows + weld->count * weld->row_width;
-    uint64_t hash = weld->points[weld->count];
-    for (size_t i = 0; i <= weld->row_width; i++) {
-        uint32_t bits = 0;
-        if (i < weld->row_width) {
-            memcpy(&bits, row + i, sizeof bits);
-        }
-        hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15U + bits;
-    }
-    size_t slot = (size_t)(hash >> 24) & weld->mask;
-    for (; weld->table[slot]; slot = (slot + 1) & weld->mask) {
-        uint32_t vertex = weld->table[slot] - 1;
-        if (weld->points[vertex] == weld->points[weld->count] &&
-            memcmp(weld->rows + vertex * weld->row_width, row, row_bytes) == 0) {
-            return vertex;
-        }
-    }
-    weld->table[slot] = ++weld->count;
-    return weld->count - 1;
-}
-
-// Copies `width` floats of each row out from `*column`, and moves that on.
-static void *take_columns(mu_arena *arena, const welder *weld, size_t *column, size_t width) {
-    float *values = MU_NEW(arena, float, weld->count *width);
-    for (size_t vertex = 0; values && vertex < weld->count; vertex++) {
-        memcpy(values + vertex * width, weld->rows + vertex * weld->row_width + *column,
+// Copies `width` words of each row out from `*column`, and moves that on.
+static void *take_columns(mu_arena *arena, const builder *build, size_t count, size_t *column, size_t width) {
+    float *values = MU_NEW(arena, float, width *count);
+    for (size_t vertex = 0; values && vertex < count; vertex++) {
+        memcpy(values + vertex * width, build->rows + vertex * build->row_width + *column,
                width * sizeof(float));
     }
     *column += width;
     return values;
 }
 
-static void store_vertices(const builder *build, const welder *weld, mu_primitive *primitive) {
+// Returns the point of each vertex.
+static uint32_t *store_vertices(const builder *build, mu_primitive *primitive) {
     mu_arena *arena = &build->work->reader->model->arena;
+    size_t count = primitive->vertex_count;
     size_t column = 0;
-    primitive->vertex_count = weld->count;
-    primitive->positions = MU_NEW(arena, mu_vec3, weld->count);
-    for (size_t vertex = 0; primitive->positions && vertex < weld->count; vertex++) {
-        primitive->positions[vertex] = build->positions[weld->points[vertex]];
+    uint32_t *points = take_columns(&build->work->arena, build, count, &column, 1);
+    primitive->positions = MU_NEW(arena, mu_vec3, count);
+    for (size_t vertex = 0; points && primitive->positions && vertex < count; vertex++) {
+        primitive->positions[vertex] = build->positions[points[vertex]];
     }
-    primitive->normals = build->has_normals ? take_columns(arena, weld, &column, 3) : NULL;
-    primitive->tangents = build->has_tangents ? take_columns(arena, weld, &column, 4) : NULL;
+    primitive->normals = build->has_normals ? take_columns(arena, build, count, &column, 3) : NULL;
+    primitive->tangents = build->has_tangents ? take_columns(arena, build, count, &column, 4) : NULL;
     primitive->attribute_count = (uint32_t)(build->layer_count - FIRST_ATTRIBUTE);
     primitive->attributes = MU_NEW(arena, mu_attribute, primitive->attribute_count);
     for (size_t i = FIRST_ATTRIBUTE; primitive->attributes && i < build->layer_count; i++) {
         size_t width = build->layers[i].width;
         primitive->attributes[i - FIRST_ATTRIBUTE] = (mu_attribute){
-            build->attribute_names[i], (uint32_t)width, take_columns(arena, weld, &column, width)};
+            build->attribute_names[i], (uint32_t)width, take_columns(arena, build, count, &column, width)};
     }
+    MU_ASSERT(column == build->row_width || arena->failed);
+    return points;
 }
 
 static bool add_primitive(builder *build, const index_list *corners, int32_t material) {
     mu_fbx_mesh_job *work = build->work;
     mu_arena *kept = &work->reader->model->arena;
-    size_t slot_count = 4;
-    while (slot_count < 2 * corners->count) {
-        slot_count *= 2;
-    }
-    welder weld = {MU_NEW(&work->arena, uint32_t, slot_count),
-                   slot_count - 1,
-                   build->row_width,
-                   MU_NEW(&work->arena, float, corners->count * build->row_width),
-                   MU_NEW(&work->arena, uint32_t, corners->count),
-                   0};
+    build->rows = MU_NEW(&work->arena, float, corners->count * build->row_width);
     mu_primitive primitive = {.material = material,
                               .index_count = (uint32_t)corners->count,
                               .indices = MU_NEW(kept, uint32_t, corners->count)};
@@ -274,16 +240,14 @@ static bool add_primitive(builder *build, const index_list *corners, int32_t mat
     }
     for (size_t i = 0; i < corners->count; i++) {
         uint32_t corner = corners->items[build->mirrored ? i - i % 3 + (3 - i % 3) % 3 : i];
-        weld.points[weld.count] = build->polygons.points[corner];
-        fill_row(build, corner, weld.rows + weld.count * weld.row_width);
-        primitive.indices[i] = weld_candidate(&weld);
+        fill_row(build, corner, build->rows + i * build->row_width);
     }
-    store_vertices(build, &weld, &primitive);
-    mu_arena_release(&work->arena, weld.table);
-    mu_arena_release(&work->arena, weld.rows);
-    work->vertex_points[work->mesh.primitive_count] = weld.points;
+    primitive.vertex_count = mu_weld_corners(&work->arena, build->rows, primitive.index_count,
+                                             build->row_width * sizeof(float), primitive.indices);
+    work->vertex_points[work->mesh.primitive_count] = store_vertices(build, &primitive);
     work->mesh.primitives[work->mesh.primitive_count++] = primitive;
-    return mu_job_check(work->reader->job, kept);
+    mu_arena_release(&work->arena, build->rows);
+    return mu_job_check(work->reader->job, &work->arena) && mu_job_check(work->reader->job, kept);
 }
 
 static bool read_primitives(mu_fbx_mesh_job *work) {
@@ -332,7 +296,7 @@ static bool read_mesh(mu_fbx_mesh_job *work) {
     if (!mu_fbx_read_skin(work) || !mu_fbx_read_morphs(work)) {
         return false;
     }
-    work->fbx_node->part_node = work->skin == MU_NONE ? work->fbx_node->carrier : object->made;
+    work->fbx_node->part_node = work->skin == MU_NONE ? work->fbx_node->scale_node : object->made;
     work->mesh.name = model->nodes.items[object->made].name;
     mu_part part = {work->fbx_node->part_node, (int32_t)model->meshes.count, work->skin, NULL};
     MU_LIST_PUSH(&model->arena, &model->meshes, work->mesh);

@@ -1,10 +1,14 @@
 // FBX nodes as plain nodes. Pivots and pre-rotations fold into the transform. A node that escapes
-// its parent's scale gets the inverse of it, or, where that scale is uneven, the parent's scale moves
+// its parent's scale gets the inverse of it, or, where that scale is non-uniform, the parent's scale moves
 // to a helper node beneath the parent.
 #include "tools/io/fbx/reader.h"
 
+#include "base/assert.h"
 #include "tools/io/common/limits.h"
 #include "tools/io/common/named_levels.h"
+
+#define LEAST_SCALE 1e-6F // a smaller one hides the node, and has no useful inverse
+#define SCALE_NOISE 2e-4F // relative; what exporters leave in a scale that is meant to be uniform
 
 enum {
     INHERIT_BY_AXIS = 0, // "RrSs"
@@ -53,9 +57,9 @@ static mu_transform fold_vectors(const mu_fbx_node *fbx_node, const mu_fbx_vecto
 }
 
 // Whether one factor can undo the scale.
-static bool is_even(mu_vec3 scale) {
+static bool is_uniform(mu_vec3 scale) {
     float spread = MU_MAX(fabsf(scale.y - scale.x), fabsf(scale.z - scale.x));
-    return fabsf(scale.x) > 1e-6F && spread <= 2e-4F * fabsf(scale.x);
+    return fabsf(scale.x) > LEAST_SCALE && spread <= SCALE_NOISE * fabsf(scale.x);
 }
 
 static bool is_usable(const mu_fbx_vectors *vectors, const mu_transform *local) {
@@ -67,22 +71,23 @@ static bool is_usable(const mu_fbx_vectors *vectors, const mu_transform *local) 
     return isfinite(mu_length(local->translation) + mu_length(local->scale));
 }
 
-bool mu_fbx_place(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors,
-                  mu_vec3 parent_scale, mu_vec3 source_scale, mu_fbx_placement *placement) {
-    *placement = (mu_fbx_placement){fold_vectors(fbx_node, vectors, reader->metres), {1, 1, 1}};
+bool mu_fbx_evaluate_node(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors,
+                          mu_vec3 parent_scale, mu_vec3 source_scale, mu_fbx_node_pose *pose) {
+    *pose = (mu_fbx_node_pose){fold_vectors(fbx_node, vectors, reader->metres), {1, 1, 1}};
     if (!fbx_node->plain) {
-        placement->local.scale = times(placement->local.scale, source_scale);
-        placement->parent_scale = parent_scale;
-        reader->fbx_nodes[fbx_node->parent].needs_helper |= !is_even(parent_scale);
+        MU_ASSERT(fbx_node->parent != MU_NONE);
+        pose->local.scale = times(pose->local.scale, source_scale);
+        pose->parent_scale = parent_scale;
+        reader->fbx_nodes[fbx_node->parent].needs_helper |= !is_uniform(parent_scale);
     }
-    return is_usable(vectors, &placement->local) ||
+    return is_usable(vectors, &pose->local) ||
            MU_FBX_DAMAGED(&reader->document, fbx_node->object->record->offset,
                           "the transform of '%s' is NaN or infinite", fbx_node->object->name);
 }
 
 mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_node *fbx_node,
-                                   const mu_fbx_placement *placement) {
-    mu_transform local = placement->local;
+                                   const mu_fbx_node_pose *pose) {
+    mu_transform local = pose->local;
     if (fbx_node->needs_helper) {
         local.scale = mu_v3(1, 1, 1);
     }
@@ -92,9 +97,9 @@ mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_nod
         local.rotation = mu_quat_multiply(axes->rotation, local.rotation);
         local.scale = times(local.scale, axes->scale);
     } else if (reader->fbx_nodes[fbx_node->parent].needs_helper) {
-        local.translation = times(local.translation, placement->parent_scale);
+        local.translation = times(local.translation, pose->parent_scale);
     } else {
-        local.scale = mu_scale(local.scale, 1 / placement->parent_scale.x);
+        local.scale = mu_scale(local.scale, 1 / pose->parent_scale.x);
     }
     return local;
 }
@@ -115,7 +120,7 @@ static int32_t find_parent(const mu_fbx_object *object) {
 
 static void read_fbx_node(const mu_fbx_object *object, mu_fbx_node *fbx_node) {
     fbx_node->parent = find_parent(object);
-    fbx_node->carrier = object->made;
+    fbx_node->scale_node = object->made;
     for (size_t axis = 0; axis < 3; axis++) {
         fbx_node->vectors.of[MU_FBX_SCALING][axis] = 1;
     }
@@ -132,7 +137,7 @@ static mu_vec3 rest_scale(const mu_fbx_reader *reader, int32_t fbx_node) {
     return fbx_node == MU_NONE ? mu_v3(1, 1, 1) : reader->fbx_nodes[fbx_node].rest.local.scale;
 }
 
-static bool place_at_rest(mu_fbx_reader *reader, mu_fbx_node *fbx_node) {
+static bool evaluate_rest(mu_fbx_reader *reader, mu_fbx_node *fbx_node) {
     int64_t inherit = mu_fbx_property_integer(fbx_node->object, "InheritType", 1);
     fbx_node->plain =
         fbx_node->parent == MU_NONE || (inherit != INHERIT_BY_AXIS && inherit != INHERIT_NO_SCALE);
@@ -141,8 +146,8 @@ static bool place_at_rest(mu_fbx_reader *reader, mu_fbx_node *fbx_node) {
         fbx_node->scale_source =
             inherit == INHERIT_BY_AXIS ? fbx_node->parent : reader->fbx_nodes[fbx_node->parent].scale_source;
     }
-    return mu_fbx_place(reader, fbx_node, &fbx_node->vectors, rest_scale(reader, fbx_node->parent),
-                        rest_scale(reader, fbx_node->scale_source), &fbx_node->rest);
+    return mu_fbx_evaluate_node(reader, fbx_node, &fbx_node->vectors, rest_scale(reader, fbx_node->parent),
+                                rest_scale(reader, fbx_node->scale_source), &fbx_node->rest);
 }
 
 static bool list_fbx_nodes(mu_fbx_reader *reader) {
@@ -185,7 +190,7 @@ bool mu_fbx_read_nodes(mu_fbx_reader *reader) {
         return mu_fail_memory(&reader->job->error);
     }
     for (size_t i = 0; i < reader->fbx_node_count; i++) {
-        if (!place_at_rest(reader, &reader->fbx_nodes[reader->order[i]])) {
+        if (!evaluate_rest(reader, &reader->fbx_nodes[reader->order[i]])) {
             return false;
         }
     }
@@ -223,6 +228,7 @@ static bool name_grouped_levels(mu_fbx_reader *reader) {
 
 bool mu_fbx_finish_nodes(mu_fbx_reader *reader) {
     mu_model *model = reader->model;
+    MU_ASSERT(model->nodes.count == reader->fbx_node_count); // no helper has been added yet
     if (!name_grouped_levels(reader)) {
         return false;
     }
@@ -232,14 +238,14 @@ bool mu_fbx_finish_nodes(mu_fbx_reader *reader) {
         mu_node *node = &model->nodes.items[index];
         node->rest = mu_fbx_node_transform(reader, fbx_node, &fbx_node->rest);
         if (fbx_node->plain && fbx_node->parent != MU_NONE) {
-            node->parent = reader->fbx_nodes[fbx_node->parent].carrier;
+            node->parent = reader->fbx_nodes[fbx_node->parent].scale_node;
         }
         if (fbx_node->needs_helper) {
             mu_node helper = {.name = mu_arena_format(&model->arena, "%s_scale", node->name),
                               .parent = index,
                               .rest = mu_transform_identity()};
             helper.rest.scale = fbx_node->rest.local.scale;
-            fbx_node->carrier = (int32_t)model->nodes.count;
+            fbx_node->scale_node = (int32_t)model->nodes.count;
             MU_LIST_PUSH(&model->arena, &model->nodes, helper);
         }
     }

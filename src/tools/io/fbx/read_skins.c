@@ -16,7 +16,7 @@ typedef struct skinner {
     cluster *clusters; // by joint
     uint32_t *counts;  // of weights, by point
     uint32_t slot_count;
-    uint16_t *joints; // `slot_count` a point
+    uint16_t *joints; // `slot_count` per point
     float *weights;
 } skinner;
 
@@ -47,7 +47,7 @@ static bool read_cluster(skinner *skin, const mu_fbx_object *object, const mu_fb
     mu_fbx_document *document = &work->reader->document;
     uint32_t joint = skin->skin.joint_count++;
     cluster *read = &skin->clusters[joint];
-    skin->skin.joints[joint] = work->reader->fbx_nodes[bone->made].carrier;
+    skin->skin.joints[joint] = work->reader->fbx_nodes[bone->made].scale_node;
     if (!mu_fbx_read_array(document, &work->arena, object->record, "Indexes", &read->points) ||
         !mu_fbx_read_array(document, &work->arena, object->record, "Weights", &read->weights) ||
         !read_inverse_bind(work, object, &skin->skin.inverse_binds[joint])) {
@@ -117,7 +117,7 @@ static void finish_vertex(skinner *skin, uint32_t cluster_count, uint32_t point,
     if (skin->counts[point] == 0) {
         joints[0] = (uint16_t)cluster_count;
         skin->skin.joint_count = cluster_count + 1;
-        skin->skin.joints[cluster_count] = skin->work->fbx_node->carrier;
+        skin->skin.joints[cluster_count] = skin->work->fbx_node->scale_node;
         skin->skin.inverse_binds[cluster_count] = mu_matrix_identity();
     }
     mu_weights_tidy(joints, weights, skin->slot_count, skin->slot_count, 0);

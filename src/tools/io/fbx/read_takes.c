@@ -1,28 +1,33 @@
 // Sampling takes. FBX animates Euler angles and pivots one number at a time, which no quaternion key
 // can hold, so a node is sampled at each of its keys and on every frame between keys that are further apart.
+#include "base/assert.h"
 #include "tools/io/fbx/curve.h"
 #include "tools/io/fbx/take.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define SAME_TIME_SECONDS 5e-5
+#define SAME_TIME_SECONDS 5e-5 // far below MU_FBX_JUMP_SECONDS, so that the two sides of a step stay apart
+#define SPARSE_FRAMES 1.6  // keys further apart have a frame between them, even if they lie off the frames
+#define KEY_CLEARANCE 0.25 // in frames; a sample nearer to a key adds nothing
+#define SCALE_ROUNDING 1e-6F
 
 // The curves on one property of an FBX node or of a blend shape channel.
-typedef struct driver {
-    struct driver *next;  // of the same object
-    mu_fbx_vector vector; // for a channel, the first
+typedef struct property_curves {
+    struct property_curves *next; // of the same object
+    mu_fbx_vector vector;         // for a channel, the first
     const mu_fbx_object *node;
     mu_fbx_curve curves[3];
     double constants[3]; // for an axis without keys; NaN leaves it at rest
-} driver;
+} property_curves;
 
 typedef struct sampler {
     mu_fbx_reader *reader;
     mu_arena arena; // cleared after each take, like all below
     mu_fbx_take *take;
-    driver **drivers;     // by object
-    size_t *scale_tracks; // by FBX node: one more than its track, if that moves its scale from rest
+    property_curves **properties; // by object
+    size_t *scale_tracks;         // by FBX node: one more than its track, if that moves its scale from rest
     double first_key, last_key;
     double start, length;
     MU_LIST(double) times; // of the track in the making
@@ -30,12 +35,12 @@ typedef struct sampler {
 
 static const char *const component_names[] = {"d|X", "d|Y", "d|Z"};
 
-static driver **drivers_of(const sampler *work, const mu_fbx_object *object) {
-    return &work->drivers[object - work->reader->scene.objects];
+static property_curves **curves_of(const sampler *work, const mu_fbx_object *object) {
+    return &work->properties[object - work->reader->scene.objects];
 }
 
 // MU_FBX_VECTOR_COUNT for a property that does not move the mesh.
-static mu_fbx_vector driven_vector(const mu_fbx_link *link) {
+static mu_fbx_vector animated_vector(const mu_fbx_link *link) {
     if (mu_fbx_object_is(link->other, "Shape", NULL)) {
         return MU_FBX_TRANSLATION;
     }
@@ -49,7 +54,7 @@ static mu_fbx_vector driven_vector(const mu_fbx_link *link) {
     return vector;
 }
 
-static bool read_curves(sampler *work, driver *added) {
+static bool read_curves(sampler *work, property_curves *added) {
     mu_fbx_reader *reader = work->reader;
     for (size_t axis = 0; axis < 3; axis++) {
         const mu_fbx_object own = {.properties = added->node->properties};
@@ -62,7 +67,7 @@ static bool read_curves(sampler *work, driver *added) {
         }
         size_t axis = mu_fbx_is(link->property, "d|Y") ? 1 : mu_fbx_is(link->property, "d|Z") ? 2 : 0;
         mu_fbx_curve *curve = &added->curves[axis];
-        if (!mu_fbx_curve_read(&reader->document, &work->arena, link->other->record, reader->ticks_a_second,
+        if (!mu_fbx_curve_read(&reader->document, &work->arena, link->other->record, reader->ticks_per_second,
                                curve)) {
             return false;
         }
@@ -75,8 +80,8 @@ static bool read_curves(sampler *work, driver *added) {
 }
 
 // A property takes its first curves alone, or repeated links would multiply the work of every frame.
-static bool is_driven(const sampler *work, const mu_fbx_object *object, mu_fbx_vector vector) {
-    const driver *each = *drivers_of(work, object);
+static bool is_animated(const sampler *work, const mu_fbx_object *object, mu_fbx_vector vector) {
+    const property_curves *each = *curves_of(work, object);
     while (each && each->vector != vector) {
         each = each->next;
     }
@@ -89,19 +94,19 @@ static bool read_layer(sampler *work, const mu_fbx_object *layer) {
          (node = mu_fbx_next_linked(&layer->members, "AnimationCurveNode", NULL, &cursor));) {
         for (size_t i = 0; i < node->owners.count; i++) {
             const mu_fbx_link *link = &node->owners.items[i];
-            mu_fbx_vector vector = driven_vector(link);
-            if (vector == MU_FBX_VECTOR_COUNT || is_driven(work, link->other, vector)) {
+            mu_fbx_vector vector = animated_vector(link);
+            if (vector == MU_FBX_VECTOR_COUNT || is_animated(work, link->other, vector)) {
                 continue;
             }
-            if (!mu_fbx_spend(&work->reader->document, 1, sizeof(driver))) {
+            if (!mu_fbx_spend(&work->reader->document, 1, sizeof(property_curves))) {
                 return false;
             }
-            driver *added = MU_NEW(&work->arena, driver, 1);
+            property_curves *added = MU_NEW(&work->arena, property_curves, 1);
             if (!added) {
                 return mu_fail_memory(&work->reader->job->error);
             }
-            *added = (driver){.next = *drivers_of(work, link->other), .vector = vector, .node = node};
-            *drivers_of(work, link->other) = added;
+            *added = (property_curves){.next = *curves_of(work, link->other), .vector = vector, .node = node};
+            *curves_of(work, link->other) = added;
             if (!read_curves(work, added)) {
                 return false;
             }
@@ -145,8 +150,8 @@ static bool read_layers(sampler *work, const mu_fbx_object *stack) {
 
 static bool find_range(sampler *work, const mu_fbx_object *stack) {
     mu_fbx_reader *reader = work->reader;
-    double start = mu_fbx_property_number(stack, "LocalStart", 0) / reader->ticks_a_second;
-    double stop = mu_fbx_property_number(stack, "LocalStop", 0) / reader->ticks_a_second;
+    double start = mu_fbx_property_number(stack, "LocalStart", 0) / reader->ticks_per_second;
+    double stop = mu_fbx_property_number(stack, "LocalStop", 0) / reader->ticks_per_second;
     work->start = stop > start ? start : work->first_key;
     work->length = (stop > start ? stop : work->last_key) - work->start;
     return work->length <= MU_FBX_LONGEST_TAKE_SECONDS ||
@@ -173,16 +178,12 @@ static void add_key_times(sampler *work, const mu_fbx_curve *curve) {
     }
 }
 
-static void add_driver_times(sampler *work, const mu_fbx_object *object) {
-    for (const driver *each = *drivers_of(work, object); each; each = each->next) {
+static void add_object_times(sampler *work, const mu_fbx_object *object) {
+    for (const property_curves *each = *curves_of(work, object); each; each = each->next) {
         for (size_t axis = 0; axis < 3; axis++) {
             add_key_times(work, &each->curves[axis]);
         }
     }
-}
-
-static int compare_times(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 // Writes the gathered times, with frames in their gaps, unless `out` is NULL. Returns their number.
@@ -196,8 +197,9 @@ static size_t spread_times(const sampler *work, double *out) {
             continue;
         }
         double rate = work->reader->frame_rate;
-        bool sparse = (to - from) * rate > 1.6;
-        for (double frame = ceil(from * rate + 0.25); sparse && frame < to * rate - 0.25; frame++, count++) {
+        bool sparse = (to - from) * rate > SPARSE_FRAMES;
+        for (double frame = ceil(from * rate + KEY_CLEARANCE); sparse && frame < to * rate - KEY_CLEARANCE;
+             frame++, count++) {
             if (out) {
                 out[count] = frame / rate;
             }
@@ -219,7 +221,7 @@ static mu_fbx_track *add_track(sampler *work, int32_t fbx_node, size_t size, voi
         mu_fail_memory(&reader->job->error);
         return NULL;
     }
-    qsort(work->times.items, work->times.count, sizeof(double), compare_times);
+    qsort(work->times.items, work->times.count, sizeof(double), mu_compare_doubles);
     mu_fbx_track track = {.fbx_node = fbx_node, .count = spread_times(work, NULL)};
     if (!mu_fbx_spend(&reader->document, track.count, size + sizeof(double))) {
         return NULL;
@@ -235,7 +237,7 @@ static mu_fbx_track *add_track(sampler *work, int32_t fbx_node, size_t size, voi
     return &work->take->tracks.items[work->take->tracks.count - 1];
 }
 
-static void drive(const sampler *work, const driver *each, double time, double vector[3]) {
+static void evaluate_curves(const sampler *work, const property_curves *each, double time, double vector[3]) {
     const double nudge = 1e-11; // past a key, whichever way the sum below rounds
     for (size_t axis = 0; axis < 3; axis++) {
         if (each->curves[axis].key_count > 0) {
@@ -262,27 +264,27 @@ static mu_vec3 scale_at(const sampler *work, int32_t fbx_node, double time) {
         size_t middle = low + (high - low) / 2;
         *(track->times[middle] <= time ? &low : &high) = middle;
     }
-    double share = high > low ? (time - track->times[low]) / (track->times[high] - track->times[low]) : 0;
-    return mu_lerp(track->placements[low].local.scale, track->placements[high].local.scale, (float)share);
+    double fraction = high > low ? (time - track->times[low]) / (track->times[high] - track->times[low]) : 0;
+    return mu_lerp(track->poses[low].local.scale, track->poses[high].local.scale, (float)fraction);
 }
 
-static bool fill_placements(sampler *work, const mu_fbx_node *fbx_node, mu_fbx_track *track) {
+static bool sample_poses(sampler *work, const mu_fbx_node *fbx_node, mu_fbx_track *track) {
     for (size_t i = 0; i < track->count; i++) {
         double time = track->times[i];
         mu_fbx_vectors vectors = fbx_node->vectors;
-        for (const driver *each = *drivers_of(work, fbx_node->object); each; each = each->next) {
-            drive(work, each, time, vectors.of[each->vector]);
+        for (const property_curves *each = *curves_of(work, fbx_node->object); each; each = each->next) {
+            evaluate_curves(work, each, time, vectors.of[each->vector]);
             if (each->vector <= MU_FBX_SCALING) {
                 track->keyed[each->vector] = true;
             }
         }
-        if (!mu_fbx_place(work->reader, fbx_node, &vectors, scale_at(work, fbx_node->parent, time),
-                          scale_at(work, fbx_node->scale_source, time), &track->placements[i])) {
+        if (!mu_fbx_evaluate_node(work->reader, fbx_node, &vectors, scale_at(work, fbx_node->parent, time),
+                                  scale_at(work, fbx_node->scale_source, time), &track->poses[i])) {
             return false;
         }
     }
     for (size_t i = 0; i < track->count; i++) {
-        if (mu_distance(track->placements[i].local.scale, fbx_node->rest.local.scale) > 1e-6F) {
+        if (mu_distance(track->poses[i].local.scale, fbx_node->rest.local.scale) > SCALE_ROUNDING) {
             work->scale_tracks[track->fbx_node] = work->take->tracks.count;
         }
     }
@@ -293,45 +295,45 @@ static bool sample_node(sampler *work, int32_t index) {
     const mu_fbx_node *fbx_node = &work->reader->fbx_nodes[index];
     const mu_fbx_track *inherited[] = {fbx_node->plain ? NULL : scale_track(work, fbx_node->parent),
                                        scale_track(work, fbx_node->scale_source)};
-    if (!*drivers_of(work, fbx_node->object) && !inherited[0] && !inherited[1]) {
+    if (!*curves_of(work, fbx_node->object) && !inherited[0] && !inherited[1]) {
         return true;
     }
-    add_driver_times(work, fbx_node->object);
+    add_object_times(work, fbx_node->object);
     for (size_t i = 0; i < MU_COUNT(inherited); i++) {
         for (size_t key = 0; inherited[i] && key < inherited[i]->count; key++) {
             add_time(work, inherited[i]->times[key]);
         }
     }
     void *samples;
-    mu_fbx_track *track = add_track(work, index, sizeof(mu_fbx_placement), &samples);
+    mu_fbx_track *track = add_track(work, index, sizeof(mu_fbx_node_pose), &samples);
     if (!track) {
         return false;
     }
-    track->placements = samples;
-    return fill_placements(work, fbx_node, track);
+    track->poses = samples;
+    return sample_poses(work, fbx_node, track);
 }
 
 static bool sample_morphs(sampler *work, int32_t index) {
     const mu_fbx_node *fbx_node = &work->reader->fbx_nodes[index];
     size_t width = fbx_node->morphs.count;
-    bool driven = false;
+    bool animated = false;
     for (size_t m = 0; m < width; m++) {
-        driven |= *drivers_of(work, fbx_node->morphs.items[m].channel) != NULL;
-        add_driver_times(work, fbx_node->morphs.items[m].channel);
+        animated |= *curves_of(work, fbx_node->morphs.items[m].channel) != NULL;
+        add_object_times(work, fbx_node->morphs.items[m].channel);
     }
     void *samples;
-    mu_fbx_track *track = driven ? add_track(work, index, width * sizeof(float), &samples) : NULL;
+    mu_fbx_track *track = animated ? add_track(work, index, width * sizeof(float), &samples) : NULL;
     if (!track) {
-        return !driven;
+        return !animated;
     }
     track->weights = samples;
     for (size_t m = 0; m < width; m++) {
         const mu_fbx_morph *morph = &fbx_node->morphs.items[m];
-        const driver *curves = *drivers_of(work, morph->channel);
+        const property_curves *curves = *curves_of(work, morph->channel);
         double percent[3] = {morph->at_rest};
         for (size_t i = 0; i < track->count; i++) {
             if (curves) {
-                drive(work, curves, track->times[i], percent);
+                evaluate_curves(work, curves, track->times[i], percent);
             }
             track->weights[i * width + m] = mu_fbx_morph_weight(morph, percent[0]);
             if (!isfinite(track->weights[i * width + m])) {
@@ -349,9 +351,9 @@ static bool sample_take(sampler *work, const mu_fbx_object *stack) {
         return false;
     }
     work->take = MU_NEW(&reader->arena, mu_fbx_take, 1);
-    work->drivers = MU_NEW(&work->arena, driver *, reader->scene.object_count);
+    work->properties = MU_NEW(&work->arena, property_curves *, reader->scene.object_count);
     work->scale_tracks = MU_NEW(&work->arena, size_t, reader->fbx_node_count);
-    if (!work->take || !work->drivers || !work->scale_tracks) {
+    if (!work->take || !work->properties || !work->scale_tracks) {
         return mu_fail_memory(&reader->job->error);
     }
     work->take->name = stack->name;
@@ -374,6 +376,7 @@ static bool sample_take(sampler *work, const mu_fbx_object *stack) {
 }
 
 bool mu_fbx_sample_takes(mu_fbx_reader *reader) {
+    MU_ASSERT(reader->order); // the nodes have been read
     bool done = true;
     for (size_t i = 0; done && i < reader->scene.object_count; i++) {
         const mu_fbx_object *stack = &reader->scene.objects[i];

@@ -5,7 +5,7 @@
 #include "tools/io/fbx/scene.h"
 #include "tools/model/model.h"
 
-// The vectors that place a node. A take may animate any of them.
+// The vectors of a node's transform. A take may animate any of them.
 typedef enum mu_fbx_vector {
     MU_FBX_TRANSLATION,
     MU_FBX_ROTATION,
@@ -26,10 +26,10 @@ typedef struct mu_fbx_vectors {
 } mu_fbx_vectors;
 
 // A node at one moment, before its way of inheriting scale is turned into a plain hierarchy.
-typedef struct mu_fbx_placement {
+typedef struct mu_fbx_node_pose {
     mu_transform local;   // its scale includes what it inherits axis by axis
     mu_vec3 parent_scale; // what its parent's scale must not do to it; ones in a plain hierarchy
-} mu_fbx_placement;
+} mu_fbx_node_pose;
 
 // One target of a blend shape channel. It is full at one percentage, and gone at its neighbours'.
 typedef struct mu_fbx_morph {
@@ -45,14 +45,14 @@ typedef struct mu_fbx_morph {
 typedef struct mu_fbx_node {
     const mu_fbx_object *object;
     mu_fbx_vectors vectors;
-    mu_fbx_placement rest;
+    mu_fbx_node_pose rest;
     uint32_t rotation_order;
     bool rotation_active; // whether the order and the pre- and post-rotation count
     int32_t parent;
     bool plain;           // whether it inherits its parent's whole matrix
     int32_t scale_source; // if not: the FBX node whose scale multiplies its own, or MU_NONE
-    bool needs_helper;    // a child that is not plain has to escape its uneven scale
-    int32_t carrier;      // the node that has its scale: itself, or its helper
+    bool needs_helper;    // a child that is not plain has to escape its non-uniform scale
+    int32_t scale_node;   // the node that has its scale: itself, or its helper
     int32_t part_node;    // where its mesh is
     MU_LIST(mu_fbx_morph) morphs;
 } mu_fbx_node;
@@ -67,7 +67,7 @@ typedef struct mu_fbx_reader {
     double metres;     // in one of the file's units
     mu_transform axes; // from the file's to ours
     double frame_rate;
-    double ticks_a_second;
+    double ticks_per_second;
     mu_fbx_node *fbx_nodes;
     size_t fbx_node_count;
     int32_t *order; // parents first
@@ -89,14 +89,14 @@ mu_fbx_object *mu_fbx_node_geometry(const mu_fbx_node *fbx_node);
 // `order` is FBX's: 0 turns about X, then Y, then Z.
 mu_quat mu_fbx_euler(const double degrees[3], uint32_t order);
 
-// Places an FBX node, given the full scales of its parent and its scale source at that moment, and notes
+// Evaluates an FBX node, given the full scales of its parent and its scale source at that moment, and notes
 // whether the parent needs a helper.
-bool mu_fbx_place(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors,
-                  mu_vec3 parent_scale, mu_vec3 source_scale, mu_fbx_placement *placement);
+bool mu_fbx_evaluate_node(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors,
+                          mu_vec3 parent_scale, mu_vec3 source_scale, mu_fbx_node_pose *pose);
 
-// The transform of the model's node. Its helper, if it has one, takes `placement->local.scale`.
+// The transform of the model's node. Its helper, if it has one, takes `pose->local.scale`.
 mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_node *fbx_node,
-                                   const mu_fbx_placement *placement);
+                                   const mu_fbx_node_pose *pose);
 
 float mu_fbx_morph_weight(const mu_fbx_morph *morph, double percent);
 

@@ -1,10 +1,11 @@
 #include "tools/io/fbx/scene.h"
 
+#include "base/assert.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "tools/io/common/limits.h"
 #include "tools/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // No exporter comes near these. They keep a search by name from growing with the file.
@@ -12,11 +13,6 @@ enum {
     MOST_OBJECT_TYPES = 256,
     MOST_DEFAULTS = 1024
 };
-
-typedef struct identity {
-    int64_t id;
-    mu_fbx_object *object;
-} identity;
 
 static void unescape_quotes(char *text) {
     static const char quote[] = "&quot;";
@@ -61,16 +57,15 @@ static const mu_fbx_record *find_defaults(const mu_fbx_record *definitions, mu_b
     return NULL;
 }
 
-static int compare_identities(const void *a, const void *b) {
-    int64_t first = ((const identity *)a)->id;
-    int64_t second = ((const identity *)b)->id;
-    return (first > second) - (first < second);
-}
-
-static mu_fbx_object *find_object(const identity *identities, size_t count, int64_t id) {
-    identity wanted = {.id = id};
-    const identity *found = bsearch(&wanted, identities, count, sizeof wanted, compare_identities);
-    return found && id != 0 ? found->object : NULL; // zero is the scene's root
+// `ids` maps an id to the first object that has it. Zero is the scene's root, which is no object.
+static mu_fbx_object *find_object(const mu_fbx_scene *scene, const mu_hash_map *ids, int64_t id) {
+    mu_hash_cursor cursor = mu_hash_map_find(ids, mu_mix((uint64_t)id));
+    for (uint32_t index; id != 0 && mu_hash_cursor_next(&cursor, &index);) {
+        if (mu_fbx_integer(scene->objects[index].record, 0) == id) {
+            return &scene->objects[index];
+        }
+    }
+    return NULL;
 }
 
 // Before FBX 7.2 a blend shape is a record inside its mesh, animated through the mesh's property of the
@@ -111,12 +106,12 @@ static size_t count_objects(const mu_fbx_record *objects) {
     return count;
 }
 
-static void connect_objects(mu_arena *arena, const mu_fbx_record *connections, const identity *identities,
-                            size_t count) {
+static void connect_objects(mu_arena *arena, const mu_fbx_record *connections, const mu_fbx_scene *scene,
+                            const mu_hash_map *ids) {
     MU_FBX_EACH(connection, connections) {
         mu_bytes kind = mu_fbx_text(connection, 0);
-        mu_fbx_object *member = find_object(identities, count, mu_fbx_integer(connection, 1));
-        mu_fbx_object *owner = find_object(identities, count, mu_fbx_integer(connection, 2));
+        mu_fbx_object *member = find_object(scene, ids, mu_fbx_integer(connection, 1));
+        mu_fbx_object *owner = find_object(scene, ids, mu_fbx_integer(connection, 2));
         if (member && owner && (mu_fbx_is(kind, "OO") || mu_fbx_is(kind, "OP"))) {
             mu_bytes property = mu_fbx_text(connection, 3);
             owner = property_owner(owner, property);
@@ -137,7 +132,7 @@ bool mu_fbx_scene_read(mu_fbx_document *document, mu_fbx_scene *scene) {
     }
     size_t count = count_objects(objects);
     *scene = (mu_fbx_scene){.objects = MU_NEW(document->arena, mu_fbx_object, count)};
-    identity *identities = MU_NEW(document->arena, identity, count);
+    mu_hash_map ids = {0};
     if (!mu_job_check(document->job, document->arena)) {
         return false;
     }
@@ -152,14 +147,18 @@ bool mu_fbx_scene_read(mu_fbx_document *document, mu_fbx_scene *scene) {
             .subtype = mu_fbx_text(record, 2),
             .made = -1,
         };
-        identities[scene->object_count++] = (identity){mu_fbx_integer(record, 0), object};
+        int64_t id = mu_fbx_integer(record, 0);
+        if (id != 0 && !find_object(scene, &ids, id)) {
+            (void)mu_hash_map_add(document->arena, &ids, mu_mix((uint64_t)id), (uint32_t)scene->object_count);
+        }
+        scene->object_count++;
     }
     size_t identified = scene->object_count;
     for (size_t i = 0; i < identified; i++) {
         add_inner_shapes(document, scene, &scene->objects[i]);
     }
-    qsort(identities, identified, sizeof *identities, compare_identities);
-    connect_objects(document->arena, connections, identities, identified);
+    MU_ASSERT(scene->object_count <= count);
+    connect_objects(document->arena, connections, scene, &ids);
     return mu_job_check(document->job, document->arena);
 }
 

@@ -9,9 +9,9 @@ typedef struct mu_fbx_track {
     int32_t fbx_node;
     size_t count;
     double *times;
-    mu_fbx_placement *placements; // NULL in a track of morphs
-    bool keyed[3];                // whether the file has curves for translation, rotation and scale
-    float *weights;               // all the FBX node's morphs at each time
+    mu_fbx_node_pose *poses; // NULL in a track of morphs
+    bool keyed[3];           // whether the file has curves for translation, rotation and scale
+    float *weights;          // all the FBX node's morphs at each time
 } mu_fbx_track;
 
 typedef struct mu_fbx_take {

@@ -81,7 +81,7 @@ static void write_settings(mu_fbx_writer *writer) {
     mu_fbx_number_property(emit, "TimeMode", MU_FBX_ENUM, writer->frame_rate.mode);
     mu_fbx_number_property(emit, "TimeSpanStart", MU_FBX_TIME, 0);
     mu_fbx_number_property(emit, "TimeSpanStop", MU_FBX_TIME,
-                           writer->model->clips.count ? clip_ticks(writer, 0) : MU_FBX_TICKS_A_SECOND);
+                           writer->model->clips.count ? clip_ticks(writer, 0) : MU_FBX_TICKS_PER_SECOND);
     mu_fbx_number_property(emit, "CustomFrameRate", MU_FBX_DOUBLE, writer->frame_rate.frames);
     mu_fbx_close(emit);
     mu_fbx_close(emit);
@@ -103,7 +103,7 @@ static void write_documents(mu_fbx_emitter *emit) {
     mu_fbx_close(emit);
 }
 
-// The counts are not known yet. `count_ends` gets the place of each, and last of their total.
+// The counts are not known yet. `count_ends` gets the offset of each, and last of their total.
 static void write_definitions(mu_fbx_emitter *emit, size_t *count_ends) {
     mu_fbx_open(emit, "Definitions");
     mu_fbx_int_record(emit, "Version", 100);

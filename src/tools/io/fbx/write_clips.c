@@ -3,11 +3,14 @@
 // a key on every frame, and a step becomes a very short ramp.
 #include "tools/io/fbx/curve.h"
 #include "tools/io/fbx/writer.h"
+#include "tools/support/names.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define NEAR_A_FRAME 0.01 // of a frame
+#define RATE_LEAD 1.1     // over an earlier rate, so that a few odd keys do not double the rate
 
 enum {
     TARGET_COUNT = MU_MORPH_WEIGHTS + 1
@@ -16,8 +19,8 @@ enum {
 typedef const mu_channel *node_channels[TARGET_COUNT];
 
 typedef struct key {
+    float time; // on the channels' clock, where a key of theirs must be hit exactly; first, for sorting
     int64_t ticks;
-    float time; // on the channels' clock, where a key of theirs must be hit exactly
 } key;
 
 typedef struct take_writer {
@@ -49,7 +52,7 @@ mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_model *model) {
     }
     size_t best = 0;
     for (size_t r = 1; r < MU_COUNT(rates); r++) {
-        best = hits[r] > 1.1 * hits[best] ? r : best; // a few stray keys do not double the rate
+        best = hits[r] > RATE_LEAD * hits[best] ? r : best;
     }
     return rates[best];
 }
@@ -57,12 +60,12 @@ mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_model *model) {
 int64_t mu_fbx_ticks(const mu_fbx_writer *writer, double seconds) {
     double rate = writer->frame_rate.frames;
     bool rounds = fabs(remainder(seconds * rate, 1)) < NEAR_A_FRAME / 10;
-    return llround((rounds ? round(seconds * rate) / rate : seconds) * MU_FBX_TICKS_A_SECOND);
+    return llround((rounds ? round(seconds * rate) / rate : seconds) * MU_FBX_TICKS_PER_SECOND);
 }
 
 static void add_key(take_writer *take, float time) {
     if (time >= take->clip->start) {
-        key added = {mu_fbx_ticks(take->writer, (double)time - take->clip->start), time};
+        key added = {time, mu_fbx_ticks(take->writer, (double)time - take->clip->start)};
         MU_LIST_PUSH(&take->arena, &take->keys, added);
     }
 }
@@ -89,11 +92,6 @@ static void add_span_keys(take_writer *take, const mu_channel *channel, uint32_t
     }
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return (((const key *)a)->time > ((const key *)b)->time) -
-           (((const key *)a)->time < ((const key *)b)->time);
-}
-
 // One list of times for all the channels. Of times that round to one tick, the last stays.
 static bool choose_keys(take_writer *take, const mu_channel *const *channels, size_t channel_count) {
     add_key(take, take->clip->start);
@@ -110,7 +108,7 @@ static bool choose_keys(take_writer *take, const mu_channel *const *channels, si
         return false;
     }
     key *keys = take->keys.items;
-    qsort(keys, take->keys.count, sizeof *keys, compare_keys);
+    qsort(keys, take->keys.count, sizeof *keys, mu_compare_floats);
     size_t kept = 0;
     for (size_t i = 0; i < take->keys.count; i++) {
         if (i + 1 == take->keys.count || keys[i + 1].ticks != keys[i].ticks) {
@@ -189,7 +187,7 @@ static void sample_vector(const mu_channel *channel, mu_target target, const mu_
     }
     mu_vec3 at_rest = target == MU_SCALE ? rest->scale : rest->translation;
     mu_fbx_store_vec3(vector, channel ? mu_v3(value[0], value[1], value[2]) : at_rest,
-                      target == MU_SCALE ? 1 : MU_FBX_UNITS_A_METRE);
+                      target == MU_SCALE ? 1 : MU_FBX_UNITS_PER_METRE);
 }
 
 static void write_node_curves(take_writer *take, const mu_fbx_out_node *fbx_node,
@@ -233,7 +231,7 @@ static void write_morph_curves(take_writer *take, const mu_fbx_out_mesh *mesh, c
     }
 }
 
-static void start_afresh(take_writer *take) {
+static void clear_keys(take_writer *take) {
     take->writer->arena.failed |= take->arena.failed;
     mu_arena_clear(&take->arena);
     memset(&take->keys, 0, sizeof take->keys);
@@ -276,14 +274,14 @@ static void write_take(mu_fbx_writer *writer, size_t index, node_channels *anywh
             anywhere[node][MU_TRANSLATION] || anywhere[node][MU_ROTATION] || anywhere[node][MU_SCALE];
         if (moves && writer->fbx_nodes.items[node].role != MU_FBX_LEFT_OUT) {
             write_node_curves(&take, &writer->fbx_nodes.items[node], channels[node]);
-            start_afresh(&take);
+            clear_keys(&take);
         }
     }
     for (size_t i = 0; i < writer->meshes.count; i++) {
         const mu_fbx_out_mesh *mesh = &writer->meshes.items[i];
         if (mesh->morph_ids && anywhere[mesh->part.node][MU_MORPH_WEIGHTS]) {
             write_morph_curves(&take, mesh, channels[mesh->part.node][MU_MORPH_WEIGHTS]);
-            start_afresh(&take);
+            clear_keys(&take);
         }
     }
 }
@@ -291,10 +289,8 @@ static void write_take(mu_fbx_writer *writer, size_t index, node_channels *anywh
 // Takes are told apart by name alone.
 static const char *take_name(mu_fbx_writer *writer, size_t index) {
     const mu_clip *clips = writer->model->clips.items;
-    bool usable = clips[index].name[0];
-    for (size_t earlier = 0; usable && earlier < index; earlier++) {
-        usable = strcmp(clips[earlier].name, clips[index].name) != 0;
-    }
+    bool usable =
+        clips[index].name[0] && mu_names_find(MU_NAMES("clip", clips, index), clips[index].name) == index;
     const char *stem = clips[index].name[0] ? clips[index].name : "clip";
     return usable ? stem : mu_arena_format(&writer->arena, "%s_%zu", stem, index);
 }

@@ -13,7 +13,7 @@ typedef struct cluster {
 typedef struct deformer_writer {
     mu_fbx_writer *writer;
     mu_arena arena;
-    mu_fbx_out_mesh *placed;
+    mu_fbx_out_mesh *instance;
     const mu_mesh *mesh;
     const char *name;
     int64_t geometry;
@@ -24,7 +24,7 @@ static void gather_vertex(deformer_writer *out, const mu_primitive *primitive, s
     uint16_t joints[MU_MAX_INFLUENCES] = {0};
     float weights[MU_MAX_INFLUENCES] = {1};
     uint32_t count =
-        out->placed->part.skin == MU_NONE ? 0 : MU_MIN(primitive->influence_count, MU_MAX_INFLUENCES);
+        out->instance->part.skin == MU_NONE ? 0 : MU_MIN(primitive->influence_count, MU_MAX_INFLUENCES);
     if (count > 0) {
         memcpy(joints, primitive->joints + vertex * primitive->influence_count, count * sizeof *joints);
         memcpy(weights, primitive->weights + vertex * primitive->influence_count, count * sizeof *weights);
@@ -47,11 +47,11 @@ static mu_matrix armature_bind(const mu_fbx_writer *writer, int32_t bone) {
 static void write_cluster(deformer_writer *out, int64_t skin, uint32_t joint, const cluster *members) {
     mu_fbx_writer *writer = out->writer;
     mu_fbx_emitter *emit = &writer->emit;
-    const mu_fbx_out_node *bone = &writer->fbx_nodes.items[out->placed->skin.joints[joint]];
+    const mu_fbx_out_node *bone = &writer->fbx_nodes.items[out->instance->skin.joints[joint]];
     mu_matrix from_node;
-    mu_matrix_invert(&out->placed->to_node, &from_node);
-    mu_matrix to_bone = mu_matrix_multiply(&out->placed->skin.inverse_binds[joint], &from_node);
-    mu_matrix armature = armature_bind(writer, out->placed->skin.joints[joint]);
+    mu_matrix_invert(&out->instance->to_node, &from_node);
+    mu_matrix to_bone = mu_matrix_multiply(&out->instance->skin.inverse_binds[joint], &from_node);
+    mu_matrix armature = armature_bind(writer, out->instance->skin.joints[joint]);
 
     int64_t id = mu_fbx_open_object(writer, MU_FBX_DEFORMER, bone->name, "SubDeformer", "Cluster");
     mu_fbx_int_record(emit, "Version", 100);
@@ -74,7 +74,7 @@ static void write_cluster(deformer_writer *out, int64_t skin, uint32_t joint, co
 // Below LOD0 a bone with no vertices gets no cluster, so that an engine does not compute its matrix.
 static void write_skin(deformer_writer *out) {
     mu_fbx_writer *writer = out->writer;
-    cluster *clusters = MU_NEW(&out->arena, cluster, out->placed->skin.joint_count);
+    cluster *clusters = MU_NEW(&out->arena, cluster, out->instance->skin.joint_count);
     if (!clusters) {
         return;
     }
@@ -89,8 +89,8 @@ static void write_skin(deformer_writer *out) {
     mu_fbx_double_record(&writer->emit, "Link_DeformAcuracy", 50); // spelt so in the format
     mu_fbx_close(&writer->emit);
     mu_fbx_connect(writer, skin, out->geometry, NULL);
-    for (uint32_t joint = 0; joint < out->placed->skin.joint_count; joint++) {
-        if (out->placed->level == 0 || clusters[joint].points.count > 0) {
+    for (uint32_t joint = 0; joint < out->instance->skin.joint_count; joint++) {
+        if (out->instance->level == 0 || clusters[joint].points.count > 0) {
             write_cluster(out, skin, joint, &clusters[joint]);
         }
     }
@@ -105,7 +105,7 @@ typedef struct shape {
 } shape;
 
 static void gather_shape(const deformer_writer *out, uint32_t index, shape *moved) {
-    const mu_matrix *to_node = &out->placed->to_node;
+    const mu_matrix *to_node = &out->instance->to_node;
     const mu_vec3 still = {0, 0, 0};
     int32_t point = 0;
     moved->count = 0;
@@ -118,7 +118,7 @@ static void gather_shape(const deformer_writer *out, uint32_t index, shape *move
             // The first point is always listed, as importers drop a shape that has none.
             if (point == 0 || mu_length(position) > 0 || mu_length(normal) > 0) {
                 mu_fbx_store_vec3(moved->positions + 3 * moved->count, mu_matrix_vector(to_node, position),
-                                  MU_FBX_UNITS_A_METRE);
+                                  MU_FBX_UNITS_PER_METRE);
                 mu_fbx_store_vec3(moved->normals + 3 * moved->count, mu_matrix_normal(to_node, normal),
                                   mu_length(normal));
                 moved->points[moved->count++] = point;
@@ -140,7 +140,7 @@ static int64_t write_channel(deformer_writer *out, uint32_t index, const shape *
     mu_fbx_array_record(emit, "Normals", 'd', moved->normals, 3 * moved->count);
     mu_fbx_close(emit);
 
-    double percent = full * mu_pose_morph_weight(&writer->rest, &out->placed->part, index);
+    double percent = full * mu_pose_morph_weight(&writer->rest, &out->instance->part, index);
     int64_t channel = mu_fbx_open_object(writer, MU_FBX_DEFORMER, name, "SubDeformer", "BlendShapeChannel");
     mu_fbx_int_record(emit, "Version", 100);
     mu_fbx_open(emit, "Properties70");
@@ -158,8 +158,8 @@ static void write_blend_shapes(deformer_writer *out, size_t vertex_count) {
     shape moved = {0, MU_NEW(&out->arena, int32_t, vertex_count),
                    MU_NEW(&out->arena, double, 3 * vertex_count),
                    MU_NEW(&out->arena, double, 3 * vertex_count)};
-    out->placed->morph_ids = MU_NEW(&writer->arena, int64_t, out->mesh->morph_count);
-    if (out->arena.failed || !out->placed->morph_ids) {
+    out->instance->morph_ids = MU_NEW(&writer->arena, int64_t, out->mesh->morph_count);
+    if (out->arena.failed || !out->instance->morph_ids) {
         return;
     }
     int64_t deformer = mu_fbx_open_object(writer, MU_FBX_DEFORMER, out->name, "Deformer", "BlendShape");
@@ -168,8 +168,8 @@ static void write_blend_shapes(deformer_writer *out, size_t vertex_count) {
     mu_fbx_connect(writer, deformer, out->geometry, NULL);
     for (uint32_t index = 0; index < out->mesh->morph_count; index++) {
         gather_shape(out, index, &moved);
-        out->placed->morph_ids[index] = write_channel(out, index, &moved);
-        mu_fbx_connect(writer, out->placed->morph_ids[index], deformer, NULL);
+        out->instance->morph_ids[index] = write_channel(out, index, &moved);
+        mu_fbx_connect(writer, out->instance->morph_ids[index], deformer, NULL);
     }
 }
 
@@ -177,7 +177,7 @@ void mu_fbx_write_deformers(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, int64_
                             size_t vertex_count) {
     deformer_writer out = {.writer = writer,
                            .arena = mu_job_arena(writer->job),
-                           .placed = mesh,
+                           .instance = mesh,
                            .mesh = &writer->model->meshes.items[mesh->part.mesh],
                            .name = writer->fbx_nodes.items[mesh->fbx_node].name,
                            .geometry = geometry};

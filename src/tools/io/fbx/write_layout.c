@@ -1,9 +1,12 @@
-// Where a character's nodes and parts go in the file. Every node keeps its name, parent and
+// Where a model's nodes and parts go in the file. Every node keeps its name, parent and
 // transform. A mesh sits on its own node where it can, and otherwise on a new child of it.
 #include "tools/io/common/named_levels.h"
 #include "tools/io/fbx/writer.h"
 
 #include <string.h>
+
+#define SAME_VOLUME 1e-3F // relative; bind spaces that differ by more have a real scale between them
+#define LOOSENING 1e-5F   // of a bone's coordinates: well past their rounding, and far too little to see
 
 static int32_t add_fbx_node(mu_fbx_writer *writer, const char *name, mu_fbx_role role, int32_t parent) {
     mu_fbx_out_node fbx_node = {name, role, parent, mu_transform_identity(), .bind = mu_matrix_identity()};
@@ -73,7 +76,7 @@ static bool list_meshes(mu_fbx_writer *writer) {
 }
 
 // Blender needs all of a skin's joints in one armature, so the nodes that join them are bones too.
-// `below` is scratch for a count a node.
+// `below` is scratch for a count per node.
 static void mark_joints(mu_fbx_writer *writer, const mu_skin *skin, uint32_t *below) {
     mu_fbx_out_node *fbx_nodes = writer->fbx_nodes.items;
     size_t node_count = writer->model->nodes.count;
@@ -119,7 +122,7 @@ static bool add_lod_group(mu_fbx_writer *writer, int32_t *level_nodes) {
     return !writer->arena.failed;
 }
 
-static bool place_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, const int32_t *level_nodes) {
+static bool assign_node(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, const int32_t *level_nodes) {
     const mu_fbx_out_node *node = &writer->fbx_nodes.items[mesh->part.node];
     size_t stem_length = strlen(node->name);
     int32_t named_level = mu_level_in_name(node->name, &stem_length);
@@ -207,7 +210,7 @@ static mu_matrix find_bind_space(const mu_fbx_writer *writer, const mu_fbx_out_m
     const mu_matrix *usual =
         linear_difference(&at_rest, node) <= linear_difference(&at_rest, &identity) ? node : &identity;
     float volume = mu_matrix_determinant(usual) / mu_matrix_determinant(&at_rest);
-    return fabsf(volume - 1) < 1e-3F ? *usual : at_rest;
+    return fabsf(volume - 1) < SAME_VOLUME ? *usual : at_rest;
 }
 
 static void bind_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh) {
@@ -271,12 +274,12 @@ static void bind_meshes(mu_fbx_writer *writer) {
 }
 
 // Blender connects a bone that is bound exactly on its parent's Y axis, and then ignores its
-// translation. A few parts in a million to the side are enough to keep it free.
+// translation. A step to the side keeps it free.
 static void loosen(mu_fbx_out_node *bone, const mu_fbx_out_node *parent) {
     mu_vec3 position = mu_matrix_column(&bone->bind, 3);
     mu_vec3 offset = mu_sub(position, mu_matrix_column(&parent->bind, 3));
     mu_vec3 along = mu_normalize(mu_matrix_column(&parent->bind, 1));
-    float margin = 1e-5F * (mu_length(position) + mu_length(offset));
+    float margin = LOOSENING * (mu_length(position) + mu_length(offset));
     if (mu_dot(offset, along) > 0 && mu_length(mu_cross(offset, along)) < margin / 2) {
         mu_vec3 step = mu_scale(mu_normalize(mu_matrix_column(&parent->bind, 0)), margin);
         bone->bind.m[0][3] += step.x;
@@ -304,7 +307,7 @@ bool mu_fbx_lay_out(mu_fbx_writer *writer) {
         return false;
     }
     for (size_t i = 0; i < writer->meshes.count; i++) {
-        if (!place_mesh(writer, &writer->meshes.items[i], level_nodes)) {
+        if (!assign_node(writer, &writer->meshes.items[i], level_nodes)) {
             return false;
         }
     }

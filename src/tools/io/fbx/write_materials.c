@@ -119,7 +119,7 @@ static void write_factors(mu_fbx_writer *writer, const mu_material *material) {
     const double glow[3] = {material->emissive[0], material->emissive[1], material->emissive[2]};
     double opacity = material->alpha == MU_ALPHA_OPAQUE ? 1 : material->base_colour[3];
     double shininess = pow(10 * (1.0 - material->roughness), 2);
-    // Without the map that it multiplies, a factor of one would make the whole character metal.
+    // Without the map that it multiplies, a factor of one would make the whole model metal.
     bool metal_is_mapped = mu_material_find_texture(material, MU_SLOT_METALLIC_ROUGHNESS);
     mu_fbx_open(emit, "Properties70");
     mu_fbx_vector_property(emit, "DiffuseColor", MU_FBX_COLOUR, colour);

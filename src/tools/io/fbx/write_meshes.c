@@ -20,7 +20,7 @@ typedef enum layer_type {
     LAYER_TYPE_COUNT
 } layer_type;
 
-// Those with indices list a value a vertex. Autodesk's reader wants directions by corner.
+// Those with indices list a value per vertex. Autodesk's reader wants directions by corner.
 static const struct {
     const char *element, *values, *indices, *attribute, *name;
     size_t width;
@@ -60,7 +60,7 @@ static void write_polygons(mesh_writer *out) {
         }
         for (uint32_t i = 0; i < mu_fbx_vertex_count(primitive); i++) {
             mu_vec3 position = mu_matrix_point(out->to_node, primitive->positions[i]);
-            mu_fbx_store_vec3(out->numbers + 3 * vertex++, position, MU_FBX_UNITS_A_METRE);
+            mu_fbx_store_vec3(out->numbers + 3 * vertex++, position, MU_FBX_UNITS_PER_METRE);
         }
     }
     mu_fbx_array_record(&out->writer->emit, "Vertices", 'd', out->numbers, 3 * out->vertex_count);
@@ -98,7 +98,7 @@ static const mu_attribute *find_set(const mu_primitive *primitive, layer_type ty
     return mu_primitive_find_attribute(primitive, name);
 }
 
-// Writes the primitive's values, and returns the place after them.
+// Writes the primitive's values, and returns the position after them.
 static double *fill_set(const mu_primitive *primitive, layer_type type, uint32_t set, double *to) {
     const mu_attribute *attribute = find_set(primitive, type, set);
     for (size_t vertex = 0; vertex < mu_fbx_vertex_count(primitive); vertex++) {

@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#define DEGREES_A_RADIAN 57.29577951308232
+#define GIMBAL_LOCK 1e-6 // below this, the rounding of a float quaternion would decide the angle
+
+#define DEGREES_PER_RADIAN 57.29577951308232
 
 // Moves each angle by whole turns to lie nearest its reference, and returns the distance left.
 static double unwrap(double degrees[3], const double near[3]) {
@@ -24,9 +26,10 @@ void mu_fbx_to_euler(mu_quat rotation, double degrees[3]) {
     double w = rotation.w;
     double below = hypot(w - y, z + x);
     double above = hypot(w + y, z - x);
-    double sum = below > 1e-6 ? 2 * atan2(z + x, w - y) * DEGREES_A_RADIAN : degrees[2] + degrees[0];
-    double difference = above > 1e-6 ? 2 * atan2(z - x, w + y) * DEGREES_A_RADIAN : degrees[2] - degrees[0];
-    double first[3] = {(sum - difference) / 2, 2 * atan2(above, below) * DEGREES_A_RADIAN - 90,
+    double sum = below > GIMBAL_LOCK ? 2 * atan2(z + x, w - y) * DEGREES_PER_RADIAN : degrees[2] + degrees[0];
+    double difference =
+        above > GIMBAL_LOCK ? 2 * atan2(z - x, w + y) * DEGREES_PER_RADIAN : degrees[2] - degrees[0];
+    double first[3] = {(sum - difference) / 2, 2 * atan2(above, below) * DEGREES_PER_RADIAN - 90,
                        (sum + difference) / 2};
     double second[3] = {first[0] + 180, 180 - first[1], first[2] + 180};
     const double *nearest = unwrap(first, degrees) <= unwrap(second, degrees) ? first : second;
@@ -39,7 +42,7 @@ void mu_fbx_matrix_record(mu_fbx_emitter *emit, const char *name, const mu_matri
     double columns[16] = {[15] = 1};
     for (int column = 0; column < 4; column++) {
         mu_fbx_store_vec3(&columns[4 * column], mu_matrix_column(matrix, column),
-                          column == 3 ? MU_FBX_UNITS_A_METRE : 1);
+                          column == 3 ? MU_FBX_UNITS_PER_METRE : 1);
     }
     mu_fbx_array_record(emit, name, 'd', columns, 16);
 }
@@ -48,7 +51,7 @@ static void write_transform(mu_fbx_emitter *emit, const mu_transform *transform)
     double translation[3];
     double rotation[3] = {0, 0, 0};
     double scale[3];
-    mu_fbx_store_vec3(translation, transform->translation, MU_FBX_UNITS_A_METRE);
+    mu_fbx_store_vec3(translation, transform->translation, MU_FBX_UNITS_PER_METRE);
     mu_fbx_to_euler(transform->rotation, rotation);
     mu_fbx_store_vec3(scale, transform->scale, 1);
     mu_fbx_vector_property(emit, "Lcl Translation", MU_FBX_OWN_VECTOR, translation);

@@ -6,7 +6,7 @@
 #include "tools/io/fbx/emit.h"
 #include "tools/model/pose.h"
 
-#define MU_FBX_UNITS_A_METRE 100.0
+#define MU_FBX_UNITS_PER_METRE 100.0
 
 typedef enum mu_fbx_object_type {
     MU_FBX_MODEL,
@@ -61,7 +61,7 @@ typedef struct mu_fbx_connection {
 } mu_fbx_connection;
 
 typedef struct mu_fbx_frame_rate {
-    double frames; // a second
+    double frames; // per second
     int32_t mode;  // FBX's number for it
 } mu_fbx_frame_rate;
 
@@ -77,7 +77,7 @@ typedef struct mu_fbx_writer {
     MU_LIST(mu_fbx_out_mesh) meshes;
     MU_LIST(mu_fbx_connection) connections;
     int64_t *material_ids;   // and last, one for primitives with none; zero until written
-    int64_t *video_ids;      // by image, likewise
+    int64_t *video_ids;      // per image; zero until written
     const char **take_names; // by clip
     int64_t last_id;
     uint32_t object_counts[MU_FBX_OBJECT_TYPE_COUNT];

@@ -22,7 +22,7 @@ void mu_draco_destroy(mu_draco_mesh *mesh);
 
 void mu_draco_indices(const mu_draco_mesh *mesh, uint32_t *indices);
 
-// Writes `width` floats a vertex, with integers not normalised. False if there is no such attribute.
+// Writes `width` floats per vertex, with integers not normalised. False if there is no such attribute.
 bool mu_draco_attribute(mu_draco_mesh *mesh, uint32_t id, uint32_t width, float *values);
 
 #ifdef __cplusplus

@@ -11,11 +11,11 @@ static const char *const unpacked_extensions[] = {"KHR_mesh_quantization", "EXT_
                                                   "KHR_draco_mesh_compression", NULL};
 
 // Extensions that leave shape and motion as the core specification has them.
-static const char *const carried_extensions[] = {MU_GLTF_LOD,           MU_GLTF_TEXTURE_TRANSFORM,
-                                                 "KHR_texture_basisu",  "EXT_texture_webp",
-                                                 "EXT_texture_avif",    "MSFT_texture_dds",
-                                                 "KHR_lights_punctual", "KHR_animation_pointer",
-                                                 "KHR_xmp_json_ld",     NULL};
+static const char *const passthrough_extensions[] = {MU_GLTF_LOD,           MU_GLTF_TEXTURE_TRANSFORM,
+                                                     "KHR_texture_basisu",  "EXT_texture_webp",
+                                                     "EXT_texture_avif",    "MSFT_texture_dds",
+                                                     "KHR_lights_punctual", "KHR_animation_pointer",
+                                                     "KHR_xmp_json_ld",     NULL};
 
 static uint32_t word_at(mu_bytes bytes, size_t offset) {
     uint32_t word;
@@ -117,7 +117,7 @@ static bool check_required_extensions(mu_gltf_reader *reader) {
         const char *name = json_string_value(json_array_get(required, i));
         if (name && !mu_text_starts_with(name, "KHR_materials_") &&
             mu_gltf_find_name(unpacked_extensions, name) == MU_NONE &&
-            mu_gltf_find_name(carried_extensions, name) == MU_NONE) {
+            mu_gltf_find_name(passthrough_extensions, name) == MU_NONE) {
             return MU_JOB_FAIL(reader->job, MUSTER_ERROR_UNSUPPORTED,
                                "%s: requires the extension %s, which Muster does not know; export without it",
                                reader->model->path, name);
@@ -137,16 +137,16 @@ static bool prepare(mu_gltf_reader *reader) {
     reader->buffers = MU_NEW(scratch, mu_bytes, mu_gltf_count(reader, "buffers"));
     reader->views = MU_NEW(scratch, mu_bytes, mu_gltf_count(reader, "bufferViews"));
     reader->accessors = MU_NEW(scratch, mu_gltf_cached, mu_gltf_count(reader, "accessors"));
-    reader->placements = MU_NEW(scratch, mu_gltf_placement, mu_gltf_count(reader, "nodes"));
+    reader->node_targets = MU_NEW(scratch, mu_gltf_node_target, mu_gltf_count(reader, "nodes"));
     reader->morph_counts = MU_NEW(scratch, uint32_t, mu_gltf_count(reader, "nodes"));
     return mu_gltf_ok(reader);
 }
 
-static bool carry_document(mu_gltf_reader *reader) {
+static bool keep_document(mu_gltf_reader *reader) {
     reader->model->passthrough =
-        mu_gltf_carry(reader, reader->root,
-                      "accessors animations buffers bufferViews extensionsUsed images "
-                      "materials meshes nodes samplers skins textures");
+        mu_gltf_passthrough(reader, reader->root,
+                            "accessors animations buffers bufferViews extensionsUsed images "
+                            "materials meshes nodes samplers skins textures");
     return mu_gltf_ok(reader);
 }
 
@@ -160,7 +160,7 @@ bool mu_gltf_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_o
     bool ok = parse(&reader, bytes) && check_required_extensions(&reader) && prepare(&reader) &&
               mu_gltf_read_materials(&reader) && mu_gltf_read_meshes(&reader) &&
               mu_gltf_read_nodes(&reader) && mu_gltf_read_skins(&reader) && mu_gltf_read_levels(&reader) &&
-              mu_gltf_read_parts(&reader) && mu_gltf_read_clips(&reader) && carry_document(&reader);
+              mu_gltf_read_parts(&reader) && mu_gltf_read_clips(&reader) && keep_document(&reader);
     json_decref(reader.root);
     mu_arena_clear(&reader.scratch);
     return ok;

@@ -73,13 +73,13 @@ static bool read_keys(mu_gltf_reader *reader, const json_t *sampler, mu_channel 
 }
 
 // Keeps a channel that animates a material, a camera or the like.
-static void carry_channel(mu_gltf_reader *reader, json_t *json, json_t *sampler, json_t *carried) {
+static void keep_channel(mu_gltf_reader *reader, json_t *json, json_t *sampler, json_t *passthrough) {
     json_t *inlined = json_copy(sampler);
     mu_gltf_replace(reader, json, "sampler", inlined);
     if (mu_gltf_ok(reader)) {
         mu_gltf_inline_accessor(reader, inlined, "input");
         mu_gltf_inline_accessor(reader, inlined, "output");
-        reader->scratch.failed |= json_array_append(carried, json) != 0;
+        reader->scratch.failed |= json_array_append(passthrough, json) != 0;
     }
 }
 
@@ -87,7 +87,7 @@ static void carry_channel(mu_gltf_reader *reader, json_t *json, json_t *sampler,
 // each node, the last clip that took such a channel.
 static void add_channel(mu_gltf_reader *reader, json_t *json, const json_t *sampler, mu_channel channel,
                         mu_clip *clip, const mu_channel **morphed_in) {
-    channel.node = reader->placements[channel.node].node;
+    channel.node = reader->node_targets[channel.node].node;
     if (channel.width == 0 || (size_t)channel.node >= reader->model->nodes.count) {
         return;
     }
@@ -98,7 +98,7 @@ static void add_channel(mu_gltf_reader *reader, json_t *json, const json_t *samp
         morphed_in[channel.node] = clip->channels;
     }
     if (read_keys(reader, sampler, &channel)) {
-        channel.passthrough = mu_gltf_carry(reader, json, "sampler target");
+        channel.passthrough = mu_gltf_passthrough(reader, json, "sampler target");
         clip->channels[clip->channel_count++] = channel;
     }
 }
@@ -108,7 +108,7 @@ static mu_clip read_clip(mu_gltf_reader *reader, json_t *json, const mu_channel 
     const json_t *samplers = mu_gltf_list(reader, json, "samplers");
     mu_clip clip = {.name = mu_gltf_name(reader, json),
                     .channels = MU_NEW(reader->arena, mu_channel, json_array_size(channels))};
-    json_t *carried = json_array();
+    json_t *passthrough = json_array();
     for (size_t i = 0; mu_gltf_ok(reader) && i < json_array_size(channels); i++) {
         json_t *item = json_array_get(channels, i);
         json_t *sampler = json_array_get(samplers, mu_gltf_integer(reader, item, "sampler", UINT32_MAX));
@@ -118,16 +118,16 @@ static mu_clip read_clip(mu_gltf_reader *reader, json_t *json, const mu_channel 
         } else if (read_target(reader, json_object_get(item, "target"), &channel)) {
             add_channel(reader, item, sampler, channel, &clip, morphed_in);
         } else {
-            carry_channel(reader, item, sampler, carried);
+            keep_channel(reader, item, sampler, passthrough);
         }
     }
     json_object_del(json, "channels");
-    if (json_array_size(carried) > 0) {
-        mu_gltf_replace(reader, json, "channels", json_incref(carried));
+    if (json_array_size(passthrough) > 0) {
+        mu_gltf_replace(reader, json, "channels", json_incref(passthrough));
     }
-    json_decref(carried);
+    json_decref(passthrough);
     mu_clip_update_range(&clip);
-    clip.passthrough = mu_gltf_carry(reader, json, "name samplers");
+    clip.passthrough = mu_gltf_passthrough(reader, json, "name samplers");
     return clip;
 }
 

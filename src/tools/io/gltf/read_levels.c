@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define SAME_COVERAGE 1e-4F // relative; tools print it to different numbers of digits
+
 static const json_t *chain_of(const mu_gltf_reader *reader, size_t node) {
     return mu_gltf_extension(mu_gltf_element(reader, "nodes", node), MU_GLTF_LOD);
 }
@@ -36,7 +38,7 @@ static void read_heights(mu_gltf_reader *reader, int32_t head, int32_t first_hea
     }
     for (size_t i = 0; i < count; i++) {
         float *known = &model->levels[i].screen_height;
-        if (*known != 0 && fabsf(*known - heights[i]) > 1e-4F * fabsf(*known)) {
+        if (*known != 0 && fabsf(*known - heights[i]) > SAME_COVERAGE * fabsf(*known)) {
             fail_conflict(reader, first_head, head, "their screen coverages differ");
         }
         *known = heights[i];
@@ -69,7 +71,7 @@ static bool read_chain(mu_gltf_reader *reader, int32_t head, int32_t first_head,
             return fail_conflict(reader, heads[node], head, "they share a node");
         }
         heads[node] = head;
-        reader->placements[node].level = (int32_t)level;
+        reader->node_targets[node].level = (int32_t)level;
     }
     read_heights(reader, head, first_head);
     return mu_gltf_ok(reader);
@@ -100,7 +102,7 @@ static bool join_scene(mu_gltf_reader *reader, int32_t *heads) {
         }
         if (heads[node] == MU_NONE) {
             heads[node] = heads[parent];
-            reader->placements[node].level = reader->placements[parent].level;
+            reader->node_targets[node].level = reader->node_targets[parent].level;
         }
         nodes[node].outside_scene = false;
     }
@@ -151,7 +153,7 @@ static void fold_stand_ins(mu_gltf_reader *reader, const int32_t *heads) {
         return;
     }
     for (size_t i = first; i < model->nodes.count; i++) {
-        reader->placements[i].node = model->nodes.items[i].parent;
+        reader->node_targets[i].node = model->nodes.items[i].parent;
     }
     model->nodes.count = first;
 }
@@ -176,9 +178,9 @@ bool mu_gltf_read_levels(mu_gltf_reader *reader) {
         return mu_gltf_ok(reader);
     }
     for (size_t i = 0; i < count; i++) {
-        int32_t level = reader->placements[i].level;
-        if (level != MU_NONE && reader->model->nodes.items[i].fixture) {
-            reader->model->levels[level].has_fixtures = true;
+        int32_t level = reader->node_targets[i].level;
+        if (level != MU_NONE && reader->model->nodes.items[i].camera_or_light) {
+            reader->model->levels[level].has_camera_or_light = true;
         }
     }
     fold_stand_ins(reader, heads);

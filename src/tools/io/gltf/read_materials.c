@@ -36,7 +36,7 @@ static mu_image read_image(mu_gltf_reader *reader, json_t *json) {
     if (!image.mime_type[0]) {
         image.mime_type = mu_gltf_text(reader, json_object_get(json, "mimeType"));
     }
-    image.passthrough = mu_gltf_carry(reader, json, "name uri bufferView mimeType");
+    image.passthrough = mu_gltf_passthrough(reader, json, "name uri bufferView mimeType");
     return image;
 }
 
@@ -59,7 +59,7 @@ static mu_texture read_texture(mu_gltf_reader *reader, json_t *json) {
     if (json_is_object(sampler)) {
         mu_gltf_replace(reader, json, "sampler", json_incref(sampler));
     }
-    texture.passthrough = mu_gltf_carry(reader, json, "name source");
+    texture.passthrough = mu_gltf_passthrough(reader, json, "name source");
     json_object_del(json, "sampler");
     return texture;
 }
@@ -142,7 +142,7 @@ static mu_material read_material(mu_gltf_reader *reader, json_t *json) {
     mu_gltf_remove(json, pbr_key, "metallicFactor");
     mu_gltf_remove(json, pbr_key, "roughnessFactor");
     material.passthrough =
-        mu_gltf_carry(reader, json, "name emissiveFactor alphaMode alphaCutoff doubleSided");
+        mu_gltf_passthrough(reader, json, "name emissiveFactor alphaMode alphaCutoff doubleSided");
     return material;
 }
 

@@ -143,7 +143,7 @@ static bool read_vertices(mu_gltf_reader *reader, json_t *attributes, mu_primiti
     return mu_gltf_ok(reader);
 }
 
-// Which of a strip's, a fan's or a loop's `count` indices stands at place `at` of the equal list.
+// Which of a strip's, a fan's or a loop's `count` indices stands at position `at` of the equal list.
 static uint32_t source_of_corner(mu_gltf_mode mode, uint32_t at, uint32_t count) {
     uint32_t triangle = at / 3;
     uint32_t corner = at % 3;
@@ -237,7 +237,7 @@ static void add_primitive(mu_gltf_reader *reader, json_t *json, mu_mesh *mesh) {
         return;
     }
     read_morphs(reader, mu_gltf_list(reader, json, "targets"), mesh->morph_count, &primitive);
-    primitive.passthrough = mu_gltf_carry(reader, json, "attributes indices material mode targets");
+    primitive.passthrough = mu_gltf_passthrough(reader, json, "attributes indices material mode targets");
     if (primitive.index_count > 0) {
         mesh->primitives[mesh->primitive_count++] = primitive;
     }
@@ -274,7 +274,7 @@ static mu_mesh read_mesh(mu_gltf_reader *reader, json_t *json) {
     for (size_t i = 0; mu_gltf_ok(reader) && i < json_array_size(primitives); i++) {
         add_primitive(reader, json_array_get(primitives, i), &mesh);
     }
-    mesh.passthrough = mu_gltf_carry(reader, json, "name primitives weights");
+    mesh.passthrough = mu_gltf_passthrough(reader, json, "name primitives weights");
     return mesh;
 }
 

@@ -1,4 +1,4 @@
-// The node tree, the scene, skins, and the parts that place meshes.
+// The node tree, the scene, skins, and the parts that instance meshes.
 #include "tools/io/common/limits.h"
 #include "tools/io/gltf/reader.h"
 
@@ -69,7 +69,7 @@ static void adopt_children(mu_gltf_reader *reader, int32_t parent) {
 static void mark_scene(mu_gltf_reader *reader) {
     mu_model *model = reader->model;
     mu_node *nodes = model->nodes.items;
-    reader->place[0] = '\0';
+    reader->location[0] = '\0';
     if (mu_gltf_count(reader, "scenes") == 0) {
         return;
     }
@@ -93,7 +93,7 @@ static void mark_scene(mu_gltf_reader *reader) {
     }
 }
 
-static const char *fixture_of(const json_t *json) {
+static const char *camera_or_light_of(const json_t *json) {
     if (json_object_get(json, "camera")) {
         return "camera";
     }
@@ -102,16 +102,16 @@ static const char *fixture_of(const json_t *json) {
 
 bool mu_gltf_read_nodes(mu_gltf_reader *reader) {
     size_t count = mu_gltf_count(reader, "nodes");
-    reader->place[0] = '\0';
+    reader->location[0] = '\0';
     mu_gltf_within_limit(reader, count, MU_MAX_NODES, "nodes");
     for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
         const json_t *json = mu_gltf_enter(reader, "nodes", i);
         mu_node node = {.name = mu_gltf_name(reader, json),
                         .parent = MU_NONE,
                         .rest = read_transform(reader, json),
-                        .fixture = fixture_of(json)};
+                        .camera_or_light = camera_or_light_of(json)};
         MU_LIST_PUSH(reader->arena, &reader->model->nodes, node);
-        reader->placements[i] = (mu_gltf_placement){.level = MU_NONE, .node = (int32_t)i};
+        reader->node_targets[i] = (mu_gltf_node_target){.level = MU_NONE, .node = (int32_t)i};
     }
     for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
         adopt_children(reader, (int32_t)i);
@@ -144,7 +144,7 @@ static mu_skin read_skin(mu_gltf_reader *reader, json_t *json) {
         skin.inverse_binds[i] =
             binds.values ? matrix_from_columns(binds.values + 16 * i) : mu_matrix_identity();
     }
-    skin.passthrough = mu_gltf_carry(reader, json, "name joints inverseBindMatrices");
+    skin.passthrough = mu_gltf_passthrough(reader, json, "name joints inverseBindMatrices");
     return skin;
 }
 
@@ -168,7 +168,7 @@ static uint32_t count_joints_used(const mu_mesh *mesh) {
     return count;
 }
 
-static void place_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
+static void add_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
     mu_model *model = reader->model;
     if (model->nodes.items[part.node].outside_scene) {
         MU_LIST_PUSH(reader->arena, &model->other_parts, part);
@@ -182,7 +182,7 @@ static void place_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
 }
 
 static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, const uint32_t *joints_used) {
-    mu_part part = {.node = reader->placements[index].node,
+    mu_part part = {.node = reader->node_targets[index].node,
                     .mesh = mu_gltf_index(reader, json, "mesh", "meshes"),
                     .skin = mu_gltf_index(reader, json, "skin", "skins")};
     if (part.mesh == MU_NONE) {
@@ -204,16 +204,17 @@ static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, 
     }
     reader->morph_counts[index] = mesh->morph_count;
     if (mesh->primitive_count > 0) {
-        place_part(reader, part, reader->placements[index].level);
+        add_part(reader, part, reader->node_targets[index].level);
     }
 }
 
-static mu_passthrough_json carry_node(mu_gltf_reader *reader, json_t *json) {
+static mu_passthrough_json node_passthrough(mu_gltf_reader *reader, json_t *json) {
     json_t *attributes = json_object_get(mu_gltf_extension(json, MU_GLTF_INSTANCING), "attributes");
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
         mu_gltf_inline_accessor(reader, attributes, json_object_iter_key(at));
     }
-    return mu_gltf_carry(reader, json, "name children matrix translation rotation scale mesh skin weights");
+    return mu_gltf_passthrough(reader, json,
+                               "name children matrix translation rotation scale mesh skin weights");
 }
 
 bool mu_gltf_read_parts(mu_gltf_reader *reader) {
@@ -226,7 +227,7 @@ bool mu_gltf_read_parts(mu_gltf_reader *reader) {
         json_t *json = mu_gltf_enter(reader, "nodes", i);
         read_part(reader, json, i, joints_used);
         if (i < model->nodes.count) {
-            model->nodes.items[i].passthrough = carry_node(reader, json);
+            model->nodes.items[i].passthrough = node_passthrough(reader, json);
         }
     }
     return mu_gltf_ok(reader);

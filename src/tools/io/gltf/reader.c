@@ -25,7 +25,7 @@ void mu_gltf_report(mu_gltf_reader *reader, const char *format, ...) {
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
     mu_error_set(&reader->job->error, MUSTER_ERROR_DATA, "%s: %s%s; correct that, or export the file again",
-                 reader->model->path, reader->place, problem);
+                 reader->model->path, reader->location, problem);
     reader->failed = true;
 }
 
@@ -38,7 +38,7 @@ bool mu_gltf_within_limit(mu_gltf_reader *reader, uint64_t count, uint64_t limit
     if (mu_gltf_ok(reader) && count > limit) {
         mu_error_set(&reader->job->error, MUSTER_ERROR_LIMIT,
                      "%s: %sneeds %llu %s, over the limit of %llu; export a lighter model",
-                     reader->model->path, reader->place, (unsigned long long)count, what,
+                     reader->model->path, reader->location, (unsigned long long)count, what,
                      (unsigned long long)limit);
         reader->failed = true;
     }
@@ -76,9 +76,9 @@ json_t *mu_gltf_enter(mu_gltf_reader *reader, const char *list, size_t index) {
     json_t *element = mu_gltf_element(reader, list, index);
     const char *name = json_string_value(json_object_get(element, "name"));
     if (name) {
-        snprintf(reader->place, sizeof reader->place, "%s[%zu] '%.100s': ", list, index, name);
+        snprintf(reader->location, sizeof reader->location, "%s[%zu] '%.100s': ", list, index, name);
     } else {
-        snprintf(reader->place, sizeof reader->place, "%s[%zu]: ", list, index);
+        snprintf(reader->location, sizeof reader->location, "%s[%zu]: ", list, index);
     }
     if (!json_is_object(element)) {
         mu_gltf_report(reader, "is not an object");
@@ -186,7 +186,7 @@ void mu_gltf_replace(mu_gltf_reader *reader, json_t *object, const char *key, js
     }
 }
 
-mu_passthrough_json mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *known) {
+mu_passthrough_json mu_gltf_passthrough(mu_gltf_reader *reader, json_t *object, const char *known) {
     while (*known) {
         char key[32];
         int length = (int)strcspn(known, " ");

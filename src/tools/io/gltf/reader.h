@@ -20,10 +20,10 @@ typedef struct mu_gltf_cached {
 } mu_gltf_cached;
 
 // Where the part on a node of the file belongs.
-typedef struct mu_gltf_placement {
+typedef struct mu_gltf_node_target {
     int32_t level; // MU_NONE: in every one
     int32_t node;  // of the model: the same, unless the writer added it to stand in for another
-} mu_gltf_placement;
+} mu_gltf_node_target;
 
 typedef struct mu_gltf_reader {
     muster_job *job;
@@ -32,7 +32,7 @@ typedef struct mu_gltf_reader {
     mu_arena scratch;
     bool allow_outside_files;
     bool failed;
-    char place[160]; // the element being read, for messages
+    char location[160]; // the element being read, for messages
     json_t *root;
     mu_bytes binary_chunk;
     uint64_t file_bytes;
@@ -40,15 +40,15 @@ typedef struct mu_gltf_reader {
     mu_bytes *buffers; // these three fill as they are asked for
     mu_bytes *views;
     mu_gltf_cached *accessors;
-    mu_gltf_placement *placements; // one for each node of the file
-    uint32_t *morph_counts;        // likewise
+    mu_gltf_node_target *node_targets; // per node of the file
+    uint32_t *morph_counts;            // per node of the file
 } mu_gltf_reader;
 
 // reader.c
 
 bool mu_gltf_ok(mu_gltf_reader *reader);
 
-// Reports wrong data at the current place.
+// Reports wrong data at the current location.
 void mu_gltf_report(mu_gltf_reader *reader, const char *format, ...) MU_PRINTF(2, 3);
 #define MU_GLTF_FAIL(reader, ...) (mu_gltf_report(reader, __VA_ARGS__), mu_false())
 
@@ -68,7 +68,7 @@ void *mu_gltf_unpack_space(mu_gltf_reader *reader, mu_arena *arena, uint64_t cou
 size_t mu_gltf_count(const mu_gltf_reader *reader, const char *list);
 json_t *mu_gltf_element(const mu_gltf_reader *reader, const char *list, size_t index);
 
-// The same element, which becomes the place that messages name.
+// The same element, which becomes the location that messages name.
 json_t *mu_gltf_enter(mu_gltf_reader *reader, const char *list, size_t index);
 
 // An absent member gives the fallback, MU_NONE or NULL; one of the wrong kind or range is a failure.
@@ -94,7 +94,7 @@ const char *mu_gltf_name(mu_gltf_reader *reader, const json_t *object);
 void mu_gltf_replace(mu_gltf_reader *reader, json_t *object, const char *key, json_t *value);
 
 // Deletes the members named in `known`, with spaces between, and returns what is left.
-mu_passthrough_json mu_gltf_carry(mu_gltf_reader *reader, json_t *object, const char *known);
+mu_passthrough_json mu_gltf_passthrough(mu_gltf_reader *reader, json_t *object, const char *known);
 
 // read_buffers.c
 

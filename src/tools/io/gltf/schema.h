@@ -1,8 +1,8 @@
-// What the reader and the writer agree on: the specification's constants, and the form of carried
-// JSON.
+// What the reader and the writer agree on: the specification's constants, and the form of passthrough JSON.
 //
-// An element carries its own JSON object, less what the model has fields for. So that carried
-// JSON holds no index that the writer renumbers:
+// An element keeps its own JSON object, less what the model has fields for. A texture's sampler and a
+// slot's scale or strength stay too, and the fields override them. It holds no index that the writer
+// renumbers:
 // - a texture's "sampler" is the sampler itself;
 // - a material's texture slots have no "index" and no "texCoord";
 // - an accessor that an extension uses is inlined, as {"width": n, "values": [...]};
@@ -61,7 +61,7 @@ extern const char *const mu_gltf_target_names[];
 extern const char *const mu_gltf_interpolation_names[];
 extern const char *const mu_gltf_alpha_names[];
 
-// The place of `name` in such a list, or MU_NONE. `name` may be NULL.
+// The index of `name` in such a list, or MU_NONE. `name` may be NULL.
 int32_t mu_gltf_find_name(const char *const *names, const char *name);
 
 // 0 for an unknown component type.

@@ -7,14 +7,14 @@
 
 // The generator comes first, where a later run can find it without parsing the file.
 static void begin_document(mu_gltf_writer *writer) {
-    json_t *carried = mu_gltf_begin(writer, NULL, writer->model->passthrough);
+    json_t *passthrough = mu_gltf_begin(writer, NULL, writer->model->passthrough);
     json_t *asset = mu_gltf_member(writer, writer->root, "asset");
     mu_gltf_set_text(writer, asset, "generator", "Muster " MUSTER_VERSION);
     mu_gltf_set_text(writer, asset, "version", "2.0");
-    json_t *carried_asset = json_object_get(carried, "asset");
-    writer->scratch.failed |= carried_asset && json_object_update_missing(asset, carried_asset) != 0;
-    writer->scratch.failed |= json_object_update_missing(writer->root, carried) != 0;
-    json_decref(carried);
+    json_t *source_asset = json_object_get(passthrough, "asset");
+    writer->scratch.failed |= source_asset && json_object_update_missing(asset, source_asset) != 0;
+    writer->scratch.failed |= json_object_update_missing(writer->root, passthrough) != 0;
+    json_decref(passthrough);
 }
 
 // `found` is a set of names.
@@ -117,7 +117,7 @@ static bool write_document(mu_gltf_writer *writer) {
     writer->binary = mu_buffer_make(&writer->scratch);
     writer->data = mu_buffer_make(&writer->scratch);
     writer->mesh_numbers = MU_NEW(&writer->scratch, int32_t, model->meshes.count);
-    writer->holders = MU_NEW(&writer->scratch, mu_gltf_holder *, model->nodes.count);
+    writer->mesh_nodes = MU_NEW(&writer->scratch, mu_gltf_mesh_node *, model->nodes.count);
     begin_document(writer);
     if (!mu_job_check(writer->job, &writer->scratch) || !mu_gltf_write_materials(writer)) {
         return false;
@@ -145,11 +145,9 @@ bool mu_gltf_write(muster_job *job, const mu_model *model, const char *path, mu_
                              .outputs = outputs,
                              .scratch = mu_job_arena(job),
                              .root = json_object(),
-                             .data_view = MU_NONE,
-                             .accessor_of_content = json_object()};
+                             .data_view = MU_NONE};
     bool ok = conformed && mu_gltf_conform_skins(job, conformed) && write_document(&writer);
     json_decref(writer.root);
-    json_decref(writer.accessor_of_content);
     mu_arena_clear(&writer.scratch);
     muster_model_destroy(conformed);
     return ok;

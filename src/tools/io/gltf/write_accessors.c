@@ -1,8 +1,10 @@
 // Accessors, buffer views and the binary buffer.
+#include "base/assert.h"
 #include "tools/io/gltf/writer.h"
 
-#include <stdio.h>
 #include <string.h>
+
+#define UNIT_SLACK 1e-4 // of a squared length: past rounding, and within what the Khronos validator allows
 
 enum {
     ARRAY_BUFFER = 34962,
@@ -122,27 +124,21 @@ static void check_floats(mu_gltf_writer *writer, json_t *json, const mu_gltf_sou
     }
 }
 
-static uint64_t hash_of(mu_bytes bytes) {
-    uint64_t hash = 0;
-    for (size_t at = 0; at + sizeof(uint32_t) <= bytes.size; at += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, bytes.data + at, sizeof word);
-        hash = (hash + word + (hash >> 29)) * 0x9E3779B97F4A7C15U;
-    }
-    return hash;
+static bool is_same_source(const mu_gltf_source *a, const mu_gltf_source *b) {
+    return a->count == b->count && a->width == b->width && a->component == b->component && a->use == b->use &&
+           a->bounded == b->bounded && memcmp(a->data, b->data, bytes_of(a).size) == 0;
 }
 
 int32_t mu_gltf_add_accessor(mu_gltf_writer *writer, mu_gltf_source source) {
     if (writer->scratch.failed || !source.data || source.count == 0) {
         return MU_NONE;
     }
-    mu_bytes bytes = bytes_of(&source);
-    char key[96];
-    snprintf(key, sizeof key, "%llx %u %u %d %d %d", (unsigned long long)hash_of(bytes), source.count,
-             source.width, (int)source.component, (int)source.use, source.bounded);
-    const json_t *known = json_object_get(writer->accessor_of_content, key);
-    if (known && memcmp(writer->sources.items[json_integer_value(known)].data, bytes.data, bytes.size) == 0) {
-        return (int32_t)json_integer_value(known);
+    uint64_t hash = mu_bytes_hash(source.count, bytes_of(&source));
+    mu_hash_cursor cursor = mu_hash_map_find(&writer->source_map, hash);
+    for (uint32_t known; mu_hash_cursor_next(&cursor, &known);) {
+        if (is_same_source(&writer->sources.items[known], &source)) {
+            return (int32_t)known;
+        }
     }
     json_t *json = json_object();
     store(writer, json, &source);
@@ -153,8 +149,11 @@ int32_t mu_gltf_add_accessor(mu_gltf_writer *writer, mu_gltf_source source) {
         check_floats(writer, json, &source);
     }
     int32_t accessor = mu_gltf_append(writer, writer->root, "accessors", json);
-    MU_LIST_PUSH(&writer->scratch, &writer->sources, source);
-    mu_gltf_set_index(writer, writer->accessor_of_content, key, accessor);
+    MU_ASSERT((size_t)accessor == writer->sources.count || writer->scratch.failed);
+    if (MU_LIST_PUSH(&writer->scratch, &writer->sources, source)) {
+        (void)mu_hash_map_add(&writer->scratch, &writer->source_map, hash,
+                              (uint32_t)writer->sources.count - 1);
+    }
     return accessor;
 }
 
@@ -182,7 +181,7 @@ const float *mu_gltf_unit_vectors(mu_gltf_writer *writer, const float *values, s
         for (uint32_t i = 0; i < length; i++) {
             squared += (double)values[row + i] * values[row + i];
         }
-        if (fabs(squared - 1) < 1e-4) {
+        if (fabs(squared - 1) < UNIT_SLACK) {
             continue;
         }
         copy = copy ? copy : MU_COPY(&writer->scratch, float, values, count *width);

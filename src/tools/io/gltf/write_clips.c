@@ -44,10 +44,11 @@ static void write_channel(mu_gltf_writer *writer, json_t *animation, const mu_ch
         return;
     }
     int32_t sampler = MU_NONE;
-    for (const mu_gltf_holder *holder = writer->holders[channel->node]; holder; holder = holder->next) {
-        if (holder->morph_count == channel->width) {
+    for (const mu_gltf_mesh_node *mesh_node = writer->mesh_nodes[channel->node]; mesh_node;
+         mesh_node = mesh_node->next) {
+        if (mesh_node->morph_count == channel->width) {
             sampler = sampler == MU_NONE ? write_sampler(writer, animation, channel) : sampler;
-            aim_sampler(writer, animation, channel, sampler, holder->node);
+            aim_sampler(writer, animation, channel, sampler, mesh_node->node);
         }
     }
 }
@@ -70,7 +71,7 @@ static bool still_resolves(mu_gltf_writer *writer, const char *pointer) {
     return value != NULL;
 }
 
-static void write_carried_channel(mu_gltf_writer *writer, json_t *animation, json_t *json) {
+static void write_passthrough_channel(mu_gltf_writer *writer, json_t *animation, json_t *json) {
     const json_t *extension = mu_gltf_extension(json_object_get(json, "target"), "KHR_animation_pointer");
     if (extension && !still_resolves(writer, json_string_value(json_object_get(extension, "pointer")))) {
         return;
@@ -100,15 +101,15 @@ static void write_still_channel(mu_gltf_writer *writer, json_t *animation, const
 
 static json_t *write_clip(mu_gltf_writer *writer, const mu_clip *clip) {
     json_t *json = mu_gltf_begin(writer, clip->name, clip->passthrough);
-    json_t *carried = json_incref(json_object_get(json, "channels"));
+    json_t *passthrough = json_incref(json_object_get(json, "channels"));
     json_object_del(json, "channels");
     for (uint32_t i = 0; i < clip->channel_count; i++) {
         write_channel(writer, json, &clip->channels[i]);
     }
-    for (size_t i = 0; i < json_array_size(carried); i++) {
-        write_carried_channel(writer, json, json_array_get(carried, i));
+    for (size_t i = 0; i < json_array_size(passthrough); i++) {
+        write_passthrough_channel(writer, json, json_array_get(passthrough, i));
     }
-    json_decref(carried);
+    json_decref(passthrough);
     if (!json_object_get(json, "channels")) {
         write_still_channel(writer, json, clip);
     }

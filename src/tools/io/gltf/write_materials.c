@@ -95,17 +95,17 @@ static void update_sampler(mu_gltf_writer *writer, json_t *json, const mu_textur
     static const int codes[] = {[MU_WRAP_REPEAT] = MU_GLTF_REPEAT,
                                 [MU_WRAP_CLAMP] = MU_GLTF_CLAMP,
                                 [MU_WRAP_MIRROR] = MU_GLTF_MIRROR};
-    json_t *carried = json_object_get(json, "sampler");
+    json_t *passthrough = json_object_get(json, "sampler");
     for (size_t i = 0; i < MU_COUNT(keys); i++) {
-        if (texture->wrap[i] != MU_WRAP_REPEAT || json_object_get(carried, keys[i])) {
+        if (texture->wrap[i] != MU_WRAP_REPEAT || json_object_get(passthrough, keys[i])) {
             mu_gltf_set_integer(writer, mu_gltf_member(writer, json, "sampler"), keys[i],
                                 codes[texture->wrap[i]]);
         }
     }
     if (texture->nearest) {
         mu_gltf_set_integer(writer, mu_gltf_member(writer, json, "sampler"), "magFilter", MU_GLTF_NEAREST);
-    } else if (json_integer_value(json_object_get(carried, "magFilter")) == MU_GLTF_NEAREST) {
-        json_object_del(carried, "magFilter");
+    } else if (json_integer_value(json_object_get(passthrough, "magFilter")) == MU_GLTF_NEAREST) {
+        json_object_del(passthrough, "magFilter");
     }
 }
 
@@ -164,7 +164,7 @@ static void write_texture_use(mu_gltf_writer *writer, json_t *material, const mu
     }
 }
 
-// Removes the carried slots whose texture an algorithm took away.
+// Removes the passthrough slots whose texture an algorithm took away.
 static void prune_empty_slots(json_t *object) {
     const char *key;
     json_t *value;

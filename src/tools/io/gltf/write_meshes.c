@@ -176,22 +176,22 @@ static void write_morphs(mu_gltf_writer *writer, json_t *json, const mu_primitiv
     }
 }
 
-// A primitive that came from another character may name variants that this one lacks.
+// A primitive that came from another model may name variants that this one lacks.
 static void drop_dangling_variants(const mu_gltf_writer *writer, json_t *json) {
     static const char name[] = "KHR_materials_variants";
     const json_t *mappings = json_object_get(mu_gltf_extension(json, name), "mappings");
     const json_t *variants = json_object_get(mu_gltf_extension(writer->root, name), "variants");
-    bool sound = true;
+    bool valid = true;
     for (size_t i = 0; i < json_array_size(mappings); i++) {
         const json_t *mapping = json_array_get(mappings, i);
         const json_t *chosen = json_object_get(mapping, "variants");
-        sound &= mu_gltf_is_index(json_object_get(mapping, "material"),
+        valid &= mu_gltf_is_index(json_object_get(mapping, "material"),
                                   json_object_get(writer->root, "materials"));
         for (size_t j = 0; j < json_array_size(chosen); j++) {
-            sound &= mu_gltf_is_index(json_array_get(chosen, j), variants);
+            valid &= mu_gltf_is_index(json_array_get(chosen, j), variants);
         }
     }
-    if (!sound) {
+    if (!valid) {
         mu_gltf_remove(json, "extensions", name);
     }
 }

@@ -31,7 +31,7 @@ static json_t *node_at(const mu_gltf_writer *writer, int32_t node) {
     return json_array_get(json_object_get(writer->root, "nodes"), node);
 }
 
-// A node that came from another character may name a camera or a light that this one lacks.
+// A node that came from another model may name a camera or a light that this one lacks.
 static void drop_dangling_references(const mu_gltf_writer *writer, json_t *json) {
     static const char lights[] = "KHR_lights_punctual";
     if (!mu_gltf_is_index(json_object_get(json, "camera"), json_object_get(writer->root, "cameras"))) {
@@ -47,7 +47,7 @@ static json_t *write_node(mu_gltf_writer *writer, int32_t index) {
     const mu_node *node = &writer->model->nodes.items[index];
     json_t *json = mu_gltf_begin(writer, node->name, node->passthrough);
     if (mu_gltf_is_shown(writer->model, index)) {
-        mu_gltf_remove_chain(json); // one carried from outside the scene is not the model's
+        mu_gltf_remove_chain(json); // one passed through from outside the scene is not the model's
     }
     mu_vec3 t = node->rest.translation;
     mu_quat r = node->rest.rotation;
@@ -71,13 +71,13 @@ static void adopt(mu_gltf_writer *writer, int32_t parent, int32_t child) {
 
 static void hold_part(mu_gltf_writer *writer, int32_t node, const mu_part *part) {
     int32_t mesh = writer->mesh_numbers[part->mesh];
-    mu_gltf_holder *holder = MU_NEW(&writer->scratch, mu_gltf_holder, 1);
-    if (mesh == MU_NONE || !holder) {
+    mu_gltf_mesh_node *mesh_node = MU_NEW(&writer->scratch, mu_gltf_mesh_node, 1);
+    if (mesh == MU_NONE || !mesh_node) {
         return;
     }
     uint32_t morph_count = writer->model->meshes.items[part->mesh].morph_count;
-    *holder = (mu_gltf_holder){node, morph_count, writer->holders[part->node]};
-    writer->holders[part->node] = holder;
+    *mesh_node = (mu_gltf_mesh_node){node, morph_count, writer->mesh_nodes[part->node]};
+    writer->mesh_nodes[part->node] = mesh_node;
     json_t *json = node_at(writer, node);
     mu_gltf_set_index(writer, json, "mesh", mesh);
     mu_gltf_set_index(writer, json, "skin", part->skin);
@@ -100,7 +100,7 @@ static void write_plain_parts(mu_gltf_writer *writer, const mu_part_list *parts)
     for (size_t i = 0; i < parts->count; i++) {
         const mu_part *part = &parts->items[i];
         int32_t node = part->node;
-        if (writer->holders[node]) {
+        if (writer->mesh_nodes[node]) {
             node = add_node(writer, writer->model->meshes.items[part->mesh].name);
             adopt(writer, part->node, node);
         }

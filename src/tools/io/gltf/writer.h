@@ -3,6 +3,7 @@
 #ifndef MU_TOOLS_IO_GLTF_WRITER_H
 #define MU_TOOLS_IO_GLTF_WRITER_H
 
+#include "base/hash.h"
 #include "tools/io/gltf/schema.h"
 #include "tools/support/file.h"
 
@@ -25,11 +26,11 @@ typedef struct mu_gltf_source {
 } mu_gltf_source;
 
 // A node of the file that holds a mesh for a node of the model.
-typedef struct mu_gltf_holder {
+typedef struct mu_gltf_mesh_node {
     int32_t node;
     uint32_t morph_count;
-    struct mu_gltf_holder *next;
-} mu_gltf_holder;
+    struct mu_gltf_mesh_node *next;
+} mu_gltf_mesh_node;
 
 typedef struct mu_gltf_writer {
     muster_job *job;
@@ -43,10 +44,10 @@ typedef struct mu_gltf_writer {
     mu_buffer binary;
     mu_buffer data;                  // one view for keys and sparse morphs, which ends the binary
     int32_t data_view;               // MU_NONE until there is some
-    MU_LIST(mu_gltf_source) sources; // one an accessor
-    json_t *accessor_of_content;     // by a hash
+    MU_LIST(mu_gltf_source) sources; // per accessor
+    mu_hash_map source_map;          // by their bytes
     int32_t *mesh_numbers;           // in the file, for each of the model's; MU_NONE if it is not written
-    mu_gltf_holder **holders;        // a list for each of the model's nodes
+    mu_gltf_mesh_node **mesh_nodes;  // a list for each of the model's nodes
 } mu_gltf_writer;
 
 // writer.c. Each takes the reference of the value that it is given.
@@ -62,16 +63,16 @@ json_t *mu_gltf_number_value(mu_gltf_writer *writer, float value);
 void mu_gltf_set_numbers(mu_gltf_writer *writer, json_t *object, const char *key, const float *values,
                          size_t count, const float *fallback);
 
-// Appends to the list `key`, which is made if need be. Returns the value's place.
+// Appends to the list `key`, which is made if need be. Returns the value's index.
 int32_t mu_gltf_append(mu_gltf_writer *writer, json_t *object, const char *key, json_t *value);
 
 // The object `key`, which is made if need be.
 json_t *mu_gltf_member(mu_gltf_writer *writer, json_t *object, const char *key);
 
-// A new object with that name, unless it is empty, and the carried members.
+// A new object with that name, unless it is empty, and the passthrough members.
 json_t *mu_gltf_begin(mu_gltf_writer *writer, const char *name, mu_passthrough_json passthrough);
 
-// Whether `index` is a place in `list`. Carried JSON can outlive what it referred to.
+// Whether `index` is an index into `list`. Passthrough JSON can outlive what it referred to.
 bool mu_gltf_is_index(const json_t *index, const json_t *list);
 
 // write_accessors.c

@@ -1,18 +1,18 @@
 #include "tools/io/obj/faces.h"
 
-#include <stdlib.h>
+#include "tools/io/common/corners.h"
+#include "tools/support/sort.h"
 
-static int compare(int64_t a, int64_t b) {
-    return (a > b) - (a < b);
-}
+#include <stdlib.h>
 
 static int compare_triangles(const void *left, const void *right) {
     const mu_obj_triangle *a = left;
     const mu_obj_triangle *b = right;
     if (a->object != b->object) {
-        return compare(a->object, b->object);
+        return MU_COMPARE(a->object, b->object);
     }
-    return a->material != b->material ? compare(a->material, b->material) : compare(a->number, b->number);
+    return a->material != b->material ? MU_COMPARE(a->material, b->material)
+                                      : MU_COMPARE(a->number, b->number);
 }
 
 static int compare_corners(const void *left, const void *right) {
@@ -22,33 +22,34 @@ static int compare_corners(const void *left, const void *right) {
     while (list + 1 < MU_OBJ_LIST_COUNT && a->indices[list] == b->indices[list]) {
         list++;
     }
-    return compare(a->indices[list], b->indices[list]);
+    return MU_COMPARE(a->indices[list], b->indices[list]);
 }
 
 // Sets the primitive's indices and vertex count, and returns the corner that each vertex stands for.
-static const mu_obj_corner *share_corners(mu_arena *scratch, const mu_obj_triangle *triangles,
+static const mu_obj_corner *index_corners(mu_arena *scratch, const mu_obj_triangle *triangles,
                                           mu_primitive *primitive) {
-    mu_obj_corner *vertices = MU_NEW(scratch, mu_obj_corner, primitive->index_count);
-    if (!vertices || !primitive->indices) {
+    mu_obj_corner *welded = MU_NEW(scratch, mu_obj_corner, primitive->index_count);
+    if (!welded || !primitive->indices) {
         return NULL;
     }
     for (uint32_t i = 0; i < primitive->index_count; i++) {
-        vertices[i] = triangles[i / 3].corners[i % 3];
+        welded[i] = triangles[i / 3].corners[i % 3];
     }
-    qsort(vertices, primitive->index_count, sizeof *vertices, compare_corners);
-    uint32_t count = 1;
-    for (uint32_t i = 1; i < primitive->index_count; i++) {
-        if (compare_corners(&vertices[i], &vertices[count - 1]) != 0) {
-            vertices[count++] = vertices[i];
-        }
+    uint32_t count =
+        mu_weld_corners(scratch, welded, primitive->index_count, sizeof *welded, primitive->indices);
+    mu_obj_corner *sorted = MU_COPY(scratch, mu_obj_corner, welded, count);
+    if (scratch->failed) {
+        return NULL;
     }
+    // Vertices keep the order of the file's positions.
+    qsort(sorted, count, sizeof *sorted, compare_corners);
     for (uint32_t i = 0; i < primitive->index_count; i++) {
         const mu_obj_corner *found =
-            bsearch(&triangles[i / 3].corners[i % 3], vertices, count, sizeof *vertices, compare_corners);
-        primitive->indices[i] = (uint32_t)(found - vertices);
+            bsearch(&welded[primitive->indices[i]], sorted, count, sizeof *sorted, compare_corners);
+        primitive->indices[i] = (uint32_t)(found - sorted);
     }
     primitive->vertex_count = count;
-    return vertices;
+    return sorted;
 }
 
 static uint32_t count_with(const mu_obj_corner *vertices, uint32_t count, size_t list) {
@@ -88,7 +89,7 @@ static mu_primitive build_primitive(mu_model *model, mu_arena *scratch, const mu
                               .index_count = (uint32_t)(3 * triangle_count),
                               .indices = MU_NEW(arena, uint32_t, 3 * triangle_count),
                               .attributes = MU_NEW(arena, mu_attribute, 2)};
-    const mu_obj_corner *vertices = share_corners(scratch, triangles, &primitive);
+    const mu_obj_corner *vertices = index_corners(scratch, triangles, &primitive);
     if (!vertices || !primitive.attributes) {
         return primitive;
     }

@@ -25,7 +25,7 @@ typedef struct mu_obj_triangle {
 
 typedef struct mu_obj_faces {
     MU_LIST(mu_vec3) lists[MU_OBJ_LIST_COUNT];
-    MU_LIST(mu_vec3) colours; // one a position
+    MU_LIST(mu_vec3) colours; // per position
     bool has_colours;
     MU_LIST(mu_obj_triangle) triangles;
     MU_LIST(const char *) objects; // their names, in the model's arena

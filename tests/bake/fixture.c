@@ -1,4 +1,4 @@
-#include "baked.h"
+#include "fixture.h"
 
 #include "base/random.h"
 #include "runtime/asset/asset.h"
@@ -6,72 +6,72 @@
 
 #include <string.h>
 
-int bakery_open(void **state) {
+int fixture_open(void **state) {
     void *job = NULL;
     test_job_create(&job);
-    bakery *shop = MU_NEW(&((muster_job *)job)->arena, bakery, 1);
-    *shop = (bakery){.job = job, .character = test_tube(job, 11, 8)};
-    muster_bake_options_init(&shop->options, sizeof shop->options);
-    *state = shop;
+    bake_fixture *fixture = MU_NEW(&((muster_job *)job)->arena, bake_fixture, 1);
+    *fixture = (bake_fixture){.job = job, .model = test_tube(job, 11, 8)};
+    muster_bake_options_init(&fixture->options, sizeof fixture->options);
+    *state = fixture;
     return 0;
 }
 
-static void forget_bake(bakery *shop) {
-    muster_asset_destroy(shop->asset);
-    muster_baked_destroy(shop->baked);
-    shop->asset = NULL;
-    shop->baked = NULL;
+static void forget_bake(bake_fixture *fixture) {
+    muster_asset_destroy(fixture->asset);
+    muster_baked_destroy(fixture->baked);
+    fixture->asset = NULL;
+    fixture->baked = NULL;
 }
 
-int bakery_close(void **state) {
-    bakery *shop = *state;
-    void *job = shop->job;
-    forget_bake(shop);
-    muster_model_destroy(shop->character);
+int fixture_close(void **state) {
+    bake_fixture *fixture = *state;
+    void *job = fixture->job;
+    forget_bake(fixture);
+    muster_model_destroy(fixture->model);
     return test_job_destroy(&job);
 }
 
-void bakery_load(bakery *shop, const char *path) {
-    muster_model_destroy(shop->character);
-    shop->character = muster_model_load(shop->job, path, NULL);
-    assert_done(shop->job, shop->character);
+void fixture_load(bake_fixture *fixture, const char *path) {
+    muster_model_destroy(fixture->model);
+    fixture->model = muster_model_load(fixture->job, path, NULL);
+    assert_done(fixture->job, fixture->model);
 }
 
-void bakery_set_controller(bakery *shop, const char *json) {
-    shop->job->inputs.count = 0;
-    shop->options.controller_path = "controller.json";
+void fixture_set_controller(bake_fixture *fixture, const char *json) {
+    fixture->job->inputs.count = 0;
+    fixture->options.controller_path = "controller.json";
     mu_bytes bytes = {(const uint8_t *)json, strlen(json)};
-    assert_done(shop->job, mu_file_write(shop->job, shop->options.controller_path, bytes));
+    assert_done(fixture->job, mu_file_write(fixture->job, fixture->options.controller_path, bytes));
 }
 
-const muster_asset *bakery_bake(bakery *shop) {
-    forget_bake(shop);
-    shop->baked = muster_bake(shop->job, shop->character, &shop->options);
-    assert_done(shop->job, shop->baked);
+const muster_asset *fixture_bake(bake_fixture *fixture) {
+    forget_bake(fixture);
+    fixture->baked = muster_bake(fixture->job, fixture->model, &fixture->options);
+    assert_done(fixture->job, fixture->baked);
     size_t size;
-    const void *data = muster_baked_data(shop->baked, &size);
-    shop->asset = muster_asset_load(data, size, NULL, NULL);
-    assert_non_null(shop->asset);
-    return shop->asset;
+    const void *data = muster_baked_data(fixture->baked, &size);
+    fixture->asset = muster_asset_load(data, size, NULL, NULL);
+    assert_non_null(fixture->asset);
+    return fixture->asset;
 }
 
-void bakery_assert_refused(bakery *shop, const char *message) {
-    forget_bake(shop);
-    shop->baked = muster_bake(shop->job, shop->character, &shop->options);
-    assert_contains(shop->baked ? "it was baked" : muster_job_error(shop->job)->message, message);
+void fixture_assert_refused(bake_fixture *fixture, const char *message) {
+    forget_bake(fixture);
+    fixture->baked = muster_bake(fixture->job, fixture->model, &fixture->options);
+    assert_contains(fixture->baked ? "it was baked" : muster_job_error(fixture->job)->message, message);
 }
 
-size_t bakery_warnings(const bakery *shop, const char *text) {
+size_t fixture_warnings(const bake_fixture *fixture, const char *text) {
     size_t count = 0;
-    for (size_t i = 0; i < shop->job->warnings.count; i++) {
-        count += strstr(shop->job->warnings.items[i], text) != NULL;
+    for (size_t i = 0; i < fixture->job->warnings.count; i++) {
+        count += strstr(fixture->job->warnings.items[i], text) != NULL;
     }
     return count;
 }
 
-void bakery_add_channel(bakery *shop, mu_channel channel) {
-    mu_arena *arena = &shop->character->arena;
-    mu_clip *clip = &shop->character->clips.items[shop->character->clips.count - 1];
+void fixture_add_channel(bake_fixture *fixture, mu_channel channel) {
+    mu_arena *arena = &fixture->model->arena;
+    mu_clip *clip = &fixture->model->clips.items[fixture->model->clips.count - 1];
     size_t value_count =
         (size_t)channel.key_count * channel.width * (channel.interpolation == MU_CUBIC ? 3 : 1);
     channel.times = MU_COPY(arena, float, channel.times, channel.key_count);
@@ -85,12 +85,12 @@ void bakery_add_channel(bakery *shop, mu_channel channel) {
     mu_clip_update_range(clip);
 }
 
-void bakery_add_morph(bakery *shop, size_t part, const char *name, mu_vec3 offset) {
+void fixture_add_morph(bake_fixture *fixture, size_t part, const char *name, mu_vec3 offset) {
     enum {
         ROOM = 4
     };
-    mu_arena *arena = &shop->character->arena;
-    mu_mesh *mesh = &shop->character->meshes.items[shop->character->levels[0].parts.items[part].mesh];
+    mu_arena *arena = &fixture->model->arena;
+    mu_mesh *mesh = &fixture->model->meshes.items[fixture->model->levels[0].parts.items[part].mesh];
     mu_primitive *primitive = mesh->primitives;
     if (mesh->morph_count == 0) {
         mesh->morph_names = MU_NEW(arena, const char *, ROOM);
@@ -150,20 +150,20 @@ static mu_vec3 *pose_baked(const muster_asset *asset, mu_arena *arena, uint32_t 
     return positions;
 }
 
-mu_vec3 *bakery_positions(bakery *shop, uint32_t level, mu_moment moment) {
-    return pose_baked(shop->asset, &shop->job->arena, level, moment);
+mu_vec3 *fixture_positions(bake_fixture *fixture, uint32_t level, mu_moment moment) {
+    return pose_baked(fixture->asset, &fixture->job->arena, level, moment);
 }
 
 // Also checks that the asset's bounds hold every vertex.
-static float compare_poses(const bakery *shop, const mu_surface *surface, mu_moment moment) {
-    const muster_asset_info *info = muster_asset_get_info(shop->asset);
-    mu_arena arena = mu_job_arena(shop->job);
+static float compare_poses(const bake_fixture *fixture, const mu_surface *surface, mu_moment moment) {
+    const muster_asset_info *info = muster_asset_get_info(fixture->asset);
+    mu_arena arena = mu_job_arena(fixture->job);
     mu_pose pose;
-    assert_true(mu_pose_init(&pose, &arena, shop->character));
+    assert_true(mu_pose_init(&pose, &arena, fixture->model));
     mu_pose_sample(&pose, moment);
     mu_vec3 *wanted = MU_NEW(&arena, mu_vec3, surface->vertex_count);
     mu_surface_pose(surface, &pose, MU_NEW(&arena, mu_matrix, surface->bone_count), wanted, NULL);
-    const mu_vec3 *found = pose_baked(shop->asset, &arena, 0, moment);
+    const mu_vec3 *found = pose_baked(fixture->asset, &arena, 0, moment);
     float worst = 0;
     float farthest = 0;
     for (uint32_t i = 0; i < surface->vertex_count; i++) {
@@ -176,30 +176,30 @@ static float compare_poses(const bakery *shop, const mu_surface *surface, mu_mom
     return worst / info->reference_size;
 }
 
-static mu_surface source_surface(bakery *shop) {
+static mu_surface source_surface(bake_fixture *fixture) {
     mu_surface surface;
-    assert_true(
-        mu_surface_init(shop->job, &shop->job->arena, shop->character, shop->character->levels, &surface));
-    assert_int_equal(surface.vertex_count, muster_asset_level(shop->asset, 0)->vertex_count);
+    assert_true(mu_surface_init(fixture->job, &fixture->job->arena, fixture->model, fixture->model->levels,
+                                &surface));
+    assert_int_equal(surface.vertex_count, muster_asset_level(fixture->asset, 0)->vertex_count);
     return surface;
 }
 
-float bakery_error_at(bakery *shop, mu_moment moment) {
-    mu_surface surface = source_surface(shop);
-    return compare_poses(shop, &surface, moment);
+float fixture_error_at(bake_fixture *fixture, mu_moment moment) {
+    mu_surface surface = source_surface(fixture);
+    return compare_poses(fixture, &surface, moment);
 }
 
-float bakery_worst_error(bakery *shop, uint32_t count) {
-    mu_surface surface = source_surface(shop);
-    float worst = compare_poses(shop, &surface, MU_REST);
+float fixture_worst_error(bake_fixture *fixture, uint32_t count) {
+    mu_surface surface = source_surface(fixture);
+    float worst = compare_poses(fixture, &surface, MU_REST);
     mu_random random = {1};
-    for (int32_t clip = 0; clip < (int32_t)shop->character->clips.count; clip++) {
-        float duration = shop->character->clips.items[clip].end - shop->character->clips.items[clip].start;
+    for (int32_t clip = 0; clip < (int32_t)fixture->model->clips.count; clip++) {
+        float duration = fixture->model->clips.items[clip].end - fixture->model->clips.items[clip].start;
         // The first time is the clip's start, and the last is past its end.
         for (uint32_t i = 0; i <= count; i++) {
-            float place = i == 0 ? 0 : (float)i + mu_random_unit(&random);
-            worst = fmaxf(worst,
-                          compare_poses(shop, &surface, (mu_moment){clip, duration * place / (float)count}));
+            float step = i == 0 ? 0 : (float)i + mu_random_unit(&random);
+            worst = fmaxf(
+                worst, compare_poses(fixture, &surface, (mu_moment){clip, duration * step / (float)count}));
         }
     }
     return worst;
