@@ -1,7 +1,7 @@
-# The static and the shared form of each library.
+# The static and the shared form of each library, and the programs that use them.
 
-# A library's sources go into <name>_objects, so that both forms compile once. The tests and the
-# command line link the static form, where they can reach internal functions.
+# A library's sources go into <name>_objects, so that both forms compile once. The tests link the static
+# form, where they can reach internal functions.
 function(muster_add_library name)
   add_library(${name}_objects OBJECT)
   target_link_libraries(${name}_objects PUBLIC Threads::Threads $<$<BOOL:${UNIX}>:m>)
@@ -61,4 +61,12 @@ function(muster_add_shared_library name umbrella)
   endif()
   muster_list_functions(${umbrella} functions)
   muster_export_only(${name}_shared "${functions}")
+endfunction()
+
+# A program links the shared libraries if they are built, so that the linker keeps it to the public API.
+function(muster_add_program target name)
+  add_executable(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(${target} PRIVATE ${ARGN} muster_program
+                        muster_build$<$<BOOL:${MUSTER_SHARED_LIBRARIES}>:_shared>)
 endfunction()

@@ -4,7 +4,7 @@ endif()
 
 set(MUSTER_OZZ "" CACHE PATH "An installed ozz-animation 0.16, for the crowd benchmark to compare with")
 
-add_library(bench_crowd_support STATIC inputs.c ${PROJECT_SOURCE_DIR}/src/cli/timing.c)
+add_library(bench_crowd_support STATIC inputs.c)
 target_link_libraries(bench_crowd_support PUBLIC muster_build)
 
 add_executable(bench_town town.c)

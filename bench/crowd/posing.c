@@ -1,7 +1,7 @@
 // From sampling to finished palettes, for a crowd at full detail.
 #include "comparisons.h"
 
-#include "cli/timing.h"
+#include "tools/pipeline/timing.h"
 #include "tools/support/platform.h"
 
 #include <stdio.h>

@@ -3,9 +3,9 @@
 // not.
 #include "comparisons.h"
 
-#include "cli/timing.h"
 #include "muster/skinning.h"
 #include "tools/model/weights.h"
+#include "tools/pipeline/timing.h"
 #include "tools/support/platform.h"
 
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #include "inputs.h"
 
 #include "base/random.h"
-#include "cli/timing.h"
 #include "runtime/world/world.h"
+#include "tools/pipeline/timing.h"
 #include "tools/support/platform.h"
 
 #include <stdio.h>

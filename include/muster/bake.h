@@ -32,18 +32,21 @@ typedef struct muster_bake_options {
     const muster_animation_lod *animation_lod; // NULL: every frame
 } muster_bake_options;
 
+// Sets the defaults. Pass `sizeof *options`.
 MUSTER_API void muster_bake_options_init(muster_bake_options *options, size_t size);
 
-// `options` may be NULL. The result may outlive the job and the model.
+// Bakes the model's skeleton, clips, levels and materials for the runtime. `options` may be NULL. The
+// result may outlive the job and the model.
 MUSTER_API muster_baked *muster_bake(muster_job *job, const muster_model *model,
                                      const muster_bake_options *options);
 
 // The file's bytes, aligned for muster_asset_load(). They last as long as `baked`.
 MUSTER_API const void *muster_baked_data(const muster_baked *baked, size_t *size);
 
-// Refuses to overwrite a file that the job read.
+// Writes the bytes to a file, whole or not at all. Refuses to overwrite a file that the job read.
 MUSTER_API bool muster_baked_save(muster_job *job, const muster_baked *baked, const char *path);
 
+// Frees the bytes, so destroy any asset that was loaded from them first. NULL is ignored.
 MUSTER_API void muster_baked_destroy(muster_baked *baked);
 
 #ifdef __cplusplus

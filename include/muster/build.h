@@ -4,9 +4,12 @@
 
 #include "muster/bake.h"
 #include "muster/bind.h"
+#include "muster/export.h"
+#include "muster/inspect.h"
 #include "muster/job.h"
 #include "muster/lod.h"
 #include "muster/model.h"
+#include "muster/result.h"
 #include "muster/wardrobe.h"
 
 #endif

@@ -32,9 +32,14 @@ typedef struct muster_lod_options {
     float cull_below;    // the share of the screen's height under which the character is hidden
 } muster_lod_options;
 
+// Sets the defaults. Pass `sizeof *options`.
 MUSTER_API void muster_lod_options_init(muster_lod_options *options, size_t size);
 
-// Starts from the model's LOD0. `options` may be NULL. The model must outlive the chain.
+// Fails as muster_chain_build() would on a wrong entry of `levels`, but before any model has been read.
+MUSTER_API bool muster_check_levels(muster_job *job, const muster_lod_options *options);
+
+// Builds and measures levels, starting from the model's LOD0. `options` may be NULL. The model must
+// outlive the chain.
 MUSTER_API muster_chain *muster_chain_build(muster_job *job, const muster_model *model,
                                             const muster_lod_options *options);
 
@@ -44,6 +49,7 @@ MUSTER_API const muster_model *muster_chain_model(const muster_chain *chain);
 // Every figure, as the text of a .lod.json file. It belongs to the chain. NULL if memory ran out.
 MUSTER_API const char *muster_chain_json(muster_job *job, muster_chain *chain);
 
+// Frees the chain, with its model and its JSON. NULL is ignored.
 MUSTER_API void muster_chain_destroy(muster_chain *chain);
 
 #ifdef __cplusplus

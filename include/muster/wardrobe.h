@@ -1,8 +1,11 @@
-// Baking a wardrobe: a JSON file that names a body, its parts and its items. See docs/outfits.md.
+// Dressing a body. A wardrobe is a JSON file that names a body, its parts and its items. See
+// docs/outfits.md.
 #ifndef MUSTER_WARDROBE_H
 #define MUSTER_WARDROBE_H
 
 #include "muster/bake.h"
+#include "muster/lod.h"
+#include "muster/result.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,6 +17,29 @@ extern "C" {
 MUSTER_API muster_baked *muster_bake_wardrobe(muster_job *job, const char *path,
                                               const muster_load_options *load,
                                               const muster_bake_options *options);
+
+// As `muster wardrobe`: a first wardrobe for the parts and props in `folder`, to finish by hand. `path`
+// is where it will be saved, and must not exist yet.
+MUSTER_API muster_result *muster_draft_wardrobe(muster_job *job, const char *body_path, const char *folder,
+                                                const char *path);
+
+// An entry of `replaced` or `items` may hold several, with commas between them.
+typedef struct muster_dress_options {
+    uint32_t size;                   // set by muster_dress_options_init()
+    const muster_load_options *load; // its clips are for the body; NULL: the defaults
+    muster_strings parts;            // files to wear, skinned or not
+    muster_strings replaced;         // regions that the parts take from the body, as for --replace
+    const char *wardrobe_path;       // NULL, or a wardrobe to take parts and items from
+    muster_strings items;            // of the wardrobe, each as "ITEM" or "ITEM@CONTAINER/SLOT"
+} muster_dress_options;
+
+// Sets the defaults. Pass `sizeof *options`.
+MUSTER_API void muster_dress_options_init(muster_dress_options *options, size_t size);
+
+// As `muster dress`: the body and what it wears as one mesh per level, in a .glb, .gltf or .fbx at `path`.
+// `options` may be NULL.
+MUSTER_API muster_result *muster_dress(muster_job *job, const char *body_path, const char *path,
+                                       const muster_dress_options *options);
 
 #ifdef __cplusplus
 }

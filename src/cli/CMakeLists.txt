@@ -1,4 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(muster_cli ${sources})
-set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
-target_link_libraries(muster_cli PRIVATE muster_build)
+muster_add_program(muster_cli muster)
+muster_add_sources(muster_cli)
+target_link_libraries(muster_cli PRIVATE PkgConfig::jansson)

@@ -1,166 +1,102 @@
-#include "cli/assets.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-
-#include "muster/wardrobe.h"
-#include "tools/support/path.h"
-#include "tools/support/text.h"
 
 #include <float.h>
-#include <string.h>
+#include <math.h>
 
-#define SOCKET_NUMBERS 8 // a translation, a quaternion and a scale
-
-// Reads up to `most` numbers with commas between them. Returns how many, or 0 if the text is anything else.
-static size_t parse_numbers(const char *text, size_t most, float *numbers) {
-    const char *end = text + strlen(text);
-    for (size_t count = 0; count < most; text++) {
-        double number;
-        text = mu_text_number(text + strspn(text, " "), end, &number);
-        if (!text || fabs(number) > FLT_MAX || (*text != ',' && *text != '\0')) {
-            return 0;
-        }
-        numbers[count++] = (float)number;
-        if (*text == '\0') {
-            return count;
-        }
-    }
-    return 0;
-}
-
-static bool read_numbers(const cli *call, const char *name, size_t most, float *numbers, size_t *count) {
-    const char *text = cli_value(call, name);
+static bool read_numbers(arguments *args, const char *name, size_t most, float *numbers, size_t *count) {
+    const char *text = arguments_value(args, name);
     *count = text ? parse_numbers(text, most, numbers) : 0;
-    if (text && *count == 0) {
-        cli_usage_error(call, "%s takes up to %zu numbers with commas between, not '%s'", name, most, text);
-        return false;
-    }
-    return true;
+    return !text || *count > 0 ||
+           arguments_refuse(args, "%s takes up to %zu numbers with commas between, not '%s'", name, most,
+                            text);
 }
 
-static bool parse_socket(cli *call, const char *text, muster_bake_socket *socket) {
-    const char *bone = strchr(text, '=');
-    const char *offset = bone ? strrchr(bone, '@') : NULL;
-    float n[SOCKET_NUMBERS] = {0, 0, 0, 0, 0, 0, 1, 1};
-    size_t count = offset ? parse_numbers(offset + 1, SOCKET_NUMBERS, n) : 0;
-    if (!bone || bone == text || !bone[1] || (count != 0 && count != 3 && count < 7)) {
-        cli_usage_error(call, "--socket takes KEY=BONE, then perhaps @X,Y,Z[,QX,QY,QZ,QW[,SCALE]], not '%s'",
-                        text);
-        return false;
-    }
-    bone++;
-    socket->key = mu_arena_substring(&call->arena, text, (size_t)(bone - 1 - text));
-    // With no numbers after it, the @ is part of the bone's name.
-    socket->bone = count ? mu_arena_substring(&call->arena, bone, (size_t)(offset - bone)) : bone;
-    socket->local = mu_transform_identity();
-    if (count) {
-        socket->local.translation = mu_v3(n[0], n[1], n[2]);
-        mu_quat rotation = {n[3], n[4], n[5], n[6]};
-        // A zero one is left for the bake to refuse.
-        socket->local.rotation = mu_quat_dot(rotation, rotation) > 0 ? mu_quat_normalize(rotation) : rotation;
-        socket->local.scale = mu_v3(n[7], n[7], n[7]);
-    }
-    return true;
-}
-
-static bool read_sockets(cli *call, muster_bake_options *options) {
-    const char **texts = cli_values(call, "--socket", &options->socket_count);
-    muster_bake_socket *sockets = MU_NEW(&call->arena, muster_bake_socket, options->socket_count);
-    options->sockets = sockets;
-    bool read = true;
-    for (size_t i = 0; read && sockets && i < options->socket_count; i++) {
-        read = parse_socket(call, texts[i], &sockets[i]);
-    }
-    return read;
-}
-
-static bool read_intervals(const cli *call, muster_animation_lod *lod) {
+static bool read_intervals(arguments *args, muster_animation_lod *lod) {
     float intervals[MUSTER_MAX_BANDS];
     size_t count;
-    if (!read_numbers(call, "--intervals", MUSTER_MAX_BANDS, intervals, &count)) {
+    if (!read_numbers(args, "--intervals", MUSTER_MAX_BANDS, intervals, &count)) {
         return false;
     }
-    bool sound = count == 0 || count == lod->band_count;
-    for (uint32_t i = 0; sound && i < lod->band_count; i++) {
+    bool valid = count == 0 || count == lod->band_count;
+    for (uint32_t i = 0; valid && i < lod->band_count; i++) {
         float interval = count ? intervals[i] : (float)(1U << i);
-        sound = interval >= 1 && interval <= MUSTER_MAX_INTERVAL && interval == floorf(interval);
-        lod->intervals[i] = sound ? (uint32_t)interval : 0;
+        valid = interval >= 1 && interval <= MUSTER_MAX_INTERVAL && interval == floorf(interval);
+        lod->intervals[i] = valid ? (uint32_t)interval : 0;
     }
-    if (!sound) {
-        cli_usage_error(call,
-                        "--intervals takes whole numbers from 1 to %d, and one more of them than --bands has",
-                        MUSTER_MAX_INTERVAL);
-    }
-    return sound;
+    return valid ||
+           arguments_refuse(
+               args, "--intervals takes whole numbers from 1 to %d, and one more of them than --bands has",
+               MUSTER_MAX_INTERVAL);
 }
 
-static bool read_animation_lod(const cli *call, muster_animation_lod *lod) {
+static bool read_animation_lod(arguments *args, muster_animation_lod *lod) {
     muster_animation_lod_init(lod, sizeof *lod);
     float point[3] = {0};
     size_t edges;
     size_t axes;
-    if (!read_numbers(call, "--bands", MUSTER_MAX_BANDS - 1, lod->distances, &edges) ||
-        !read_numbers(call, "--band-point", 3, point, &axes)) {
+    if (!read_numbers(args, "--bands", MUSTER_MAX_BANDS - 1, lod->distances, &edges) ||
+        !read_numbers(args, "--band-point", 3, point, &axes)) {
         return false;
     }
     if (axes != 0 && axes != 3) {
-        cli_usage_error(call, "--band-point takes three numbers, as in 0,1,0");
-        return false;
+        return arguments_refuse(args, "--band-point takes three numbers, as in 0,1,0");
     }
     lod->band_count = (uint32_t)edges + 1;
-    lod->point = mu_v3(point[0], point[1], point[2]);
-    return read_intervals(call, lod) && cli_float(call, "--band-hysteresis", 0, FLT_MAX, &lod->hysteresis) &&
-           cli_count(call, "--unseen-interval", 1, MUSTER_MAX_INTERVAL, &lod->unseen_interval);
+    lod->point = (muster_vec3){point[0], point[1], point[2]};
+    return read_intervals(args, lod) &&
+           arguments_float(args, "--band-hysteresis", 0, FLT_MAX, &lod->hysteresis) &&
+           arguments_count(args, "--unseen-interval", 1, MUSTER_MAX_INTERVAL, &lod->unseen_interval);
 }
 
-static muster_baked *bake_input(cli *call, const muster_bake_options *options) {
-    const char *path = call->operands.items[0];
-    if (mu_path_has_extension(path, ".json")) {
-        muster_load_options load;
-        return cli_load_options(call, &load) ? muster_bake_wardrobe(call->job, path, &load, options) : NULL;
+static muster_baked *bake_input(cli *call, const muster_bake_options *chosen) {
+    const char *path = call->args->operands.items[0];
+    if (has_extension(path, ".json")) {
+        muster_load_options load = arguments_load_options(call->args);
+        return muster_bake_wardrobe(call->job, path, &load, chosen);
     }
-    mu_model *model = cli_load_model(call, path);
-    muster_baked *baked = model ? muster_bake(call->job, model, options) : NULL;
+    muster_model *model = cli_load_model(call, path, true);
+    muster_baked *baked = model ? muster_bake(call->job, model, chosen) : NULL;
     muster_model_destroy(model);
     return baked;
 }
 
+// Bytes that the runtime would refuse never replace an earlier file.
 static cli_status save(cli *call, const muster_baked *baked, const char *path) {
     size_t size;
     const void *data = muster_baked_data(baked, &size);
-    muster_asset *asset = muster_asset_load(data, size, NULL, &call->job->error);
-    bool saved = asset && muster_baked_save(call->job, baked, path);
-    cli_status status = saved ? cli_describe_asset(call, path, asset, size, false) : cli_fail(call);
+    muster_error error;
+    muster_asset *asset = muster_asset_load(data, size, NULL, &error);
+    if (!asset) {
+        return cli_fail(call, error.message);
+    }
     muster_asset_destroy(asset);
-    return status;
+    bool saved = muster_baked_save(call->job, baked, path);
+    return cli_finish(call, saved ? muster_inspect_asset(call->job, path) : NULL, cli_print_asset_summary);
 }
 
 static cli_status run(cli *call) {
-    const char *path;
+    arguments *args = call->args;
+    const char *path = cli_output(call);
     float thresholds[MUSTER_MAX_LEVELS];
     muster_animation_lod lod;
-    muster_bake_options options;
-    muster_bake_options_init(&options, sizeof options);
-    options.rigid = cli_has(call, "--rigid");
-    options.controller_path = cli_value(call, "--controller");
-    options.skeleton = cli_value(call, "--skeleton");
-    options.thresholds = thresholds;
-    options.animation_lod = &lod;
-    if (!cli_required(call, "--output", &path) || !read_sockets(call, &options) ||
-        !read_animation_lod(call, &lod) ||
-        !read_numbers(call, "--thresholds", MUSTER_MAX_LEVELS, thresholds, &options.threshold_count)) {
+    muster_bake_options chosen;
+    if (!path || !arguments_bake_options(args, &chosen) || !read_animation_lod(args, &lod) ||
+        !read_numbers(args, "--thresholds", MUSTER_MAX_LEVELS, thresholds, &chosen.threshold_count) ||
+        !cli_check_extension(call, path, ".muster")) {
         return CLI_BAD_USAGE;
     }
-    if (!cli_is_asset(path)) {
-        return cli_usage_error(call, "the output '%s' must end in .muster", path);
-    }
-    muster_baked *baked = mu_job_check(call->job, &call->arena) ? bake_input(call, &options) : NULL;
-    cli_status status = baked ? save(call, baked, path) : cli_fail(call);
+    chosen.rigid = arguments_has(args, "--rigid");
+    chosen.skeleton = arguments_value(args, "--skeleton");
+    chosen.thresholds = thresholds;
+    chosen.animation_lod = &lod;
+    muster_baked *baked = bake_input(call, &chosen);
+    cli_status status =
+        baked ? save(call, baked, path) : cli_fail(call, muster_job_error(call->job)->message);
     muster_baked_destroy(baked);
     return status;
 }
 
-static const cli_option options[] = {
+static const option options[] = {
     {"--output", "FILE", "the .muster to write"},
     {"--controller", "FILE", "a controller's JSON: states, parameters, events and root motion"},
     {"--socket", "KEY=BONE", "add a socket, as in BONE[@X,Y,Z[,QX,QY,QZ,QW[,SCALE]]]; may be repeated"},

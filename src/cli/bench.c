@@ -1,101 +1,47 @@
-#include "cli/assets.h"
 #include "cli/commands.h"
-#include "cli/timing.h"
-#include "runtime/world/hooks.h"
 
-#define MOST_CHARACTERS 10000000
-#define MOST_FRAMES 100000
+// Far past any real use, so that a slip of the hand is caught before it takes all memory or all day.
+#define MAX_CHARACTERS 10000000
+#define MAX_FRAMES 100000
 
 static const struct {
     const char *key;
     const char *label;
 } workloads[] = {
-    [MU_ONE_CLIP] = {"one_clip", "One clip"},
-    [MU_TWO_CLIPS] = {"two_clips", "Two clips blended"},
-    [MU_ALL_CLIPS] = {"all_clips", "All clips mixed"},
-    [MU_WRITE_FLOOR] = {"write_floor", "Only writing palettes"},
+    {"one_clip", "One clip"},
+    {"two_clips", "Two clips blended"},
+    {"all_clips", "All clips mixed"},
+    {"write_floor", "Only writing palettes"},
 };
 
-typedef struct bench {
-    uint32_t count;
-    uint32_t frame_count;
-    muster_world_options options;
-    const char *kernel;
-    uint32_t thread_count;
-    double frame_seconds[MU_COUNT(workloads)]; // medians
-} bench;
-
-static bool time_workload(cli *call, bench *run, const muster_asset *asset, mu_workload workload) {
-    double *times = MU_NEW(&call->arena, double, run->frame_count);
-    if (!mu_job_check(call->job, &call->arena)) {
-        return false;
-    }
-    mu_timed_crowd crowd;
-    bool done = mu_timed_crowd_init(call->job, &crowd, asset, workload, run->count, &run->options);
-    for (uint32_t i = 0; done && i < run->frame_count; i++) {
-        done = mu_timed_crowd_step(call->job, &crowd, &times[i]);
-    }
-    if (done) {
-        run->frame_seconds[workload] = mu_quantile(times, run->frame_count, 0.5);
-        run->kernel = muster_world_kernel(crowd.world);
-        run->thread_count = mu_tasks_worker_count(mu_world_tasks(crowd.world));
-    }
-    mu_timed_crowd_destroy(&crowd);
-    return done;
-}
-
-// NULL if memory ran out.
-static json_t *by_workload(const bench *run, double factor) {
-    json_t *object = json_object();
-    for (size_t i = 0; i < MU_COUNT(workloads); i++) {
-        if (json_object_set_new(object, workloads[i].key, json_real(run->frame_seconds[i] * factor)) != 0) {
-            json_decref(object);
-            return NULL;
-        }
-    }
-    return object;
-}
-
-static cli_status print_results(cli *call, const bench *run, const muster_asset *asset) {
-    uint32_t entries = muster_asset_level(asset, 0)->entry_count;
-    if (call->json) {
-        return cli_print_json(call, json_pack("{si si ss si si so so}", "count", (int)run->count, "threads",
-                                              (int)run->thread_count, "kernel", run->kernel, "frames",
-                                              (int)run->frame_count, "palette_entries", (int)entries,
-                                              "ns_per_character", by_workload(run, 1e9 / run->count),
-                                              "frame_ms", by_workload(run, 1e3)));
-    }
-    cli_print(call, "%u characters of %u bones, at full detail every frame; %s kernel, %u %s", run->count,
-              entries, run->kernel, run->thread_count, run->thread_count == 1 ? "thread" : "threads");
+static void print_timings(cli *call, const json_t *timings) {
+    double threads = cli_number(timings, "threads");
+    cli_print(call, "%.0f characters of %.0f bones, at full detail every frame; %s kernel, %.0f %s",
+              cli_number(timings, "count"), cli_number(timings, "palette_entries"),
+              cli_text(timings, "kernel"), threads, threads == 1 ? "thread" : "threads");
     cli_print(call, "%-22s %15s %15s", "", "Frame time, ms", "ns a character");
-    for (size_t i = 0; i < MU_COUNT(workloads); i++) {
-        cli_print(call, "%-22s %15.2f %15.0f", workloads[i].label, run->frame_seconds[i] * 1e3,
-                  run->frame_seconds[i] * 1e9 / run->count);
+    for (size_t i = 0; i < COUNT(workloads); i++) {
+        cli_print(call, "%-22s %15.2f %15.0f", workloads[i].label,
+                  cli_number(json_object_get(timings, "frame_ms"), workloads[i].key),
+                  cli_number(json_object_get(timings, "ns_per_character"), workloads[i].key));
     }
-    return CLI_DONE;
 }
 
 static cli_status run(cli *call) {
-    const char *path = call->operands.items[0];
-    bench plan = {.count = 10000, .frame_count = 60};
-    if (!cli_count(call, "--count", 1, MOST_CHARACTERS, &plan.count) ||
-        !cli_count(call, "--frames", 1, MOST_FRAMES, &plan.frame_count)) {
+    arguments *args = call->args;
+    muster_bench_options chosen;
+    muster_bench_options_init(&chosen, sizeof chosen);
+    chosen.portable_kernel = arguments_has(args, "--portable");
+    if (!arguments_count(args, "--count", 1, MAX_CHARACTERS, &chosen.character_count) ||
+        !arguments_count(args, "--frames", 1, MAX_FRAMES, &chosen.frame_count)) {
         return CLI_BAD_USAGE;
     }
-    muster_world_options_init(&plan.options, sizeof plan.options);
-    plan.options.thread_count = call->job->options.thread_count;
-    plan.options.portable_kernel = cli_has(call, "--portable");
-    muster_asset *asset = cli_load_asset(call, path, NULL);
-    bool done = asset != NULL;
-    for (size_t i = 0; done && i < MU_COUNT(workloads); i++) {
-        done = time_workload(call, &plan, asset, (mu_workload)i);
-    }
-    cli_status status = done ? print_results(call, &plan, asset) : cli_fail(call);
-    muster_asset_destroy(asset);
-    return status;
+    json_t *timings = cli_save(call, muster_bench(call->job, args->operands.items[0], &chosen));
+    json_object_del(timings, "warnings"); // it never has any
+    return cli_show(call, timings, print_timings);
 }
 
-static const cli_option options[] = {
+static const option options[] = {
     {"--count", "N", "characters in the crowd (default 10000)"},
     {"--frames", "N", "frames to take the median of (default 60)"},
     {"--portable", NULL, "do without AVX2 even where the processor has it"},

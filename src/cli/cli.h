@@ -3,26 +3,17 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include "tools/support/job.h"
+#include "program/arguments.h"
+
+#include <muster/build.h>
 
 #include <jansson.h>
 
 typedef enum cli_status {
     CLI_DONE = 0,
     CLI_FAILED = 1,
-    CLI_BAD_USAGE = 2
+    CLI_BAD_USAGE = 2 // the arguments hold the problem, which main() prints
 } cli_status;
-
-typedef struct cli_option {
-    const char *name;  // "--output"; "-o" stands for it
-    const char *value; // the value's name in the help, or NULL for a flag
-    const char *help;
-} cli_option;
-
-typedef struct cli_given {
-    const cli_option *option;
-    const char *value;
-} cli_given;
 
 typedef struct cli cli;
 
@@ -31,7 +22,7 @@ typedef struct cli_command {
     const char *name;
     const char *usage; // what follows the name
     const char *summary;
-    const cli_option *options; // ends with an empty one
+    const option *options;
     size_t min_operands;
     size_t max_operands;
     cli_status (*run)(cli *call);
@@ -39,48 +30,66 @@ typedef struct cli_command {
 
 struct cli {
     const cli_command *command;
+    arguments *args;
+    uint32_t thread_count;
     muster_job *job; // prints its warnings and progress
-    mu_arena arena;  // cleared when the command returns
-    MU_LIST(const char *) operands;
-    MU_LIST(cli_given) given;
     bool json;
     bool progress_showing;
 };
 
-bool cli_parse(cli *call, int count, char **arguments);
-void cli_print_help(const cli_command *command);
+// Rows for a command that loads a model.
+#define CLI_INPUT_OPTIONS                                                                                    \
+    {"--clips", "FILE", "add this file's clips, matched by bone name; may be repeated"}, OUTSIDE_FILES_OPTION
 
-bool cli_has(const cli *call, const char *name);
+// Replaces the call's job by a fresh one, with no warnings yet.
+void cli_start_job(cli *call);
 
-// The last value given, or NULL.
-const char *cli_value(const cli *call, const char *name);
+// Obeys --allow-outside-files, and --clips if `with_clips`, which garments and levels do without.
+muster_model *cli_load_model(cli *call, const char *path, bool with_clips);
 
-// Every value of a repeated option, in order. NULL, with a count of zero, if memory ran out.
-const char **cli_values(cli *call, const char *name, size_t *count);
+// The value of --output. NULL, with the usage problem set, if it is missing.
+const char *cli_output(cli *call);
 
-// These print the usage error when they are false. An absent number leaves `value` as it was.
-bool cli_required(const cli *call, const char *name, const char **value);
-bool cli_float(const cli *call, const char *name, float low, float high, float *value);
-bool cli_count(const cli *call, const char *name, uint32_t low, uint32_t high, uint32_t *value);
+// Whether the output has one of the extensions, given as in ".glb, .gltf or .fbx". Sets the usage problem.
+bool cli_check_extension(cli *call, const char *output, const char *extensions);
 
-// Prints the message and returns CLI_BAD_USAGE.
-cli_status cli_usage_error(const cli *call, const char *format, ...) MU_PRINTF(2, 3);
-
-// Prints the job's error, as JSON too if that was asked for, and returns CLI_FAILED.
-cli_status cli_fail(cli *call);
+#define CLI_MODEL_EXTENSIONS ".glb, .gltf or .fbx"
 
 // Prints one line of results, with control characters made harmless.
-void cli_print(cli *call, const char *format, ...) MU_PRINTF(2, 3);
+void cli_print(cli *call, const char *format, ...) PRINTF_LIKE(2, 3);
 
-// For each row of a list: the heading comes before row 0, so an empty list has none.
-void cli_print_heading(cli *call, uint32_t index, const char *heading);
+// Prints an error line, and nothing else.
+void cli_print_error(cli *call, const char *message);
 
-// Prints the value and releases it. NULL counts as having run out of memory.
-cli_status cli_print_json(cli *call, json_t *value);
+// Prints the error, as JSON too if that was asked for, and returns CLI_FAILED.
+cli_status cli_fail(cli *call, const char *message);
 
-// The job's callbacks; `user` is the call.
-void cli_show_warning(void *user, const char *message);
-bool cli_show_progress(void *user, const char *stage, float fraction);
+// Prints a result's JSON as text, so that the two cannot disagree.
+typedef void cli_printer(cli *call, const json_t *json);
+
+// Saves and destroys the result, which is NULL if its tool failed. Gives its JSON, which has an "error"
+// if anything failed, and nothing else unless it is just over --max-error.
+json_t *cli_save(cli *call, muster_result *result);
+
+// Prints what cli_save() gave, as JSON or as text, and releases it.
+cli_status cli_show(cli *call, json_t *json, cli_printer *print);
+
+// Both of those, which is how most commands end.
+cli_status cli_finish(cli *call, muster_result *result, cli_printer *print);
+
+// Prints a value, and releases it.
+void cli_print_json(cli *call, json_t *json);
+
+// Prints "Wrote PATH" for each of the result's "files".
+void cli_print_files(cli *call, const json_t *json);
+
+// Prints a baked asset's size and levels.
+void cli_print_asset_summary(cli *call, const json_t *asset);
+
 void cli_clear_progress(cli *call);
+
+// An object's member: 0 or "" if there is none.
+double cli_number(const json_t *object, const char *key);
+const char *cli_text(const json_t *object, const char *key);
 
 #endif

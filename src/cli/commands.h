@@ -5,23 +5,14 @@
 #include "cli/cli.h"
 
 extern const cli_command cli_inspect;
-
 extern const cli_command cli_lod;
-
 extern const cli_command cli_measure;
-
 extern const cli_command cli_bake;
-
 extern const cli_command cli_pose;
-
 extern const cli_command cli_bench;
-
 extern const cli_command cli_wrap;
-
 extern const cli_command cli_dress;
-
 extern const cli_command cli_wardrobe;
-
 extern const cli_command cli_convert;
 
 #endif

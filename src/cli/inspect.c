@@ -1,21 +1,9 @@
-#include "cli/assets.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/inspect_model.h"
 
+#include <math.h>
 #include <string.h>
 
-enum {
-    LINE_WIDTH = 100
-};
-
-static const char *text_of(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-static double number_of(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
+#define LINE_WIDTH 100 // a list of names wraps before this column
 
 static const char *shown(const char *name) {
     return name[0] ? name : "(no name)";
@@ -23,15 +11,15 @@ static const char *shown(const char *name) {
 
 // Prints a list of names on as many lines as it takes.
 static void print_names(cli *call, const char *indent, const json_t *names) {
-    mu_buffer line = mu_buffer_make(&call->arena);
+    char line[LINE_BYTES];
+    size_t length = 0;
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *next = json_string_value(json_array_get(names, i + 1));
-        mu_buffer_text(&line, line.size > 0 ? " " : indent);
-        mu_buffer_text(&line, shown(json_string_value(json_array_get(names, i))));
-        mu_buffer_text(&line, next ? "," : "");
-        if (line.data && (!next || line.size + strlen(next) + 2 > LINE_WIDTH)) {
-            cli_print(call, "%s", line.data);
-            line.size = 0;
+        length += (size_t)snprintf(line + length, sizeof line - length, "%s%s%s", length > 0 ? " " : indent,
+                                   shown(json_string_value(json_array_get(names, i))), next ? "," : "");
+        if (!next || length + strlen(next) + 2 > LINE_WIDTH) {
+            cli_print(call, "%s", line);
+            length = 0;
         }
     }
 }
@@ -51,18 +39,25 @@ static void print_levels(cli *call, const json_t *described) {
                                          "Level  Triangles   Vertices  Bones  Influences  Screen height");
     for (size_t i = 0; i < json_array_size(levels); i++) {
         const json_t *level = json_array_get(levels, i);
-        double height = number_of(level, "screen_height");
-        const char *height_text = height > 0 ? mu_arena_format(&call->arena, "%.4g", height) : NULL;
-        cli_print(call, "LOD%zu  %10.0f %10.0f %6.0f %11.0f %14s", i, number_of(level, "triangles"),
-                  number_of(level, "vertices"), number_of(level, "bones"), number_of(level, "influences"),
-                  height_text ? height_text : "-");
+        const json_t *height = json_object_get(level, "screen_height");
+        char height_text[32] = "-";
+        if (json_is_number(height)) {
+            snprintf(height_text, sizeof height_text, "%.4g", json_number_value(height));
+        }
+        cli_print(call, "LOD%zu  %10.0f %10.0f %6.0f %11.0f %14s", i, cli_number(level, "triangles"),
+                  cli_number(level, "vertices"), cli_number(level, "bones"), cli_number(level, "influences"),
+                  height_text);
     }
+}
+
+static void print_meshes(cli *call, const json_t *described) {
+    const json_t *levels = json_object_get(described, "levels");
     const json_t *meshes = begin_section(call, json_array_get(levels, 0), "meshes", "Meshes of LOD0");
     for (size_t i = 0; i < json_array_size(meshes); i++) {
         const json_t *mesh = json_array_get(meshes, i);
         const json_t *morphs = json_object_get(mesh, "morphs");
-        cli_print(call, "  %-32s %8.0f triangles, %s%s", shown(text_of(mesh, "name")),
-                  number_of(mesh, "triangles"),
+        cli_print(call, "  %-32s %8.0f triangles, %s%s", shown(cli_text(mesh, "name")),
+                  cli_number(mesh, "triangles"),
                   json_is_true(json_object_get(mesh, "skinned")) ? "skinned" : "rigid",
                   json_array_size(morphs) > 0 ? ", with the morphs" : "");
         print_names(call, "    ", morphs);
@@ -82,62 +77,126 @@ static void print_groups(cli *call, const json_t *described) {
 
 static void print_model(cli *call, const json_t *described) {
     const json_t *size = json_object_get(described, "size_m");
-    cli_print(call, "%s", text_of(described, "file"));
+    cli_print(call, "%s", cli_text(described, "file"));
     cli_print(call, "%.3g m wide, %.3g m tall, %.3g m deep", json_number_value(json_array_get(size, 0)),
               json_number_value(json_array_get(size, 1)), json_number_value(json_array_get(size, 2)));
     cli_print(call, "nodes %.0f, skins %.0f, joints %.0f, clips %zu, images %.0f",
-              number_of(described, "nodes"), number_of(described, "skins"), number_of(described, "joints"),
-              json_array_size(json_object_get(described, "clips")), number_of(described, "images"));
+              cli_number(described, "nodes"), cli_number(described, "skins"), cli_number(described, "joints"),
+              json_array_size(json_object_get(described, "clips")), cli_number(described, "images"));
     print_levels(call, described);
+    print_meshes(call, described);
     print_names(call, "  ", begin_section(call, described, "materials", "Materials"));
     const json_t *clips = begin_section(call, described, "clips", "Clips");
     for (size_t i = 0; i < json_array_size(clips); i++) {
         const json_t *clip = json_array_get(clips, i);
-        cli_print(call, "  #%-3zu %-36s %7.3f s", i, shown(text_of(clip, "name")),
-                  number_of(clip, "duration"));
+        cli_print(call, "  #%-3zu %-36s %7.3f s", i, shown(cli_text(clip, "name")),
+                  cli_number(clip, "duration"));
     }
     const json_t *sockets = begin_section(call, described, "sockets", "Sockets");
     for (size_t i = 0; i < json_array_size(sockets); i++) {
         const json_t *socket = json_array_get(sockets, i);
-        cli_print(call, "  %s on %s", text_of(socket, "key"), shown(text_of(socket, "bone")));
+        cli_print(call, "  %s on %s", cli_text(socket, "key"), shown(cli_text(socket, "bone")));
     }
-    if (number_of(described, "joints") > 0) {
+    if (cli_number(described, "joints") > 0) {
         print_groups(call, described);
     }
     const json_t *skipped =
         begin_section(call, described, "skipped", "Skipped when building levels and baking");
     for (size_t i = 0; i < json_array_size(skipped); i++) {
-        cli_print(call, "  %s", text_of(json_array_get(skipped, i), "text"));
+        cli_print(call, "  %s", cli_text(json_array_get(skipped, i), "text"));
     }
 }
 
-static cli_status inspect_asset(cli *call, const char *path) {
-    size_t size;
-    muster_asset *asset = cli_load_asset(call, path, &size);
-    cli_status status = asset ? cli_describe_asset(call, path, asset, size, true) : cli_fail(call);
-    muster_asset_destroy(asset);
-    return status;
+void cli_print_asset_summary(cli *call, const json_t *asset) {
+    cli_print(call, "%s: a %s of %.3g m, %.0f kB", cli_text(asset, "file"), cli_text(asset, "kind"),
+              cli_number(asset, "reference_size_m"), ceil(cli_number(asset, "bytes") / 1000));
+    cli_print(call, "joints %.0f, clips %zu (%.0f kB), morphs %zu, sockets %zu, materials %zu, images %.0f",
+              cli_number(asset, "joints"), json_array_size(json_object_get(asset, "clips")),
+              round(cli_number(asset, "clip_bytes") / 1000),
+              json_array_size(json_object_get(asset, "morphs")),
+              json_array_size(json_object_get(asset, "sockets")),
+              json_array_size(json_object_get(asset, "materials")), cli_number(asset, "images"));
+    print_levels(call, asset);
+}
+
+// A line per entry, which is a name, or an object with a name and a type.
+static void print_list(cli *call, const json_t *described, const char *key, const char *heading) {
+    const json_t *list = begin_section(call, described, key, heading);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        if (json_is_string(entry)) {
+            cli_print(call, "  %s", json_string_value(entry));
+        } else {
+            cli_print(call, "  %s (%s)", cli_text(entry, "name"), cli_text(entry, "type"));
+        }
+    }
+}
+
+static void print_animation_lod(cli *call, const json_t *lod) {
+    const json_t *distances = json_object_get(lod, "distances_m");
+    const json_t *intervals = json_object_get(lod, "intervals");
+    double unseen = cli_number(lod, "unseen_interval");
+    if (json_array_size(intervals) == 1 && json_number_value(json_array_get(intervals, 0)) == 1 &&
+        unseen == 0) {
+        return;
+    }
+    begin_section(call, lod, "intervals", "Animation LOD");
+    for (size_t i = 0; i < json_array_size(intervals); i++) {
+        cli_print(call, "  from %g m, an interval of %.0f",
+                  i ? json_number_value(json_array_get(distances, i - 1)) : 0,
+                  json_number_value(json_array_get(intervals, i)));
+    }
+    if (unseen > 0) {
+        cli_print(call, "  out of sight, an interval of %.0f", unseen);
+    }
+}
+
+static void print_wardrobe(cli *call, const json_t *wardrobe) {
+    const json_t *slots = begin_section(call, wardrobe, "slots", "Containers and slots");
+    for (size_t i = 0; i < json_array_size(slots); i++) {
+        const json_t *slot = json_array_get(slots, i);
+        cli_print(call, "  %s/%s", cli_text(slot, "container"), cli_text(slot, "slot"));
+    }
+    print_list(call, wardrobe, "items", "Items");
+    print_list(call, wardrobe, "parameters", "Parameters of the look");
+}
+
+static void print_asset(cli *call, const json_t *asset) {
+    cli_print_asset_summary(call, asset);
+    const json_t *clips = begin_section(call, asset, "clips", "Clips");
+    for (size_t i = 0; i < json_array_size(clips); i++) {
+        const json_t *clip = json_array_get(clips, i);
+        cli_print(call, "  #%-3zu %-36s %7.3f s %5.0f %s frames", i, cli_text(clip, "name"),
+                  cli_number(clip, "duration"), cli_number(clip, "frames"),
+                  json_is_true(json_object_get(clip, "even")) ? "even" : "uneven");
+    }
+    print_list(call, asset, "morphs", "Morphs");
+    const json_t *sockets = begin_section(call, asset, "sockets", "Sockets");
+    for (size_t i = 0; i < json_array_size(sockets); i++) {
+        const json_t *socket = json_array_get(sockets, i);
+        const char *bone = cli_text(socket, "bone");
+        cli_print(call, "  %s on %s", cli_text(socket, "key"), bone[0] ? bone : "the origin");
+    }
+    const json_t *controller = json_object_get(asset, "controller");
+    print_list(call, controller, "parameters", "Parameters");
+    print_list(call, controller, "states", "States");
+    print_list(call, controller, "events", "Events");
+    print_animation_lod(call, json_object_get(asset, "animation_lod"));
+    print_wardrobe(call, json_object_get(asset, "wardrobe"));
 }
 
 static cli_status run(cli *call) {
-    if (cli_is_asset(call->operands.items[0])) {
-        return inspect_asset(call, call->operands.items[0]);
+    const char *path = call->args->operands.items[0];
+    if (has_extension(path, ".muster")) {
+        return cli_finish(call, muster_inspect_asset(call->job, path), print_asset);
     }
-    mu_model *model = cli_load_model(call, call->operands.items[0]);
-    json_t *described = model ? cli_describe_model(call, model) : NULL;
+    muster_model *model = cli_load_model(call, path, true);
+    muster_result *result = model ? muster_inspect_model(call->job, model) : NULL;
     muster_model_destroy(model);
-    if (!described) {
-        return cli_fail(call);
-    }
-    if (call->json) {
-        return cli_print_json(call, described);
-    }
-    print_model(call, described);
-    json_decref(described);
-    return mu_job_check(call->job, &call->arena) ? CLI_DONE : cli_fail(call);
+    return cli_finish(call, result, print_model);
 }
 
-static const cli_option options[] = {
+static const option options[] = {
     CLI_INPUT_OPTIONS,
     {0},
 };

@@ -1,11 +1,19 @@
 #include "cli/commands.h"
 
-#include "base/text.h"
-#include "tools/support/platform.h"
-#include "tools/support/text.h"
+#include "program/platform.h"
 
 #include <stdio.h>
 #include <string.h>
+
+#define HELP_COLUMN 28
+#define MAX_THREADS 256 // a job starts no more
+
+static const option common_options[] = {
+    {"--json", NULL, "print the result as JSON"},
+    {"--threads", "N", "threads to use (default: one for each processor)"},
+    {"--help", NULL, "show this help"},
+    {0},
+};
 
 static const cli_command *const commands[] = {
     &cli_inspect, &cli_lod,   &cli_measure,  &cli_bake,    &cli_pose, &cli_bench,
@@ -22,46 +30,46 @@ static void print_overview(FILE *stream) {
     fputs("\nRun 'muster COMMAND --help' for its options, or 'muster --version'.\n", stream);
 }
 
-static cli_status run_with_job(cli *call) {
-    muster_job_options options;
-    muster_job_options_init(&options, sizeof options);
-    options.warn = cli_show_warning;
-    options.progress = cli_show_progress;
-    options.user = call;
-    if (!cli_count(call, "--threads", 1, MU_MAX_WORKERS, &options.thread_count)) {
+static cli_status run_parsed(cli *call) {
+    const cli_command *command = call->command;
+    arguments *args = call->args;
+    if (arguments_has(args, "--help")) {
+        printf("Usage: muster %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->summary);
+        arguments_print_help(args, HELP_COLUMN);
+        return CLI_DONE;
+    }
+    if (args->operands.count < command->min_operands || args->operands.count > command->max_operands) {
+        arguments_refuse(args, "expected: muster %s %s", command->name, command->usage);
         return CLI_BAD_USAGE;
     }
-    muster_error error;
-    call->job = muster_job_create(&options, &error);
-    if (!call->job) {
-        fprintf(stderr, "error: %s\n", error.message);
-        return CLI_FAILED;
+    if (!arguments_count(args, "--threads", 1, MAX_THREADS, &call->thread_count)) {
+        return CLI_BAD_USAGE;
     }
-    cli_status status = mu_job_check(call->job, &call->arena) ? call->command->run(call) : cli_fail(call);
+    call->json = arguments_has(args, "--json");
+    cli_start_job(call);
+    cli_status status = command->run(call);
     cli_clear_progress(call);
     muster_job_destroy(call->job);
     return status;
 }
 
-static cli_status run(const cli_command *command, int count, char **arguments) {
-    cli call = {.command = command};
-    cli_status status = CLI_DONE;
-    if (!cli_parse(&call, count, arguments)) {
-        status = CLI_BAD_USAGE;
-    } else if (cli_has(&call, "--help")) {
-        cli_print_help(command);
-    } else {
-        status = run_with_job(&call);
+static cli_status run(const cli_command *command, int count, char **words) {
+    arguments args = {.tables = {command->options, common_options}};
+    cli call = {.command = command, .args = &args};
+    cli_status status = arguments_parse(&args, count, words) ? run_parsed(&call) : CLI_BAD_USAGE;
+    if (status == CLI_BAD_USAGE) {
+        fprintf(stderr, "error: %s (see 'muster %s --help')\n", args.problem, command->name);
     }
-    mu_arena_clear(&call.arena);
-    if (fflush(stdout) != 0 && status == CLI_DONE) {
+    arguments_free(&args);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == CLI_DONE) {
         fputs("error: cannot write to standard output; check where it leads\n", stderr);
         return CLI_FAILED;
     }
     return status;
 }
 
-static int dispatch(int argc, char **argv) {
+int main(int argc, char **argv) {
+    argv = platform_start(&argc, argv);
     if (argc < 2) {
         print_overview(stderr);
         return CLI_BAD_USAGE;
@@ -80,19 +88,11 @@ static int dispatch(int argc, char **argv) {
         if (strcmp((*command)->name, name) == 0) {
             return (int)run(*command, argc - 2, argv + 2);
         }
-        if (mu_text_distance((*command)->name, name) < mu_text_distance(nearest, name)) {
+        if (edit_distance((*command)->name, name) < edit_distance(nearest, name)) {
             nearest = (*command)->name;
         }
     }
-    mu_make_printable(name);
+    muster_make_printable(name);
     fprintf(stderr, "error: unknown command '%s'; did you mean 'muster %s'?\n", name, nearest);
     return CLI_BAD_USAGE;
-}
-
-int main(int argc, char **argv) {
-    mu_arena arena = {0};
-    argv = mu_platform_start(&arena, &argc, argv);
-    int status = dispatch(argc, argv);
-    mu_arena_clear(&arena);
-    return status;
 }

@@ -45,7 +45,7 @@ static uint32_t count_clip_columns(const muster_asset *asset) {
 
 static void start(stage *set, void *state) {
     viewer *view = state;
-    const muster_asset *asset = workshop_make(set->shop, &(recipe){.file = set->file});
+    const muster_asset *asset = asset_builder_build(set->builder, &(asset_request){.file = set->file});
     add_levels(view, asset);
     view->clip = stage_find_clip(asset, "idle", 0);
     view->clip_columns = count_clip_columns(asset);
@@ -173,10 +173,11 @@ static void fit_camera(stage *set, const viewer *view) {
 static void control_levels(stage *set, viewer *view) {
     panel_heading(set->ui, "Level");
     if (view->figure_count == 1) {
-        if (!workshop_is_model(set->file)) {
+        if (!is_model_file(set->file)) {
             panel_note(set->ui, "This file was baked with one level.");
         } else if (panel_button(set->ui, "Build levels", 'b')) {
-            add_levels(view, workshop_make(set->shop, &(recipe){.file = set->file, .default_levels = true}));
+            add_levels(view, asset_builder_build(
+                                 set->builder, &(asset_request){.file = set->file, .default_levels = true}));
             view->has_original = true;
         }
         return;

@@ -70,13 +70,15 @@ static void take_screenshots(stage *set, void *state, display *screen, const opt
     }
 }
 
-int main(int count, char **arguments) {
-    options chosen = options_parse(count, arguments);
+int main(int count, char **words) {
+    failure_prefix = "muster-view";
+    options chosen;
+    options_parse(&chosen, count, words);
     bool headless = chosen.screenshot_count > 0;
     display *screen = headless ? display_open_hidden(chosen.width, chosen.height)
                                : display_open_window("Muster", chosen.width, chosen.height);
     stage set = {.file = chosen.file, .sources = &chosen.sources, .repeatable = headless};
-    set.shop = workshop_create(&chosen.sources);
+    set.builder = asset_builder_create(&chosen.sources);
     set.ui = panel_create(chosen.actions, chosen.action_count);
     set.gpu = renderer_create();
     muster_error error;
@@ -101,8 +103,8 @@ int main(int count, char **arguments) {
     muster_world_destroy(set.world);
     renderer_destroy(set.gpu);
     panel_destroy(set.ui);
-    workshop_destroy(set.shop);
+    asset_builder_destroy(set.builder);
     display_close(screen);
-    options_free(&chosen);
+    arguments_free(&chosen.args);
     return 0;
 }

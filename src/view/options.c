@@ -3,221 +3,185 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_FRAME 1000000
-#define MAX_SIDE 8192
+#define HELP_COLUMN 24
+#define MAX_FRAME 1000000 // over four hours at 60 Hz
+#define MIN_SIDE 16       // pixels
+#define MAX_SIDE 8192     // the largest framebuffer that OpenGL 3.3 cards commonly have
 
 static const scene *const demos[] = {&equipment_demo, &lod_demo, &crowd_demo, &outfit_demo, &wrap_demo};
 
-static const char help[] =
-    "Usage: muster-view FILE [OPTIONS]              a glTF, FBX or .muster file\n"
-    "       muster-view --demo NAME [FILE] [OPTIONS]  on the sample guard, or on your own character\n"
-    "\n"
-    "  --demo NAME            equipment, lod, crowd, outfit or wrap\n"
-    "  --screenshot OUT.png   draw one frame to a file and exit; this needs no display\n"
-    "  --frame N              the frame to draw, at a fixed 60 Hz (default: 0); repeat both for more\n"
-    "  --size WIDTHxHEIGHT    in pixels (default: 1280x720)\n"
-    "  --set LABEL[=N][@N]    press the control with that label, or set its slider, in frame 0 or @N\n"
-    "  --camera YAW,PITCH[,DISTANCE]  in degrees and metres\n"
-    "  --no-panel             draw the scene alone\n"
-    "  --json                 print the panel's labels, values and places for each frame that is drawn\n"
-    "  --clips FILE           add the clips of another file; may be repeated\n"
-    "  --socket KEY=BONE      add a socket to your character; may be repeated\n"
-    "  --controller FILE      a controller for your character\n"
-    "  --garment FILE         for the wrap demo on your character; may be repeated\n"
-    "  --allow-outside-files  read linked files from outside the model's or wardrobe's folder\n"
-    "  --samples DIR          where the guard and his kit are\n"
-    "\n"
-    "Drag to orbit, drag with another button to pan, and zoom with the wheel or - and =. Esc quits.\n";
+static const option table[] = {
+    {"--demo", "NAME", "equipment, lod, crowd, outfit or wrap"},
+    {"--screenshot", "OUT.png", "draw one frame to a file and exit; this needs no display"},
+    {"--frame", "N", "the frame to draw, at a fixed 60 Hz (default: 0); repeat both for more"},
+    {"--size", "WIDTHxHEIGHT", "in pixels (default: 1280x720)"},
+    {"--set", "LABEL[=N][@N]", "press the control with that label, or set its slider, in frame 0 or @N"},
+    {"--camera", "YAW,PITCH[,DISTANCE]", "in degrees and metres"},
+    {"--no-panel", NULL, "draw the scene alone"},
+    {"--json", NULL, "print the panel's labels, values and places for each frame that is drawn"},
+    {"--clips", "FILE", "add the clips of another file; may be repeated"},
+    {"--socket", "KEY=BONE", "add a socket to your character; may be repeated"},
+    {"--controller", "FILE", "a controller for your character"},
+    {"--garment", "FILE", "for the wrap demo on your character; may be repeated"},
+    OUTSIDE_FILES_OPTION,
+    {"--samples", "DIR", "where the guard and his kit are"},
+    {"--help", NULL, NULL},
+    {"--version", NULL, NULL},
+    {0},
+};
 
-static _Noreturn void bad_usage(const char *problem, const char *word) {
-    fprintf(stderr, "muster-view: %s", problem);
-    for (; *word; word++) {
-        fputc((unsigned char)*word < ' ' ? '?' : *word, stderr);
-    }
-    fputs("; see muster-view --help\n", stderr);
-    exit(2);
+static void print_help(const arguments *args) {
+    puts("Usage: muster-view FILE [OPTIONS]              a glTF, FBX or .muster file\n"
+         "       muster-view --demo NAME [FILE] [OPTIONS]  on the sample guard, or on your own character\n");
+    arguments_print_help(args, HELP_COLUMN);
+    puts("\nDrag to orbit, drag with another button to pan, and zoom with the wheel or - and =. Esc quits.");
 }
 
 // Reads digits, and steps past them. -1 if there are none, or if the number is above `most`.
-static long read_count(char **text, long most) {
+static long read_count(const char **text, long most) {
     if (**text < '0' || **text > '9') {
         return -1;
     }
-    long value = strtol(*text, text, 10);
+    char *end;
+    long value = strtol(*text, &end, 10);
+    *text = end;
     return value <= most ? value : -1;
 }
 
-static uint32_t parse_frame(char *text) {
-    char *rest = text;
-    long frame = read_count(&rest, MAX_FRAME);
-    if (frame < 0 || *rest) {
-        bad_usage("a frame is a number from 0 to 1000000, not ", text);
-    }
-    return (uint32_t)frame;
+static bool parse_frame(arguments *args, const char *text, uint32_t *frame) {
+    const char *rest = text;
+    long number = read_count(&rest, MAX_FRAME);
+    *frame = (uint32_t)number;
+    return (number >= 0 && !*rest) ||
+           arguments_refuse(args, "a frame is a number from 0 to %d, not %s", MAX_FRAME, text);
 }
 
-static void parse_size(options *chosen, char *text) {
-    char *rest = text;
+static bool read_size(options *chosen) {
+    const char *text = arguments_value(&chosen->args, "--size");
+    const char *rest = text ? text : "1280x720";
     chosen->width = (int)read_count(&rest, MAX_SIDE);
     rest += *rest == 'x';
     chosen->height = (int)read_count(&rest, MAX_SIDE);
-    if (chosen->width < 16 || chosen->height < 16 || *rest) {
-        bad_usage("--size takes sides of 16 to 8192, as in 1280x720, not ", text);
-    }
+    return (chosen->width >= MIN_SIDE && chosen->height >= MIN_SIDE && !*rest) ||
+           arguments_refuse(&chosen->args, "--size takes sides of %d to %d, as in 1280x720, not %s", MIN_SIDE,
+                            MAX_SIDE, text);
 }
 
-static void parse_camera(options *chosen, char *text) {
-    char *rest = text;
-    size_t count = 0;
-    for (bool more = true; more && count < COUNT(chosen->orbit); count++) {
-        char *start = rest + (count > 0);
-        chosen->orbit[count] = strtof(start, &rest);
-        if (rest == start || !isfinite(chosen->orbit[count])) {
-            count = 0;
-            break;
+static bool read_camera(options *chosen) {
+    const char *text = arguments_value(&chosen->args, "--camera");
+    float *orbit = chosen->orbit;
+    orbit[0] = orbit[1] = orbit[2] = NAN;
+    return !text ||
+           (parse_numbers(text, COUNT(chosen->orbit), orbit) >= 2 && fabsf(orbit[1]) < 90 &&
+            !(orbit[2] <= 0)) ||
+           arguments_refuse(
+               &chosen->args,
+               "--camera takes a yaw, a pitch under 90 and perhaps a distance, as in 30,10,4, not %s", text);
+}
+
+static bool read_actions(options *chosen) {
+    arguments *args = &chosen->args;
+    muster_strings texts = arguments_values(args, "--set");
+    chosen->actions = arguments_allocate(args, texts.count, sizeof *chosen->actions);
+    chosen->action_count = texts.count;
+    for (size_t i = 0; i < texts.count; i++) {
+        const char *text = texts.items[i];
+        const char *at = strrchr(text, '@');
+        if (at && !parse_frame(args, at + 1, &chosen->actions[i].frame)) {
+            return false;
         }
-        more = *rest == ',';
+        char *label = arguments_copy(args, text, at ? (size_t)(at - text) : strlen(text));
+        char *equals = strrchr(label, '=');
+        chosen->actions[i].label = label;
+        if (equals) {
+            *equals = '\0';
+            chosen->actions[i].value = equals + 1;
+        }
     }
-    if (count < 2 || *rest || fabsf(chosen->orbit[1]) >= 90 || chosen->orbit[2] <= 0) {
-        bad_usage("--camera takes a yaw, a pitch under 90 and perhaps a distance, as in 30,10,4, not ", text);
-    }
+    return true;
 }
 
-static panel_action parse_action(char *text) {
-    panel_action action = {.label = text};
-    char *at = strrchr(text, '@');
-    if (at) {
-        *at = '\0';
-        action.frame = parse_frame(at + 1);
+static bool read_scene(options *chosen) {
+    arguments *args = &chosen->args;
+    if (args->operands.count > 1) {
+        return arguments_refuse(args, "give one FILE, and not also %s", args->operands.items[1]);
     }
-    char *equals = strrchr(text, '=');
-    if (equals) {
-        *equals = '\0';
-        action.value = equals + 1;
+    chosen->file = args->operands.count > 0 ? args->operands.items[0] : NULL;
+    const char *name = arguments_value(args, "--demo");
+    if (!name) {
+        chosen->shown = &file_scene;
+        return chosen->file || arguments_refuse(args, "give a FILE, or --demo NAME");
     }
-    return action;
-}
-
-static const scene *find_demo(const char *name) {
     for (size_t i = 0; i < COUNT(demos); i++) {
         if (strcmp(demos[i]->name, name) == 0) {
-            return demos[i];
+            chosen->shown = demos[i];
+            return true;
         }
     }
-    bad_usage("the demos are equipment, lod, crowd, outfit and wrap, not ", name);
+    return arguments_refuse(args, "the demos are equipment, lod, crowd, outfit and wrap, not %s", name);
 }
 
-static bool take_flag(options *chosen, const char *name) {
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
-        fputs(help, stdout);
-        exit(0);
+static bool read_screenshots(options *chosen) {
+    arguments *args = &chosen->args;
+    muster_strings paths = arguments_values(args, "--screenshot");
+    muster_strings frames = arguments_values(args, "--frame");
+    if (frames.count != paths.count && (frames.count > 0 || paths.count > 1)) {
+        return arguments_refuse(args, "give one --frame for each --screenshot");
     }
-    if (strcmp(name, "--version") == 0) {
-        printf("muster-view %s\n", muster_version());
-        exit(0);
-    }
-    bool *flag = strcmp(name, "--no-panel") == 0              ? &chosen->panel_hidden
-                 : strcmp(name, "--json") == 0                ? &chosen->json
-                 : strcmp(name, "--allow-outside-files") == 0 ? &chosen->sources.allow_outside_files
-                                                              : NULL;
-    if (flag) {
-        *flag = true;
-    }
-    return flag != NULL;
-}
-
-static void take_value(options *chosen, const char *name, char *value) {
-    workshop_options *sources = &chosen->sources;
-    if (strcmp(name, "--demo") == 0) {
-        chosen->shown = find_demo(value);
-    } else if (strcmp(name, "--screenshot") == 0) {
-        chosen->screenshots[chosen->screenshot_count++].path = value;
-    } else if (strcmp(name, "--frame") == 0) {
-        chosen->screenshots[chosen->frame_count++].frame = parse_frame(value);
-    } else if (strcmp(name, "--size") == 0) {
-        parse_size(chosen, value);
-    } else if (strcmp(name, "--set") == 0) {
-        chosen->actions[chosen->action_count++] = parse_action(value);
-    } else if (strcmp(name, "--camera") == 0) {
-        parse_camera(chosen, value);
-    } else if (strcmp(name, "--clips") == 0) {
-        sources->clips.items[sources->clips.count++] = value;
-    } else if (strcmp(name, "--socket") == 0) {
-        if (!strchr(value, '=')) {
-            bad_usage("--socket takes KEY=BONE, not ", value);
+    screenshot *shots = chosen->screenshots = arguments_allocate(args, paths.count, sizeof *shots);
+    chosen->screenshot_count = paths.count;
+    for (size_t i = 0; i < paths.count; i++) {
+        shots[i].path = paths.items[i];
+        if (i < frames.count && !parse_frame(args, frames.items[i], &shots[i].frame)) {
+            return false;
         }
-        sources->sockets.items[sources->sockets.count++] = value;
-    } else if (strcmp(name, "--garment") == 0) {
-        sources->garments.items[sources->garments.count++] = value;
-    } else if (strcmp(name, "--controller") == 0) {
-        sources->controller = value;
-    } else if (strcmp(name, "--samples") == 0) {
-        sources->samples = value;
-    } else {
-        bad_usage("there is no option ", name);
-    }
-}
-
-static void check_screenshots(const options *chosen) {
-    if (chosen->frame_count != chosen->screenshot_count &&
-        (chosen->frame_count > 0 || chosen->screenshot_count > 1)) {
-        bad_usage("give one --frame for each --screenshot", "");
-    }
-    uint32_t last = 0;
-    for (size_t i = 0; i < chosen->screenshot_count; i++) {
-        const screenshot *shot = &chosen->screenshots[i];
         // This also keeps a slip of the hand from overwriting a model.
-        if (!has_extension(shot->path, ".png")) {
-            bad_usage("--screenshot takes a name that ends in .png, not ", shot->path);
+        if (!has_extension(shots[i].path, ".png")) {
+            return arguments_refuse(args, "--screenshot takes a name that ends in .png, not %s",
+                                    shots[i].path);
         }
-        if (i > 0 && shot->frame <= last) {
-            bad_usage("frames must ascend, and do not at ", shot->path);
-        }
-        last = shot->frame;
-    }
-    for (size_t i = 0; chosen->screenshot_count > 0 && i < chosen->action_count; i++) {
-        if (chosen->actions[i].frame > last) {
-            bad_usage("the last --frame comes before that of --set ", chosen->actions[i].label);
+        if (i > 0 && shots[i].frame <= shots[i - 1].frame) {
+            return arguments_refuse(args, "frames must ascend, and do not at %s", shots[i].path);
         }
     }
+    for (size_t i = 0; paths.count > 0 && i < chosen->action_count; i++) {
+        if (chosen->actions[i].frame > shots[paths.count - 1].frame) {
+            return arguments_refuse(args, "the last --frame comes before that of --set %s",
+                                    chosen->actions[i].label);
+        }
+    }
+    return true;
 }
 
-options options_parse(int count, char **arguments) {
-    options chosen = {.shown = &file_scene, .width = 1280, .height = 720, .orbit = {NAN, NAN, NAN}};
-    chosen.screenshots = allocate((size_t)count, sizeof *chosen.screenshots);
-    chosen.actions = allocate((size_t)count, sizeof *chosen.actions);
-    chosen.sources.clips.items = allocate((size_t)count, sizeof(char *));
-    chosen.sources.sockets.items = allocate((size_t)count, sizeof(char *));
-    chosen.sources.garments.items = allocate((size_t)count, sizeof(char *));
-    for (int i = 1; i < count; i++) {
-        char *word = arguments[i];
-        char *equals = strchr(word, '=');
-        if (word[0] != '-') {
-            if (chosen.file) {
-                bad_usage("give one FILE, and not also ", word);
-            }
-            chosen.file = word;
-        } else if (equals) {
-            *equals = '\0';
-            take_value(&chosen, word, equals + 1);
-        } else if (!take_flag(&chosen, word)) {
-            if (i + 1 == count) {
-                bad_usage("this is not an option, or its value is missing: ", word);
-            }
-            take_value(&chosen, word, arguments[++i]);
-        }
-    }
-    if (chosen.shown == &file_scene && !chosen.file) {
-        bad_usage("give a FILE, or --demo NAME", "");
-    }
-    check_screenshots(&chosen);
-    return chosen;
+static bool read_options(options *chosen) {
+    arguments *args = &chosen->args;
+    chosen->panel_hidden = arguments_has(args, "--no-panel");
+    chosen->json = arguments_has(args, "--json");
+    chosen->sources.samples = arguments_value(args, "--samples");
+    chosen->sources.load = arguments_load_options(args);
+    chosen->sources.garments = arguments_values(args, "--garment");
+    return read_size(chosen) && read_camera(chosen) && read_actions(chosen) &&
+           arguments_bake_options(args, &chosen->sources.bake) && read_scene(chosen) &&
+           read_screenshots(chosen);
 }
 
-void options_free(options *chosen) {
-    free(chosen->screenshots);
-    free(chosen->actions);
-    free(chosen->sources.clips.items);
-    free(chosen->sources.sockets.items);
-    free(chosen->sources.garments.items);
+void options_parse(options *chosen, int count, char **words) {
+    *chosen = (options){.args.tables = {table}};
+    arguments *args = &chosen->args;
+    bool parsed = arguments_parse(args, count - 1, words + 1);
+    int status = 0;
+    if (arguments_has(args, "--help")) {
+        print_help(args);
+    } else if (arguments_has(args, "--version")) {
+        printf("muster-view %s\n", muster_version());
+    } else if (parsed && read_options(chosen)) {
+        return;
+    } else {
+        bool is_question = strchr(args->problem, '\0')[-1] == '?';
+        fprintf(stderr, "muster-view: %s%s muster-view --help\n", args->problem,
+                is_question ? " See" : "; see");
+        status = 2;
+    }
+    arguments_free(args);
+    exit(status);
 }

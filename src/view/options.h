@@ -2,6 +2,7 @@
 #ifndef VIEW_OPTIONS_H
 #define VIEW_OPTIONS_H
 
+#include "program/arguments.h"
 #include "view/stage.h"
 
 typedef struct screenshot {
@@ -10,22 +11,21 @@ typedef struct screenshot {
 } screenshot;
 
 typedef struct options {
+    arguments args; // holds the arrays below, until arguments_free()
     const scene *shown;
     const char *file;
     screenshot *screenshots; // by ascending frame; with none, a window opens
     size_t screenshot_count;
-    size_t frame_count; // of --frame options
     int width, height;
     bool panel_hidden;
     bool json;
     float orbit[3]; // yaw and pitch in degrees, then distance; NaN leaves the scene's own
     panel_action *actions;
     size_t action_count;
-    workshop_options sources;
+    asset_sources sources;
 } options;
 
-// Exits after --help or --version, and with status 2 on bad usage. The result points into `arguments`.
-options options_parse(int count, char **arguments);
-void options_free(options *chosen);
+// Exits after --help or --version, and with status 2 on bad usage. The result points into `words`.
+void options_parse(options *chosen, int count, char **words);
 
 #endif

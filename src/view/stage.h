@@ -2,16 +2,16 @@
 #ifndef VIEW_STAGE_H
 #define VIEW_STAGE_H
 
+#include "view/asset_builder.h"
 #include "view/render/renderer.h"
 #include "view/ui/panel.h"
-#include "view/workshop.h"
 
 #include <muster/muster.h>
 
 typedef struct stage {
     const char *file; // the user's own character, or NULL
-    const workshop_options *sources;
-    workshop *shop;
+    const asset_sources *sources;
+    asset_builder *builder;
     muster_world *world;
     panel *ui;
     renderer *gpu;

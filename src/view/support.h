@@ -1,33 +1,21 @@
-// What the viewer would get from an engine: vectors, projections, memory, and a way to give up.
+// What the viewer would get from an engine: vectors, matrices and a clock.
 #ifndef VIEW_SUPPORT_H
 #define VIEW_SUPPORT_H
+
+#include "program/support.h"
 
 #include <muster/base.h>
 
 #include <math.h>
+#include <time.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PI 3.14159265F
 
-#if defined(__GNUC__) && !defined(_WIN32)
-#define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
-#else
-#define PRINTF_LIKE(at, first)
-#endif
-
-// Prints one line and exits with status 1.
-_Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1, 2);
-
-// Zeroed memory for free(), and room for `count` items in a growing array. Both give_up() if there is none.
-void *allocate(size_t count, size_t size);
-void *reserve(void *items, size_t *capacity, size_t count, size_t size);
-
-const char *file_name(const char *path);
-
-// `wanted` is in lower case, with its dot.
-bool has_extension(const char *path, const char *wanted);
-
-double clock_seconds(void);
+static inline double clock_seconds(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
 
 typedef muster_vec3 vec3;
 

@@ -91,6 +91,14 @@ class Package(unittest.TestCase):
         timings = json.loads(run(self.tool, "bench", self.baked[0], "--count=100", "--json"))
         self.assertGreater(timings["ns_per_character"]["one_clip"], 0)
 
+    def test_the_programs_use_the_shared_libraries_beside_them(self):
+        for program in [*(self.prefix / "bin").iterdir(), BIN / "muster"]:
+            found = re.search(r"libmuster_build\S* => (\S+)", run("ldd", program)).group(1)
+            self.assertTrue(Path(found).resolve().is_relative_to(program.resolve().parent.parent), found)
+            # An empty entry would load libraries from whatever folder the program is run in.
+            folders = re.search(r"PATH.*\[(.*)\]", run("readelf", "-d", program)).group(1).split(":")
+            self.assertNotIn("", folders)
+
     def test_the_blender_add_on_is_included(self):
         with zipfile.ZipFile(self.prefix / "share/muster/muster_lod.zip") as add_on:
             self.assertIn("muster_lod/blender_manifest.toml", add_on.namelist())

@@ -9,7 +9,7 @@ if(NOT TARGET muster_view)
 endif()
 
 muster_add_test(view_gpu SOURCES test_gpu.c)
-target_link_libraries(test_view_gpu PRIVATE muster_render)
+target_link_libraries(test_view_gpu PRIVATE muster_render muster_program muster_build)
 muster_add_script_test(view_file test_file.py)
 muster_add_script_test(view_demos test_demos.py LABELS slow)
 muster_add_script_test(view_window test_window.py)

@@ -178,7 +178,8 @@ static bool prepare(drawing *work) {
     return true;
 }
 
-bool mu_wrap_page(mu_garment_fit *fit, const mu_garment_quality *quality, mu_arena *arena, mu_bytes *html) {
+bool mu_garment_report(mu_garment_fit *fit, const mu_garment_quality *quality, mu_arena *arena,
+                       mu_bytes *html) {
     muster_job *job = fit->job;
     drawing work = {.fit = fit, .quality = quality, .page = mu_buffer_make(arena)};
     const char *subtitle = mu_arena_format(arena, "Wrapped on %s", mu_path_name(fit->body_model->path));

@@ -37,10 +37,6 @@ char *mu_platform_resolve(mu_arena *arena, const char *path);
 // Appends the names in a folder, in no order, without "." and "..".
 bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names);
 
-// For a program's main(): sets the process up, and gives its arguments in UTF-8.
-char **mu_platform_start(mu_arena *arena, int *count, char **arguments);
-
-bool mu_platform_is_terminal(FILE *stream);
 uint32_t mu_platform_process_id(void);
 
 // A steady clock.

@@ -1,7 +1,6 @@
 #include "tools/support/platform.h"
 
 #include <dirent.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -68,17 +67,6 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
     }
     closedir(listing);
     return ok;
-}
-
-char **mu_platform_start(mu_arena *arena, int *count, char **arguments) {
-    (void)arena;
-    (void)count;
-    signal(SIGXFSZ, SIG_IGN); // so that a file size limit is an error like a full disk
-    return arguments;
-}
-
-bool mu_platform_is_terminal(FILE *stream) {
-    return isatty(fileno(stream)) == 1;
 }
 
 uint32_t mu_platform_process_id(void) {

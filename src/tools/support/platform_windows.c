@@ -6,7 +6,6 @@
 #include <direct.h>
 #include <errno.h>
 #include <io.h>
-#include <shellapi.h>
 #include <string.h>
 
 enum {
@@ -154,30 +153,6 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
     } while (ok && FindNextFileW(listing, &entry));
     FindClose(listing);
     return ok;
-}
-
-char **mu_platform_start(mu_arena *arena, int *count, char **arguments) {
-    SetConsoleOutputCP(CP_UTF8);
-    int wide_count = 0;
-    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &wide_count);
-    char **converted = wide ? MU_NEW(arena, char *, (size_t)wide_count + 1) : NULL;
-    for (int i = 0; converted && i < wide_count; i++) {
-        converted[i] = narrow(arena, wide[i]);
-    }
-    LocalFree(wide);
-    if (!converted || arena->failed) {
-        return arguments;
-    }
-    *count = wide_count;
-    return converted;
-}
-
-// Progress lines are redrawn with escape codes, which a console must be asked to obey.
-bool mu_platform_is_terminal(FILE *stream) {
-    HANDLE console = (HANDLE)_get_osfhandle(_fileno(stream));
-    DWORD mode = 0;
-    return GetConsoleMode(console, &mode) &&
-           SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
 uint32_t mu_platform_process_id(void) {

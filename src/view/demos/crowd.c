@@ -103,7 +103,7 @@ static void spawn(stage *set, demo *show, uint32_t index, uint32_t columns) {
     play.phase = chance(index, 5);
     play.speed = part == WALKER ? 1 : 0.75F + 0.3F * chance(index, 6);
     muster_play(set->world, one->character, show->clips[part], &play);
-    if (!set->file || !workshop_is_model(set->file)) {
+    if (!set->file || !is_model_file(set->file)) {
         dress(set->world, one->character, part, index);
     }
 }
@@ -130,8 +130,8 @@ static void set_thresholds(muster_world *world, muster_kind kind, uint32_t level
 
 static void start(stage *set, void *state) {
     demo *show = state;
-    show->asset = workshop_make(
-        set->shop, &(recipe){.file = set->file, .sample = SAMPLE_WARDROBE, .default_levels = true});
+    show->asset = asset_builder_build(
+        set->builder, &(asset_request){.file = set->file, .sample = SAMPLE_WARDROBE, .default_levels = true});
     show->scale = stage_look_at_scaled(set, show->asset);
     muster_animation_lod bands = stage_animation_bands(muster_asset_get_info(show->asset)->reference_point);
     show->world = set->world;

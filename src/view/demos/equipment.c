@@ -51,11 +51,11 @@ static void equip(stage *set, demo *show, int which, bool equipped) {
 
 static void start(stage *set, void *state) {
     demo *show = state;
-    recipe wanted = {.file = set->file,
-                     .sample = "guard.glb",
-                     .levels = {"0.4:4", "0.1:2:twist,fingers,face"},
-                     .thresholds = {0.4F, 0.2F, 0.01F}};
-    const muster_asset *body = workshop_make(set->shop, &wanted);
+    asset_request wanted = {.file = set->file,
+                            .sample = "guard.glb",
+                            .levels = {"0.4:4", "0.1:2:twist,fingers,face"},
+                            .thresholds = {0.4F, 0.2F, 0.01F}};
+    const muster_asset *body = asset_builder_build(set->builder, &wanted);
     muster_kind kind = stage_prepare(set, body, NULL);
     muster_transform place = standing_at(0, 0, 0);
     place.scale = stage_look_at_scaled(set, body);
@@ -69,8 +69,8 @@ static void start(stage *set, void *state) {
 
     for (int i = 0; i < ITEM_COUNT; i++) {
         gear *it = &show->items[i];
-        it->asset =
-            workshop_make(set->shop, &(recipe){.sample = kit[i].sample, .levels = {"0.4:1", "0.15:1"}});
+        it->asset = asset_builder_build(
+            set->builder, &(asset_request){.sample = kit[i].sample, .levels = {"0.4:1", "0.15:1"}});
         it->item = muster_spawn_item(set->world, stage_prepare(set, it->asset, NULL));
         it->socket = muster_find_socket(set->world, kind, kit[i].socket);
         equip(set, show, i, i != CROSSBOW);

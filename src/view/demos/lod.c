@@ -24,15 +24,15 @@ typedef struct demo {
 
 static void start(stage *set, void *state) {
     demo *show = state;
-    recipe wanted = {.file = set->file,
-                     .sample = "guard.glb",
-                     .levels = {"0.4:4", "0.1:2:twist,fingers,face"},
-                     .thresholds = {0.55F, 0.28F, 0.025F}};
+    asset_request wanted = {.file = set->file,
+                            .sample = "guard.glb",
+                            .levels = {"0.4:4", "0.1:2:twist,fingers,face"},
+                            .thresholds = {0.55F, 0.28F, 0.025F}};
     const muster_asset *asset = NULL;
     for (int i = 0; i < GUARD_COUNT; i++) {
         wanted.weapon = guards[i].weapon;
         wanted.weapon_socket = guards[i].socket;
-        asset = set->file && asset ? asset : workshop_make(set->shop, &wanted);
+        asset = set->file && asset ? asset : asset_builder_build(set->builder, &wanted);
         const muster_asset_info *info = muster_asset_get_info(asset);
         muster_animation_lod bands = stage_animation_bands(info->reference_point);
         muster_kind kind = stage_prepare(set, asset, &bands);

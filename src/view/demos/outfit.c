@@ -42,11 +42,12 @@ static uint64_t count_rebuilds(const stage *set) {
 
 static void start(stage *set, void *state) {
     demo *show = state;
-    if (set->file && workshop_is_model(set->file)) {
+    if (set->file && is_model_file(set->file)) {
         give_up("the outfit demo takes a wardrobe with the guard's items; to see any other outfit, open the "
                 "result of muster dress");
     }
-    show->asset = workshop_make(set->shop, &(recipe){.file = set->file, .sample = SAMPLE_WARDROBE});
+    show->asset =
+        asset_builder_build(set->builder, &(asset_request){.file = set->file, .sample = SAMPLE_WARDROBE});
     show->guard = muster_spawn(set->world, stage_prepare(set, show->asset, NULL), NULL);
     stage_check(set, muster_set_look_colour(set->world, show->guard, "shirt_colour", dyes[0].colour));
     stage_check(set, muster_finish_outfits(set->world));

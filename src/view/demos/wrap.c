@@ -51,7 +51,7 @@ static void add_garment(stage *set, demo *show, const char *label, char key, con
     clothing *piece = &show->clothes[show->clothes_count++];
     *piece = (clothing){.label = label, .key = key, .worn = true};
     for (int side = 0; side < BINDING_COUNT; side++) {
-        piece->kinds[side] = stage_prepare(set, workshop_bind(set->shop, path, side == PLAIN), NULL);
+        piece->kinds[side] = stage_prepare(set, asset_builder_bind(set->builder, path, side == PLAIN), NULL);
     }
     update_garment(set, show, piece);
 }
@@ -83,12 +83,13 @@ static void compare(stage *set, demo *show) {
 
 static void start(stage *set, void *state) {
     demo *show = state;
-    const word_list *own = &set->sources->garments;
-    if ((set->file && (own->count == 0 || !workshop_is_model(set->file))) || own->count > MOST_GARMENTS) {
+    const muster_strings *own = &set->sources->garments;
+    if ((set->file && (own->count == 0 || !is_model_file(set->file))) || own->count > MOST_GARMENTS) {
         give_up("the wrap demo takes your body as glTF or FBX, and 1 to %d garments, each as --garment FILE",
                 MOST_GARMENTS);
     }
-    show->body = workshop_make(set->shop, &(recipe){.file = set->file, .sample = "guard.glb"});
+    show->body =
+        asset_builder_build(set->builder, &(asset_request){.file = set->file, .sample = "guard.glb"});
     muster_kind kind = stage_prepare(set, show->body, NULL);
     stage_look_at(set, show->body);
     set->orbit.yaw = 0;
@@ -102,9 +103,9 @@ static void start(stage *set, void *state) {
         add_garment(set, show, file_name(own->items[i]), (char)('1' + i), own->items[i]);
     }
     if (own->count == 0) {
-        add_garment(set, show, "Shirt", 's', workshop_sample(set->shop, "garments/shirt.glb"));
-        add_garment(set, show, "Gloves", 'g', workshop_sample(set->shop, "garments/gloves.glb"));
-        add_garment(set, show, "Hat", 'h', workshop_sample(set->shop, "garments/hat.glb"));
+        add_garment(set, show, "Shirt", 's', asset_builder_sample(set->builder, "garments/shirt.glb"));
+        add_garment(set, show, "Gloves", 'g', asset_builder_sample(set->builder, "garments/gloves.glb"));
+        add_garment(set, show, "Hat", 'h', asset_builder_sample(set->builder, "garments/hat.glb"));
     }
 }
 

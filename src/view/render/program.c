@@ -4,10 +4,18 @@
 
 #define MAX_PIECES 8
 
+// The build makes a row of each file in shaders/.
+static const struct {
+    const char *name;
+    const unsigned char *text;
+} shader_files[] = {
+#include "shader_files.inc"
+};
+
 static const char *shader_text(const char *name) {
-    for (const shader_file *file = shader_files; file->name; file++) {
-        if (strcmp(file->name, name) == 0) {
-            return (const char *)file->text;
+    for (size_t i = 0; i < COUNT(shader_files); i++) {
+        if (strcmp(shader_files[i].name, name) == 0) {
+            return (const char *)shader_files[i].text;
         }
     }
     give_up("the shader %s was not built in", name);

@@ -17,6 +17,7 @@ typedef struct mu_obj_piece {
 } mu_obj_piece;
 
 // Writes each piece as an object, with its vertices in their order.
-bool mu_obj_write(muster_job *job, const char *path, const mu_obj_piece *pieces, size_t count);
+bool mu_obj_write(muster_job *job, const char *path, const mu_obj_piece *pieces, size_t count,
+                  mu_outputs *outputs);
 
 #endif

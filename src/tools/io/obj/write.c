@@ -32,9 +32,9 @@ static bool append_piece(mu_buffer *text, const mu_obj_piece *piece, size_t firs
     return finite;
 }
 
-bool mu_obj_write(muster_job *job, const char *path, const mu_obj_piece *pieces, size_t count) {
-    mu_arena scratch = mu_job_arena(job);
-    mu_buffer text = mu_buffer_make(&scratch);
+bool mu_obj_write(muster_job *job, const char *path, const mu_obj_piece *pieces, size_t count,
+                  mu_outputs *outputs) {
+    mu_buffer text = mu_buffer_make(&outputs->arena);
     mu_buffer_text(&text, "# Muster " MUSTER_VERSION ": metres, Y up\n");
     bool finite = true;
     size_t first = 1;
@@ -46,7 +46,5 @@ bool mu_obj_write(muster_job *job, const char *path, const mu_obj_piece *pieces,
         mu_error_set(&job->error, MUSTER_ERROR_DATA,
                      "%s: would hold a NaN or an infinity; check the model for extreme values", path);
     }
-    bool ok = finite && mu_job_check(job, &scratch) && mu_file_write(job, path, mu_buffer_bytes(&text));
-    mu_arena_clear(&scratch);
-    return ok;
+    return finite && mu_outputs_add(job, outputs, path, mu_buffer_bytes(&text));
 }

@@ -1,10 +1,8 @@
-#include "cli/inspect_model.h"
-
-#include "cli/json.h"
+#include "muster/inspect.h"
 #include "tools/io/skipped.h"
 #include "tools/lod/bone_groups.h"
-#include "tools/measure/measure.h"
-#include "tools/model/surface.h"
+#include "tools/model/posed_mesh.h"
+#include "tools/pipeline/result.h"
 #include "tools/support/text.h"
 
 static uint32_t most_influences(const mu_model *model, const mu_part *part) {
@@ -26,7 +24,7 @@ static json_t *describe_part(const mu_model *model, mu_part part) {
     mu_level alone = {.parts = {.items = &part, .count = 1}};
     json_t *morphs = json_array();
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        cli_json_append(&morphs, json_string(mesh->morph_names[i]));
+        mu_json_append(&morphs, json_string(mesh->morph_names[i]));
     }
     return json_pack("{ss ss sI sI sb si so}", "name", model->nodes.items[part.node].name, "mesh", mesh->name,
                      "triangles", (json_int_t)mu_level_triangle_count(model, &alone), "vertices",
@@ -42,14 +40,14 @@ static json_int_t count_flags(const bool *flags, size_t count) {
     return set;
 }
 
-static json_t *describe_level(cli *call, const mu_model *model, const mu_level *level) {
+static json_t *describe_level(muster_job *job, const mu_model *model, const mu_level *level) {
     mu_level_counts counts;
-    if (!mu_count_level(call->job, model, level, &counts)) {
+    if (!mu_count_level(job, model, level, &counts)) {
         return NULL;
     }
     json_t *meshes = json_array();
     for (size_t i = 0; i < level->parts.count; i++) {
-        cli_json_append(&meshes, describe_part(model, level->parts.items[i]));
+        mu_json_append(&meshes, describe_part(model, level->parts.items[i]));
     }
     json_t *height = level->screen_height > 0 ? json_real(level->screen_height) : json_null();
     return json_pack("{sI sI si si so so}", "triangles", (json_int_t)counts.triangles, "vertices",
@@ -57,10 +55,10 @@ static json_t *describe_level(cli *call, const mu_model *model, const mu_level *
                      (int)counts.influences, "screen_height", height, "meshes", meshes);
 }
 
-static json_t *describe_levels(cli *call, const mu_model *model) {
+static json_t *describe_levels(muster_job *job, const mu_model *model) {
     json_t *levels = json_array();
     for (uint32_t i = 0; i < model->level_count; i++) {
-        cli_json_append(&levels, describe_level(call, model, &model->levels[i]));
+        mu_json_append(&levels, describe_level(job, model, &model->levels[i]));
     }
     return levels;
 }
@@ -69,9 +67,9 @@ static json_t *describe_clips(const mu_model *model) {
     json_t *clips = json_array();
     for (size_t i = 0; i < model->clips.count; i++) {
         const mu_clip *clip = &model->clips.items[i];
-        cli_json_append(&clips, json_pack("{ss sf sI}", "name", clip->name, "duration",
-                                          (double)clip->end - clip->start, "channels",
-                                          (json_int_t)clip->channel_count));
+        mu_json_append(&clips, json_pack("{ss sf sI}", "name", clip->name, "duration",
+                                         (double)clip->end - clip->start, "channels",
+                                         (json_int_t)clip->channel_count));
     }
     return clips;
 }
@@ -79,7 +77,7 @@ static json_t *describe_clips(const mu_model *model) {
 static json_t *describe_materials(const mu_model *model) {
     json_t *names = json_array();
     for (size_t i = 0; i < model->materials.count; i++) {
-        cli_json_append(&names, json_string(model->materials.items[i].name));
+        mu_json_append(&names, json_string(model->materials.items[i].name));
     }
     return names;
 }
@@ -90,81 +88,73 @@ static json_t *describe_sockets(const mu_model *model) {
         const mu_node *node = &model->nodes.items[i];
         if (mu_text_starts_with(node->name, MU_SOCKET_PREFIX)) {
             const char *bone = node->parent == MU_NONE ? "" : model->nodes.items[node->parent].name;
-            cli_json_append(&sockets, json_pack("{ss ss}", "key", node->name, "bone", bone));
+            mu_json_append(&sockets, json_pack("{ss ss}", "key", node->name, "bone", bone));
         }
     }
     return sockets;
 }
 
-static json_t *describe_groups(cli *call, const mu_model *model) {
-    const uint8_t *bits = mu_bone_groups(model, &call->arena);
+static json_t *describe_groups(mu_arena *arena, const mu_model *model) {
+    const uint8_t *bits = mu_bone_groups(model, arena);
     json_t *groups = json_object();
     for (mu_bone_group group = 0; bits && group < MU_GROUP_COUNT; group++) {
         json_t *names = json_array();
         for (size_t i = 0; i < model->nodes.count; i++) {
             if (bits[i] >> group & 1) {
-                cli_json_append(&names, json_string(model->nodes.items[i].name));
+                mu_json_append(&names, json_string(model->nodes.items[i].name));
             }
         }
-        call->arena.failed |= json_object_set_new(groups, mu_bone_group_name(group), names) != 0;
+        arena->failed |= json_object_set_new(groups, mu_bone_group_name(group), names) != 0;
     }
     return groups;
 }
 
-static json_t *describe_skipped(cli *call, const mu_model *model) {
+static json_t *describe_skipped(mu_arena *arena, const mu_model *model) {
     mu_skipped_list list = {0};
-    mu_list_skipped(model, &call->arena, &list);
+    mu_list_skipped(model, arena, &list);
     json_t *skipped = json_array();
     for (size_t i = 0; i < list.count; i++) {
         const mu_skipped *item = &list.items[i];
-        const char *text = mu_arena_format(&call->arena, "%s '%s'", item->what, item->name);
-        cli_json_append(&skipped,
-                        json_pack("{ss so so}", "kind", item->kind, "name", cli_json_text(call, item->name),
-                                  "text", cli_json_text(call, text)));
+        const char *text = mu_arena_format(arena, "%s '%s'", item->what, item->name);
+        mu_json_append(&skipped,
+                       json_pack("{ss so so}", "kind", item->kind, "name", mu_json_printable(item->name),
+                                 "text", text ? mu_json_printable(text) : NULL));
     }
     return skipped;
 }
 
 // Of LOD0 at rest.
-static bool measure_size(cli *call, const mu_model *model, mu_vec3 *size) {
-    mu_surface surface;
-    mu_pose pose;
-    if (!mu_surface_init(call->job, &call->arena, model, &model->levels[0], &surface)) {
+static bool measure_size(muster_job *job, mu_arena *arena, const mu_model *model, mu_vec3 *size) {
+    mu_posed_mesh rest;
+    if (!mu_posed_mesh_init(job, arena, model, &model->levels[0], 0, &rest)) {
         return false;
     }
-    mu_pose_init(&pose, &call->arena, model);
-    mu_matrix *palette = MU_NEW(&call->arena, mu_matrix, surface.bone_count);
-    mu_vec3 *positions = MU_NEW(&call->arena, mu_vec3, surface.vertex_count);
-    if (!mu_job_check(call->job, &call->arena)) {
-        return false;
-    }
-    mu_surface_pose(&surface, &pose, palette, positions, NULL);
-    mu_bounds bounds = mu_surface_bounds(&surface, positions);
-    *size = surface.triangle_count > 0 ? mu_sub(bounds.max, bounds.min) : mu_v3(0, 0, 0);
+    mu_bounds bounds = mu_posed_mesh_bounds(&rest);
+    *size = rest.surface.triangle_count > 0 ? mu_sub(bounds.max, bounds.min) : mu_v3(0, 0, 0);
     return isfinite(size->x + size->y + size->z) ||
-           MU_JOB_FAIL(call->job, MUSTER_ERROR_DATA,
+           MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
                        "%s: its rest pose is not finite; check its transforms for extreme values",
                        model->path);
 }
 
-json_t *cli_describe_model(cli *call, const mu_model *model) {
+static json_t *describe(muster_job *job, mu_arena *arena, const mu_model *model, mu_vec3 size) {
+    json_int_t joints = count_flags(mu_joint_flags(model, arena), model->nodes.count);
+    return json_pack("{so s[fff] sI sI sI so so so sI so so so}", "file", mu_json_printable(model->path),
+                     "size_m", size.x, size.y, size.z, "nodes", (json_int_t)model->nodes.count, "skins",
+                     (json_int_t)model->skins.count, "joints", joints, "levels", describe_levels(job, model),
+                     "clips", describe_clips(model), "materials", describe_materials(model), "images",
+                     (json_int_t)model->images.count, "sockets", describe_sockets(model), "groups",
+                     describe_groups(arena, model), "skipped", describe_skipped(arena, model));
+}
+
+muster_result *muster_inspect_model(muster_job *job, const muster_model *model) {
+    muster_result *result =
+        mu_require(job, model != NULL, __func__, "a model") ? mu_result_create(job) : NULL;
+    mu_arena scratch = mu_job_arena(job);
     mu_vec3 size;
-    if (!measure_size(call, model, &size)) {
-        return NULL;
-    }
-    json_int_t joints = count_flags(mu_joint_flags(model, &call->arena), model->nodes.count);
-    json_t *json =
-        json_pack("{so s[fff] sI sI sI so so so sI so so so so}", "file", cli_json_text(call, model->path),
-                  "size_m", size.x, size.y, size.z, "nodes", (json_int_t)model->nodes.count, "skins",
-                  (json_int_t)model->skins.count, "joints", joints, "levels", describe_levels(call, model),
-                  "clips", describe_clips(model), "materials", describe_materials(model), "images",
-                  (json_int_t)model->images.count, "sockets", describe_sockets(model), "groups",
-                  describe_groups(call, model), "skipped", describe_skipped(call, model), "warnings",
-                  cli_json_warnings(call));
-    if (!json || call->arena.failed) {
-        json_decref(json);
-        mu_fail_memory(&call->job->error);
-        return NULL;
-    }
-    return json;
+    bool ok = result && measure_size(job, &scratch, model, &size);
+    json_t *json = ok ? describe(job, &scratch, model, size) : NULL;
+    ok = ok && mu_job_check(job, &scratch);
+    mu_arena_clear(&scratch);
+    return mu_result_finish(job, result, ok, json);
 }

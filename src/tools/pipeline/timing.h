@@ -1,6 +1,6 @@
-// Timing a crowd through the public API, for `muster bench` and the benchmarks.
-#ifndef MU_TIMING_H
-#define MU_TIMING_H
+// Timing a crowd, for muster_bench() and the benchmarks.
+#ifndef MU_TOOLS_PIPELINE_TIMING_H
+#define MU_TOOLS_PIPELINE_TIMING_H
 
 #include "muster/world.h"
 #include "tools/support/job.h"
@@ -29,7 +29,7 @@ typedef struct mu_timed_crowd {
     muster_world *world;
     mu_arena arena;
     mu_timed_role *roles;
-    muster_matrix *floor; // two palettes a character, as the world has
+    muster_matrix *floor; // two palettes per character, as the world has
     uint32_t palette_size;
     uint32_t frame_count;
 } mu_timed_crowd;

@@ -1,4 +1,4 @@
-#include "cli/timing.h"
+#include "tools/pipeline/timing.h"
 
 #include "base/pages.h"
 #include "base/random.h"
@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-#define WARM_UP_FRAMES 2
-#define FLOOR_GRAIN 256 // characters
+#define WARM_UP_FRAMES 2 // so that both of a character's palettes have been touched
+#define FLOOR_GRAIN 256  // characters per task: enough that handing one out costs little
 
 static uint32_t moving_tracks(const muster_asset *asset, uint32_t clip) {
     return asset->file_clips[clip].rotations.frame_width + asset->file_clips[clip].floats.frame_width / 3;
@@ -27,7 +27,7 @@ static uint32_t busiest_clip(const muster_asset *asset, uint32_t other_than) {
     return best;
 }
 
-static void cast_roles(mu_timed_crowd *crowd, const muster_asset *asset) {
+static void choose_playback(mu_timed_crowd *crowd, const muster_asset *asset) {
     uint32_t first = busiest_clip(asset, MUSTER_NONE);
     uint32_t second = crowd->workload == MU_TWO_CLIPS ? busiest_clip(asset, first) : MUSTER_NONE;
     bool at_random = crowd->workload == MU_ALL_CLIPS && asset->info.clip_count > 0;
@@ -82,7 +82,7 @@ bool mu_timed_crowd_init(muster_job *job, mu_timed_crowd *crowd, const muster_as
     if (!crowd->world) {
         return false;
     }
-    cast_roles(crowd, asset);
+    choose_playback(crowd, asset);
     bool ready = workload == MU_WRITE_FLOOR || spawn_crowd(job, crowd, asset);
     for (int i = 0; ready && i < WARM_UP_FRAMES; i++) {
         double seconds;

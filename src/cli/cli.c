@@ -1,0 +1,156 @@
+#include "cli/cli.h"
+
+#include "program/platform.h"
+
+#include <string.h>
+
+#define JSON_DIGITS 7 // as many as a float holds
+
+void cli_clear_progress(cli *call) {
+    if (call->progress_showing) {
+        fputs("\r\033[K", stderr);
+        call->progress_showing = false;
+    }
+}
+
+static bool show_progress(void *user, const char *stage, float fraction) {
+    cli *call = user;
+    if (arguments_has(call->args, "--progress")) {
+        fprintf(stderr, "progress: %.2f %s\n", fraction, stage);
+    } else if (platform_is_terminal(stderr)) {
+        fprintf(stderr, "\r\033[K%3.0f%% %s", fraction * 100, stage);
+        call->progress_showing = true;
+    }
+    return true;
+}
+
+static void show_warning(void *user, const char *message) {
+    cli_clear_progress(user);
+    fprintf(stderr, "warning: %s\n", message);
+}
+
+void cli_start_job(cli *call) {
+    muster_job_destroy(call->job);
+    muster_job_options options;
+    muster_job_options_init(&options, sizeof options);
+    options.thread_count = call->thread_count;
+    options.warn = show_warning;
+    options.progress = show_progress;
+    options.user = call;
+    muster_error error;
+    call->job = muster_job_create(&options, &error);
+    if (!call->job) {
+        give_up("%s", error.message);
+    }
+}
+
+muster_model *cli_load_model(cli *call, const char *path, bool with_clips) {
+    muster_load_options options = arguments_load_options(call->args);
+    options.clip_file_count = with_clips ? options.clip_file_count : 0;
+    return muster_model_load(call->job, path, &options);
+}
+
+const char *cli_output(cli *call) {
+    const char *output = arguments_value(call->args, "--output");
+    if (!output) {
+        arguments_refuse(call->args, "--output is missing; expected: muster %s %s", call->command->name,
+                         call->command->usage);
+    }
+    return output;
+}
+
+bool cli_check_extension(cli *call, const char *output, const char *extensions) {
+    for (const char *dot = strchr(extensions, '.'); dot; dot = strchr(dot + 1, '.')) {
+        if (has_extension(output, arguments_copy(call->args, dot, strcspn(dot, ", ")))) {
+            return true;
+        }
+    }
+    return arguments_refuse(call->args, "the output '%s' must end in %s", output, extensions);
+}
+
+void cli_print(cli *call, const char *format, ...) {
+    char line[LINE_BYTES];
+    va_list values;
+    va_start(values, format);
+    format_line(line, format, values);
+    va_end(values);
+    cli_clear_progress(call);
+    puts(line);
+}
+
+void cli_print_error(cli *call, const char *message) {
+    cli_clear_progress(call);
+    fprintf(stderr, "error: %s\n", message);
+}
+
+// A failure to write shows when main() flushes the stream.
+void cli_print_json(cli *call, json_t *json) {
+    cli_clear_progress(call);
+    int status =
+        json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(JSON_DIGITS));
+    if (status != 0 && !ferror(stdout)) {
+        out_of_memory();
+    }
+    putchar('\n');
+    json_decref(json);
+}
+
+static json_t *require_json(json_t *json) {
+    if (!json) {
+        out_of_memory();
+    }
+    return json;
+}
+
+static json_t *failure(const char *message) {
+    return require_json(json_pack("{ss}", "error", message));
+}
+
+json_t *cli_save(cli *call, muster_result *result) {
+    json_t *json = result ? require_json(json_loads(muster_result_json(result), 0, NULL)) : NULL;
+    if (!json || (!json_object_get(json, "error") && !muster_result_save(call->job, result))) {
+        json_decref(json);
+        json = failure(muster_job_error(call->job)->message);
+    }
+    muster_result_destroy(result);
+    return json;
+}
+
+cli_status cli_show(cli *call, json_t *json, cli_printer *print) {
+    const char *error = json_string_value(json_object_get(json, "error"));
+    bool has_figures = !error || json_object_size(json) > 1;
+    if (call->json) {
+        cli_print_json(call, json_incref(json));
+    } else if (has_figures) {
+        print(call, json);
+    }
+    if (error) {
+        cli_print_error(call, error);
+    }
+    json_decref(json);
+    return error ? CLI_FAILED : CLI_DONE;
+}
+
+cli_status cli_finish(cli *call, muster_result *result, cli_printer *print) {
+    return cli_show(call, cli_save(call, result), print);
+}
+
+cli_status cli_fail(cli *call, const char *message) {
+    return cli_show(call, failure(message), cli_print_files);
+}
+
+void cli_print_files(cli *call, const json_t *json) {
+    const json_t *files = json_object_get(json, "files");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        cli_print(call, "Wrote %s", json_string_value(json_array_get(files, i)));
+    }
+}
+
+double cli_number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+const char *cli_text(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}

@@ -1,0 +1,161 @@
+#include "base/sized.h"
+#include "muster/wardrobe.h"
+#include "tools/io/load_save.h"
+#include "tools/outfit/fitted_wardrobe.h"
+#include "tools/pipeline/result.h"
+#include "tools/support/text.h"
+
+#include <string.h>
+
+typedef struct dressing {
+    muster_job *job;
+    muster_dress_options options;
+    mu_wardrobe wardrobe;
+    MU_LIST(mu_item_placement) placed;
+    mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
+    mu_fitted_wardrobe fitted;
+    mu_model *dressed;
+} dressing;
+
+void muster_dress_options_init(muster_dress_options *options, size_t size) {
+    const muster_dress_options defaults = {0};
+    mu_sized_write(options, size, &defaults, sizeof defaults);
+}
+
+// Cuts the next item off a list with commas, which is NULL after the last.
+static char *take_item(char **list) {
+    char *item = *list;
+    char *comma = strchr(item, ',');
+    *list = comma ? comma + 1 : NULL;
+    if (comma) {
+        *comma = '\0';
+    }
+    return item;
+}
+
+static bool add_region(dressing *run, const char *text, uint32_t first_part) {
+    mu_wardrobe *wardrobe = &run->wardrobe;
+    mu_region region;
+    if (!mu_region_from_text(run->job, text, "--replace", &region)) {
+        return false;
+    }
+    region.capped = true;
+    // All of these parts are worn, so one can stand for all, unless the region depends on the part.
+    size_t end = region.overlap ? wardrobe->parts.count : first_part + 1;
+    for (size_t part = first_part; part < end; part++) {
+        (void)MU_LIST_PUSH(&wardrobe->arena, &wardrobe->parts.items[part].removes, region);
+    }
+    return mu_job_check(run->job, &wardrobe->arena);
+}
+
+static bool add_parts(dressing *run) {
+    mu_arena *arena = &run->wardrobe.arena;
+    uint32_t first_part = (uint32_t)run->wardrobe.parts.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->options.parts.count; i++) {
+        ok = mu_wardrobe_add_part(run->job, &run->wardrobe, run->options.parts.items[i]);
+    }
+    for (size_t i = 0; ok && i < run->options.replaced.count; i++) {
+        const char *regions = run->options.replaced.items[i];
+        bool is_box = mu_text_starts_with(regions, "box:"); // its commas are between numbers
+        ok = !is_box || add_region(run, regions, first_part);
+        for (char *list = is_box ? NULL : mu_arena_string(arena, regions); ok && list;) {
+            ok = add_region(run, take_item(&list), first_part);
+        }
+    }
+    return ok && mu_job_check(run->job, arena);
+}
+
+static bool place_items(dressing *run) {
+    mu_arena *arena = &run->wardrobe.arena;
+    for (size_t i = 0; i < run->options.items.count; i++) {
+        for (char *list = mu_arena_string(arena, run->options.items.items[i]); list && list[0];) {
+            mu_item_placement placed;
+            if (!mu_wardrobe_place_item(run->job, &run->wardrobe, take_item(&list), run->placed.items,
+                                        run->placed.count, &placed)) {
+                return false;
+            }
+            (void)MU_LIST_PUSH(arena, &run->placed, placed);
+        }
+    }
+    mu_wardrobe_resolve_look(&run->wardrobe, run->placed.items, run->placed.count, run->look);
+    return mu_job_check(run->job, arena);
+}
+
+static bool dress(dressing *run, const char *body_path) {
+    muster_job *job = run->job;
+    const char *wardrobe_path = run->options.wardrobe_path;
+    if (!(wardrobe_path ? mu_wardrobe_read(job, wardrobe_path, &run->wardrobe)
+                        : mu_wardrobe_init(job, body_path, &run->wardrobe))) {
+        return false;
+    }
+    mu_wardrobe_set_body(&run->wardrobe, body_path);
+    run->wardrobe.default_levels = false; // the body's own levels are the ones wanted here
+    run->wardrobe.levels.count = 0;
+    if (!add_parts(run) || !place_items(run) ||
+        !mu_fitted_wardrobe_load(job, &run->wardrobe, run->options.load, &run->fitted)) {
+        return false;
+    }
+    run->dressed = mu_wardrobe_dress(job, &run->fitted, run->look);
+    return run->dressed &&
+           mu_wardrobe_attach_visuals(job, &run->fitted, run->placed.items, run->placed.count, &run->dressed);
+}
+
+static json_t *describe_level(const dressing *run, uint32_t number) {
+    const mu_model *model = run->dressed;
+    const mu_level *level = &model->levels[number];
+    json_int_t draws = 0;
+    for (size_t i = 0; i < level->parts.count; i++) {
+        draws += model->meshes.items[level->parts.items[i].mesh].primitive_count;
+    }
+    return json_pack("{sI sI sI sI}", "triangles", (json_int_t)mu_level_triangle_count(model, level),
+                     "vertices", (json_int_t)mu_level_vertex_count(model, level), "draws", draws,
+                     "hidden_triangles",
+                     (json_int_t)mu_wardrobe_count_hidden(&run->fitted, run->look, number));
+}
+
+static json_t *describe(const dressing *run, const char *path) {
+    const mu_fitted_wardrobe *fitted = &run->fitted;
+    json_t *levels = json_array();
+    for (uint32_t i = 0; i < run->dressed->level_count; i++) {
+        mu_json_append(&levels, describe_level(run, i));
+    }
+    json_t *separate = json_array();
+    for (size_t i = 0; i < fitted->separate.count; i++) {
+        const mu_separate_material *kept = &fitted->separate.items[i];
+        mu_json_append(&separate, json_pack("{ss ss}", "material", kept->material, "reason", kept->reason));
+    }
+    json_t *atlas = fitted->atlas_width == 0 ? json_null()
+                                             : json_pack("{si si}", "width", (int)fitted->atlas_width,
+                                                         "height", (int)fitted->atlas_height);
+    return json_pack("{so so so si so}", "file", mu_json_printable(path), "levels", levels, "atlas", atlas,
+                     "joints", (int)fitted->skin.joint_count, "separate_materials", separate);
+}
+
+static bool check_options(muster_job *job, const char *function, const muster_dress_options *options) {
+    bool whole = mu_strings_are_whole(options->parts) && mu_strings_are_whole(options->replaced) &&
+                 mu_strings_are_whole(options->items);
+    return mu_require(job, whole, function, "a text in each entry of its lists") &&
+           mu_require(job, options->items.count == 0 || options->wardrobe_path, function,
+                      "a wardrobe to take the items from") &&
+           mu_require(job, options->replaced.count == 0 || options->parts.count > 0, function,
+                      "a part to put in the place of the replaced regions");
+}
+
+muster_result *muster_dress(muster_job *job, const char *body_path, const char *path,
+                            const muster_dress_options *options) {
+    dressing run = {.job = job};
+    if (!MU_SIZED_ACCEPT(muster_dress_options, &run.options, options, &job->error) ||
+        !mu_require(job, body_path && path && mu_model_can_write(path), __func__,
+                    "a body, and a path that ends in .glb, .gltf or .fbx") ||
+        !check_options(job, __func__, &run.options)) {
+        return NULL;
+    }
+    muster_result *result = mu_result_create(job);
+    bool ok = result && dress(&run, body_path) && mu_model_encode(job, run.dressed, path, &result->outputs);
+    json_t *json = ok ? describe(&run, path) : NULL;
+    muster_model_destroy(run.dressed);
+    mu_fitted_wardrobe_release(&run.fitted);
+    mu_arena_clear(&run.wardrobe.arena);
+    return mu_result_finish(job, result, ok, json);
+}
