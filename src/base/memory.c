@@ -95,14 +95,13 @@ void mu_arena_release(mu_arena *arena, void *memory) {
 }
 
 void mu_arena_clear(mu_arena *arena) {
-    block *next = arena->newest;
-    while (next) {
+    mu_arena copy = *arena;
+    *arena = mu_arena_make(&copy.allocator);
+    for (block *next = copy.newest; next;) {
         block *current = next;
         next = current->older;
-        mu_release(&arena->allocator, current + 1);
+        mu_release(&copy.allocator, current + 1);
     }
-    arena->newest = NULL;
-    arena->failed = false;
 }
 
 char *mu_arena_substring(mu_arena *arena, const char *text, size_t length) {

@@ -30,7 +30,7 @@ static inline bool mu_arena_ok(const mu_arena *arena, muster_error *error) {
     return arena->failed ? mu_fail_memory(error) : true;
 }
 
-// Frees every block. The arena can be used again.
+// Frees every block. The arena can be used again, unless it lay in one of them, which is allowed.
 void mu_arena_clear(mu_arena *arena);
 
 // Zeroed. Blocks of 256 bytes or more are aligned to a cache line. A count of zero is no failure.

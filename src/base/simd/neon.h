@@ -95,19 +95,4 @@ MU_INLINE void mu_f4_transpose(mu_f4 *a, mu_f4 *b, mu_f4 *c, mu_f4 *d) {
     *d = vzip2q_f32(ac_high, bd_high);
 }
 
-MU_INLINE void mu_f4_stream(float *to, mu_f4 a) {
-    mu_f4_store(to, a);
-}
-
-MU_INLINE mu_f4 mu_f4_set(float a, float b, float c, float d) {
-    return mu_f4_load((const float[]){a, b, c, d});
-}
-
-MU_INLINE void mu_stream_words(void *to, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
-    memcpy(to, (const uint32_t[]){a, b, c, d}, 4 * sizeof a);
-}
-
-MU_INLINE void mu_finish_streaming(void) {
-}
-
 #endif

@@ -11,6 +11,24 @@
 #include "base/simd/scalar.h"
 #endif
 
+// Only x86 has non-temporal stores that help.
+#ifndef MU_BASE_SIMD_SSE2_H
+MU_INLINE void mu_f4_stream(float *to, mu_f4 a) {
+    mu_f4_store(to, a);
+}
+
+MU_INLINE mu_f4 mu_f4_set(float a, float b, float c, float d) {
+    return mu_f4_load((const float[]){a, b, c, d});
+}
+
+MU_INLINE void mu_stream_words(void *to, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    memcpy(to, (const uint32_t[]){a, b, c, d}, 4 * sizeof a);
+}
+
+MU_INLINE void mu_finish_streaming(void) {
+}
+#endif
+
 typedef struct mu_f8 {
     mu_f4 low, high;
 } mu_f8;
@@ -28,53 +46,23 @@ MU_INLINE void mu_f8_store(float *to, mu_f8 a) {
     mu_f4_store(to + 4, a.high);
 }
 
-MU_INLINE mu_f8 mu_f8_add(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_add(a.low, b.low), mu_f4_add(a.high, b.high)};
-}
+#define MU_DEFINE_BY_HALVES(eight, four)                                                                     \
+    MU_INLINE mu_f8 eight(mu_f8 a, mu_f8 b) {                                                                \
+        return (mu_f8){four(a.low, b.low), four(a.high, b.high)};                                            \
+    }
 
-MU_INLINE mu_f8 mu_f8_sub(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_sub(a.low, b.low), mu_f4_sub(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_mul(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_mul(a.low, b.low), mu_f4_mul(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_div(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_div(a.low, b.low), mu_f4_div(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_min(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_min(a.low, b.low), mu_f4_min(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_max(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_max(a.low, b.low), mu_f4_max(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_and(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_and(a.low, b.low), mu_f4_and(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_or(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_or(a.low, b.low), mu_f4_or(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_xor(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_xor(a.low, b.low), mu_f4_xor(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_andnot(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_andnot(a.low, b.low), mu_f4_andnot(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_less(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_less(a.low, b.low), mu_f4_less(a.high, b.high)};
-}
-
-MU_INLINE mu_f8 mu_f8_less_equal(mu_f8 a, mu_f8 b) {
-    return (mu_f8){mu_f4_less_equal(a.low, b.low), mu_f4_less_equal(a.high, b.high)};
-}
+MU_DEFINE_BY_HALVES(mu_f8_add, mu_f4_add)
+MU_DEFINE_BY_HALVES(mu_f8_sub, mu_f4_sub)
+MU_DEFINE_BY_HALVES(mu_f8_mul, mu_f4_mul)
+MU_DEFINE_BY_HALVES(mu_f8_div, mu_f4_div)
+MU_DEFINE_BY_HALVES(mu_f8_min, mu_f4_min)
+MU_DEFINE_BY_HALVES(mu_f8_max, mu_f4_max)
+MU_DEFINE_BY_HALVES(mu_f8_and, mu_f4_and)
+MU_DEFINE_BY_HALVES(mu_f8_or, mu_f4_or)
+MU_DEFINE_BY_HALVES(mu_f8_xor, mu_f4_xor)
+MU_DEFINE_BY_HALVES(mu_f8_andnot, mu_f4_andnot)
+MU_DEFINE_BY_HALVES(mu_f8_less, mu_f4_less)
+MU_DEFINE_BY_HALVES(mu_f8_less_equal, mu_f4_less_equal)
 
 MU_INLINE mu_f8 mu_f8_sqrt(mu_f8 a) {
     return (mu_f8){mu_f4_sqrt(a.low), mu_f4_sqrt(a.high)};

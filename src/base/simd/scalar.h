@@ -25,89 +25,26 @@ MU_INLINE void mu_f4_store(float *to, mu_f4 a) {
     }
 }
 
-MU_INLINE mu_f4 mu_f4_add(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.f[i] += b.f[i];
+#define MU_DEFINE_BY_LANES(name, field, expression)                                                          \
+    MU_INLINE mu_f4 name(mu_f4 a, mu_f4 b) {                                                                 \
+        for (int i = 0; i < 4; i++) {                                                                        \
+            a.field[i] = (expression);                                                                       \
+        }                                                                                                    \
+        return a;                                                                                            \
     }
-    return a;
-}
 
-MU_INLINE mu_f4 mu_f4_sub(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.f[i] -= b.f[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_mul(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.f[i] *= b.f[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_div(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.f[i] /= b.f[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_min(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.f[i] = a.f[i] < b.f[i] ? a.f[i] : b.f[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_max(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.f[i] = a.f[i] > b.f[i] ? a.f[i] : b.f[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_and(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.u[i] &= b.u[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_or(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.u[i] |= b.u[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_xor(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.u[i] ^= b.u[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_andnot(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.u[i] = ~a.u[i] & b.u[i];
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_less(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.u[i] = a.f[i] < b.f[i] ? UINT32_MAX : 0;
-    }
-    return a;
-}
-
-MU_INLINE mu_f4 mu_f4_less_equal(mu_f4 a, mu_f4 b) {
-    for (int i = 0; i < 4; i++) {
-        a.u[i] = a.f[i] <= b.f[i] ? UINT32_MAX : 0;
-    }
-    return a;
-}
+MU_DEFINE_BY_LANES(mu_f4_add, f, a.f[i] + b.f[i])
+MU_DEFINE_BY_LANES(mu_f4_sub, f, a.f[i] - b.f[i])
+MU_DEFINE_BY_LANES(mu_f4_mul, f, a.f[i] * b.f[i])
+MU_DEFINE_BY_LANES(mu_f4_div, f, a.f[i] / b.f[i])
+MU_DEFINE_BY_LANES(mu_f4_min, f, a.f[i] < b.f[i] ? a.f[i] : b.f[i])
+MU_DEFINE_BY_LANES(mu_f4_max, f, a.f[i] > b.f[i] ? a.f[i] : b.f[i])
+MU_DEFINE_BY_LANES(mu_f4_and, u, a.u[i] & b.u[i])
+MU_DEFINE_BY_LANES(mu_f4_or, u, a.u[i] | b.u[i])
+MU_DEFINE_BY_LANES(mu_f4_xor, u, a.u[i] ^ b.u[i])
+MU_DEFINE_BY_LANES(mu_f4_andnot, u, ~a.u[i] & b.u[i])
+MU_DEFINE_BY_LANES(mu_f4_less, u, a.f[i] < b.f[i] ? UINT32_MAX : 0)
+MU_DEFINE_BY_LANES(mu_f4_less_equal, u, a.f[i] <= b.f[i] ? UINT32_MAX : 0)
 
 MU_INLINE mu_f4 mu_f4_sqrt(mu_f4 a) {
     for (int i = 0; i < 4; i++) {
@@ -140,21 +77,6 @@ MU_INLINE void mu_f4_transpose(mu_f4 *a, mu_f4 *b, mu_f4 *c, mu_f4 *d) {
         c->f[i] = rows[i].f[2];
         d->f[i] = rows[i].f[3];
     }
-}
-
-MU_INLINE void mu_f4_stream(float *to, mu_f4 a) {
-    mu_f4_store(to, a);
-}
-
-MU_INLINE mu_f4 mu_f4_set(float a, float b, float c, float d) {
-    return mu_f4_load((const float[]){a, b, c, d});
-}
-
-MU_INLINE void mu_stream_words(void *to, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
-    memcpy(to, (const uint32_t[]){a, b, c, d}, 4 * sizeof a);
-}
-
-MU_INLINE void mu_finish_streaming(void) {
 }
 
 #endif

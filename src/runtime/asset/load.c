@@ -185,7 +185,6 @@ muster_asset *muster_asset_load(const void *data, size_t size, const muster_allo
 
 void muster_asset_destroy(muster_asset *asset) {
     if (asset) {
-        mu_arena arena = asset->arena;
-        mu_arena_clear(&arena);
+        mu_arena_clear(&asset->arena);
     }
 }

@@ -88,9 +88,8 @@ muster_follower *muster_follower_create_from_vertices(const muster_asset *garmen
 
 void muster_follower_destroy(muster_follower *follower) {
     if (follower) {
-        mu_arena arena = follower->arena; // the follower lies inside it
         mu_tasks_destroy(follower->tasks);
-        mu_arena_clear(&arena);
+        mu_arena_clear(&follower->arena);
     }
 }
 

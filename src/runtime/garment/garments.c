@@ -64,7 +64,7 @@ static void remove_all(void *state, muster_character character) {
 static void change_kind(void *state, muster_character character) {
     const garment_module *garments = state;
     remove_all(state, character);
-    mu_character_update_bounds(garments->world, character);
+    mu_character_update_bounds(garments->world, character.index);
 }
 
 static void free_unused(void *state) {
@@ -122,8 +122,7 @@ static void destroy(void *state) {
         remove_all(garments, (muster_character){.index = i});
     }
     free_unused(garments);
-    mu_arena arena = garments->arena; // the module lies inside it
-    mu_arena_clear(&arena);
+    mu_arena_clear(&garments->arena);
 }
 
 static bool validate_counts(const garment_module *garments, muster_error *error) {
@@ -300,7 +299,7 @@ static muster_garment wear(muster_world *world, muster_character character, uint
         remove_garment(garments, first);
         return (muster_garment){0};
     }
-    mu_character_update_bounds(world, character);
+    mu_character_update_bounds(world, character.index);
     return (muster_garment){index, mu_pool_generation(&garments->pool, index)};
 }
 
@@ -348,7 +347,7 @@ bool muster_take_off(muster_world *world, muster_garment garment) {
             return false;
         }
     }
-    mu_character_update_bounds(world, character);
+    mu_character_update_bounds(world, character.index);
     return true;
 }
 

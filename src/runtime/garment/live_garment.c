@@ -35,8 +35,7 @@ mu_live_garment *mu_live_garment_create(muster_world *world, muster_character ch
 }
 
 void mu_live_garment_destroy(mu_live_garment *live) {
-    mu_arena arena = live->arena; // it lies inside it
-    mu_arena_clear(&arena);
+    mu_arena_clear(&live->arena);
 }
 
 static void follow_layers(mu_live_garment *live, const muster_world *world, uint32_t level, mu_tasks *tasks) {

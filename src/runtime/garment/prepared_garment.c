@@ -83,12 +83,11 @@ static mu_mesh_set_source_level map_level(mu_prepared_garment *prepared, const m
 
 static void free_prepared(void *context) {
     mu_prepared_garment *prepared = context;
-    mu_arena arena = prepared->arena; // `prepared` lies inside it
     for (uint32_t i = 0; i < MUSTER_MAX_LEVELS; i++) {
         mu_driver_mesh_release(&prepared->drivers[i]);
     }
     mu_kind_unref(prepared->world, prepared->kind);
-    mu_arena_clear(&arena);
+    mu_arena_clear(&prepared->arena);
 }
 
 static bool make_forms(mu_prepared_garment *prepared) {

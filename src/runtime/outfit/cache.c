@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#define DEFAULT_LIMIT (64U << 20) // bytes, as outfit.h promises
-
+#define DEFAULT_LIMIT (64U << 20)   // bytes, as outfit.h promises
 #define MAX_EVICTIONS_PER_FRAME 128 // twice the rebuilds that a frame may start, so eviction keeps up
 #define MAX_CACHED_LOOKS 32768      // a world holds twice as many mesh sets, whatever their size
 
@@ -180,7 +179,7 @@ mu_cache_entry *mu_outfit_cache_acquire(mu_outfit_cache *cache, mu_wardrobe_inst
     mu_hash_cursor cursor = mu_hash_map_find(&cache->map, hash);
     for (uint32_t index; mu_hash_cursor_next(&cursor, &index);) {
         mu_cache_entry *entry = cache->entries.items[index];
-        // One that lost its users while it was building may have been skipped.
+        // One that lost its references while it was building may have been skipped.
         bool is_usable = entry->ref_count > 0 || !entry->building;
         if (is_usable && entry->wardrobe == wardrobe && memcmp(entry->key, key, key_size) == 0) {
             if (entry->ref_count++ == 0) {

@@ -19,8 +19,7 @@ static void destroy_wardrobe(mu_outfits *outfits, mu_wardrobe_instance *wardrobe
         }
     }
     mu_kind_unref(outfits->world, wardrobe->kind);
-    mu_arena arena = wardrobe->arena;
-    mu_arena_clear(&arena);
+    mu_arena_clear(&wardrobe->arena);
 }
 
 // This waits for a frame's start, since the frame before may still list a prop's meshes. Returns
@@ -97,8 +96,7 @@ static void destroy(void *state) {
         outfits->wardrobes = wardrobe->next;
         destroy_wardrobe(outfits, wardrobe);
     }
-    mu_arena arena = outfits->arena;
-    mu_arena_clear(&arena);
+    mu_arena_clear(&outfits->arena);
 }
 
 static bool validate(const void *state, muster_error *error) {

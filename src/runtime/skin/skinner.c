@@ -192,8 +192,7 @@ muster_skinner *muster_skinner_create(const muster_mesh *mesh, const muster_skin
 
 void muster_skinner_destroy(muster_skinner *skinner) {
     if (skinner) {
-        mu_arena arena = skinner->arena;
-        mu_arena_clear(&arena);
+        mu_arena_clear(&skinner->arena);
     }
 }
 

@@ -109,8 +109,9 @@ bool mu_character_set_base_meshes(muster_world *world, muster_character characte
 bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 
-// For a live character, after a module's `margin` for it has changed.
-void mu_character_update_bounds(muster_world *world, muster_character character);
+// Works out a live character's radius and item flags again, after its meshes, its items or a module's
+// `margin` for it have changed.
+void mu_character_update_bounds(muster_world *world, uint32_t character_index);
 
 // Has the palette, morph weights and tints written again in the next commit, without moving time on.
 bool mu_character_repose(muster_world *world, muster_character character);

@@ -33,7 +33,7 @@ muster_instance mu_character_instance(const muster_world *world, uint32_t index)
     return instance;
 }
 
-// `rest` gives all but the two transforms.
+// `fields` gives all but the two transforms.
 MU_INLINE void emit(const muster_world *world, uint32_t *next, uint32_t views, mu_rows transform,
                     mu_rows previous, const muster_instance *fields) {
     for (; views; views >>= 1, next++) {

@@ -39,7 +39,7 @@ static float extent_of(const muster_world *world, uint32_t index) {
            mu_matrix_stretch(on_socket) * info->bounds_radius;
 }
 
-void mu_character_refresh_bounds(muster_world *world, uint32_t character_index) {
+void mu_character_update_bounds(muster_world *world, uint32_t character_index) {
     mu_character *character = mu_character_at(world, character_index);
     const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
     character->radius = mesh_set->asset->info.bounds_radius + mesh_set->source.margin;
@@ -148,7 +148,7 @@ static void detach(muster_world *world, uint32_t index) {
     }
     unlink_subtree(world, index);
     if (character != MUSTER_NONE) {
-        mu_character_refresh_bounds(world, character);
+        mu_character_update_bounds(world, character);
     }
 }
 
@@ -161,7 +161,7 @@ static void link_subtree(muster_world *world, uint32_t index, uint32_t *source) 
     uint32_t character = mu_item_link_at(world, index)->character;
     if (character != MUSTER_NONE) {
         mu_character_at(world, character)->requests.repose = true;
-        mu_character_refresh_bounds(world, character);
+        mu_character_update_bounds(world, character);
     }
 }
 
@@ -302,7 +302,7 @@ bool muster_set_item_level(muster_world *world, muster_item item, int32_t level)
     mu_item_at(world, item.index)->wanted_level = (int8_t)level;
     uint32_t character = mu_item_link_at(world, item.index)->character;
     if (character != MUSTER_NONE) {
-        mu_character_refresh_bounds(world, character);
+        mu_character_update_bounds(world, character);
     }
     return true;
 }

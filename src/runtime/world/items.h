@@ -55,7 +55,4 @@ void mu_items_detach_all(muster_world *world, uint32_t character_index);
 // For a character that has just become another kind: finds each item's socket again by its key.
 void mu_items_change_kind(muster_world *world, uint32_t character_index, mu_kind *old_kind);
 
-// Works out the character's radius and item flags again, after its meshes or its items changed.
-void mu_character_refresh_bounds(muster_world *world, uint32_t character_index);
-
 #endif

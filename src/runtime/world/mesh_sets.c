@@ -34,8 +34,7 @@ void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *mesh_set) {
     mu_world_retire_mesh_ids(world, mesh_set->first_mesh_id, mesh_set->mesh_id_count);
     world->mesh_sets.list.items[mesh_set->index] = NULL;
     world->mesh_sets.first_free = MU_MIN(world->mesh_sets.first_free, mesh_set->index);
-    mu_arena arena = mesh_set->arena;
-    mu_arena_clear(&arena);
+    mu_arena_clear(&mesh_set->arena);
 }
 
 static bool make_plan(muster_world *world, mu_mesh_set *mesh_set, mu_mesh_set_level *set_level) {
@@ -306,7 +305,7 @@ void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_s
     if (mesh_set->kind != old->kind) {
         mu_items_change_kind(world, index, mu_kind_at(world, old->kind));
     }
-    mu_character_refresh_bounds(world, index);
+    mu_character_update_bounds(world, index);
     mu_mesh_set_unref(world, old);
 }
 
@@ -336,10 +335,6 @@ bool mu_character_set_base_meshes(muster_world *world, muster_character characte
                           world, character,
                           recombine(world, current,
                                     mesh_set ? mesh_set : mu_kind_at(world, current->kind)->mesh_set, NULL));
-}
-
-void mu_character_update_bounds(muster_world *world, muster_character character) {
-    mu_character_refresh_bounds(world, character.index);
 }
 
 bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set) {

@@ -179,17 +179,22 @@ static void pose_character(posing *work, mu_slice *slice, uint32_t index) {
 
 // Turns what was requested since the last frame into this frame's results.
 static void commit_requests(mu_character *character) {
-    mu_character_requests requests = character->requests;
-    mu_character_results results = character->results;
-    bool has_motion_vectors = results.visible && !requests.teleported;
-    results.continuous = has_motion_vectors && results.drawn;
-    results.moved = has_motion_vectors && requests.moved;
-    results.posed = results.visible && requests.repose;
-    results.drawn = results.visible;
-    requests.repose = requests.repose && !results.visible;
-    requests.moved = requests.teleported = false;
-    character->requests = requests;
-    character->results = results;
+    mu_character_requests *requests = &character->requests;
+    mu_character_results *results = &character->results;
+    bool was_drawn = results->drawn;
+    results->drawn = results->posed = results->continuous = results->moved = false;
+    if (results->visible) {
+        results->drawn = true;
+        if (requests->repose) {
+            results->posed = true;
+            requests->repose = false;
+        }
+        if (!requests->teleported) {
+            results->continuous = was_drawn;
+            results->moved = requests->moved;
+        }
+    }
+    requests->moved = requests->teleported = false;
 }
 
 // With animation LOD, those to pose are too scattered for the processor to foresee.

@@ -49,7 +49,6 @@ static bool take_slice_events(muster_world *world) {
 
 static bool update_visibility(muster_world *world) {
     mu_parallel_for(world->tasks, world->work.slice_count, 1, visibility_task, world);
-
     bool complete = true;
     world->output.frame.evaluated_count = 0;
     for (uint32_t i = 0; i < world->work.slice_count; i++) {
@@ -103,7 +102,7 @@ static bool publish(muster_world *world, bool succeeded) {
     return succeeded;
 }
 
-static bool finish(muster_world *world) {
+static bool commit(muster_world *world) {
     world->stage = MU_STAGE_COMMITTING;
     mu_mesh_sets_replan(world);
     if (!mu_palettes_assign(world) || !mu_batches_lay_out(world) || !make_room_for_ranges(world)) {
@@ -134,7 +133,7 @@ static bool accept_step(muster_world *world, float seconds) {
            MU_REFUSE(world, "a time step must be finite, and zero or more");
 }
 
-static bool begin(muster_world *world, float seconds) {
+static bool evaluate(muster_world *world, float seconds) {
     MU_ASSERT(world->stage == MU_STAGE_IDLE);
     world->stage = MU_STAGE_EVALUATING;
     muster_frame *frame = &world->output.frame;
@@ -155,7 +154,6 @@ static bool begin(muster_world *world, float seconds) {
         return false;
     }
     world->seconds_since[++frame->number % MU_CLOCK_FRAMES] = 0;
-
     return update_visibility(world);
 }
 
@@ -163,7 +161,7 @@ bool muster_evaluate(muster_world *world, float seconds) {
     if (!accept_step(world, seconds)) {
         return false;
     }
-    bool succeeded = publish(world, begin(world, seconds));
+    bool succeeded = publish(world, evaluate(world, seconds));
     world->stage = succeeded ? MU_STAGE_AWAITING_COMMIT : MU_STAGE_IDLE;
     return succeeded;
 }
@@ -173,11 +171,11 @@ bool muster_commit(muster_world *world) {
         return MU_REFUSE(world, "there is nothing to commit; call muster_evaluate() first");
     }
     world->stage = MU_STAGE_COMMITTING;
-    return publish(world, mu_slices_partition(world) && update_visibility(world) && finish(world));
+    return publish(world, mu_slices_partition(world) && update_visibility(world) && commit(world));
 }
 
 bool muster_update(muster_world *world, float seconds) {
-    return accept_step(world, seconds) && publish(world, begin(world, seconds) && finish(world));
+    return accept_step(world, seconds) && publish(world, evaluate(world, seconds) && commit(world));
 }
 
 const muster_frame *muster_get_frame(const muster_world *world) {

@@ -43,7 +43,6 @@ static inline int32_t clamp_to_range(int32_t value, float low, float high) {
 static inline void classify(const muster_world *world, const cull_group *group, int lane) {
     const mu_cull_result *result = &group->result;
     mu_character *character = &group->characters[lane];
-
     int32_t level_count = (int32_t)group->kinds[lane]->asset->info.level_count;
     int32_t old = character->results.hidden ? level_count : character->level;
     int32_t level = clamp_to_range(old, result->finest.lane[lane], result->coarsest.lane[lane]);

@@ -70,8 +70,7 @@ void muster_world_destroy(muster_world *world) {
     }
     for (size_t i = 0; i < world->mesh_sets.list.count; i++) {
         if (world->mesh_sets.list.items[i]) {
-            mu_arena arena = world->mesh_sets.list.items[i]->arena;
-            mu_arena_clear(&arena);
+            mu_arena_clear(&world->mesh_sets.list.items[i]->arena);
         }
     }
     mu_slices_destroy(world);
