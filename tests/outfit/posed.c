@@ -1,15 +1,10 @@
 #include "outfit/posed.h"
 
-test_posed test_pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment) {
-    mu_surface surface;
-    mu_pose skeleton;
-    assert_done(job, mu_surface_init(job, &job->arena, character, &character->levels[level], &surface));
-    assert_true(mu_pose_init(&skeleton, &job->arena, character));
-    mu_pose_sample(&skeleton, moment);
-    test_posed result = {MU_NEW(&job->arena, mu_vec3, surface.vertex_count), surface.vertex_count};
-    mu_surface_pose(&surface, &skeleton, MU_NEW(&job->arena, mu_matrix, surface.bone_count), result.positions,
-                    NULL);
-    return result;
+test_posed test_pose_level(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment) {
+    mu_posed_mesh mesh;
+    assert_done(job, mu_posed_mesh_init(job, &job->arena, model, &model->levels[level], 0, &mesh));
+    mu_posed_mesh_sample(&mesh, moment);
+    return (test_posed){mesh.positions, mesh.surface.vertex_count};
 }
 
 test_posed test_pose_look(muster_job *job, const test_fitting *fitting, uint32_t level, mu_moment moment) {

@@ -3,7 +3,7 @@
 #define TEST_OUTFIT_POSED_H
 
 #include "outfit/tubes.h"
-#include "tools/model/surface.h"
+#include "tools/model/posed_mesh.h"
 
 #define TEST_BENT ((mu_moment){0, 1})
 
@@ -12,7 +12,7 @@ typedef struct test_posed {
     uint32_t count;
 } test_posed;
 
-test_posed test_pose_level(muster_job *job, const mu_model *character, uint32_t level, mu_moment moment);
+test_posed test_pose_level(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment);
 test_posed test_pose_look(muster_job *job, const test_fitting *fitting, uint32_t level, mu_moment moment);
 float test_distance_to(test_posed mesh, mu_vec3 point);
 

@@ -1,6 +1,6 @@
 // The merge: skeletons, levels and morphs.
 #include "outfit/posed.h"
-#include "outfit/sight.h"
+#include "outfit/ray_check.h"
 #include "outfit/tubes.h"
 
 #include "muster/lod.h"
@@ -66,12 +66,12 @@ static void other_binds_joint_orders_and_extra_bones_stay_in_place(void **state)
 static void assert_sound(muster_job *job, const test_fitting *fitting, uint32_t level) {
     bool worn[MU_MAX_WARDROBE_PARTS];
     mu_wardrobe_find_worn(&fitting->wardrobe, fitting->look, worn);
-    test_sight sight = {0};
-    test_look_at(job, &fitting->fitted, worn, level, MU_REST, 90, &sight);
-    test_look_at(job, &fitting->fitted, worn, level, TEST_BENT, 90, &sight);
-    assert_true(sight.seen > 3000);
-    assert_int_equal(sight.insides, 0);
-    assert_int_equal(sight.gaps, 0);
+    test_ray_counts counts = {0};
+    test_cast_rays(job, &fitting->fitted, worn, level, MU_REST, 90, &counts);
+    test_cast_rays(job, &fitting->fitted, worn, level, TEST_BENT, 90, &counts);
+    assert_true(counts.seen > 3000);
+    assert_int_equal(counts.insides, 0);
+    assert_int_equal(counts.gaps, 0);
 }
 
 static void check_hidden_at_every_level(muster_job *job, const char *members) {
@@ -223,7 +223,7 @@ static void a_wrapped_part_follows_a_morph_that_has_no_name(void **state) {
     assert_done(job, test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'hood.glb'}}", &fitting));
     assert_int_equal(test_count_ring(test_pose_look(job, &fitting, 0, swollen), 0.16F + TEST_WIDENING, 1, 2),
                      13 * 13);
-    assert_int_equal(fitting.fitted.morph_names.count, 2);
+    assert_int_equal(fitting.fitted.morphs.names.count, 2);
     test_fitting_clear(&fitting);
 }
 

@@ -1,10 +1,10 @@
 // Real characters in real clothes, looked at in poses that the bake did not choose.
-#include "outfit/sight.h"
+#include "outfit/ray_check.h"
 #include "support/testing.h"
 
 #include <stdio.h>
 
-#define RAYS_A_SIDE 90
+#define RAYS_PER_SIDE 90
 
 typedef struct limits {
     double insides, gaps, pokes; // shares of what is seen
@@ -27,19 +27,19 @@ static void check_look(muster_job *job, const mu_fitted_wardrobe *fitted, uint32
     for (size_t i = 1; i < fitted->wardrobe->parts.count; i++) {
         worn[i] = parts >> (i - 1) & 1;
     }
-    test_sight sight = {0};
+    test_ray_counts counts = {0};
     for (uint32_t i = 0; i < 2; i++) {
         mu_moment moment = {(int32_t)((parts + 2 * i) % 6), 0.23F + 0.17F * (float)i};
-        test_look_at(job, fitted, worn, 0, moment, RAYS_A_SIDE, &sight);
+        test_cast_rays(job, fitted, worn, 0, moment, RAYS_PER_SIDE, &counts);
     }
-    double seen = (double)sight.seen;
+    double seen = (double)counts.seen;
     printf("parts %03x: %.3f%% inside, %.3f%% gaps, %.3f%% poking\n", parts,
-           100 * (double)sight.insides / seen, 100 * (double)sight.gaps / seen,
-           100 * (double)sight.pokes / seen);
-    assert_true(sight.seen > 5000);
-    assert_at_most((double)sight.insides / seen, most.insides);
-    assert_at_most((double)sight.gaps / seen, most.gaps);
-    assert_at_most((double)sight.pokes / seen, most.pokes);
+           100 * (double)counts.insides / seen, 100 * (double)counts.gaps / seen,
+           100 * (double)counts.pokes / seen);
+    assert_true(counts.seen > 5000);
+    assert_at_most((double)counts.insides / seen, most.insides);
+    assert_at_most((double)counts.gaps / seen, most.gaps);
+    assert_at_most((double)counts.pokes / seen, most.pokes);
 }
 
 static void hero_wears_ranger_and_peasant_parts_in_any_mix(void **state) {

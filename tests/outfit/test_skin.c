@@ -1,6 +1,6 @@
 // What becomes of the skin under and beside a part: it stays, is tucked in, or is replaced.
 #include "outfit/posed.h"
-#include "outfit/sight.h"
+#include "outfit/ray_check.h"
 
 static void skin_that_a_pose_bares_stays(void **state) {
     muster_job *job = *state;
@@ -34,17 +34,17 @@ static void a_slimmer_part_replaces_a_region_and_leaves_no_hole(void **state) {
         test_posed rest = test_pose_look(job, &fitting, 0, MU_REST);
         assert_int_equal(test_count_ring(rest, TEST_BODY_RADIUS, 1.05F, 3), 0);
         assert_int_equal(test_count_ring(rest, TEST_BODY_RADIUS, -1, 0.85F), 9 * 13);
-        test_sight sight = {0};
-        test_look_at(job, &fitting.fitted, (bool[]){true, true}, 0, TEST_BENT, 90, &sight);
-        assert_int_equal(sight.insides, 0);
+        test_ray_counts counts = {0};
+        test_cast_rays(job, &fitting.fitted, (bool[]){true, true}, 0, TEST_BENT, 90, &counts);
+        assert_int_equal(counts.insides, 0);
         test_fitting_clear(&fitting);
     }
 }
 
-static test_sight look_at_all(muster_job *job, const test_fitting *fitting, mu_moment moment) {
-    test_sight sight = {0};
-    test_look_at(job, &fitting->fitted, (bool[]){true, true}, 0, moment, 120, &sight);
-    return sight;
+static test_ray_counts cast_at_all(muster_job *job, const test_fitting *fitting, mu_moment moment) {
+    test_ray_counts counts = {0};
+    test_cast_rays(job, &fitting->fitted, (bool[]){true, true}, 0, moment, 120, &counts);
+    return counts;
 }
 
 static void skin_that_comes_through_a_tight_part_is_tucked_in(void **state) {
@@ -56,14 +56,38 @@ static void skin_that_comes_through_a_tight_part_is_tucked_in(void **state) {
                               "'body': 'body.glb', 'parts': {'a': {'file': 'tight.glb'}},"
                               "'parameters': {'a': {'type': 'bool', 'parts': 'a', 'default': true}}",
                               &fitting));
-    test_sight sight = look_at_all(job, &fitting, MU_REST);
-    assert_int_equal(sight.pokes + sight.insides, 0);
+    test_ray_counts counts = cast_at_all(job, &fitting, MU_REST);
+    assert_int_equal(counts.pokes + counts.insides, 0);
     test_posed worn = test_pose_look(job, &fitting, 0, MU_REST);
     assert_at_most(test_distance_to(worn, mu_v3(0.093F, 0.25F, 0)), 1e-3);
     assert_at_most(test_distance_to(worn, mu_v3(TEST_BODY_RADIUS, 0.15F, 0)), 1e-6);
     fitting.look[0].numbers[0] = 0;
     assert_at_most(
         test_distance_to(test_pose_look(job, &fitting, 0, MU_REST), mu_v3(TEST_BODY_RADIUS, 0.25F, 0)), 1e-6);
+    test_fitting_clear(&fitting);
+}
+
+// An open seam would count as a border of the skin, which is never moved.
+static void a_seam_that_is_off_by_rounding_is_tucked_in_too(void **state) {
+    muster_job *job = *state;
+    mu_model *body = test_body(job, 41);
+    mu_primitive *skin = test_first_primitive(body);
+    for (uint32_t vertex = 12; vertex < skin->vertex_count; vertex += 13) { // the last of each ring
+        skin->positions[vertex].y += 1e-6F;
+    }
+    test_save(job, body, "body.glb");
+    test_save(job, test_sleeve(job, 0.095F, 0.22F, 0.78F), "tight.glb");
+    test_fitting fitting;
+    assert_done(job, test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'tight.glb'}}", &fitting));
+    test_posed worn = test_pose_look(job, &fitting, 0, MU_REST);
+    size_t under_the_hem = 0;
+    for (uint32_t i = 0; i < worn.count; i++) {
+        if (fabsf(worn.positions[i].y - 0.25F) < 0.001F) {
+            assert_at_most(hypotf(worn.positions[i].x, worn.positions[i].z), 0.095);
+            under_the_hem++;
+        }
+    }
+    assert_int_equal(under_the_hem, 13);
     test_fitting_clear(&fitting);
 }
 
@@ -101,7 +125,7 @@ static void a_slimmer_part_makes_room_unasked(void **state) {
     assert_done(job, test_fit(job, "'body': 'body.glb', 'parts': {'a': {'file': 'slim.glb'}}", &fitting));
     assert_int_equal(
         test_count_ring(test_pose_look(job, &fitting, 0, MU_REST), TEST_BODY_RADIUS + 0.035F, 1, 2), 0);
-    assert_int_equal(look_at_all(job, &fitting, TEST_BENT).insides, 0);
+    assert_int_equal(cast_at_all(job, &fitting, TEST_BENT).insides, 0);
     test_fitting_clear(&fitting);
 }
 
@@ -132,6 +156,7 @@ int main(void) {
         TEST_WITH_JOB(skin_that_a_pose_bares_stays),
         TEST_WITH_JOB(a_slimmer_part_replaces_a_region_and_leaves_no_hole),
         TEST_WITH_JOB(skin_that_comes_through_a_tight_part_is_tucked_in),
+        TEST_WITH_JOB(a_seam_that_is_off_by_rounding_is_tucked_in_too),
         TEST_WITH_JOB(skin_that_is_sewn_to_a_part_is_not_tucked_in),
         TEST_WITH_JOB(a_slimmer_part_makes_room_unasked),
         TEST_WITH_JOB(a_finger_beside_a_skirt_is_left_alone),

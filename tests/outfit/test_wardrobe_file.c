@@ -98,10 +98,10 @@ static void check_stored_parts(const mu_wardrobe *wardrobe) {
     assert_contains(hidden->mask, "/wardrobe/m.png");
 }
 
-static void check_stored_look(const mu_wardrobe *wardrobe, uint32_t place, const float *firsts) {
+static void check_stored_look(const mu_wardrobe *wardrobe, uint32_t slot, const float *firsts) {
     mu_look_value look[4];
     assert_int_equal(wardrobe->parameters.count, MU_COUNT(look));
-    mu_wardrobe_resolve_look(wardrobe, &(mu_item_placement){0, place}, 1, look);
+    mu_wardrobe_resolve_look(wardrobe, &(mu_item_placement){0, slot}, 1, look);
     for (size_t i = 0; i < MU_COUNT(look); i++) {
         assert_near(look[i].numbers[0], firsts[i], 1e-4);
     }
@@ -118,8 +118,8 @@ static void a_stored_file_of_version_1_keeps_its_meaning(void **state) {
     assert_int_equal(wardrobe.atlas_side, 512);
     check_stored_parts(&wardrobe);
     assert_true(wardrobe.parameters.items[1].range[0] == -1 && wardrobe.parameters.items[1].range[1] == 2);
-    assert_int_equal(wardrobe.places.count, 4);
-    assert_string_equal(wardrobe.places.items[3].slot, "2");
+    assert_int_equal(wardrobe.slots.count, 4);
+    assert_string_equal(wardrobe.slots.items[3].name, "2");
     check_stored_look(&wardrobe, 3, (float[]){0.0052F, 0.5F, 1, 0}); // in the bag, so the defaults
     check_stored_look(&wardrobe, 1, (float[]){1, 1, 0, 1});
     const mu_wardrobe_visual *visual = wardrobe.items.items[0].visuals.items;

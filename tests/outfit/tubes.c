@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-mu_primitive *test_first_primitive(const mu_model *character) {
-    return character->meshes.items[character->levels[0].parts.items[0].mesh].primitives;
+mu_primitive *test_first_primitive(const mu_model *model) {
+    return model->meshes.items[model->levels[0].parts.items[0].mesh].primitives;
 }
 
 mu_model *test_body(muster_job *job, uint32_t rings) {

@@ -18,7 +18,7 @@ mu_model *test_sleeve(muster_job *job, float radius, float bottom, float top);
 // The same with no skeleton.
 mu_model *test_unskinned_sleeve(muster_job *job, float radius, float bottom, float top);
 
-mu_primitive *test_first_primitive(const mu_model *character);
+mu_primitive *test_first_primitive(const mu_model *model);
 
 // Saves and destroys the model.
 void test_save(muster_job *job, mu_model *model, const char *path);

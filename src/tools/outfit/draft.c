@@ -1,22 +1,28 @@
 #include "tools/outfit/draft.h"
 
 #include "base/text.h"
+#include "tools/garment/occluder.h"
 #include "tools/io/common/links.h"
-#include "tools/outfit/resting.h"
+#include "tools/model/posed_mesh.h"
 #include "tools/outfit/wardrobe.h"
 #include "tools/support/path.h"
+#include "tools/support/sort.h"
 #include "tools/support/text.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DEEPEST_FOLDER 4
+#define DEEPEST_FOLDER 4 // also ends a loop of symbolic links
 
 // In body sizes.
-#define WORN_REACH 0.04F
-#define SUNK_DEPTH 0.002F
-#define ARMS_SPREAD 0.17F
+#define SUNK_DEPTH 0.002F // below the skin, by more than the facets of a coarse mesh
+#define ARMS_SPREAD 0.17F // to the side: beyond the shoulders
+
+// Shares of a person's height.
+#define NECK_HEIGHT 0.87F
+#define HIP_HEIGHT 0.52F
+#define KNEE_HEIGHT 0.25F
 
 #define WORN_SHARE 0.45F // of a shoe, at least, lies close to the skin and faces its way
 #define SUNK_SHARE 0.12F // of a part that must replace skin lies inside the body
@@ -25,28 +31,28 @@ typedef struct drafter {
     muster_job *job;
     mu_arena *arena;
     mu_wardrobe_draft *draft;
-    const char *home; // the folder that paths are relative to
+    const char *base_folder; // the folder that paths are relative to
     const mu_model *body;
-    mu_resting skin;
-    mu_posed_bvh tree;
+    mu_posed_mesh skin;
+
     mu_bounds bounds;
     json_t *root;
-    bool leaves_home;
+    bool leaves_base_folder;
     bool out_of_memory;
 } drafter;
 
 // Where a model lies on the body. The shares are of its area.
-typedef struct placement {
+typedef struct location {
     bool skinned;
     bool at_origin; // as props are, and shoes
     float worn_share;
     float sunk_share;
     float height; // of its centre, from 0 at the soles to 1 at the crown
     float spread; // its mean distance to the side, in body sizes
-} placement;
+} location;
 
-static placement place(const drafter *drafting, const mu_resting *model) {
-    placement found = {0};
+static location locate(const drafter *drafting, const mu_posed_mesh *model) {
+    location found = {0};
     float size = mu_bounds_size(drafting->bounds);
     mu_vec3 middle = mu_lerp(drafting->bounds.min, drafting->bounds.max, 0.5F);
     float total = 1e-30F;
@@ -54,17 +60,17 @@ static placement place(const drafter *drafting, const mu_resting *model) {
         const uint32_t *corners = model->surface.indices + 3 * triangle;
         mu_vec3 centre = mu_corners_centre(corners, model->positions);
         mu_vec3 normal = mu_corners_normal(corners, model->positions);
-        mu_hit hit = mu_bvh_closest(&drafting->tree, centre, MU_NO_TRIANGLE);
+        mu_hit hit = mu_bvh_closest(&drafting->skin.bvh, centre, MU_NO_TRIANGLE);
         if (hit.at.triangle == MU_NO_TRIANGLE) {
             continue;
         }
-        const mu_resting *skin = &drafting->skin;
+        const mu_posed_mesh *skin = &drafting->skin;
         mu_vec3 outward = mu_normalize(
             mu_corners_normal(skin->surface.indices + 3 * (size_t)hit.at.triangle, skin->positions));
-        float above =
-            mu_dot(mu_sub(centre, mu_interpolate(hit.at, skin->positions, skin->surface.indices)), outward);
+        float above = mu_dot(mu_sub(centre, mu_posed_mesh_point(skin, hit.at)), outward);
         float area = mu_length(normal);
-        found.worn_share += hit.distance < WORN_REACH * size && mu_dot(normal, outward) > area / 2 ? area : 0;
+        found.worn_share +=
+            hit.distance < MU_CLOTH_REACH * size && mu_dot(normal, outward) > area / 2 ? area : 0;
         found.sunk_share += above < -SUNK_DEPTH * size ? area : 0;
         found.height += area * (centre.y - drafting->bounds.min.y);
         found.spread += area * fabsf(centre.x - middle.x);
@@ -73,8 +79,7 @@ static placement place(const drafter *drafting, const mu_resting *model) {
     for (uint32_t i = 0; i < model->surface.section_count; i++) {
         found.skinned |= model->surface.sections[i].skinned;
     }
-    found.at_origin = mu_bounds_contain(mu_surface_bounds(&model->surface, model->positions), mu_v3(0, 0, 0),
-                                        WORN_REACH * size);
+    found.at_origin = mu_bounds_contain(mu_posed_mesh_bounds(model), mu_v3(0, 0, 0), MU_CLOTH_REACH * size);
     found.worn_share /= total;
     found.sunk_share /= total;
     found.height /= total * MU_MAX(drafting->bounds.max.y - drafting->bounds.min.y, 1e-6F);
@@ -83,17 +88,17 @@ static placement place(const drafter *drafting, const mu_resting *model) {
 }
 
 // A guess, for someone who stands upright.
-static const char *guess_slot(placement found) {
+static const char *guess_slot(location found) {
     if (found.spread > ARMS_SPREAD) {
         return "arms";
     }
-    if (found.height > 0.87F) {
+    if (found.height > NECK_HEIGHT) {
         return "head";
     }
-    if (found.height > 0.52F) {
+    if (found.height > HIP_HEIGHT) {
         return "torso";
     }
-    return found.height > 0.25F ? "legs" : "feet";
+    return found.height > KNEE_HEIGHT ? "legs" : "feet";
 }
 
 // Both take the value's reference.
@@ -119,7 +124,7 @@ static void add_slot(drafter *drafting, const char *container, const char *slot)
     append(drafting, slots, json_string(slot));
 }
 
-static void add_part(drafter *drafting, const char *name, const char *file, placement found) {
+static void add_part(drafter *drafting, const char *name, const char *file, location found) {
     const char *slot = guess_slot(found);
     // Hair starts inside the scalp, and is no reason to cut into a face.
     bool replaces = found.sunk_share > SUNK_SHARE && strcmp(slot, "head") != 0;
@@ -189,8 +194,9 @@ static const char *relative_path(mu_arena *arena, const char *folder, const char
 // NULL on failure.
 static const char *path_in_file(drafter *drafting, const char *path) {
     const char *resolved = mu_platform_resolve(drafting->arena, path);
-    const char *relative =
-        resolved && drafting->home ? relative_path(drafting->arena, drafting->home, resolved) : resolved;
+    const char *relative = resolved && drafting->base_folder
+                               ? relative_path(drafting->arena, drafting->base_folder, resolved)
+                               : resolved;
     char *printable = mu_arena_string(drafting->arena, relative);
     if (!mu_job_check(drafting->job, drafting->arena)) {
         return NULL;
@@ -203,7 +209,7 @@ static const char *path_in_file(drafter *drafting, const char *path) {
                      "%s: this path cannot be written in JSON; rename it", path);
         return NULL;
     }
-    drafting->leaves_home |= mu_text_starts_with(relative, "../") || mu_path_is_absolute(relative);
+    drafting->leaves_base_folder |= mu_text_starts_with(relative, "../") || mu_path_is_absolute(relative);
     return relative;
 }
 
@@ -228,12 +234,12 @@ static bool add_model(drafter *drafting, const char *path) {
         return true;
     }
     mu_arena scratch = mu_job_arena(job);
-    mu_resting resting;
+    mu_posed_mesh rest;
     const char *name = make_name(drafting, path);
     const char *file = model ? path_in_file(drafting, path) : NULL;
-    bool done = file && mu_resting_init(job, &scratch, model, &model->levels[0], &resting);
+    bool done = file && mu_posed_mesh_init(job, &scratch, model, &model->levels[0], 0, &rest);
     if (done) {
-        placement found = place(drafting, &resting);
+        location found = locate(drafting, &rest);
         if (found.skinned || !found.at_origin || found.worn_share > WORN_SHARE) {
             add_part(drafting, name, file, found);
         } else {
@@ -243,10 +249,6 @@ static bool add_model(drafter *drafting, const char *path) {
     mu_arena_clear(&scratch);
     muster_model_destroy(model);
     return done;
-}
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static bool is_model(const char *path) {
@@ -262,7 +264,7 @@ static bool add_folder(drafter *drafting, const char *folder, int depth) {
                            folder);
     }
     if (names.count > 0) {
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+        qsort((void *)names.items, names.count, sizeof *names.items, mu_compare_strings);
     }
     bool done = true;
     for (size_t i = 0; done && i < names.count; i++) {
@@ -279,16 +281,6 @@ static bool add_folder(drafter *drafting, const char *folder, int depth) {
     return done;
 }
 
-static bool index_body(drafter *drafting) {
-    const mu_model *body = drafting->body;
-    const mu_resting *skin = &drafting->skin;
-    if (!mu_resting_init(drafting->job, drafting->arena, body, &body->levels[0], &drafting->skin)) {
-        return false;
-    }
-    drafting->bounds = mu_surface_bounds(&skin->surface, skin->positions);
-    return mu_resting_index(drafting->job, drafting->arena, skin, &drafting->tree);
-}
-
 static int append_text(const char *text, size_t size, void *buffer) {
     mu_buffer_append(buffer, text, size);
     return 0;
@@ -296,9 +288,11 @@ static int append_text(const char *text, size_t size, void *buffer) {
 
 static bool draft_wardrobe(drafter *drafting, const char *folder) {
     const char *body = path_in_file(drafting, drafting->body->path);
-    if (!body || !index_body(drafting)) {
+    if (!body || !mu_posed_mesh_init(drafting->job, drafting->arena, drafting->body, drafting->body->levels,
+                                     MU_WITH_BVH, &drafting->skin)) {
         return false;
     }
+    drafting->bounds = mu_posed_mesh_bounds(&drafting->skin);
     drafting->root = json_pack("{sisssbs{}s{}s{}s{}}", "version", 1, "body", body, "levels", true, "parts",
                                "parameters", "containers", "items");
     if (drafting->root && !add_folder(drafting, folder, 0)) {
@@ -320,11 +314,12 @@ static bool draft_wardrobe(drafter *drafting, const char *folder) {
 bool mu_wardrobe_draft_folder(muster_job *job, mu_arena *arena, const char *body_path, const char *folder,
                               const char *path, mu_wardrobe_draft *draft) {
     *draft = (mu_wardrobe_draft){0};
-    const char *home = mu_path_folder(arena, path);
+    const char *base_folder = mu_path_folder(arena, path);
     mu_model *body = muster_model_load(job, body_path, NULL);
-    drafter drafting = {job, arena, draft, home ? mu_platform_resolve(arena, home) : NULL, .body = body};
+    drafter drafting = {job, arena, draft, base_folder ? mu_platform_resolve(arena, base_folder) : NULL,
+                        .body = body};
     bool done = body && draft_wardrobe(&drafting, folder);
-    if (done && drafting.leaves_home) {
+    if (done && drafting.leaves_base_folder) {
         mu_warn(job,
                 "%s: names files outside its folder; move them there, or use it with --allow-outside-files",
                 path);

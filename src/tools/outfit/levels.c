@@ -1,28 +1,30 @@
-// Levels for a closet's pieces. All are simplified as one job, which keeps their shared borders closed.
-#include "tools/outfit/fitting.h"
+// Levels for an assembly's meshes. All are simplified as one job, which keeps their shared borders closed.
+#include "tools/outfit/assembly.h"
 
+#include "base/assert.h"
 #include "tools/lod/chain.h"
-#include "tools/outfit/resting.h"
+#include "tools/mesh/weld.h"
+#include "tools/model/posed_mesh.h"
+#include "tools/simplify/simplify.h"
 
-#define SAME_POINT 1e-6F // in body sizes
-#define FEWEST_BORDER_VERTICES 3
+#define FEWEST_BORDER_VERTICES 3 // one or two may coincide by chance
 
-static bool build_chain(muster_job *job, mu_fitted_wardrobe *fitted) {
-    const mu_wardrobe *wardrobe = fitted->wardrobe;
-    mu_model *model = fitted->model;
+static bool build_chain(muster_job *job, mu_wardrobe_assembly *assembly) {
+    const mu_wardrobe *wardrobe = assembly->wardrobe;
+    mu_model *model = assembly->model;
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){wardrobe->levels.items, wardrobe->levels.count};
     model->level_count = 1;
-    fitted->chain = muster_chain_build(job, model, &options);
-    if (!fitted->chain) {
+    assembly->sources->chain = muster_chain_build(job, model, &options);
+    if (!assembly->sources->chain) {
         if (job->error.status == MUSTER_ERROR_ARGUMENT && wardrobe->levels_origin) {
             mu_error_set(&job->error, MUSTER_ERROR_DATA, "%s: %s", wardrobe->levels_origin,
                          job->error.message);
         }
         return false;
     }
-    const mu_model *result = muster_chain_model(fitted->chain);
+    const mu_model *result = muster_chain_model(assembly->sources->chain);
     model->meshes.count = 0;
     for (size_t i = 0; i < result->meshes.count; i++) {
         (void)MU_LIST_PUSH(&model->arena, &model->meshes, result->meshes.items[i]);
@@ -34,33 +36,32 @@ static bool build_chain(muster_job *job, mu_fitted_wardrobe *fitted) {
     return mu_job_check(job, &model->arena);
 }
 
-// The pieces of LOD0 that are, or are not, the body's.
-static mu_level choose_pieces(mu_arena *arena, const mu_fitted_wardrobe *fitted, bool of_body) {
-    const mu_part_list *parts = &fitted->model->levels[0].parts;
+// The meshes of LOD0 that are, or are not, the body's.
+static mu_level choose_part_meshes(mu_arena *arena, const mu_wardrobe_assembly *assembly, bool of_body) {
+    const mu_part_list *parts = &assembly->model->levels[0].parts;
     mu_level level = {0};
     for (size_t i = 0; i < parts->count; i++) {
-        if ((fitted->pieces.items[parts->items[i].skin].part == MU_BODY) == of_body) {
+        if ((assembly->part_meshes.items[parts->items[i].skin].part == MU_BODY) == of_body) {
             (void)MU_LIST_PUSH(arena, &level.parts, parts->items[i]);
         }
     }
     return level;
 }
 
-// Whether parts have vertices in common with the body, as the pieces of a modular character do.
+// Whether parts have vertices in common with the body, as in a modular character.
 static bool find_shared_border(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *body,
                                const mu_level *parts, bool *shared) {
-    mu_resting skin;
-    mu_resting cloth;
-    mu_posed_bvh tree;
-    if (!mu_resting_init(job, arena, model, body, &skin) ||
-        !mu_resting_init(job, arena, model, parts, &cloth) || !mu_resting_index(job, arena, &skin, &tree)) {
+    mu_posed_mesh skin;
+    mu_posed_mesh cloth;
+    if (!mu_posed_mesh_init(job, arena, model, body, MU_WITH_BVH, &skin) ||
+        !mu_posed_mesh_init(job, arena, model, parts, 0, &cloth)) {
         return false;
     }
-    float reach = SAME_POINT * mu_bounds_size(mu_surface_bounds(&skin.surface, skin.positions));
+    float reach = MU_WELD_TOLERANCE * mu_bounds_size(mu_posed_mesh_bounds(&skin));
     size_t count = 0;
     for (uint32_t vertex = 0; vertex < cloth.surface.vertex_count; vertex++) {
         mu_bvh_query query = {.point = cloth.positions[vertex], .hint = MU_NO_TRIANGLE, .reach = reach};
-        size_t triangle = mu_bvh_search(&tree, &query).at.triangle;
+        size_t triangle = mu_bvh_search(&skin.bvh, &query).at.triangle;
         for (size_t i = 0; triangle != MU_NO_TRIANGLE && i < 3; i++) {
             count +=
                 mu_distance(skin.positions[skin.surface.indices[3 * triangle + i]], query.point) <= reach;
@@ -131,12 +132,11 @@ static bool match_level(level_matcher *matcher, mu_level *level) {
     return mu_job_check(matcher->job, &model->arena);
 }
 
-static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *fitted,
-                         const mu_training *training) {
+static bool match_levels(level_matcher *matcher, const mu_wardrobe_assembly *assembly, mu_moments training) {
     muster_job *job = matcher->job;
     mu_model *model = matcher->model;
-    matcher->body = choose_pieces(&matcher->arena, fitted, true);
-    matcher->source = choose_pieces(&matcher->arena, fitted, false);
+    matcher->body = choose_part_meshes(&matcher->arena, assembly, true);
+    matcher->source = choose_part_meshes(&matcher->arena, assembly, false);
     if (!mu_job_check(job, &matcher->arena) ||
         !find_shared_border(job, &matcher->arena, model, &matcher->body, &matcher->source,
                             &matcher->with_body)) {
@@ -146,11 +146,10 @@ static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *fitte
         mu_warn(job,
                 "%s: parts share vertices with it, so its levels are built again with theirs, to keep the "
                 "borders closed",
-                fitted->body->path);
+                assembly->body->path);
         matcher->source = model->levels[0];
     }
-    matcher->simplifier =
-        mu_simplifier_create(job, model, &matcher->source, training->moments, training->count);
+    matcher->simplifier = mu_simplifier_create(job, model, &matcher->source, training.items, training.count);
     bool done = matcher->simplifier != NULL;
     for (uint32_t level = 1; done && level < model->level_count; level++) {
         done = match_level(matcher, &model->levels[level]);
@@ -158,17 +157,18 @@ static bool match_levels(level_matcher *matcher, const mu_fitted_wardrobe *fitte
     return done;
 }
 
-bool mu_wardrobe_match_levels(muster_job *job, mu_fitted_wardrobe *fitted, const mu_training *training) {
-    const mu_wardrobe *wardrobe = fitted->wardrobe;
-    bool body_has_levels = fitted->model->level_count > 1;
+bool mu_assembly_match_levels(muster_job *job, mu_wardrobe_assembly *assembly, mu_moments training) {
+    const mu_wardrobe *wardrobe = assembly->wardrobe;
+    MU_ASSERT(assembly->model->skins.count == assembly->part_meshes.count);
+    bool body_has_levels = assembly->model->level_count > 1;
     if (wardrobe->levels.count > 0 || (wardrobe->default_levels && !body_has_levels)) {
-        return build_chain(job, fitted);
+        return build_chain(job, assembly);
     }
     if (!body_has_levels || wardrobe->parts.count == 1) {
         return true;
     }
-    level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .model = fitted->model};
-    bool done = match_levels(&matcher, fitted, training);
+    level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .model = assembly->model};
+    bool done = match_levels(&matcher, assembly, training);
     if (matcher.simplifier) {
         mu_simplifier_destroy(matcher.simplifier);
     }

@@ -1,21 +1,27 @@
 // Deciding on LOD0 what each part removes and each colour tints, and carrying that to the other levels.
 #include "tools/outfit/marking.h"
 
+#include "base/assert.h"
+
 #include <string.h>
 
 #define CORNER_INSET 0.15F // so that a corner's sample does not land on a neighbour
 
+// A triangle that faces the right way is preferred to the closest one, up to this much further off.
+#define FACING_DETOUR 3
+#define FACING_SLACK 1e-3F // in body sizes
+
 // A triangle of a level, and one of LOD0 that it stands for in part.
-typedef struct kinship {
+typedef struct correspondence {
     uint32_t coarse;
     uint32_t fine;
-} kinship;
+} correspondence;
 
 typedef struct marked_level {
-    mu_dummy dummy;
-    uint32_t *centres; // for each triangle, the one of LOD0 at its centre
-    MU_LIST(kinship) kin;
-    uint8_t *fates;
+    mu_posed_level posed;
+    uint32_t *centres; // per triangle, the one of LOD0 at its centre
+    MU_LIST(correspondence) correspondences;
+    uint8_t *states;
     mu_cap_list caps;
     mu_tucker *tucker;
 } marked_level;
@@ -26,11 +32,12 @@ typedef struct marker {
     mu_fitted_wardrobe *fitted;
     uint32_t level_count;
     marked_level levels[MUSTER_MAX_LEVELS];
-    mu_trial_list trials;
-    bool *inside; // scratch: a triangle of LOD0
+    mu_test_pose_list poses;
+    bool *inside; // scratch, per triangle of LOD0
 } marker;
 
 uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *fitted, uint32_t parent, uint32_t part, bool worn) {
+    MU_ASSERT(parent < fitted->conditions.count);
     // The parts are marked in turn, so a match is among the newest.
     for (size_t i = fitted->conditions.count - 1; i > 0 && fitted->conditions.items[i].part == part; i--) {
         if (fitted->conditions.items[i].parent == parent && fitted->conditions.items[i].worn == worn) {
@@ -42,53 +49,53 @@ uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *fitted, uint32_t parent, uint
     return added ? (uint32_t)fitted->conditions.count - 1 : 0;
 }
 
-typedef struct likeness {
-    const mu_dummy *dummy;
-    const mu_shell *shell;
+typedef struct facing_test {
+    const mu_occluder *triangles;
     mu_vec3 normal;
-} likeness;
+} facing_test;
 
 static bool faces_alike(void *context, uint32_t candidate) {
-    const likeness *wanted = context;
-    const uint32_t *corners = mu_dummy_corners(wanted->dummy, wanted->shell->triangles[candidate]);
-    return mu_dot(mu_corners_normal(corners, wanted->dummy->rest), wanted->normal) > 0;
+    const facing_test *wanted = context;
+    return mu_occluder_faces(wanted->triangles, candidate, wanted->normal);
 }
 
 // The triangle of `to` that is closest to a point of a triangle of `from`, and faces its way if any does.
-static uint32_t find_counterpart(const mu_dummy *from, uint32_t triangle, mu_vec3 point, const mu_dummy *to,
-                                 const mu_shell *shell) {
-    likeness wanted = {to, shell, mu_corners_normal(mu_dummy_corners(from, triangle), from->rest)};
-    mu_hit any = mu_bvh_closest(&shell->tree, point, MU_NO_TRIANGLE);
-    mu_bvh_query query = {point, MU_NO_TRIANGLE, 3 * any.distance + 1e-3F * to->size, faces_alike, &wanted};
-    mu_hit alike = faces_alike(&wanted, any.at.triangle) ? any : mu_bvh_search(&shell->tree, &query);
-    return shell->triangles[alike.at.triangle == MU_NO_TRIANGLE ? any.at.triangle : alike.at.triangle];
+static uint32_t find_counterpart(const mu_posed_level *from, uint32_t triangle, mu_vec3 point,
+                                 const mu_posed_level *to, const mu_part_bvh *bvh) {
+    facing_test wanted = {&bvh->occluder,
+                          mu_corners_normal(mu_posed_level_corners(from, triangle), from->rest)};
+    mu_hit any = mu_bvh_closest(&bvh->occluder.bvh, point, MU_NO_TRIANGLE);
+    mu_bvh_query query = {point, MU_NO_TRIANGLE, FACING_DETOUR * any.distance + FACING_SLACK * to->body_size,
+                          faces_alike, &wanted};
+    mu_hit alike = faces_alike(&wanted, any.at.triangle) ? any : mu_bvh_search(&bvh->occluder.bvh, &query);
+    return bvh->triangles[alike.at.triangle == MU_NO_TRIANGLE ? any.at.triangle : alike.at.triangle];
 }
 
-static bool relate_part(marker *marking, marked_level *level, uint32_t part) {
-    const mu_dummy *fine = &marking->levels[0].dummy;
-    const mu_dummy *coarse = &level->dummy;
+static bool match_part(marker *marking, marked_level *level, uint32_t part) {
+    const mu_posed_level *fine = &marking->levels[0].posed;
+    const mu_posed_level *coarse = &level->posed;
     mu_arena scratch = mu_job_arena(marking->job);
-    mu_shell fine_shell;
-    mu_shell coarse_shell;
-    bool done = mu_shell_init(marking->job, &scratch, fine, part, false, &fine_shell) &&
-                mu_shell_init(marking->job, &scratch, coarse, part, false, &coarse_shell);
-    bool both = done && fine_shell.triangle_count > 0 && coarse_shell.triangle_count > 0;
-    for (uint32_t i = 0; both && i < coarse_shell.triangle_count; i++) {
-        uint32_t triangle = coarse_shell.triangles[i];
-        const uint32_t *corners = mu_dummy_corners(coarse, triangle);
+    mu_part_bvh fine_bvh;
+    mu_part_bvh coarse_bvh;
+    bool done = mu_part_bvh_init(marking->job, &scratch, fine, part, false, &fine_bvh) &&
+                mu_part_bvh_init(marking->job, &scratch, coarse, part, false, &coarse_bvh);
+    bool both = done && fine_bvh.triangle_count > 0 && coarse_bvh.triangle_count > 0;
+    for (uint32_t i = 0; both && i < coarse_bvh.triangle_count; i++) {
+        uint32_t triangle = coarse_bvh.triangles[i];
+        const uint32_t *corners = mu_posed_level_corners(coarse, triangle);
         mu_vec3 centre = mu_corners_centre(corners, coarse->rest);
-        level->centres[triangle] = find_counterpart(coarse, triangle, centre, fine, &fine_shell);
+        level->centres[triangle] = find_counterpart(coarse, triangle, centre, fine, &fine_bvh);
         for (int j = 0; j < 3; j++) {
             mu_vec3 point = mu_lerp(coarse->rest[corners[j]], centre, CORNER_INSET);
-            kinship pair = {triangle, find_counterpart(coarse, triangle, point, fine, &fine_shell)};
-            (void)MU_LIST_PUSH(&marking->arena, &level->kin, pair);
+            correspondence pair = {triangle, find_counterpart(coarse, triangle, point, fine, &fine_bvh)};
+            (void)MU_LIST_PUSH(&marking->arena, &level->correspondences, pair);
         }
     }
-    for (uint32_t i = 0; both && i < fine_shell.triangle_count; i++) {
-        uint32_t triangle = fine_shell.triangles[i];
-        mu_vec3 centre = mu_corners_centre(mu_dummy_corners(fine, triangle), fine->rest);
-        kinship pair = {find_counterpart(fine, triangle, centre, coarse, &coarse_shell), triangle};
-        (void)MU_LIST_PUSH(&marking->arena, &level->kin, pair);
+    for (uint32_t i = 0; both && i < fine_bvh.triangle_count; i++) {
+        uint32_t triangle = fine_bvh.triangles[i];
+        mu_vec3 centre = mu_posed_level_centre(fine, triangle);
+        correspondence pair = {find_counterpart(fine, triangle, centre, coarse, &coarse_bvh), triangle};
+        (void)MU_LIST_PUSH(&marking->arena, &level->correspondences, pair);
     }
     mu_arena_clear(&scratch);
     return done && mu_job_check(marking->job, &marking->arena);
@@ -98,39 +105,41 @@ static bool prepare_level(marker *marking, uint32_t index) {
     marked_level *level = &marking->levels[index];
     mu_merged_level *merged = &marking->fitted->levels[index];
     level->centres = MU_NEW(&marking->arena, uint32_t, merged->triangle_count);
-    level->fates = MU_NEW(&marking->arena, uint8_t, merged->triangle_count);
-    bool done = mu_dummy_init(marking->job, &marking->arena, marking->fitted, index, &level->dummy);
+    level->states = MU_NEW(&marking->arena, uint8_t, merged->triangle_count);
+    bool done = mu_posed_level_init(marking->job, &marking->arena, marking->fitted, index, &level->posed);
     for (uint32_t triangle = 0; done && triangle < merged->triangle_count; triangle++) {
         level->centres[triangle] = index == 0 ? triangle : 0;
-        merged->conditions[triangle] = 1 + mu_dummy_part(&level->dummy, triangle);
+        merged->conditions[triangle] = 1 + mu_posed_level_part(&level->posed, triangle);
     }
     for (uint32_t part = 0; done && index > 0 && part < marking->fitted->wardrobe->parts.count; part++) {
-        done = relate_part(marking, level, part);
+        done = match_part(marking, level, part);
     }
-    level->tucker = done ? mu_tucker_create(marking->job, &marking->arena, &level->dummy) : NULL;
+    level->tucker = done ? mu_tucker_create(marking->job, &marking->arena, &level->posed) : NULL;
     return level->tucker != NULL;
 }
 
-static void raise_fate(uint8_t *fate, mu_fate least) {
-    *fate = (uint8_t)MU_MAX(*fate, least);
+static void raise_state(uint8_t *state, mu_triangle_state least) {
+    *state = (uint8_t)MU_MAX(*state, least);
 }
 
 static void remove_covered(const marker *marking, const uint32_t *triangles, size_t count, bool is_slimmer) {
     const marked_level *level = &marking->levels[0];
     for (size_t i = 0; i < count; i++) {
-        bool is_skin = mu_dummy_part(&level->dummy, triangles[i]) == MU_BODY;
-        raise_fate(&level->fates[triangles[i]], is_slimmer && is_skin ? MU_REPLACED : MU_HIDDEN);
+        bool is_skin = mu_posed_level_part(&level->posed, triangles[i]) == MU_BODY;
+        raise_state(&level->states[triangles[i]],
+                    is_slimmer && is_skin ? MU_TRIANGLE_REPLACED : MU_TRIANGLE_HIDDEN);
     }
 }
 
 static bool remove_region(const marker *marking, uint32_t part, const mu_region *region) {
     const marked_level *finest = &marking->levels[0];
-    if (!mu_find_region(marking->job, &finest->dummy, region, part, marking->inside)) {
+    if (!mu_find_region(marking->job, &finest->posed, region, part, marking->inside)) {
         return false;
     }
-    for (uint32_t triangle = 0; triangle < finest->dummy.surface.triangle_count; triangle++) {
+    for (uint32_t triangle = 0; triangle < finest->posed.mesh.surface.triangle_count; triangle++) {
         if (marking->inside[triangle]) {
-            raise_fate(&finest->fates[triangle], region->capped ? MU_REPLACED : MU_HIDDEN);
+            raise_state(&finest->states[triangle],
+                        region->capped ? MU_TRIANGLE_REPLACED : MU_TRIANGLE_HIDDEN);
         }
     }
     return true;
@@ -147,7 +156,7 @@ static bool remove_regions(const marker *marking, uint32_t part, bool overlaps) 
 }
 
 // Covering alone would leave the thickest muscles standing outside such a part.
-static bool make_room_for_slimmer(const marker *marking, uint32_t part) {
+static bool replace_under_slimmer(const marker *marking, uint32_t part) {
     const mu_wardrobe_part *slim = &marking->fitted->wardrobe->parts.items[part];
     for (size_t i = 0; i < slim->removes.count; i++) {
         if (slim->removes.items[i].overlap && slim->removes.items[i].of == MU_BODY) {
@@ -166,78 +175,79 @@ static bool make_room_for_slimmer(const marker *marking, uint32_t part) {
 }
 
 // A margin is given back from what the bake chose to remove, but never from a region that was named.
-static bool decide_fates(const marker *marking, uint32_t part, const mu_covered *covered) {
+static bool decide_states(const marker *marking, uint32_t part, const mu_coverage *covered) {
     const marked_level *finest = &marking->levels[0];
     bool covers = marking->fitted->wardrobe->parts.items[part].covers;
-    memset(finest->fates, MU_KEPT, finest->dummy.surface.triangle_count);
+    memset(finest->states, MU_TRIANGLE_KEPT, finest->posed.mesh.surface.triangle_count);
     remove_covered(marking, covered->under.items, covered->under.count, covered->is_slimmer);
     remove_covered(marking, covered->poking.items, covered->poking.count, covered->is_slimmer);
     return remove_regions(marking, part, true) &&
-           (!covered->is_slimmer || make_room_for_slimmer(marking, part)) &&
-           (!covers || mu_restore_margin(marking->job, &finest->dummy, part, covered, finest->fates)) &&
+           (!covered->is_slimmer || replace_under_slimmer(marking, part)) &&
+           (!covers || mu_restore_margin(marking->job, &finest->posed, part, covered, finest->states)) &&
            remove_regions(marking, part, false);
 }
 
 // A coarse triangle is hidden only if all that it stands for is, which leaves no hole. A replaced one
 // goes by its centre, since a cap closes the hole.
-static void inherit_fates(const uint8_t *fine_fates, marked_level *level) {
-    for (uint32_t triangle = 0; triangle < level->dummy.surface.triangle_count; triangle++) {
-        level->fates[triangle] = fine_fates[level->centres[triangle]];
+static void inherit_states(const uint8_t *fine_states, marked_level *level) {
+    for (uint32_t triangle = 0; triangle < level->posed.mesh.surface.triangle_count; triangle++) {
+        level->states[triangle] = fine_states[level->centres[triangle]];
     }
-    for (size_t i = 0; i < level->kin.count; i++) {
-        kinship pair = level->kin.items[i];
-        if (fine_fates[pair.fine] == MU_KEPT && level->fates[pair.coarse] == MU_HIDDEN) {
-            level->fates[pair.coarse] = MU_KEPT;
+    for (size_t i = 0; i < level->correspondences.count; i++) {
+        correspondence pair = level->correspondences.items[i];
+        if (fine_states[pair.fine] == MU_TRIANGLE_KEPT && level->states[pair.coarse] == MU_TRIANGLE_HIDDEN) {
+            level->states[pair.coarse] = MU_TRIANGLE_KEPT;
         }
     }
 }
 
-// A cut through a row of quads leaves a saw's edge, which shows where the skin is thicker than the part.
-static void trim_teeth(marked_level *level) {
-    const uint8_t trimmed = MU_REPLACED + 1; // so that one tooth does not make the next
-    uint32_t count = level->dummy.surface.triangle_count;
+// A cut through a row of quads leaves a jagged edge, which shows where the skin is thicker than the part.
+static void remove_jags(marked_level *level) {
+    const uint8_t trimmed = MU_TRIANGLE_REPLACED + 1; // so that one jag does not make the next
+    uint32_t count = level->posed.mesh.surface.triangle_count;
     for (uint32_t triangle = 0; triangle < count; triangle++) {
         int open_edges = 0;
-        for (size_t i = 0; level->fates[triangle] == MU_KEPT && i < 3; i++) {
-            uint32_t other = level->dummy.neighbours[3 * (size_t)triangle + i];
-            open_edges += other != MU_NO_TRIANGLE && level->fates[other] == MU_REPLACED;
+        for (uint32_t i = 0; level->states[triangle] == MU_TRIANGLE_KEPT && i < 3; i++) {
+            uint32_t other = mu_posed_level_neighbour(&level->posed, 3 * triangle + i);
+            open_edges += other != MU_NO_TRIANGLE && level->states[other] == MU_TRIANGLE_REPLACED;
         }
-        level->fates[triangle] = open_edges >= 2 ? trimmed : level->fates[triangle];
+        level->states[triangle] = open_edges >= 2 ? trimmed : level->states[triangle];
     }
     for (uint32_t triangle = 0; triangle < count; triangle++) {
-        level->fates[triangle] = MU_MIN(level->fates[triangle], MU_REPLACED);
+        level->states[triangle] = MU_MIN(level->states[triangle], MU_TRIANGLE_REPLACED);
     }
 }
 
-static bool mark_part(marker *marking, uint32_t part, const mu_covered *covered) {
-    bool done = decide_fates(marking, part, covered);
+static bool mark_part(marker *marking, uint32_t part, const mu_coverage *covered) {
+    bool done = decide_states(marking, part, covered);
     for (uint32_t index = 0; done && index < marking->level_count; index++) {
         marked_level *level = &marking->levels[index];
-        inherit_fates(marking->levels[0].fates, level);
-        trim_teeth(level);
-        uint32_t *conditions = level->dummy.merged->conditions;
-        for (uint32_t triangle = 0; triangle < level->dummy.surface.triangle_count; triangle++) {
-            if (level->fates[triangle] != MU_KEPT) {
+        inherit_states(marking->levels[0].states, level);
+        remove_jags(level);
+        uint32_t *conditions = level->posed.merged->conditions;
+        for (uint32_t triangle = 0; triangle < level->posed.mesh.surface.triangle_count; triangle++) {
+            if (level->states[triangle] != MU_TRIANGLE_KEPT) {
                 conditions[triangle] =
                     mu_wardrobe_condition(marking->fitted, conditions[triangle], part, false);
             }
         }
-        done = mu_find_caps(marking->job, &marking->arena, &level->dummy, part, level->fates, &level->caps) &&
-               (!marking->fitted->wardrobe->parts.items[part].covers ||
-                mu_tucker_add_part(level->tucker, part, level->fates));
+        done =
+            mu_find_caps(marking->job, &marking->arena, &level->posed, part, level->states, &level->caps) &&
+            (!marking->fitted->wardrobe->parts.items[part].covers ||
+             mu_tucker_add_part(level->tucker, part, level->states));
     }
     return done;
 }
 
 static bool mark_tint(marker *marking, const mu_region *region, uint8_t tint) {
-    if (!mu_find_region(marking->job, &marking->levels[0].dummy, region, MU_BODY, marking->inside)) {
+    if (!mu_find_region(marking->job, &marking->levels[0].posed, region, MU_BODY, marking->inside)) {
         return false;
     }
     for (uint32_t index = 0; index < marking->level_count; index++) {
         const marked_level *level = &marking->levels[index];
-        for (uint32_t corner = 0; corner < 3 * level->dummy.surface.triangle_count; corner++) {
+        for (uint32_t corner = 0; corner < 3 * level->posed.mesh.surface.triangle_count; corner++) {
             if (marking->inside[level->centres[corner / 3]]) {
-                level->dummy.merged->tints[level->dummy.surface.indices[corner]] = tint;
+                level->posed.merged->tints[level->posed.mesh.surface.indices[corner]] = tint;
             }
         }
     }
@@ -259,18 +269,18 @@ static bool mark_tints(marker *marking) {
 }
 
 // The training poses, and both ends of every float.
-static void list_trials(marker *marking, const mu_training *training) {
+static void list_test_poses(marker *marking, mu_moments training) {
     const mu_wardrobe *wardrobe = marking->fitted->wardrobe;
-    for (uint32_t i = 0; i < training->count; i++) {
-        (void)MU_LIST_PUSH(&marking->arena, &marking->trials, (mu_trial){training->moments[i], MU_NONE, 0});
+    for (uint32_t i = 0; i < training.count; i++) {
+        (void)MU_LIST_PUSH(&marking->arena, &marking->poses, (mu_test_pose){training.items[i], MU_NONE, 0});
     }
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
         for (size_t end = 0; parameter->morph && end < MU_COUNT(parameter->range); end++) {
-            uint32_t morph = mu_wardrobe_find_morph(marking->fitted, parameter->morph);
-            mu_trial trial = {MU_REST, (int32_t)morph, parameter->range[end]};
-            if (trial.weight != marking->fitted->morph_weights[morph]) {
-                (void)MU_LIST_PUSH(&marking->arena, &marking->trials, trial);
+            uint32_t morph = mu_outfit_morphs_find(&marking->fitted->morphs, parameter->morph);
+            mu_test_pose pose = {MU_REST, (int32_t)morph, parameter->range[end]};
+            if (pose.weight != marking->fitted->morphs.weights[morph]) {
+                (void)MU_LIST_PUSH(&marking->arena, &marking->poses, pose);
             }
         }
     }
@@ -278,21 +288,23 @@ static void list_trials(marker *marking, const mu_training *training) {
 
 static bool finish_level(marker *marking, marked_level *level) {
     mu_fitted_wardrobe *fitted = marking->fitted;
-    return mu_tucker_finish(level->tucker, &marking->trials, &fitted->model->arena,
-                            &level->dummy.merged->tucks) &&
-           mu_add_caps(marking->job, fitted, &level->dummy, &level->caps);
+    return mu_tucker_finish(level->tucker, &marking->poses, &fitted->model->arena,
+                            &level->posed.merged->tucks) &&
+           mu_add_caps(marking->job, fitted, &level->posed, &level->caps);
 }
 
-static bool mark(marker *marking, const mu_training *training) {
+static bool mark(marker *marking, mu_moments training) {
     mu_fitted_wardrobe *fitted = marking->fitted;
     size_t part_count = fitted->wardrobe->parts.count;
+    MU_ASSERT(fitted->conditions.count == 0);
+    // Condition 0 always holds, and condition 1 + p says that part p is worn.
     (void)MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions, (mu_wear_condition){0});
     for (uint32_t part = 0; part < part_count; part++) {
         (void)MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions,
                            (mu_wear_condition){0, (uint16_t)part, true});
     }
-    list_trials(marking, training);
-    mu_covered *covered = MU_NEW(&marking->arena, mu_covered, part_count);
+    list_test_poses(marking, training);
+    mu_coverage *covered = MU_NEW(&marking->arena, mu_coverage, part_count);
     marking->inside = MU_NEW(&marking->arena, bool, fitted->levels[0].triangle_count);
     bool done = mu_job_check(marking->job, &fitted->model->arena);
     for (uint32_t level = 0; done && level < marking->level_count; level++) {
@@ -300,7 +312,7 @@ static bool mark(marker *marking, const mu_training *training) {
     }
     done =
         done && mark_tints(marking) &&
-        mu_find_covered(marking->job, &marking->arena, &marking->levels[0].dummy, &marking->trials, covered);
+        mu_find_coverage(marking->job, &marking->arena, &marking->levels[0].posed, &marking->poses, covered);
     for (uint32_t part = MU_BODY + 1; done && part < part_count; part++) {
         done = mark_part(marking, part, &covered[part]);
     }
@@ -310,15 +322,9 @@ static bool mark(marker *marking, const mu_training *training) {
     return done && mu_job_check(marking->job, &fitted->model->arena);
 }
 
-bool mu_wardrobe_mark(muster_job *job, mu_fitted_wardrobe *fitted, const mu_training *training) {
-    mu_arena home = mu_job_arena(job);
-    marker *marking = MU_NEW(&home, marker, 1);
-    bool done = mu_job_check(job, &home);
-    if (done) {
-        *marking = (marker){job, mu_job_arena(job), fitted, .level_count = fitted->model->level_count};
-        done = mark(marking, training);
-        mu_arena_clear(&marking->arena);
-    }
-    mu_arena_clear(&home);
+bool mu_wardrobe_mark(muster_job *job, mu_fitted_wardrobe *fitted, mu_moments training) {
+    marker marking = {job, mu_job_arena(job), fitted, .level_count = fitted->model->level_count};
+    bool done = mark(&marking, training);
+    mu_arena_clear(&marking.arena);
     return done;
 }

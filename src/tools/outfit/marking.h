@@ -5,41 +5,43 @@
 
 #include "tools/outfit/posed_level.h"
 
-// What a part does to a triangle. A later fate overrules an earlier one.
-typedef enum mu_fate {
-    MU_KEPT,
-    MU_HIDDEN,
-    MU_REPLACED // the opening that it leaves is capped
-} mu_fate;
+// What a part does to a triangle. A later value overrules an earlier one.
+typedef enum mu_triangle_state {
+    MU_TRIANGLE_KEPT,
+    MU_TRIANGLE_HIDDEN,
+    MU_TRIANGLE_REPLACED // the opening that it leaves is capped
+} mu_triangle_state;
 
 // The triangles that a part covers.
-typedef struct mu_covered {
+typedef struct mu_coverage {
     MU_LIST(uint32_t) under;  // out of sight
     MU_LIST(uint32_t) poking; // through the part, at rest
     bool is_slimmer;          // than the body: much of that skin lies well outside the part
-} mu_covered;
+} mu_coverage;
 
-// For each part, the triangles of LOD0 that it covers in every trial. The first trial is at rest.
-bool mu_find_covered(muster_job *job, mu_arena *arena, mu_dummy *dummy, const mu_trial_list *trials,
-                     mu_covered *covered);
+// For each part, the triangles of LOD0 that it covers in every pose. The first pose is at rest.
+bool mu_find_coverage(muster_job *job, mu_arena *arena, mu_posed_level *posed, const mu_test_pose_list *poses,
+                      mu_coverage *covered);
 
 // Writes a flag for each triangle of LOD0. `owner` is the part that names the region.
-bool mu_find_region(muster_job *job, const mu_dummy *dummy, const mu_region *region, uint32_t owner,
+bool mu_find_region(muster_job *job, const mu_posed_level *posed, const mu_region *region, uint32_t owner,
                     bool *inside);
 
 // Keeps removed skin that is near an opening of the part, unless it is out of sight or too thick for it.
-bool mu_restore_margin(muster_job *job, const mu_dummy *dummy, uint32_t part, const mu_covered *covered,
-                       uint8_t *fates);
+bool mu_restore_margin(muster_job *job, const mu_posed_level *posed, uint32_t part,
+                       const mu_coverage *covered, uint8_t *states);
 
-// Finds one level's tucks. It lives in `arena`, and poses the dummy.
+// Finds one level's tucks. It lives in `arena`.
 typedef struct mu_tucker mu_tucker;
 
-mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_dummy *dummy);
+mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_level *posed);
 
-// Notes the skin that a part leaves, given a fate for each of the dummy's triangles.
-bool mu_tucker_add_part(mu_tucker *tucker, uint32_t part, const uint8_t *fates);
+// Notes the skin that a part leaves, given a state per triangle.
+bool mu_tucker_add_part(mu_tucker *tucker, uint32_t part, const uint8_t *states);
 
-bool mu_tucker_finish(mu_tucker *tucker, const mu_trial_list *trials, mu_arena *arena, mu_tuck_list *tucks);
+// Tests the noted skin in every pose, and appends the tucks, which live in `arena`.
+bool mu_tucker_finish(mu_tucker *tucker, const mu_test_pose_list *poses, mu_arena *arena,
+                      mu_tuck_list *tucks);
 
 // A fan of triangles that closes one opening while a part is worn.
 typedef struct mu_cap {
@@ -52,11 +54,11 @@ typedef struct mu_cap {
 
 typedef MU_LIST(mu_cap) mu_cap_list;
 
-// Lists the openings that a part leaves, given a fate for each of the dummy's triangles.
-bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_dummy *dummy, uint32_t part,
-                  const uint8_t *fates, mu_cap_list *caps);
+// Lists the openings that a part leaves, given a state per triangle.
+bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_posed_level *posed, uint32_t part,
+                  const uint8_t *states, mu_cap_list *caps);
 
-// Adds the caps to the dummy's rack, once every other condition is final. The dummy is then out of date.
-bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_dummy *dummy, const mu_cap_list *caps);
+// Adds the caps to the merged level, once every other condition is final. `posed` is then out of date.
+bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_posed_level *posed, const mu_cap_list *caps);
 
 #endif

@@ -1,13 +1,14 @@
-// Flattening a level's pieces into one primitive on one skin.
+// Flattening a level's meshes into one primitive on one skin.
 #include "tools/outfit/fitting.h"
 
+#include "base/assert.h"
 #include "tools/model/shading.h"
 #include "tools/model/surface.h"
 #include "tools/support/text.h"
 
 #include <string.h>
 
-#define SAME_BIND 1e-6F // between the elements of two inverse binds
+#define SAME_BIND 1e-6F // between the elements of two inverse binds: rounding
 
 static void *select_rows(mu_arena *arena, const void *from, size_t row_size, const uint32_t *rows,
                          uint32_t count) {
@@ -74,7 +75,7 @@ static void fill_skinning(mu_fitted_wardrobe *fitted, const mu_surface *surface,
     }
     for (uint32_t i = 0; i < surface->section_count; i++) {
         const mu_section *section = &surface->sections[i];
-        bool of_body = fitted->pieces.items[section->part.skin].part == MU_BODY;
+        bool of_body = fitted->part_meshes.items[section->part.skin].part == MU_BODY;
         for (uint32_t bone = section->first_bone; bone < section->first_bone + section->bone_count; bone++) {
             if (of_body || needed[bone]) {
                 joints[bone] = find_or_add_bone(arena, bones, &surface->bones[bone]);
@@ -137,8 +138,9 @@ static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_se
 
 static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_section *section,
                          mu_merged_level *merged) {
+
     mu_primitive own = *section->primitive;
-    mu_primitive *all = &merged->all;
+    mu_primitive *all = &merged->primitive;
     own.normals = own.normals ? own.normals : mu_primitive_make_normals(arena, &own);
     if (all->tangents && !own.tangents && own.normals) {
         own.tangents = mu_primitive_make_tangents(arena, &own);
@@ -155,30 +157,33 @@ static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_se
         fill_vectors(arena, surface, section, own.morphs[i].tangents, &all->morphs[i].tangents);
     }
     for (uint32_t i = 0; i < own.index_count / 3; i++) {
-        merged->pieces[section->first_triangle + i] = (uint32_t)section->part.skin;
+        merged->part_meshes[section->first_triangle + i] = (uint32_t)section->part.skin;
         merged->materials[section->first_triangle + i] = own.material;
     }
 }
 
-static bool make_rack(muster_job *job, mu_fitted_wardrobe *fitted, uint32_t level, bone_list *bones) {
+static bool merge_level(muster_job *job, const mu_model *source, mu_fitted_wardrobe *fitted, uint32_t level,
+                        bone_list *bones) {
     mu_arena *arena = &fitted->model->arena;
     mu_surface surface;
-    if (!mu_surface_init(job, arena, fitted->model, &fitted->model->levels[level], &surface)) {
+    if (!mu_surface_init(job, arena, source, &source->levels[level], &surface)) {
         return false;
     }
     mu_merged_level *merged = &fitted->levels[level];
-    mu_primitive *all = &merged->all;
+    mu_primitive *all = &merged->primitive;
     *all = (mu_primitive){.material = MU_NONE, .vertex_count = surface.vertex_count};
     all->indices = surface.indices;
     all->index_count = 3 * surface.triangle_count;
-    all->morphs = MU_NEW(arena, mu_morph, fitted->morph_names.count);
+    all->morphs = MU_NEW(arena, mu_morph, fitted->morphs.names.count);
     for (uint32_t i = 0; i < surface.section_count; i++) {
+        MU_ASSERT(surface.sections[i].skinned &&
+                  surface.sections[i].morph_count == fitted->morphs.names.count);
         if (surface.sections[i].primitive->tangents && !all->tangents) {
             all->tangents = MU_NEW(arena, float, 4 * (size_t)surface.vertex_count);
         }
     }
     merged->triangle_count = surface.triangle_count;
-    merged->pieces = MU_NEW(arena, uint32_t, surface.triangle_count);
+    merged->part_meshes = MU_NEW(arena, uint32_t, surface.triangle_count);
     merged->materials = MU_NEW(arena, int32_t, surface.triangle_count);
     merged->conditions = MU_NEW(arena, uint32_t, surface.triangle_count);
     merged->tints = MU_NEW(arena, uint8_t, surface.vertex_count);
@@ -193,11 +198,32 @@ static bool make_rack(muster_job *job, mu_fitted_wardrobe *fitted, uint32_t leve
     return mu_job_check(job, arena);
 }
 
-bool mu_wardrobe_make_racks(muster_job *job, mu_fitted_wardrobe *fitted) {
+// Takes from the assembly all but its meshes.
+static bool start_model(muster_job *job, const mu_wardrobe_assembly *assembly, mu_fitted_wardrobe *fitted) {
+    mu_model *model = mu_model_view(job, assembly->model);
+    if (!model) {
+        return false;
+    }
+    model->meshes.count = model->skins.count = 0;
+    for (uint32_t level = 0; level < model->level_count; level++) {
+        model->levels[level].parts.count = 0;
+    }
+    fitted->model = model;
+    fitted->node = assembly->node;
+    fitted->morphs = assembly->morphs;
+    fitted->part_meshes = assembly->part_meshes;
+    return true;
+}
+
+bool mu_wardrobe_merge_levels(muster_job *job, const mu_wardrobe_assembly *assembly,
+                              mu_fitted_wardrobe *fitted) {
+    if (!start_model(job, assembly, fitted)) {
+        return false;
+    }
     mu_arena *arena = &fitted->model->arena;
     bone_list bones = {0};
     for (uint32_t level = 0; level < fitted->model->level_count; level++) {
-        if (!make_rack(job, fitted, level, &bones)) {
+        if (!merge_level(job, assembly->model, fitted, level, &bones)) {
             return false;
         }
     }

@@ -1,9 +1,10 @@
 // One set of morphs for the body and everything worn, matched by name.
-#include "tools/outfit/fitting.h"
+#include "tools/outfit/assembly.h"
 
+#include "base/assert.h"
 #include "muster/bind.h"
-#include "tools/outfit/resting.h"
-#include "tools/support/config_json.h"
+#include "tools/model/posed_mesh.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,20 +33,20 @@ static bool has_morph(const mu_model *model, const char *name) {
     return false;
 }
 
-// The wrapped copy of a part has the same vertices, but in the body's space.
-static mu_vec3 *borrow_offsets(mu_arena *arena, const mu_resting *own, const mu_resting *wrapped,
-                               uint32_t section, const mu_vec3 *offsets) {
+// A part that was fitted as a garment has the same vertices, but in the body's space.
+static mu_vec3 *offsets_in_own_space(mu_arena *arena, const mu_posed_mesh *own, const mu_posed_mesh *garment,
+                                     uint32_t section, const mu_vec3 *offsets) {
     const mu_section *to = &own->surface.sections[section];
-    mu_vec3 *borrowed = offsets ? MU_NEW(arena, mu_vec3, to->primitive->vertex_count) : NULL;
-    for (uint32_t i = 0; borrowed && i < to->primitive->vertex_count; i++) {
+    mu_vec3 *converted = offsets ? MU_NEW(arena, mu_vec3, to->primitive->vertex_count) : NULL;
+    for (uint32_t i = 0; converted && i < to->primitive->vertex_count; i++) {
         uint32_t vertex = to->first_vertex + i;
-        mu_matrix to_world = mu_surface_vertex_matrix(&wrapped->surface, wrapped->palette, vertex);
+        mu_matrix to_world = mu_surface_vertex_matrix(&garment->surface, garment->palette, vertex);
         mu_matrix skinning = mu_surface_vertex_matrix(&own->surface, own->palette, vertex);
         mu_matrix to_own;
         (void)mu_matrix_invert(&skinning, &to_own);
-        borrowed[i] = mu_matrix_vector(&to_own, mu_matrix_vector(&to_world, offsets[i]));
+        converted[i] = mu_matrix_vector(&to_own, mu_matrix_vector(&to_world, offsets[i]));
     }
-    return borrowed;
+    return converted;
 }
 
 // Gives each part a mesh of its own, with the `names` as further morphs that move nothing.
@@ -78,34 +79,34 @@ static bool add_morphs(muster_job *job, mu_model *view, const char **names, uint
     return mu_job_check(job, arena);
 }
 
-static void borrow_morph(mu_model *view, const mu_resting *own, const mu_model *wrapped_model,
-                         const mu_resting *wrapped, const char *name) {
+static void copy_morph(mu_model *view, const mu_posed_mesh *own, const mu_model *garment_model,
+                       const mu_posed_mesh *garment, const char *name) {
     for (uint32_t i = 0; i < own->surface.section_count; i++) {
-        const mu_section *from = &wrapped->surface.sections[i];
+        const mu_section *from = &garment->surface.sections[i];
         const mu_section *to = &own->surface.sections[i];
-        const mu_mesh *lender = &wrapped_model->meshes.items[from->part.mesh];
-        uint32_t morph = find_morph(lender, name);
+        const mu_mesh *garment_mesh = &garment_model->meshes.items[from->part.mesh];
+        uint32_t morph = find_morph(garment_mesh, name);
         if (morph >= from->morph_count) {
             continue;
         }
         mu_vec3 *offsets =
-            borrow_offsets(&view->arena, own, wrapped, i, from->primitive->morphs[morph].positions);
+            offsets_in_own_space(&view->arena, own, garment, i, from->primitive->morphs[morph].positions);
         to->primitive->morphs[find_morph(&view->meshes.items[to->part.mesh], name)].positions = offsets;
         // The part was modelled over the body with the morph at its rest weight.
         mu_vec3 *positions = to->primitive->positions;
         for (uint32_t vertex = 0; offsets && vertex < to->primitive->vertex_count; vertex++) {
             positions[vertex] =
-                mu_add_scaled(positions[vertex], offsets[vertex], -lender->morph_weights[morph]);
+                mu_add_scaled(positions[vertex], offsets[vertex], -garment_mesh->morph_weights[morph]);
         }
     }
 }
 
-bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *fitted, mu_model *view) {
+bool mu_assembly_transfer_morphs(muster_job *job, const mu_wardrobe_assembly *assembly, mu_model *view) {
     const char *missing[MU_MAX_WARDROBE_PARAMETERS];
     uint32_t count = 0;
-    for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
-        const char *morph = fitted->wardrobe->parameters.items[i].morph;
-        if (morph && has_morph(fitted->body, morph) && !has_morph(view, morph)) {
+    for (size_t i = 0; i < assembly->wardrobe->parameters.count; i++) {
+        const char *morph = assembly->wardrobe->parameters.items[i].morph;
+        if (morph && has_morph(assembly->body, morph) && !has_morph(view, morph)) {
             missing[count++] = morph;
         }
     }
@@ -113,29 +114,21 @@ bool mu_wardrobe_lend_morphs(muster_job *job, mu_fitted_wardrobe *fitted, mu_mod
         return true;
     }
     mu_arena scratch = mu_job_arena(job);
-    mu_model *wrapped_model = muster_fit_garment(job, fitted->body, view, NULL);
-    mu_resting own;
-    mu_resting wrapped;
-    bool done = wrapped_model && add_morphs(job, view, missing, count) &&
-                mu_resting_init(job, &scratch, view, &view->levels[0], &own) &&
-                mu_resting_init(job, &scratch, wrapped_model, &wrapped_model->levels[0], &wrapped);
+    mu_model *garment_model = muster_fit_garment(job, assembly->body, view, NULL);
+    mu_posed_mesh own;
+    mu_posed_mesh garment;
+    bool done = garment_model && add_morphs(job, view, missing, count) &&
+                mu_posed_mesh_init(job, &scratch, view, &view->levels[0], 0, &own) &&
+                mu_posed_mesh_init(job, &scratch, garment_model, &garment_model->levels[0], 0, &garment);
     for (uint32_t i = 0; done && i < count; i++) {
-        borrow_morph(view, &own, wrapped_model, &wrapped, missing[i]);
+        copy_morph(view, &own, garment_model, &garment, missing[i]);
     }
     mu_arena_clear(&scratch);
-    muster_model_destroy(wrapped_model);
+    muster_model_destroy(garment_model);
     return done && mu_job_check(job, &view->arena);
 }
 
-static mu_names closet_morphs(const mu_fitted_wardrobe *fitted) {
-    return MU_NAMES("morph", fitted->morph_names.items, fitted->morph_names.count);
-}
-
-uint32_t mu_wardrobe_find_morph(const mu_fitted_wardrobe *fitted, const char *name) {
-    return (uint32_t)mu_names_find(closet_morphs(fitted), name);
-}
-
-// Gives morphs that have no name, or the name of an earlier one, a name from their place.
+// Gives morphs that have no name, or the name of an earlier one, a name from their index.
 static void name_morphs(mu_arena *arena, mu_mesh *mesh, const char *prefix) {
     mesh->morph_names = MU_COPY(arena, const char *, mesh->morph_names, mesh->morph_count);
     for (uint32_t i = 0; !arena->failed && i < mesh->morph_count; i++) {
@@ -156,7 +149,7 @@ static const char *morph_prefix(mu_model *body, size_t part) {
     return usable ? name : mu_arena_format(&body->arena, "mesh%zu", part);
 }
 
-bool mu_wardrobe_name_body_morphs(muster_job *job, mu_model *body) {
+bool mu_name_body_morphs(muster_job *job, mu_model *body) {
     for (const mu_level *level = body->levels; level < body->levels + body->level_count; level++) {
         for (size_t i = 0; i < level->parts.count; i++) {
             name_morphs(&body->arena, &body->meshes.items[level->parts.items[i].mesh], morph_prefix(body, i));
@@ -165,25 +158,26 @@ bool mu_wardrobe_name_body_morphs(muster_job *job, mu_model *body) {
     return mu_job_check(job, &body->arena);
 }
 
-static void list_morphs(mu_fitted_wardrobe *fitted, bool of_parameters) {
-    mu_model *model = fitted->model;
+static void list_morphs(mu_wardrobe_assembly *assembly, bool of_parameters) {
+    mu_model *model = assembly->model;
     for (size_t i = 0; i < model->meshes.count; i++) {
         const mu_mesh *mesh = &model->meshes.items[i];
         for (uint32_t j = 0; j < mesh->morph_count; j++) {
             const char *name = mesh->morph_names[j];
-            if (is_parameter(fitted->wardrobe, name) == of_parameters &&
-                mu_wardrobe_find_morph(fitted, name) == fitted->morph_names.count) {
-                fitted->morph_weights[fitted->morph_names.count] = of_parameters ? 0 : mesh->morph_weights[j];
-                (void)MU_LIST_PUSH(&model->arena, &fitted->morph_names, name);
+            if (is_parameter(assembly->wardrobe, name) == of_parameters &&
+                mu_outfit_morphs_find(&assembly->morphs, name) == assembly->morphs.names.count) {
+                assembly->morphs.weights[assembly->morphs.names.count] =
+                    of_parameters ? 0 : mesh->morph_weights[j];
+                (void)MU_LIST_PUSH(&model->arena, &assembly->morphs.names, name);
             }
         }
     }
 }
 
-static bool check_parameters(muster_job *job, const mu_fitted_wardrobe *fitted) {
-    mu_names morphs = closet_morphs(fitted);
-    for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
-        const mu_wardrobe_parameter *parameter = &fitted->wardrobe->parameters.items[i];
+static bool check_parameters(muster_job *job, const mu_wardrobe_assembly *assembly) {
+    mu_names morphs = MU_NAMES("morph", assembly->morphs.names.items, assembly->morphs.names.count);
+    for (size_t i = 0; i < assembly->wardrobe->parameters.count; i++) {
+        const mu_wardrobe_parameter *parameter = &assembly->wardrobe->parameters.items[i];
         if (!parameter->morph || mu_names_find(morphs, parameter->morph) < morphs.count) {
             continue;
         }
@@ -209,14 +203,8 @@ static const mu_mesh *find_animated_mesh(const mu_model *model, const mu_channel
     return NULL;
 }
 
-static int compare_times(const void *a, const void *b) {
-    float first = *(const float *)a;
-    float second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
 // Gives the channel the keys of all the clip's morph channels. Returns whether they all share them.
-static bool unite_keys(mu_model *model, const mu_clip *clip, mu_channel *united) {
+static bool merge_keys(mu_model *model, const mu_clip *clip, mu_channel *merged) {
     MU_LIST(float) times = {0};
     bool shared = true;
     for (uint32_t i = 0; i < clip->channel_count; i++) {
@@ -224,14 +212,14 @@ static bool unite_keys(mu_model *model, const mu_clip *clip, mu_channel *united)
         if (!find_animated_mesh(model, channel)) {
             continue;
         }
-        if (united->key_count == 0) {
-            united->interpolation = channel->interpolation;
-            united->key_count = channel->key_count;
-            united->times = channel->times;
+        if (merged->key_count == 0) {
+            merged->interpolation = channel->interpolation;
+            merged->key_count = channel->key_count;
+            merged->times = channel->times;
         }
-        shared = shared && channel->interpolation == united->interpolation &&
-                 channel->key_count == united->key_count &&
-                 memcmp(channel->times, united->times, united->key_count * sizeof(float)) == 0;
+        shared = shared && channel->interpolation == merged->interpolation &&
+                 channel->key_count == merged->key_count &&
+                 memcmp(channel->times, merged->times, merged->key_count * sizeof(float)) == 0;
         for (uint32_t key = 0; key < channel->key_count; key++) {
             // A step needs a key just before it, to stay sharp among linear keys.
             if (channel->interpolation == MU_STEP && key > 0) {
@@ -243,107 +231,109 @@ static bool unite_keys(mu_model *model, const mu_clip *clip, mu_channel *united)
     if (shared || model->arena.failed) {
         return shared;
     }
-    qsort(times.items, times.count, sizeof *times.items, compare_times);
-    *united = (mu_channel){united->node, MU_MORPH_WEIGHTS, MU_LINEAR, united->width, .times = times.items};
+    qsort(times.items, times.count, sizeof *times.items, mu_compare_floats);
+    *merged = (mu_channel){merged->node, MU_MORPH_WEIGHTS, MU_LINEAR, merged->width, .times = times.items};
     for (size_t i = 0; i < times.count; i++) {
-        if (i == 0 || times.items[i] > united->times[united->key_count - 1]) {
-            united->times[united->key_count++] = times.items[i];
+        if (i == 0 || times.items[i] > merged->times[merged->key_count - 1]) {
+            merged->times[merged->key_count++] = times.items[i];
         }
     }
     return false;
 }
 
-static void fill_columns(mu_fitted_wardrobe *fitted, const mu_channel *channel, bool same_keys,
-                         mu_channel *united) {
-    const mu_mesh *mesh = find_animated_mesh(fitted->model, channel);
-    float *sampled = mesh ? MU_NEW(&fitted->model->arena, float, channel->width) : NULL;
-    size_t rows = (size_t)united->key_count * (united->interpolation == MU_CUBIC ? 3 : 1);
+static void fill_columns(mu_wardrobe_assembly *assembly, const mu_channel *channel, bool same_keys,
+                         mu_channel *merged) {
+    const mu_mesh *mesh = find_animated_mesh(assembly->model, channel);
+    float *sampled = mesh ? MU_NEW(&assembly->model->arena, float, channel->width) : NULL;
+    size_t rows = (size_t)merged->key_count * (merged->interpolation == MU_CUBIC ? 3 : 1);
     for (size_t row = 0; sampled && row < rows; row++) {
         if (!same_keys) {
-            mu_channel_sample(channel, united->times[row], sampled);
+            mu_channel_sample(channel, merged->times[row], sampled);
         }
         const float *values = same_keys ? channel->values + row * channel->width : sampled;
         for (uint32_t i = 0; i < channel->width; i++) {
-            size_t column = mu_wardrobe_find_morph(fitted, mesh->morph_names[i]);
-            if (column < fitted->live_morph_count) {
-                united->values[row * united->width + column] = values[i];
+            size_t column = mu_outfit_morphs_find(&assembly->morphs, mesh->morph_names[i]);
+            if (column < assembly->morphs.animated_count) {
+                merged->values[row * merged->width + column] = values[i];
             }
         }
     }
 }
 
-// Replaces a clip's morph channels by one on the closet's node.
-static void unite_channels(mu_fitted_wardrobe *fitted, mu_clip *clip) {
-    mu_arena *arena = &fitted->model->arena;
-    mu_channel united = {fitted->node, MU_MORPH_WEIGHTS, .width = (uint32_t)fitted->morph_names.count};
-    bool same_keys = unite_keys(fitted->model, clip, &united);
-    size_t rows_a_key = united.interpolation == MU_CUBIC ? 3 : 1;
-    size_t value_count = rows_a_key * united.key_count * united.width;
-    united.values = MU_NEW(arena, float, value_count);
+// Replaces a clip's morph channels by one on the assembly's node.
+static void merge_channels(mu_wardrobe_assembly *assembly, mu_clip *clip) {
+    mu_arena *arena = &assembly->model->arena;
+    mu_channel merged = {assembly->node, MU_MORPH_WEIGHTS, .width = (uint32_t)assembly->morphs.names.count};
+    bool same_keys = merge_keys(assembly->model, clip, &merged);
+    size_t rows_per_key = merged.interpolation == MU_CUBIC ? 3 : 1;
+    size_t value_count = rows_per_key * merged.key_count * merged.width;
+    merged.values = MU_NEW(arena, float, value_count);
     mu_channel *channels = MU_NEW(arena, mu_channel, clip->channel_count);
     if (arena->failed) {
         return;
     }
-    for (size_t key = 0; key < united.key_count; key++) {
-        float *value = united.values + (key * rows_a_key + rows_a_key / 2) * united.width;
-        memcpy(value, fitted->morph_weights, united.width * sizeof *value);
+    for (size_t key = 0; key < merged.key_count; key++) {
+        float *value = merged.values + (key * rows_per_key + rows_per_key / 2) * merged.width;
+        memcpy(value, assembly->morphs.weights, merged.width * sizeof *value);
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < clip->channel_count; i++) {
         if (clip->channels[i].target == MU_MORPH_WEIGHTS) {
-            fill_columns(fitted, &clip->channels[i], same_keys, &united);
+            fill_columns(assembly, &clip->channels[i], same_keys, &merged);
         } else {
             channels[count++] = clip->channels[i];
         }
     }
-    if (united.key_count > 0) {
-        channels[count++] = united;
+    if (merged.key_count > 0) {
+        channels[count++] = merged;
     }
     clip->channels = channels;
     clip->channel_count = count;
 }
 
-static void widen_mesh(mu_fitted_wardrobe *fitted, mu_mesh *mesh) {
-    uint32_t count = (uint32_t)fitted->morph_names.count;
+static void widen_mesh(mu_wardrobe_assembly *assembly, mu_mesh *mesh) {
+    uint32_t count = (uint32_t)assembly->morphs.names.count;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        mu_morph *morphs = MU_NEW(&fitted->model->arena, mu_morph, count);
+        mu_morph *morphs = MU_NEW(&assembly->model->arena, mu_morph, count);
         for (uint32_t j = 0; morphs && j < mesh->morph_count; j++) {
-            morphs[mu_wardrobe_find_morph(fitted, mesh->morph_names[j])] = mesh->primitives[i].morphs[j];
+            morphs[mu_outfit_morphs_find(&assembly->morphs, mesh->morph_names[j])] =
+                mesh->primitives[i].morphs[j];
         }
         mesh->primitives[i].morphs = morphs;
     }
     mesh->morph_count = count;
-    mesh->morph_names = fitted->morph_names.items;
-    mesh->morph_weights = fitted->morph_weights;
+    mesh->morph_names = assembly->morphs.names.items;
+    mesh->morph_weights = assembly->morphs.weights;
 }
 
-bool mu_wardrobe_unite_morphs(muster_job *job, mu_fitted_wardrobe *fitted) {
-    mu_model *model = fitted->model;
+bool mu_assembly_merge_morphs(muster_job *job, mu_wardrobe_assembly *assembly) {
+    mu_model *model = assembly->model;
+    MU_ASSERT(!assembly->morphs.weights);
     size_t most = 0;
     for (size_t i = 0; i < model->meshes.count; i++) {
         mu_mesh *mesh = &model->meshes.items[i];
         name_morphs(&model->arena, mesh, mesh->name);
         most += mesh->morph_count;
     }
-    fitted->morph_weights = MU_NEW(&model->arena, float, most);
+    assembly->morphs.weights = MU_NEW(&model->arena, float, most);
     if (!mu_job_check(job, &model->arena)) {
         return false;
     }
-    list_morphs(fitted, false);
-    fitted->live_morph_count = (uint32_t)fitted->morph_names.count;
-    list_morphs(fitted, true);
-    if (!mu_job_check(job, &model->arena) || !check_parameters(job, fitted)) {
+    list_morphs(assembly, false);
+    assembly->morphs.animated_count = (uint32_t)assembly->morphs.names.count;
+    list_morphs(assembly, true);
+    if (!mu_job_check(job, &model->arena) || !check_parameters(job, assembly)) {
         return false;
     }
     for (size_t i = 0; i < model->clips.count; i++) {
-        unite_channels(fitted, &model->clips.items[i]);
+        merge_channels(assembly, &model->clips.items[i]);
     }
     for (size_t i = 0; i < model->meshes.count; i++) {
-        widen_mesh(fitted, &model->meshes.items[i]);
+        widen_mesh(assembly, &model->meshes.items[i]);
     }
     for (uint32_t level = 0; level < model->level_count; level++) {
         for (size_t i = 0; i < model->levels[level].parts.count; i++) {
-            model->levels[level].parts.items[i].node = fitted->node;
+            model->levels[level].parts.items[i].node = assembly->node;
         }
     }
     return mu_job_check(job, &model->arena);

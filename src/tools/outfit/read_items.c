@@ -3,24 +3,25 @@
 
 #include <string.h>
 
-static bool add_place(const mu_wardrobe_reader *reader, const json_t *where, const char *slot) {
+static bool add_slot(const mu_wardrobe_reader *reader, const json_t *where, const char *slot_name) {
     mu_wardrobe *wardrobe = reader->wardrobe;
     if (!mu_reader_has_memory(reader)) {
         return false;
     }
     mu_wardrobe_container *container = &wardrobe->containers.items[wardrobe->containers.count - 1];
-    for (size_t i = container->first_place; i < wardrobe->places.count; i++) {
-        if (strcmp(wardrobe->places.items[i].slot, slot) == 0) {
-            return MU_CONFIG_FAIL(reader->file, where, "the slot '%s' is listed twice; remove one", slot);
+    for (size_t i = container->first_slot; i < wardrobe->slots.count; i++) {
+        if (strcmp(wardrobe->slots.items[i].name, slot_name) == 0) {
+            return MU_CONFIG_FAIL(reader->file, where, "the slot '%s' is listed twice; remove one",
+                                  slot_name);
         }
     }
-    if (wardrobe->places.count == MU_MAX_WARDROBE_SLOTS) {
+    if (wardrobe->slots.count == MU_MAX_WARDROBE_SLOTS) {
         return MU_CONFIG_FAIL(reader->file, where, "a wardrobe holds at most %d slots in all; use fewer",
                               MU_MAX_WARDROBE_SLOTS);
     }
-    mu_wardrobe_place place = {slot, (uint32_t)wardrobe->containers.count - 1};
-    container->place_count++;
-    (void)MU_LIST_PUSH(reader->arena, &wardrobe->places, place);
+    mu_wardrobe_slot slot = {slot_name, (uint32_t)wardrobe->containers.count - 1};
+    container->slot_count++;
+    (void)MU_LIST_PUSH(reader->arena, &wardrobe->slots, slot);
     return mu_reader_has_memory(reader);
 }
 
@@ -41,13 +42,13 @@ static bool read_container(const mu_wardrobe_reader *reader, const json_t *conta
     if (count == 0) {
         return MU_CONFIG_FAIL(reader->file, slots, "'%s' has no slot; list them, or give their number", name);
     }
-    mu_wardrobe_container container = {name, (uint32_t)wardrobe->places.count, 0};
+    mu_wardrobe_container container = {name, (uint32_t)wardrobe->slots.count, 0};
     (void)MU_LIST_PUSH(reader->arena, &wardrobe->containers, container);
     for (uint32_t i = 0; i < count; i++) {
-        const char *slot = numbered
-                               ? mu_arena_format(reader->arena, "%u", i + 1)
-                               : mu_arena_string(reader->arena, json_string_value(mu_reader_at(slots, i)));
-        if (!add_place(reader, slots, slot)) {
+        const char *slot_name =
+            numbered ? mu_arena_format(reader->arena, "%u", i + 1)
+                     : mu_arena_string(reader->arena, json_string_value(mu_reader_at(slots, i)));
+        if (!add_slot(reader, slots, slot_name)) {
             return false;
         }
     }
@@ -95,23 +96,23 @@ static bool admits(json_t *list, const char *name) {
     return mu_reader_count(list) == 0;
 }
 
-static bool read_filter(const mu_wardrobe_reader *reader, const json_t *object, mu_place_filter *filter) {
+static bool read_filter(const mu_wardrobe_reader *reader, const json_t *object, mu_slot_filter *filter) {
     const mu_wardrobe *wardrobe = reader->wardrobe;
     mu_names container_names = MU_NAMES("container", wardrobe->containers.items, wardrobe->containers.count);
-    mu_names slot_names = MU_NAMES("slot", wardrobe->places.items, wardrobe->places.count);
+    mu_names slot_names = MU_NAMES("slot", wardrobe->slots.items, wardrobe->slots.count);
     json_t *containers;
     json_t *slots;
-    bool *passes = MU_NEW(reader->arena, bool, wardrobe->places.count);
+    bool *passes = MU_NEW(reader->arena, bool, wardrobe->slots.count);
     if (!mu_reader_has_memory(reader) ||
         !read_filter_names(reader, object, "containers", container_names, &containers) ||
         !read_filter_names(reader, object, "slots", slot_names, &slots)) {
         return false;
     }
     bool any = false;
-    for (size_t i = 0; i < wardrobe->places.count; i++) {
-        const mu_wardrobe_place *place = &wardrobe->places.items[i];
-        passes[i] = admits(containers, wardrobe->containers.items[place->container].name) &&
-                    admits(slots, place->slot);
+    for (size_t i = 0; i < wardrobe->slots.count; i++) {
+        const mu_wardrobe_slot *slot = &wardrobe->slots.items[i];
+        passes[i] =
+            admits(containers, wardrobe->containers.items[slot->container].name) && admits(slots, slot->name);
         any |= passes[i];
     }
     *filter = passes;
@@ -159,7 +160,7 @@ static bool read_writes(const mu_wardrobe_reader *reader, const json_t *object, 
     mu_names names = MU_NAMES("parameter", parameters, reader->wardrobe->parameters.count);
     json_t *values = NULL;
     mu_string_list set;
-    mu_place_filter filter;
+    mu_slot_filter filter;
     if (!mu_config_keys(file, object, "an item's parameters", keys) ||
         !mu_config_require(file, object, "set") || !mu_config_object(file, object, "set", &values) ||
         !read_filter(reader, object, &filter) || !mu_reader_keys(reader, values, &set)) {

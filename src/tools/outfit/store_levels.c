@@ -1,61 +1,63 @@
-// Baking a closet: its default look as the asset's meshes, and its racks as their reserve.
+// Baking a fitted wardrobe: its default look as the asset's meshes, and its merged levels as the source
+// meshes from which the runtime builds any other look.
 #include "tools/outfit/storing.h"
 
 #include "base/sized.h"
 #include "muster/wardrobe.h"
 #include "tools/model/copy_material.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 
-typedef struct storer {
+typedef struct level_writer {
     muster_job *job;
     mu_arena *arena;
     const mu_fitted_wardrobe *fitted;
     mu_model *model; // in the default look
     mu_material_copier materials;
-    mu_part_list reserve[MUSTER_MAX_LEVELS];
-    mu_buffer stocks, patches, tints, tucks;
-} storer;
+    mu_part_list source_parts[MUSTER_MAX_LEVELS];
+    mu_buffer source_meshes, ranges, tints, tucks;
+} level_writer;
 
-typedef struct ranked_triangle {
+typedef struct keyed_triangle {
     int32_t material;
     uint32_t condition;
     uint32_t triangle;
-} ranked_triangle;
+} keyed_triangle;
 
-// Within a patch, triangles keep the order that suits the GPU's cache.
-static int compare_ranked(const void *a, const void *b) {
-    const ranked_triangle *first = a;
-    const ranked_triangle *second = b;
+// Within a range, triangles keep the order that suits the GPU's cache.
+static int compare_triangles(const void *a, const void *b) {
+    const keyed_triangle *first = a;
+    const keyed_triangle *second = b;
     if (first->material != second->material) {
-        return first->material < second->material ? -1 : 1;
+        return MU_COMPARE(first->material, second->material);
     }
     if (first->condition != second->condition) {
-        return first->condition < second->condition ? -1 : 1;
+        return MU_COMPARE(first->condition, second->condition);
     }
-    return first->triangle < second->triangle ? -1 : 1;
+    return MU_COMPARE(first->triangle, second->triangle);
 }
 
-static uint32_t store_tints(storer *store, const mu_merged_level *merged, const uint32_t *vertices,
+static uint32_t store_tints(level_writer *writer, const mu_merged_level *merged, const uint32_t *vertices,
                             uint32_t count) {
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
         any |= merged->tints[vertices[i]] != 0;
     }
-    uint32_t first = any ? (uint32_t)store->tints.size : MUSTER_NONE;
+    uint32_t first = any ? (uint32_t)writer->tints.size : MUSTER_NONE;
     for (uint32_t i = 0; any && i < count; i++) {
         uint8_t tint = merged->tints[vertices[i]];
         uint8_t pair[2] = {tint ? tint - 1 : 0, tint ? UINT8_MAX : 0};
-        mu_buffer_append(&store->tints, pair, sizeof pair);
+        mu_buffer_append(&writer->tints, pair, sizeof pair);
     }
     return first;
 }
 
-static mu_stored_range store_tucks(storer *store, const mu_merged_level *merged, const uint32_t *vertices,
-                                   uint32_t count) {
-    mu_stored_range stored = {.first = (uint32_t)(store->tucks.size / sizeof(mu_tuck))};
+static mu_stored_range store_tucks(level_writer *writer, const mu_merged_level *merged,
+                                   const uint32_t *vertices, uint32_t count) {
+    mu_stored_range stored = {.first = (uint32_t)(writer->tucks.size / sizeof(mu_tuck))};
     const mu_tuck_list *tucks = &merged->tucks;
-    uint32_t *starts = MU_NEW(store->arena, uint32_t, merged->all.vertex_count); // counted from 1
+    uint32_t *starts = MU_NEW(writer->arena, uint32_t, merged->primitive.vertex_count); // counted from 1
     for (size_t i = tucks->count; starts && i > 0; i--) {
         starts[tucks->items[i - 1].vertex] = (uint32_t)i;
     }
@@ -65,98 +67,99 @@ static mu_stored_range store_tucks(storer *store, const mu_merged_level *merged,
              i++) {
             mu_tuck tuck = tucks->items[i - 1];
             tuck.vertex = vertex;
-            mu_buffer_append(&store->tucks, &tuck, sizeof tuck);
+            mu_buffer_append(&writer->tucks, &tuck, sizeof tuck);
             stored.count++;
         }
     }
-    mu_arena_release(store->arena, starts);
+    mu_arena_release(writer->arena, starts);
     return stored;
 }
 
-static bool add_stock(storer *store, const mu_merged_level *merged, const ranked_triangle *ranked,
-                      uint32_t count, mu_primitive *primitive) {
-    uint32_t *triangles = MU_NEW(store->arena, uint32_t, count);
-    mu_stored_source_mesh stock = {.triangle_ranges.first =
-                                       (uint32_t)(store->patches.size / sizeof(mu_stored_triangle_range))};
+static bool add_source_mesh(level_writer *writer, const mu_merged_level *merged, const keyed_triangle *sorted,
+                            uint32_t count, mu_primitive *primitive) {
+    uint32_t *triangles = MU_NEW(writer->arena, uint32_t, count);
+    mu_stored_source_mesh stored = {.triangle_ranges.first =
+                                        (uint32_t)(writer->ranges.size / sizeof(mu_stored_triangle_range))};
     for (uint32_t i = 0, first = 0; triangles && i < count; i++) {
-        triangles[i] = ranked[i].triangle;
-        if (i + 1 == count || ranked[i + 1].condition != ranked[i].condition) {
-            mu_buffer_append(&store->patches, &(mu_stored_triangle_range){ranked[i].condition, i + 1 - first},
+        triangles[i] = sorted[i].triangle;
+        if (i + 1 == count || sorted[i + 1].condition != sorted[i].condition) {
+            mu_buffer_append(&writer->ranges, &(mu_stored_triangle_range){sorted[i].condition, i + 1 - first},
                              sizeof(mu_stored_triangle_range));
-            stock.triangle_ranges.count++;
+            stored.triangle_ranges.count++;
             first = i + 1;
         }
     }
     uint32_t *vertices;
-    *primitive = mu_merged_level_select(store->arena, store->fitted, merged, triangles, count, &vertices);
-    if (!mu_job_check(store->job, store->arena)) {
+    *primitive = mu_merged_level_select(writer->arena, writer->fitted, merged, triangles, count, &vertices);
+    if (!mu_job_check(writer->job, writer->arena)) {
         return false;
     }
-    stock.first_tint = store_tints(store, merged, vertices, primitive->vertex_count);
-    stock.tucks = store_tucks(store, merged, vertices, primitive->vertex_count);
-    mu_buffer_append(&store->stocks, &stock, sizeof stock);
-    return mu_copy_material(store->job, &store->materials, ranked->material, &primitive->material);
+    stored.first_tint = store_tints(writer, merged, vertices, primitive->vertex_count);
+    stored.tucks = store_tucks(writer, merged, vertices, primitive->vertex_count);
+    mu_buffer_append(&writer->source_meshes, &stored, sizeof stored);
+    return mu_copy_material(writer->job, &writer->materials, sorted->material, &primitive->material);
 }
 
-static bool add_reserve(storer *store, uint32_t level) {
-    const mu_fitted_wardrobe *fitted = store->fitted;
+static bool add_source_level(level_writer *writer, uint32_t level) {
+    const mu_fitted_wardrobe *fitted = writer->fitted;
     const mu_merged_level *merged = &fitted->levels[level];
-    mu_mesh mesh = {.name = "Outfit", .morph_count = (uint32_t)fitted->morph_names.count};
-    mesh.morph_names = fitted->morph_names.items;
-    mesh.morph_weights = fitted->morph_weights;
-    mesh.primitives = MU_NEW(store->arena, mu_primitive, fitted->model->materials.count);
-    ranked_triangle *ranked = MU_NEW(store->arena, ranked_triangle, merged->triangle_count);
-    if (!mu_job_check(store->job, store->arena)) {
+    mu_mesh mesh = {.name = "Outfit", .morph_count = (uint32_t)fitted->morphs.names.count};
+    mesh.morph_names = fitted->morphs.names.items;
+    mesh.morph_weights = fitted->morphs.weights;
+    mesh.primitives = MU_NEW(writer->arena, mu_primitive, fitted->model->materials.count);
+    keyed_triangle *sorted = MU_NEW(writer->arena, keyed_triangle, merged->triangle_count);
+    if (!mu_job_check(writer->job, writer->arena)) {
         return false;
     }
     for (uint32_t i = 0; i < merged->triangle_count; i++) {
-        ranked[i] = (ranked_triangle){merged->materials[i], merged->conditions[i], i};
+        sorted[i] = (keyed_triangle){merged->materials[i], merged->conditions[i], i};
     }
-    qsort(ranked, merged->triangle_count, sizeof *ranked, compare_ranked);
+    qsort(sorted, merged->triangle_count, sizeof *sorted, compare_triangles);
     for (uint32_t first = 0, end = 1; end <= merged->triangle_count; end++) {
-        if (end < merged->triangle_count && ranked[end].material == ranked[first].material) {
+        if (end < merged->triangle_count && sorted[end].material == sorted[first].material) {
             continue;
         }
-        if (!add_stock(store, merged, ranked + first, end - first,
-                       &mesh.primitives[mesh.primitive_count++])) {
+        if (!add_source_mesh(writer, merged, sorted + first, end - first,
+                             &mesh.primitives[mesh.primitive_count++])) {
             return false;
         }
         first = end;
     }
-    mu_model *model = store->model;
-    (void)MU_LIST_PUSH(store->arena, &store->reserve[level],
+    mu_model *model = writer->model;
+    (void)MU_LIST_PUSH(writer->arena, &writer->source_parts[level],
                        (mu_part){.node = fitted->node, .mesh = (int32_t)model->meshes.count});
     (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
-    return mu_job_check(store->job, store->arena) && mu_job_check(store->job, &model->arena);
+    return mu_job_check(writer->job, writer->arena) && mu_job_check(writer->job, &model->arena);
 }
 
-static muster_baked *bake(storer *store, mu_fitted_wardrobe *fitted, const muster_bake_options *options) {
-    mu_model *model = store->model;
-    // The reserve has the morphs of float parameters too, so the clips need their full width.
+static muster_baked *bake(level_writer *writer, mu_fitted_wardrobe *fitted,
+                          const muster_bake_options *options) {
+    mu_model *model = writer->model;
+    // The source meshes have the morphs of float parameters too, so the clips need their full width.
     model->clips.items = fitted->model->clips.items;
     model->path = fitted->wardrobe->path;
     for (uint32_t level = 0; level < model->level_count; level++) {
-        if (!add_reserve(store, level)) {
+        if (!add_source_level(writer, level)) {
             return NULL;
         }
     }
     mu_baker baker;
-    if (!mu_baker_run(&baker, store->job, store->arena, model, options, store->reserve)) {
+    if (!mu_baker_run(&baker, writer->job, writer->arena, model, options, writer->source_parts)) {
         return NULL;
     }
     for (uint32_t level = 0; level < baker.levels.count; level++) {
         baker.mesh_set.levels[level].source_mesh_count =
             baker.levels.items[level].surface.section_count - baker.mesh_set.levels[level].mesh_count;
     }
-    mu_buffer conditions = mu_buffer_make(store->arena);
+    mu_buffer conditions = mu_buffer_make(writer->arena);
     mu_buffer_append(&conditions, fitted->conditions.items,
                      fitted->conditions.count * sizeof(mu_wear_condition));
-    bool done = mu_store_catalogue(&baker, fitted) &&
+    bool done = mu_store_declarations(&baker, fitted) &&
                 mu_store_section(&baker, MU_TAG_CONDITIONS, &conditions) &&
-                mu_store_section(&baker, MU_TAG_SOURCE_MESHES, &store->stocks) &&
-                mu_store_section(&baker, MU_TAG_TRIANGLE_RANGES, &store->patches) &&
-                mu_store_section(&baker, MU_TAG_TINTS, &store->tints) &&
-                mu_store_section(&baker, MU_TAG_TUCKS, &store->tucks);
+                mu_store_section(&baker, MU_TAG_SOURCE_MESHES, &writer->source_meshes) &&
+                mu_store_section(&baker, MU_TAG_TRIANGLE_RANGES, &writer->ranges) &&
+                mu_store_section(&baker, MU_TAG_TINTS, &writer->tints) &&
+                mu_store_section(&baker, MU_TAG_TUCKS, &writer->tucks);
     return done ? mu_baker_finish(&baker) : NULL;
 }
 
@@ -179,10 +182,10 @@ muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *fitted,
     mu_wardrobe_resolve_look(fitted->wardrobe, NULL, 0, look);
     mu_model *model = mu_wardrobe_dress(job, fitted, look);
     mu_arena arena = mu_job_arena(job);
-    storer store = {job, &arena, fitted, model, .materials = {.from = fitted->model, .to = model}};
-    store.stocks = store.patches = store.tints = store.tucks = mu_buffer_make(&arena);
+    level_writer writer = {job, &arena, fitted, model, .materials = {.from = fitted->model, .to = model}};
+    writer.source_meshes = writer.ranges = writer.tints = writer.tucks = mu_buffer_make(&arena);
     bool ready = model && mu_add_bone_sockets(job, &arena, fitted, &chosen);
-    muster_baked *baked = ready ? bake(&store, fitted, &chosen) : NULL;
+    muster_baked *baked = ready ? bake(&writer, fitted, &chosen) : NULL;
     mu_arena_clear(&arena);
     muster_model_destroy(model);
     return baked;

@@ -1,26 +1,29 @@
 #include "tools/outfit/tiles.h"
 
 #include "tools/image/colour.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define SMALLEST_TILE 8
-#define WIDTH_STEP 16
-#define ROWS_A_TASK 16
+#define SMALLEST_TILE 8 // texels; any smaller, the gutter takes nearly all the room
+#define WIDTH_STEP 16   // between the atlas widths that are tried
+#define ROWS_PER_TASK 16
 #define MOST_SAMPLES 16 // along each side of a texel
+#define EXTENT_ROUNDING                                                                                      \
+    0.01F // of a source texel, so that a copy at full size takes one sample and stays sharp
 
 static uint32_t with_gutter(uint32_t side) {
-    return (side + MU_GUTTER - 1) / MU_GUTTER * MU_GUTTER + 2 * MU_GUTTER;
+    return (side + MU_ATLAS_GUTTER - 1) / MU_ATLAS_GUTTER * MU_ATLAS_GUTTER + 2 * MU_ATLAS_GUTTER;
 }
 
 static int tallest_first(const void *a, const void *b) {
     const mu_tile *first = *(mu_tile *const *)a;
     const mu_tile *second = *(mu_tile *const *)b;
     if (first->size[1] != second->size[1]) {
-        return first->size[1] > second->size[1] ? -1 : 1;
+        return MU_COMPARE(second->size[1], first->size[1]);
     }
-    return (first > second) - (first < second);
+    return MU_COMPARE(first, second);
 }
 
 // Lays the tiles on shelves, and returns their height in all; UINT32_MAX if one is too wide.
@@ -37,8 +40,8 @@ static uint32_t shelve(mu_tile **order, size_t count, uint32_t width) {
             x = 0;
             top = bottom;
         }
-        order[i]->origin[0] = x + MU_GUTTER;
-        order[i]->origin[1] = top + MU_GUTTER;
+        order[i]->origin[0] = x + MU_ATLAS_GUTTER;
+        order[i]->origin[1] = top + MU_ATLAS_GUTTER;
         x += across;
         bottom = MU_MAX(bottom, top + with_gutter(order[i]->size[1]));
     }
@@ -81,7 +84,7 @@ bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t large
     return true;
 }
 
-static void apply_factors(const mu_tile_source *source, mu_map map, float value[4]) {
+static void apply_factors(const mu_tile_source *source, mu_atlas_map map, float value[4]) {
     const float *factors = source->factors;
     if (map == MU_MAP_NORMAL && factors[0] != 1) {
         mu_vec3 normal =
@@ -99,7 +102,7 @@ static void apply_factors(const mu_tile_source *source, mu_map map, float value[
     }
 }
 
-void mu_tile_flat_value(const mu_tile_source *source, mu_map map, float value[4]) {
+void mu_tile_flat_value(const mu_tile_source *source, mu_atlas_map map, float value[4]) {
     for (int i = 0; i < 4; i++) {
         value[i] = map == MU_MAP_NORMAL && i < 2 ? 0.5F : 1;
     }
@@ -108,43 +111,12 @@ void mu_tile_flat_value(const mu_tile_source *source, mu_map map, float value[4]
 
 typedef struct painting {
     const mu_tile *tile;
-    mu_map map;
+    mu_atlas_map map;
     bool srgb;
-    float linear[256];
+    float decode[256];
+    mu_texture_sampler sampler; // of the tile's source
     mu_pixels *atlas;
 } painting;
-
-static size_t wrap_texel(int64_t texel, int64_t side, mu_wrap wrap) {
-    if (texel >= 0 && texel < side) {
-        return (size_t)texel;
-    }
-    if (wrap == MU_WRAP_CLAMP) {
-        return texel < 0 ? 0 : (size_t)side - 1;
-    }
-    int64_t twice = (texel % (2 * side) + 2 * side) % (2 * side);
-    return (size_t)(wrap == MU_WRAP_MIRROR && twice >= side ? 2 * side - 1 - twice : twice % side);
-}
-
-// Adds a bilinear sample at a place in the source's texels.
-static void add_sample(const painting *paint, double x, double y, float weight, float sum[4]) {
-    const mu_tile_source *source = &paint->tile->sources[paint->map];
-    double left = floor(x - 0.5);
-    double top = floor(y - 0.5);
-    float across = (float)(x - 0.5 - left);
-    float down = (float)(y - 0.5 - top);
-    for (int corner = 0; corner < 4; corner++) {
-        float share = weight * (corner % 2 ? across : 1 - across) * (corner / 2 ? down : 1 - down);
-        if (share == 0) {
-            continue;
-        }
-        size_t column = wrap_texel((int64_t)left + corner % 2, source->pixels.width, source->wrap[0]);
-        size_t row = wrap_texel((int64_t)top + corner / 2, source->pixels.height, source->wrap[1]);
-        const uint8_t *texel = source->pixels.rgba + 4 * (row * source->pixels.width + column);
-        for (int i = 0; i < 3; i++) {
-            sum[i] += share * paint->linear[texel[i]];
-        }
-    }
-}
 
 // The mean of the source over one texel of the tile, which may lie in the gutter.
 static void sample_texel(const painting *paint, const int32_t texel[2], float value[4]) {
@@ -156,15 +128,15 @@ static void sample_texel(const painting *paint, const int32_t texel[2], float va
     int counts[2];
     for (int axis = 0; axis < 2; axis++) {
         double extent = ((double)tile->uv_high[axis] - tile->uv_low[axis]) * sides[axis] / tile->size[axis];
-        counts[axis] = (int)mu_clamp(ceilf((float)extent - 0.01F), 1, MOST_SAMPLES);
+        counts[axis] = (int)mu_clamp(ceilf((float)extent - EXTENT_ROUNDING), 1, MOST_SAMPLES);
         step[axis] = extent / counts[axis];
         start[axis] = tile->uv_low[axis] * sides[axis] + texel[axis] * extent + step[axis] / 2;
     }
     memset(value, 0, 4 * sizeof *value);
     for (int y = 0; y < counts[1]; y++) {
         for (int x = 0; x < counts[0]; x++) {
-            add_sample(paint, start[0] + x * step[0], start[1] + y * step[1],
-                       1 / (float)(counts[0] * counts[1]), value);
+            mu_texture_accumulate(&paint->sampler, start[0] + x * step[0], start[1] + y * step[1],
+                                  1 / (float)(counts[0] * counts[1]), value);
         }
     }
     apply_factors(source, paint->map, value);
@@ -176,12 +148,13 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const mu_tile_source *source = &tile->sources[paint->map];
     (void)worker;
     for (uint32_t row = begin; row < end; row++) {
-        size_t first =
-            (size_t)(tile->origin[1] - MU_GUTTER + row) * paint->atlas->width + tile->origin[0] - MU_GUTTER;
+        size_t first = (size_t)(tile->origin[1] - MU_ATLAS_GUTTER + row) * paint->atlas->width +
+                       tile->origin[0] - MU_ATLAS_GUTTER;
         for (uint32_t column = 0; column < with_gutter(tile->size[0]); column++) {
             float value[4];
             if (source->pixels.rgba) {
-                sample_texel(paint, (int32_t[2]){(int32_t)column - MU_GUTTER, (int32_t)row - MU_GUTTER},
+                sample_texel(paint,
+                             (int32_t[2]){(int32_t)column - MU_ATLAS_GUTTER, (int32_t)row - MU_ATLAS_GUTTER},
                              value);
             } else {
                 mu_tile_flat_value(source, paint->map, value);
@@ -195,15 +168,16 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
     }
 }
 
-void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_map map, mu_pixels *atlas) {
+void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_atlas_map map, mu_pixels *atlas) {
     painting paint = {
         .map = map, .srgb = map == MU_MAP_BASE_COLOUR || map == MU_MAP_EMISSIVE, .atlas = atlas};
-    for (int i = 0; i < 256; i++) {
-        paint.linear[i] = paint.srgb ? mu_linear_from_srgb((float)i / 255) : (float)i / 255;
-    }
+    mu_decode_table(paint.srgb, paint.decode);
     memset(atlas->rgba, UINT8_MAX, 4 * (size_t)atlas->width * atlas->height);
     for (size_t i = 0; i < count; i++) {
+        const mu_tile_source *source = &tiles[i].sources[map];
         paint.tile = &tiles[i];
-        mu_parallel_for(job->tasks, with_gutter(tiles[i].size[1]), ROWS_A_TASK, paint_rows, &paint);
+        paint.sampler = (mu_texture_sampler){
+            source->pixels, {source->wrap[0], source->wrap[1]}, source->nearest, paint.decode};
+        mu_parallel_for(job->tasks, with_gutter(tiles[i].size[1]), ROWS_PER_TASK, paint_rows, &paint);
     }
 }

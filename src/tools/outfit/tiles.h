@@ -6,16 +6,17 @@
 #include "tools/image/codec.h"
 #include "tools/image/sampler.h"
 
-#define MU_GUTTER 8 // texels around each tile; tiles start at its multiples, so three mip levels stay clean
+#define MU_ATLAS_GUTTER                                                                                      \
+    8 // texels around each tile; tiles start at its multiples, so three mip levels stay clean
 
-typedef enum mu_map {
+typedef enum mu_atlas_map {
     MU_MAP_BASE_COLOUR,
     MU_MAP_METALLIC_ROUGHNESS,
     MU_MAP_NORMAL,
     MU_MAP_OCCLUSION,
     MU_MAP_EMISSIVE,
     MU_MAP_COUNT
-} mu_map;
+} mu_atlas_map;
 
 typedef struct mu_tile_source {
     mu_pixels pixels; // may have none
@@ -39,9 +40,9 @@ bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t large
                    bool *shrunk);
 
 // What a source gives where it has no pixels, with its factors: linear, as in the map's channels.
-void mu_tile_flat_value(const mu_tile_source *source, mu_map map, float value[4]);
+void mu_tile_flat_value(const mu_tile_source *source, mu_atlas_map map, float value[4]);
 
 // Fills one map of the atlas, with each source's factors multiplied in.
-void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_map map, mu_pixels *atlas);
+void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_atlas_map map, mu_pixels *atlas);
 
 #endif

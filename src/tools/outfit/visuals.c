@@ -1,7 +1,7 @@
-// Rigid items in a dressed character's file.
+// Rigid items in a dressed model's file.
 #include "tools/outfit/fitting.h"
 
-#include "tools/support/config_json.h"
+#include "tools/model/name_match.h"
 
 bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body) {
     const char *nearest =
@@ -14,14 +14,14 @@ bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, 
 static bool attach(muster_job *job, mu_fitted_wardrobe *fitted, const mu_wardrobe_visual *visual,
                    mu_model **dressed) {
     mu_model *body = *dressed;
-    mu_node holder = {.parent = mu_wardrobe_match_node(body, visual->socket), .rest = visual->offset};
+    mu_node holder = {.parent = mu_match_node(body, visual->socket), .rest = visual->offset};
     if (holder.parent == MU_NONE) {
         return mu_wardrobe_fail_socket(job, visual, body);
     }
     holder.name = mu_arena_format(&body->arena, "Item.%zu", body->nodes.count);
     (void)MU_LIST_PUSH(&body->arena, &body->nodes, holder);
     const mu_model *prop = mu_job_check(job, &body->arena)
-                               ? mu_wardrobe_load_model(job, fitted, visual->path, visual->origin)
+                               ? mu_wardrobe_sources_load(job, &fitted->sources, visual->path, visual->origin)
                                : NULL;
     mu_model *joined = prop ? muster_model_attach(job, body, prop, holder.name) : NULL;
     if (!joined) {
@@ -43,15 +43,15 @@ static bool attach(muster_job *job, mu_fitted_wardrobe *fitted, const mu_wardrob
             (void)MU_LIST_PUSH(&joined->arena, &joined->levels[level].parts, part);
         }
     }
-    return mu_wardrobe_keep(job, fitted, body) && mu_job_check(job, &joined->arena);
+    return mu_wardrobe_sources_keep(job, &fitted->sources, body) && mu_job_check(job, &joined->arena);
 }
 
 bool mu_wardrobe_attach_visuals(muster_job *job, mu_fitted_wardrobe *fitted, const mu_item_placement *placed,
                                 size_t placed_count, mu_model **dressed) {
-    for (uint32_t place = 0; place < fitted->wardrobe->places.count; place++) {
-        const mu_wardrobe_item *item = mu_wardrobe_item_at(fitted->wardrobe, placed, placed_count, place);
+    for (uint32_t slot = 0; slot < fitted->wardrobe->slots.count; slot++) {
+        const mu_wardrobe_item *item = mu_wardrobe_item_at(fitted->wardrobe, placed, placed_count, slot);
         for (size_t i = 0; item && i < item->visuals.count; i++) {
-            if (item->visuals.items[i].filter[place] &&
+            if (item->visuals.items[i].filter[slot] &&
                 !attach(job, fitted, &item->visuals.items[i], dressed)) {
                 return false;
             }

@@ -102,7 +102,7 @@ static bool find_name(muster_job *job, const mu_wardrobe *wardrobe, mu_names nam
 }
 
 // `text` is "CONTAINER/SLOT", and is cut in two.
-static bool find_place(muster_job *job, const mu_wardrobe *wardrobe, char *text, uint32_t *place) {
+static bool find_slot(muster_job *job, const mu_wardrobe *wardrobe, char *text, uint32_t *slot) {
     char *slash = strchr(text, '/');
     if (!slash) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "'%s' is not a place; write ITEM@CONTAINER/SLOT",
@@ -115,42 +115,41 @@ static bool find_place(muster_job *job, const mu_wardrobe *wardrobe, char *text,
         return false;
     }
     const mu_wardrobe_container *container = &wardrobe->containers.items[index];
-    mu_names slots =
-        MU_NAMES("slot", wardrobe->places.items + container->first_place, container->place_count);
+    mu_names slots = MU_NAMES("slot", wardrobe->slots.items + container->first_slot, container->slot_count);
     bool found = find_name(job, wardrobe, slots, slash + 1, &index);
-    *place = container->first_place + index;
+    *slot = container->first_slot + index;
     return found;
 }
 
-static bool has_effect(const mu_wardrobe_item *item, uint32_t place) {
+static bool has_effect(const mu_wardrobe_item *item, uint32_t slot) {
     bool any = false;
     for (size_t i = 0; i < item->visuals.count; i++) {
-        any |= item->visuals.items[i].filter[place];
+        any |= item->visuals.items[i].filter[slot];
     }
     for (size_t i = 0; i < item->writes.count; i++) {
-        any |= item->writes.items[i].filter[place];
+        any |= item->writes.items[i].filter[slot];
     }
     return any;
 }
 
 const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
-                                            size_t count, uint32_t place) {
+                                            size_t count, uint32_t slot) {
     for (size_t i = count; i-- > 0;) {
-        if (placed[i].place == place) {
+        if (placed[i].slot == slot) {
             return &wardrobe->items.items[placed[i].item];
         }
     }
     return NULL;
 }
 
-static uint32_t choose_place(const mu_wardrobe *wardrobe, const mu_wardrobe_item *item,
-                             const mu_item_placement *taken, size_t taken_count) {
+static uint32_t choose_slot(const mu_wardrobe *wardrobe, const mu_wardrobe_item *item,
+                            const mu_item_placement *taken, size_t taken_count) {
     bool is_inert = item->visuals.count + item->writes.count == 0;
     uint32_t last_fitting = 0;
-    for (uint32_t place = 0; place < wardrobe->places.count; place++) {
-        if (is_inert || has_effect(item, place)) {
-            last_fitting = place;
-            if (!mu_wardrobe_item_at(wardrobe, taken, taken_count, place)) {
+    for (uint32_t slot = 0; slot < wardrobe->slots.count; slot++) {
+        if (is_inert || has_effect(item, slot)) {
+            last_fitting = slot;
+            if (!mu_wardrobe_item_at(wardrobe, taken, taken_count, slot)) {
                 break;
             }
         }
@@ -158,17 +157,17 @@ static uint32_t choose_place(const mu_wardrobe *wardrobe, const mu_wardrobe_item
     return last_fitting;
 }
 
-static void warn_of_place(muster_job *job, const mu_wardrobe *wardrobe, mu_item_placement placed,
-                          const mu_wardrobe_item *earlier) {
+static void warn_of_slot(muster_job *job, const mu_wardrobe *wardrobe, mu_item_placement placed,
+                         const mu_wardrobe_item *earlier) {
     const mu_wardrobe_item *item = &wardrobe->items.items[placed.item];
-    const mu_wardrobe_place *place = &wardrobe->places.items[placed.place];
-    const char *container = wardrobe->containers.items[place->container].name;
+    const mu_wardrobe_slot *slot = &wardrobe->slots.items[placed.slot];
+    const char *container = wardrobe->containers.items[slot->container].name;
     if (earlier) {
         mu_warn(job, "%s: '%s' takes the place of '%s' in %s/%s; to keep both, write ITEM@CONTAINER/SLOT",
-                wardrobe->path, item->name, earlier->name, container, place->slot);
-    } else if (!has_effect(item, placed.place)) {
+                wardrobe->path, item->name, earlier->name, container, slot->name);
+    } else if (!has_effect(item, placed.slot)) {
         mu_warn(job, "%s: '%s' has no effect in %s/%s; check its filters", wardrobe->path, item->name,
-                container, place->slot);
+                container, slot->name);
     }
 }
 
@@ -183,13 +182,12 @@ bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const 
     }
     bool done = mu_job_check(job, &scratch) && find_name(job, wardrobe, items, name, &placed->item);
     if (done && at) {
-        done = find_place(job, wardrobe, at + 1, &placed->place);
+        done = find_slot(job, wardrobe, at + 1, &placed->slot);
     } else if (done) {
-        placed->place = choose_place(wardrobe, &wardrobe->items.items[placed->item], taken, taken_count);
+        placed->slot = choose_slot(wardrobe, &wardrobe->items.items[placed->item], taken, taken_count);
     }
     if (done) {
-        warn_of_place(job, wardrobe, *placed,
-                      mu_wardrobe_item_at(wardrobe, taken, taken_count, placed->place));
+        warn_of_slot(job, wardrobe, *placed, mu_wardrobe_item_at(wardrobe, taken, taken_count, placed->slot));
     }
     mu_arena_clear(&scratch);
     return done;
@@ -200,11 +198,11 @@ void mu_wardrobe_resolve_look(const mu_wardrobe *wardrobe, const mu_item_placeme
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
         look[i] = wardrobe->parameters.items[i].initial;
     }
-    for (uint32_t place = 0; place < wardrobe->places.count; place++) {
-        const mu_wardrobe_item *item = mu_wardrobe_item_at(wardrobe, placed, placed_count, place);
+    for (uint32_t slot = 0; slot < wardrobe->slots.count; slot++) {
+        const mu_wardrobe_item *item = mu_wardrobe_item_at(wardrobe, placed, placed_count, slot);
         for (size_t i = 0; item && i < item->writes.count; i++) {
             const mu_wardrobe_write *write = &item->writes.items[i];
-            if (write->filter[place]) {
+            if (write->filter[slot]) {
                 look[write->parameter] = write->value;
             }
         }

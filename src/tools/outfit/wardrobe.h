@@ -52,31 +52,31 @@ typedef struct mu_wardrobe_parameter {
 
 typedef struct mu_wardrobe_container {
     const char *name;
-    uint32_t first_place;
-    uint32_t place_count;
+    uint32_t first_slot;
+    uint32_t slot_count;
 } mu_wardrobe_container;
 
-// One slot of one container. The order of the places is the order in which items write.
-typedef struct mu_wardrobe_place {
-    const char *slot;
+// One slot of one container. The order of the slots is the order in which items write.
+typedef struct mu_wardrobe_slot {
+    const char *name;
     uint32_t container;
-} mu_wardrobe_place;
+} mu_wardrobe_slot;
 
-// A filter is stored as its result: a flag a place.
-typedef const bool *mu_place_filter;
+// A filter is stored as its result: a flag per slot.
+typedef const bool *mu_slot_filter;
 
 typedef struct mu_wardrobe_visual {
     mu_origin origin;
     const char *path;
     const char *socket;
     mu_transform offset;
-    mu_place_filter filter;
+    mu_slot_filter filter;
 } mu_wardrobe_visual;
 
 typedef struct mu_wardrobe_write {
     uint32_t parameter;
     mu_look_value value;
-    mu_place_filter filter;
+    mu_slot_filter filter;
 } mu_wardrobe_write;
 
 typedef struct mu_wardrobe_item {
@@ -102,7 +102,7 @@ typedef struct mu_wardrobe {
     MU_LIST(mu_wardrobe_part) parts;
     MU_LIST(mu_wardrobe_parameter) parameters;
     MU_LIST(mu_wardrobe_container) containers;
-    MU_LIST(mu_wardrobe_place) places;
+    MU_LIST(mu_wardrobe_slot) slots;
     MU_LIST(mu_wardrobe_item) items;
     MU_LIST(mu_wardrobe_link) links; // the body is the first
 } mu_wardrobe;
@@ -128,23 +128,23 @@ bool mu_region_from_text(muster_job *job, const char *text, mu_origin origin, mu
 // An item that is somewhere.
 typedef struct mu_item_placement {
     uint32_t item;
-    uint32_t place;
+    uint32_t slot;
 } mu_item_placement;
 
-// Reads "ITEM" or "ITEM@CONTAINER/SLOT". Without a place, it takes the first that a filter of the
+// Reads "ITEM" or "ITEM@CONTAINER/SLOT". Without a slot, it takes the first that a filter of the
 // item passes, preferring one that is not among the `taken`.
 bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const char *text,
                             const mu_item_placement *taken, size_t taken_count, mu_item_placement *placed);
 
-// The last item that was put in a place, or NULL.
+// The last item that was put in a slot, or NULL.
 const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
-                                            size_t count, uint32_t place);
+                                            size_t count, uint32_t slot);
 
-// Writes a value for each parameter: the defaults, then the items by place.
+// Writes a value for each parameter: the defaults, then the items by slot.
 void mu_wardrobe_resolve_look(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
                               size_t placed_count, mu_look_value *look);
 
-// Writes a flag a part. A part that no parameter names is always worn.
+// Writes a flag per part. A part that no parameter names is always worn.
 void mu_wardrobe_find_worn(const mu_wardrobe *wardrobe, const mu_look_value *look, bool *worn);
 
 #endif

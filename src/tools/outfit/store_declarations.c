@@ -2,20 +2,21 @@
 #include "tools/outfit/storing.h"
 
 #include "muster/lod.h"
+#include "tools/model/name_match.h"
 #include "tools/support/text.h"
 
 #include <string.h>
 
-#define FEWEST_TRIANGLES_FOR_LEVELS 400
+#define FEWEST_TRIANGLES_FOR_LEVELS 400 // a lighter prop has too little to save
 
-typedef struct cataloguer {
+typedef struct declaration_store {
     mu_baker *baker;
     mu_fitted_wardrobe *fitted;
     const mu_wardrobe *wardrobe;
     mu_string_list prop_paths;
     mu_string_list socket_keys;
-    mu_buffer parts, parameters, choices, places, filters, items, visuals, writes, props, prop_files;
-} cataloguer;
+    mu_buffer parts, parameters, choices, slots, filters, items, visuals, writes, props, prop_files;
+} declaration_store;
 
 #define APPEND(buffer, ...) mu_buffer_append(buffer, &(__VA_ARGS__), sizeof(__VA_ARGS__))
 
@@ -26,7 +27,7 @@ static bool add_bone_socket(muster_job *job, mu_arena *arena, const mu_model *bo
     if (mu_names_find(MU_NAMES("socket", sockets->items, sockets->count), visual->socket) < sockets->count) {
         return true;
     }
-    int32_t node = mu_wardrobe_match_node(body, visual->socket);
+    int32_t node = mu_match_node(body, visual->socket);
     if (node == MU_NONE) {
         return mu_wardrobe_fail_socket(job, visual, body);
     }
@@ -55,7 +56,7 @@ bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardr
     return done;
 }
 
-static void store_parameter(cataloguer *store, const mu_wardrobe_parameter *parameter) {
+static void store_parameter(declaration_store *store, const mu_wardrobe_parameter *parameter) {
     const mu_baker *baker = store->baker;
     mu_stored_parameter stored = {
         .name = mu_sections_add_text(&store->baker->writer, parameter->name),
@@ -68,9 +69,8 @@ static void store_parameter(cataloguer *store, const mu_wardrobe_parameter *para
     };
     if (parameter->morph) {
         const mu_baked_level *level = &baker->levels.items[0];
-        stored.morph =
-            baker->morphs
-                .numbers[0][level->drawn_parts][mu_wardrobe_find_morph(store->fitted, parameter->morph)];
+        stored.morph = baker->morphs.numbers[0][level->drawn_parts]
+                                            [mu_outfit_morphs_find(&store->fitted->morphs, parameter->morph)];
         stored.reach = baker->bounds.morph_reaches[stored.morph];
     }
     mu_buffer_append(&store->choices, parameter->parts.items, parameter->parts.count * sizeof(uint32_t));
@@ -78,8 +78,8 @@ static void store_parameter(cataloguer *store, const mu_wardrobe_parameter *para
 }
 
 // Equal filters are stored once.
-static uint32_t store_filter(cataloguer *store, mu_place_filter filter) {
-    size_t size = store->wardrobe->places.count;
+static uint32_t store_filter(declaration_store *store, mu_slot_filter filter) {
+    size_t size = store->wardrobe->slots.count;
     size_t first = 0;
     while (first < store->filters.size && memcmp(store->filters.data + first, filter, size) != 0) {
         first += size;
@@ -91,9 +91,10 @@ static uint32_t store_filter(cataloguer *store, mu_place_filter filter) {
 }
 
 // A prop without levels gets some, if the body has them.
-static muster_baked *bake_prop(cataloguer *store, const mu_wardrobe_visual *visual) {
+static muster_baked *bake_prop(declaration_store *store, const mu_wardrobe_visual *visual) {
     muster_job *job = store->baker->input.job;
-    const mu_model *model = mu_wardrobe_load_model(job, store->fitted, visual->path, visual->origin);
+    const mu_model *model =
+        mu_wardrobe_sources_load(job, &store->fitted->sources, visual->path, visual->origin);
     muster_chain *chain = NULL;
     if (model && model->level_count == 1 && store->baker->levels.count > 1 &&
         mu_level_triangle_count(model, &model->levels[0]) >= FEWEST_TRIANGLES_FOR_LEVELS) {
@@ -108,7 +109,7 @@ static muster_baked *bake_prop(cataloguer *store, const mu_wardrobe_visual *visu
     return baked;
 }
 
-static bool store_prop(cataloguer *store, const mu_wardrobe_visual *visual, uint32_t *prop) {
+static bool store_prop(declaration_store *store, const mu_wardrobe_visual *visual, uint32_t *prop) {
     *prop = (uint32_t)mu_names_find(MU_NAMES("prop", store->prop_paths.items, store->prop_paths.count),
                                     visual->path);
     if (*prop < store->prop_paths.count) {
@@ -133,7 +134,7 @@ static bool store_prop(cataloguer *store, const mu_wardrobe_visual *visual, uint
     return mu_job_check(store->baker->input.job, store->baker->input.arena);
 }
 
-static bool store_item(cataloguer *store, const mu_wardrobe_item *item) {
+static bool store_item(declaration_store *store, const mu_wardrobe_item *item) {
     mu_stored_item stored = {
         mu_sections_add_text(&store->baker->writer, item->name),
         {(uint32_t)(store->visuals.size / sizeof(mu_stored_visual)), (uint32_t)item->visuals.count},
@@ -164,7 +165,7 @@ static bool store_item(cataloguer *store, const mu_wardrobe_item *item) {
     return true;
 }
 
-static void store_names(cataloguer *store) {
+static void store_names(declaration_store *store) {
     mu_baker *baker = store->baker;
     const mu_wardrobe *wardrobe = store->wardrobe;
     for (size_t i = 0; i < baker->sockets.count; i++) {
@@ -175,24 +176,24 @@ static void store_names(cataloguer *store) {
         mu_text_offset name = mu_sections_add_text(&baker->writer, wardrobe->parts.items[i].name);
         APPEND(&store->parts, name);
     }
-    for (size_t i = 0; i < wardrobe->places.count; i++) {
-        const mu_wardrobe_place *place = &wardrobe->places.items[i];
+    for (size_t i = 0; i < wardrobe->slots.count; i++) {
+        const mu_wardrobe_slot *slot = &wardrobe->slots.items[i];
         mu_stored_slot stored;
         stored.container =
-            mu_sections_add_text(&baker->writer, wardrobe->containers.items[place->container].name);
-        stored.slot = mu_sections_add_text(&baker->writer, place->slot);
-        APPEND(&store->places, stored);
+            mu_sections_add_text(&baker->writer, wardrobe->containers.items[slot->container].name);
+        stored.slot = mu_sections_add_text(&baker->writer, slot->name);
+        APPEND(&store->slots, stored);
     }
 }
 
-bool mu_store_catalogue(mu_baker *baker, mu_fitted_wardrobe *fitted) {
-    cataloguer store = {.baker = baker, .fitted = fitted, .wardrobe = fitted->wardrobe};
+bool mu_store_declarations(mu_baker *baker, mu_fitted_wardrobe *fitted) {
+    declaration_store store = {.baker = baker, .fitted = fitted, .wardrobe = fitted->wardrobe};
     const struct {
         uint32_t tag;
         mu_buffer *buffer;
     } sections[] = {
         {MU_TAG_PARTS, &store.parts},     {MU_TAG_PARAMETERS, &store.parameters},
-        {MU_TAG_CHOICES, &store.choices}, {MU_TAG_SLOTS, &store.places},
+        {MU_TAG_CHOICES, &store.choices}, {MU_TAG_SLOTS, &store.slots},
         {MU_TAG_FILTERS, &store.filters}, {MU_TAG_ITEMS, &store.items},
         {MU_TAG_VISUALS, &store.visuals}, {MU_TAG_WRITES, &store.writes},
         {MU_TAG_PROPS, &store.props},     {MU_TAG_PROP_FILES, &store.prop_files},

@@ -1,22 +1,22 @@
-// Bringing the body and its parts into one character, a piece for each mesh.
-#include "tools/outfit/fitting.h"
+// Bringing the body and its parts into one model.
+#include "tools/outfit/assembly.h"
 
 #include "muster/bind.h"
 #include "tools/model/copy_material.h"
-#include "tools/support/config_json.h"
-#include "tools/support/text.h"
+#include "tools/model/name_match.h"
 
 #include <string.h>
 
-// One model on its way into the closet.
-typedef struct arrival {
+// One model on its way into the assembly.
+typedef struct import {
     muster_job *job;
-    mu_fitted_wardrobe *fitted;
+    mu_wardrobe_assembly *assembly;
     const mu_model *model;
     uint32_t part;
-    int32_t *nodes;                // the closet's, for each of the model's; NULL where they are the same
-    mu_material_copier *materials; // likewise
-} arrival;
+    // Both are NULL for the body, whose nodes and materials keep their indices.
+    int32_t *nodes; // per node of the model: the assembly's
+    mu_material_copier *materials;
+} import;
 
 static bool is_skinned(const mu_part *part, const mu_mesh *mesh) {
     bool weighted = false;
@@ -54,9 +54,9 @@ static bool is_mirrored(const mu_model *model, int32_t node) {
     return mirrored;
 }
 
-static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *mesh) {
-    mu_model *model = arriving->fitted->model;
-    const mu_mesh *source = &arriving->model->meshes.items[part->mesh];
+static bool import_mesh(const import *importing, const mu_part *part, mu_mesh *mesh) {
+    mu_model *model = importing->assembly->model;
+    const mu_mesh *source = &importing->model->meshes.items[part->mesh];
     bool skinned = is_skinned(part, source);
     *mesh = *source;
     mesh->primitives = MU_NEW(&model->arena, mu_primitive, source->primitive_count);
@@ -65,28 +65,28 @@ static bool adopt_mesh(const arrival *arriving, const mu_part *part, mu_mesh *me
     for (uint32_t i = 0; mesh->primitives && i < source->primitive_count; i++) {
         mu_primitive primitive = source->primitives[i];
         if (primitive.topology != MU_TRIANGLES || primitive.index_count < 3) {
-            mu_warn(arriving->job, "%s: the points or lines of '%s' are left out; only triangles are merged",
-                    arriving->model->path, source->name);
+            mu_warn(importing->job, "%s: the points or lines of '%s' are left out; only triangles are merged",
+                    importing->model->path, source->name);
             continue;
         }
         if (!skinned || primitive.influence_count == 0) {
             bind_to_first_joint(&model->arena, &primitive);
         }
-        if (!skinned && is_mirrored(arriving->model, part->node)) {
+        if (!skinned && is_mirrored(importing->model, part->node)) {
             turn_winding(&model->arena, &primitive);
         }
-        if (arriving->materials &&
-            !mu_copy_material(arriving->job, arriving->materials, primitive.material, &primitive.material)) {
+        if (importing->materials && !mu_copy_material(importing->job, importing->materials,
+                                                      primitive.material, &primitive.material)) {
             return false;
         }
         mesh->primitives[mesh->primitive_count++] = primitive;
     }
-    return mu_job_check(arriving->job, &model->arena);
+    return mu_job_check(importing->job, &model->arena);
 }
 
-static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *skin) {
-    mu_arena *arena = &arriving->fitted->model->arena;
-    const mu_model *model = arriving->model;
+static bool import_skin(const import *importing, const mu_part *part, mu_skin *skin) {
+    mu_arena *arena = &importing->assembly->model->arena;
+    const mu_model *model = importing->model;
     if (is_skinned(part, &model->meshes.items[part->mesh])) {
         *skin = model->skins.items[part->skin];
         skin->joints = MU_COPY(arena, int32_t, skin->joints, skin->joint_count);
@@ -95,51 +95,52 @@ static bool adopt_skin(const arrival *arriving, const mu_part *part, mu_skin *sk
         *skin = (mu_skin){.name = "", .joint_count = 1, .joints = MU_COPY(arena, int32_t, &part->node, 1)};
         skin->inverse_binds = MU_COPY(arena, mu_matrix, &identity, 1);
     }
-    bool done = mu_job_check(arriving->job, arena);
-    for (uint32_t i = 0; done && arriving->nodes && i < skin->joint_count; i++) {
-        done = mu_wardrobe_map_node(arriving->job, arriving->fitted, model, skin->joints[i], arriving->nodes);
-        skin->joints[i] = arriving->nodes[skin->joints[i]];
+    bool done = mu_job_check(importing->job, arena);
+    for (uint32_t i = 0; done && importing->nodes && i < skin->joint_count; i++) {
+        done = mu_assembly_map_node(importing->job, importing->assembly, model, skin->joints[i],
+                                    importing->nodes);
+        skin->joints[i] = importing->nodes[skin->joints[i]];
     }
     return done;
 }
 
-static bool adopt_piece(const arrival *arriving, const mu_part *part, mu_level *level) {
-    mu_fitted_wardrobe *fitted = arriving->fitted;
-    mu_model *model = fitted->model;
+static bool import_part_mesh(const import *importing, const mu_part *part, mu_level *level) {
+    mu_wardrobe_assembly *assembly = importing->assembly;
+    mu_model *model = assembly->model;
     mu_mesh mesh;
     mu_skin skin;
-    if (!adopt_mesh(arriving, part, &mesh) || !adopt_skin(arriving, part, &skin)) {
+    if (!import_mesh(importing, part, &mesh) || !import_skin(importing, part, &skin)) {
         return false;
     }
-    // The body's pieces keep their nodes for now, since its clips move their morphs.
-    mu_part adopted = {.node = arriving->part == MU_BODY ? part->node : fitted->node,
-                       .mesh = (int32_t)model->meshes.count,
-                       .skin = (int32_t)model->skins.count};
-    mu_piece piece = {arriving->part, mesh.name, arriving->model->nodes.items[part->node].name};
+    // The body's meshes keep their nodes for now, since its clips move their morphs.
+    mu_part imported = {.node = importing->part == MU_BODY ? part->node : assembly->node,
+                        .mesh = (int32_t)model->meshes.count,
+                        .skin = (int32_t)model->skins.count};
+    mu_part_mesh part_mesh = {importing->part, mesh.name, importing->model->nodes.items[part->node].name};
     if (mesh.primitive_count > 0) {
         (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
         (void)MU_LIST_PUSH(&model->arena, &model->skins, skin);
-        (void)MU_LIST_PUSH(&model->arena, &fitted->pieces, piece);
-        (void)MU_LIST_PUSH(&model->arena, &level->parts, adopted);
+        (void)MU_LIST_PUSH(&model->arena, &assembly->part_meshes, part_mesh);
+        (void)MU_LIST_PUSH(&model->arena, &level->parts, imported);
     }
-    return mu_job_check(arriving->job, &model->arena);
+    return mu_job_check(importing->job, &model->arena);
 }
 
-static bool adopt_body(muster_job *job, mu_fitted_wardrobe *fitted) {
-    mu_model *model = fitted->model;
-    const mu_model *body = fitted->body;
+static bool import_body(muster_job *job, mu_wardrobe_assembly *assembly) {
+    mu_model *model = assembly->model;
+    const mu_model *body = assembly->body;
     model->meshes.count = 0;
     model->skins.count = 0;
     model->other_parts.count = 0;
-    fitted->node = (int32_t)model->nodes.count;
+    assembly->node = (int32_t)model->nodes.count;
     mu_node node = {.name = "Outfit", .parent = MU_NONE, .rest = mu_transform_identity()};
     (void)MU_LIST_PUSH(&model->arena, &model->nodes, node);
-    arrival arriving = {.job = job, .fitted = fitted, .model = body, .part = MU_BODY};
+import importing = {.job = job, .assembly = assembly, .model = body, .part = MU_BODY };
     bool done = mu_job_check(job, &model->arena);
     for (uint32_t level = 0; level < body->level_count; level++) {
         model->levels[level].parts.count = 0;
         for (size_t i = 0; done && i < body->levels[level].parts.count; i++) {
-            done = adopt_piece(&arriving, &body->levels[level].parts.items[i], &model->levels[level]);
+            done = import_part_mesh(&importing, &body->levels[level].parts.items[i], &model->levels[level]);
         }
     }
     if (done && model->levels[0].parts.count == 0) {
@@ -150,8 +151,8 @@ static bool adopt_body(muster_job *job, mu_fitted_wardrobe *fitted) {
 }
 
 static bool names_mesh(const mu_model *model, const mu_part *part, const char *pattern) {
-    return mu_text_matches(model->meshes.items[part->mesh].name, pattern) ||
-           mu_text_matches(model->nodes.items[part->node].name, pattern);
+    return mu_name_fits(model->meshes.items[part->mesh].name, pattern) ||
+           mu_name_fits(model->nodes.items[part->node].name, pattern);
 }
 
 // Leaves in the view's LOD0 only the meshes that the wardrobe names.
@@ -188,9 +189,9 @@ static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_mo
     return true;
 }
 
-static bool hangs_from_the_body(const mu_model *body, const mu_model *model, int32_t node) {
+static bool is_under_body_joint(const mu_model *body, const mu_model *model, int32_t node) {
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
-        int32_t match = mu_wardrobe_match_node(body, model->nodes.items[node].name);
+        int32_t match = mu_match_node(body, model->nodes.items[node].name);
         if (match != MU_NONE && mu_model_is_joint(body, match)) {
             return true;
         }
@@ -200,7 +201,7 @@ static bool hangs_from_the_body(const mu_model *body, const mu_model *model, int
 
 static bool check_bones(muster_job *job, const mu_model *body, const mu_model *model, const mu_skin *skin) {
     for (uint32_t i = 0; i < skin->joint_count; i++) {
-        if (hangs_from_the_body(body, model, skin->joints[i])) {
+        if (is_under_body_joint(body, model, skin->joints[i])) {
             return true;
         }
     }
@@ -217,22 +218,22 @@ static bool check_bones(muster_job *job, const mu_model *body, const mu_model *m
                        model->path, body->path, name, mu_names_nearest(bones, name));
 }
 
-// Moves the meshes that nothing ties to the body's bones from `bound` to `loose`.
-static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *bound, mu_model *loose) {
-    mu_part_list *parts = &bound->levels[0].parts;
-    mu_part_list *loose_parts = &loose->levels[0].parts;
+// Moves the meshes that none of the body's bones moves from `rigged` to `unrigged`.
+static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *rigged, mu_model *unrigged) {
+    mu_part_list *parts = &rigged->levels[0].parts;
+    mu_part_list *unrigged_parts = &unrigged->levels[0].parts;
     size_t kept = 0;
-    loose_parts->count = 0;
+    unrigged_parts->count = 0;
     for (size_t i = 0; i < parts->count; i++) {
         mu_part part = parts->items[i];
-        bool skinned = is_skinned(&part, &bound->meshes.items[part.mesh]);
-        if (skinned && !check_bones(job, body, bound, &bound->skins.items[part.skin])) {
+        bool skinned = is_skinned(&part, &rigged->meshes.items[part.mesh]);
+        if (skinned && !check_bones(job, body, rigged, &rigged->skins.items[part.skin])) {
             return false;
         }
-        if (skinned || hangs_from_the_body(body, bound, bound->nodes.items[part.node].parent)) {
+        if (skinned || is_under_body_joint(body, rigged, rigged->nodes.items[part.node].parent)) {
             parts->items[kept++] = part;
         } else {
-            loose_parts->items[loose_parts->count++] = part;
+            unrigged_parts->items[unrigged_parts->count++] = part;
         }
     }
     parts->count = kept;
@@ -247,48 +248,57 @@ static int32_t *make_empty_map(mu_arena *arena, size_t count) {
     return map;
 }
 
-static bool adopt_model(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *model, uint32_t part,
-                        bool has_body_nodes) {
-    mu_arena *arena = &fitted->model->arena;
-    mu_material_copier materials = {.from = model, .to = fitted->model};
-    arrival arriving = {job, fitted, model, part, make_empty_map(arena, model->nodes.count), &materials};
-    bool done = arriving.nodes || mu_fail_memory(&job->error);
-    for (size_t i = 0; done && has_body_nodes && i < fitted->body->nodes.count; i++) {
-        arriving.nodes[i] = (int32_t)i;
+static bool import_model(muster_job *job, mu_wardrobe_assembly *assembly, const mu_model *model,
+                         uint32_t part, bool has_body_nodes) {
+    mu_arena *arena = &assembly->model->arena;
+    mu_material_copier materials = {.from = model, .to = assembly->model};
+import importing = {job, assembly, model, part, make_empty_map(arena, model->nodes.count), & materials };
+    bool done = importing.nodes || mu_fail_memory(&job->error);
+    for (size_t i = 0; done && has_body_nodes && i < assembly->body->nodes.count; i++) {
+        importing.nodes[i] = (int32_t)i;
     }
     for (size_t i = 0; done && i < model->levels[0].parts.count; i++) {
-        done = adopt_piece(&arriving, &model->levels[0].parts.items[i], &fitted->model->levels[0]);
+        done = import_part_mesh(&importing, &model->levels[0].parts.items[i], &assembly->model->levels[0]);
     }
     return done;
 }
 
-static bool adopt_part(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *model, uint32_t part) {
-    mu_model *bound = mu_model_view(job, model);
-    if (!mu_wardrobe_keep(job, fitted, bound) ||
-        !choose_meshes(job, &fitted->wardrobe->parts.items[part], bound)) {
+static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const mu_model *model,
+                        uint32_t part) {
+    mu_model *rigged = mu_model_view(job, model);
+    if (!mu_wardrobe_sources_keep(job, assembly->sources, rigged) ||
+        !choose_meshes(job, &assembly->wardrobe->parts.items[part], rigged)) {
         return false;
     }
-    mu_model *loose = mu_model_view(job, bound);
-    if (!mu_wardrobe_keep(job, fitted, loose) || !sort_meshes(job, fitted->body, bound, loose)) {
+    mu_model *unrigged = mu_model_view(job, rigged);
+    if (!mu_wardrobe_sources_keep(job, assembly->sources, unrigged) ||
+        !sort_meshes(job, assembly->body, rigged, unrigged)) {
         return false;
     }
-    if (bound->levels[0].parts.count > 0 &&
-        !(mu_wardrobe_lend_morphs(job, fitted, bound) && adopt_model(job, fitted, bound, part, false))) {
+    if (rigged->levels[0].parts.count > 0 && !(mu_assembly_transfer_morphs(job, assembly, rigged) &&
+                                               import_model(job, assembly, rigged, part, false))) {
         return false;
     }
-    if (mu_level_triangle_count(loose, &loose->levels[0]) == 0) {
+    if (mu_level_triangle_count(unrigged, &unrigged->levels[0]) == 0) {
         return true;
     }
-    mu_model *wrapped = muster_fit_garment(job, fitted->body, loose, NULL);
-    return mu_wardrobe_keep(job, fitted, wrapped) && adopt_model(job, fitted, wrapped, part, true);
+    mu_model *garment = muster_fit_garment(job, assembly->body, unrigged, NULL);
+    return mu_wardrobe_sources_keep(job, assembly->sources, garment) &&
+           import_model(job, assembly, garment, part, true);
 }
 
-bool mu_wardrobe_gather(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *const *models) {
-    size_t count = fitted->wardrobe->parts.count;
-    bool done = adopt_body(job, fitted);
+bool mu_assembly_init(muster_job *job, const mu_wardrobe *wardrobe, mu_wardrobe_sources *sources,
+                      const mu_model *const *models, mu_wardrobe_assembly *assembly) {
+    mu_model *body = mu_model_view(job, models[MU_BODY]);
+    if (!mu_wardrobe_sources_keep(job, sources, body) || !mu_name_body_morphs(job, body)) {
+        return false;
+    }
+    *assembly = (mu_wardrobe_assembly){wardrobe, sources, body, .model = mu_model_view(job, body)};
+    size_t count = wardrobe->parts.count;
+    bool done = mu_wardrobe_sources_keep(job, sources, assembly->model) && import_body(job, assembly);
     for (uint32_t part = MU_BODY + 1; done && part < count; part++) {
         done = mu_progress(job, "Fitting parts", (float)part / (float)count) &&
-               adopt_part(job, fitted, models[part], part);
+               import_part(job, assembly, models[part], part);
     }
-    return done && mu_wardrobe_unite_morphs(job, fitted);
+    return done && mu_assembly_merge_morphs(job, assembly);
 }

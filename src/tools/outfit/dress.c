@@ -1,4 +1,5 @@
-// One look of a closet, as a character.
+// One look of a fitted wardrobe, as a model.
+#include "base/assert.h"
 #include "tools/model/copy_material.h"
 #include "tools/outfit/fitting.h"
 
@@ -9,25 +10,25 @@
 mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *fitted,
                                     const mu_merged_level *merged, const uint32_t *triangles,
                                     uint32_t triangle_count, uint32_t **vertices) {
-    uint32_t *places = MU_NEW(arena, uint32_t, merged->all.vertex_count);
+    uint32_t *new_indices = MU_NEW(arena, uint32_t, merged->primitive.vertex_count);
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)triangle_count);
-    *vertices = MU_NEW(arena, uint32_t, MU_MIN(merged->all.vertex_count, 3 * (size_t)triangle_count));
+    *vertices = MU_NEW(arena, uint32_t, MU_MIN(merged->primitive.vertex_count, 3 * (size_t)triangle_count));
     if (arena->failed) {
         return (mu_primitive){0};
     }
-    memset(places, 0xFF, merged->all.vertex_count * sizeof *places);
+    memset(new_indices, 0xFF, merged->primitive.vertex_count * sizeof *new_indices);
     uint32_t count = 0;
     for (size_t i = 0; i < 3 * (size_t)triangle_count; i++) {
-        uint32_t vertex = merged->all.indices[3 * (size_t)triangles[i / 3] + i % 3];
-        if (places[vertex] == UNUSED_VERTEX) {
+        uint32_t vertex = merged->primitive.indices[3 * (size_t)triangles[i / 3] + i % 3];
+        if (new_indices[vertex] == UNUSED_VERTEX) {
             (*vertices)[count] = vertex;
-            places[vertex] = count++;
+            new_indices[vertex] = count++;
         }
-        indices[i] = places[vertex];
+        indices[i] = new_indices[vertex];
     }
-    mu_arena_release(arena, places);
-    mu_primitive primitive =
-        mu_primitive_select(arena, &merged->all, (uint32_t)fitted->morph_names.count, *vertices, count);
+    mu_arena_release(arena, new_indices);
+    mu_primitive primitive = mu_primitive_select(arena, &merged->primitive,
+                                                 (uint32_t)fitted->morphs.names.count, *vertices, count);
     primitive.indices = indices;
     primitive.index_count = 3 * triangle_count;
     return primitive;
@@ -35,14 +36,14 @@ mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *f
 
 mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn) {
     mu_merged_level tucked = *merged;
-    mu_vec3 *positions = MU_COPY(arena, mu_vec3, merged->all.positions, merged->all.vertex_count);
+    mu_vec3 *positions = MU_COPY(arena, mu_vec3, merged->primitive.positions, merged->primitive.vertex_count);
     for (size_t i = merged->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
         const mu_tuck *tuck = &merged->tucks.items[i];
         if (worn[tuck->part]) {
-            positions[tuck->vertex] = mu_add(merged->all.positions[tuck->vertex], tuck->offset);
+            positions[tuck->vertex] = mu_add(merged->primitive.positions[tuck->vertex], tuck->offset);
         }
     }
-    tucked.all.positions = positions;
+    tucked.primitive.positions = positions;
     return tucked;
 }
 
@@ -51,8 +52,8 @@ typedef struct dresser {
     const mu_fitted_wardrobe *fitted;
     const mu_look_value *look;
     mu_model *result;
-    bool *worn;  // a part
-    bool *holds; // a condition
+    bool *worn;  // per part
+    bool *holds; // per condition
     mu_material_copier materials;
 } dresser;
 
@@ -78,12 +79,12 @@ static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
     for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
         const char *morph = fitted->wardrobe->parameters.items[i].morph;
         if (morph) {
-            add_morph(primitive, &primitive->morphs[mu_wardrobe_find_morph(fitted, morph)],
+            add_morph(primitive, &primitive->morphs[mu_outfit_morphs_find(&fitted->morphs, morph)],
                       dressing->look[i].numbers[0]);
         }
     }
-    for (size_t i = 0; fitted->live_morph_count < fitted->morph_names.count && i < primitive->vertex_count;
-         i++) {
+    for (size_t i = 0;
+         fitted->morphs.animated_count < fitted->morphs.names.count && i < primitive->vertex_count; i++) {
         primitive->normals[i] = mu_normalize(primitive->normals[i]);
     }
 }
@@ -153,9 +154,9 @@ static bool add_level(dresser *dressing, uint32_t level) {
     const mu_fitted_wardrobe *fitted = dressing->fitted;
     mu_model *result = dressing->result;
     mu_merged_level merged = mu_merged_level_tuck(&result->arena, &fitted->levels[level], dressing->worn);
-    mu_mesh mesh = {.name = "Outfit", .morph_count = fitted->live_morph_count};
-    mesh.morph_names = fitted->morph_names.items;
-    mesh.morph_weights = fitted->morph_weights;
+    mu_mesh mesh = {.name = "Outfit", .morph_count = fitted->morphs.animated_count};
+    mesh.morph_names = fitted->morphs.names.items;
+    mesh.morph_weights = fitted->morphs.weights;
     mesh.primitives = MU_NEW(&result->arena, mu_primitive, fitted->model->materials.count);
     uint32_t *triangles = MU_NEW(&result->arena, uint32_t, merged.triangle_count);
     bool done = mu_job_check(dressing->job, &result->arena);
@@ -168,8 +169,8 @@ static bool add_level(dresser *dressing, uint32_t level) {
                            fitted->wardrobe->path, level);
     }
     mu_arena_release(&result->arena, triangles);
-    mu_arena_release(&result->arena, merged.all.positions);
-    result->levels[level].parts.count = 0;
+    mu_arena_release(&result->arena, merged.primitive.positions);
+
     (void)MU_LIST_PUSH(&result->arena, &result->levels[level].parts,
                        (mu_part){.node = fitted->node, .mesh = (int32_t)result->meshes.count});
     (void)MU_LIST_PUSH(&result->arena, &result->meshes, mesh);
@@ -203,14 +204,15 @@ static void narrow_clip(mu_arena *arena, uint32_t width, mu_clip *clip) {
 static bool dress(dresser *dressing) {
     const mu_fitted_wardrobe *fitted = dressing->fitted;
     mu_model *result = dressing->result;
-    result->meshes.count = 0;
+    MU_ASSERT(fitted->conditions.count > 0 && result->meshes.count == 0 && result->skins.count == 0);
     result->materials.count = 0;
     result->textures.count = 0;
     result->images.count = 0;
-    result->skins.count = 0;
+
     (void)MU_LIST_PUSH(&result->arena, &result->skins, fitted->skin);
-    for (size_t i = 0; fitted->live_morph_count < fitted->morph_names.count && i < result->clips.count; i++) {
-        narrow_clip(&result->arena, fitted->live_morph_count, &result->clips.items[i]);
+    for (size_t i = 0; fitted->morphs.animated_count < fitted->morphs.names.count && i < result->clips.count;
+         i++) {
+        narrow_clip(&result->arena, fitted->morphs.animated_count, &result->clips.items[i]);
     }
     dressing->worn = MU_NEW(&result->arena, bool, fitted->wardrobe->parts.count);
     dressing->holds = MU_NEW(&result->arena, bool, fitted->conditions.count);
