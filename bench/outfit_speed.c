@@ -6,6 +6,7 @@
 #include "runtime/outfit/rebuild.h"
 #include "tools/support/file.h"
 #include "tools/support/platform.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,33 +17,29 @@
 #define IDLE_FRAMES 15
 #define FRAME_SECONDS (1.0 / 60)
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_ms(double *seconds, size_t count) {
-    qsort(seconds, count, sizeof *seconds, compare_doubles);
+    qsort(seconds, count, sizeof *seconds, mu_compare_doubles);
     return 1000 * seconds[count / 2];
 }
 
 // Wears every bool and each option's first part, with every float at its highest.
-static bool time_rebuild(const mu_wardrobe_asset *catalogue) {
+static bool time_rebuild(const mu_wardrobe_asset *wardrobe) {
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS] = {0};
-    for (uint32_t i = 0; i < catalogue->parameter_count; i++) {
-        const mu_stored_parameter *parameter = &catalogue->parameters[i];
+    for (uint32_t i = 0; i < wardrobe->parameter_count; i++) {
+        const mu_stored_parameter *parameter = &wardrobe->parameters[i];
         values[i].numbers[0] = parameter->choices.count > 0 ? 1 : parameter->high;
     }
     uint32_t key[MU_MAX_KEY_WORDS];
     float tints[4 * MU_MAX_WARDROBE_COLOURS];
-    mu_wardrobe_asset_describe_look(catalogue, values, key, tints);
+    mu_wardrobe_asset_describe_look(wardrobe, values, key, tints);
     muster_allocator allocator = {0};
-    mu_merged_meshes *first = mu_rebuild(catalogue, key, &allocator);
+    mu_merged_meshes *first = mu_rebuild(wardrobe, key, &allocator);
     void *copy = first ? mu_allocate(&allocator, first->size, 1) : NULL;
     double rebuilds[REPEATS];
     double copies[REPEATS];
     for (int i = 0; copy && i < REPEATS; i++) {
         double start = mu_platform_seconds();
-        mu_merged_meshes *rebuilt = mu_rebuild(catalogue, key, &allocator);
+        mu_merged_meshes *rebuilt = mu_rebuild(wardrobe, key, &allocator);
         double middle = mu_platform_seconds();
         memcpy(copy, first, first->size);
         copies[i] = mu_platform_seconds() - middle;
@@ -57,7 +54,7 @@ static bool time_rebuild(const mu_wardrobe_asset *catalogue) {
         double rebuild = median_ms(rebuilds, REPEATS);
         double plain = median_ms(copies, REPEATS);
         printf("Rebuild of %u levels, %u vertices at LOD0, %.2f MB: %.3f ms, %.1f times a memcpy (%.3f ms)\n",
-               catalogue->asset->info.level_count, vertices, (double)first->size / 1e6, rebuild,
+               wardrobe->asset->info.level_count, vertices, (double)first->size / 1e6, rebuild,
                rebuild / plain, plain);
     }
     mu_release(&allocator, first);
@@ -66,7 +63,7 @@ static bool time_rebuild(const mu_wardrobe_asset *catalogue) {
 }
 
 typedef struct crowd {
-    const mu_wardrobe_asset *catalogue;
+    const mu_wardrobe_asset *wardrobe;
     muster_world *world;
     muster_character characters[CHARACTERS];
     mu_random random;
@@ -75,23 +72,23 @@ typedef struct crowd {
 
 // Puts each item that writes parameters in the first slot where it does, or takes it out.
 static void change_clothes(crowd *people, muster_character character) {
-    const mu_wardrobe_asset *catalogue = people->catalogue;
-    for (uint32_t i = 0; i < catalogue->item_names.count; i++) {
-        const mu_stored_item *item = &catalogue->items[i];
+    const mu_wardrobe_asset *wardrobe = people->wardrobe;
+    for (uint32_t i = 0; i < wardrobe->item_names.count; i++) {
+        const mu_stored_item *item = &wardrobe->items[i];
         if (item->writes.count == 0 || item->visuals.count > 0) {
             continue;
         }
-        const uint8_t *filter = catalogue->filters + catalogue->writes[item->writes.first].filter;
-        const uint8_t *passing = memchr(filter, 1, catalogue->slot_names.count);
-        const mu_stored_slot *place = &catalogue->slots[passing ? passing - filter : 0];
-        (void)muster_place_item(people->world, character, catalogue->text + place->container,
-                                catalogue->text + place->slot,
-                                mu_random_below(&people->random, 2) ? catalogue->text + item->name : NULL);
+        const uint8_t *filter = wardrobe->filters + wardrobe->writes[item->writes.first].filter;
+        const uint8_t *passing = memchr(filter, 1, wardrobe->slot_names.count);
+        const mu_stored_slot *slot = &wardrobe->slots[passing ? passing - filter : 0];
+        (void)muster_place_item(people->world, character, wardrobe->text + slot->container,
+                                wardrobe->text + slot->slot,
+                                mu_random_below(&people->random, 2) ? wardrobe->text + item->name : NULL);
     }
-    for (uint32_t i = 0; people->own_shapes && i < catalogue->parameter_count; i++) {
-        if (catalogue->parameters[i].type == MU_LOOK_FLOAT) {
+    for (uint32_t i = 0; people->own_shapes && i < wardrobe->parameter_count; i++) {
+        if (wardrobe->parameters[i].type == MU_LOOK_FLOAT) {
             (void)muster_set_look_float(people->world, character,
-                                        catalogue->text + catalogue->parameters[i].name,
+                                        wardrobe->text + wardrobe->parameters[i].name,
                                         mu_random_unit(&people->random));
         }
     }
@@ -146,14 +143,14 @@ static void time_crowd(crowd *people) {
            (unsigned)stats.rebuilds);
 }
 
-static bool run_crowd(const mu_wardrobe_asset *catalogue, bool own_shapes, muster_error *error) {
+static bool run_crowd(const mu_wardrobe_asset *wardrobe, bool own_shapes, muster_error *error) {
     muster_world_options options;
     muster_world_options_init(&options, sizeof options);
     options.thread_count = 1;
     crowd people = {
-        .catalogue = catalogue, .world = muster_world_create(&options, error), .own_shapes = own_shapes};
+        .wardrobe = wardrobe, .world = muster_world_create(&options, error), .own_shapes = own_shapes};
     muster_kind kind =
-        people.world ? muster_prepare(people.world, catalogue->asset, NULL, error) : (muster_kind){0};
+        people.world ? muster_prepare(people.world, wardrobe->asset, NULL, error) : (muster_kind){0};
     for (size_t i = 0; kind.generation && i < CHARACTERS; i++) {
         people.characters[i] = muster_spawn(people.world, kind, NULL);
     }
@@ -171,14 +168,14 @@ int main(int count, char **arguments) {
         return 2;
     }
     mu_bytes bytes;
-    mu_wardrobe_asset catalogue;
+    mu_wardrobe_asset wardrobe;
     muster_asset *asset = mu_file_read(job, &job->arena, arguments[1], &bytes)
                               ? muster_asset_load(bytes.data, bytes.size, NULL, &job->error)
                               : NULL;
-    bool done = asset && mu_wardrobe_asset_load(&catalogue, &job->arena, asset, &job->error) &&
-                (time_rebuild(&catalogue) || mu_fail_memory(&job->error)) &&
-                run_crowd(&catalogue, false, &job->error) &&
-                (catalogue.key_words == catalogue.part_words || run_crowd(&catalogue, true, &job->error));
+    bool done = asset && mu_wardrobe_asset_load(&wardrobe, &job->arena, asset, &job->error) &&
+                (time_rebuild(&wardrobe) || mu_fail_memory(&job->error)) &&
+                run_crowd(&wardrobe, false, &job->error) &&
+                (wardrobe.key_words == wardrobe.part_words || run_crowd(&wardrobe, true, &job->error));
     if (!done) {
         fprintf(stderr, "error: %s\n", job->error.message);
     }

@@ -2,7 +2,7 @@
 //
 //     wrap_speed BODY GARMENT...
 //
-// Every contender writes positions, unit normals and tangents, on one thread, with warm caches.
+// Every method writes positions, unit normals and tangents, on one thread, with warm caches.
 #include "muster/bind.h"
 #include "muster/muster.h"
 #include "runtime/garment/driver_mesh.h"
@@ -19,15 +19,15 @@ enum {
     CALLS = 10
 };
 
-typedef enum contender {
+typedef enum method {
     FOLLOW,
     DRIVER,
     SKIN,
     SKIN_MORPHS,
-    CONTENDERS
-} contender;
+    METHOD_COUNT
+} method;
 
-typedef struct race {
+typedef struct benchmark {
     mu_arena arena;
     mu_driver_pose pose;
     muster_body_vertices body;
@@ -40,7 +40,7 @@ typedef struct race {
     mu_vec3 *positions;
     mu_vec3 *normals;
     float *tangents;
-} race;
+} benchmark;
 
 static void require(bool ok, const muster_error *error) {
     if (!ok) {
@@ -72,7 +72,7 @@ static void add_tangents(mu_model *garment) {
     }
 }
 
-static void pose_body(race *run, const muster_asset *body, muster_error *error) {
+static void pose_body(benchmark *run, const muster_asset *body, muster_error *error) {
     const mu_asset_level *level = &body->levels[0];
     mu_transform *locals = MU_NEW(&run->arena, mu_transform, body->info.joint_count);
     mu_vec3 *positions = MU_NEW(&run->arena, mu_vec3, level->info.vertex_count);
@@ -96,17 +96,18 @@ static void pose_body(race *run, const muster_asset *body, muster_error *error) 
     }
 }
 
-static void prepare(race *run, const muster_asset *body, const muster_asset *garment, muster_error *error) {
+static void prepare(benchmark *run, const muster_asset *body, const muster_asset *garment,
+                    muster_error *error) {
     const mu_asset_level *level = &garment->levels[0];
-    size_t room = MU_MAX(level->info.vertex_count, run->body.count + 1);
+    size_t capacity = MU_MAX(level->info.vertex_count, run->body.count + 1);
     run->follower = muster_follower_create(garment, body, NULL, error);
     require(run->follower && mu_garment_open(garment, &run->garment, error), error);
     mu_driver_mesh_init(&run->driver, &run->arena, body, &run->garment.levels[0], mu_cpu_has_avx2());
     run->palette = MU_NEW(&run->arena, mu_matrix, level->info.entry_count);
     run->morph_weights = MU_NEW(&run->arena, float, garment->info.morph_count);
-    run->positions = MU_NEW(&run->arena, mu_vec3, room);
-    run->normals = MU_NEW(&run->arena, mu_vec3, room);
-    run->tangents = MU_NEW(&run->arena, float, 4 * room);
+    run->positions = MU_NEW(&run->arena, mu_vec3, capacity);
+    run->normals = MU_NEW(&run->arena, mu_vec3, capacity);
+    run->tangents = MU_NEW(&run->arena, float, 4 * capacity);
     require(mu_arena_ok(&run->arena, error), error);
     for (uint32_t i = 0; i < level->info.entry_count; i++) {
         run->palette[i] = run->pose.palette[i % body->levels[0].info.entry_count];
@@ -118,7 +119,7 @@ static void prepare(race *run, const muster_asset *body, const muster_asset *gar
     require(run->skinner != NULL, error);
 }
 
-static void call(const race *run, contender which) {
+static void call(const benchmark *run, method which) {
     if (which == FOLLOW) {
         (void)muster_follow(run->follower, 0, &run->body, NULL);
     } else if (which == DRIVER) {
@@ -129,13 +130,13 @@ static void call(const race *run, contender which) {
     }
 }
 
-// The contenders take turns, so that a busy machine slows them alike. Each keeps its best round.
-static void time_all(const race *run, double *seconds) {
+// The methods take turns, so that a busy machine slows them alike. Each keeps its best round.
+static void time_all(const benchmark *run, double *seconds) {
     for (int round = 0; round < ROUNDS; round++) {
-        for (int which = 0; which < CONTENDERS; which++) {
+        for (int which = 0; which < METHOD_COUNT; which++) {
             double start = mu_platform_seconds();
             for (int i = 0; i < CALLS; i++) {
-                call(run, (contender)which);
+                call(run, (method)which);
             }
             double taken = (mu_platform_seconds() - start) / CALLS;
             seconds[which] = round == 0 ? taken : MU_MIN(seconds[which], taken);
@@ -153,27 +154,27 @@ static double skinned_bytes(const muster_mesh *mesh, bool with_morphs) {
     return bytes / mesh->vertex_count;
 }
 
-static void report(const race *run, const char *path) {
+static void report(const benchmark *run, const char *path) {
     const muster_mesh *mesh = run->garment.asset->levels[0].meshes;
     const mu_binding *binding = &run->garment.levels[0];
-    double seconds[CONTENDERS];
+    double seconds[METHOD_COUNT];
     time_all(run, seconds);
     printf("%-26s", mu_path_name(path));
-    for (int which = 0; which < CONTENDERS; which++) {
+    for (int which = 0; which < METHOD_COUNT; which++) {
         printf(" %9.2f", 1e9 * seconds[which] / (which < SKIN ? binding->vertex_count : mesh->vertex_count));
     }
     printf(" | %7.1f %7.1f %7.1f\n", (double)mu_binding_bytes(binding) / binding->vertex_count,
            skinned_bytes(mesh, false), skinned_bytes(mesh, true));
 }
 
-static void run_race(muster_job *job, const mu_model *body, const muster_asset *body_asset,
-                     const char *path) {
+static void run_benchmark(muster_job *job, const mu_model *body, const muster_asset *body_asset,
+                          const char *path) {
     mu_model *garment = muster_model_load(job, path, NULL);
     require(garment != NULL, &job->error);
     add_tangents(garment);
     muster_baked *baked = muster_bake_garment(job, body, garment, NULL);
     muster_asset *asset = open_baked(job, baked);
-    race run = {.arena = mu_job_arena(job)};
+    benchmark run = {.arena = mu_job_arena(job)};
     pose_body(&run, body_asset, &job->error);
     prepare(&run, body_asset, asset, &job->error);
     report(&run, path);
@@ -198,10 +199,11 @@ int main(int argc, char **argv) {
     require(body != NULL, &job->error);
     muster_baked *baked = muster_bake(job, body, NULL);
     muster_asset *asset = open_baked(job, baked);
-    printf("%-26s %-39s | bytes a vertex\n", mu_cpu_kernel_name(mu_cpu_has_avx2()), "   ns a garment vertex");
+    printf("%-26s %-39s | bytes per vertex\n", mu_cpu_kernel_name(mu_cpu_has_avx2()),
+           "   ns per garment vertex");
     printf("%-26s    follow    driver      skin   +morphs | binding    skin +morphs\n", "");
     for (int i = 2; i < argc; i++) {
-        run_race(job, body, asset, argv[i]);
+        run_benchmark(job, body, asset, argv[i]);
     }
     muster_asset_destroy(asset);
     muster_baked_destroy(baked);

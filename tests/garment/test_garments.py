@@ -6,6 +6,11 @@ from support.harness import SHARED, Case, main, needs_shared
 BODY = SHARED / "data/characters/body.glb"
 GARMENTS = SHARED / "data/garments"
 FRAMES = 12  # of each clip
+# Garments that span two limbs tear under the plain binding, and the solved one cuts their worst edge growth to
+# about 0.4 of that. Others only have to be no worse.
+SPANNING_GROWTH_SHARE = 0.45
+# How far a close-fitting garment may be from its reference, which has the body's own weights and morphs.
+CLOSE_FIT_RMS_MM = 4
 
 
 def posed(model, body, clip, time):
@@ -28,7 +33,7 @@ def edge_lengths(model, positions):
 
 @needs_shared
 class Garments(Case):
-    def check(self, name, growth_share, most_growth_mm=None, most_rms_mm=None):
+    def check(self, name, growth_share, most_rms_mm=None):
         from model import Model
         output = self.folder / "fitted.glb"
         result = self.muster_json("wrap", BODY, GARMENTS / f"{name}.glb", "-o", output, "--no-report")
@@ -47,24 +52,24 @@ class Garments(Case):
                 growth = max(growth, (edge_lengths(fitted, positions) - rest).max())
                 if most_rms_mm:
                     squares.append(((positions - posed(reference, body, clip, time)) ** 2).sum(1).mean())
-        self.assertLessEqual(1000 * growth, most_growth_mm or plain["edge_growth_max_mm"])
+        self.assertLessEqual(1000 * growth, growth_share * plain["edge_growth_max_mm"])
         if most_rms_mm:
             self.assertLessEqual(1000 * np.sqrt(np.mean(squares)), most_rms_mm)
 
     def test_suit(self):
-        self.check("male_casualsuit04", 0.6, most_growth_mm=0.6 * 145)
+        self.check("male_casualsuit04", SPANNING_GROWTH_SHARE)
 
     def test_dress(self):
-        self.check("female_elegantsuit01", 0.6, most_growth_mm=0.6 * 450)
+        self.check("female_elegantsuit01", SPANNING_GROWTH_SHARE)
 
     def test_tights(self):
-        self.check("tights", 1, most_rms_mm=4)
+        self.check("tights", 1, most_rms_mm=CLOSE_FIT_RMS_MM)
 
     def test_socks(self):
-        self.check("better_socks_low", 1, most_rms_mm=4)
+        self.check("better_socks_low", 1, most_rms_mm=CLOSE_FIT_RMS_MM)
 
     def test_fedora(self):
-        self.check("fedora", 1, most_rms_mm=4)
+        self.check("fedora", 1, most_rms_mm=CLOSE_FIT_RMS_MM)
 
     def test_shoes(self):
         self.check("shoes03", 1)

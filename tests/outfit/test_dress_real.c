@@ -10,6 +10,14 @@ typedef struct limits {
     double insides, gaps, pokes; // shares of what is seen
 } limits;
 
+// No dressed mesh is free of these faults in every pose, so the limits guard against getting worse: each is
+// 1.5 to 2.5 times what the worst look gives, which the test prints. Parts that replace a thicker body's skin
+// leave caps and rims in view, and so get more than garments that were modelled over the body.
+static const limits replacing_parts = {0.001, 0.004, 0.003};
+static const limits covering_garments = {0.0002, 0.0005, 0.001};
+
+#define FEWEST_HITS 5000 // fewer, and the limits would allow less than one ray
+
 static void add_part(muster_job *job, mu_wardrobe *wardrobe, const char *file, const char *replace) {
     assert_done(job, mu_wardrobe_add_part(job, wardrobe, test_shared_path(job, file)));
     mu_region region;
@@ -36,7 +44,7 @@ static void check_look(muster_job *job, const mu_fitted_wardrobe *fitted, uint32
     printf("parts %03x: %.3f%% inside, %.3f%% gaps, %.3f%% poking\n", parts,
            100 * (double)counts.insides / seen, 100 * (double)counts.gaps / seen,
            100 * (double)counts.pokes / seen);
-    assert_true(counts.seen > 5000);
+    assert_true(counts.seen > FEWEST_HITS);
     assert_at_most((double)counts.insides / seen, most.insides);
     assert_at_most((double)counts.gaps / seen, most.gaps);
     assert_at_most((double)counts.pokes / seen, most.pokes);
@@ -58,7 +66,7 @@ static void hero_wears_ranger_and_peasant_parts_in_any_mix(void **state) {
     assert_int_equal(fitted.separate.count, 0);
     static const uint32_t mixes[] = {0x10F, 0x0F0, 0x1A5, 0x082, 0x028, 0x041, 0x014};
     for (size_t i = 0; i < MU_COUNT(mixes); i++) {
-        check_look(job, &fitted, mixes[i], (limits){0.001, 0.004, 0.003});
+        check_look(job, &fitted, mixes[i], replacing_parts);
     }
     mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
@@ -81,7 +89,7 @@ static void body_wears_its_garments(void **state) {
     assert_done(job, mu_fitted_wardrobe_load(job, &wardrobe, NULL, &fitted));
     static const uint32_t looks[] = {0x19, 0x0A, 0x04};
     for (size_t i = 0; i < MU_COUNT(looks); i++) {
-        check_look(job, &fitted, looks[i], (limits){0.0002, 0.0005, 0.001});
+        check_look(job, &fitted, looks[i], covering_garments);
     }
     mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
