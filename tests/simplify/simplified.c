@@ -49,21 +49,15 @@ void add_levels(muster_job *job, mu_model *model, mu_simplify_request request) {
     add_level(model, result.cut, request);
 }
 
-posed_level pose_level(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment) {
-    posed_level posed;
-    mu_pose pose;
-    assert_done(job, mu_surface_init(job, &job->arena, model, &model->levels[level], &posed.surface));
-    assert_true(mu_pose_init(&pose, &job->arena, model));
-    posed.positions = MU_NEW(&job->arena, mu_vec3, posed.surface.vertex_count);
-    mu_pose_sample(&pose, moment);
-    mu_surface_pose(&posed.surface, &pose, MU_NEW(&job->arena, mu_matrix, posed.surface.bone_count),
-                    posed.positions, NULL);
+mu_posed_mesh pose_level(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment) {
+    mu_posed_mesh posed;
+    assert_done(job, mu_posed_mesh_init(job, &job->arena, model, &model->levels[level], 0, &posed));
+    mu_posed_mesh_sample(&posed, moment);
     return posed;
 }
 
 static float distance_to_triangle(mu_vec3 point, const mu_vec3 *positions, const uint32_t *corners) {
-    mu_vec3 normal =
-        mu_normalize(mu_triangle_normal(positions[corners[0]], positions[corners[1]], positions[corners[2]]));
+    mu_vec3 normal = mu_normalize(mu_corners_normal(corners, positions));
     float nearest = INFINITY;
     bool above = true;
     for (int i = 0; i < 3; i++) {
@@ -76,7 +70,7 @@ static float distance_to_triangle(mu_vec3 point, const mu_vec3 *positions, const
     return above ? fabsf(mu_dot(mu_sub(point, positions[corners[0]]), normal)) : nearest;
 }
 
-static float distance_to_level(mu_vec3 point, const posed_level *level) {
+static float distance_to_level(mu_vec3 point, const mu_posed_mesh *level) {
     float nearest = INFINITY;
     for (size_t i = 0; i < level->surface.triangle_count; i++) {
         nearest =
@@ -85,23 +79,20 @@ static float distance_to_level(mu_vec3 point, const posed_level *level) {
     return nearest;
 }
 
-static float one_way(const posed_level *from, const posed_level *to) {
+static float one_way(const mu_posed_mesh *from, const mu_posed_mesh *to) {
     float worst = 0;
     for (size_t i = 0; i < from->surface.vertex_count; i++) {
         worst = fmaxf(worst, distance_to_level(from->positions[i], to));
     }
     for (size_t i = 0; i < from->surface.triangle_count; i++) {
-        mu_vec3 middle = {0};
-        for (size_t corner = 3 * i; corner < 3 * i + 3; corner++) {
-            middle = mu_add_scaled(middle, from->positions[from->surface.indices[corner]], 1.0F / 3);
-        }
-        worst = fmaxf(worst, distance_to_level(middle, to));
+        mu_vec3 centre = mu_corners_centre(from->surface.indices + 3 * i, from->positions);
+        worst = fmaxf(worst, distance_to_level(centre, to));
     }
     return worst;
 }
 
 float worst_distance(muster_job *job, const mu_model *model, uint32_t level, mu_moment moment) {
-    posed_level source = pose_level(job, model, 0, moment);
-    posed_level simplified = pose_level(job, model, level, moment);
+    mu_posed_mesh source = pose_level(job, model, 0, moment);
+    mu_posed_mesh simplified = pose_level(job, model, level, moment);
     return fmaxf(one_way(&source, &simplified), one_way(&simplified, &source));
 }

@@ -57,7 +57,7 @@ static void no_triangle_reaches_across_a_texture_seam(void **state) {
 }
 
 // Edges, by their ends' positions, that only one triangle has, away from the tube's two mouths.
-static uint32_t count_cracks(const posed_level *level) {
+static uint32_t count_cracks(const mu_posed_mesh *level) {
     const uint32_t *indices = level->surface.indices;
     uint32_t corner_count = 3 * level->surface.triangle_count;
     uint32_t cracks = 0;
@@ -86,7 +86,7 @@ static void two_parts_that_share_a_border_open_no_crack(void **state) {
     assert_true(MU_LIST_PUSH(&tube->arena, &tube->skins, copy));
     test_add_part(tube, "upper half", &upper, 1);
     add_levels(*state, tube, budget(120, 2));
-    posed_level level = pose_level(*state, tube, FITTED, MU_REST);
+    mu_posed_mesh level = pose_level(*state, tube, FITTED, MU_REST);
     assert_int_equal(level.surface.section_count, 2);
     assert_int_equal(count_cracks(&level), 0);
     muster_model_destroy(tube);

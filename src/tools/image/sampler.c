@@ -44,15 +44,15 @@ void mu_texture_accumulate(const mu_texture_sampler *sampler, double x, double y
     texel_pair across = find_pair(x, pixels->width, sampler->wrap[0], sampler->nearest);
     texel_pair down = find_pair(y, pixels->height, sampler->wrap[1], sampler->nearest);
     for (int corner = 0; corner < 4; corner++) {
-        float share = weight * across.weights[corner % 2] * down.weights[corner / 2];
-        if (share == 0) {
+        float texel_weight = weight * across.weights[corner % 2] * down.weights[corner / 2];
+        if (texel_weight == 0) {
             continue;
         }
         const uint8_t *texel =
             pixels->rgba + 4 * (down.texels[corner / 2] * pixels->width + across.texels[corner % 2]);
         for (int channel = 0; channel < 3; channel++) {
-            sum[channel] += share * sampler->decode[texel[channel]];
+            sum[channel] += texel_weight * sampler->decode[texel[channel]];
         }
-        sum[3] += share * ((float)texel[3] / 255);
+        sum[3] += texel_weight * ((float)texel[3] / 255);
     }
 }

@@ -9,7 +9,7 @@
 
 typedef struct mu_bvh mu_bvh;
 
-// The tree in one pose. It takes about 100 bytes a triangle, and keeps no pointer to the positions.
+// The tree in one pose. It takes about 100 bytes per triangle, and keeps no pointer to the positions.
 typedef struct mu_posed_bvh {
     const mu_bvh *tree;
     struct mu_bvh_boxes *boxes;

@@ -155,7 +155,7 @@ typedef struct pending {
     uint32_t child;
 } pending;
 
-MU_INLINE void offer(candidate *best, mu_f8 keys, uint32_t leaf) {
+MU_INLINE void keep_best(candidate *best, mu_f8 keys, uint32_t leaf) {
     uint32_t better = mu_f8_bits(mu_f8_less(keys, mu_f8_splat(best->key)));
     if (better) {
         // The minimum with the old key also removes any NaN.
@@ -166,10 +166,10 @@ MU_INLINE void offer(candidate *best, mu_f8 keys, uint32_t leaf) {
 }
 
 // `filter` may be NULL.
-MU_INLINE void offer_filtered(candidate *best, mu_f8 keys, const mu_bvh *tree, uint32_t leaf,
-                              const mu_bvh_query *filter) {
+MU_INLINE void keep_best_filtered(candidate *best, mu_f8 keys, const mu_bvh *tree, uint32_t leaf,
+                                  const mu_bvh_query *filter) {
     if (!filter) {
-        offer(best, keys, leaf);
+        keep_best(best, keys, leaf);
         return;
     }
     float lanes[MU_LANES];
@@ -209,7 +209,8 @@ MU_INLINE candidate find_nearest(const mu_posed_bvh *posed, mu_v8 point, uint32_
     candidate best = {limit, NO_LEAF, 0};
     uint32_t hinted = hint < tree->triangle_count ? tree->leaf_of_triangle[hint] : NO_LEAF;
     if (hinted != NO_LEAF) {
-        offer_filtered(&best, nearest_in_packet(&posed->packets[hinted], point).square, tree, hinted, filter);
+        keep_best_filtered(&best, nearest_in_packet(&posed->packets[hinted], point).square, tree, hinted,
+                           filter);
     }
     pending stack[STACK_SIZE];
     pending *top = stack;
@@ -224,8 +225,8 @@ MU_INLINE candidate find_nearest(const mu_posed_bvh *posed, mu_v8 point, uint32_
             top = push_children(top, &tree->nodes.items[index], box_squares(&posed->boxes[index], point),
                                 best.key);
         } else if (index != hinted) {
-            offer_filtered(&best, nearest_in_packet(&posed->packets[index], point).square, tree, index,
-                           filter);
+            keep_best_filtered(&best, nearest_in_packet(&posed->packets[index], point).square, tree, index,
+                               filter);
         }
     }
     return best;
@@ -314,7 +315,7 @@ static mu_hit cast(const mu_posed_bvh *posed, const mu_bvh_query *query, mu_vec3
         }
         if (next.child & MU_BVH_LEAF) {
             mu_f8 lengths = cross_packet(&posed->packets[index], &line).length;
-            offer_filtered(&best, lengths, tree, index, query->accept ? query : NULL);
+            keep_best_filtered(&best, lengths, tree, index, query->accept ? query : NULL);
         } else {
             top = push_children(top, &tree->nodes.items[index], box_entries(&posed->boxes[index], &line),
                                 best.key);

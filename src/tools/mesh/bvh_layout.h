@@ -1,5 +1,5 @@
 // What the tree's builder and its kernel share. Nodes have eight children and leaves eight
-// triangles, one a vector lane.
+// triangles, one per vector lane.
 #ifndef MU_TOOLS_MESH_BVH_LAYOUT_H
 #define MU_TOOLS_MESH_BVH_LAYOUT_H
 

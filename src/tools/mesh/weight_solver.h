@@ -7,14 +7,14 @@
 #define MU_MAX_CANDIDATES 12
 
 // Let r[j] be how far the vertex lands from its target when bone j alone moves it. Weights sum to
-// one, so a blend misses by the sum of w[j] r[j], and its squared error is w' G w with
+// one, so a blend's residual is the sum of w[j] r[j], and its squared error is w' G w with
 // G[i][j] = r[i] . r[j], summed over the poses. Any positive semi-definite metric may replace the dot.
 typedef struct mu_weight_problem {
     uint32_t count;
     float gram[MU_MAX_CANDIDATES][MU_MAX_CANDIDATES]; // symmetric
 } mu_weight_problem;
 
-// Adds `strength` times the squared distance to the weights `prior`. A light pull settles the
+// Regularises: adds `strength` times the squared distance to the weights `prior`. A light one settles the
 // choice between bones that move alike in every pose.
 void mu_weight_problem_pull(mu_weight_problem *problem, const float *prior, float strength);
 

@@ -1,55 +1,16 @@
 // Meshes that were skinned with different object transforms have different inverse binds. A border
 // between them can only be welded once they are stored in one space.
+#include "tools/model/primitive_transform.h"
 #include "tools/simplify/source.h"
 
-static bool move_vectors(mu_arena *arena, const mu_matrix *move, uint32_t count, mu_vec3 **vectors) {
-    *vectors = MU_COPY(arena, mu_vec3, *vectors, count);
-    for (uint32_t i = 0; *vectors && i < count; i++) {
-        (*vectors)[i] = mu_matrix_vector(move, (*vectors)[i]);
-    }
-    return !arena->failed;
-}
-
-static bool move_morphs(mu_arena *arena, const mu_matrix *move, uint32_t morph_count,
-                        mu_primitive *primitive) {
-    primitive->morphs = MU_COPY(arena, mu_morph, primitive->morphs, morph_count);
-    bool ok = !arena->failed;
-    for (uint32_t i = 0; ok && primitive->morphs && i < morph_count; i++) {
-        mu_morph *morph = &primitive->morphs[i];
-        ok = move_vectors(arena, move, primitive->vertex_count, &morph->positions) &&
-             move_vectors(arena, move, primitive->vertex_count, &morph->normals) &&
-             move_vectors(arena, move, primitive->vertex_count, &morph->tangents);
-    }
-    return ok;
-}
-
-bool mu_move_primitive(mu_arena *arena, const mu_matrix *move, uint32_t morph_count,
-                       mu_primitive *primitive) {
-    size_t count = primitive->vertex_count;
-    primitive->positions = MU_COPY(arena, mu_vec3, primitive->positions, count);
-    primitive->normals = MU_COPY(arena, mu_vec3, primitive->normals, count);
-    primitive->tangents = MU_COPY(arena, float, primitive->tangents, 4 * count);
-    for (size_t i = 0; !arena->failed && i < count; i++) {
-        primitive->positions[i] = mu_matrix_point(move, primitive->positions[i]);
-        if (primitive->normals) {
-            primitive->normals[i] = mu_matrix_normal(move, primitive->normals[i]);
-        }
-        if (primitive->tangents) {
-            float *tangent = primitive->tangents + 4 * i;
-            mu_vec3 moved = mu_normalize(mu_matrix_vector(move, mu_v3(tangent[0], tangent[1], tangent[2])));
-            tangent[0] = moved.x;
-            tangent[1] = moved.y;
-            tangent[2] = moved.z;
-        }
-    }
-    return move_morphs(arena, move, morph_count, primitive);
-}
+#define BIND_TOLERANCE 1e-5F // relative: rounding in a file's matrices
 
 bool mu_same_bind(const mu_matrix *a, const mu_matrix *b) {
     float scale = mu_length(mu_matrix_column(a, 0));
     for (int column = 0; column < 4; column++) {
         mu_vec3 axis = mu_matrix_column(a, column);
-        if (mu_distance(axis, mu_matrix_column(b, column)) > 1e-5F * MU_MAX(scale, mu_length(axis))) {
+        if (mu_distance(axis, mu_matrix_column(b, column)) >
+            BIND_TOLERANCE * MU_MAX(scale, mu_length(axis))) {
             return false;
         }
     }
@@ -93,7 +54,7 @@ static bool move_skin(mu_source *source, mu_arena *arena, const mu_section *firs
             continue;
         }
         mu_primitive *moved = MU_COPY(arena, mu_primitive, section->primitive, 1);
-        if (!moved || !mu_move_primitive(arena, &space.to_shared, section->morph_count, moved)) {
+        if (!moved || !mu_primitive_transform(arena, moved, section->morph_count, &space.to_shared, 1)) {
             return false;
         }
         source->bind_spaces[i] = space;
@@ -108,7 +69,7 @@ bool mu_source_share_bind_space(mu_source *source, mu_arena *arena) {
     const mu_surface *surface = &source->surface;
     source->bind_spaces = MU_NEW(arena, mu_bind_space, surface->section_count);
     uint32_t *users = MU_NEW(arena, uint32_t, source->model->nodes.count);
-    bool *settled = MU_NEW(arena, bool, surface->bone_count); // by a skin's first bone
+    bool *settled = MU_NEW(arena, bool, surface->bone_count); // per skin, at its first bone
     bool ok = !arena->failed;
     for (uint32_t i = 0; ok && i < surface->section_count; i++) {
         const mu_section *section = &surface->sections[i];

@@ -1,38 +1,41 @@
-// A draft's normals, texture coordinates and colours. Collapses ignore them; each corner looks them
+// A reduced mesh's normals, texture coordinates and colours. Collapses ignore them; each corner looks them
 // up afterwards in the source, on its own triangle's side of every seam, so no triangle spans two
 // charts. Then they are fitted by least squares.
 #ifndef MU_TOOLS_SIMPLIFY_CORNER_ATTRIBUTES_H
 #define MU_TOOLS_SIMPLIFY_CORNER_ATTRIBUTES_H
 
-#include "tools/simplify/draft.h"
+#include "tools/simplify/reduced_mesh.h"
 
 // Corners of one point that share a value are a wedge, which is named by its first corner. The
-// arrays of values have an entry a corner, and only those of the wedges' names are used.
-typedef struct mu_looks {
-    const mu_plan *plan;
-    const mu_draft *draft;
-    uint32_t *seeds;         // one a triangle: the source triangle that decides its chart and material
-    mu_vec3 *source_normals; // one a source corner, in the usual pose; zero where there are none
+// arrays of values have an entry per corner, of which only the wedges' first are used.
+typedef struct mu_corner_attributes {
+    const mu_level_setup *setup;
+    const mu_reduced_mesh *reduced;
+    uint32_t *source_triangles; // per triangle: the one that decides its chart and material
+    mu_vec3 *source_normals;    // per source corner, in the reference pose; zero where there are none
     uint32_t *texture_wedges;
-    mu_surface_point *texture_places; // in the source
+    mu_surface_point *texture_points; // in the source
     uint32_t *normal_wedges;
-    mu_vec3 *normals;   // in the usual pose
-    float **attributes; // by their place in the triangle's own primitive; four floats a corner
-} mu_looks;
+    mu_vec3 *normals; // in the reference pose
+    float **values;   // per attribute of the triangle's own primitive: four floats per corner
+} mu_corner_attributes;
 
 // Each returns false if memory ran out.
-bool mu_looks_find(muster_job *job, mu_arena *arena, const mu_plan *plan, const mu_draft *draft,
-                   mu_looks *looks);
-bool mu_looks_choose_seeds(mu_looks *looks, mu_arena *arena); // the first step of that
-bool mu_looks_fit(mu_looks *looks, mu_arena *arena);
+bool mu_attributes_look_up(muster_job *job, mu_arena *arena, const mu_level_setup *setup,
+                           const mu_reduced_mesh *reduced, mu_corner_attributes *attributes);
 
-// The matrix that skins a vertex in the usual pose.
-mu_matrix mu_usual_matrix(const mu_plan *plan, const mu_skinning *skinning);
+bool mu_attributes_fit(mu_corner_attributes *attributes, mu_arena *arena);
 
-// Interpolates `width` floats a vertex, from the primitive that the place is on.
-void mu_source_interpolate(const mu_source *source, mu_surface_point place, const float *values,
-                           uint32_t width, float *result);
+// The first step of mu_attributes_look_up().
+bool mu_attributes_choose_charts(mu_corner_attributes *attributes, mu_arena *arena);
 
-mu_vec3 mu_looks_source_normal(const mu_looks *looks, mu_surface_point place);
+// The matrix that skins a vertex in the reference pose.
+mu_matrix mu_reference_matrix(const mu_level_setup *setup, const mu_skinning *skinning);
+
+// Interpolates `width` floats per vertex of the primitive that the point is on.
+void mu_source_interpolate(const mu_source *source, mu_surface_point at, const float *values, uint32_t width,
+                           float *result);
+
+mu_vec3 mu_attributes_source_normal(const mu_corner_attributes *attributes, mu_surface_point at);
 
 #endif

@@ -1,24 +1,27 @@
-// Splits a draft into the source's meshes, each with its fitted weights and with the plain cut.
+// Splits a reduced mesh into the source's meshes, each with its fitted weights and with the plain cut.
 #include "tools/simplify/emit.h"
+
+#include "base/assert.h"
+#include "tools/model/primitive_transform.h"
 
 typedef MU_LIST(uint32_t) triangle_list;
 
 typedef struct splitter {
     mu_arena *arena;
     mu_arena *scratch;
-    const mu_plan *plan;
-    const mu_draft *draft;
+    const mu_level_setup *setup;
+    const mu_reduced_mesh *reduced;
     mu_simplified *result;
 } splitter;
 
 // The source's meshes, with room for their primitives but none yet.
 static mu_mesh *empty_meshes(const splitter *work) {
-    const mu_source *source = work->plan->source;
+    const mu_source *source = work->setup->source;
     mu_mesh *meshes = MU_COPY(work->arena, mu_mesh, source->meshes, source->level.parts.count);
     for (size_t i = 0; meshes && i < source->level.parts.count; i++) {
         meshes[i].primitives = MU_NEW(work->arena, mu_primitive, meshes[i].primitive_count);
         meshes[i].primitive_count = 0;
-        meshes[i].morph_count = work->plan->keep_morphs ? meshes[i].morph_count : 0;
+        meshes[i].morph_count = work->setup->keep_morphs ? meshes[i].morph_count : 0;
     }
     return meshes;
 }
@@ -32,7 +35,7 @@ static bool start_meshes(const splitter *work) {
 // Without its morphs, a mesh keeps the shape that they give it at rest.
 static bool fold_morphs_in(const splitter *work, const mu_section *section, mu_primitive *primitive) {
     const float *weights = section->part.morph_weights;
-    weights = weights ? weights : work->plan->source->meshes[section->part_index].morph_weights;
+    weights = weights ? weights : work->setup->source->meshes[section->part_index].morph_weights;
     primitive->positions = MU_COPY(work->arena, mu_vec3, primitive->positions, primitive->vertex_count);
     for (uint32_t i = 0; primitive->positions && i < section->morph_count; i++) {
         const mu_vec3 *offsets = primitive->morphs[i].positions;
@@ -46,29 +49,29 @@ static bool fold_morphs_in(const splitter *work, const mu_section *section, mu_p
 }
 
 static bool restore_bind_space(const splitter *work, const mu_section *section, mu_primitive *primitive) {
-    const mu_source *source = work->plan->source;
+    const mu_source *source = work->setup->source;
     const mu_bind_space *space = &source->bind_spaces[section - source->surface.sections];
     if (!space->unmoved) {
         return true;
     }
-    if (work->plan->weights_only) {
+    if (work->setup->weights_only) {
         *primitive = *space->unmoved;
         return true;
     }
-    return mu_move_primitive(work->arena, &space->to_own, section->morph_count, primitive);
+    return mu_primitive_transform(work->arena, primitive, section->morph_count, &space->to_own, 1);
 }
 
 // `skinnings` holds the fitted weights of every vertex, then the source's.
 static bool add_primitive(const splitter *work, const mu_section *section, mu_primitive primitive,
                           const mu_skinning *skinnings) {
     if (!restore_bind_space(work, section, &primitive) ||
-        (!work->plan->keep_morphs && !fold_morphs_in(work, section, &primitive))) {
+        (!work->setup->keep_morphs && !fold_morphs_in(work, section, &primitive))) {
         return false;
     }
     mu_mesh *meshes[] = {&work->result->fitted[section->part_index], &work->result->cut[section->part_index]};
     for (size_t i = 0; i < MU_COUNT(meshes); i++) {
         const mu_skinning *chosen = skinnings + i * primitive.vertex_count;
-        if (section->skinned && !mu_emit_weights(work->arena, work->plan, section, chosen, &primitive)) {
+        if (section->skinned && !mu_emit_weights(work->arena, work->setup, section, chosen, &primitive)) {
             return false;
         }
         meshes[i]->primitives[meshes[i]->primitive_count++] = primitive;
@@ -78,12 +81,13 @@ static bool add_primitive(const splitter *work, const mu_section *section, mu_pr
 
 // Keeps the source's primitives, down to the order of their vertices.
 static bool reweigh_sections(const splitter *work) {
-    const mu_source *source = work->plan->source;
+    const mu_source *source = work->setup->source;
     const mu_skinning **fitted = MU_NEW(work->scratch, const mu_skinning *, source->surface.vertex_count);
     bool ok = fitted != NULL;
     for (size_t corner = 0; ok && corner < 3 * (size_t)source->mesh.triangle_count; corner++) {
-        uint32_t point = work->draft->successors[source->mesh.corners[corner]];
-        fitted[source->corner_vertices[corner]] = &work->draft->vertices[point].skinning;
+        uint32_t point = work->reduced->point_remap[source->mesh.indices[corner]];
+        MU_ASSERT(point != MU_NO_POINT);
+        fitted[source->corner_vertices[corner]] = &work->reduced->vertices[point].skinning;
     }
     for (uint32_t i = 0; ok && i < source->surface.section_count; i++) {
         const mu_section *section = &source->surface.sections[i];
@@ -99,48 +103,49 @@ static bool reweigh_sections(const splitter *work) {
     return ok;
 }
 
-static bool emit_section(const splitter *work, const mu_looks *looks, const mu_section *section,
-                         const uint32_t *triangles, uint32_t triangle_count) {
+static bool emit_section(const splitter *work, const mu_corner_attributes *attributes,
+                         const mu_section *section, const uint32_t *triangles, uint32_t triangle_count) {
     mu_primitive primitive;
     uint32_t *corners = NULL;
-    if (!mu_emit_geometry(work->arena, work->scratch, looks, section, triangles, triangle_count, &primitive,
-                          &corners)) {
+    if (!mu_emit_geometry(work->arena, work->scratch, attributes, section, triangles, triangle_count,
+                          &primitive, &corners)) {
         return false;
     }
     mu_skinning *skinnings = MU_NEW(work->scratch, mu_skinning, 2 * (size_t)primitive.vertex_count);
     for (uint32_t vertex = 0; skinnings && vertex < primitive.vertex_count; vertex++) {
-        uint32_t point = work->draft->mesh.corners[corners[vertex]];
-        skinnings[vertex] = work->draft->vertices[point].skinning;
+        uint32_t point = work->reduced->mesh.indices[corners[vertex]];
+        skinnings[vertex] = work->reduced->vertices[point].skinning;
         skinnings[primitive.vertex_count + vertex] =
-            mu_plan_skinning(work->plan, work->draft->from_level.places[point]);
+            mu_level_setup_skinning(work->setup, work->reduced->from_level.closest[point]);
     }
     return skinnings && add_primitive(work, section, primitive, skinnings);
 }
 
 static bool emit_sections(muster_job *job, const splitter *work) {
-    const mu_source *source = work->plan->source;
-    uint32_t triangle_count = work->draft->mesh.triangle_count;
-    mu_looks looks;
+    const mu_source *source = work->setup->source;
+    uint32_t triangle_count = work->reduced->mesh.triangle_count;
+    mu_corner_attributes attributes;
     triangle_list *lists = MU_NEW(work->scratch, triangle_list, source->surface.section_count);
-    bool ok = lists && mu_looks_find(job, work->scratch, work->plan, work->draft, &looks) &&
-              mu_looks_fit(&looks, work->scratch);
+    bool ok = lists && mu_attributes_look_up(job, work->scratch, work->setup, work->reduced, &attributes) &&
+              mu_attributes_fit(&attributes, work->scratch);
     for (uint32_t triangle = 0; ok && triangle < triangle_count; triangle++) {
-        ptrdiff_t section = mu_source_section(source, looks.seeds[triangle]) - source->surface.sections;
+        ptrdiff_t section =
+            mu_source_section(source, attributes.source_triangles[triangle]) - source->surface.sections;
         ok = MU_LIST_PUSH(work->scratch, &lists[section], triangle);
     }
     for (uint32_t i = 0; ok && i < source->surface.section_count; i++) {
-        ok = lists[i].count == 0 || emit_section(work, &looks, &source->surface.sections[i], lists[i].items,
-                                                 (uint32_t)lists[i].count);
+        ok = lists[i].count == 0 || emit_section(work, &attributes, &source->surface.sections[i],
+                                                 lists[i].items, (uint32_t)lists[i].count);
     }
     return ok;
 }
 
-bool mu_draft_emit(muster_job *job, mu_arena *arena, const mu_plan *plan, const mu_draft *draft,
-                   mu_simplified *result) {
+bool mu_emit_meshes(muster_job *job, mu_arena *arena, const mu_level_setup *setup,
+                    const mu_reduced_mesh *reduced, mu_simplified *result) {
     mu_arena scratch = mu_job_arena(job);
-    splitter work = {arena, &scratch, plan, draft, result};
+    splitter work = {arena, &scratch, setup, reduced, result};
     bool ok =
-        start_meshes(&work) && (plan->weights_only ? reweigh_sections(&work) : emit_sections(job, &work));
+        start_meshes(&work) && (setup->weights_only ? reweigh_sections(&work) : emit_sections(job, &work));
     mu_arena_clear(&scratch);
     return ok || mu_fail_memory(&job->error);
 }

@@ -1,4 +1,4 @@
-// What the files that write a draft's primitives share.
+// What the files that write a reduced mesh's primitives share.
 #ifndef MU_TOOLS_SIMPLIFY_EMIT_H
 #define MU_TOOLS_SIMPLIFY_EMIT_H
 
@@ -6,14 +6,14 @@
 
 // Each returns false if memory ran out.
 
-// Builds a primitive from some of the draft's triangles, all but its weights. `corners` gets the
-// draft's corner behind each vertex.
-bool mu_emit_geometry(mu_arena *arena, mu_arena *scratch, const mu_looks *looks, const mu_section *section,
-                      const uint32_t *triangles, uint32_t triangle_count, mu_primitive *primitive,
-                      uint32_t **corners);
+// Builds a primitive from some of the reduced mesh's triangles, all but its weights. `corners` gets the
+// reduced mesh's corner behind each vertex.
+bool mu_emit_geometry(mu_arena *arena, mu_arena *scratch, const mu_corner_attributes *attributes,
+                      const mu_section *section, const uint32_t *triangles, uint32_t triangle_count,
+                      mu_primitive *primitive, uint32_t **corners);
 
-// Gives a primitive one skinning a vertex, in terms of its part's skin.
-bool mu_emit_weights(mu_arena *arena, const mu_plan *plan, const mu_section *section,
+// Gives a primitive one skinning per vertex, in terms of its part's skin.
+bool mu_emit_weights(mu_arena *arena, const mu_level_setup *setup, const mu_section *section,
                      const mu_skinning *skinnings, mu_primitive *primitive);
 
 #endif

@@ -5,18 +5,20 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
+#define MIN_TANGENT 0.01F // a shorter one lay along the normal, and an axis takes its place
+
 typedef struct emitter {
-    const mu_looks *looks;
+    const mu_corner_attributes *attributes;
     const mu_section *section;
     mu_primitive *primitive;
 } emitter;
 
 // The first corner of the same point that has the same vertex.
-static uint32_t first_alike(const mu_looks *looks, uint32_t corner) {
-    const mu_lane_mesh *mesh = &looks->draft->mesh;
-    const uint32_t *other = mesh->fan_corners + mesh->fan_starts[mesh->corners[corner]];
-    while (looks->texture_wedges[*other] != looks->texture_wedges[corner] ||
-           looks->normal_wedges[*other] != looks->normal_wedges[corner]) {
+static uint32_t first_alike(const mu_corner_attributes *attributes, uint32_t corner) {
+    const mu_lane_mesh *mesh = &attributes->reduced->mesh;
+    const uint32_t *other = mesh->adjacency.fan_corners + mesh->adjacency.fan_starts[mesh->indices[corner]];
+    while (attributes->texture_wedges[*other] != attributes->texture_wedges[corner] ||
+           attributes->normal_wedges[*other] != attributes->normal_wedges[corner]) {
         other++;
     }
     return *other;
@@ -40,16 +42,16 @@ static uint32_t number_vertices(mu_primitive *primitive, uint32_t *numbers, uint
     return count;
 }
 
-static uint32_t *order_vertices(mu_arena *scratch, const mu_looks *looks, const uint32_t *triangles,
-                                mu_primitive *primitive) {
+static uint32_t *order_vertices(mu_arena *scratch, const mu_corner_attributes *attributes,
+                                const uint32_t *triangles, mu_primitive *primitive) {
     uint32_t *unordered = MU_NEW(scratch, uint32_t, primitive->index_count);
     uint32_t *corners = MU_NEW(scratch, uint32_t, primitive->index_count);
-    uint32_t *numbers = MU_NEW(scratch, uint32_t, 3 * (size_t)looks->draft->mesh.triangle_count);
+    uint32_t *numbers = MU_NEW(scratch, uint32_t, 3 * (size_t)attributes->reduced->mesh.triangle_count);
     if (scratch->failed) {
         return NULL;
     }
     for (uint32_t i = 0; i < primitive->index_count; i++) {
-        primitive->indices[i] = first_alike(looks, 3 * triangles[i / 3] + i % 3);
+        primitive->indices[i] = first_alike(attributes, 3 * triangles[i / 3] + i % 3);
     }
     primitive->vertex_count = number_vertices(primitive, numbers, unordered);
     meshopt_optimizeVertexCache(primitive->indices, primitive->indices, primitive->index_count,
@@ -94,40 +96,42 @@ static bool make_arrays(mu_arena *arena, const mu_section *section, mu_primitive
     return !arena->failed;
 }
 
-static mu_vec3 source_vector(const mu_source *source, mu_surface_point place, const mu_vec3 *values) {
+static mu_vec3 source_vector(const mu_source *source, mu_surface_point at, const mu_vec3 *values) {
     float value[3];
-    mu_source_interpolate(source, place, &values->x, 3, value);
+    mu_source_interpolate(source, at, &values->x, 3, value);
     return mu_v3(value[0], value[1], value[2]);
 }
 
-// From the source's bind space at a place, to the usual pose.
-static mu_matrix source_matrix(const mu_plan *plan, mu_surface_point place) {
+// From the source's bind space at a point, to the reference pose.
+static mu_matrix source_matrix(const mu_level_setup *setup, mu_surface_point at) {
     mu_matrix blend = {0};
     for (uint32_t i = 0; i < 3; i++) {
-        uint32_t point = plan->source->mesh.corners[3 * place.triangle + i];
-        mu_matrix corner = mu_usual_matrix(plan, &plan->source->vertices[point].skinning);
-        mu_matrix_accumulate(&blend, &corner, mu_barycentric(place, i));
+        uint32_t point = setup->source->mesh.indices[3 * at.triangle + i];
+        mu_matrix corner = mu_reference_matrix(setup, &setup->source->vertices[point].skinning);
+        mu_matrix_accumulate(&blend, &corner, mu_barycentric(at, i));
     }
     return blend;
 }
 
-// All of a point's vertices in one part take their morphs from one place, so that no seam opens.
-static mu_surface_point morph_place(const emitter *work, uint32_t point) {
-    const mu_looks *looks = work->looks;
-    const mu_lane_mesh *mesh = &looks->draft->mesh;
-    mu_surface_point place = looks->draft->from_level.places[point];
-    const uint32_t *corner = mesh->fan_corners + mesh->fan_starts[point];
-    while (mu_source_section(looks->plan->source, place.triangle)->part_index != work->section->part_index) {
-        place = looks->texture_places[*corner++];
+// All of a point's vertices in one part take their morphs from one point of the source, so that no seam
+// opens.
+static mu_surface_point morph_source_point(const emitter *work, uint32_t point) {
+    const mu_corner_attributes *attributes = work->attributes;
+    const mu_lane_mesh *mesh = &attributes->reduced->mesh;
+    mu_surface_point at = attributes->reduced->from_level.closest[point];
+    const uint32_t *corner = mesh->adjacency.fan_corners + mesh->adjacency.fan_starts[point];
+    while (mu_source_section(attributes->setup->source, at.triangle)->part_index !=
+           work->section->part_index) {
+        at = attributes->texture_points[*corner++];
     }
-    return place;
+    return at;
 }
 
 static void write_morphs(const emitter *work, uint32_t vertex, uint32_t corner, const mu_matrix *unskin) {
-    const mu_source *source = work->looks->plan->source;
-    mu_surface_point own = work->looks->texture_places[work->looks->texture_wedges[corner]];
-    mu_surface_point shared = morph_place(work, work->looks->draft->mesh.corners[corner]);
-    mu_matrix skin = source_matrix(work->looks->plan, shared);
+    const mu_source *source = work->attributes->setup->source;
+    mu_surface_point own = work->attributes->texture_points[work->attributes->texture_wedges[corner]];
+    mu_surface_point shared = morph_source_point(work, work->attributes->reduced->mesh.indices[corner]);
+    mu_matrix skin = source_matrix(work->attributes->setup, shared);
     mu_matrix rebind = mu_matrix_multiply(unskin, &skin);
     for (uint32_t i = 0; i < work->section->morph_count; i++) {
         const mu_morph *from = &work->section->primitive->morphs[i];
@@ -150,17 +154,18 @@ static void write_morphs(const emitter *work, uint32_t vertex, uint32_t corner, 
     }
 }
 
-static void write_tangent(const emitter *work, uint32_t vertex, mu_surface_point place,
+static void write_tangent(const emitter *work, uint32_t vertex, mu_surface_point at,
                           const mu_matrix *unskin) {
     float *written = work->primitive->tangents + 4 * (size_t)vertex;
-    mu_source_interpolate(work->looks->plan->source, place, work->section->primitive->tangents, 4, written);
-    mu_matrix skin = source_matrix(work->looks->plan, place);
+    mu_source_interpolate(work->attributes->setup->source, at, work->section->primitive->tangents, 4,
+                          written);
+    mu_matrix skin = source_matrix(work->attributes->setup, at);
     mu_vec3 tangent =
         mu_matrix_vector(unskin, mu_matrix_vector(&skin, mu_v3(written[0], written[1], written[2])));
     mu_vec3 normal = work->primitive->normals ? work->primitive->normals[vertex] : mu_v3(0, 0, 0);
     const mu_vec3 choices[] = {mu_normalize(tangent), {1, 0, 0}, {0, 1, 0}};
     tangent = mu_v3(0, 0, 0);
-    for (size_t i = 0; i < MU_COUNT(choices) && mu_length(tangent) < 0.01F; i++) {
+    for (size_t i = 0; i < MU_COUNT(choices) && mu_length(tangent) < MIN_TANGENT; i++) {
         tangent = mu_add_scaled(choices[i], normal, -mu_dot(choices[i], normal));
     }
     tangent = mu_normalize(tangent);
@@ -169,24 +174,24 @@ static void write_tangent(const emitter *work, uint32_t vertex, mu_surface_point
 }
 
 static void write_vertex(const emitter *work, uint32_t vertex, uint32_t corner) {
-    const mu_looks *looks = work->looks;
+    const mu_corner_attributes *attributes = work->attributes;
     mu_primitive *primitive = work->primitive;
-    const mu_vertex *point = &looks->draft->vertices[looks->draft->mesh.corners[corner]];
-    mu_matrix skin = mu_usual_matrix(looks->plan, &point->skinning);
+    const mu_bind_vertex *point = &attributes->reduced->vertices[attributes->reduced->mesh.indices[corner]];
+    mu_matrix skin = mu_reference_matrix(attributes->setup, &point->skinning);
     mu_matrix unskin;
     mu_matrix_invert(&skin, &unskin);
-    size_t wedge = looks->texture_wedges[corner];
+    size_t wedge = attributes->texture_wedges[corner];
     primitive->positions[vertex] = point->position;
     if (primitive->normals) {
-        mu_vec3 normal = mu_matrix_normal(&unskin, looks->normals[looks->normal_wedges[corner]]);
+        mu_vec3 normal = mu_matrix_normal(&unskin, attributes->normals[attributes->normal_wedges[corner]]);
         primitive->normals[vertex] = mu_length(normal) > 0.5F ? normal : mu_v3(0, 1, 0);
     }
     if (primitive->tangents) {
-        write_tangent(work, vertex, looks->texture_places[wedge], &unskin);
+        write_tangent(work, vertex, attributes->texture_points[wedge], &unskin);
     }
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         size_t width = primitive->attributes[i].width;
-        memcpy(primitive->attributes[i].values + vertex * width, looks->attributes[i] + 4 * wedge,
+        memcpy(primitive->attributes[i].values + vertex * width, attributes->values[i] + 4 * wedge,
                width * sizeof(float));
     }
     if (work->section->morph_count > 0) {
@@ -194,39 +199,39 @@ static void write_vertex(const emitter *work, uint32_t vertex, uint32_t corner) 
     }
 }
 
-bool mu_emit_geometry(mu_arena *arena, mu_arena *scratch, const mu_looks *looks, const mu_section *section,
-                      const uint32_t *triangles, uint32_t triangle_count, mu_primitive *primitive,
-                      uint32_t **corners) {
+bool mu_emit_geometry(mu_arena *arena, mu_arena *scratch, const mu_corner_attributes *attributes,
+                      const mu_section *section, const uint32_t *triangles, uint32_t triangle_count,
+                      mu_primitive *primitive, uint32_t **corners) {
     *primitive = (mu_primitive){.material = section->primitive->material,
                                 .index_count = 3 * triangle_count,
                                 .passthrough = section->primitive->passthrough};
     primitive->indices = MU_NEW(arena, uint32_t, primitive->index_count);
-    *corners = primitive->indices ? order_vertices(scratch, looks, triangles, primitive) : NULL;
+    *corners = primitive->indices ? order_vertices(scratch, attributes, triangles, primitive) : NULL;
     if (!*corners || !make_arrays(arena, section, primitive)) {
         return false;
     }
-    emitter work = {looks, section, primitive};
+    emitter work = {attributes, section, primitive};
     for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
         write_vertex(&work, vertex, (*corners)[vertex]);
     }
     return true;
 }
 
-bool mu_emit_weights(mu_arena *arena, const mu_plan *plan, const mu_section *section,
+bool mu_emit_weights(mu_arena *arena, const mu_level_setup *setup, const mu_section *section,
                      const mu_skinning *skinnings, mu_primitive *primitive) {
     uint32_t slots = 1;
     for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
-        slots = MU_MAX(slots, MU_MIN(skinnings[vertex].count, plan->influence_limit));
+        slots = MU_MAX(slots, MU_MIN(skinnings[vertex].count, setup->influence_limit));
     }
     primitive->influence_count = slots;
     primitive->joints = MU_NEW(arena, uint16_t, (size_t)primitive->vertex_count * slots);
     primitive->weights = MU_NEW(arena, float, (size_t)primitive->vertex_count *slots);
-    uint16_t *joints = MU_NEW(arena, uint16_t, plan->source->surface.bone_count); // joint + 1
+    uint16_t *joints = MU_NEW(arena, uint16_t, setup->source->surface.bone_count); // joint + 1
     if (arena->failed) {
         return false;
     }
     for (uint32_t joint = section->bone_count; joint > 0; joint--) {
-        joints[plan->source->same_bones[section->first_bone + joint - 1]] = (uint16_t)joint;
+        joints[setup->source->same_bones[section->first_bone + joint - 1]] = (uint16_t)joint;
     }
     for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
         mu_skinning skinning = skinnings[vertex];

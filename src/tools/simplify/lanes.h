@@ -19,8 +19,8 @@ typedef struct mu_lane_matrix {
     mu_lane_point columns[4];
 } mu_lane_matrix;
 
-// The error of moving a posed point by d is d'Ad + 2b'd + c. Measuring from where the point is, and
-// not from the origin, keeps floats precise enough.
+// Symmetric 3x3 A, vector b and scalar c. The error of moving a posed point by d is d'Ad + 2b'd + c.
+// Measuring from where the point is, and not from the origin, keeps floats precise enough.
 typedef struct mu_lane_quadric {
     mu_lane_point diagonal; // xx, yy, zz of A
     mu_lane_point mixed;    // yz, zx, xy
@@ -35,12 +35,12 @@ typedef struct mu_skinning {
 } mu_skinning;
 
 // A vertex as it is stored: in bind space.
-typedef struct mu_vertex {
+typedef struct mu_bind_vertex {
     mu_vec3 position;
     mu_skinning skinning;
-} mu_vertex;
+} mu_bind_vertex;
 
-// The bones in every training pose. Poses are centred and scaled to a character of size 1.
+// The bones in every training pose. Poses are centred and scaled to a model of size 1.
 typedef struct mu_lane_rig {
     uint32_t block_count;
     uint32_t bone_count;

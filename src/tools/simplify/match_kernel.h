@@ -1,20 +1,20 @@
-// Measures a level against its source, eight poses at once, and turns the errors into pulls on its points.
+// Measures a level against its source, eight poses at once, and turns the errors into quadrics on its points.
 #ifndef MU_TOOLS_SIMPLIFY_MATCH_KERNEL_H
 #define MU_TOOLS_SIMPLIFY_MATCH_KERNEL_H
 
-#include "tools/simplify/draft.h"
+#include "tools/simplify/reduced_mesh.h"
 
 // One block, in one direction.
 typedef struct mu_match_pass {
-    const mu_plan *plan;
+    const mu_level_setup *setup;
     const mu_lane_mesh *level;
-    mu_matching *matching;
+    mu_correspondence *correspondence;
     bool from_level;
     uint32_t block;
-    float typical_error;    // the RMS so far
-    float peak_onset;       // the distance beyond which errors count to the fourth power
-    float wide_above;       // the distance beyond which the walk looks further, in case it is stuck
-    mu_lane_quadric *pulls; // added to: what the errors ask of each of the level's points
+    float typical_error;       // the RMS so far
+    float peak_onset;          // the distance beyond which errors count to the fourth power
+    float wide_above;          // the distance beyond which the walk looks further, in case of a local minimum
+    mu_lane_quadric *quadrics; // per point of the level; added to
 
     double squared_error; // results: the sum over the area, and the largest
     double area;
@@ -24,7 +24,7 @@ typedef struct mu_match_pass {
 typedef struct mu_match_kernel {
     void (*match)(mu_match_pass *pass);
 
-    // After a match from the source: adds pulls that keep inner layers under outer ones.
+    // After a match from the source: adds quadrics that keep inner layers under outer ones.
     void (*separate_layers)(mu_match_pass *pass);
 } mu_match_kernel;
 

@@ -3,9 +3,10 @@
 #include "tools/simplify/source.h"
 #include "tools/simplify/tuning.h"
 
-#define SAME_ATTRIBUTE 1e-4F
-#define SAME_NORMAL_COSINE 0.999F
-#define KNIFE_EDGE_COSINE 0.98F
+#define SAME_ATTRIBUTE 1e-4F      // a tenth of a texel at 1,024
+#define SAME_NORMAL_COSINE 0.999F // 2.6 degrees, which covers normals stored in bytes
+#define KNIFE_EDGE_COSINE 0.98F   // faces within 11 degrees of lying back to back
+#define SEARCH_LIMIT 64           // keeps the middle of a huge fan from taking quadratic time
 
 typedef bool corner_test(const mu_source *source, uint32_t a, uint32_t b);
 
@@ -42,17 +43,14 @@ static bool same_normal(const mu_source *source, uint32_t a, uint32_t b) {
 
 // Numbers each corner by the first of its point's that is alike.
 static void find_wedges(const mu_source *source, corner_test *alike, uint32_t *wedges) {
-    enum {
-        SEARCH_LIMIT = 64
-    }; // keeps the middle of a huge fan from taking quadratic time
     const mu_lane_mesh *mesh = &source->mesh;
     for (uint32_t point = 0; point < mesh->point_count; point++) {
-        uint32_t start = mesh->fan_starts[point];
-        for (uint32_t i = start; i < mesh->fan_starts[point + 1]; i++) {
-            uint32_t corner = mesh->fan_corners[i];
+        uint32_t start = mesh->adjacency.fan_starts[point];
+        for (uint32_t i = start; i < mesh->adjacency.fan_starts[point + 1]; i++) {
+            uint32_t corner = mesh->adjacency.fan_corners[i];
             wedges[corner] = corner;
             for (uint32_t j = i; j > start && i - j < SEARCH_LIMIT && wedges[corner] == corner; j--) {
-                uint32_t other = mesh->fan_corners[j - 1];
+                uint32_t other = mesh->adjacency.fan_corners[j - 1];
                 if (source->corner_vertices[corner] == source->corner_vertices[other] ||
                     alike(source, corner, other)) {
                     wedges[corner] = wedges[other];
@@ -64,9 +62,9 @@ static void find_wedges(const mu_source *source, corner_test *alike, uint32_t *w
 
 bool mu_source_is_split(const mu_source *source, const uint32_t *wedges, uint32_t corner) {
     const mu_lane_mesh *mesh = &source->mesh;
-    uint32_t point = mesh->corners[corner];
-    for (uint32_t i = mesh->fan_starts[point]; i < mesh->fan_starts[point + 1]; i++) {
-        if (wedges[mesh->fan_corners[i]] != wedges[corner]) {
+    uint32_t point = mesh->indices[corner];
+    for (uint32_t i = mesh->adjacency.fan_starts[point]; i < mesh->adjacency.fan_starts[point + 1]; i++) {
+        if (wedges[mesh->adjacency.fan_corners[i]] != wedges[corner]) {
             return true;
         }
     }
@@ -77,20 +75,20 @@ bool mu_source_is_split(const mu_source *source, const uint32_t *wedges, uint32_
 static bool is_knife_edge(const mu_lane_mesh *mesh, uint32_t corner, uint32_t twin) {
     mu_vec3 normal = mu_normalize(mu_lane_mesh_normal(mesh, 0, corner / 3));
     float cosine = mu_dot(normal, mu_normalize(mu_lane_mesh_normal(mesh, 0, twin / 3)));
-    bool wound_alike = mesh->corners[twin] != mesh->corners[corner];
+    bool wound_alike = mesh->indices[twin] != mesh->indices[corner];
     return (wound_alike ? -cosine : cosine) > KNIFE_EDGE_COSINE;
 }
 
 static float edge_weight(const mu_source *source, uint32_t corner) {
-    uint32_t twin = source->mesh.twins[corner];
-    if (twin == MU_ABSENT || is_knife_edge(&source->mesh, corner, twin)) {
+    uint32_t twin = source->mesh.adjacency.twins[corner];
+    if (twin == MU_NO_CORNER || is_knife_edge(&source->mesh, corner, twin)) {
         return MU_BORDER_WEIGHT;
     }
     if (mu_source_section(source, corner / 3)->primitive->material !=
         mu_source_section(source, twin / 3)->primitive->material) {
-        return MU_COLOUR_BORDER_WEIGHT;
+        return MU_MATERIAL_BORDER_WEIGHT;
     }
-    bool opposed = source->mesh.corners[twin] != source->mesh.corners[corner];
+    bool opposed = source->mesh.indices[twin] != source->mesh.indices[corner];
     const uint32_t *wedges = source->texture_wedges;
     bool start_joined = wedges[corner] == wedges[opposed ? mu_next_corner(twin) : twin];
     bool end_joined = wedges[mu_next_corner(corner)] == wedges[opposed ? twin : mu_next_corner(twin)];
@@ -104,7 +102,7 @@ bool mu_source_find_seams(mu_source *source, mu_arena *arena) {
     source->normal_wedges = MU_NEW(arena, uint32_t, corner_count);
     source->edge_weights = MU_NEW(arena, float, corner_count);
     source->charts = mu_sets_create(arena, mesh->triangle_count);
-    source->pieces = mu_sets_create(arena, mesh->point_count);
+    source->components = mu_sets_create(arena, mesh->point_count);
     if (arena->failed) {
         return false;
     }
@@ -112,10 +110,10 @@ bool mu_source_find_seams(mu_source *source, mu_arena *arena) {
     find_wedges(source, same_normal, source->normal_wedges);
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         mu_sets_join(source->charts, corner / 3, source->texture_wedges[corner] / 3);
-        mu_sets_join(source->pieces, mesh->corners[corner], mesh->corners[mu_next_corner(corner)]);
+        mu_sets_join(source->components, mesh->indices[corner], mesh->indices[mu_next_corner(corner)]);
         source->edge_weights[corner] = edge_weight(source, corner);
     }
     mu_sets_number(source->charts, mesh->triangle_count);
-    source->piece_count = mu_sets_number(source->pieces, mesh->point_count);
+    source->component_count = mu_sets_number(source->components, mesh->point_count);
     return true;
 }

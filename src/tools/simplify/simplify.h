@@ -13,11 +13,11 @@ typedef struct mu_simplifier mu_simplifier;
 
 typedef struct mu_simplify_request {
     size_t triangle_count; // at most this many; with the source's count or more, only weights change
-    uint32_t influences;   // at most this many a vertex
-    // NULL, or a flag a node. The closest ancestor that stays in a part's skin takes a dropped
+    uint32_t influences;   // at most this many per vertex
+    // NULL, or a flag per node. The closest ancestor that stays in a part's skin takes a dropped
     // bone's influence. A bone with no such ancestor stays, and so do rigid parts' nodes.
     const bool *dropped_nodes;
-    uint32_t rounds; // further tries that protect the worst places; the best in training wins
+    uint32_t rounds; // further tries that weigh the worst errors more; the best in training wins
     bool keep_morphs;
 } mu_simplify_request;
 

@@ -1,5 +1,6 @@
 #include "tools/simplify/source.h"
 
+#include "tools/model/posed_mesh.h"
 #include "tools/model/reveal.h"
 #include "tools/simplify/skinning.h"
 
@@ -36,7 +37,7 @@ mu_skinning mu_source_skinning(const mu_source *source, uint32_t vertex) {
 }
 
 static bool gather_vertices(mu_source *source, mu_arena *arena) {
-    source->vertices = MU_NEW(arena, mu_vertex, source->mesh.point_count);
+    source->vertices = MU_NEW(arena, mu_bind_vertex, source->mesh.point_count);
     for (uint32_t point = 0; source->vertices && point < source->mesh.point_count; point++) {
         uint32_t vertex = mu_source_vertex_of(source, point);
         const mu_section *section = mu_surface_section_of_vertex(&source->surface, vertex);
@@ -46,19 +47,13 @@ static bool gather_vertices(mu_source *source, mu_arena *arena) {
     return !arena->failed;
 }
 
-typedef struct posing {
-    mu_pose pose;
-    mu_matrix *palette;
-    mu_vec3 *positions;
-} posing;
-
-static mu_bounds pose_bounds(const mu_source *source, posing *work, mu_moment moment) {
-    mu_pose_sample(&work->pose, moment);
+static mu_bounds pose_bounds(mu_posed_mesh *posed, mu_moment moment) {
+    mu_pose_sample(&posed->pose, moment);
     if (moment.clip == MU_NONE) {
-        mu_pose_reveal(&work->pose);
+        mu_pose_reveal(&posed->pose);
     }
-    mu_surface_pose(&source->surface, &work->pose, work->palette, work->positions, NULL);
-    return mu_surface_bounds(&source->surface, work->positions);
+    mu_posed_mesh_update(posed);
+    return mu_posed_mesh_bounds(posed);
 }
 
 static void store_palette(mu_source *source, const mu_matrix *palette, uint32_t pose, mu_vec3 centre,
@@ -69,8 +64,8 @@ static void store_palette(mu_source *source, const mu_matrix *palette, uint32_t 
             mu_vec3 column = mu_matrix_column(&palette[bone], i);
             columns[i] = mu_scale(i == 3 ? mu_sub(column, centre) : column, 1 / size);
         }
-        mu_matrix placed = mu_matrix_from_columns(columns[0], columns[1], columns[2], columns[3]);
-        mu_rig_set(&source->rig, bone, pose, &placed);
+        mu_matrix normalised = mu_matrix_from_columns(columns[0], columns[1], columns[2], columns[3]);
+        mu_rig_set(&source->rig, bone, pose, &normalised);
     }
 }
 
@@ -82,36 +77,35 @@ static bool store_offsets(mu_source *source, mu_arena *arena, const mu_vec3 *mor
         if (offset.x == 0 && offset.y == 0 && offset.z == 0) {
             continue;
         }
-        if (!mesh->offsets) {
-            mesh->offsets = MU_NEW(arena, mu_lane_point, (size_t)source->rig.block_count * mesh->point_count);
+        if (!mesh->morph_offsets) {
+            mesh->morph_offsets =
+                MU_NEW(arena, mu_lane_point, (size_t)source->rig.block_count * mesh->point_count);
         }
-        if (!mesh->offsets) {
+        if (!mesh->morph_offsets) {
             return false;
         }
-        mu_lane_set(&mesh->offsets[(size_t)(pose / MU_LANES) * mesh->point_count + point], pose % MU_LANES,
-                    offset);
+        mu_lane_set(&mesh->morph_offsets[(size_t)(pose / MU_LANES) * mesh->point_count + point],
+                    pose % MU_LANES, offset);
     }
     return true;
 }
 
 // Spare lanes repeat the first poses.
-static bool sample_rig(mu_source *source, mu_arena *arena, const mu_moment *training) {
+static bool sample_rig(mu_source *source, mu_arena *arena, mu_posed_mesh *posed, const mu_moment *training) {
     mu_lane_rig *rig = &source->rig;
     rig->block_count = (source->pose_count + MU_LANES - 1) / MU_LANES;
     rig->bone_count = source->surface.bone_count;
     rig->palette = MU_NEW(arena, mu_lane_matrix, (size_t)rig->block_count * rig->bone_count);
-    posing work = {.palette = MU_NEW(arena, mu_matrix, rig->bone_count)};
-    work.positions = MU_NEW(arena, mu_vec3, source->surface.vertex_count);
-    if (!mu_pose_init(&work.pose, arena, source->model)) {
+    if (!rig->palette) {
         return false;
     }
-    float size = mu_bounds_size(pose_bounds(source, &work, MU_REST));
+    float size = mu_bounds_size(pose_bounds(posed, MU_REST));
     size = size > 1e-12F ? size : 1;
     for (uint32_t pose = 0; pose < rig->block_count * MU_LANES; pose++) {
-        mu_bounds bounds = pose_bounds(source, &work, training[pose % source->pose_count]);
-        store_palette(source, work.palette, pose, mu_lerp(bounds.min, bounds.max, 0.5F), size);
-        mu_surface_morph(&source->surface, &work.pose, work.positions);
-        if (!store_offsets(source, arena, work.positions, pose)) {
+        mu_bounds bounds = pose_bounds(posed, training[pose % source->pose_count]);
+        store_palette(source, posed->palette, pose, mu_lerp(bounds.min, bounds.max, 0.5F), size);
+        mu_surface_morph(&source->surface, &posed->pose, posed->positions);
+        if (!store_offsets(source, arena, posed->positions, pose)) {
             return false;
         }
     }
@@ -128,7 +122,7 @@ bool mu_source_pose_points(mu_source *source, mu_arena *arena) {
     for (uint32_t point = 0; point < mesh->point_count; point++) {
         mu_lane_point offsets[MU_MAX_BLOCKS];
         mu_lane_point posed[MU_MAX_BLOCKS];
-        mu_lane_mesh_read(mesh, mesh->offsets, block_count, point, offsets);
+        mu_lane_mesh_read(mesh, mesh->morph_offsets, block_count, point, offsets);
         source->kernel->pose(&source->rig, &source->vertices[point], offsets, posed);
         mu_lane_mesh_write(mesh, mesh->posed, block_count, point, posed);
     }
@@ -140,7 +134,7 @@ bool mu_source_pose_points(mu_source *source, mu_arena *arena) {
     return true;
 }
 
-static bool build_tree(muster_job *job, mu_arena *arena, mu_source *source) {
+static bool build_bvh(muster_job *job, mu_arena *arena, mu_source *source) {
     const mu_lane_mesh *mesh = &source->mesh;
     mu_vec3 *positions = MU_NEW(arena, mu_vec3, mesh->point_count);
     if (!positions) {
@@ -149,12 +143,7 @@ static bool build_tree(muster_job *job, mu_arena *arena, mu_source *source) {
     for (uint32_t point = 0; point < mesh->point_count; point++) {
         positions[point] = mu_lane_mesh_point(mesh, 0, point);
     }
-    const mu_bvh *tree = mu_bvh_build(job, arena, positions, mesh->corners, mesh->triangle_count);
-    if (!tree || !mu_posed_bvh_init(&source->tree, arena, tree)) {
-        return false;
-    }
-    mu_bvh_refit(&source->tree, positions);
-    return true;
+    return mu_posed_bvh_build(job, arena, positions, mesh->indices, mesh->triangle_count, &source->bvh);
 }
 
 // The model's lists may grow, and move, while the source is in use.
@@ -175,14 +164,16 @@ bool mu_source_init(muster_job *job, mu_arena *arena, const mu_model *model, con
     for (uint32_t pose = 0; pose < training_count; pose++) {
         source->rest_pose = training[pose].clip == MU_NONE ? (int32_t)pose : source->rest_pose;
     }
-    if (!mu_surface_init(job, arena, model, level, &source->surface)) {
+    mu_posed_mesh posed;
+    if (!mu_posed_mesh_init(job, arena, model, level, 0, &posed)) {
         return false;
     }
+    source->surface = posed.surface; // the arrays are shared, so `posed` follows a change of bind space
     bool ok = copy_parts(source, arena, level) && mu_source_share_bind_space(source, arena);
     ok = ok && find_same_bones(source, arena) && mu_source_weld(source, arena);
-    ok = ok && gather_vertices(source, arena) && sample_rig(source, arena, training);
-    ok = ok && mu_source_find_usual_palette(source, arena, training);
+    ok = ok && gather_vertices(source, arena) && sample_rig(source, arena, &posed, training);
+    ok = ok && mu_source_find_mean_palette(source, arena, training);
     ok = ok && mu_source_pose_points(source, arena) && mu_source_find_seams(source, arena);
-    ok = ok && build_tree(job, arena, source) && mu_source_find_covers(source, arena);
+    ok = ok && build_bvh(job, arena, source) && mu_source_find_layers(source, arena);
     return ok || mu_fail_memory(&job->error);
 }

@@ -1,119 +1,124 @@
-// Looks each corner up in the source, and decides which corners share a vertex.
+// Looks each corner up in the source, and decides which corners share a vertex. Those that do are a
+// wedge, as in Hoppe, "Efficient Implementation of Progressive Meshes", 1998.
+#include "base/assert.h"
 #include "tools/simplify/corner_attributes.h"
 #include "tools/simplify/lane_math.h"
 #include "tools/simplify/tuning.h"
 
 enum {
-    MOST_STEPS = 200,
-    SEARCH_LIMIT = 64
+    MAX_STEPS = 200,   // of a walk, which crosses about one triangle of the level
+    SEARCH_LIMIT = 64, // keeps the middle of a huge fan from taking quadratic time
+    TRIANGLES_PER_TASK = 256
 };
 
-typedef struct landing {
-    mu_surface_point place;
+#define SAME_ATTRIBUTE 1e-4F // a tenth of a texel at 1,024
+
+typedef struct walk_result {
+    mu_surface_point at;
     float distance_squared;
-} landing;
+} walk_result;
 
 // A few triangles, tested together.
-typedef struct batch {
+typedef struct triangle_batch {
     uint32_t count;
     uint32_t triangles[MU_LANES];
     mu_lane_point corners[3];
-} batch;
+} triangle_batch;
 
-mu_matrix mu_usual_matrix(const mu_plan *plan, const mu_skinning *skinning) {
+mu_matrix mu_reference_matrix(const mu_level_setup *setup, const mu_skinning *skinning) {
     mu_matrix blend = {0};
     for (uint32_t i = 0; i < skinning->count; i++) {
-        mu_matrix bone = mu_rig_get(&plan->source->rig, skinning->bones[i], plan->usual_pose);
+        mu_matrix bone = mu_rig_get(&setup->source->rig, skinning->bones[i], setup->reference_pose);
         mu_matrix_accumulate(&blend, &bone, skinning->weights[i]);
     }
     return blend;
 }
 
-void mu_source_interpolate(const mu_source *source, mu_surface_point place, const float *values,
-                           uint32_t width, float *result) {
-    const uint32_t *vertices = source->corner_vertices + 3 * (size_t)place.triangle;
-    size_t first = mu_source_section(source, place.triangle)->first_vertex;
-    const float *a = values + (vertices[0] - first) * width;
-    const float *b = values + (vertices[1] - first) * width;
-    const float *c = values + (vertices[2] - first) * width;
-    for (uint32_t i = 0; i < width; i++) {
-        result[i] = a[i] + place.u * (b[i] - a[i]) + place.v * (c[i] - a[i]);
-    }
+void mu_source_interpolate(const mu_source *source, mu_surface_point at, const float *values, uint32_t width,
+                           float *result) {
+    const uint32_t *vertices = source->corner_vertices + 3 * (size_t)at.triangle;
+    uint32_t first = mu_source_section(source, at.triangle)->first_vertex;
+    const uint32_t indices[3] = {vertices[0] - first, vertices[1] - first, vertices[2] - first};
+    mu_interpolate_floats((mu_surface_point){0, at.u, at.v}, values, width, indices, result);
 }
 
-mu_vec3 mu_looks_source_normal(const mu_looks *looks, mu_surface_point place) {
-    const mu_vec3 *normals = looks->source_normals + 3 * (size_t)place.triangle;
-    mu_vec3 normal = mu_scale(normals[0], 1 - place.u - place.v);
-    return mu_normalize(mu_add_scaled(mu_add_scaled(normal, normals[1], place.u), normals[2], place.v));
+mu_vec3 mu_attributes_source_normal(const mu_corner_attributes *attributes, mu_surface_point at) {
+    const mu_vec3 *normals = attributes->source_normals + 3 * (size_t)at.triangle;
+    mu_vec3 normal = mu_scale(normals[0], 1 - at.u - at.v);
+    return mu_normalize(mu_add_scaled(mu_add_scaled(normal, normals[1], at.u), normals[2], at.v));
 }
 
-static void pose_source_normals(mu_looks *looks) {
-    const mu_source *source = looks->plan->source;
+static void pose_source_normals(mu_corner_attributes *attributes) {
+    const mu_source *source = attributes->setup->source;
     for (uint32_t point = 0; point < source->mesh.point_count; point++) {
-        mu_matrix matrix = mu_usual_matrix(looks->plan, &source->vertices[point].skinning);
-        for (uint32_t i = source->mesh.fan_starts[point]; i < source->mesh.fan_starts[point + 1]; i++) {
-            uint32_t corner = source->mesh.fan_corners[i];
+        mu_matrix matrix = mu_reference_matrix(attributes->setup, &source->vertices[point].skinning);
+        for (uint32_t i = source->mesh.adjacency.fan_starts[point];
+             i < source->mesh.adjacency.fan_starts[point + 1]; i++) {
+            uint32_t corner = source->mesh.adjacency.fan_corners[i];
             const mu_section *section = mu_source_section(source, corner / 3);
             if (section->primitive->normals) {
                 mu_vec3 normal =
                     section->primitive->normals[source->corner_vertices[corner] - section->first_vertex];
-                looks->source_normals[corner] = mu_matrix_normal(&matrix, normal);
+                attributes->source_normals[corner] = mu_matrix_normal(&matrix, normal);
             }
         }
     }
 }
 
-static void test_batch(batch *waiting, mu_vec3 target, landing *best) {
+static void test_batch(triangle_batch *batch, mu_vec3 target, walk_result *best) {
     mu_v8 query = mu_v8_splat(target.x, target.y, target.z);
-    const mu_lane_point *corners = waiting->corners;
-    hit8 hit =
-        closest_on_triangle(query, load_point(&corners[0]), load_point(&corners[1]), load_point(&corners[2]));
+    const mu_lane_point *corners = batch->corners;
+    mu_hit8 hit = mu_closest_on_triangle(query, mu_lane_load(&corners[0]), mu_lane_load(&corners[1]),
+                                         mu_lane_load(&corners[2]));
     mu_lane_point found;
     mu_v8_store(found.xyz, (mu_v8){hit.u, hit.v, hit.distance_squared});
-    for (uint32_t lane = 0; lane < waiting->count; lane++) {
+    for (uint32_t lane = 0; lane < batch->count; lane++) {
         mu_vec3 entry = mu_lane_get(&found, lane);
         if (entry.z < best->distance_squared) {
-            *best = (landing){{waiting->triangles[lane], entry.x, entry.y}, entry.z};
+            *best = (walk_result){{batch->triangles[lane], entry.x, entry.y}, entry.z};
         }
     }
-    waiting->count = 0;
+    batch->count = 0;
 }
 
-static void add_to_batch(const mu_plan *plan, batch *waiting, uint32_t triangle) {
-    const mu_lane_mesh *mesh = &plan->source->mesh;
+static void add_to_batch(const mu_level_setup *setup, triangle_batch *batch, uint32_t triangle) {
+    const mu_lane_mesh *mesh = &setup->source->mesh;
+    MU_ASSERT(batch->count < MU_LANES);
     for (uint32_t i = 0; i < 3; i++) {
-        mu_lane_set(&waiting->corners[i], waiting->count,
-                    mu_lane_mesh_point(mesh, plan->usual_pose, mesh->corners[3 * triangle + i]));
+        mu_lane_set(&batch->corners[i], batch->count,
+                    mu_lane_mesh_point(mesh, setup->reference_pose, mesh->indices[3 * triangle + i]));
     }
-    waiting->triangles[waiting->count++] = triangle;
+    batch->triangles[batch->count++] = triangle;
 }
 
 // Walks over the source toward the target, without crossing from one wedge of a point to another.
-static landing walk_within(const mu_plan *plan, const uint32_t *wedges, uint32_t triangle, mu_vec3 target) {
-    const mu_lane_mesh *mesh = &plan->source->mesh;
-    landing best = {{triangle, 0, 0}, INFINITY};
-    batch waiting = {0};
-    for (int step = 0; step == 0 || (step < MOST_STEPS && best.place.triangle != triangle); step++) {
-        triangle = best.place.triangle;
-        add_to_batch(plan, &waiting, triangle);
+static walk_result walk_within(const mu_level_setup *setup, const uint32_t *wedges, uint32_t triangle,
+                               mu_vec3 target) {
+    const mu_lane_mesh *mesh = &setup->source->mesh;
+    walk_result best = {{triangle, 0, 0}, INFINITY};
+    triangle_batch batch = {0};
+    for (int step = 0; step == 0 || (step < MAX_STEPS && best.at.triangle != triangle); step++) {
+        triangle = best.at.triangle;
+        add_to_batch(setup, &batch, triangle);
         for (uint32_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
-            uint32_t point = mesh->corners[corner];
-            for (uint32_t i = mesh->fan_starts[point]; i < mesh->fan_starts[point + 1]; i++) {
-                uint32_t other = mesh->fan_corners[i];
-                if (waiting.count == MU_LANES) {
-                    test_batch(&waiting, target, &best);
+            uint32_t point = mesh->indices[corner];
+            for (uint32_t i = mesh->adjacency.fan_starts[point]; i < mesh->adjacency.fan_starts[point + 1];
+                 i++) {
+                uint32_t other = mesh->adjacency.fan_corners[i];
+                if (batch.count == MU_LANES) {
+                    test_batch(&batch, target, &best);
                 }
                 if (other != corner && wedges[other] == wedges[corner]) {
-                    add_to_batch(plan, &waiting, other / 3);
+                    add_to_batch(setup, &batch, other / 3);
                 }
             }
         }
-        test_batch(&waiting, target, &best);
+        test_batch(&batch, target, &best);
     }
     return best;
 }
 
-// Whether a walk ended against a seam, and not merely in a hollow.
+// Whether a walk ended against a seam, and not merely in a local minimum.
 static bool beside_a_split(const mu_source *source, const uint32_t *wedges, uint32_t triangle) {
     bool split = false;
     for (uint32_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
@@ -122,27 +127,30 @@ static bool beside_a_split(const mu_source *source, const uint32_t *wedges, uint
     return split;
 }
 
-static mu_surface_point look_up(const mu_looks *looks, const uint32_t *wedges, uint32_t corner) {
-    const mu_source *source = looks->plan->source;
-    uint32_t point = looks->draft->mesh.corners[corner];
-    mu_vec3 target = mu_lane_mesh_point(&looks->draft->mesh, looks->plan->usual_pose, point);
-    mu_surface_point place = walk_within(looks->plan, wedges, looks->seeds[corner / 3], target).place;
-    mu_surface_point anchor = looks->draft->from_level.places[point];
-    bool same_chart = source->charts[anchor.triangle] == source->charts[place.triangle];
-    return same_chart && !beside_a_split(source, wedges, place.triangle) ? anchor : place;
+static mu_surface_point look_up(const mu_corner_attributes *attributes, const uint32_t *wedges,
+                                uint32_t corner) {
+    const mu_source *source = attributes->setup->source;
+    uint32_t point = attributes->reduced->mesh.indices[corner];
+    mu_vec3 target = mu_lane_mesh_point(&attributes->reduced->mesh, attributes->setup->reference_pose, point);
+    mu_surface_point at =
+        walk_within(attributes->setup, wedges, attributes->source_triangles[corner / 3], target).at;
+    mu_surface_point closest = attributes->reduced->from_level.closest[point];
+    bool same_chart = source->charts[closest.triangle] == source->charts[at.triangle];
+    return same_chart && !beside_a_split(source, wedges, at.triangle) ? closest : at;
 }
 
-static void corner_attribute(const mu_looks *looks, uint32_t corner, const mu_attribute *attribute,
-                             float *value) {
-    mu_source_interpolate(looks->plan->source, looks->texture_places[corner], attribute->values,
+static void corner_attribute(const mu_corner_attributes *attributes, uint32_t corner,
+                             const mu_attribute *attribute, float *value) {
+    mu_source_interpolate(attributes->setup->source, attributes->texture_points[corner], attribute->values,
                           attribute->width, value);
 }
 
-static float attribute_gap(const mu_looks *looks, const mu_attribute *attribute, uint32_t a, uint32_t b) {
+static float attribute_gap(const mu_corner_attributes *attributes, const mu_attribute *attribute, uint32_t a,
+                           uint32_t b) {
     float first[4];
     float second[4];
-    corner_attribute(looks, a, attribute, first);
-    corner_attribute(looks, b, attribute, second);
+    corner_attribute(attributes, a, attribute, first);
+    corner_attribute(attributes, b, attribute, second);
     float gap = 0;
     for (uint32_t i = 0; i < attribute->width; i++) {
         gap = MU_MAX(gap, fabsf(first[i] - second[i]));
@@ -150,48 +158,50 @@ static float attribute_gap(const mu_looks *looks, const mu_attribute *attribute,
     return gap;
 }
 
-static float attribute_extent(const mu_looks *looks, const mu_attribute *attribute, uint32_t corner) {
-    float to_next = attribute_gap(looks, attribute, corner, mu_next_corner(corner));
-    float to_previous = attribute_gap(looks, attribute, corner, mu_previous_corner(corner));
+static float attribute_extent(const mu_corner_attributes *attributes, const mu_attribute *attribute,
+                              uint32_t corner) {
+    float to_next = attribute_gap(attributes, attribute, corner, mu_next_corner(corner));
+    float to_previous = attribute_gap(attributes, attribute, corner, mu_previous_corner(corner));
     return MU_MAX(to_next, to_previous);
 }
 
 // One chart can meet itself, as a tube's does, so its coordinates must be close too.
-static bool share_texturing(const mu_looks *looks, uint32_t a, uint32_t b) {
-    const mu_source *source = looks->plan->source;
-    if (source->charts[looks->seeds[a / 3]] != source->charts[looks->seeds[b / 3]]) {
+static bool share_texturing(const mu_corner_attributes *attributes, uint32_t a, uint32_t b) {
+    const mu_source *source = attributes->setup->source;
+    if (source->charts[attributes->source_triangles[a / 3]] !=
+        source->charts[attributes->source_triangles[b / 3]]) {
         return false;
     }
-    const mu_primitive *primitive = mu_source_section(source, looks->seeds[a / 3])->primitive;
+    const mu_primitive *primitive = mu_source_section(source, attributes->source_triangles[a / 3])->primitive;
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         const mu_attribute *attribute = &primitive->attributes[i];
-        float gap = attribute_gap(looks, attribute, a, b);
-        if (gap > 1e-4F && gap > MU_UV_GAP * MU_MAX(attribute_extent(looks, attribute, a),
-                                                    attribute_extent(looks, attribute, b))) {
+        float gap = attribute_gap(attributes, attribute, a, b);
+        if (gap > SAME_ATTRIBUTE && gap > MU_UV_GAP * MU_MAX(attribute_extent(attributes, attribute, a),
+                                                             attribute_extent(attributes, attribute, b))) {
             return false;
         }
     }
     return true;
 }
 
-static bool share_normal(const mu_looks *looks, uint32_t a, uint32_t b) {
-    mu_vec3 first = looks->normals[a];
-    mu_vec3 second = looks->normals[b];
+static bool share_normal(const mu_corner_attributes *attributes, uint32_t a, uint32_t b) {
+    mu_vec3 first = attributes->normals[a];
+    mu_vec3 second = attributes->normals[b];
     bool both_absent = mu_dot(first, first) + mu_dot(second, second) == 0;
     return both_absent || mu_dot(first, second) > MU_CREASE_COSINE;
 }
 
-static void group_corners(const mu_looks *looks, bool (*share)(const mu_looks *, uint32_t, uint32_t),
-                          uint32_t *wedges) {
-    const mu_lane_mesh *mesh = &looks->draft->mesh;
+static void group_corners(const mu_corner_attributes *attributes,
+                          bool (*share)(const mu_corner_attributes *, uint32_t, uint32_t), uint32_t *wedges) {
+    const mu_lane_mesh *mesh = &attributes->reduced->mesh;
     for (uint32_t point = 0; point < mesh->point_count; point++) {
-        uint32_t start = mesh->fan_starts[point];
-        for (uint32_t i = start; i < mesh->fan_starts[point + 1]; i++) {
-            uint32_t corner = mesh->fan_corners[i];
+        uint32_t start = mesh->adjacency.fan_starts[point];
+        for (uint32_t i = start; i < mesh->adjacency.fan_starts[point + 1]; i++) {
+            uint32_t corner = mesh->adjacency.fan_corners[i];
             wedges[corner] = corner;
             for (uint32_t j = start; j < MU_MIN(i, start + SEARCH_LIMIT) && wedges[corner] == corner; j++) {
-                uint32_t other = mesh->fan_corners[j];
-                wedges[corner] = wedges[other] == other && share(looks, corner, other) ? other : corner;
+                uint32_t other = mesh->adjacency.fan_corners[j];
+                wedges[corner] = wedges[other] == other && share(attributes, corner, other) ? other : corner;
             }
         }
     }
@@ -199,30 +209,31 @@ static void group_corners(const mu_looks *looks, bool (*share)(const mu_looks *,
 
 static void look_up_triangles(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    mu_looks *looks = context;
-    const mu_source *source = looks->plan->source;
+    mu_corner_attributes *attributes = context;
+    const mu_source *source = attributes->setup->source;
     for (uint32_t corner = 3 * begin; corner < 3 * end; corner++) {
-        looks->texture_places[corner] = look_up(looks, source->texture_wedges, corner);
-        looks->normals[corner] = mu_looks_source_normal(looks, look_up(looks, source->normal_wedges, corner));
+        attributes->texture_points[corner] = look_up(attributes, source->texture_wedges, corner);
+        attributes->normals[corner] =
+            mu_attributes_source_normal(attributes, look_up(attributes, source->normal_wedges, corner));
     }
 }
 
-bool mu_looks_find(muster_job *job, mu_arena *arena, const mu_plan *plan, const mu_draft *draft,
-                   mu_looks *looks) {
-    const mu_lane_mesh *mesh = &draft->mesh;
+bool mu_attributes_look_up(muster_job *job, mu_arena *arena, const mu_level_setup *setup,
+                           const mu_reduced_mesh *reduced, mu_corner_attributes *attributes) {
+    const mu_lane_mesh *mesh = &reduced->mesh;
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
-    *looks = (mu_looks){.plan = plan, .draft = draft};
-    looks->source_normals = MU_NEW(arena, mu_vec3, 3 * (size_t)plan->source->mesh.triangle_count);
-    looks->texture_wedges = MU_NEW(arena, uint32_t, corner_count);
-    looks->texture_places = MU_NEW(arena, mu_surface_point, corner_count);
-    looks->normal_wedges = MU_NEW(arena, uint32_t, corner_count);
-    looks->normals = MU_NEW(arena, mu_vec3, corner_count);
-    if (!mu_looks_choose_seeds(looks, arena)) {
+    *attributes = (mu_corner_attributes){.setup = setup, .reduced = reduced};
+    attributes->source_normals = MU_NEW(arena, mu_vec3, 3 * (size_t)setup->source->mesh.triangle_count);
+    attributes->texture_wedges = MU_NEW(arena, uint32_t, corner_count);
+    attributes->texture_points = MU_NEW(arena, mu_surface_point, corner_count);
+    attributes->normal_wedges = MU_NEW(arena, uint32_t, corner_count);
+    attributes->normals = MU_NEW(arena, mu_vec3, corner_count);
+    if (!mu_attributes_choose_charts(attributes, arena)) {
         return false;
     }
-    pose_source_normals(looks);
-    mu_parallel_for(job->tasks, mesh->triangle_count, 256, look_up_triangles, looks);
-    group_corners(looks, share_texturing, looks->texture_wedges);
-    group_corners(looks, share_normal, looks->normal_wedges);
+    pose_source_normals(attributes);
+    mu_parallel_for(job->tasks, mesh->triangle_count, TRIANGLES_PER_TASK, look_up_triangles, attributes);
+    group_corners(attributes, share_texturing, attributes->texture_wedges);
+    group_corners(attributes, share_normal, attributes->normal_wedges);
     return true;
 }
