@@ -39,8 +39,9 @@ static void line_up(race *run, const muster_asset *asset, mu_workload workload, 
     }
     const mu_timed_crowd *crowd = &run->crowds[ONE_THREAD];
     peer_clear(run->other);
-    for (const mu_timed_role *role = crowd->roles; role < crowd->roles + count; role++) {
-        peer_spawn(run->other, role->clip, role->second_clip, role->blend, role->phase);
+    for (const mu_timed_playback *playback = crowd->playbacks; playback < crowd->playbacks + count;
+         playback++) {
+        peer_spawn(run->other, playback->clip, playback->second_clip, playback->blend, playback->phase);
     }
     for (uint32_t i = 0; i < crowd->frame_count; i++) {
         peer_update(run->other, MU_TIMED_STEP);

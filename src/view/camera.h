@@ -8,8 +8,8 @@
 #include <muster/world.h>
 
 enum {
-    EYE_VIEW,
-    SUN_VIEW,
+    CAMERA_VIEW,
+    SHADOW_VIEW,
     VIEW_COUNT
 };
 
@@ -20,7 +20,7 @@ typedef struct camera {
     float pitch;       // positive looks down
     float half_height; // above zero: orthographic
     float lod_bias;
-    float shadow_reach; // how far around the target the sun casts shadows
+    float shadow_distance; // how far around the target the sun casts shadows
 } camera;
 
 typedef struct view_axes {

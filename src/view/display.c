@@ -28,7 +28,7 @@ struct display {
     void *egl;
     bool visible;
     input pending;
-    char keys[32]; // typed, and handed out one a frame
+    char keys[32]; // typed, and handed out one per frame
     int width;     // of the buffers
     int height;
     GLuint sampled;

@@ -7,7 +7,7 @@
 typedef struct input {
     int width; // of the picture, in pixels
     int height;
-    float scale;            // pixels to a panel unit
+    float scale;            // pixels per panel unit
     float x, y;             // the pointer, in panel units from the top left
     float dx, dy;           // how far it moved
     float press_x, press_y; // where a button last went down

@@ -17,53 +17,53 @@ static void place_camera(camera *orbit, const options *chosen) {
     }
 }
 
-static void step(stage *set, void *state, const options *chosen, input user, uint32_t frame, bool drawn) {
+static void step(viewer *app, void *state, const options *chosen, input user, uint32_t frame, bool drawn) {
     int left = chosen->panel_hidden ? 0 : (int)fminf(PANEL_WIDTH * user.scale, (float)user.width - 1);
-    set->area = (viewport){left, 0, user.width - left, user.height};
-    set->scale = user.scale;
-    camera_steer(&set->orbit, &user, (float)left / user.scale);
-    stage_set_views(set); // for captions; a scene sets them again after its controls
+    app->area = (viewport){left, 0, user.width - left, user.height};
+    app->scale = user.scale;
+    camera_steer(&app->orbit, &user, (float)left / user.scale);
+    viewer_set_views(app); // for captions; a scene sets them again after its controls
     if (chosen->panel_hidden) {
         user.clicked = user.held = false;
     }
-    renderer_clear_marks(set->gpu);
-    panel_begin(set->ui, &user, frame, drawn && chosen->json ? stdout : NULL);
-    panel_title(set->ui, chosen->shown->title);
-    panel_note(set->ui, chosen->shown->about);
-    chosen->shown->step(set, state);
-    panel_end(set->ui);
+    renderer_clear_marks(app->gpu);
+    panel_begin(app->ui, &user, frame, drawn && chosen->json ? stdout : NULL);
+    panel_title(app->ui, chosen->shown->title);
+    panel_note(app->ui, chosen->shown->about);
+    chosen->shown->step(app, state);
+    panel_end(app->ui);
 }
 
-static void draw(stage *set, display *screen, const options *chosen) {
+static void draw(viewer *app, display *screen, const options *chosen) {
     display_begin_frame(screen);
-    renderer_draw(set->gpu, set->frame, set->views, &set->look, set->area);
+    renderer_draw(app->gpu, app->frame, app->views, &app->render, app->area);
     if (!chosen->panel_hidden) {
-        panel_draw(set->ui);
+        panel_draw(app->ui);
     }
     display_end_frame(screen);
 }
 
-static void run_window(stage *set, void *state, display *screen, const options *chosen) {
+static void run_window(viewer *app, void *state, display *screen, const options *chosen) {
     double before = clock_seconds();
     input user;
     for (uint32_t frame = 0; display_poll(screen, &user); frame++) {
         double now = clock_seconds();
-        set->seconds = clamp((float)(now - before), 0, LONGEST_STEP);
+        app->seconds = clamp((float)(now - before), 0, LONGEST_STEP);
         before = now;
-        step(set, state, chosen, user, frame, true);
-        draw(set, screen, chosen);
+        step(app, state, chosen, user, frame, true);
+        draw(app, screen, chosen);
     }
 }
 
-static void take_screenshots(stage *set, void *state, display *screen, const options *chosen) {
+static void take_screenshots(viewer *app, void *state, display *screen, const options *chosen) {
     input user;
     display_poll(screen, &user);
     const screenshot *next = chosen->screenshots;
     for (uint32_t frame = 0; next < chosen->screenshots + chosen->screenshot_count; frame++) {
-        set->seconds = frame == 0 ? 0 : FIXED_STEP;
-        step(set, state, chosen, user, frame, frame == next->frame);
+        app->seconds = frame == 0 ? 0 : FIXED_STEP;
+        step(app, state, chosen, user, frame, frame == next->frame);
         if (frame == next->frame) {
-            draw(set, screen, chosen);
+            draw(app, screen, chosen);
             display_save(screen, next->path);
             next++;
         }
@@ -77,33 +77,33 @@ int main(int count, char **words) {
     bool headless = chosen.screenshot_count > 0;
     display *screen = headless ? display_open_hidden(chosen.width, chosen.height)
                                : display_open_window("Muster", chosen.width, chosen.height);
-    stage set = {.file = chosen.file, .sources = &chosen.sources, .repeatable = headless};
-    set.builder = asset_builder_create(&chosen.sources);
-    set.ui = panel_create(chosen.actions, chosen.action_count);
-    set.gpu = renderer_create();
+    viewer app = {.file = chosen.file, .sources = &chosen.sources, .deterministic = headless};
+    app.builder = asset_builder_create(&chosen.sources);
+    app.ui = panel_create(chosen.actions, chosen.action_count);
+    app.gpu = renderer_create();
     muster_error error;
-    set.world = muster_world_create(NULL, &error);
-    if (!set.world) {
+    app.world = muster_world_create(NULL, &error);
+    if (!app.world) {
         give_up("%s", error.message);
     }
 
     void *state = allocate(1, chosen.shown->state_size);
-    chosen.shown->start(&set, state);
-    place_camera(&set.orbit, &chosen);
+    chosen.shown->start(&app, state);
+    place_camera(&app.orbit, &chosen);
     if (headless) {
-        take_screenshots(&set, state, screen, &chosen);
+        take_screenshots(&app, state, screen, &chosen);
     } else {
-        run_window(&set, state, screen, &chosen);
+        run_window(&app, state, screen, &chosen);
     }
 
     if (chosen.shown->stop) {
         chosen.shown->stop(state);
     }
     free(state);
-    muster_world_destroy(set.world);
-    renderer_destroy(set.gpu);
-    panel_destroy(set.ui);
-    asset_builder_destroy(set.builder);
+    muster_world_destroy(app.world);
+    renderer_destroy(app.gpu);
+    panel_destroy(app.ui);
+    asset_builder_destroy(app.builder);
     display_close(screen);
     arguments_free(&chosen.args);
     return 0;

@@ -3,7 +3,7 @@
 #define VIEW_OPTIONS_H
 
 #include "program/arguments.h"
-#include "view/stage.h"
+#include "view/viewer.h"
 
 typedef struct screenshot {
     const char *path;

@@ -80,7 +80,7 @@ static void run_frames(bench *test, int count) {
     }
     // Drawing leaves the palettes and the instances bound.
     muster_view views[VIEW_COUNT];
-    camera_views(&(camera){.target = {0, 1000, 0}, .distance = 1, .lod_bias = 1, .shadow_reach = 1}, 1,
+    camera_views(&(camera){.target = {0, 1000, 0}, .distance = 1, .lod_bias = 1, .shadow_distance = 1}, 1,
                  views);
     renderer_draw(test->gpu, muster_get_frame(test->world), views, &(render_options){.unit = 1},
                   (viewport){0, 0, 16, 16});

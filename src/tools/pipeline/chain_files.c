@@ -3,6 +3,7 @@
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/load_save.h"
 #include "tools/pipeline/chain_report.h"
+#include "tools/pipeline/unity_script.h"
 #include "tools/support/path.h"
 
 #include <string.h>

@@ -5,17 +5,21 @@
 
 #include <string.h>
 
-enum {
-    PICTURE_SIDE = 440
-};
+#define PICTURE_SIDE 440 // pixels: four fit across a laptop's screen
+#define VIEW_YAW 0.5F    // radians off the front, so that a side shows too
+#define VIEW_PITCH 0.1F
+#define VIEW_MARGIN 1.1F // so that some of the body shows around the garment
+// Of the body's size. A heat scale spans at least the first, so that rounding does not show as red.
+#define MIN_HEAT_SCALE 1e-3F
+#define POKE_HEAT_SCALE 0.005F
 
-typedef enum candidate {
+typedef enum heat_map {
     DISTANCE,
     STRETCH,
     POKE
-} candidate;
+} heat_map;
 
-typedef struct drawing {
+typedef struct garment_report {
     mu_garment_fit *fit;
     const mu_garment_quality *quality;
     mu_buffer page;
@@ -24,8 +28,8 @@ typedef struct drawing {
     mu_drawable garment;
     float *garment_heat;
     float *body_heat;
-    mu_occluder cloth;
-} drawing;
+    mu_occluder garment_occluder;
+} garment_report;
 
 static void add_form_row(mu_buffer *page, const char *name, const mu_form_quality *form, bool is_live) {
     mu_buffer_text(page, "<tr>");
@@ -42,10 +46,10 @@ static void add_form_row(mu_buffer *page, const char *name, const mu_form_qualit
     mu_buffer_text(page, "</tr>\n");
 }
 
-static void add_figures(drawing *work) {
-    const mu_garment_quality *quality = work->quality;
-    const mu_level_binding *binding = &work->fit->binding;
-    mu_buffer *page = &work->page;
+static void add_figures(garment_report *report) {
+    const mu_garment_quality *quality = report->quality;
+    const mu_level_binding *binding = &report->fit->binding;
+    mu_buffer *page = &report->page;
     mu_page_table(page, (const char *const[]){"Vertices", "Filled in", "Binding bytes", "Median distance, mm",
                                               "95th percentile, mm", "Furthest, mm", NULL});
     mu_buffer_text(page, "<tr>");
@@ -69,74 +73,78 @@ static void add_figures(drawing *work) {
         "share of the %u covered body vertices that stand outside the garment.</p>\n",
         quality->moment_count, quality->covered_count);
     if (quality->socket_node != MU_NONE) {
-        const char *bone = work->fit->garment->nodes.items[quality->socket_node].name;
+        const char *bone = report->fit->garment->nodes.items[quality->socket_node].name;
         mu_buffer_text(page, "<p>If it is rigid, a socket on <b>");
         mu_buffer_html(page, bone);
         mu_buffer_text(page, "</b> would serve better: an item on a socket costs nothing a vertex.</p>\n");
     }
 }
 
-static void heat_stretch(const drawing *work) {
-    const mu_posed_mesh *rest = &work->fit->binding.rest;
-    memset(work->garment_heat, 0, rest->surface.vertex_count * sizeof(float));
+static void heat_stretch(const garment_report *report) {
+    const mu_posed_mesh *rest = &report->fit->binding.rest;
+    memset(report->garment_heat, 0, rest->surface.vertex_count * sizeof(float));
     for (size_t corner = 0; corner < 3 * (size_t)rest->surface.triangle_count; corner++) {
-        float growth = mu_edge_length(rest->surface.indices, work->garment.positions, corner) -
+        float growth = mu_edge_length(rest->surface.indices, report->garment.positions, corner) -
                        mu_edge_length(rest->surface.indices, rest->positions, corner);
-        float *heat = &work->garment_heat[rest->surface.indices[corner]];
+        float *heat = &report->garment_heat[rest->surface.indices[corner]];
         *heat = MU_MAX(*heat, growth);
     }
 }
 
-static void heat_poke(drawing *work) {
-    const mu_garment_body *body = &work->fit->body;
-    mu_occluder_move(&work->cloth, work->garment.positions);
+static void heat_poke(garment_report *report) {
+    const mu_garment_body *body = &report->fit->body;
+    mu_occluder_move(&report->garment_occluder, report->garment.positions);
     for (uint32_t i = 0; i < body->rest.surface.vertex_count; i++) {
         mu_hit hit = {.at.triangle = MU_NO_TRIANGLE};
-        if (work->quality->covered[body->welded[i]]) {
-            hit = mu_skin_poke(&work->cloth, work->body.positions[i], work->body.normals[i], body->size);
+        if (report->quality->covered[body->welded[i]]) {
+            hit = mu_skin_poke(&report->garment_occluder, report->body.positions[i], report->body.normals[i],
+                               body->size);
         }
-        work->body_heat[i] = hit.at.triangle == MU_NO_TRIANGLE ? 0 : hit.distance;
+        report->body_heat[i] = hit.at.triangle == MU_NO_TRIANGLE ? 0 : hit.distance;
     }
 }
 
-// Poses the figures and colours one of them.
-static void stage(drawing *work, candidate shown, const mu_level_binding *binding, mu_moment moment) {
-    const mu_garment_quality *quality = work->quality;
-    float size = work->fit->body.size;
-    mu_posed_mesh_sample(work->posed_body, moment);
-    mu_level_binding_follow(work->fit->job, binding, work->posed_body, work->garment.positions,
-                            work->garment.normals);
-    work->garment.style = shown == POKE ? MU_SHADED : MU_HEAT;
-    work->body.style = shown == POKE ? MU_HEAT : MU_SHADED;
+// Poses the body and the garment, and colours one of them.
+static void pose_and_colour(garment_report *report, heat_map shown, const mu_level_binding *binding,
+                            mu_moment moment) {
+    const mu_garment_quality *quality = report->quality;
+    float size = report->fit->body.size;
+    mu_posed_mesh_sample(report->posed_body, moment);
+    mu_level_binding_follow(report->fit->job, binding, report->posed_body, report->garment.positions,
+                            report->garment.normals);
+    report->garment.style = shown == POKE ? MU_SHADED : MU_HEAT;
+    report->body.style = shown == POKE ? MU_HEAT : MU_SHADED;
     if (shown == DISTANCE) {
-        memcpy(work->garment_heat, binding->distances, binding->packed.vertex_count * sizeof(float));
-        work->garment.heat_limit = MU_MAX(quality->distance_max, 1e-3F * size);
+        memcpy(report->garment_heat, binding->distances, binding->packed.vertex_count * sizeof(float));
+        report->garment.heat_limit = MU_MAX(quality->distance_max, MIN_HEAT_SCALE * size);
     } else if (shown == STRETCH) {
-        heat_stretch(work);
-        work->garment.heat_limit = MU_MAX(quality->forms[MU_FORM_LIVE].growth.value, 1e-3F * size);
+        heat_stretch(report);
+        report->garment.heat_limit = MU_MAX(quality->forms[MU_FORM_LIVE].growth.value, MIN_HEAT_SCALE * size);
     } else {
-        heat_poke(work);
-        work->body.heat_limit = 0.005F * size;
+        heat_poke(report);
+        report->body.heat_limit = POKE_HEAT_SCALE * size;
     }
 }
 
 // From the front and from the back.
-static bool add_pictures(drawing *work, const char *caption) {
-    const mu_drawable figures[] = {work->garment, work->body};
+static bool add_pictures(garment_report *report, const char *caption) {
+    const mu_drawable drawables[] = {report->garment, report->body};
     for (int side = 0; side < 2; side++) {
-        mu_camera camera = {PICTURE_SIDE, PICTURE_SIDE, .yaw = 0.5F + MU_PI * (float)side, .pitch = 0.1F};
-        mu_camera_frame(&camera, figures, 1);
-        camera.half_height *= 1.1F;
-        if (!mu_page_picture(work->fit->job, &work->page, &camera, figures, MU_COUNT(figures), caption)) {
+        mu_camera camera = {PICTURE_SIDE, PICTURE_SIDE, .yaw = VIEW_YAW + MU_PI * (float)side,
+                            .pitch = VIEW_PITCH};
+        mu_camera_frame(&camera, drawables, 1);
+        camera.half_height *= VIEW_MARGIN;
+        if (!mu_page_picture(report->fit->job, &report->page, &camera, drawables, MU_COUNT(drawables),
+                             caption)) {
             return false;
         }
     }
     return true;
 }
 
-static bool add_section(drawing *work, candidate shown, const char *title, mu_moment moment) {
-    const mu_garment_fit *fit = work->fit;
-    mu_buffer *page = &work->page;
+static bool add_section(garment_report *report, heat_map shown, const char *title, mu_moment moment) {
+    const mu_garment_fit *fit = report->fit;
+    mu_buffer *page = &report->page;
     mu_page_element(page, "h2", title);
     if (moment.clip != MU_NONE) {
         mu_buffer_text(page, "<p class=\"note\">The worst moment: ");
@@ -144,56 +152,57 @@ static bool add_section(drawing *work, candidate shown, const char *title, mu_mo
         mu_buffer_format(page, " at %.2f s.</p>\n", moment.time);
     }
     mu_buffer_text(page, "<div class=\"row\">\n");
-    stage(work, shown, &fit->binding, moment);
-    bool ok = add_pictures(work, shown == DISTANCE ? "At rest" : "Live binding");
+    pose_and_colour(report, shown, &fit->binding, moment);
+    bool ok = add_pictures(report, shown == DISTANCE ? "At rest" : "Live binding");
     if (ok && shown != DISTANCE && !fit->options.plain) {
-        stage(work, shown, &work->quality->plain, moment);
-        ok = add_pictures(work, "Plain binding");
+        pose_and_colour(report, shown, &report->quality->plain, moment);
+        ok = add_pictures(report, "Plain binding");
     }
     mu_buffer_text(page, "</div>\n");
     return ok;
 }
 
-static bool prepare(drawing *work) {
-    mu_garment_fit *fit = work->fit;
+static bool prepare(garment_report *report) {
+    mu_garment_fit *fit = report->fit;
     mu_arena *arena = &fit->arena;
     const mu_posed_mesh *rest = &fit->binding.rest;
     const mu_surface *body = &fit->body.rest.surface;
-    work->posed_body = mu_garment_body_copies(arena, &fit->body, 1);
-    work->garment_heat = MU_NEW(arena, float, rest->surface.vertex_count);
-    work->body_heat = MU_NEW(arena, float, body->vertex_count);
-    work->garment = (mu_drawable){.surface = &rest->surface,
-                                  .positions = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
-                                  .normals = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
-                                  .heat = work->garment_heat};
+    report->posed_body = mu_garment_body_copies(arena, &fit->body, 1);
+    report->garment_heat = MU_NEW(arena, float, rest->surface.vertex_count);
+    report->body_heat = MU_NEW(arena, float, body->vertex_count);
+    report->garment = (mu_drawable){.surface = &rest->surface,
+                                    .positions = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
+                                    .normals = MU_NEW(arena, mu_vec3, rest->surface.vertex_count),
+                                    .heat = report->garment_heat};
     if (!mu_job_check(fit->job, arena) ||
         !mu_occluder_init(fit->job, arena, rest->positions, rest->surface.indices,
-                          rest->surface.triangle_count, &work->cloth)) {
+                          rest->surface.triangle_count, &report->garment_occluder)) {
         return false;
     }
-    work->body = (mu_drawable){.surface = body,
-                               .positions = work->posed_body->positions,
-                               .normals = work->posed_body->normals,
-                               .heat = work->body_heat};
+    report->body = (mu_drawable){.surface = body,
+                                 .positions = report->posed_body->positions,
+                                 .normals = report->posed_body->normals,
+                                 .heat = report->body_heat};
     return true;
 }
 
 bool mu_garment_report(mu_garment_fit *fit, const mu_garment_quality *quality, mu_arena *arena,
                        mu_bytes *html) {
     muster_job *job = fit->job;
-    drawing work = {.fit = fit, .quality = quality, .page = mu_buffer_make(arena)};
+    garment_report report = {.fit = fit, .quality = quality, .page = mu_buffer_make(arena)};
     const char *subtitle = mu_arena_format(arena, "Wrapped on %s", mu_path_name(fit->body_model->path));
-    if (!mu_job_check(job, arena) || !mu_progress(job, "drawing the report", 0) || !prepare(&work)) {
+    if (!mu_job_check(job, arena) || !mu_progress(job, "drawing the report", 0) || !prepare(&report)) {
         return false;
     }
     const mu_form_quality *live = &quality->forms[MU_FORM_LIVE];
-    mu_page_begin(&work.page, mu_path_name(fit->garment->path), subtitle);
-    mu_page_warnings(&work.page, job->warnings.items, job->warnings.count);
-    add_figures(&work);
-    bool ok = add_section(&work, DISTANCE, "Distance from the body", MU_REST) &&
-              add_section(&work, STRETCH, "Stretch: how much edges grow", live->growth.moment) &&
-              add_section(&work, POKE, "Poke-through: how far the skin stands out", live->worst_poke.moment);
-    mu_page_end(&work.page);
-    *html = mu_buffer_bytes(&work.page);
+    mu_page_begin(&report.page, mu_path_name(fit->garment->path), subtitle);
+    mu_page_warnings(&report.page, job->warnings.items, job->warnings.count);
+    add_figures(&report);
+    bool ok =
+        add_section(&report, DISTANCE, "Distance from the body", MU_REST) &&
+        add_section(&report, STRETCH, "Stretch: how much edges grow", live->growth.moment) &&
+        add_section(&report, POKE, "Poke-through: how far the skin stands out", live->worst_poke.moment);
+    mu_page_end(&report.page);
+    *html = mu_buffer_bytes(&report.page);
     return ok && mu_job_check(job, arena);
 }

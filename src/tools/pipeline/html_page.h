@@ -22,7 +22,7 @@ void mu_page_millimetre_cell(mu_buffer *page, float metres);
 // A length given in metres, as a number of millimetres with about three digits.
 void mu_page_millimetres(mu_buffer *page, float metres);
 
-// Draws the figures and embeds the picture over its caption, with a scale if one is a heat map in
+// Draws the meshes and embeds the picture over its caption, with a scale if one is a heat map in
 // metres. A build without stb shows a note in its place.
 bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, const char *caption);

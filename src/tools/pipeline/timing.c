@@ -33,11 +33,11 @@ static void choose_playback(mu_timed_crowd *crowd, const muster_asset *asset) {
     bool at_random = crowd->workload == MU_ALL_CLIPS && asset->info.clip_count > 0;
     mu_random random = {1};
     for (uint32_t i = 0; i < crowd->count; i++) {
-        mu_timed_role *role = &crowd->roles[i];
-        role->clip = at_random ? mu_random_below(&random, asset->info.clip_count) : first;
-        role->second_clip = second;
-        role->blend = 0.1F + 0.8F * mu_random_unit(&random);
-        role->phase = mu_random_unit(&random);
+        mu_timed_playback *playback = &crowd->playbacks[i];
+        playback->clip = at_random ? mu_random_below(&random, asset->info.clip_count) : first;
+        playback->second_clip = second;
+        playback->blend = 0.1F + 0.8F * mu_random_unit(&random);
+        playback->phase = mu_random_unit(&random);
     }
 }
 
@@ -53,11 +53,11 @@ static bool spawn_crowd(muster_job *job, mu_timed_crowd *crowd, const muster_ass
     muster_play_options play;
     muster_play_options_init(&play, sizeof play);
     for (uint32_t i = 0; kind.generation && i < crowd->count; i++) {
-        play.second_clip = crowd->roles[i].second_clip;
-        play.blend = crowd->roles[i].blend;
-        play.phase = crowd->roles[i].phase;
+        play.second_clip = crowd->playbacks[i].second_clip;
+        play.blend = crowd->playbacks[i].blend;
+        play.phase = crowd->playbacks[i].phase;
         muster_character character = muster_spawn(crowd->world, kind, NULL);
-        uint32_t clip = crowd->roles[i].clip == MUSTER_NONE ? MUSTER_REST_POSE : crowd->roles[i].clip;
+        uint32_t clip = crowd->playbacks[i].clip == MUSTER_NONE ? MUSTER_REST_POSE : crowd->playbacks[i].clip;
         if (!character.generation || !muster_play(crowd->world, character, clip, &play)) {
             return fail_as_world(job, crowd);
         }
@@ -69,7 +69,7 @@ bool mu_timed_crowd_init(muster_job *job, mu_timed_crowd *crowd, const muster_as
                          mu_workload workload, uint32_t count, const muster_world_options *options) {
     *crowd = (mu_timed_crowd){.workload = workload, .count = count, .arena = mu_job_arena(job)};
     crowd->palette_size = mu_whole_runs(asset->levels[0].info.entry_count);
-    crowd->roles = MU_NEW(&crowd->arena, mu_timed_role, count);
+    crowd->playbacks = MU_NEW(&crowd->arena, mu_timed_playback, count);
     if (workload == MU_WRITE_FLOOR) {
         size_t matrix_count = (size_t)2 * count * crowd->palette_size;
         crowd->floor = mu_allocate(&crowd->arena.allocator, matrix_count, sizeof(mu_matrix));

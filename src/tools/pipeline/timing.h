@@ -16,19 +16,19 @@ typedef enum mu_workload {
 } mu_workload;
 
 // What one character of a timed crowd plays.
-typedef struct mu_timed_role {
+typedef struct mu_timed_playback {
     uint32_t clip;        // MUSTER_NONE if the asset has no clip
     uint32_t second_clip; // or MUSTER_NONE
     float blend;
     float phase;
-} mu_timed_role;
+} mu_timed_playback;
 
 typedef struct mu_timed_crowd {
     mu_workload workload;
     uint32_t count;
     muster_world *world;
     mu_arena arena;
-    mu_timed_role *roles;
+    mu_timed_playback *playbacks;
     muster_matrix *floor; // two palettes per character, as the world has
     uint32_t palette_size;
     uint32_t frame_count;

@@ -1,4 +1,4 @@
-#include "tools/io/fbx/fbx.h"
+#include "tools/pipeline/unity_script.h"
 
 #include "tools/support/path.h"
 #include "tools/support/platform.h"

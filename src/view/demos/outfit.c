@@ -1,11 +1,11 @@
 // Outfits: the game says where items are, and the world merges what is worn into the body's own mesh.
-#include "view/stage.h"
+#include "view/viewer.h"
 
 static const struct {
     const char *label;
     char key;
     const char *container, *slot, *item;
-} kit[] = {
+} wardrobe_items[] = {
     {"Boots", 'b', "worn", "feet", "boots"},   {"Cuirass", 'c', "worn", "chest", "cuirass"},
     {"Helmet", 'h', "worn", "head", "helmet"}, {"Shirt", 't', "worn", "shirt", "shirt"},
     {"Sword", 's', "held", "right", "sword"},  {"Shield", 'd', "held", "left", "shield"},
@@ -25,93 +25,96 @@ typedef struct demo {
     uint64_t first_rebuilds;
 } demo;
 
-static void place(stage *set, const demo *show, size_t which, bool worn) {
-    stage_check(set, muster_place_item(set->world, show->guard, kit[which].container, kit[which].slot,
-                                       worn ? kit[which].item : NULL));
+static void place_item(viewer *app, const demo *self, size_t which, bool worn) {
+    viewer_check(app,
+                 muster_place_item(app->world, self->guard, wardrobe_items[which].container,
+                                   wardrobe_items[which].slot, worn ? wardrobe_items[which].item : NULL));
 }
 
-static bool is_worn(stage *set, const demo *show, size_t which) {
-    return muster_get_placed_item(set->world, show->guard, kit[which].container, kit[which].slot) != NULL;
+static bool is_worn(viewer *app, const demo *self, size_t which) {
+    return muster_get_placed_item(app->world, self->guard, wardrobe_items[which].container,
+                                  wardrobe_items[which].slot) != NULL;
 }
 
-static uint64_t count_rebuilds(const stage *set) {
+static uint64_t count_rebuilds(const viewer *app) {
     muster_outfit_stats stats;
-    muster_get_outfit_stats(set->world, &stats, sizeof stats);
+    muster_get_outfit_stats(app->world, &stats, sizeof stats);
     return stats.rebuilds;
 }
 
-static void start(stage *set, void *state) {
-    demo *show = state;
-    if (set->file && is_model_file(set->file)) {
+static void start(viewer *app, void *state) {
+    demo *self = state;
+    if (app->file && is_model_file(app->file)) {
         give_up("the outfit demo takes a wardrobe with the guard's items; to see any other outfit, open the "
                 "result of muster dress");
     }
-    show->asset =
-        asset_builder_build(set->builder, &(asset_request){.file = set->file, .sample = SAMPLE_WARDROBE});
-    show->guard = muster_spawn(set->world, stage_prepare(set, show->asset, NULL), NULL);
-    stage_check(set, muster_set_look_colour(set->world, show->guard, "shirt_colour", dyes[0].colour));
-    stage_check(set, muster_finish_outfits(set->world));
-    show->first_rebuilds = count_rebuilds(set);
-    stage_look_at(set, show->asset);
+    self->asset =
+        asset_builder_build(app->builder, &(asset_request){.file = app->file, .sample = SAMPLE_WARDROBE});
+    self->guard = muster_spawn(app->world, viewer_prepare(app, self->asset, NULL), NULL);
+    viewer_check(app, muster_set_look_colour(app->world, self->guard, "shirt_colour", dyes[0].colour));
+    viewer_check(app, muster_finish_outfits(app->world));
+    self->first_rebuilds = count_rebuilds(app);
+    viewer_look_at(app, self->asset);
 }
 
-static void control_items(stage *set, demo *show) {
-    panel_heading(set->ui, "Equip");
-    for (size_t i = 0; i < COUNT(kit); i++) {
-        bool worn = is_worn(set, show, i);
+static void control_items(viewer *app, demo *self) {
+    panel_heading(app->ui, "Equip");
+    for (size_t i = 0; i < COUNT(wardrobe_items); i++) {
+        bool worn = is_worn(app, self, i);
         if (i % 2 == 0) {
-            panel_row(set->ui, 2);
+            panel_row(app->ui, 2);
         }
-        if (panel_toggle(set->ui, kit[i].label, kit[i].key, &worn)) {
-            place(set, show, i, worn);
+        if (panel_toggle(app->ui, wardrobe_items[i].label, wardrobe_items[i].key, &worn)) {
+            place_item(app, self, i, worn);
         }
     }
     // However many items move in one frame, there is one rebuild.
-    panel_row(set->ui, 2);
-    bool all = panel_button(set->ui, "All at once", 'a');
-    bool none = panel_button(set->ui, "None", 'n');
-    for (size_t i = 0; (all || none) && i < COUNT(kit); i++) {
-        place(set, show, i, all);
+    panel_row(app->ui, 2);
+    bool all = panel_button(app->ui, "All at once", 'a');
+    bool none = panel_button(app->ui, "None", 'n');
+    for (size_t i = 0; (all || none) && i < COUNT(wardrobe_items); i++) {
+        place_item(app, self, i, all);
     }
 }
 
-static void control_look(stage *set, demo *show) {
-    panel_heading(set->ui, "Shirt colour");
-    panel_row(set->ui, COUNT(dyes));
+static void control_look(viewer *app, demo *self) {
+    panel_heading(app->ui, "Shirt colour");
+    panel_row(app->ui, COUNT(dyes));
     for (size_t i = 0; i < COUNT(dyes); i++) {
-        if (panel_option(set->ui, dyes[i].label, (char)('1' + i), show->dye == i)) {
-            show->dye = i;
-            stage_check(set, muster_set_look_colour(set->world, show->guard, "shirt_colour", dyes[i].colour));
-            stage_check(set, muster_place_item(set->world, show->guard, "worn", "shirt", "shirt"));
+        if (panel_option(app->ui, dyes[i].label, (char)('1' + i), self->dye == i)) {
+            self->dye = i;
+            viewer_check(app,
+                         muster_set_look_colour(app->world, self->guard, "shirt_colour", dyes[i].colour));
+            viewer_check(app, muster_place_item(app->world, self->guard, "worn", "shirt", "shirt"));
         }
     }
-    panel_heading(set->ui, "Body");
-    if (panel_slider(set->ui, "Stout", "<>", (slider_range){0, 1, false, "%.2f"}, &show->stoutness)) {
-        stage_check(set, muster_set_look_float(set->world, show->guard, "stout", show->stoutness));
+    panel_heading(app->ui, "Body");
+    if (panel_slider(app->ui, "Stout", "<>", (slider_range){0, 1, false, "%.2f"}, &self->stoutness)) {
+        viewer_check(app, muster_set_look_float(app->world, self->guard, "stout", self->stoutness));
     }
-    panel_row(set->ui, 2);
-    if (panel_toggle(set->ui, "Walk", ' ', &show->walking)) {
-        stage_fade_to(set, show->guard, stage_find_clip(show->asset, show->walking ? "walk" : "idle", 0));
+    panel_row(app->ui, 2);
+    if (panel_toggle(app->ui, "Walk", ' ', &self->walking)) {
+        viewer_fade_to(app, self->guard, viewer_find_clip(self->asset, self->walking ? "walk" : "idle", 0));
     }
-    panel_toggle(set->ui, "Wireframe", 'w', &set->look.wireframe);
+    panel_toggle(app->ui, "Wireframe", 'w', &app->render.wireframe);
 }
 
-static void step(stage *set, void *state) {
-    demo *show = state;
-    control_items(set, show);
-    control_look(set, show);
-    if (set->repeatable) {
-        stage_check(set,
-                    muster_finish_outfits(set->world)); // a game need not wait: the old look stays meanwhile
+static void step(viewer *app, void *state) {
+    demo *self = state;
+    control_items(app, self);
+    control_look(app, self);
+    if (app->deterministic) {
+        viewer_check(app,
+                     muster_finish_outfits(app->world)); // a game need not wait: the old look stays meanwhile
     }
 
-    stage_update(set);
+    viewer_update(app);
 
-    panel_heading(set->ui, "Shown");
-    panel_count(set->ui, "Rebuilds", count_rebuilds(set) - show->first_rebuilds);
-    stage_show_cost(set);
-    panel_heading(set->ui, "Why");
-    panel_note(set->ui, muster_outfits_available()
+    panel_heading(app->ui, "Shown");
+    panel_count(app->ui, "Rebuilds", count_rebuilds(app) - self->first_rebuilds);
+    viewer_show_cost(app);
+    panel_heading(app->ui, "Why");
+    panel_note(app->ui, muster_outfits_available()
                             ? "The helmet, sword and shield are rigid, and take a call each. A colour, or a "
                               "look that was seen before, needs no rebuild."
                             : "This build has MUSTER_OUTFITS off, so only the rigid items change.");

@@ -1,30 +1,30 @@
 // Garments with no weights or morphs of their own, bound to the body's surface.
-#include "view/stage.h"
+#include "view/viewer.h"
 
 #include <muster/wrap.h>
 
-#define MOST_GARMENTS 8
+#define MAX_GARMENTS 8
 
 enum {
-    PLAIN,
-    MENDED,
+    PLAIN_BINDING,
+    DEFAULT_BINDING,
     BINDING_COUNT
 };
 
-typedef struct clothing {
+typedef struct worn_garment {
     const char *label;
     char key;
     muster_kind kinds[BINDING_COUNT];
     muster_garment handles[BINDING_COUNT];
     bool worn;
-} clothing;
+} worn_garment;
 
 typedef struct demo {
     const muster_asset *body;
     muster_character characters[BINDING_COUNT];
     bool swapped;
-    clothing clothes[MOST_GARMENTS];
-    size_t clothes_count;
+    worn_garment garments[MAX_GARMENTS];
+    size_t garment_count;
     uint32_t clip;
     uint32_t morph;
     float morph_weight;
@@ -32,140 +32,141 @@ typedef struct demo {
     bool fitted;
 } demo;
 
-static muster_garment_form form_of(const demo *show) {
-    return show->fitted ? MUSTER_GARMENT_FITTED : MUSTER_GARMENT_LIVE;
+static muster_garment_form form_of(const demo *self) {
+    return self->fitted ? MUSTER_GARMENT_FITTED : MUSTER_GARMENT_LIVE;
 }
 
-static void update_garment(stage *set, const demo *show, clothing *piece) {
+static void update_garment(viewer *app, const demo *self, worn_garment *garment) {
     for (int side = 0; side < BINDING_COUNT; side++) {
-        muster_take_off(set->world, piece->handles[side]);
-        if (piece->worn) {
-            piece->handles[side] =
-                muster_wear(set->world, show->characters[side], piece->kinds[side], form_of(show));
-            stage_check(set, piece->handles[side].generation != 0);
+        muster_take_off(app->world, garment->handles[side]);
+        if (garment->worn) {
+            garment->handles[side] =
+                muster_wear(app->world, self->characters[side], garment->kinds[side], form_of(self));
+            viewer_check(app, garment->handles[side].generation != 0);
         }
     }
 }
 
-static void add_garment(stage *set, demo *show, const char *label, char key, const char *path) {
-    clothing *piece = &show->clothes[show->clothes_count++];
-    *piece = (clothing){.label = label, .key = key, .worn = true};
+static void add_garment(viewer *app, demo *self, const char *label, char key, const char *path) {
+    worn_garment *garment = &self->garments[self->garment_count++];
+    *garment = (worn_garment){.label = label, .key = key, .worn = true};
     for (int side = 0; side < BINDING_COUNT; side++) {
-        piece->kinds[side] = stage_prepare(set, asset_builder_bind(set->builder, path, side == PLAIN), NULL);
+        garment->kinds[side] =
+            viewer_prepare(app, asset_builder_bind(app->builder, path, side == PLAIN_BINDING), NULL);
     }
-    update_garment(set, show, piece);
+    update_garment(app, self, garment);
 }
 
-static void play(stage *set, demo *show, uint32_t clip) {
-    show->clip = clip;
+static void play(viewer *app, demo *self, uint32_t clip) {
+    self->clip = clip;
     for (int side = 0; side < BINDING_COUNT; side++) {
-        stage_fade_to(set, show->characters[side], clip);
+        viewer_fade_to(app, self->characters[side], clip);
     }
 }
 
 // The two are turned alike toward the camera, so that only their bindings differ.
-static muster_transform place_of(const stage *set, const demo *show, int side) {
-    float across = (side == PLAIN) != show->swapped ? -1 : 1;
-    return standing_at(0.325F * across * set->look.unit, 0, 0.4F - 0.19F * across);
+static muster_transform transform_of(const viewer *app, const demo *self, int side) {
+    float across = (side == PLAIN_BINDING) != self->swapped ? -1 : 1;
+    return standing_at(0.325F * across * app->render.unit, 0, 0.4F - 0.19F * across);
 }
 
-static void compare(stage *set, demo *show) {
-    bool moved = panel_toggle(set->ui, "Swap sides", 'x', &show->swapped);
+static void compare(viewer *app, demo *self) {
+    bool moved = panel_toggle(app->ui, "Swap sides", 'x', &self->swapped);
     for (int side = 0; side < BINDING_COUNT; side++) {
-        muster_transform place = place_of(set, show, side);
+        muster_transform transform = transform_of(app, self, side);
         if (moved) {
-            muster_teleport(set->world, show->characters[side], &place);
+            muster_teleport(app->world, self->characters[side], &transform);
         }
-        place.translation.y = -0.09F * set->look.unit;
-        stage_tag(set, place.translation, side == PLAIN ? "Plain binding" : "Default binding");
+        transform.translation.y = -0.09F * app->render.unit;
+        viewer_label(app, transform.translation, side == PLAIN_BINDING ? "Plain binding" : "Default binding");
     }
 }
 
-static void start(stage *set, void *state) {
-    demo *show = state;
-    const muster_strings *own = &set->sources->garments;
-    if ((set->file && (own->count == 0 || !is_model_file(set->file))) || own->count > MOST_GARMENTS) {
+static void start(viewer *app, void *state) {
+    demo *self = state;
+    const muster_strings *own = &app->sources->garments;
+    if ((app->file && (own->count == 0 || !is_model_file(app->file))) || own->count > MAX_GARMENTS) {
         give_up("the wrap demo takes your body as glTF or FBX, and 1 to %d garments, each as --garment FILE",
-                MOST_GARMENTS);
+                MAX_GARMENTS);
     }
-    show->body =
-        asset_builder_build(set->builder, &(asset_request){.file = set->file, .sample = "guard.glb"});
-    muster_kind kind = stage_prepare(set, show->body, NULL);
-    stage_look_at(set, show->body);
-    set->orbit.yaw = 0;
+    self->body =
+        asset_builder_build(app->builder, &(asset_request){.file = app->file, .sample = "guard.glb"});
+    muster_kind kind = viewer_prepare(app, self->body, NULL);
+    viewer_look_at(app, self->body);
+    app->orbit.yaw = 0;
     for (int side = 0; side < BINDING_COUNT; side++) {
-        muster_transform place = place_of(set, show, side);
-        show->characters[side] = muster_spawn(set->world, kind, &place);
+        muster_transform transform = transform_of(app, self, side);
+        self->characters[side] = muster_spawn(app->world, kind, &transform);
     }
-    play(set, show, stage_find_clip(show->body, "walk", 0));
+    play(app, self, viewer_find_clip(self->body, "walk", 0));
 
     for (size_t i = 0; i < own->count; i++) {
-        add_garment(set, show, file_name(own->items[i]), (char)('1' + i), own->items[i]);
+        add_garment(app, self, file_name(own->items[i]), (char)('1' + i), own->items[i]);
     }
     if (own->count == 0) {
-        add_garment(set, show, "Shirt", 's', asset_builder_sample(set->builder, "garments/shirt.glb"));
-        add_garment(set, show, "Gloves", 'g', asset_builder_sample(set->builder, "garments/gloves.glb"));
-        add_garment(set, show, "Hat", 'h', asset_builder_sample(set->builder, "garments/hat.glb"));
+        add_garment(app, self, "Shirt", 's', asset_builder_sample(app->builder, "garments/shirt.glb"));
+        add_garment(app, self, "Gloves", 'g', asset_builder_sample(app->builder, "garments/gloves.glb"));
+        add_garment(app, self, "Hat", 'h', asset_builder_sample(app->builder, "garments/hat.glb"));
     }
 }
 
-static void control_body(stage *set, demo *show) {
-    const muster_asset_info *info = muster_asset_get_info(show->body);
-    panel_heading(set->ui, "Body");
+static void control_body(viewer *app, demo *self) {
+    const muster_asset_info *info = muster_asset_get_info(self->body);
+    panel_heading(app->ui, "Body");
     if (info->clip_count > 0) {
-        panel_value(set->ui, "Clip", "%s", muster_asset_clip(show->body, show->clip)->name);
-        panel_row(set->ui, 2);
-        if (panel_button(set->ui, "Next clip", 'n')) {
-            play(set, show, (show->clip + 1) % info->clip_count);
+        panel_value(app->ui, "Clip", "%s", muster_asset_clip(self->body, self->clip)->name);
+        panel_row(app->ui, 2);
+        if (panel_button(app->ui, "Next clip", 'n')) {
+            play(app, self, (self->clip + 1) % info->clip_count);
         }
-        panel_toggle(set->ui, "Pause", 'p', &show->paused);
+        panel_toggle(app->ui, "Pause", 'p', &self->paused);
     }
     if (info->morph_count == 0) {
         return;
     }
-    bool changed = panel_slider(set->ui, muster_asset_morph(show->body, show->morph)->name, "<>",
-                                (slider_range){0, 1, false, "%.2f"}, &show->morph_weight);
+    bool changed = panel_slider(app->ui, muster_asset_morph(self->body, self->morph)->name, "<>",
+                                (slider_range){0, 1, false, "%.2f"}, &self->morph_weight);
     for (int side = 0; changed && side < BINDING_COUNT; side++) {
-        muster_set_morph(set->world, show->characters[side], show->morph, show->morph_weight);
+        muster_set_morph(app->world, self->characters[side], self->morph, self->morph_weight);
     }
-    if (info->morph_count > 1 && panel_button(set->ui, "Next morph", 'o')) {
+    if (info->morph_count > 1 && panel_button(app->ui, "Next morph", 'o')) {
         for (int side = 0; side < BINDING_COUNT; side++) {
-            muster_clear_morph(set->world, show->characters[side], show->morph);
+            muster_clear_morph(app->world, self->characters[side], self->morph);
         }
-        show->morph = (show->morph + 1) % info->morph_count;
-        show->morph_weight = 0;
+        self->morph = (self->morph + 1) % info->morph_count;
+        self->morph_weight = 0;
     }
 }
 
-static void step(stage *set, void *state) {
-    demo *show = state;
-    panel_heading(set->ui, "Wear");
-    for (clothing *piece = show->clothes; piece < show->clothes + show->clothes_count; piece++) {
-        if (panel_toggle(set->ui, piece->label, piece->key, &piece->worn)) {
-            update_garment(set, show, piece);
+static void step(viewer *app, void *state) {
+    demo *self = state;
+    panel_heading(app->ui, "Wear");
+    for (worn_garment *garment = self->garments; garment < self->garments + self->garment_count; garment++) {
+        if (panel_toggle(app->ui, garment->label, garment->key, &garment->worn)) {
+            update_garment(app, self, garment);
         }
     }
-    if (panel_toggle(set->ui, "Fitted weights, as for crowds", 'f', &show->fitted)) {
-        for (size_t i = 0; i < show->clothes_count; i++) {
+    if (panel_toggle(app->ui, "Fitted weights, as for crowds", 'f', &self->fitted)) {
+        for (size_t i = 0; i < self->garment_count; i++) {
             for (int side = 0; side < BINDING_COUNT; side++) {
-                muster_set_garment_form(set->world, show->clothes[i].handles[side], form_of(show));
+                muster_set_garment_form(app->world, self->garments[i].handles[side], form_of(self));
             }
         }
     }
-    control_body(set, show);
-    panel_heading(set->ui, "Compare");
-    compare(set, show);
-    panel_toggle(set->ui, "Wireframe", 'w', &set->look.wireframe);
-    panel_toggle(set->ui, "Motion vectors", 'm', &set->look.motion_vectors);
-    if (set->look.motion_vectors) {
-        panel_note(set->ui, "The hue is the direction on screen, and grey is still.");
+    control_body(app, self);
+    panel_heading(app->ui, "Compare");
+    compare(app, self);
+    panel_toggle(app->ui, "Wireframe", 'w', &app->render.wireframe);
+    panel_toggle(app->ui, "Motion vectors", 'm', &app->render.motion_vectors);
+    if (app->render.motion_vectors) {
+        panel_note(app->ui, "The hue is the direction on screen, and grey is still.");
     }
 
-    set->seconds = show->paused ? 0 : set->seconds;
-    stage_update(set);
+    app->seconds = self->paused ? 0 : app->seconds;
+    viewer_update(app);
 
-    panel_heading(set->ui, "Shown");
-    stage_show_cost(set);
+    panel_heading(app->ui, "Shown");
+    viewer_show_cost(app);
 }
 
 const scene wrap_demo = {

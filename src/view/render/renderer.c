@@ -185,13 +185,13 @@ static void upload_instances(renderer *gpu, const shot *shown) {
 }
 
 static void set_light(GLuint program, const shot *shown) {
-    const muster_view *sun = &shown->views[SUN_VIEW];
-    const muster_view *eye = &shown->views[EYE_VIEW];
+    const muster_view *sun = &shown->views[SHADOW_VIEW];
+    const muster_view *eye = &shown->views[CAMERA_VIEW];
     uniform_vec3(program, "eye", eye->position);
     uniform_vec3(program, "forward", add_scaled((vec3){0}, view_get_axes(eye).back, -1));
     uniform_vec3(program, "focus", shown->options->focus);
     uniform_vec3(program, "to_sun", view_get_axes(sun).back);
-    uniform_mat4(program, "shadow_matrix", &shown->projections[SUN_VIEW]);
+    uniform_mat4(program, "shadow_matrix", &shown->projections[SHADOW_VIEW]);
     uniform_float(program, "shadow_texel", 2 * sun->half_height / SHADOW_SIDE);
     // With no perspective there is no horizon, and a ground that did not fade would look like a wall.
     uniform_float(program, "haze_distance", (eye->vertical_fov > 0 ? 110 : 2.4F) * shown->options->unit);
@@ -253,7 +253,7 @@ static GLuint surface_program(renderer *gpu, render_pass pass, const muster_batc
 }
 
 static void draw_batches(renderer *gpu, const shot *shown, render_pass pass) {
-    uint32_t view = pass == SHADOW_PASS ? SUN_VIEW : EYE_VIEW;
+    uint32_t view = pass == SHADOW_PASS ? SHADOW_VIEW : CAMERA_VIEW;
     for (uint32_t i = 0; i < shown->frame->batch_count; i++) {
         const muster_batch *batch = muster_frame_batch(shown->frame, i);
         if (batch->view != view) {
@@ -290,7 +290,7 @@ static void draw_shadows(renderer *gpu, const shot *shown) {
 }
 
 static void draw_backdrop(const renderer *gpu, const shot *shown) {
-    const muster_view *eye = &shown->views[EYE_VIEW];
+    const muster_view *eye = &shown->views[CAMERA_VIEW];
     view_axes axes = view_get_axes(eye);
     float half_height = eye->vertical_fov > 0 ? tanf(eye->vertical_fov / 2) : eye->half_height;
     glUseProgram(gpu->backdrop);
@@ -334,7 +334,7 @@ void renderer_clear_marks(renderer *gpu) {
 static void draw_marks(const renderer *gpu, const shot *shown) {
     glDisable(GL_DEPTH_TEST);
     glUseProgram(gpu->mark_program);
-    uniform_mat4(gpu->mark_program, "view_projection", &shown->projections[EYE_VIEW]);
+    uniform_mat4(gpu->mark_program, "view_projection", &shown->projections[CAMERA_VIEW]);
     glBindVertexArray(gpu->mark_layout);
     glBindBuffer(GL_ARRAY_BUFFER, gpu->mark_buffer);
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(gpu->mark_count * sizeof(mark_end)), gpu->marks,
@@ -345,7 +345,7 @@ static void draw_marks(const renderer *gpu, const shot *shown) {
 void renderer_draw(renderer *gpu, const muster_frame *frame, const muster_view views[VIEW_COUNT],
                    const render_options *options, viewport area) {
     shot shown = {
-        frame, views, options, {view_projection(&views[EYE_VIEW]), view_projection(&views[SUN_VIEW])}};
+        frame, views, options, {view_projection(&views[CAMERA_VIEW]), view_projection(&views[SHADOW_VIEW])}};
     upload_instances(gpu, &shown);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
@@ -369,7 +369,7 @@ render_cost renderer_cost(const muster_frame *frame) {
     render_cost cost = {0};
     for (uint32_t i = 0; i < frame->batch_count; i++) {
         const muster_batch *batch = muster_frame_batch(frame, i);
-        if (batch->view == EYE_VIEW) {
+        if (batch->view == CAMERA_VIEW) {
             cost.draw_calls++;
             cost.triangles += (uint64_t)batch->instance_count * (batch->mesh->index_count / 3);
         }

@@ -1,4 +1,4 @@
-// Draws a muster_frame with OpenGL 3.3: one instanced call a batch, skinned on the GPU.
+// Draws a muster_frame with OpenGL 3.3: one instanced call per batch, skinned on the GPU.
 #ifndef VIEW_RENDERER_H
 #define VIEW_RENDERER_H
 
@@ -19,7 +19,7 @@ typedef struct render_options {
     void *user;
 } render_options;
 
-// What the eye's view takes. The shadow takes about as much again.
+// What the camera's view takes. The shadow takes about as much again.
 typedef struct render_cost {
     uint32_t draw_calls;
     uint64_t triangles;

@@ -19,11 +19,4 @@ typedef struct mu_fbx_options {
 bool mu_fbx_write(muster_job *job, mu_arena *arena, const mu_model *model, const mu_fbx_options *options,
                   mu_bytes *bytes);
 
-// The Unity editor script, and its path from the output folder.
-#define MU_UNITY_SCRIPT_PATH "Editor/MusterSetUp.cs"
-mu_bytes mu_unity_script(void);
-
-// A copy of the script in the Unity project that `folder` lies in, or NULL. Check the arena afterwards.
-const char *mu_unity_installed_script(mu_arena *arena, const char *folder);
-
 #endif
