@@ -17,10 +17,6 @@ enum {
 #define STRIDE_AFTER_GAIN 0.8F
 #define STRIDE_AFTER_LOSS 0.4F
 
-static mu_vec3 corner_of(const mu_posed_mesh *mesh, uint32_t triangle, size_t corner) {
-    return mesh->positions[mesh->surface.indices[3 * (size_t)triangle + corner % 3]];
-}
-
 // Never zero, so that a surface with no area still gets its points.
 static double area_of(const mu_posed_mesh *mesh, uint32_t triangle) {
     mu_vec3 normal = mu_corners_normal(mesh->surface.indices + 3 * (size_t)triangle, mesh->positions);
@@ -30,7 +26,8 @@ static double area_of(const mu_posed_mesh *mesh, uint32_t triangle) {
 static float longest_edge(const mu_posed_mesh *mesh, uint32_t triangle) {
     float longest = 0;
     for (size_t i = 0; i < 3; i++) {
-        longest = fmaxf(longest, mu_distance(corner_of(mesh, triangle, i), corner_of(mesh, triangle, i + 1)));
+        longest =
+            fmaxf(longest, mu_edge_length(mesh->surface.indices, mesh->positions, 3 * (size_t)triangle + i));
     }
     return longest;
 }

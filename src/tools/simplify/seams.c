@@ -3,10 +3,8 @@
 #include "tools/simplify/source.h"
 #include "tools/simplify/tuning.h"
 
-#define SAME_ATTRIBUTE 1e-4F      // a tenth of a texel at 1,024
 #define SAME_NORMAL_COSINE 0.999F // 2.6 degrees, which covers normals stored in bytes
 #define KNIFE_EDGE_COSINE 0.98F   // faces within 11 degrees of lying back to back
-#define SEARCH_LIMIT 64           // keeps the middle of a huge fan from taking quadratic time
 
 typedef bool corner_test(const mu_source *source, uint32_t a, uint32_t b);
 
@@ -22,7 +20,7 @@ static bool same_texturing(const mu_source *source, uint32_t a, uint32_t b) {
         const mu_attribute *attribute = &primitive->attributes[i];
         for (size_t j = 0, width = attribute->width; j < width; j++) {
             if (fabsf(attribute->values[first * width + j] - attribute->values[second * width + j]) >
-                SAME_ATTRIBUTE) {
+                MU_SAME_ATTRIBUTE) {
                 return false;
             }
         }
@@ -49,7 +47,8 @@ static void find_wedges(const mu_source *source, corner_test *alike, uint32_t *w
         for (uint32_t i = start; i < mesh->adjacency.fan_starts[point + 1]; i++) {
             uint32_t corner = mesh->adjacency.fan_corners[i];
             wedges[corner] = corner;
-            for (uint32_t j = i; j > start && i - j < SEARCH_LIMIT && wedges[corner] == corner; j--) {
+            for (uint32_t j = i; j > start && i - j < MU_WEDGE_SEARCH_LIMIT && wedges[corner] == corner;
+                 j--) {
                 uint32_t other = mesh->adjacency.fan_corners[j - 1];
                 if (source->corner_vertices[corner] == source->corner_vertices[other] ||
                     alike(source, corner, other)) {

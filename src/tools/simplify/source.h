@@ -7,6 +7,9 @@
 #include "tools/simplify/lane_mesh.h"
 #include "tools/simplify/vertex_kernel.h"
 
+#define MU_SAME_ATTRIBUTE 1e-4F  // a tenth of a texel at 1,024
+#define MU_WEDGE_SEARCH_LIMIT 64 // corners; keeps the middle of a huge fan from taking quadratic time
+
 // A sample that lies just under another layer.
 typedef struct mu_layer_pair {
     uint32_t sample;   // a point, or the number of points plus a triangle for its centre

@@ -6,12 +6,9 @@
 #include "tools/simplify/tuning.h"
 
 enum {
-    MAX_STEPS = 200,   // of a walk, which crosses about one triangle of the level
-    SEARCH_LIMIT = 64, // keeps the middle of a huge fan from taking quadratic time
+    MAX_STEPS = 200, // of a walk, which crosses about one triangle of the level
     TRIANGLES_PER_TASK = 256
 };
-
-#define SAME_ATTRIBUTE 1e-4F // a tenth of a texel at 1,024
 
 typedef struct walk_result {
     mu_surface_point at;
@@ -176,8 +173,8 @@ static bool share_texturing(const mu_corner_attributes *attributes, uint32_t a, 
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         const mu_attribute *attribute = &primitive->attributes[i];
         float gap = attribute_gap(attributes, attribute, a, b);
-        if (gap > SAME_ATTRIBUTE && gap > MU_UV_GAP * MU_MAX(attribute_extent(attributes, attribute, a),
-                                                             attribute_extent(attributes, attribute, b))) {
+        if (gap > MU_SAME_ATTRIBUTE && gap > MU_UV_GAP * MU_MAX(attribute_extent(attributes, attribute, a),
+                                                                attribute_extent(attributes, attribute, b))) {
             return false;
         }
     }
@@ -199,7 +196,8 @@ static void group_corners(const mu_corner_attributes *attributes,
         for (uint32_t i = start; i < mesh->adjacency.fan_starts[point + 1]; i++) {
             uint32_t corner = mesh->adjacency.fan_corners[i];
             wedges[corner] = corner;
-            for (uint32_t j = start; j < MU_MIN(i, start + SEARCH_LIMIT) && wedges[corner] == corner; j++) {
+            for (uint32_t j = start; j < MU_MIN(i, start + MU_WEDGE_SEARCH_LIMIT) && wedges[corner] == corner;
+                 j++) {
                 uint32_t other = mesh->adjacency.fan_corners[j];
                 wedges[corner] = wedges[other] == other && share(attributes, corner, other) ? other : corner;
             }
