@@ -127,11 +127,11 @@ static void destroy(void *state) {
 
 static bool validate_counts(const garment_module *garments, muster_error *error) {
     for (size_t i = 0; i < garments->prepared.count; i++) {
-        uint32_t wearer_count = 0;
+        uint32_t unaccounted = garments->prepared.items[i]->wearer_count;
         for (size_t j = 0; j < garments->records.count; j++) {
-            wearer_count += garments->records.items[j].prepared == garments->prepared.items[i];
+            unaccounted -= garments->records.items[j].prepared == garments->prepared.items[i];
         }
-        MU_VALIDATE(error, garments->prepared.items[i]->wearer_count == wearer_count);
+        MU_VALIDATE(error, unaccounted == 0);
     }
     return true;
 }

@@ -5,9 +5,9 @@
 #define MIN_ROTATION_LENGTH_SQUARED 1e-12F // a shorter quaternion's direction is rounding error
 #define UNIT_TOLERANCE 1e-6F // of the squared length: normalising would only change the host's last bits
 
-mu_character *mu_character_find(const muster_world *world, muster_character character) {
-    bool is_live = mu_pool_is_live(&world->characters.pool, character.index, character.generation);
-    return is_live ? mu_character_at(world, character.index) : NULL;
+mu_character *mu_character_find(const muster_world *world, muster_character handle) {
+    bool is_live = mu_pool_is_live(&world->characters.pool, handle.index, handle.generation);
+    return is_live ? mu_character_at(world, handle.index) : NULL;
 }
 
 mu_character *mu_character_require(muster_world *world, muster_character handle) {

@@ -126,7 +126,7 @@ typedef struct mu_character_frame {
 } mu_character_frame;
 
 // For end_frame.
-mu_character_frame mu_character_get_frame(const muster_world *world, muster_character character);
+mu_character_frame mu_character_get_frame(const muster_world *world, muster_character handle);
 
 // The committed pose, overrides included: a model-space matrix for each of the kind's joints, and a
 // weight for each of its morphs. mu_entries_to_palette() makes skinning matrices of the first.
