@@ -9,7 +9,7 @@ FRAMES = 12  # of each clip
 # Garments that span two limbs tear under the plain binding, and the solved one cuts their worst edge growth to
 # about 0.4 of that. Others only have to be no worse.
 SPANNING_GROWTH_SHARE = 0.45
-# How far a close-fitting garment may be from its reference, which has the body's own weights and morphs.
+# How far a close-fitting garment may be from its reference, which has an authored binding.
 CLOSE_FIT_RMS_MM = 4
 
 

@@ -11,8 +11,9 @@ typedef struct limits {
 } limits;
 
 // No dressed mesh is free of these faults in every pose, so the limits guard against getting worse: each is
-// 1.5 to 2.5 times what the worst look gives, which the test prints. Parts that replace a thicker body's skin
-// leave caps and rims in view, and so get more than garments that were modelled over the body.
+// 1.5 to 2.5 times what the worst look gives, which the test prints, or a few rays where that is none.
+// Parts that replace a thicker body's skin leave caps and rims in view, and so get more than garments that
+// were modelled over the body.
 static const limits replacing_parts = {0.001, 0.004, 0.003};
 static const limits covering_garments = {0.0002, 0.0005, 0.001};
 

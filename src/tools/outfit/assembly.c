@@ -4,11 +4,12 @@
 #include "muster/bind.h"
 #include "tools/model/copy_material.h"
 #include "tools/model/name_match.h"
+#include "tools/model/primitive_transform.h"
 
 #include <string.h>
 
 // One model on its way into the assembly.
-typedef struct import {
+typedef struct importer {
     muster_job *job;
     mu_wardrobe_assembly *assembly;
     const mu_model *model;
@@ -16,7 +17,7 @@ typedef struct import {
     // Both are NULL for the body, whose nodes and materials keep their indices.
     int32_t *nodes; // per node of the model: the assembly's
     mu_material_copier *materials;
-} import;
+} importer;
 
 static bool is_skinned(const mu_part *part, const mu_mesh *mesh) {
     bool weighted = false;
@@ -35,16 +36,6 @@ static void bind_to_first_joint(mu_arena *arena, mu_primitive *primitive) {
     }
 }
 
-// A rigid mesh under a mirror is drawn with its winding turned round, but a skinned one is not.
-static void turn_winding(mu_arena *arena, mu_primitive *primitive) {
-    primitive->indices = MU_COPY(arena, uint32_t, primitive->indices, primitive->index_count);
-    for (uint32_t i = 0; primitive->indices && i + 2 < primitive->index_count; i += 3) {
-        uint32_t first = primitive->indices[i];
-        primitive->indices[i] = primitive->indices[i + 1];
-        primitive->indices[i + 1] = first;
-    }
-}
-
 static bool is_mirrored(const mu_model *model, int32_t node) {
     bool mirrored = false;
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
@@ -54,7 +45,7 @@ static bool is_mirrored(const mu_model *model, int32_t node) {
     return mirrored;
 }
 
-static bool import_mesh(const import *importing, const mu_part *part, mu_mesh *mesh) {
+static bool import_mesh(const importer *importing, const mu_part *part, mu_mesh *mesh) {
     mu_model *model = importing->assembly->model;
     const mu_mesh *source = &importing->model->meshes.items[part->mesh];
     bool skinned = is_skinned(part, source);
@@ -72,8 +63,9 @@ static bool import_mesh(const import *importing, const mu_part *part, mu_mesh *m
         if (!skinned || primitive.influence_count == 0) {
             bind_to_first_joint(&model->arena, &primitive);
         }
+        // Engines flip a rigid mesh that is under a mirror, but not the skinned one that it becomes here.
         if (!skinned && is_mirrored(importing->model, part->node)) {
-            turn_winding(&model->arena, &primitive);
+            (void)mu_primitive_flip(&model->arena, &primitive);
         }
         if (importing->materials && !mu_copy_material(importing->job, importing->materials,
                                                       primitive.material, &primitive.material)) {
@@ -84,7 +76,7 @@ static bool import_mesh(const import *importing, const mu_part *part, mu_mesh *m
     return mu_job_check(importing->job, &model->arena);
 }
 
-static bool import_skin(const import *importing, const mu_part *part, mu_skin *skin) {
+static bool import_skin(const importer *importing, const mu_part *part, mu_skin *skin) {
     mu_arena *arena = &importing->assembly->model->arena;
     const mu_model *model = importing->model;
     if (is_skinned(part, &model->meshes.items[part->mesh])) {
@@ -104,7 +96,7 @@ static bool import_skin(const import *importing, const mu_part *part, mu_skin *s
     return done;
 }
 
-static bool import_part_mesh(const import *importing, const mu_part *part, mu_level *level) {
+static bool import_part_mesh(const importer *importing, const mu_part *part, mu_level *level) {
     mu_wardrobe_assembly *assembly = importing->assembly;
     mu_model *model = assembly->model;
     mu_mesh mesh;
@@ -135,7 +127,7 @@ static bool import_body(muster_job *job, mu_wardrobe_assembly *assembly) {
     assembly->node = (int32_t)model->nodes.count;
     mu_node node = {.name = "Outfit", .parent = MU_NONE, .rest = mu_transform_identity()};
     (void)MU_LIST_PUSH(&model->arena, &model->nodes, node);
-import importing = {.job = job, .assembly = assembly, .model = body, .part = MU_BODY };
+    importer importing = {.job = job, .assembly = assembly, .model = body, .part = MU_BODY};
     bool done = mu_job_check(job, &model->arena);
     for (uint32_t level = 0; level < body->level_count; level++) {
         model->levels[level].parts.count = 0;
@@ -252,7 +244,7 @@ static bool import_model(muster_job *job, mu_wardrobe_assembly *assembly, const 
                          uint32_t part, bool has_body_nodes) {
     mu_arena *arena = &assembly->model->arena;
     mu_material_copier materials = {.from = model, .to = assembly->model};
-import importing = {job, assembly, model, part, make_empty_map(arena, model->nodes.count), & materials };
+    importer importing = {job, assembly, model, part, make_empty_map(arena, model->nodes.count), &materials};
     bool done = importing.nodes || mu_fail_memory(&job->error);
     for (size_t i = 0; done && has_body_nodes && i < assembly->body->nodes.count; i++) {
         importing.nodes[i] = (int32_t)i;

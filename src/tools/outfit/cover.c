@@ -25,7 +25,7 @@
 typedef enum exposure {
     EXPOSED,           // nothing lies over it or under it at rest
     EXPOSED_IN_MOTION, // the same, in some other pose
-    SEEN_FROM_SIDE,    // it can be seen from the side
+    SEEN_FROM_SIDE,    // the part lies over it, but a flat ray escapes
     COVERED,
     POKING,
     POKING_DEEPLY
@@ -54,7 +54,6 @@ static bool is_covered(exposure found) {
 // The body blocks the view too: a ray may run up inside it, and out through the collar.
 static bool escapes(const cover_test *test, mu_vec3 point, mu_vec3 direction) {
     float size = test->posed->body_size;
-
     mu_vec3 beyond = mu_add_scaled(point, direction, OWN_SKIN * size);
     return !mu_occluder_blocks(&test->cloth->occluder, point, direction, FLAT_REACH * size, MU_ANY_FACING) &&
            !mu_occluder_blocks(&test->body->occluder, beyond, direction, FLAT_REACH * size, MU_ANY_FACING);
@@ -307,7 +306,6 @@ bool mu_find_coverage(muster_job *job, mu_arena *arena, mu_posed_level *posed, c
     cover_search search = {.job = job, .arena = mu_job_arena(job), .posed = posed, .wardrobe = wardrobe};
     search.parts = MU_NEW(&search.arena, mu_part_bvh, wardrobe->parts.count);
     search.candidates = MU_NEW(&search.arena, candidate_list, wardrobe->parts.count);
-
     search.exposures = MU_NEW(&search.arena, uint8_t, posed->mesh.surface.triangle_count);
     search.vertex_exposures = MU_NEW(&search.arena, uint8_t, posed->mesh.surface.vertex_count);
     bool done = mu_job_check(job, &search.arena) &&

@@ -34,7 +34,6 @@ typedef struct drafter {
     const char *base_folder; // the folder that paths are relative to
     const mu_model *body;
     mu_posed_mesh skin;
-
     mu_bounds bounds;
     json_t *root;
     bool leaves_base_folder;

@@ -170,7 +170,6 @@ static bool add_level(dresser *dressing, uint32_t level) {
     }
     mu_arena_release(&result->arena, triangles);
     mu_arena_release(&result->arena, merged.primitive.positions);
-
     (void)MU_LIST_PUSH(&result->arena, &result->levels[level].parts,
                        (mu_part){.node = fitted->node, .mesh = (int32_t)result->meshes.count});
     (void)MU_LIST_PUSH(&result->arena, &result->meshes, mesh);
@@ -208,7 +207,6 @@ static bool dress(dresser *dressing) {
     result->materials.count = 0;
     result->textures.count = 0;
     result->images.count = 0;
-
     (void)MU_LIST_PUSH(&result->arena, &result->skins, fitted->skin);
     for (size_t i = 0; fitted->morphs.animated_count < fitted->morphs.names.count && i < result->clips.count;
          i++) {

@@ -1,5 +1,5 @@
-// Finding the triangles that a part removes, the skin that it tucks in, and the triangles that a colour
-// tints.
+// The steps of mu_wardrobe_mark(): finding the triangles that a part removes, the skin that it tucks in, and
+// the triangles that a colour tints. A `states` array holds a mu_triangle_state per triangle.
 #ifndef MU_TOOLS_OUTFIT_MARKING_H
 #define MU_TOOLS_OUTFIT_MARKING_H
 

@@ -55,7 +55,6 @@ struct mu_tucker {
     tucked_part *parts;
     // The rest are per vertex.
     mu_vec3 *inward; // in the mesh's space, and a metre long in the world's
-
     mu_vec3 *posed_inward;
     float *depths;
 };
@@ -119,7 +118,6 @@ mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_level *po
     mu_tucker made = {.job = job, .arena = arena, .posed = posed};
     made.parts = MU_NEW(arena, tucked_part, posed->fitted->wardrobe->parts.count);
     made.inward = MU_NEW(arena, mu_vec3, vertex_count);
-
     made.posed_inward = MU_NEW(arena, mu_vec3, vertex_count);
     made.depths = MU_NEW(arena, float, vertex_count);
     mu_tucker *tucker = MU_COPY(arena, mu_tucker, &made, 1);
