@@ -133,7 +133,7 @@ static void reserve_body_morphs(mu_garment_fit *fit) {
     }
 }
 
-// Check the arena before using it.
+// NULL if memory ran out.
 static mu_posed_mesh *copy_with_own_weights(mu_arena *arena, const mu_garment_body *body) {
     const mu_surface *surface = &body->rest.surface;
     mu_posed_mesh *copy = mu_garment_body_copies(arena, body, 1);
@@ -141,9 +141,10 @@ static mu_posed_mesh *copy_with_own_weights(mu_arena *arena, const mu_garment_bo
     for (uint32_t i = 0; sections && i < surface->section_count; i++) {
         sections[i].part.morph_weights = MU_NEW(arena, float, sections[i].morph_count);
     }
-    if (copy) {
-        copy->surface.sections = sections;
+    if (!copy || arena->failed) {
+        return NULL;
     }
+    copy->surface.sections = sections;
     return copy;
 }
 
@@ -151,6 +152,9 @@ bool mu_garment_transfer_morphs(mu_garment_fit *fit) {
     mu_arena *arena = &fit->arena;
     MU_ASSERT(fit->binding.vertices && fit->body_morphs.count == 0);
     morph_transfer work = {.fit = fit, .body = copy_with_own_weights(arena, &fit->body)};
+    if (!work.body) {
+        return mu_fail_memory(&fit->job->error);
+    }
     for (int weight = 0; weight < 2; weight++) {
         work.positions[weight] = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
         work.normals[weight] = MU_NEW(arena, mu_vec3, fit->binding.packed.vertex_count);
