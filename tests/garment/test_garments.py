@@ -6,8 +6,8 @@ from support.harness import SHARED, Case, main, needs_shared
 BODY = SHARED / "data/characters/body.glb"
 GARMENTS = SHARED / "data/garments"
 FRAMES = 12  # of each clip
-# Garments that span two limbs tear under the plain binding, and the solved one cuts their worst edge growth to
-# about 0.4 of that. Others only have to be no worse.
+# Garments that span two limbs tear under the plain binding, and the solved one cuts their worst edge growth
+# to about 0.4 of that. Others only have to be no worse.
 SPANNING_GROWTH_SHARE = 0.45
 # How far a close-fitting garment may be from its reference, which has an authored binding.
 CLOSE_FIT_RMS_MM = 4
