@@ -2,10 +2,6 @@
 
 #include "base/text.h"
 
-bool mu_require(muster_job *job, bool given, const char *function, const char *needs) {
-    return given || MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s() needs %s", function, needs);
-}
-
 bool mu_strings_are_whole(muster_strings strings) {
     for (size_t i = 0; i < strings.count; i++) {
         if (!strings.items || !strings.items[i]) {

@@ -16,7 +16,9 @@ struct muster_result {
 };
 
 // Fails unless `given`, with a message such as "muster_dress() needs a path".
-bool mu_require(muster_job *job, bool given, const char *function, const char *needs);
+static inline bool mu_require(muster_job *job, bool given, const char *function, const char *needs) {
+    return given || MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s() needs %s", function, needs);
+}
 
 // Whether a caller's list has a string in every entry.
 bool mu_strings_are_whole(muster_strings strings);
