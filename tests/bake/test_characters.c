@@ -54,5 +54,5 @@ int main(void) {
         TEST_WITH_FIXTURE(the_format_samples_keep_their_poses),
         TEST_WITH_FIXTURE(the_guard_and_his_kit_keep_their_poses),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

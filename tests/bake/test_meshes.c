@@ -163,7 +163,7 @@ static void add_texture(bake_fixture *fixture, mu_bytes encoded) {
 
 static void materials_come_with_pixels_and_one_set_of_coordinates(void **state) {
 #ifndef MU_HAVE_STB
-    skip();
+    test_skip();
 #endif
     bake_fixture *fixture = *state;
     uint8_t rgba[] = {1, 2, 3, 4, 5, 6, 7, 8};
@@ -220,5 +220,5 @@ int main(void) {
         TEST_WITH_FIXTURE(materials_come_with_pixels_and_one_set_of_coordinates),
         TEST_WITH_FIXTURE(colours_become_bytes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

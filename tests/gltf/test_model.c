@@ -154,7 +154,7 @@ static void a_material_moves_with_its_textures(void **state) {
 static void a_decimal_comma_changes_nothing(void **state) {
     muster_job *job = *state;
     if (!setlocale(LC_NUMERIC, "comma") || localeconv()->decimal_point[0] != ',') {
-        skip();
+        test_skip();
     }
     mu_model *source = load(job, everything);
     mu_model *copy = round_trip(job, source, "comma.gltf");
@@ -232,5 +232,5 @@ int main(void) {
         TEST_WITH_JOB(any_allocation_may_fail),
         TEST_WITH_JOB(any_json_allocation_may_fail),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

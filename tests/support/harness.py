@@ -40,4 +40,5 @@ def main():
     result = unittest.main(exit=False, verbosity=2).result
     if not result.wasSuccessful():
         sys.exit(1)
-    sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)
+    # ctest has one result for a script, and "Passed" would hide a case that did not run.
+    sys.exit(SKIPPED if result.skipped else 0)

@@ -57,9 +57,20 @@ bool test_has_shared(void) {
     return found;
 }
 
+static bool any_skipped;
+
+void test_skip(void) {
+    any_skipped = true;
+    skip();
+}
+
+int test_status(int failures) {
+    return failures == 0 && any_skipped ? TEST_SKIPPED : failures > 0;
+}
+
 const char *test_shared_path(muster_job *job, const char *relative) {
     if (!test_has_shared()) {
-        skip();
+        test_skip();
     }
     return mu_path_join(&job->arena, shared_folder(), relative);
 }

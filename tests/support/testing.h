@@ -37,9 +37,14 @@ int test_job_destroy(void **state);
 const char *test_source_path(muster_job *job, const char *relative);
 const char *test_shared_path(muster_job *job, const char *relative);
 
-// A program whose tests all need those files exits with TEST_SKIPPED without them, which ctest shows.
-#define TEST_SKIPPED 77
 bool test_has_shared(void);
+
+// Use in place of cmocka's skip(), and return test_status() from main(), so that ctest shows the skip.
+void test_skip(void);
+
+// The exit status for a number of failures: TEST_SKIPPED if there were none and a test was skipped.
+#define TEST_SKIPPED 77
+int test_status(int failures);
 
 // Counts allocations, and refuses the one numbered `fail_at`, from 1. Zero refuses none.
 typedef struct test_heap {

@@ -274,5 +274,5 @@ int main(void) {
     screen = display_open_hidden(16, 16);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     display_close(screen);
-    return failures;
+    return test_status(failures);
 }
