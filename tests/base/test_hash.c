@@ -31,7 +31,7 @@ static void a_map_keeps_its_values_in_order_as_it_grows_and_shrinks(void **state
     muster_job *job = *state;
     mu_hash_map map = {0};
     mu_random random = {1};
-    uint32_t order[VALUES];
+    uint32_t order[VALUES] = {0};
     uint32_t count = 0;
     check_against(&map, order, count);
     for (uint32_t value = 0; value < VALUES; value++) {
