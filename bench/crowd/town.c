@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "runtime/world/world.h"
+#include "tools/model/name_match.h"
 #include "tools/pipeline/timing.h"
 #include "tools/support/platform.h"
 
@@ -23,7 +24,7 @@ typedef struct town {
 
 // A marker node under the bone, as an artist would add.
 static void add_socket(muster_job *job, mu_model *body, const char *bone, const char *key) {
-    mu_node marker = {.name = key, .parent = mu_model_find_node(body, bone), .rest = mu_transform_identity()};
+    mu_node marker = {.name = key, .parent = mu_match_node(body, bone), .rest = mu_transform_identity()};
     mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "%s has no bone '%s'", body->path, bone);
     bench_require(marker.parent != MU_NONE && MU_LIST_PUSH(&body->arena, &body->nodes, marker), &job->error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "runtime/asset/asset.h"
+#include "support/skinning.h"
 #include "tools/support/file.h"
 
 #include <string.h>
@@ -162,7 +163,7 @@ static float compare_poses(const bake_fixture *fixture, const mu_surface *surfac
     assert_true(mu_pose_init(&pose, &arena, fixture->model));
     mu_pose_sample(&pose, moment);
     mu_vec3 *wanted = MU_NEW(&arena, mu_vec3, surface->vertex_count);
-    mu_surface_pose(surface, &pose, MU_NEW(&arena, mu_matrix, surface->bone_count), wanted, NULL);
+    test_skin_surface(surface, &pose, MU_NEW(&arena, mu_matrix, surface->bone_count), wanted, NULL);
     const mu_vec3 *found = pose_baked(fixture->asset, &arena, 0, moment);
     float worst = 0;
     float farthest = 0;

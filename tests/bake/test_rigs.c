@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "runtime/asset/asset.h"
+#include "tools/model/name_match.h"
 
 enum {
     LOWER,
@@ -76,7 +77,7 @@ static void a_path_chooses_the_rig(void **state) {
     }
     fixture->options.skeleton = "twim";
     fixture_assert_refused(fixture, "did you mean 'Twin'?");
-    fixture->model->nodes.items[mu_model_find_node(fixture->model, "Twin")].name = "1";
+    fixture->model->nodes.items[mu_match_node(fixture->model, "Twin")].name = "1";
     fixture->options.skeleton = "11";
     fixture_assert_refused(fixture, "there is no rig at");
 }

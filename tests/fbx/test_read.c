@@ -1,7 +1,7 @@
 // The reader, on variations of one small ASCII file whose poses can be worked out by hand.
+#include "support/skinning.h"
 #include "support/testing.h"
 #include "tools/io/fbx/fbx.h"
-#include "tools/model/surface.h"
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ static mu_vec3 tip_at(muster_job *job, const char *text, mu_moment moment) {
     assert_done(job, mu_surface_init(job, &job->arena, model, &model->levels[0], &surface));
     assert_true(mu_pose_init(&pose, &job->arena, model));
     mu_pose_sample(&pose, moment);
-    mu_surface_pose(&surface, &pose, palette, positions, NULL);
+    test_skin_surface(&surface, &pose, palette, positions, NULL);
     uint32_t tip = 0;
     while (surface.sections[0].primitive->positions[tip].x < 19 * INCH) {
         tip++;

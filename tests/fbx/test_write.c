@@ -1,11 +1,12 @@
 // The writer, by reading back what it wrote. test_importers.py has other programs read it.
 #include "support/shapes.h"
+#include "support/skinning.h"
 #include "support/testing.h"
 #include "tools/io/common/named_levels.h"
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/fbx/reader.h"
 #include "tools/io/fbx/writer.h"
-#include "tools/model/surface.h"
+#include "tools/model/name_match.h"
 
 static mu_model *read_bytes(muster_job *job, mu_bytes bytes) {
     mu_model *copy = mu_model_create(job, "copy.fbx");
@@ -34,7 +35,7 @@ static mu_vec3 *posed_corners(muster_job *job, const mu_model *model, uint32_t l
     mu_vec3 *positions = MU_NEW(&job->arena, mu_vec3, surface.vertex_count);
     mu_vec3 *corners = MU_NEW(&job->arena, mu_vec3, 3 * surface.triangle_count);
     mu_pose_sample(&pose, moment);
-    mu_surface_pose(&surface, &pose, MU_NEW(&job->arena, mu_matrix, surface.bone_count), positions, NULL);
+    test_skin_surface(&surface, &pose, MU_NEW(&job->arena, mu_matrix, surface.bone_count), positions, NULL);
     for (uint32_t i = 0; i < 3 * surface.triangle_count; i++) {
         corners[i] = positions[surface.indices[i]];
     }
@@ -143,7 +144,7 @@ static void keeps_levels_morphs_and_materials(void **state) {
     mu_model *copy = round_trip(job, model, false);
     mu_model *second_copy = round_trip(job, copy, false);
     assert_int_equal(second_copy->nodes.count, copy->nodes.count);
-    assert_int_not_equal(mu_model_find_node(second_copy, "prop_LOD1"), MU_NONE);
+    assert_int_not_equal(mu_match_node(second_copy, "prop_LOD1"), MU_NONE);
     assert_string_equal(copy->meshes.items[0].morph_names[0], "swell");
     assert_near(copy->materials.items[0].roughness, 0.25, 1e-6);
     assert_string_equal(copy->images.items[0].name, "___skin_0");

@@ -3,6 +3,7 @@
 #include "support/testing.h"
 #include "tools/lod/bone_choice.h"
 #include "tools/lod/bone_groups.h"
+#include "tools/model/name_match.h"
 
 enum {
     FINGERS = 1 << MU_GROUP_FINGERS,
@@ -53,7 +54,7 @@ static mu_model *skeleton_of(muster_job *job, size_t count, bool flat) {
     mu_skin skin = {
         .name = "", .joint_count = (uint32_t)count, .joints = MU_NEW(&model->arena, int32_t, count)};
     for (size_t i = 0; i < count; i++) {
-        int32_t parent = mu_model_find_node(model, flat ? "root" : bones[i].parent);
+        int32_t parent = mu_match_node(model, flat ? "root" : bones[i].parent);
         skin.joints[i] = test_add_node(model, bones[i].name, parent, mu_v3(0, 0.1F, 0));
     }
     assert_true(MU_LIST_PUSH(&model->arena, &model->skins, skin));

@@ -1,7 +1,7 @@
 #include "support/shapes.h"
 #include "support/testing.h"
+#include "tools/model/posed_mesh.h"
 #include "tools/model/primitive_transform.h"
-#include "tools/model/surface.h"
 #include "tools/model/weights.h"
 
 static void each_interpolation_gives_its_own_exact_value(void **state) {
@@ -43,16 +43,11 @@ static void a_skinned_part_follows_its_joints_and_not_its_node(void **state) {
     muster_job *job = *state;
     mu_model *tube = test_tube(job, 3, 4);
     tube->nodes.items[2].rest.translation = mu_v3(5, 5, 5);
-    mu_surface surface;
-    mu_pose pose;
-    assert_done(job, mu_surface_init(job, &job->arena, tube, &tube->levels[0], &surface));
-    assert_true(mu_pose_init(&pose, &job->arena, tube));
-    mu_matrix palette[2];
-    mu_vec3 positions[15];
-    mu_pose_sample(&pose, (mu_moment){0, 7});
-    mu_surface_pose(&surface, &pose, palette, positions, NULL);
-    assert_vec3_near(positions[0], mu_v3(0, 0, 0.1F), 1e-6);
-    assert_vec3_near(positions[10], mu_v3(-1, 1, 0.1F), 1e-6);
+    mu_posed_mesh mesh;
+    assert_done(job, mu_posed_mesh_init(job, &job->arena, tube, &tube->levels[0], 0, &mesh));
+    mu_posed_mesh_sample(&mesh, (mu_moment){0, 7});
+    assert_vec3_near(mesh.positions[0], mu_v3(0, 0, 0.1F), 1e-6);
+    assert_vec3_near(mesh.positions[10], mu_v3(-1, 1, 0.1F), 1e-6);
     muster_model_destroy(tube);
 }
 

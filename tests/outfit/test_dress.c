@@ -4,6 +4,7 @@
 #include "outfit/tubes.h"
 
 #include "muster/lod.h"
+#include "tools/model/name_match.h"
 
 #include <string.h>
 
@@ -53,7 +54,7 @@ static void other_binds_joint_orders_and_extra_bones_stay_in_place(void **state)
     test_save(job, dressed, "dressed.glb");
     dressed = muster_model_load(job, "dressed.glb", NULL);
     assert_int_equal(dressed->skins.count, 1);
-    assert_int_equal(dressed->nodes.items[mu_model_find_node(dressed, "tassel")].parent, 1);
+    assert_int_equal(dressed->nodes.items[mu_match_node(dressed, "tassel")].parent, 1);
     test_posed bent = test_pose_level(job, dressed, 0, TEST_BENT);
     const mu_vec3 at_rest[] = {{0.12F, 1.2F, 0}, {0.13F, 1.7F, 0}, {0.14F, 1.9F, 0}};
     for (size_t i = 0; i < MU_COUNT(at_rest); i++) {

@@ -1,6 +1,7 @@
 #include "stage.h"
 
 #include "runtime/asset/asset.h"
+#include "support/skinning.h"
 
 #include <stdlib.h>
 
@@ -211,7 +212,7 @@ float test_drawn_error(test_stage *stage, muster_character character, const mu_p
                                             &pose->model->levels[drawn.batch->level], &surface));
     mu_vec3 *expected = MU_NEW(&arena, mu_vec3, surface.vertex_count);
     mu_vec3 *actual = MU_NEW(&arena, mu_vec3, surface.vertex_count);
-    mu_surface_pose(&surface, pose, MU_NEW(&arena, mu_matrix, surface.bone_count), expected, NULL);
+    test_skin_surface(&surface, pose, MU_NEW(&arena, mu_matrix, surface.bone_count), expected, NULL);
     float worst = 0;
     for (uint32_t i = 0; i < surface.section_count; i++) {
         const muster_mesh *mesh = drawn.batch[i].mesh;

@@ -1,4 +1,5 @@
 #include "stage.h"
+#include "tools/model/name_match.h"
 
 static muster_item spawn_rod(test_stage *stage, uint32_t user_id) {
     muster_item item = muster_spawn_item(stage->world, stage->rod.kind);
@@ -26,7 +27,7 @@ static mu_matrix then(mu_matrix parent, mu_transform local) {
 static mu_matrix hand_at(test_stage *stage, mu_transform place, float time) {
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, time);
     mu_matrix body = mu_matrix_from_transform(&place);
-    return mu_matrix_multiply(&body, &pose.worlds[mu_model_find_node(pose.model, "attachment.hand")]);
+    return mu_matrix_multiply(&body, &pose.worlds[mu_match_node(pose.model, "attachment.hand")]);
 }
 
 // The frame and the query must agree.
@@ -225,7 +226,7 @@ static void an_override_between_turns_lands_where_it_was_set(void **state) {
 static void a_new_body_takes_items_by_socket_key(void **state) {
     test_stage *stage = *state;
     mu_model *backless = test_puppet(stage->job);
-    backless->nodes.items[mu_model_find_node(backless, "attachment.back")].name = "hump";
+    backless->nodes.items[mu_match_node(backless, "attachment.back")].name = "hump";
     test_invite(stage, backless, NULL);
     muster_character body = muster_spawn(stage->world, stage->puppet.kind, NULL);
     muster_item held = spawn_rod(stage, 1);

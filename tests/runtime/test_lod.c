@@ -1,5 +1,6 @@
 // Model LOD, animation LOD, culling, and what a frame says of them.
 #include "stage.h"
+#include "support/skinning.h"
 
 #include <string.h>
 
@@ -171,7 +172,7 @@ static void nothing_on_screen_is_culled(void **state) {
     for (int32_t clip = PUPPET_LEAVE; clip <= PUPPET_SWELL; clip++) {
         test_play(stage, character, (uint32_t)clip, 1, 0);
         mu_pose pose = test_source_pose(stage, &stage->puppet, clip, 1);
-        mu_surface_pose(&surface, &pose, MU_NEW(arena, mu_matrix, surface.bone_count), positions, NULL);
+        test_skin_surface(&surface, &pose, MU_NEW(arena, mu_matrix, surface.bone_count), positions, NULL);
         for (uint32_t vertex = 0; vertex < surface.vertex_count; vertex++) {
             muster_view view = test_view(mu_add(positions[vertex], mu_v3(0, 0, 0.1F)), positions[vertex]);
             view.vertical_fov = 0.01F;

@@ -1,5 +1,6 @@
 // What the world and the sampler give, held to the source model's own pose.
 #include "stage.h"
+#include "tools/model/name_match.h"
 
 #define CROWD 27 // groups of one clip, mixed groups, and one that is not full
 
@@ -128,9 +129,9 @@ static void a_masked_layer_attacks_while_the_legs_walk(void **state) {
     const mu_model *source = stage->guest.source;
     float *mask = weights_of(stage, &stage->guest, 0);
     mu_pose pose = test_source_pose(stage, &stage->guest, guest_clip(stage, "Walk"), 0.5F);
-    mask[mu_model_find_node(source, "spine_01")] = 0.4F;
-    mask[mu_model_find_node(source, "spine_02")] = 0.8F;
-    mask[mu_model_find_node(source, "spine_03")] = 1;
+    mask[mu_match_node(source, "spine_01")] = 0.4F;
+    mask[mu_match_node(source, "spine_02")] = 0.8F;
+    mask[mu_match_node(source, "spine_03")] = 1;
     for (size_t i = 0; i < source->nodes.count; i++) {
         int32_t node = pose.order[i];
         int32_t parent = source->nodes.items[node].parent;
@@ -143,8 +144,8 @@ static void a_masked_layer_attacks_while_the_legs_walk(void **state) {
     assert_true(muster_get_joint(stage->world, guard,
                                  muster_find(stage->world, kind, MUSTER_NAME_JOINT, "hand_r"),
                                  MUSTER_SPACE_MODEL, &hand));
-    assert_vec3_near(hand.translation,
-                     mu_matrix_column(&pose.worlds[mu_model_find_node(source, "hand_r")], 3), TEST_TOLERANCE);
+    assert_vec3_near(hand.translation, mu_matrix_column(&pose.worlds[mu_match_node(source, "hand_r")], 3),
+                     TEST_TOLERANCE);
 }
 
 static void the_sampler_needs_no_world(void **state) {
@@ -159,7 +160,7 @@ static void the_sampler_needs_no_world(void **state) {
     muster_locals_to_model(asset, locals, models);
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_SQUASH, 0.7F);
     for (uint32_t joint = 0; muster_asset_joint(asset, joint); joint++) {
-        int32_t node = mu_model_find_node(stage->puppet.source, muster_asset_joint(asset, joint)->name);
+        int32_t node = mu_match_node(stage->puppet.source, muster_asset_joint(asset, joint)->name);
         assert_vec3_near(locals[joint].scale, pose.locals[node].scale, 1e-3);
         assert_at_most(test_matrix_distance(&models[joint], &pose.worlds[node]), TEST_TOLERANCE);
     }
@@ -189,7 +190,7 @@ static void any_joint_can_be_read_at_any_level(void **state) {
     test_step(stage, 0.3F);
     test_play(stage, character, PUPPET_LEAVE, 1, 1); // not committed yet
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.3F);
-    mu_vec3 expected = mu_matrix_column(&pose.worlds[mu_model_find_node(pose.model, "hand")], 3);
+    mu_vec3 expected = mu_matrix_column(&pose.worlds[mu_match_node(pose.model, "hand")], 3);
     mu_matrix to_world = mu_matrix_from_transform(&place);
     muster_transform hand;
     assert_true(
@@ -210,7 +211,7 @@ static void an_override_shows_until_the_next_evaluation(void **state) {
         muster_set_joint(stage->world, character, puppet_joint(stage, "arm"), MUSTER_SPACE_LOCAL, &arm));
     assert_true(muster_commit(stage->world));
     mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.3F);
-    pose.locals[mu_model_find_node(pose.model, "arm")] = arm;
+    pose.locals[mu_match_node(pose.model, "arm")] = arm;
     mu_pose_update(&pose);
     assert_at_most(test_drawn_error(stage, character, &pose), 2 * TEST_TOLERANCE);
     test_step(stage, 0.1F);

@@ -1,6 +1,6 @@
 #include "support/shapes.h"
+#include "support/skinning.h"
 #include "support/testing.h"
-#include "tools/model/surface.h"
 
 typedef struct pair {
     mu_model *body;
@@ -38,7 +38,7 @@ static void the_prop_turns_with_its_bone_and_keeps_its_material(void **state) {
     assert_true(mu_pose_init(&pose, &job->arena, joined));
     mu_pose_sample(&pose, (mu_moment){0, 1});
     mu_vec3 *positions = MU_NEW(&job->arena, mu_vec3, surface.vertex_count);
-    mu_surface_pose(&surface, &pose, MU_NEW(&job->arena, mu_matrix, surface.bone_count), positions, NULL);
+    test_skin_surface(&surface, &pose, MU_NEW(&job->arena, mu_matrix, surface.bone_count), positions, NULL);
 
     assert_vec3_near(positions[surface.vertex_count - 1], mu_v3(-2, 1.5F, 0), 0.002);
     assert_near(joined->materials.items[surface.sections[1].primitive->material].base_colour[1], 0, 0);

@@ -1,7 +1,7 @@
 // Reads vertices back from the viewer's own shaders, and holds them to the poses of the source files
 // and to the runtime's CPU skinning.
+#include "support/skinning.h"
 #include "support/testing.h"
-#include "tools/model/surface.h"
 #include "view/display.h"
 #include "view/render/renderer.h"
 #include "view/render/resources.h"
@@ -163,7 +163,7 @@ static void check_instance(bench *test, const loaded *file, uint32_t instance, m
     mu_pose_sample(&pose, moment);
     mu_vec3 *positions = MU_NEW(arena, mu_vec3, surface.vertex_count);
     mu_vec3 *normals = MU_NEW(arena, mu_vec3, surface.vertex_count);
-    mu_surface_pose(&surface, &pose, MU_NEW(arena, mu_matrix, surface.bone_count), positions, normals);
+    test_skin_surface(&surface, &pose, MU_NEW(arena, mu_matrix, surface.bone_count), positions, normals);
 
     for (uint32_t i = 0; i < surface.section_count; i++) {
         const muster_batch *batch = batch_of(test, muster_asset_mesh(file->asset, 0, i));

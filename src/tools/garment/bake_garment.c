@@ -21,23 +21,6 @@ typedef struct garment_baker {
     mu_baker baker;
 } garment_baker;
 
-static uint32_t most_influences(const mu_model *model, const mu_level *level) {
-    uint32_t most = 1;
-    for (size_t i = 0; i < level->parts.count; i++) {
-        const mu_mesh *mesh = &model->meshes.items[level->parts.items[i].mesh];
-        for (const mu_primitive *primitive = mesh->primitives;
-             primitive < mesh->primitives + mesh->primitive_count; primitive++) {
-            for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count;
-                 slot++) {
-                uint32_t count =
-                    primitive->weights[slot] > 0 ? (uint32_t)(slot % primitive->influence_count) + 1 : 0;
-                most = MU_MAX(most, count);
-            }
-        }
-    }
-    return most;
-}
-
 // Leaves the chain as it is if the result would be no lighter than the level before.
 static bool add_level(garment_baker *work, mu_simplifier *simplifier, const mu_level *body_level) {
     const mu_garment_fit *fit = work->fit;
@@ -49,8 +32,8 @@ static bool add_level(garment_baker *work, mu_simplifier *simplifier, const mu_l
     mu_simplify_request request = {
         .triangle_count =
             MU_MAX((size_t)(ratio * fit->binding.rest.surface.triangle_count), FEWEST_TRIANGLES),
-        .influences =
-            MU_MIN(fit->options.influences, MU_MAX(most_influences(body, body_level), FEWEST_INFLUENCES)),
+        .influences = MU_MIN(fit->options.influences,
+                             MU_MAX(mu_level_influence_count(body, body_level), FEWEST_INFLUENCES)),
         .keep_morphs = true,
     };
     mu_simplified result;

@@ -87,11 +87,6 @@ int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena) {
     return order;
 }
 
-int32_t mu_model_find_node(const mu_model *model, const char *name) {
-    size_t found = mu_names_find(MU_NAMES("node", model->nodes.items, model->nodes.count), name);
-    return found < model->nodes.count ? (int32_t)found : MU_NONE;
-}
-
 bool mu_model_is_joint(const mu_model *model, int32_t node) {
     for (size_t i = 0; i < model->skins.count; i++) {
         const mu_skin *skin = &model->skins.items[i];
@@ -140,6 +135,29 @@ size_t mu_level_triangle_count(const mu_model *model, const mu_level *level) {
 
 size_t mu_level_vertex_count(const mu_model *model, const mu_level *level) {
     return count_in_level(model, level, false);
+}
+
+static uint32_t slots_in_use(const mu_primitive *primitive) {
+    uint32_t most = 0;
+    for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count; slot++) {
+        if (primitive->weights[slot] > 0) {
+            most = MU_MAX(most, (uint32_t)(slot % primitive->influence_count) + 1);
+        }
+    }
+    return most;
+}
+
+uint32_t mu_level_influence_count(const mu_model *model, const mu_level *level) {
+    uint32_t most = 0;
+    for (size_t i = 0; i < level->parts.count; i++) {
+        const mu_part *part = &level->parts.items[i];
+        const mu_mesh *mesh = &model->meshes.items[part->mesh];
+        for (uint32_t j = 0; part->skin != MU_NONE && j < mesh->primitive_count; j++) {
+            uint32_t slots = slots_in_use(&mesh->primitives[j]);
+            most = MU_MAX(most, slots);
+        }
+    }
+    return most;
 }
 
 mu_material mu_material_default(void) {

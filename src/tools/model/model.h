@@ -222,9 +222,6 @@ mu_model *mu_model_view(muster_job *job, const mu_model *source);
 // Every node, depth first, with roots and siblings in the file's order. NULL if memory ran out.
 int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena);
 
-// The first of that name, or MU_NONE.
-int32_t mu_model_find_node(const mu_model *model, const char *name);
-
 // Whether any skin has the node.
 bool mu_model_is_joint(const mu_model *model, int32_t node);
 
@@ -235,6 +232,9 @@ bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name
 // Both count triangle primitives alone.
 size_t mu_level_triangle_count(const mu_model *model, const mu_level *level);
 size_t mu_level_vertex_count(const mu_model *model, const mu_level *level);
+
+// The most bones that weigh on one skinned vertex, or zero if no part is skinned.
+uint32_t mu_level_influence_count(const mu_model *model, const mu_level *level);
 
 mu_material mu_material_default(void);
 const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot);

@@ -213,22 +213,6 @@ void mu_surface_morph_normals(const mu_surface *surface, const mu_pose *pose, mu
     }
 }
 
-void mu_surface_pose(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette, mu_vec3 *positions,
-                     mu_vec3 *normals) {
-    mu_surface_palette(surface, pose, palette);
-    mu_surface_morph(surface, pose, positions);
-    if (normals) {
-        mu_surface_morph_normals(surface, pose, normals);
-    }
-    for (uint32_t vertex = 0; vertex < surface->vertex_count; vertex++) {
-        mu_matrix blend = mu_surface_vertex_matrix(surface, palette, vertex);
-        positions[vertex] = mu_matrix_point(&blend, positions[vertex]);
-        if (normals) {
-            normals[vertex] = mu_matrix_normal(&blend, normals[vertex]);
-        }
-    }
-}
-
 mu_bounds mu_surface_bounds(const mu_surface *surface, const mu_vec3 *positions) {
     mu_bounds bounds = mu_bounds_empty();
     for (size_t i = 0; i < 3 * (size_t)surface->triangle_count; i++) {

@@ -60,11 +60,6 @@ void mu_surface_morph(const mu_surface *surface, const mu_pose *pose, mu_vec3 *p
 // Writes the normals with the pose's morphs, before skinning. They are zero where a primitive has none.
 void mu_surface_morph_normals(const mu_surface *surface, const mu_pose *pose, mu_vec3 *normals);
 
-// Writes the morphed and skinned vertices, in world space. `palette` is scratch for `bone_count`
-// matrices. `normals` may be NULL; where a primitive has none, they are zero.
-void mu_surface_pose(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette, mu_vec3 *positions,
-                     mu_vec3 *normals);
-
 // The bounds of the vertices that triangles use.
 mu_bounds mu_surface_bounds(const mu_surface *surface, const mu_vec3 *positions);
 

@@ -5,20 +5,6 @@
 #include "tools/pipeline/result.h"
 #include "tools/support/text.h"
 
-static uint32_t most_influences(const mu_model *model, const mu_part *part) {
-    const mu_mesh *mesh = &model->meshes.items[part->mesh];
-    uint32_t most = 0;
-    for (uint32_t i = 0; part->skin != MU_NONE && i < mesh->primitive_count; i++) {
-        const mu_primitive *primitive = &mesh->primitives[i];
-        for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count; slot++) {
-            if (primitive->weights[slot] > 0) {
-                most = MU_MAX(most, (uint32_t)(slot % primitive->influence_count) + 1);
-            }
-        }
-    }
-    return most;
-}
-
 static json_t *describe_part(const mu_model *model, mu_part part) {
     const mu_mesh *mesh = &model->meshes.items[part.mesh];
     mu_level alone = {.parts = {.items = &part, .count = 1}};
@@ -29,7 +15,7 @@ static json_t *describe_part(const mu_model *model, mu_part part) {
     return json_pack("{ss ss sI sI sb si so}", "name", model->nodes.items[part.node].name, "mesh", mesh->name,
                      "triangles", (json_int_t)mu_level_triangle_count(model, &alone), "vertices",
                      (json_int_t)mu_level_vertex_count(model, &alone), "skinned", part.skin != MU_NONE,
-                     "influences", (int)most_influences(model, &part), "morphs", morphs);
+                     "influences", (int)mu_level_influence_count(model, &alone), "morphs", morphs);
 }
 
 static json_int_t count_flags(const bool *flags, size_t count) {

@@ -1,23 +1,17 @@
 // What the targets do with a model that loads.
 #include "fuzz/support/fuzz.h"
-#include "tools/model/surface.h"
+#include "tools/model/posed_mesh.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static void pose_level(muster_job *job, const mu_model *model, const mu_level *level) {
     mu_arena scratch = mu_job_arena(job);
-    mu_surface surface;
-    mu_pose pose;
-    if (mu_surface_init(job, &scratch, model, level, &surface) && mu_pose_init(&pose, &scratch, model)) {
-        mu_matrix *palette = MU_NEW(&scratch, mu_matrix, surface.bone_count);
-        mu_vec3 *positions = MU_NEW(&scratch, mu_vec3, surface.vertex_count);
-        mu_vec3 *normals = MU_NEW(&scratch, mu_vec3, surface.vertex_count);
-        for (int32_t clip = MU_NONE; !scratch.failed && clip < (int32_t)MU_MIN(model->clips.count, 3);
-             clip++) {
-            mu_pose_sample(&pose, (mu_moment){clip, 0.3F});
-            mu_surface_pose(&surface, &pose, palette, positions, normals);
-            mu_surface_bounds(&surface, positions);
+    mu_posed_mesh mesh;
+    if (mu_posed_mesh_init(job, &scratch, model, level, MU_WITH_NORMALS, &mesh)) {
+        for (int32_t clip = MU_NONE; clip < (int32_t)MU_MIN(model->clips.count, 3); clip++) {
+            mu_posed_mesh_sample(&mesh, (mu_moment){clip, 0.3F});
+            mu_posed_mesh_bounds(&mesh);
         }
     }
     mu_arena_clear(&scratch);
