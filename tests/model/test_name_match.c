@@ -42,11 +42,42 @@ static void a_clip_goes_by_a_name_of_its_own_or_by_its_number(void **state) {
     assert_contains(error.message, "did you mean 'Run'");
 }
 
+static void a_role_counts_for_more_than_a_namespace(void **state) {
+    mu_model *source = test_tube(*state, 2, 3);
+    mu_model *target = test_tube(*state, 2, 3);
+    // Node 1 is a joint, and node 2 holds the mesh.
+    source->nodes.items[1].name = target->nodes.items[2].name = "Head";
+    source->nodes.items[2].name = target->nodes.items[1].name = "rig:Head";
+    const int32_t expected[] = {0, 1, 2};
+    assert_memory_equal(mu_match_nodes(&source->arena, source, target), expected, sizeof expected);
+    assert_int_equal(mu_match_counterpart(source, 1, target), 1);
+    assert_int_equal(mu_match_counterpart(source, 2, target), 2);
+    assert_int_equal(mu_match_node(target, "Head"), 1);
+
+    source->skins.count = source->levels[0].parts.count = 0; // as a file of clips alone
+    source->nodes.items[2].name = "Armature";
+    assert_int_equal(mu_match_nodes(&source->arena, source, target)[1], 1);
+    assert_int_equal(mu_match_counterpart(source, 1, target), 1);
+    muster_model_destroy(source);
+    muster_model_destroy(target);
+}
+
+static void a_socket_is_not_taken_for_the_bone_that_it_is_named_after(void **state) {
+    mu_model *model = test_tube(*state, 2, 3);
+    model->nodes.items[1].name = "rig:Hand";
+    int32_t socket = test_add_node(model, "attachment.rig:Hand", 1, mu_v3(0, 0.1F, 0));
+    assert_int_equal(mu_match_node(model, "attachment.rig:Hand"), socket);
+    assert_int_equal(mu_match_node(model, "Hand"), 1);
+    muster_model_destroy(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_JOB(a_bone_is_not_taken_for_the_mesh_of_its_name),
         cmocka_unit_test(a_pattern_fits_with_or_without_the_namespace),
         cmocka_unit_test(a_clip_goes_by_a_name_of_its_own_or_by_its_number),
+        TEST_WITH_JOB(a_role_counts_for_more_than_a_namespace),
+        TEST_WITH_JOB(a_socket_is_not_taken_for_the_bone_that_it_is_named_after),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

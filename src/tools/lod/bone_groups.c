@@ -144,17 +144,6 @@ static bool is_face(joint_context at, bool skeleton_has_head) {
     return at.own & FACE || (at.own & MAYBE_FACE && on_head) || (at.above & FACE && at.above & HEAD);
 }
 
-bool *mu_joint_flags(const mu_model *model, mu_arena *arena) {
-    bool *flags = MU_NEW(arena, bool, model->nodes.count);
-    for (size_t i = 0; flags && i < model->skins.count; i++) {
-        const mu_skin *skin = &model->skins.items[i];
-        for (uint32_t j = 0; j < skin->joint_count; j++) {
-            flags[skin->joints[j]] = true;
-        }
-    }
-    return flags;
-}
-
 uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena) {
     size_t count = model->nodes.count;
     const mu_node *nodes = model->nodes.items;

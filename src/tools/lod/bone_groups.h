@@ -19,7 +19,4 @@ const char *mu_bone_group_name(mu_bone_group group);
 // memory ran out.
 uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena);
 
-// Per node: whether any skin has it. NULL if memory ran out.
-bool *mu_joint_flags(const mu_model *model, mu_arena *arena);
-
 #endif

@@ -35,7 +35,7 @@ static int32_t find_source_node(const mu_model *source, const mu_model *model, s
     if (node < source->nodes.count && strcmp(source->nodes.items[node].name, name) == 0) {
         return (int32_t)node;
     }
-    return mu_match_node(source, name);
+    return mu_match_counterpart(model, (int32_t)node, source);
 }
 
 static void map_nodes(mu_rig_map *map, const mu_pose *rest, const mu_pose *source_rest) {

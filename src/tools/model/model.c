@@ -87,6 +87,17 @@ int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena) {
     return order;
 }
 
+bool *mu_joint_flags(const mu_model *model, mu_arena *arena) {
+    bool *flags = MU_NEW(arena, bool, model->nodes.count);
+    for (size_t i = 0; flags && i < model->skins.count; i++) {
+        const mu_skin *skin = &model->skins.items[i];
+        for (uint32_t j = 0; j < skin->joint_count; j++) {
+            flags[skin->joints[j]] = true;
+        }
+    }
+    return flags;
+}
+
 bool mu_model_is_joint(const mu_model *model, int32_t node) {
     for (size_t i = 0; i < model->skins.count; i++) {
         const mu_skin *skin = &model->skins.items[i];

@@ -225,6 +225,9 @@ int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena);
 // Whether any skin has the node.
 bool mu_model_is_joint(const mu_model *model, int32_t node);
 
+// Per node: whether any skin has it. NULL if memory ran out.
+bool *mu_joint_flags(const mu_model *model, mu_arena *arena);
+
 // By name, or by number as in "#0". An empty clip gives MU_NONE. Fails with the nearest name, and
 // for a name that two clips share.
 bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name, int32_t *clip);

@@ -20,28 +20,71 @@ bool mu_name_fits(const char *name, const char *pattern) {
     return mu_text_matches(name, pattern) || mu_text_matches(mu_name_without_namespace(name), pattern);
 }
 
+static bool holds_mesh(const mu_model *model, int32_t node) {
+    for (const mu_level *level = model->levels; level < model->levels + model->level_count; level++) {
+        for (size_t i = 0; i < level->parts.count; i++) {
+            if (level->parts.items[i].node == node) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+typedef enum role {
+    ROLE_JOINT,
+    ROLE_MESH,
+    ROLE_OTHER, // a socket, a group, or a bone that no skin has
+    ROLE_COUNT
+} role;
+
 // Without `ranks`, the skins say which nodes are joints.
-int32_t mu_match_node_among(const mu_model *model, const char *name, const mu_node_rank *ranks) {
+static role role_of(const mu_model *model, int32_t node, const mu_node_rank *ranks) {
+    bool is_joint = ranks ? ranks[node] == MU_RANK_JOINT : mu_model_is_joint(model, node);
+    return is_joint ? ROLE_JOINT : holds_mesh(model, node) ? ROLE_MESH : ROLE_OTHER;
+}
+
+// Which of the nodes with a name is meant: the one with the highest score for its role.
+typedef struct preference {
+    int exact[ROLE_COUNT];
+    int other_namespace[ROLE_COUNT];
+} preference;
+
+static const preference for_typed_name = {.exact = {6, 3, 5}, .other_namespace = {4, 1, 2}};
+static const preference for_bone = {.exact = {6, 2, 4}, .other_namespace = {5, 1, 3}};
+static const preference for_mesh = {.exact = {3, 6, 4}, .other_namespace = {1, 5, 2}};
+
+static int32_t best_match(const mu_model *model, const char *name, const mu_node_rank *ranks,
+                          const preference *scores) {
     int32_t best = MU_NONE;
-    int best_rank = 0;
+    int best_score = 0;
     for (int32_t node = 0; name[0] && node < (int32_t)model->nodes.count; node++) {
         const char *other = model->nodes.items[node].name;
         if ((ranks && ranks[node] == MU_RANK_EXCLUDED) ||
             strcmp(mu_name_without_namespace(other), mu_name_without_namespace(name)) != 0) {
             continue;
         }
-        bool is_joint = ranks ? ranks[node] == MU_RANK_JOINT : mu_model_is_joint(model, node);
-        int rank = 1 + (strcmp(other, name) == 0) + 2 * is_joint;
-        if (rank > best_rank) {
+        const int *by_role = strcmp(other, name) == 0 ? scores->exact : scores->other_namespace;
+        int score = by_role[role_of(model, node, ranks)];
+        if (score > best_score) {
             best = node;
-            best_rank = rank;
+            best_score = score;
         }
     }
     return best;
 }
 
 int32_t mu_match_node(const mu_model *model, const char *name) {
-    return mu_match_node_among(model, name, NULL);
+    return best_match(model, name, NULL, &for_typed_name);
+}
+
+int32_t mu_match_node_among(const mu_model *model, const char *name, const mu_node_rank *ranks) {
+    return best_match(model, name, ranks, &for_typed_name);
+}
+
+int32_t mu_match_counterpart(const mu_model *source, int32_t node, const mu_model *target) {
+    bool is_mesh = role_of(source, node, NULL) == ROLE_MESH;
+    return best_match(target, source->nodes.items[node].name, NULL, is_mesh ? &for_mesh : &for_bone);
 }
 
 const char *mu_nearest_node_name(const mu_model *model, const char *name, const mu_node_rank *ranks) {
@@ -61,27 +104,25 @@ const char *mu_nearest_node_name(const mu_model *model, const char *name, const 
 // One of the two models being matched.
 typedef struct side {
     const mu_model *model;
-    bool *is_joint;   // per node
+    uint8_t *roles;   // per node
     int32_t *matches; // per node: the other side's
 } side;
 
 // What two nodes must share to pair up in one pass.
 typedef struct pass {
     bool exact_name;
-    bool same_role; // both are joints, or neither is
+    bool same_role;
 } pass;
 
-static side side_make(mu_arena *arena, mu_arena *scratch, const mu_model *model) {
-    side made = {model, MU_NEW(scratch, bool, model->nodes.count),
+static side side_make(mu_arena *arena, mu_arena *scratch, const mu_model *model, role of_joints) {
+    const bool *is_joint = mu_joint_flags(model, scratch);
+    side made = {model, MU_NEW(scratch, uint8_t, model->nodes.count),
                  MU_NEW(arena, int32_t, model->nodes.count)};
-    for (size_t node = 0; made.matches && node < model->nodes.count; node++) {
+    for (int32_t node = 0; !arena->failed && !scratch->failed && node < (int32_t)model->nodes.count; node++) {
+        made.roles[node] = (uint8_t)(is_joint[node]            ? of_joints
+                                     : holds_mesh(model, node) ? ROLE_MESH
+                                                               : ROLE_OTHER);
         made.matches[node] = MU_NONE;
-    }
-    for (size_t i = 0; made.is_joint && i < model->skins.count; i++) {
-        const mu_skin *skin = &model->skins.items[i];
-        for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
-            made.is_joint[skin->joints[joint]] = true;
-        }
     }
     return made;
 }
@@ -93,7 +134,7 @@ static const char *name_in_pass(const side *of, uint32_t node, pass rule) {
 
 static uint64_t hash_in_pass(const side *of, uint32_t node, pass rule) {
     const char *name = name_in_pass(of, node, rule);
-    return mu_hash(rule.same_role && of->is_joint[node], name, strlen(name));
+    return mu_hash(rule.same_role ? of->roles[node] : 0, name, strlen(name));
 }
 
 static void match_in_pass(mu_arena *scratch, side *source, side *target, pass rule) {
@@ -116,16 +157,14 @@ static void match_in_pass(mu_arena *scratch, side *source, side *target, pass ru
 }
 
 int32_t *mu_match_nodes(mu_arena *arena, const mu_model *source, const mu_model *target) {
-    static const pass passes[] = {{true, true}, {true, false}, {false, true}, {false, false}};
+    static const pass passes[] = {{true, true}, {false, true}, {true, false}, {false, false}};
+    // A file of clips alone has no skin, so its bones cannot be told from its groups and sockets.
+    role of_joints = source->skins.count > 0 && target->skins.count > 0 ? ROLE_JOINT : ROLE_OTHER;
     mu_arena scratch = mu_arena_make(&arena->allocator);
-    side from = side_make(arena, &scratch, source);
-    side to = side_make(&scratch, &scratch, target);
-    // A file of clips alone has no skin, so its bones cannot be told from its other nodes.
-    bool roles_known = source->skins.count > 0 && target->skins.count > 0;
+    side from = side_make(arena, &scratch, source, of_joints);
+    side to = side_make(&scratch, &scratch, target, of_joints);
     for (size_t i = 0; i < MU_COUNT(passes) && !arena->failed && !scratch.failed; i++) {
-        if (roles_known || !passes[i].same_role) {
-            match_in_pass(&scratch, &from, &to, passes[i]);
-        }
+        match_in_pass(&scratch, &from, &to, passes[i]);
     }
     arena->failed |= scratch.failed;
     mu_arena_clear(&scratch);

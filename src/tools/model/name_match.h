@@ -12,9 +12,9 @@ const char *mu_name_without_namespace(const char *name);
 // namespace.
 bool mu_name_fits(const char *name, const char *pattern);
 
-// The node that a name means, namespaces apart. A joint comes before another node, since a mesh often
-// shares its name with a bone; then the exact name; then the first. MU_NONE if there is none, or if
-// the name is empty.
+// The node that a user's name means, namespaces apart. The exact name comes first, except that a joint
+// comes before a mesh, since the two often share a name. Among equals it is the first. MU_NONE if there is
+// none, or if the name is empty.
 int32_t mu_match_node(const mu_model *model, const char *name);
 
 typedef enum mu_node_rank {
@@ -29,9 +29,13 @@ int32_t mu_match_node_among(const mu_model *model, const char *name, const mu_no
 // For "did you mean". Empty if every node is excluded.
 const char *mu_nearest_node_name(const mu_model *model, const char *name, const mu_node_rank *ranks);
 
-// Per node of `source`, its own node of `target`, or MU_NONE. Exact names pair up first, and then
-// names without their namespaces. Joints go to joints where they can, and nodes that share a name pair
-// up in the files' order. NULL if memory ran out.
+// The node of `target` that stands for one of `source`'s, namespaces apart: a mesh for a mesh, and else a
+// joint, where there is a choice. Several nodes may get the same one. MU_NONE as for mu_match_node().
+int32_t mu_match_counterpart(const mu_model *source, int32_t node, const mu_model *target);
+
+// Per node of `source`, a node of `target` that no other gets, or MU_NONE. Joints go to joints and meshes
+// to meshes where they can, and exact names pair up before names without their namespaces. Nodes that
+// share a name pair up in the files' order. NULL if memory ran out.
 int32_t *mu_match_nodes(mu_arena *arena, const mu_model *source, const mu_model *target);
 
 // Finds a clip by its name, or by its number as in "#0". A name that two clips share is refused. The

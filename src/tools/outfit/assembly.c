@@ -183,7 +183,7 @@ static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_mo
 
 static bool is_under_body_joint(const mu_model *body, const mu_model *model, int32_t node) {
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
-        int32_t match = mu_match_node(body, model->nodes.items[node].name);
+        int32_t match = mu_match_counterpart(model, node, body);
         if (match != MU_NONE && mu_model_is_joint(body, match)) {
             return true;
         }

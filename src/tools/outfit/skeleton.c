@@ -35,10 +35,10 @@ bool mu_assembly_map_node(muster_job *job, mu_wardrobe_assembly *assembly, const
         // The highest node that is not mapped yet, or the first on the way up that the body has.
         int32_t top = node;
         int32_t match =
-            mu_model_is_joint(model, top) ? mu_match_node(assembly->body, nodes[top].name) : MU_NONE;
+            mu_model_is_joint(model, top) ? mu_match_counterpart(model, top, assembly->body) : MU_NONE;
         while (match == MU_NONE && nodes[top].parent != MU_NONE && mapped[nodes[top].parent] == MU_NONE) {
             top = nodes[top].parent;
-            match = mu_match_node(assembly->body, nodes[top].name);
+            match = mu_match_counterpart(model, top, assembly->body);
         }
         int32_t parent = nodes[top].parent == MU_NONE ? MU_NONE : mapped[nodes[top].parent];
         mapped[top] = match != MU_NONE ? match : add_extra_node(assembly, &nodes[top], parent);
