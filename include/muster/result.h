@@ -25,8 +25,9 @@ MUSTER_API const char *muster_result_json(const muster_result *result);
 // One of the files to write, or NULL past the last.
 MUSTER_API const muster_file *muster_result_file(const muster_result *result, size_t index);
 
-// Writes all of the files or none, and makes their folders. Refuses to overwrite a file that the job
-// read. Fails with MUSTER_ERROR_LIMIT if the result is over its `max_error_mm`.
+// Writes all of the files or none, and makes their folders. Refuses to overwrite a file that was read
+// by this job or by the one that made the result. Fails with MUSTER_ERROR_LIMIT if the result is over its
+// `max_error_mm`.
 MUSTER_API bool muster_result_save(muster_job *job, const muster_result *result);
 
 // Frees the result, with its JSON and its files. NULL is ignored.

@@ -72,6 +72,10 @@ static void no_output_replaces_an_input(void **state) {
     muster_result *result = muster_export_model(job, body, BODY);
     assert_false(muster_result_save(job, result));
     assert_contains(muster_job_error(job)->message, "is an input");
+    muster_job *other = muster_job_create(NULL, NULL);
+    assert_false(muster_result_save(other, result));
+    assert_contains(muster_job_error(other)->message, "is an input");
+    muster_job_destroy(other);
     muster_result_destroy(result);
 
     result = muster_export_model(job, body, "later/body.glb");

@@ -100,18 +100,9 @@ static bool names_muster(const char *name, mu_bytes bytes) {
     return false;
 }
 
-static bool is_input(const muster_job *job, const char *path) {
-    for (size_t i = 0; i < job->inputs.count; i++) {
-        if (mu_platform_same_file(path, job->inputs.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool check_name(muster_job *job, const layout *names, const char *name) {
     const char *path = path_of(names, name);
-    if (is_input(job, path)) {
+    if (mu_file_is_among(job->inputs, path)) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_FILE,
                            "%s: is an input, and Muster never overwrites one; choose another output folder",
                            path);
@@ -207,7 +198,7 @@ static void list_stale_splits(muster_job *job, const layout *names, uint32_t fir
         const char *name = names->splits[i];
         const char *path = path_of(names, name);
         mu_bytes bytes;
-        if (was_written_before(names, name) && !is_input(job, path) &&
+        if (was_written_before(names, name) && !mu_file_is_among(job->inputs, path) &&
             read_existing(job, names, name, &bytes) && names_muster(name, bytes)) {
             (void)MU_LIST_PUSH(arena, &result->obsolete, mu_arena_string(arena, path));
         }

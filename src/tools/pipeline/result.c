@@ -70,9 +70,19 @@ static bool list_files(muster_job *job, muster_result *result) {
     return mu_job_check(job, &outputs->arena);
 }
 
+// The job that saves the result may be another.
+static bool remember_inputs(muster_job *job, mu_outputs *outputs) {
+    for (size_t i = 0; i < job->inputs.count; i++) {
+        const char *path = mu_arena_string(&outputs->arena, job->inputs.items[i]);
+        (void)MU_LIST_PUSH(&outputs->arena, &outputs->inputs, path);
+    }
+    return mu_job_check(job, &outputs->arena);
+}
+
 muster_result *mu_result_finish(muster_job *job, muster_result *result, bool ok, json_t *json) {
     // A warning that the job had no room for would be missing from the list.
-    ok = ok && mu_job_check(job, &job->arena) && store_json(job, result, json) && list_files(job, result);
+    ok = ok && mu_job_check(job, &job->arena) && store_json(job, result, json) && list_files(job, result) &&
+         remember_inputs(job, &result->outputs);
     json_decref(json);
     if (!ok) {
         muster_result_destroy(result);
@@ -97,12 +107,13 @@ bool muster_result_save(muster_job *job, const muster_result *result) {
         job->error = result->refusal;
         return false;
     }
-    mu_outputs outputs = {.arena = mu_job_arena(job), .files = result->outputs.files};
+    mu_outputs outputs = {mu_job_arena(job), result->outputs.files, result->outputs.inputs};
     bool saved = mu_outputs_commit(job, &outputs);
     mu_arena_clear(&outputs.arena);
     for (size_t i = 0; saved && i < result->obsolete.count; i++) {
         const char *path = result->obsolete.items[i];
-        if (mu_platform_examine(path, NULL) == MU_PATH_FILE && !mu_platform_remove(path)) {
+        if (mu_platform_examine(path, NULL) == MU_PATH_FILE && !mu_file_is_among(job->inputs, path) &&
+            !mu_platform_remove(path)) {
             mu_warn(job, "%s: is from an earlier build and cannot be removed; delete it", path);
         }
     }

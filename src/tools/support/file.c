@@ -131,6 +131,15 @@ bool mu_file_is_same(const muster_job *job, mu_arena *scratch, const char *a, co
     return a && b && strcmp(a, b) == 0;
 }
 
+bool mu_file_is_among(mu_string_list inputs, const char *path) {
+    for (size_t i = 0; i < inputs.count; i++) {
+        if (mu_platform_same_file(path, inputs.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool mu_outputs_add(muster_job *job, mu_outputs *outputs, const char *path, mu_bytes bytes) {
     mu_output output = {mu_arena_string(&outputs->arena, path), bytes};
     if (!output.path || !MU_LIST_PUSH(&outputs->arena, &outputs->files, output)) {
@@ -146,12 +155,10 @@ static bool check_target(muster_job *job, const mu_outputs *outputs, size_t inde
         return MU_JOB_FAIL(job, MUSTER_ERROR_FILE, "%s: is a folder or a device; choose another output name",
                            path);
     }
-    for (size_t i = 0; kind == MU_PATH_FILE && i < job->inputs.count; i++) {
-        if (mu_platform_same_file(path, job->inputs.items[i])) {
-            return MU_JOB_FAIL(job, MUSTER_ERROR_FILE,
-                               "%s: is an input, and Muster never overwrites one; choose another output",
-                               path);
-        }
+    if (kind == MU_PATH_FILE &&
+        (mu_file_is_among(job->inputs, path) || mu_file_is_among(outputs->inputs, path))) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_FILE,
+                           "%s: is an input, and Muster never overwrites one; choose another output", path);
     }
     for (size_t i = 0; i < index; i++) {
         if (strcmp(path, outputs->files.items[i].path) == 0) {

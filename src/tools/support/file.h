@@ -29,6 +29,9 @@ bool mu_file_lies_outside(const muster_job *job, mu_arena *scratch, const char *
 // Whether two paths name one input.
 bool mu_file_is_same(const muster_job *job, mu_arena *scratch, const char *a, const char *b);
 
+// Whether the file on the disk is one of `inputs`, under any of its names.
+bool mu_file_is_among(mu_string_list inputs, const char *path);
+
 typedef struct mu_output {
     const char *path;
     mu_bytes bytes;
@@ -38,6 +41,7 @@ typedef struct mu_output {
 typedef struct mu_outputs {
     mu_arena arena; // for the bytes; clear it when done
     MU_LIST(mu_output) files;
+    mu_string_list inputs; // of the job that made the files, if another commits them
 } mu_outputs;
 
 static inline mu_outputs mu_outputs_make(const muster_job *job) {

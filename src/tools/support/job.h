@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/tasks.h"
 #include "muster/job.h"
+#include "tools/support/platform.h"
 
 struct muster_job {
     muster_job_options options;
@@ -13,7 +14,7 @@ struct muster_job {
     muster_error error;
     mu_arena arena;                 // for the lists below
     MU_LIST(const char *) warnings; // in order; reports copy those of their own run
-    MU_LIST(const char *) inputs;   // the files read so far, which no output may replace
+    mu_string_list inputs;          // the files read so far, which no output may replace
     // The stretch of a larger piece of work that mu_progress() now reports on; no span: all of it.
     float progress_start;
     float progress_span;
