@@ -25,6 +25,7 @@ static void missing_arguments_are_refused_by_name(void **state) {
     assert_refused(job, muster_bench(job, NULL, NULL), "muster_bench");
     assert_refused(job, muster_dress(job, BODY, "a.obj", NULL), ".fbx");
     assert_refused(job, muster_draft_wardrobe(job, BODY, NULL, "a.json"), "muster_draft_wardrobe");
+    assert_refused(job, muster_model_attach(job, body, body, NULL), "muster_model_attach");
     assert_refused(job, muster_result_save(job, NULL), "muster_result_save");
     assert_null(muster_result_json(NULL));
     assert_null(muster_result_file(NULL, 0));
@@ -40,7 +41,12 @@ static void wrong_options_are_refused(void **state) {
     const muster_strings word = {(const char *[]){"2"}, 1};
 #define WITH(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
     assert_refused(job, muster_check_levels(job, WITH(muster_lod_options, .levels = word)), "level '2'");
-    assert_refused(job, muster_check_levels(job, WITH(muster_lod_options, .levels = hole)), "per level");
+    assert_refused(job, muster_check_levels(job, WITH(muster_lod_options, .levels = hole)), "its levels");
+    assert_refused(job, muster_chain_build(job, body, WITH(muster_lod_options, .kept_bones = hole)),
+                   "its kept_bones");
+    const muster_lod_options *no_clip = WITH(muster_lod_options, .excluded_clips = hole);
+    assert_refused(job, muster_measure(job, body, &model, 1, WITH(muster_measure_options, .lod = no_clip)),
+                   "its excluded_clips");
     assert_refused(job, muster_export_levels(job, body, "a", &(muster_export_levels_options){0}), "_init");
     assert_refused(job,
                    muster_export_levels(job, body, "a", WITH(muster_export_levels_options, .engine = 99)),

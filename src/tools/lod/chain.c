@@ -7,6 +7,7 @@
 #include "tools/lod/level.h"
 #include "tools/lod/selection.h"
 #include "tools/model/posed_mesh.h"
+#include "tools/support/arguments.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,26 @@ void muster_lod_options_init(muster_lod_options *options, size_t size) {
     const muster_lod_options defaults = {
         .rounds = 2, .keep_morphs = true, .pixel_budget = 1, .screen_pixels = 1080, .cull_below = 0.01F};
     mu_sized_write(options, size, &defaults, sizeof defaults);
+}
+
+bool mu_lod_options_accept(muster_job *job, const muster_lod_options *given, muster_lod_options *options) {
+    muster_lod_options_init(options, sizeof *options);
+    if (!MU_SIZED_ACCEPT(muster_lod_options, options, given, &job->error)) {
+        return false;
+    }
+    const struct {
+        const char *name;
+        muster_strings strings;
+    } lists[] = {{"levels", options->levels}, {"kept_bones", options->kept_bones},
+                 {"meshes", options->meshes}, {"excluded_meshes", options->excluded_meshes},
+                 {"clips", options->clips},   {"excluded_clips", options->excluded_clips}};
+    for (size_t i = 0; i < MU_COUNT(lists); i++) {
+        if (!mu_strings_are_whole(lists[i].strings)) {
+            return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                               "a muster_lod_options needs a text in each entry of its %s", lists[i].name);
+        }
+    }
+    return true;
 }
 
 static bool check_options(muster_job *job, const muster_lod_options *options) {
@@ -319,9 +340,8 @@ muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muste
     }
     chain->arena = arena;
     chain_builder work = {.builder = {.job = job, .chain = chain}};
-    muster_lod_options_init(&work.options, sizeof work.options);
-    bool ok = MU_SIZED_ACCEPT(muster_lod_options, &work.options, options, &job->error) &&
-              prepare(&work, model) && build_levels(&work);
+    bool ok =
+        mu_lod_options_accept(job, options, &work.options) && prepare(&work, model) && build_levels(&work);
     mu_simplifier_destroy(work.builder.simplifier);
     ok = ok && measure_levels(&work) && finish(&work, model, first_warning);
     job->progress_span = 0;

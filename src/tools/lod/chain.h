@@ -45,6 +45,9 @@ struct muster_chain {
     mu_string_list warnings;
 };
 
+// Lays a caller's options, which may be NULL, over the defaults. Fails if a list has an entry of NULL.
+bool mu_lod_options_accept(muster_job *job, const muster_lod_options *given, muster_lod_options *options);
+
 // muster_chain_build(), whose `warnings` also list the job's from number `first_warning` on, such as
 // those from reading the model.
 muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muster_lod_options *options,

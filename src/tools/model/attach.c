@@ -1,6 +1,7 @@
 // Makes a prop a rigid part of a body.
 #include "tools/model/copy_material.h"
 #include "tools/model/name_match.h"
+#include "tools/support/arguments.h"
 
 // The prop's nodes follow the body's, with its roots under `parent`.
 static void add_nodes(mu_model *joined, const mu_model *prop, int32_t parent) {
@@ -43,6 +44,9 @@ static bool add_part(muster_job *job, mu_material_copier *copier, mu_part part, 
 
 muster_model *muster_model_attach(muster_job *job, const muster_model *body, const muster_model *prop,
                                   const char *node) {
+    if (!mu_require(job, body && prop && node, __func__, "a body, a prop and a node's name")) {
+        return NULL;
+    }
     int32_t parent = mu_match_node(body, node);
     if (parent == MU_NONE) {
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,

@@ -10,12 +10,11 @@ void muster_export_levels_options_init(muster_export_levels_options *options, si
 
 // The levels of the chain that `options` ask for, LOD0 included. Zero on failure.
 static uint32_t count_levels(muster_job *job, const muster_lod_options *options) {
-    muster_lod_options lod = {0};
+    muster_lod_options lod;
     mu_level_specs specs;
     mu_arena scratch = mu_job_arena(job);
-    bool ok = MU_SIZED_ACCEPT(muster_lod_options, &lod, options, &job->error) &&
-              mu_require(job, mu_strings_are_whole(lod.levels), "muster_chain_build", "a text per level") &&
-              mu_level_specs_parse(job, &scratch, lod.levels, &specs);
+    bool ok =
+        mu_lod_options_accept(job, options, &lod) && mu_level_specs_parse(job, &scratch, lod.levels, &specs);
     mu_arena_clear(&scratch);
     return ok ? specs.count + 1 : 0;
 }

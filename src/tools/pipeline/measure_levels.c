@@ -67,13 +67,13 @@ muster_result *muster_measure(muster_job *job, const muster_model *source, const
                               size_t count, const muster_measure_options *options) {
     muster_measure_options chosen;
     muster_measure_options_init(&chosen, sizeof chosen);
-    muster_lod_options selection = {0};
+    muster_lod_options selection;
     bool given = source && models && count > 0;
     for (size_t i = 0; given && i < count; i++) {
         given = models[i] != NULL;
     }
     if (!MU_SIZED_ACCEPT(muster_measure_options, &chosen, options, &job->error) ||
-        !MU_SIZED_ACCEPT(muster_lod_options, &selection, chosen.lod, &job->error) ||
+        !mu_lod_options_accept(job, chosen.lod, &selection) ||
         !mu_require(job, given, __func__, "a source and at least one model to measure") ||
         !mu_require(job, chosen.max_error_mm >= 0, __func__, "a max_error_mm of zero or more")) {
         return NULL;

@@ -2,15 +2,6 @@
 
 #include "base/text.h"
 
-bool mu_strings_are_whole(muster_strings strings) {
-    for (size_t i = 0; i < strings.count; i++) {
-        if (!strings.items || !strings.items[i]) {
-            return false;
-        }
-    }
-    return true;
-}
-
 void mu_json_append(json_t **array, json_t *value) {
     if (json_array_append_new(*array, value) != 0) {
         json_decref(*array);

@@ -2,9 +2,9 @@
 #ifndef MU_TOOLS_PIPELINE_RESULT_H
 #define MU_TOOLS_PIPELINE_RESULT_H
 
-#include "muster/lod.h"
 #include "muster/result.h"
 #include "tools/lod/chain_json.h"
+#include "tools/support/arguments.h"
 #include "tools/support/file.h"
 
 struct muster_result {
@@ -14,14 +14,6 @@ struct muster_result {
     const char *json;
     muster_file *files; // per output
 };
-
-// Fails unless `given`, with a message such as "muster_dress() needs a path".
-static inline bool mu_require(muster_job *job, bool given, const char *function, const char *needs) {
-    return given || MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s() needs %s", function, needs);
-}
-
-// Whether a caller's list has a string in every entry.
-bool mu_strings_are_whole(muster_strings strings);
 
 muster_result *mu_result_create(muster_job *job);
 
