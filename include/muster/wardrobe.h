@@ -19,9 +19,10 @@ MUSTER_API muster_baked *muster_bake_wardrobe(muster_job *job, const char *path,
                                               const muster_bake_options *options);
 
 // As `muster wardrobe`: a first wardrobe for the parts and props in `folder`, to finish by hand. `path`
-// is where it will be saved, and must not exist yet.
+// is where it will be saved, and must not exist yet. `load` says whether the models may name files outside
+// their folders, and may be NULL. It lists the folder, so a job with a `read_file` callback is refused.
 MUSTER_API muster_result *muster_draft_wardrobe(muster_job *job, const char *body_path, const char *folder,
-                                                const char *path);
+                                                const char *path, const muster_load_options *load);
 
 // An entry of `replaced` or `items` may hold several, with commas between them.
 typedef struct muster_dress_options {

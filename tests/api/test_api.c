@@ -166,6 +166,14 @@ static void a_garment_is_exported_with_its_figures(void **state) {
     assert_memory_equal(muster_result_file(result, 0)->data, data, size);
     muster_baked_destroy(baked);
     muster_result_destroy(result);
+
+    muster_export_garment_options options;
+    muster_export_garment_options_init(&options, sizeof options);
+    assert_true(options.report);
+    options.report = false;
+    result = muster_export_garment(*state, body, sleeve, "sleeve.glb", &options);
+    assert_paths(result, "sleeve.glb");
+    muster_result_destroy(result);
     muster_model_destroy(sleeve);
     muster_model_destroy(body);
 }
@@ -187,7 +195,7 @@ static void a_part_takes_the_place_of_a_region(void **state) {
 
 static void a_draft_can_be_worn_and_is_never_replaced(void **state) {
     remove("draft.json");
-    muster_result *result = muster_draft_wardrobe(*state, BODY, "parts", "draft.json");
+    muster_result *result = muster_draft_wardrobe(*state, BODY, "parts", "draft.json", NULL);
     assert_done(*state, result && muster_result_save(*state, result));
     assert_near(figure(result, "parts"), 1, 0);
     muster_dress_options options;
@@ -198,7 +206,7 @@ static void a_draft_can_be_worn_and_is_never_replaced(void **state) {
     assert_done(*state, dressed);
     assert_near(figure(dressed, "levels/0/triangles") + figure(dressed, "levels/0/hidden_triangles"),
                 2 * BODY_TRIANGLES, 0);
-    assert_null(muster_draft_wardrobe(*state, BODY, "parts", "draft.json"));
+    assert_null(muster_draft_wardrobe(*state, BODY, "parts", "draft.json", NULL));
     assert_contains(muster_job_error(*state)->message, "draft.json: exists");
     muster_result_destroy(dressed);
     muster_result_destroy(result);

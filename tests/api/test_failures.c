@@ -8,6 +8,13 @@
     (assert_false(call), assert_int_equal(muster_job_error(job)->status, MUSTER_ERROR_ARGUMENT),             \
      assert_contains(muster_job_error(job)->message, part))
 
+static bool read_nothing(void *user, const char *path, const void **data, size_t *size) {
+    (void)user, (void)path;
+    *data = NULL;
+    *size = 0;
+    return false;
+}
+
 static void missing_arguments_are_refused_by_name(void **state) {
     muster_job *job = *state;
     muster_model *body = load(job, BODY);
@@ -24,7 +31,7 @@ static void missing_arguments_are_refused_by_name(void **state) {
     assert_refused(job, muster_measure(job, body, models, 2, NULL), "muster_measure");
     assert_refused(job, muster_bench(job, NULL, NULL), "muster_bench");
     assert_refused(job, muster_dress(job, BODY, "a.obj", NULL), ".fbx");
-    assert_refused(job, muster_draft_wardrobe(job, BODY, NULL, "a.json"), "muster_draft_wardrobe");
+    assert_refused(job, muster_draft_wardrobe(job, BODY, NULL, "a.json", NULL), "muster_draft_wardrobe");
     assert_refused(job, muster_model_attach(job, body, body, NULL), "muster_model_attach");
     assert_refused(job, muster_result_save(job, NULL), "muster_result_save");
     assert_null(muster_result_json(NULL));
@@ -151,7 +158,7 @@ static muster_result *run_tool(muster_job *job, const trial *run) {
         return muster_dress(job, BODY, "short/a.glb", WITH(muster_dress_options, .parts = parts));
     default:
         remove("short.json");
-        return muster_draft_wardrobe(job, BODY, "parts", "short.json");
+        return muster_draft_wardrobe(job, BODY, "parts", "short.json", NULL);
     }
 }
 
@@ -176,12 +183,19 @@ static void every_tool_survives_each_allocation_failing(void **state) {
     muster_model_destroy(body);
 }
 
+static void a_draft_does_not_go_past_a_callback_to_the_disk(void **state) {
+    muster_job *job = *state;
+    job->options.read_file = read_nothing;
+    assert_refused(job, muster_draft_wardrobe(job, BODY, "parts", "a.json", NULL), "read_file");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_JOB(missing_arguments_are_refused_by_name),
         TEST_WITH_JOB(wrong_options_are_refused),
         TEST_WITH_JOB(no_output_replaces_an_input),
         TEST_WITH_JOB(every_tool_survives_each_allocation_failing),
+        TEST_WITH_JOB(a_draft_does_not_go_past_a_callback_to_the_disk),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);
 }

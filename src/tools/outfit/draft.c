@@ -32,6 +32,7 @@ typedef struct drafter {
     mu_arena *arena;
     mu_wardrobe_draft *draft;
     const char *base_folder; // the folder that paths are relative to
+    const muster_load_options *load;
     const mu_model *body;
     mu_posed_mesh skin;
     mu_bounds bounds;
@@ -227,7 +228,7 @@ static const char *make_name(drafter *drafting, const char *path) {
 
 static bool add_model(drafter *drafting, const char *path) {
     muster_job *job = drafting->job;
-    mu_model *model = muster_model_load(job, path, NULL);
+    mu_model *model = muster_model_load(job, path, drafting->load);
     if (!model && job->error.status != MUSTER_ERROR_MEMORY) {
         mu_warn(job, "left out: %s", job->error.message);
         return true;
@@ -311,12 +312,13 @@ static bool draft_wardrobe(drafter *drafting, const char *folder) {
 }
 
 bool mu_wardrobe_draft_folder(muster_job *job, mu_arena *arena, const char *body_path, const char *folder,
-                              const char *path, mu_wardrobe_draft *draft) {
+                              const char *path, const muster_load_options *load, mu_wardrobe_draft *draft) {
     *draft = (mu_wardrobe_draft){0};
     const char *base_folder = mu_path_folder(arena, path);
-    mu_model *body = muster_model_load(job, body_path, NULL);
-    drafter drafting = {job, arena, draft, base_folder ? mu_platform_resolve(arena, base_folder) : NULL,
-                        .body = body};
+    mu_model *body = muster_model_load(job, body_path, load);
+    drafter drafting = {job,          arena,
+                        draft,        base_folder ? mu_platform_resolve(arena, base_folder) : NULL,
+                        .load = load, .body = body};
     bool done = body && draft_wardrobe(&drafting, folder);
     if (done && drafting.leaves_base_folder) {
         mu_warn(job,
