@@ -12,8 +12,7 @@ static cli_status run(cli *call) {
         return CLI_BAD_USAGE;
     }
     const char *const *operands = call->args->operands.items;
-    muster_load_options load = arguments_load_options(call->args);
-    return cli_finish(call, muster_draft_wardrobe(call->job, operands[0], operands[1], path, &load),
+    return cli_finish(call, muster_draft_wardrobe(call->job, operands[0], operands[1], path, NULL),
                       print_draft);
 }
 

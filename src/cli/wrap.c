@@ -20,7 +20,8 @@ static void print_garment(cli *call, const json_t *garment) {
     if (!arguments_has(call->args, "--plain")) {
         print_form(call, "Plain binding", json_object_get(garment, "plain"));
     }
-    cli_print(call, "With %.0f weights a vertex it is %.2f mm RMS from the live binding, and %.1f mm at most",
+    cli_print(call,
+              "With %.0f weights per vertex it is %.2f mm RMS from the live binding, and %.1f mm at most",
               cli_number(garment, "influences"), cli_number(garment, "fitted_rms_mm"),
               cli_number(garment, "fitted_max_mm"));
     if (json_is_string(json_object_get(garment, "suggested_socket"))) {
@@ -55,7 +56,7 @@ static cli_status run(cli *call) {
 static const option options[] = {
     {"--output", "FILE", ".muster: the binding; .glb, .gltf or .fbx: the garment with fitted weights"},
     {"--plain", NULL, "bind to the closest triangle, and mend nothing"},
-    {"--influences", "N", "fitted weights a vertex, 1 to 8 (default 4)"},
+    {"--influences", "N", "fitted weights per vertex, 1 to 8 (default 4)"},
     {"--no-report", NULL, "do not write <output>.wrap.html"},
     CLI_INPUT_OPTIONS,
     {0},

@@ -156,7 +156,8 @@ static void morphs_hold_only_the_vertices_that_they_move(void **state) {
 
 static void add_texture(bake_fixture *fixture, mu_bytes encoded) {
     mu_model *model = fixture->model;
-    mu_texture texture = {"", (int32_t)model->images.count, {MU_WRAP_CLAMP, MU_WRAP_MIRROR}, true, NULL};
+    mu_texture texture = {
+        "", (int32_t)model->images.count, {MU_TEXTURE_CLAMP, MU_TEXTURE_MIRROR}, true, NULL};
     assert_true(MU_LIST_PUSH(&model->arena, &model->textures, texture));
     assert_true(MU_LIST_PUSH(&model->arena, &model->images, (mu_image){"picture", "", encoded, NULL, NULL}));
 }

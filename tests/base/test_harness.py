@@ -15,7 +15,8 @@ harness.main()
 
 class Status(harness.Case):
     def status_of(self, first, second):
-        return subprocess.run([sys.executable, "-c", SCRIPT.format(first, second)], capture_output=True).returncode
+        command = [sys.executable, "-c", SCRIPT.format(first, second)]
+        return subprocess.run(command, capture_output=True).returncode
 
     def test_one_skipped_case_shows_but_hides_no_failure(self):
         self.assertEqual(self.status_of("pass", "pass"), 0)

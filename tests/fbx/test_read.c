@@ -42,7 +42,7 @@ static mu_vec3 tip_at(muster_job *job, const char *text, mu_moment moment) {
     mu_pose_sample(&pose, moment);
     test_skin_surface(&surface, &pose, palette, positions, NULL);
     uint32_t tip = 0;
-    while (surface.sections[0].primitive->positions[tip].x < 19 * INCH) {
+    while (surface.submeshes[0].primitive->positions[tip].x < 19 * INCH) {
         tip++;
     }
     muster_model_destroy(model);

@@ -1,7 +1,7 @@
 #include "support/testing.h"
 #include "tools/image/sampler.h"
 
-static float red_at(mu_wrap wrap, bool nearest, double x) {
+static float red_at(mu_texture_wrap wrap, bool nearest, double x) {
     uint8_t black_then_white[] = {0, 0, 0, 255, 255, 255, 255, 255};
     float decode[256];
     mu_decode_table(true, decode);
@@ -14,14 +14,14 @@ static float red_at(mu_wrap wrap, bool nearest, double x) {
 
 static void texels_blend_in_linear_light_and_wrap_by_their_mode(void **state) {
     (void)state;
-    assert_near(red_at(MU_WRAP_CLAMP, false, 0.75), 0.25, 1e-6);
-    assert_near(red_at(MU_WRAP_CLAMP, true, 0.75), 0, 1e-6);
-    assert_near(red_at(MU_WRAP_CLAMP, false, 3.5), 1, 1e-6);
-    assert_near(red_at(MU_WRAP_REPEAT, false, -0.5), 1, 1e-6);
-    assert_near(red_at(MU_WRAP_REPEAT, false, 2), 0.5, 1e-6);
-    assert_near(red_at(MU_WRAP_MIRROR, false, 2), 1, 1e-6);
-    assert_near(red_at(MU_WRAP_MIRROR, false, 3.5), 0, 1e-6);
-    assert_near(red_at(MU_WRAP_REPEAT, false, NAN), 0, 1e-6);
+    assert_near(red_at(MU_TEXTURE_CLAMP, false, 0.75), 0.25, 1e-6);
+    assert_near(red_at(MU_TEXTURE_CLAMP, true, 0.75), 0, 1e-6);
+    assert_near(red_at(MU_TEXTURE_CLAMP, false, 3.5), 1, 1e-6);
+    assert_near(red_at(MU_TEXTURE_REPEAT, false, -0.5), 1, 1e-6);
+    assert_near(red_at(MU_TEXTURE_REPEAT, false, 2), 0.5, 1e-6);
+    assert_near(red_at(MU_TEXTURE_MIRROR, false, 2), 1, 1e-6);
+    assert_near(red_at(MU_TEXTURE_MIRROR, false, 3.5), 0, 1e-6);
+    assert_near(red_at(MU_TEXTURE_REPEAT, false, NAN), 0, 1e-6);
 }
 
 int main(void) {

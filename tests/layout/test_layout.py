@@ -30,7 +30,8 @@ def sources():
 
 
 def folder_of(path):
-    return max((folder for folder in [*RANKS, *PROGRAMS] if path.startswith(folder + "/")), key=len, default=None)
+    folders = [folder for folder in [*RANKS, *PROGRAMS] if path.startswith(folder + "/")]
+    return max(folders, key=len, default=None)
 
 
 def may_include(path, header):
@@ -48,12 +49,14 @@ class Layout(harness.Case):
                     for quote, header in re.findall(r'^\s*#\s*include (["<])(.+\.h)[">]', text, re.MULTILINE)
                     if quote == '"' or (SRC / header).is_file()]
         self.assertGreater(len(includes), 100)
-        self.assertEqual([f"{path}: {header}" for path, header in includes if not may_include(path, header)], [])
+        wrong = [f"{path}: {header}" for path, header in includes if not may_include(path, header)]
+        self.assertEqual(wrong, [])
 
     def test_the_rule_refuses_each_kind_of_wrong_include(self):
         self.assertTrue(may_include("tools/io/load_save.c", "tools/io/fbx/fbx.h"))
-        for path, header in [("runtime/pose/a.c", "runtime/world/a.h"), ("tools/io/fbx/a.c", "tools/io/gltf/a.h"),
-                             ("tools/io/fbx/a.c", "tools/io/a.h"), ("cli/a.c", "base/a.h"), ("view/a.c", "cli/a.h"),
+        for path, header in [("runtime/pose/a.c", "runtime/world/a.h"), ("cli/a.c", "base/a.h"),
+                             ("tools/io/fbx/a.c", "tools/io/gltf/a.h"), ("view/a.c", "cli/a.h"),
+                             ("tools/io/fbx/a.c", "tools/io/a.h"),
                              ("tools/lod/a.c", "../bake/a.h"), ("tools/unlisted/a.c", "base/a.h")]:
             self.assertFalse(may_include(path, header), f"{path}: {header}")
 

@@ -23,7 +23,7 @@ static void add_map(muster_job *job, mu_model *model, uint32_t side, uint8_t blu
     mu_material *material = model->materials.items;
     material->textures[material->texture_count++] =
         (mu_texture_use){.slot = slot, .texture = (int32_t)model->textures.count};
-    mu_texture texture = {"", (int32_t)model->images.count, .wrap = {MU_WRAP_CLAMP, MU_WRAP_CLAMP}};
+    mu_texture texture = {"", (int32_t)model->images.count, .wrap = {MU_TEXTURE_CLAMP, MU_TEXTURE_CLAMP}};
     assert_true(MU_LIST_PUSH(&model->arena, &model->textures, texture) &&
                 MU_LIST_PUSH(&model->arena, &model->images, image));
 }

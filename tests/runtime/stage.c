@@ -214,9 +214,9 @@ float test_drawn_error(test_stage *stage, muster_character character, const mu_p
     mu_vec3 *actual = MU_NEW(&arena, mu_vec3, surface.vertex_count);
     test_skin_surface(&surface, pose, MU_NEW(&arena, mu_matrix, surface.bone_count), expected, NULL);
     float worst = 0;
-    for (uint32_t i = 0; i < surface.section_count; i++) {
+    for (uint32_t i = 0; i < surface.submesh_count; i++) {
         const muster_mesh *mesh = drawn.batch[i].mesh;
-        const mu_vec3 *wanted = expected + surface.sections[i].first_vertex;
+        const mu_vec3 *wanted = expected + surface.submeshes[i].first_vertex;
         draw_mesh(muster_get_frame(stage->world), mesh, drawn.instance, actual);
         for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
             float distance = mu_distance(actual[vertex], wanted[mu_source_vertex(mesh, vertex)]);

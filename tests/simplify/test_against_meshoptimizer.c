@@ -18,7 +18,7 @@ static const struct {
 } cases[] = {{"0.5:4", {10, 4.9F}}, {"0.25:2", {2.3F, 2.5F}}, {"0.1:2", {3.7F, 2.5F}}};
 
 static bool can_weld(const void *surface, uint32_t a, uint32_t b) {
-    return mu_surface_section_of_vertex(surface, a) == mu_surface_section_of_vertex(surface, b) &&
+    return mu_surface_submesh_of_vertex(surface, a) == mu_surface_submesh_of_vertex(surface, b) &&
            mu_surface_same_skinning(surface, a, b);
 }
 
@@ -56,16 +56,16 @@ static size_t run_meshoptimizer(mu_arena *arena, const mu_posed_mesh *mesh, size
     return index_count;
 }
 
-// The section's own triangles among `indices`, with each vertex's strongest bones.
-static mu_primitive peer_primitive(mu_arena *arena, const mu_section *section, const uint32_t *indices,
+// The submesh's own triangles among `indices`, with each vertex's strongest bones.
+static mu_primitive peer_primitive(mu_arena *arena, const mu_submesh *submesh, const uint32_t *indices,
                                    size_t index_count, uint32_t influences) {
-    mu_primitive primitive = *section->primitive;
+    mu_primitive primitive = *submesh->primitive;
     primitive.indices = MU_NEW(arena, uint32_t, index_count);
     primitive.index_count = 0;
     for (size_t i = 0; i < index_count; i++) {
-        if (indices[i - i % 3] - section->first_vertex < primitive.vertex_count) {
-            assert_true(indices[i] - section->first_vertex < primitive.vertex_count);
-            primitive.indices[primitive.index_count++] = indices[i] - section->first_vertex;
+        if (indices[i - i % 3] - submesh->first_vertex < primitive.vertex_count) {
+            assert_true(indices[i] - submesh->first_vertex < primitive.vertex_count);
+            primitive.indices[primitive.index_count++] = indices[i] - submesh->first_vertex;
         }
     }
     uint32_t slots = primitive.influence_count;
@@ -88,10 +88,10 @@ static mu_deviation peer_error(muster_job *job, const muster_chain *chain, mu_le
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)mesh.surface.triangle_count);
     size_t index_count = run_meshoptimizer(arena, &mesh, budget.triangles, indices);
     mu_level level = {0};
-    for (uint32_t i = 0; i < mesh.surface.section_count; i++) {
+    for (uint32_t i = 0; i < mesh.surface.submesh_count; i++) {
         mu_primitive primitive =
-            peer_primitive(arena, &mesh.surface.sections[i], indices, index_count, budget.influences);
-        mu_part part = mesh.surface.sections[i].part;
+            peer_primitive(arena, &mesh.surface.submeshes[i], indices, index_count, budget.influences);
+        mu_part part = mesh.surface.submeshes[i].part;
         mu_mesh part_mesh = peer->meshes.items[part.mesh];
         part_mesh.primitives = MU_COPY(arena, mu_primitive, &primitive, 1);
         part_mesh.primitive_count = primitive.index_count > 0;

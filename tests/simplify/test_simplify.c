@@ -87,7 +87,7 @@ static void two_parts_that_share_a_border_open_no_crack(void **state) {
     test_add_part(tube, "upper half", &upper, 1);
     add_levels(*state, tube, budget(120, 2));
     mu_posed_mesh level = pose_level(*state, tube, FITTED, MU_REST);
-    assert_int_equal(level.surface.section_count, 2);
+    assert_int_equal(level.surface.submesh_count, 2);
     assert_int_equal(count_cracks(&level), 0);
     muster_model_destroy(tube);
 }

@@ -41,7 +41,7 @@ static void the_prop_turns_with_its_bone_and_keeps_its_material(void **state) {
     test_skin_surface(&surface, &pose, MU_NEW(&job->arena, mu_matrix, surface.bone_count), positions, NULL);
 
     assert_vec3_near(positions[surface.vertex_count - 1], mu_v3(-2, 1.5F, 0), 0.002);
-    assert_near(joined->materials.items[surface.sections[1].primitive->material].base_colour[1], 0, 0);
+    assert_near(joined->materials.items[surface.submeshes[1].primitive->material].base_colour[1], 0, 0);
     assert_int_equal(made.body->levels[0].parts.count, 1);
     muster_model_destroy(joined);
     destroy_pair(made);

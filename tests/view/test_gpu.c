@@ -165,11 +165,11 @@ static void check_instance(bench *test, const loaded *file, uint32_t instance, m
     mu_vec3 *normals = MU_NEW(arena, mu_vec3, surface.vertex_count);
     test_skin_surface(&surface, &pose, MU_NEW(arena, mu_matrix, surface.bone_count), positions, normals);
 
-    for (uint32_t i = 0; i < surface.section_count; i++) {
+    for (uint32_t i = 0; i < surface.submesh_count; i++) {
         const muster_batch *batch = batch_of(test, muster_asset_mesh(file->asset, 0, i));
         const shaded_vertex *drawn = capture(test, batch, instance);
         check_against_skinner(test, batch, instance, drawn);
-        uint32_t first = surface.sections[i].first_vertex;
+        uint32_t first = surface.submeshes[i].first_vertex;
         for (uint32_t vertex = 0; vertex < batch->mesh->vertex_count; vertex++) {
             const uint32_t *sources = batch->mesh->source_vertices;
             uint32_t source = first + (sources ? sources[vertex] : vertex);

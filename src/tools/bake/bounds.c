@@ -42,20 +42,20 @@ typedef struct level_scan {
 } level_scan;
 
 // How far all the morphs together can move a vertex, in the source's space.
-static float morph_slack(const level_scan *scan, const mu_section *section, uint32_t vertex) {
+static float morph_slack(const level_scan *scan, const mu_submesh *submesh, uint32_t vertex) {
     const mu_surface *surface = scan->surface;
     float slack = 0;
     float to_metres = 0;
-    for (uint32_t i = 0; i < section->morph_count; i++) {
-        const mu_vec3 *offsets = section->primitive->morphs[i].positions;
+    for (uint32_t i = 0; i < submesh->morph_count; i++) {
+        const mu_vec3 *offsets = submesh->primitive->morphs[i].positions;
         float length = offsets ? mu_length(offsets[vertex]) : 0;
         if (length > 0 && to_metres == 0) {
-            size_t first = (size_t)(section->first_vertex + vertex) * surface->influence_count;
+            size_t first = (size_t)(submesh->first_vertex + vertex) * surface->influence_count;
             const mu_bone *bone = &surface->bones[surface->vertex_bones[first]];
             mu_matrix skin = mu_matrix_multiply(&scan->input->rest.worlds[bone->node], &bone->inverse_bind);
             to_metres = mu_matrix_stretch(&skin);
         }
-        uint32_t morph = scan->morph_numbers[section->part_index][i];
+        uint32_t morph = scan->morph_numbers[submesh->part_index][i];
         float *reach = &scan->bounds->morph_reaches[morph];
         *reach = MU_MAX(*reach, length * to_metres);
         slack += length * scan->morph_ranges[morph];
@@ -63,15 +63,15 @@ static float morph_slack(const level_scan *scan, const mu_section *section, uint
     return slack;
 }
 
-static void add_vertex(const level_scan *scan, const mu_section *section, uint32_t vertex) {
+static void add_vertex(const level_scan *scan, const mu_submesh *submesh, uint32_t vertex) {
     const mu_surface *surface = scan->surface;
-    float slack = morph_slack(scan, section, vertex);
-    size_t first = (size_t)(section->first_vertex + vertex) * surface->influence_count;
+    float slack = morph_slack(scan, submesh, vertex);
+    size_t first = (size_t)(submesh->first_vertex + vertex) * surface->influence_count;
     for (size_t slot = first; slot < first + surface->influence_count && surface->vertex_weights[slot] > 0;
          slot++) {
         const mu_joint_binding *binding = &scan->bindings[surface->vertex_bones[slot]];
         mu_joint_extent *extent = &scan->bounds->extents[MU_MIN(binding->joint, scan->bounds->joint_count)];
-        mu_vec3 point = mu_matrix_point(&binding->to_joint, section->primitive->positions[vertex]);
+        mu_vec3 point = mu_matrix_point(&binding->to_joint, submesh->primitive->positions[vertex]);
         float margin = slack > 0 ? slack * mu_matrix_stretch(&binding->to_joint) : 0;
         extent->bounds = mu_bounds_include(extent->bounds, mu_add_scaled(point, mu_v3(1, 1, 1), margin));
         extent->bounds = mu_bounds_include(extent->bounds, mu_add_scaled(point, mu_v3(1, 1, 1), -margin));
@@ -82,10 +82,10 @@ static void add_vertex(const level_scan *scan, const mu_section *section, uint32
 }
 
 static void add_level(const level_scan *scan) {
-    for (uint32_t i = 0; scan->bindings && i < scan->surface->section_count; i++) {
-        const mu_section *section = &scan->surface->sections[i];
-        for (uint32_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
-            add_vertex(scan, section, vertex);
+    for (uint32_t i = 0; scan->bindings && i < scan->surface->submesh_count; i++) {
+        const mu_submesh *submesh = &scan->surface->submeshes[i];
+        for (uint32_t vertex = 0; vertex < submesh->primitive->vertex_count; vertex++) {
+            add_vertex(scan, submesh, vertex);
         }
     }
 }

@@ -79,7 +79,7 @@ static bool choose_thresholds(const mu_bake_input *input, const muster_bake_opti
     uint32_t count = model->level_count;
     if (options->threshold_count > 0 && (options->threshold_count != count || !options->thresholds)) {
         return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
-                            "%zu thresholds were given for %u levels; give one a level",
+                            "%zu thresholds were given for %u levels; give one per level",
                             options->threshold_count, count);
     }
     for (uint32_t i = 0; i < count; i++) {

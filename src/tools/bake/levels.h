@@ -5,7 +5,7 @@
 #include "muster/bake.h"
 #include "tools/bake/rig.h"
 
-// Mesh `first_mesh + i` of the level is section i of its surface. The sections of the outfit parts come
+// Mesh `first_mesh + i` of the level is submesh i of its surface. The submeshes of the outfit parts come
 // last, past the level's `mesh_count`.
 typedef struct mu_baked_level {
     uint32_t source;      // its number in the model

@@ -23,7 +23,7 @@ typedef struct level_baker {
 
 typedef struct mesh_baker {
     const level_baker *level;
-    const mu_section *section;
+    const mu_submesh *submesh;
     bool is_skinned;
     mu_arena scratch;
     mu_primitive primitive; // in bind space, with normals
@@ -37,7 +37,7 @@ static mu_data_offset add_data(const mesh_baker *baker, const void *data, size_t
 // Moves a mesh that is not skinned to the rig into the bind space of its joint.
 static bool move_to_bind_space(mesh_baker *baker) {
     const level_baker *level = baker->level;
-    const mu_section *section = baker->section;
+    const mu_submesh *submesh = baker->submesh;
     uint32_t count = baker->primitive.vertex_count;
     mu_matrix *matrices = MU_NEW(&baker->scratch, mu_matrix, count);
     if (!matrices) {
@@ -45,12 +45,12 @@ static bool move_to_bind_space(mesh_baker *baker) {
     }
     for (uint32_t i = 0; i < count; i++) {
         matrices[i] =
-            mu_surface_vertex_matrix(level->surface, level->to_bind_space, section->first_vertex + i);
+            mu_surface_vertex_matrix(level->surface, level->to_bind_space, submesh->first_vertex + i);
     }
     // glTF winds a mirrored node's triangles the other way.
-    bool has_joint = level->bindings[section->first_bone].joint != MUSTER_NONE;
-    const mu_matrix *drawn = has_joint ? &level->input->rest.worlds[section->part.node] : &matrices[0];
-    return mu_primitive_transform(&baker->scratch, &baker->primitive, section->morph_count, matrices,
+    bool has_joint = level->bindings[submesh->first_bone].joint != MUSTER_NONE;
+    const mu_matrix *drawn = has_joint ? &level->input->rest.worlds[submesh->part.node] : &matrices[0];
+    return mu_primitive_transform(&baker->scratch, &baker->primitive, submesh->morph_count, matrices,
                                   count) &&
            (!(mu_matrix_determinant(drawn) < 0) || mu_primitive_flip(&baker->scratch, &baker->primitive));
 }
@@ -125,7 +125,7 @@ static uint32_t count_influences(const mesh_baker *baker) {
 // Returns the fraction of the vertex's weight that fits.
 static float copy_influences(const mesh_baker *baker, uint32_t vertex, uint16_t *entries, float *weights) {
     const mu_surface *surface = baker->level->surface;
-    size_t first = (size_t)(baker->section->first_vertex + vertex) * surface->influence_count;
+    size_t first = (size_t)(baker->submesh->first_vertex + vertex) * surface->influence_count;
     uint32_t count = MU_MIN(baker->mesh.influence_count, surface->influence_count);
     float sum = 0;
     for (uint32_t i = 0; i < count && surface->vertex_weights[first + i] > 0; i++) {
@@ -159,7 +159,7 @@ static void write_influences(mesh_baker *baker) {
         const mu_model *model = baker->level->input->model;
         mu_warn(baker->level->input->job,
                 "%s: cutting '%s' to %d influences took up to %.0f%% of a vertex's weight", model->path,
-                model->meshes.items[baker->section->part.mesh].name, MU_MAX_BAKED_INFLUENCES,
+                model->meshes.items[baker->submesh->part.mesh].name, MU_MAX_BAKED_INFLUENCES,
                 100 * (1 - (double)least_kept));
     }
     mesh->entries = add_data(baker, entries, count * sizeof *entries);
@@ -183,7 +183,7 @@ typedef struct target_arrays {
 } target_arrays;
 
 static void write_target(mesh_baker *baker, uint32_t index, const target_arrays *to) {
-    const mu_primitive *source = baker->section->primitive;
+    const mu_primitive *source = baker->submesh->primitive;
     const mu_morph *morph = &baker->primitive.morphs[index];
     const mu_vec3 *normals = source->normals ? morph->normals : NULL;
     const mu_vec3 *tangents = source->tangents ? morph->tangents : NULL;
@@ -200,7 +200,7 @@ static void write_target(mesh_baker *baker, uint32_t index, const target_arrays 
         return;
     }
     const level_baker *level = baker->level;
-    mu_file_target target = {.morph = level->morph_numbers[baker->section->part_index][index],
+    mu_file_target target = {.morph = level->morph_numbers[baker->submesh->part_index][index],
                              .count = count};
     target.vertices = add_data(baker, to->vertices, count * sizeof(uint32_t));
     target.positions = add_data(baker, to->positions, count * sizeof(mu_vec3));
@@ -210,14 +210,14 @@ static void write_target(mesh_baker *baker, uint32_t index, const target_arrays 
 }
 
 static void write_targets(mesh_baker *baker) {
-    size_t room = baker->section->morph_count ? baker->primitive.vertex_count : 0;
+    size_t room = baker->submesh->morph_count ? baker->primitive.vertex_count : 0;
     target_arrays arrays;
     arrays.vertices = MU_NEW(&baker->scratch, uint32_t, room);
     arrays.positions = MU_NEW(&baker->scratch, mu_vec3, room);
     arrays.normals = MU_NEW(&baker->scratch, mu_vec3, room);
     arrays.tangents = MU_NEW(&baker->scratch, mu_vec3, room);
     baker->mesh.first_target = (uint32_t)baker->level->set->targets.count;
-    for (uint32_t i = 0; !baker->scratch.failed && i < baker->section->morph_count; i++) {
+    for (uint32_t i = 0; !baker->scratch.failed && i < baker->submesh->morph_count; i++) {
         write_target(baker, i, &arrays);
     }
     baker->mesh.target_count = (uint32_t)baker->level->set->targets.count - baker->mesh.first_target;
@@ -226,7 +226,7 @@ static void write_targets(mesh_baker *baker) {
 static bool write_mesh(mesh_baker *baker) {
     const level_baker *level = baker->level;
     const mu_bake_input *input = level->input;
-    const mu_part *part = &baker->section->part;
+    const mu_part *part = &baker->submesh->part;
     const char *name = input->model->meshes.items[part->mesh].name;
     baker->mesh.name =
         mu_sections_add_text(level->writer, *name ? name : mu_bake_node(input, part->node)->name);
@@ -271,16 +271,16 @@ static bool write_level(level_baker *baker, const mu_baked_skeleton *skeleton, c
     stored->screen_height = level->level.screen_height;
     bool done = bind_level(baker, skeleton, level);
     stored->entry_count = (uint32_t)set->palettes.entries.count - stored->first_entry;
-    for (uint32_t i = 0; done && i < level->surface.section_count; i++) {
-        const mu_section *section = &level->surface.sections[i];
+    for (uint32_t i = 0; done && i < level->surface.submesh_count; i++) {
+        const mu_submesh *submesh = &level->surface.submeshes[i];
         mesh_baker mesh = {.level = baker,
-                           .section = section,
-                           .is_skinned = mu_bake_is_skinned(baker->rig, section),
+                           .submesh = submesh,
+                           .is_skinned = mu_bake_is_skinned(baker->rig, submesh),
                            .scratch = mu_job_arena(baker->input->job),
-                           .primitive = *section->primitive};
+                           .primitive = *submesh->primitive};
         done = write_mesh(&mesh);
-        stored->mesh_count += section->part_index < level->drawn_parts;
-        stored->source_mesh_count += section->part_index >= level->drawn_parts;
+        stored->mesh_count += submesh->part_index < level->drawn_parts;
+        stored->source_mesh_count += submesh->part_index >= level->drawn_parts;
         mu_arena_clear(&mesh.scratch);
     }
     return done;

@@ -1,4 +1,4 @@
-// Each section of each level, as the arrays that a renderer uploads. It reads no clips.
+// Each submesh of each level, as the arrays that a renderer uploads. It reads no clips.
 #ifndef MU_TOOLS_BAKE_MESH_SET_H
 #define MU_TOOLS_BAKE_MESH_SET_H
 

@@ -21,13 +21,13 @@ static void gather_uses(const mu_bake_rig *rig, const mu_surface *surface, const
     for (uint32_t i = 0; i < surface->bone_count; i++) {
         uses[i] = (bone_use){i, bindings[i].joint, false, mu_bounds_empty(), 0};
     }
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        const mu_section *section = &surface->sections[i];
-        bool is_skinned = mu_bake_is_skinned(rig, section);
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        bool is_skinned = mu_bake_is_skinned(rig, submesh);
         mu_bounds whole = mu_bounds_empty();
-        for (uint32_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
-            mu_vec3 position = section->primitive->positions[vertex];
-            size_t first = (size_t)(section->first_vertex + vertex) * surface->influence_count;
+        for (uint32_t vertex = 0; vertex < submesh->primitive->vertex_count; vertex++) {
+            mu_vec3 position = submesh->primitive->positions[vertex];
+            size_t first = (size_t)(submesh->first_vertex + vertex) * surface->influence_count;
             whole = mu_bounds_include(whole, position);
             for (size_t slot = first;
                  slot < first + surface->influence_count && surface->vertex_weights[slot] > 0; slot++) {
@@ -36,7 +36,7 @@ static void gather_uses(const mu_bake_rig *rig, const mu_surface *surface, const
                 use->is_skinned = is_skinned;
             }
         }
-        for (uint32_t j = section->first_bone; j < section->first_bone + section->bone_count; j++) {
+        for (uint32_t j = submesh->first_bone; j < submesh->first_bone + submesh->bone_count; j++) {
             uses[j].mesh_size = MU_MAX(uses[j].mesh_size, mu_bounds_size(whole));
         }
     }

@@ -215,8 +215,8 @@ mu_node_role mu_bake_part_role(const mu_bake_rig *rig, const mu_part *part) {
     return rig->roles[skin && skin->joint_count > 0 ? skin->joints[0] : part->node];
 }
 
-bool mu_bake_is_skinned(const mu_bake_rig *rig, const mu_section *section) {
-    return section->skinned && !rig->is_rigid && mu_bake_part_role(rig, &section->part) == MU_ROLE_RIG;
+bool mu_bake_is_skinned(const mu_bake_rig *rig, const mu_submesh *submesh) {
+    return submesh->skinned && !rig->is_rigid && mu_bake_part_role(rig, &submesh->part) == MU_ROLE_RIG;
 }
 
 mu_node_rank *mu_bake_rank_nodes(const mu_bake_rig *rig, bool with_scenery) {

@@ -27,9 +27,9 @@ bool mu_bake_choose_rig(const mu_bake_input *input, bool rigid, const char *path
 // That of its skin, or else of its node.
 mu_node_role mu_bake_part_role(const mu_bake_rig *rig, const mu_part *part);
 
-// Whether the section's vertices stay as they are and follow the rig's joints. All others are
+// Whether the submesh's vertices stay as they are and follow the rig's joints. All others are
 // transformed onto one joint, or none.
-bool mu_bake_is_skinned(const mu_bake_rig *rig, const mu_section *section);
+bool mu_bake_is_skinned(const mu_bake_rig *rig, const mu_submesh *submesh);
 
 // Per node, for mu_match_node_among(): the rig's nodes, and perhaps the scenery. NULL if memory ran out.
 mu_node_rank *mu_bake_rank_nodes(const mu_bake_rig *rig, bool with_scenery);

@@ -63,8 +63,8 @@ mu_joint_binding *mu_skeleton_bind(const mu_baked_skeleton *skeleton, const mu_s
 static void mark_holders(const mu_baked_levels *levels, const mu_socket_sources *sockets, bool *holds) {
     for (uint32_t level = 0; level < levels->count; level++) {
         const mu_surface *surface = &levels->items[level].surface;
-        for (uint32_t i = 0; i < surface->section_count; i++) {
-            holds[surface->sections[i].part.node] |= !surface->sections[i].skinned;
+        for (uint32_t i = 0; i < surface->submesh_count; i++) {
+            holds[surface->submeshes[i].part.node] |= !surface->submeshes[i].skinned;
         }
     }
     for (size_t i = 0; i < sockets->count; i++) {
@@ -102,10 +102,10 @@ static mu_matrix *find_bind_poses(const mu_bake_input *input, const mu_baked_lev
     mu_matrix *binds = MU_COPY(input->arena, mu_matrix, input->rest.worlds, input->model->nodes.count);
     for (uint32_t level = levels->count; binds && level-- > 0;) {
         const mu_surface *surface = &levels->items[level].surface;
-        for (uint32_t i = surface->section_count; i-- > 0;) {
-            const mu_section *section = &surface->sections[i];
-            for (uint32_t j = 0; section->skinned && j < section->bone_count; j++) {
-                const mu_bone *bone = &surface->bones[section->first_bone + j];
+        for (uint32_t i = surface->submesh_count; i-- > 0;) {
+            const mu_submesh *submesh = &surface->submeshes[i];
+            for (uint32_t j = 0; submesh->skinned && j < submesh->bone_count; j++) {
+                const mu_bone *bone = &surface->bones[submesh->first_bone + j];
                 mu_matrix_invert(&bone->inverse_bind, &binds[bone->node]);
             }
         }

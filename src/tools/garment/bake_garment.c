@@ -95,7 +95,7 @@ static void copy_if_any(void *to, const void *from, size_t size) {
     }
 }
 
-// The sections' tangents and own morphs, as arrays over the whole level.
+// The submeshes' tangents and own morphs, as arrays over the whole level.
 static void gather_level(mu_garment_fit *fit, const mu_surface *surface, mu_pack_source *source) {
     mu_arena *arena = &fit->arena;
     float *tangents = MU_NEW(arena, float, 4 * (size_t)surface->vertex_count);
@@ -104,9 +104,9 @@ static void gather_level(mu_garment_fit *fit, const mu_surface *surface, mu_pack
         morphs[i].positions = MU_NEW(arena, mu_vec3, surface->vertex_count);
         morphs[i].normals = MU_NEW(arena, mu_vec3, surface->vertex_count);
     }
-    for (uint32_t i = 0; !arena->failed && i < surface->section_count; i++) {
-        const mu_primitive *primitive = surface->sections[i].primitive;
-        size_t first = surface->sections[i].first_vertex;
+    for (uint32_t i = 0; !arena->failed && i < surface->submesh_count; i++) {
+        const mu_primitive *primitive = surface->submeshes[i].primitive;
+        size_t first = surface->submeshes[i].first_vertex;
         size_t count = primitive->vertex_count;
         copy_if_any(tangents + 4 * first, primitive->tangents, 4 * count * sizeof(float));
         for (uint32_t j = 0; j < fit->own_morph_count; j++) {
@@ -125,10 +125,10 @@ static const mu_vec3 *baked_normals(garment_baker *work, uint32_t level) {
     const mu_baker *baker = &work->baker;
     const mu_surface *surface = &work->bindings[level].rest.surface;
     mu_vec3 *normals = MU_NEW(&work->fit->arena, mu_vec3, surface->vertex_count);
-    for (uint32_t i = 0; normals && i < surface->section_count; i++) {
+    for (uint32_t i = 0; normals && i < surface->submesh_count; i++) {
         const mu_file_mesh *mesh =
             &baker->mesh_set.meshes.items[baker->mesh_set.levels[level].first_mesh + i];
-        memcpy(normals + surface->sections[i].first_vertex, baker->writer.data.data + mesh->normals,
+        memcpy(normals + surface->submeshes[i].first_vertex, baker->writer.data.data + mesh->normals,
                mesh->vertex_count * sizeof *normals);
     }
     return normals;

@@ -26,7 +26,7 @@ typedef struct weight_fit {
     mu_matrix *palettes;
     mu_vec3 *targets;
     float *morph_weights;
-    uint32_t section; // the one being fitted
+    uint32_t submesh; // the one being fitted
 } weight_fit;
 
 // Its inverse binds undo the rest pose, in which the garment was modelled. `joint_ends` is
@@ -62,7 +62,7 @@ static void record_pose(const weight_fit *work, mu_posed_mesh *body_mesh, size_t
     for (size_t i = 0; i < fit->body_morphs.count; i++) {
         const mu_body_morph *morph = &fit->body_morphs.items[i];
         work->morph_weights[pose * fit->body_morphs.count + i] =
-            mu_pose_morph_weight(&body_mesh->pose, &morph->section->part, morph->index);
+            mu_pose_morph_weight(&body_mesh->pose, &morph->submesh->part, morph->index);
     }
 }
 
@@ -127,19 +127,19 @@ static void fit_vertex(const weight_fit *work, const mu_primitive *primitive, ui
 
 static void fit_vertices(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const weight_fit *work = context;
-    const mu_section *section = &work->fit->binding.rest.surface.sections[work->section];
+    const mu_submesh *submesh = &work->fit->binding.rest.surface.submeshes[work->submesh];
     (void)worker;
     for (uint32_t vertex = begin; vertex < end; vertex++) {
-        fit_vertex(work, section->primitive, vertex, (size_t)section->first_vertex + vertex);
+        fit_vertex(work, submesh->primitive, vertex, (size_t)submesh->first_vertex + vertex);
     }
 }
 
-static bool fit_sections(weight_fit *work) {
+static bool fit_submeshes(weight_fit *work) {
     mu_garment_fit *fit = work->fit;
     mu_arena *arena = &fit->garment->arena;
     mu_mesh *mesh = mu_garment_fit_mesh(fit);
-    for (work->section = 0; work->section < mesh->primitive_count; work->section++) {
-        mu_primitive *primitive = &mesh->primitives[work->section];
+    for (work->submesh = 0; work->submesh < mesh->primitive_count; work->submesh++) {
+        mu_primitive *primitive = &mesh->primitives[work->submesh];
         primitive->influence_count = fit->options.influences;
         primitive->joints =
             MU_NEW(arena, uint16_t, (size_t)primitive->vertex_count * primitive->influence_count);
@@ -177,5 +177,5 @@ bool mu_garment_fit_weights(mu_garment_fit *fit) {
     for (size_t pose = 0; pose < MU_GARMENT_POSES; pose++) {
         record_pose(&work, body_mesh, pose);
     }
-    return fit_sections(&work);
+    return fit_submeshes(&work);
 }

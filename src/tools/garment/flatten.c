@@ -32,43 +32,43 @@ static const char *morph_name(const flattening *work, const mu_mesh *mesh, uint3
     return name ? name : "";
 }
 
-static void gather_morphs(flattening *work, const mu_section *section) {
-    const mu_mesh *mesh = &work->source->meshes.items[section->part.mesh];
-    for (uint32_t morph = 0; morph < section->morph_count; morph++) {
+static void gather_morphs(flattening *work, const mu_submesh *submesh) {
+    const mu_mesh *mesh = &work->source->meshes.items[submesh->part.mesh];
+    for (uint32_t morph = 0; morph < submesh->morph_count; morph++) {
         const char *name = morph_name(work, mesh, morph);
         if (find_morph(work, name) == work->morph_names.count) {
-            float weight = mu_pose_morph_weight(&work->rest.pose, &section->part, morph);
+            float weight = mu_pose_morph_weight(&work->rest.pose, &submesh->part, morph);
             (void)MU_LIST_PUSH(work->arena, &work->morph_names, name);
             (void)MU_LIST_PUSH(work->arena, &work->morph_weights, weight);
         }
     }
 }
 
-// The section's primitive with no skin, and with its morphs where the flat mesh has them.
-static mu_primitive copy_primitive(const flattening *work, const mu_section *section) {
-    mu_primitive flat = *section->primitive;
+// The submesh's primitive with no skin, and with its morphs where the flat mesh has them.
+static mu_primitive copy_primitive(const flattening *work, const mu_submesh *submesh) {
+    mu_primitive flat = *submesh->primitive;
     flat.influence_count = 0;
     flat.joints = NULL;
     flat.weights = NULL;
     flat.morphs = MU_NEW(work->arena, mu_morph, work->morph_names.count);
-    for (uint32_t i = 0; i < section->morph_count; i++) {
-        const char *name = morph_name(work, &work->source->meshes.items[section->part.mesh], i);
+    for (uint32_t i = 0; i < submesh->morph_count; i++) {
+        const char *name = morph_name(work, &work->source->meshes.items[submesh->part.mesh], i);
         if (!work->arena->failed) {
-            flat.morphs[find_morph(work, name)] = section->primitive->morphs[i];
+            flat.morphs[find_morph(work, name)] = submesh->primitive->morphs[i];
         }
     }
     return flat;
 }
 
-static mu_primitive flatten_section(const flattening *work, const mu_section *section) {
-    mu_primitive flat = copy_primitive(work, section);
+static mu_primitive flatten_submesh(const flattening *work, const mu_submesh *submesh) {
+    mu_primitive flat = copy_primitive(work, submesh);
     mu_matrix *to_world = MU_NEW(work->arena, mu_matrix, flat.vertex_count);
     if (work->arena->failed) {
         return flat;
     }
     for (uint32_t i = 0; i < flat.vertex_count; i++) {
         to_world[i] =
-            mu_surface_vertex_matrix(&work->rest.surface, work->rest.palette, section->first_vertex + i);
+            mu_surface_vertex_matrix(&work->rest.surface, work->rest.palette, submesh->first_vertex + i);
     }
     if (mu_primitive_transform(work->arena, &flat, (uint32_t)work->morph_names.count, to_world,
                                flat.vertex_count) &&
@@ -81,20 +81,20 @@ static mu_primitive flatten_section(const flattening *work, const mu_section *se
 
 static mu_mesh flatten_mesh(flattening *work) {
     const mu_surface *surface = &work->rest.surface;
-    const mu_mesh *first = &work->source->meshes.items[surface->sections[0].part.mesh];
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        gather_morphs(work, &surface->sections[i]);
+    const mu_mesh *first = &work->source->meshes.items[surface->submeshes[0].part.mesh];
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        gather_morphs(work, &surface->submeshes[i]);
     }
     mu_mesh mesh = {
         .name = first->name,
-        .primitives = MU_NEW(work->arena, mu_primitive, surface->section_count),
-        .primitive_count = surface->section_count,
+        .primitives = MU_NEW(work->arena, mu_primitive, surface->submesh_count),
+        .primitive_count = surface->submesh_count,
         .morph_count = (uint32_t)work->morph_names.count,
         .morph_names = work->morph_names.items,
         .morph_weights = MU_NEW(work->arena, float, work->morph_names.count),
     };
-    for (uint32_t i = 0; !work->arena->failed && i < surface->section_count; i++) {
-        mesh.primitives[i] = flatten_section(work, &surface->sections[i]);
+    for (uint32_t i = 0; !work->arena->failed && i < surface->submesh_count; i++) {
+        mesh.primitives[i] = flatten_submesh(work, &surface->submeshes[i]);
     }
     work->fit->own_morph_weights = work->morph_weights.items;
     work->fit->own_morph_count = mesh.morph_count;
@@ -104,8 +104,9 @@ static mu_mesh flatten_mesh(flattening *work) {
 // The garment's only node if it has a name, or else its file's.
 static const char *garment_name(const flattening *work) {
     const mu_surface *surface = &work->rest.surface;
-    const char *name = work->source->nodes.items[surface->sections[0].part.node].name;
-    bool alone = surface->sections[surface->section_count - 1].part_index == surface->sections[0].part_index;
+    const char *name = work->source->nodes.items[surface->submeshes[0].part.node].name;
+    bool alone =
+        surface->submeshes[surface->submesh_count - 1].part_index == surface->submeshes[0].part_index;
     return alone && name[0] ? name : mu_path_stem(work->arena, work->source->path);
 }
 
@@ -128,7 +129,7 @@ static void warn_of_lines(muster_job *job, const mu_model *garment, const mu_sur
     for (size_t i = 0; i < garment->levels[0].parts.count; i++) {
         primitive_count += garment->meshes.items[garment->levels[0].parts.items[i].mesh].primitive_count;
     }
-    if (primitive_count > surface->section_count) {
+    if (primitive_count > surface->submesh_count) {
         mu_warn(job, "%s: its lines and points are left out; only triangles can be worn", garment->path);
     }
 }
@@ -141,7 +142,7 @@ bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_mode
     if (!flat || !mu_posed_mesh_init(job, &fit->arena, garment, &garment->levels[0], 0, &work.rest)) {
         return false;
     }
-    if (work.rest.surface.section_count == 0) {
+    if (work.rest.surface.submesh_count == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
                            "%s: the garment has no triangles; export it with its mesh", garment->path);
     }

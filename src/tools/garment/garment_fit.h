@@ -8,8 +8,8 @@
 // A morph of the body, which several of its meshes may have.
 typedef struct mu_body_morph {
     const char *name;
-    const mu_section *section; // the first that has it, in the body's surface
-    uint32_t index;            // among that section's morphs
+    const mu_submesh *submesh; // the first that has it, in the body's surface
+    uint32_t index;            // among that submesh's morphs
     float rest_weight;
 } mu_body_morph;
 

@@ -1,4 +1,5 @@
-// A garment as a graph of welded vertices, along whose edges motion is smoothed.
+// A garment as a graph of welded vertices, along whose edges motion is smoothed. Its links run one way,
+// which mesh/adjacency.h cannot hold.
 #ifndef MU_TOOLS_GARMENT_GRAPH_H
 #define MU_TOOLS_GARMENT_GRAPH_H
 

@@ -10,20 +10,20 @@ enum {
 static uint32_t add_morph_clip(mu_model *model, const mu_surface *surface) {
     mu_arena *arena = &model->arena;
     uint32_t key_count = 0;
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        key_count = MU_MAX(key_count, MU_MIN(surface->sections[i].morph_count, MORPH_POSES));
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        key_count = MU_MAX(key_count, MU_MIN(surface->submeshes[i].morph_count, MORPH_POSES));
     }
     mu_clip clip = {.name = "", .end = MORPH_POSES};
-    clip.channels = MU_NEW(arena, mu_channel, surface->section_count);
-    for (uint32_t i = 0; !arena->failed && i < surface->section_count; i++) {
-        const mu_section *section = &surface->sections[i];
-        mu_channel channel = {section->part.node,
+    clip.channels = MU_NEW(arena, mu_channel, surface->submesh_count);
+    for (uint32_t i = 0; !arena->failed && i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        mu_channel channel = {submesh->part.node,
                               MU_MORPH_WEIGHTS,
                               MU_STEP,
-                              section->morph_count,
+                              submesh->morph_count,
                               key_count,
                               MU_NEW(arena, float, key_count),
-                              MU_NEW(arena, float, (size_t)key_count * section->morph_count),
+                              MU_NEW(arena, float, (size_t)key_count * submesh->morph_count),
                               NULL};
         for (uint32_t key = 0; !arena->failed && key < key_count; key++) {
             channel.times[key] = (float)key;

@@ -10,7 +10,7 @@ static const mu_channel *channel_of(const mu_garment_fit *fit, const mu_clip *cl
     for (uint32_t i = 0; morph < fit->body_morphs.count && i < clip->channel_count; i++) {
         const mu_body_morph *source = &fit->body_morphs.items[morph];
         const mu_channel *channel = &clip->channels[i];
-        if (channel->target == MU_MORPH_WEIGHTS && channel->node == source->section->part.node &&
+        if (channel->target == MU_MORPH_WEIGHTS && channel->node == source->submesh->part.node &&
             source->index < channel->width) {
             return channel;
         }
@@ -56,7 +56,7 @@ static void resample_keys(const mu_garment_fit *fit, int32_t clip_index, mu_pose
             *value = mu_garment_fit_mesh(fit)->morph_weights[morph];
             if (morph < fit->body_morphs.count) {
                 const mu_body_morph *source = &fit->body_morphs.items[morph];
-                *value = mu_pose_morph_weight(pose, &source->section->part, source->index);
+                *value = mu_pose_morph_weight(pose, &source->submesh->part, source->index);
             }
         }
     }

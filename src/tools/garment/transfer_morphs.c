@@ -9,30 +9,30 @@
 #define SMALLEST_OFFSET 1e-5F // in body sizes
 #define SMALLEST_NORMAL_OFFSET 1e-3F
 
-static const mu_mesh *mesh_of(const mu_garment_fit *fit, const mu_section *section) {
-    return &fit->body_model->meshes.items[section->part.mesh];
+static const mu_mesh *mesh_of(const mu_garment_fit *fit, const mu_submesh *submesh) {
+    return &fit->body_model->meshes.items[submesh->part.mesh];
 }
 
 // Meshes share a morph by its name. Those with no name, or a repeated one, stay apart.
-static bool is_morph(const mu_garment_fit *fit, const mu_body_morph *morph, const mu_section *section,
+static bool is_morph(const mu_garment_fit *fit, const mu_body_morph *morph, const mu_submesh *submesh,
                      uint32_t index) {
-    if (morph->section->part_index == section->part_index) {
+    if (morph->submesh->part_index == submesh->part_index) {
         return morph->index == index;
     }
-    return morph->name[0] && strcmp(morph->name, mesh_of(fit, section)->morph_names[index]) == 0;
+    return morph->name[0] && strcmp(morph->name, mesh_of(fit, submesh)->morph_names[index]) == 0;
 }
 
 static void list_body_morphs(mu_garment_fit *fit, const mu_pose *rest) {
     const mu_surface *surface = &fit->body.rest.surface;
-    for (const mu_section *section = surface->sections; section < surface->sections + surface->section_count;
-         section++) {
-        for (uint32_t index = 0; index < section->morph_count; index++) {
+    for (const mu_submesh *submesh = surface->submeshes;
+         submesh < surface->submeshes + surface->submesh_count; submesh++) {
+        for (uint32_t index = 0; index < submesh->morph_count; index++) {
             bool known = false;
             for (size_t i = 0; !known && i < fit->body_morphs.count; i++) {
-                known = is_morph(fit, &fit->body_morphs.items[i], section, index);
+                known = is_morph(fit, &fit->body_morphs.items[i], submesh, index);
             }
-            mu_body_morph morph = {mesh_of(fit, section)->morph_names[index], section, index,
-                                   mu_pose_morph_weight(rest, &section->part, index)};
+            mu_body_morph morph = {mesh_of(fit, submesh)->morph_names[index], submesh, index,
+                                   mu_pose_morph_weight(rest, &submesh->part, index)};
             if (!known) {
                 (void)MU_LIST_PUSH(&fit->arena, &fit->body_morphs, morph);
             }
@@ -42,7 +42,7 @@ static void list_body_morphs(mu_garment_fit *fit, const mu_pose *rest) {
 
 typedef struct morph_transfer {
     mu_garment_fit *fit;
-    mu_posed_mesh *body;   // with sections of its own, whose morph weights can be set
+    mu_posed_mesh *body;   // with submeshes of its own, whose morph weights can be set
     mu_vec3 *positions[2]; // the garment at weights 0 and 1
     mu_vec3 *normals[2];
 } morph_transfer;
@@ -51,13 +51,13 @@ typedef struct morph_transfer {
 static bool follow_morph(morph_transfer *work, const mu_body_morph *morph, int weight) {
     const mu_garment_fit *fit = work->fit;
     bool changes_normals = false;
-    for (uint32_t i = 0; i < work->body->surface.section_count; i++) {
-        const mu_section *section = &fit->body.rest.surface.sections[i];
-        for (uint32_t index = 0; index < section->morph_count; index++) {
-            bool chosen = is_morph(fit, morph, section, index);
-            work->body->surface.sections[i].part.morph_weights[index] =
-                chosen ? (float)weight : mu_pose_morph_weight(&work->body->pose, &section->part, index);
-            changes_normals |= chosen && section->primitive->morphs[index].normals;
+    for (uint32_t i = 0; i < work->body->surface.submesh_count; i++) {
+        const mu_submesh *submesh = &fit->body.rest.surface.submeshes[i];
+        for (uint32_t index = 0; index < submesh->morph_count; index++) {
+            bool chosen = is_morph(fit, morph, submesh, index);
+            work->body->surface.submeshes[i].part.morph_weights[index] =
+                chosen ? (float)weight : mu_pose_morph_weight(&work->body->pose, &submesh->part, index);
+            changes_normals |= chosen && submesh->primitive->morphs[index].normals;
         }
     }
     mu_posed_mesh_sample(work->body, MU_REST);
@@ -67,11 +67,11 @@ static bool follow_morph(morph_transfer *work, const mu_body_morph *morph, int w
 }
 
 // Also takes the morph's rest weight out of `base`, since the garment was modelled with it on.
-static mu_vec3 *difference(mu_arena *arena, mu_vec3 *const ends[2], const mu_section *section, float smallest,
+static mu_vec3 *difference(mu_arena *arena, mu_vec3 *const ends[2], const mu_submesh *submesh, float smallest,
                            float rest_weight, mu_vec3 *base) {
-    mu_vec3 *offsets = MU_NEW(arena, mu_vec3, section->primitive->vertex_count);
-    for (uint32_t i = 0; offsets && i < section->primitive->vertex_count; i++) {
-        mu_vec3 offset = mu_sub(ends[1][section->first_vertex + i], ends[0][section->first_vertex + i]);
+    mu_vec3 *offsets = MU_NEW(arena, mu_vec3, submesh->primitive->vertex_count);
+    for (uint32_t i = 0; offsets && i < submesh->primitive->vertex_count; i++) {
+        mu_vec3 offset = mu_sub(ends[1][submesh->first_vertex + i], ends[0][submesh->first_vertex + i]);
         if (mu_length(offset) > smallest) {
             offsets[i] = offset;
             base[i] = mu_add_scaled(base[i], offset, -rest_weight);
@@ -90,14 +90,14 @@ static void transfer_morph(morph_transfer *work, uint32_t index) {
     mesh->morph_names[index] = morph->name;
     mesh->morph_weights[index] = morph->rest_weight;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        const mu_section *section = &fit->binding.rest.surface.sections[i];
+        const mu_submesh *submesh = &fit->binding.rest.surface.submeshes[i];
         mu_primitive *primitive = &mesh->primitives[i];
         primitive->morphs[index].positions =
-            difference(arena, work->positions, section, SMALLEST_OFFSET * fit->body.size, morph->rest_weight,
+            difference(arena, work->positions, submesh, SMALLEST_OFFSET * fit->body.size, morph->rest_weight,
                        primitive->positions);
         if (changes_normals && primitive->normals) {
             primitive->morphs[index].normals =
-                difference(arena, work->normals, section, SMALLEST_NORMAL_OFFSET, 0, primitive->normals);
+                difference(arena, work->normals, submesh, SMALLEST_NORMAL_OFFSET, 0, primitive->normals);
         }
     }
 }
@@ -137,14 +137,14 @@ static void reserve_body_morphs(mu_garment_fit *fit) {
 static mu_posed_mesh *copy_with_own_weights(mu_arena *arena, const mu_garment_body *body) {
     const mu_surface *surface = &body->rest.surface;
     mu_posed_mesh *copy = mu_garment_body_copies(arena, body, 1);
-    mu_section *sections = MU_COPY(arena, mu_section, surface->sections, surface->section_count);
-    for (uint32_t i = 0; sections && i < surface->section_count; i++) {
-        sections[i].part.morph_weights = MU_NEW(arena, float, sections[i].morph_count);
+    mu_submesh *submeshes = MU_COPY(arena, mu_submesh, surface->submeshes, surface->submesh_count);
+    for (uint32_t i = 0; submeshes && i < surface->submesh_count; i++) {
+        submeshes[i].part.morph_weights = MU_NEW(arena, float, submeshes[i].morph_count);
     }
     if (!copy || arena->failed) {
         return NULL;
     }
-    copy->surface.sections = sections;
+    copy->surface.submeshes = submeshes;
     return copy;
 }
 

@@ -12,14 +12,14 @@ void mu_decode_table(bool srgb, float table[256]) {
     }
 }
 
-static size_t wrap_texel(int64_t texel, int64_t side, mu_wrap wrap) {
+static size_t wrap_texel(int64_t texel, int64_t side, mu_texture_wrap wrap) {
     if (texel >= 0 && texel < side) {
         return (size_t)texel;
     }
-    if (wrap == MU_WRAP_CLAMP) {
+    if (wrap == MU_TEXTURE_CLAMP) {
         return texel < 0 ? 0 : (size_t)side - 1;
     }
-    int64_t period = wrap == MU_WRAP_MIRROR ? 2 * side : side;
+    int64_t period = wrap == MU_TEXTURE_MIRROR ? 2 * side : side;
     int64_t inside = (texel % period + period) % period;
     return (size_t)(inside < side ? inside : period - 1 - inside);
 }
@@ -30,7 +30,7 @@ typedef struct texel_pair {
     float weights[2];
 } texel_pair;
 
-static texel_pair find_pair(double position, uint32_t side, mu_wrap wrap, bool nearest) {
+static texel_pair find_pair(double position, uint32_t side, mu_texture_wrap wrap, bool nearest) {
     double centred = fabs(position) < FARTHEST_TEXEL ? position - 0.5 : 0;
     double below = floor(centred);
     float second = nearest ? (float)(centred - below >= 0.5) : (float)(centred - below);

@@ -6,17 +6,17 @@
 
 #include <stdbool.h>
 
-typedef enum mu_wrap {
-    MU_WRAP_REPEAT,
-    MU_WRAP_CLAMP,
-    MU_WRAP_MIRROR
-} mu_wrap;
+typedef enum mu_texture_wrap {
+    MU_TEXTURE_REPEAT,
+    MU_TEXTURE_CLAMP,
+    MU_TEXTURE_MIRROR
+} mu_texture_wrap;
 
 typedef struct mu_texture_sampler {
-    mu_pixels pixels;    // must have some
-    mu_wrap wrap[2];     // across, then down
-    bool nearest;        // otherwise bilinear
-    const float *decode; // 256 values, from mu_decode_table(); alpha is always linear
+    mu_pixels pixels;        // must have some
+    mu_texture_wrap wrap[2]; // across, then down
+    bool nearest;            // otherwise bilinear
+    const float *decode;     // 256 values, from mu_decode_table(); alpha is always linear
 } mu_texture_sampler;
 
 // Writes the linear value of each byte of a colour channel.

@@ -45,18 +45,18 @@ static void add_vertex(second_moments *to, mu_vec3 position, double weight) {
     }
 }
 
-static void gather_section(bone_reducer *work, const mu_section *section) {
+static void gather_submesh(bone_reducer *work, const mu_submesh *submesh) {
     const mu_surface *surface = &work->mesh.surface;
-    const uint32_t *indices = surface->indices + 3 * (size_t)section->first_triangle;
-    for (size_t corner = 0; corner < section->primitive->index_count / 3 * (size_t)3; corner++) {
+    const uint32_t *indices = surface->indices + 3 * (size_t)submesh->first_triangle;
+    for (size_t corner = 0; corner < submesh->primitive->index_count / 3 * (size_t)3; corner++) {
         const uint32_t *triangle = indices + corner / 3 * 3;
         float area = mu_length(mu_corners_normal(triangle, work->mesh.positions));
         size_t first = (size_t)indices[corner] * surface->influence_count;
         for (size_t i = first; i < first + surface->influence_count && surface->vertex_weights[i] > 0; i++) {
             used_bone *used = &work->bones[surface->vertex_bones[i]];
             used->bone = surface->vertex_bones[i];
-            used->skin = section->skinned ? &work->model->skins.items[section->part.skin] : NULL;
-            add_vertex(&used->moments, section->primitive->positions[indices[corner] - section->first_vertex],
+            used->skin = submesh->skinned ? &work->model->skins.items[submesh->part.skin] : NULL;
+            add_vertex(&used->moments, submesh->primitive->positions[indices[corner] - submesh->first_vertex],
                        (area + 1e-20) * surface->vertex_weights[i]);
         }
     }
@@ -76,8 +76,8 @@ static bool reducer_init(muster_job *job, mu_arena *arena, mu_moments training, 
     if (!mu_job_check(job, arena)) {
         return false;
     }
-    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
-        gather_section(work, &work->mesh.surface.sections[i]);
+    for (uint32_t i = 0; i < work->mesh.surface.submesh_count; i++) {
+        gather_submesh(work, &work->mesh.surface.submeshes[i]);
     }
     for (size_t skin = 0; skin < model->skins.count; skin++) {
         for (uint32_t j = 0; j < model->skins.items[skin].joint_count; j++) {

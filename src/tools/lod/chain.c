@@ -81,9 +81,9 @@ static bool inspect_source(chain_builder *work) {
         for (size_t i = 0; i < source->levels[0].parts.count; i++) {
             primitive_count += source->meshes.items[source->levels[0].parts.items[i].mesh].primitive_count;
         }
-        work->has_other_topology = primitive_count > rest.surface.section_count;
-        for (uint32_t i = 0; i < rest.surface.section_count; i++) {
-            work->builder.skinned = work->builder.skinned || rest.surface.sections[i].skinned;
+        work->has_other_topology = primitive_count > rest.surface.submesh_count;
+        for (uint32_t i = 0; i < rest.surface.submesh_count; i++) {
+            work->builder.skinned = work->builder.skinned || rest.surface.submeshes[i].skinned;
         }
     }
     mu_arena_clear(&scratch);

@@ -78,7 +78,7 @@ json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, 
     return with(level, "clips", clips_to_json(source, error->clips));
 }
 
-json_t *mu_result_to_json(const mu_model *source, const mu_frames *frames, bool synthetic) {
+json_t *mu_motion_to_json(const mu_model *source, const mu_frames *frames, bool synthetic) {
     const char *real_motion = source->clips.count ? "clips" : "none";
     json_t *result = json_pack("{siss}", "version", FORMAT_VERSION, "generator", "Muster " MUSTER_VERSION);
     result = with(result, "source", mu_json_printable(mu_path_name(source->path)));
@@ -135,7 +135,7 @@ json_t *mu_chain_to_json(const muster_chain *chain) {
     for (uint32_t number = 0; number < chain->level_count; number++) {
         levels = append(levels, chain_level_to_json(chain, number));
     }
-    json_t *result = mu_result_to_json(chain->source, &chain->frames, chain->synthetic);
+    json_t *result = mu_motion_to_json(chain->source, &chain->frames, chain->synthetic);
     result = with(result, "reference_size_m", json_real(mu_bounds_size(chain->bounds)));
     result = with(result, "reference_point_m", json_pack("[fff]", centre.x, centre.y, centre.z));
     result = with(result, "pixel_budget", json_real(chain->pixel_budget));

@@ -8,9 +8,9 @@
 
 json_t *mu_chain_to_json(const muster_chain *chain);
 
-// The keys that `lod` and `measure` share: those of a whole result, with no levels yet, and those
-// of one level.
-json_t *mu_result_to_json(const mu_model *source, const mu_frames *frames, bool synthetic);
+// The keys that `lod` and `measure` share: those of the source and its motion, with no levels yet,
+// and those of one level.
+json_t *mu_motion_to_json(const mu_model *source, const mu_frames *frames, bool synthetic);
 json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, const mu_measurement *error);
 
 // A string from outside any model, such as a path, whatever its encoding.

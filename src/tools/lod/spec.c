@@ -89,7 +89,7 @@ static bool parse(muster_job *job, mu_arena *arena, const char *text, mu_level_s
     double influences;
     if (!read_amount(text, end, "", &influences) || !is_count(influences, MU_MAX_LEVEL_INFLUENCES)) {
         return fail(job, spec,
-                    "after the first colon, give the influences a vertex, from 1 to 8, as in 0.25:2");
+                    "after the first colon, give the influences per vertex, from 1 to 8, as in 0.25:2");
     }
     spec->influences = (uint32_t)influences;
     return !*end || read_bones(job, arena, end + 1, spec);

@@ -12,11 +12,11 @@
 // Samples are averaged as sRGB, which keeps thin dark lines at their weight.
 static const mu_vec3 background = {0.945F, 0.953F, 0.965F};
 
-// One section of a drawable. It is its own `mesh.context`.
+// One submesh of a drawable. It is its own `mesh.context`.
 typedef struct draw_call {
     mu_raster_mesh mesh;
     const mu_drawable *drawable;
-    const mu_section *section;
+    const mu_submesh *submesh;
     mu_base_colour base_colour;
 } draw_call;
 
@@ -80,7 +80,7 @@ static mu_vec3 normal_in_view(const drawing *draw, const draw_call *call, const 
                               mu_surface_point point) {
     mu_vec3 normal = {0};
     if (call->drawable->normals && call->drawable->style != MU_WIREFRAME) {
-        const mu_vec3 *normals = call->drawable->normals + call->section->first_vertex;
+        const mu_vec3 *normals = call->drawable->normals + call->submesh->first_vertex;
         normal = mu_matrix_vector(&draw->view, mu_interpolate(point, normals, call->mesh.indices));
     }
     if (mu_dot(normal, normal) < 1e-8F) {
@@ -129,7 +129,7 @@ static mu_vec3 shade_wire(const mu_raster_triangle *triangle, mu_surface_point p
 }
 
 static mu_vec3 shade_heat(const draw_call *call, mu_surface_point point, mu_vec3 normal) {
-    const float *heat = call->drawable->heat + call->section->first_vertex;
+    const float *heat = call->drawable->heat + call->submesh->first_vertex;
     float value;
     mu_interpolate_floats(point, heat, 1, call->mesh.indices, &value);
     float limit = call->drawable->heat_limit;
@@ -213,14 +213,14 @@ static void add_draw_calls(drawing *draw, mu_arena *arena, const mu_drawable *dr
         mu_vec3 in_view = mu_matrix_vector(&draw->view, mu_sub(drawable->positions[i], draw->camera->centre));
         points[i] = mu_v3(middle_x + in_view.x * scale, middle_y - in_view.y * scale, in_view.z * scale);
     }
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        const mu_section *section = &surface->sections[i];
-        const mu_primitive *primitive = section->primitive;
-        draw_call call = {.mesh = {.positions = points + section->first_vertex,
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        const mu_primitive *primitive = submesh->primitive;
+        draw_call call = {.mesh = {.positions = points + submesh->first_vertex,
                                    .indices = primitive->indices,
                                    .triangle_count = primitive->index_count / 3},
                           .drawable = drawable,
-                          .section = section,
+                          .submesh = submesh,
                           .base_colour = mu_base_colour_make(drawable->textures, primitive)};
         bool has_alpha = drawable->style == MU_SHADED && call.base_colour.material.alpha != MU_ALPHA_OPAQUE;
         call.mesh.alpha_test = has_alpha ? alpha_test : NULL;

@@ -65,9 +65,9 @@ static bool shares_skeleton(const mu_rig_map *map, const mu_posed_mesh *rest, co
             return false;
         }
     }
-    for (const mu_section *section = surface->sections; section < surface->sections + surface->section_count;
-         section++) {
-        if (section->morph_count > 0 && map->source_nodes[section->part.node] == MU_NONE) {
+    for (const mu_submesh *submesh = surface->submeshes;
+         submesh < surface->submeshes + surface->submesh_count; submesh++) {
+        if (submesh->morph_count > 0 && map->source_nodes[submesh->part.node] == MU_NONE) {
             return false;
         }
     }
@@ -126,7 +126,7 @@ static void warn_of_unmapped_bone(muster_job *job, const mu_model *source, const
     for (size_t i = 0; i < (size_t)surface->vertex_count * surface->influence_count; i++) {
         int32_t node = surface->bones[surface->vertex_bones[i]].node;
         if (surface->vertex_weights[i] > 0 && map->source_nodes[node] == MU_NONE &&
-            mu_surface_section_of_vertex(surface, (uint32_t)(i / surface->influence_count))->skinned) {
+            mu_surface_submesh_of_vertex(surface, (uint32_t)(i / surface->influence_count))->skinned) {
             mu_warn(job,
                     "%s: its bone '%s' is not in %s, so it does not bend and the errors may be too large; "
                     "export it with the source's bone names",

@@ -120,7 +120,7 @@ typedef struct mu_image {
 typedef struct mu_texture {
     const char *name;
     int32_t image;
-    mu_wrap wrap[2];
+    mu_texture_wrap wrap[2];
     bool nearest; // magnified without filtering
     mu_passthrough_json passthrough;
 } mu_texture;

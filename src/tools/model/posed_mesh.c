@@ -11,10 +11,10 @@ static bool allocate(mu_arena *arena, const mu_model *model, mu_posed_mesh *mesh
     return mu_pose_init(&mesh->pose, arena, model) && !arena->failed;
 }
 
-static void skin_section(mu_posed_mesh *mesh, const mu_section *section) {
-    bool as_engines = section->skinned && mesh->with & MU_WITH_ENGINE_NORMALS;
-    uint32_t end = section->first_vertex + section->primitive->vertex_count;
-    for (uint32_t vertex = section->first_vertex; vertex < end; vertex++) {
+static void skin_submesh(mu_posed_mesh *mesh, const mu_submesh *submesh) {
+    bool as_engines = submesh->skinned && mesh->with & MU_WITH_ENGINE_NORMALS;
+    uint32_t end = submesh->first_vertex + submesh->primitive->vertex_count;
+    for (uint32_t vertex = submesh->first_vertex; vertex < end; vertex++) {
         mu_matrix blend = mu_surface_vertex_matrix(&mesh->surface, mesh->palette, vertex);
         mesh->positions[vertex] = mu_matrix_point(&blend, mesh->positions[vertex]);
         if (mesh->normals) {
@@ -32,8 +32,8 @@ static void skin(mu_posed_mesh *mesh) {
     if (mesh->normals) {
         mu_surface_morph_normals(surface, &mesh->pose, mesh->normals);
     }
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        skin_section(mesh, &surface->sections[i]);
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        skin_submesh(mesh, &surface->submeshes[i]);
     }
 }
 

@@ -11,7 +11,7 @@ enum {
 typedef struct gathering {
     mu_arena *arena;
     const mu_model *model;
-    MU_LIST(mu_section) sections;
+    MU_LIST(mu_submesh) submeshes;
     MU_LIST(mu_bone) bones;
     uint32_t *skin_ends; // one past each skin's last bone; 0 until a part uses the skin
     size_t vertex_count;
@@ -19,22 +19,22 @@ typedef struct gathering {
     uint32_t influence_count;
 } gathering;
 
-static void add_bones(gathering *found, mu_section *section) {
-    if (!section->skinned) {
-        section->first_bone = (uint32_t)found->bones.count;
-        section->bone_count = 1;
-        const mu_section *last =
-            found->sections.count ? &found->sections.items[found->sections.count - 1] : NULL;
-        if (last && !last->skinned && last->part_index == section->part_index) {
-            section->first_bone = last->first_bone;
+static void add_bones(gathering *found, mu_submesh *submesh) {
+    if (!submesh->skinned) {
+        submesh->first_bone = (uint32_t)found->bones.count;
+        submesh->bone_count = 1;
+        const mu_submesh *last =
+            found->submeshes.count ? &found->submeshes.items[found->submeshes.count - 1] : NULL;
+        if (last && !last->skinned && last->part_index == submesh->part_index) {
+            submesh->first_bone = last->first_bone;
         } else {
             (void)MU_LIST_PUSH(found->arena, &found->bones,
-                               (mu_bone){section->part.node, mu_matrix_identity()});
+                               (mu_bone){submesh->part.node, mu_matrix_identity()});
         }
         return;
     }
-    const mu_skin *skin = &found->model->skins.items[section->part.skin];
-    uint32_t *end = &found->skin_ends[section->part.skin];
+    const mu_skin *skin = &found->model->skins.items[submesh->part.skin];
+    uint32_t *end = &found->skin_ends[submesh->part.skin];
     if (*end == 0) {
         for (uint32_t i = 0; i < skin->joint_count; i++) {
             (void)MU_LIST_PUSH(found->arena, &found->bones,
@@ -42,8 +42,8 @@ static void add_bones(gathering *found, mu_section *section) {
         }
         *end = (uint32_t)found->bones.count;
     }
-    section->first_bone = *end - skin->joint_count;
-    section->bone_count = skin->joint_count;
+    submesh->first_bone = *end - skin->joint_count;
+    submesh->bone_count = skin->joint_count;
 }
 
 static void add_part(gathering *found, const mu_part *part, uint32_t part_index) {
@@ -53,7 +53,7 @@ static void add_part(gathering *found, const mu_part *part, uint32_t part_index)
         if (primitive->topology != MU_TRIANGLES || primitive->index_count < 3) {
             continue;
         }
-        mu_section section = {
+        mu_submesh submesh = {
             .part = *part,
             .part_index = part_index,
             .primitive_index = i,
@@ -63,30 +63,30 @@ static void add_part(gathering *found, const mu_part *part, uint32_t part_index)
             .first_triangle = (uint32_t)found->triangle_count,
             .skinned = part->skin != MU_NONE && primitive->influence_count > 0,
         };
-        add_bones(found, &section);
-        (void)MU_LIST_PUSH(found->arena, &found->sections, section);
+        add_bones(found, &submesh);
+        (void)MU_LIST_PUSH(found->arena, &found->submeshes, submesh);
         found->vertex_count += primitive->vertex_count;
         found->triangle_count += primitive->index_count / 3;
-        if (section.skinned) {
+        if (submesh.skinned) {
             found->influence_count = MU_MAX(found->influence_count, primitive->influence_count);
         }
     }
 }
 
-static void fill_section(mu_surface *surface, const mu_section *section) {
-    const mu_primitive *primitive = section->primitive;
-    uint32_t *indices = surface->indices + 3 * (size_t)section->first_triangle;
+static void fill_submesh(mu_surface *surface, const mu_submesh *submesh) {
+    const mu_primitive *primitive = submesh->primitive;
+    uint32_t *indices = surface->indices + 3 * (size_t)submesh->first_triangle;
     for (uint32_t i = 0; i < primitive->index_count / 3 * 3; i++) {
-        indices[i] = section->first_vertex + primitive->indices[i];
+        indices[i] = submesh->first_vertex + primitive->indices[i];
     }
     for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
-        size_t to = (section->first_vertex + vertex) * surface->influence_count;
+        size_t to = (submesh->first_vertex + vertex) * surface->influence_count;
         size_t from = vertex * primitive->influence_count;
-        surface->vertex_bones[to] = (uint16_t)section->first_bone;
+        surface->vertex_bones[to] = (uint16_t)submesh->first_bone;
         surface->vertex_weights[to] = 1;
         for (uint32_t i = 0;
-             section->skinned && i < primitive->influence_count && primitive->weights[from + i] > 0; i++) {
-            surface->vertex_bones[to + i] = (uint16_t)(section->first_bone + primitive->joints[from + i]);
+             submesh->skinned && i < primitive->influence_count && primitive->weights[from + i] > 0; i++) {
+            surface->vertex_bones[to + i] = (uint16_t)(submesh->first_bone + primitive->joints[from + i]);
             surface->vertex_weights[to + i] = primitive->weights[from + i];
         }
     }
@@ -96,7 +96,7 @@ bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, co
                      mu_surface *surface) {
     gathering found = {.arena = arena, .model = model, .influence_count = 1};
     found.skin_ends = MU_NEW(arena, uint32_t, model->skins.count);
-    (void)MU_LIST_RESERVE(arena, &found.sections, 1); // loops add to this pointer, so it is never NULL
+    (void)MU_LIST_RESERVE(arena, &found.submeshes, 1); // loops add to this pointer, so it is never NULL
     for (size_t i = 0; !arena->failed && i < level->parts.count; i++) {
         add_part(&found, &level->parts.items[i], (uint32_t)i);
     }
@@ -108,8 +108,8 @@ bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, co
                            model->path, found.bones.count, found.vertex_count);
     }
     *surface = (mu_surface){
-        .sections = found.sections.items,
-        .section_count = (uint32_t)found.sections.count,
+        .submeshes = found.submeshes.items,
+        .submesh_count = (uint32_t)found.submeshes.count,
         .bones = found.bones.items,
         .bone_count = (uint32_t)found.bones.count,
         .vertex_count = (uint32_t)found.vertex_count,
@@ -122,33 +122,29 @@ bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, co
     if (!mu_job_check(job, arena)) {
         return false;
     }
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        fill_section(surface, &surface->sections[i]);
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        fill_submesh(surface, &surface->submeshes[i]);
     }
     return true;
 }
 
-static const mu_section *find_section(const mu_surface *surface, uint32_t index, bool is_triangle) {
+static const mu_submesh *find_submesh(const mu_surface *surface, uint32_t index, bool is_triangle) {
     uint32_t low = 0;
-    uint32_t high = surface->section_count;
+    uint32_t high = surface->submesh_count;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
-        const mu_section *section = &surface->sections[middle];
-        if ((is_triangle ? section->first_triangle : section->first_vertex) <= index) {
+        const mu_submesh *submesh = &surface->submeshes[middle];
+        if ((is_triangle ? submesh->first_triangle : submesh->first_vertex) <= index) {
             low = middle;
         } else {
             high = middle;
         }
     }
-    return &surface->sections[low];
+    return &surface->submeshes[low];
 }
 
-const mu_section *mu_surface_section_of_vertex(const mu_surface *surface, uint32_t vertex) {
-    return find_section(surface, vertex, false);
-}
-
-const mu_section *mu_surface_section_of_triangle(const mu_surface *surface, uint32_t triangle) {
-    return find_section(surface, triangle, true);
+const mu_submesh *mu_surface_submesh_of_vertex(const mu_surface *surface, uint32_t vertex) {
+    return find_submesh(surface, vertex, false);
 }
 
 void mu_surface_palette(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette) {
@@ -182,19 +178,19 @@ bool mu_surface_same_skinning(const mu_surface *surface, uint32_t a, uint32_t b)
     return shared > 1 - MU_WELD_WEIGHT_TOLERANCE;
 }
 
-static void morph_section(const mu_section *section, const mu_pose *pose, bool normals, mu_vec3 *all) {
-    const mu_primitive *primitive = section->primitive;
+static void morph_submesh(const mu_submesh *submesh, const mu_pose *pose, bool normals, mu_vec3 *all) {
+    const mu_primitive *primitive = submesh->primitive;
     const mu_vec3 *base = normals ? primitive->normals : primitive->positions;
-    mu_vec3 *values = all + section->first_vertex;
+    mu_vec3 *values = all + submesh->first_vertex;
     if (!base) {
         memset(values, 0, primitive->vertex_count * sizeof *values);
         return;
     }
     memcpy(values, base, primitive->vertex_count * sizeof *values);
-    for (uint32_t morph = 0; morph < section->morph_count; morph++) {
+    for (uint32_t morph = 0; morph < submesh->morph_count; morph++) {
         const mu_vec3 *offsets =
             normals ? primitive->morphs[morph].normals : primitive->morphs[morph].positions;
-        float weight = mu_pose_morph_weight(pose, &section->part, morph);
+        float weight = mu_pose_morph_weight(pose, &submesh->part, morph);
         for (uint32_t i = 0; offsets && weight != 0 && i < primitive->vertex_count; i++) {
             values[i] = mu_add_scaled(values[i], offsets[i], weight);
         }
@@ -202,14 +198,14 @@ static void morph_section(const mu_section *section, const mu_pose *pose, bool n
 }
 
 void mu_surface_morph(const mu_surface *surface, const mu_pose *pose, mu_vec3 *positions) {
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        morph_section(&surface->sections[i], pose, false, positions);
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        morph_submesh(&surface->submeshes[i], pose, false, positions);
     }
 }
 
 void mu_surface_morph_normals(const mu_surface *surface, const mu_pose *pose, mu_vec3 *normals) {
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        morph_section(&surface->sections[i], pose, true, normals);
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        morph_submesh(&surface->submeshes[i], pose, true, normals);
     }
 }
 

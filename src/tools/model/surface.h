@@ -12,7 +12,7 @@ typedef struct mu_bone {
 } mu_bone;
 
 // Where one triangle primitive lies in the soup.
-typedef struct mu_section {
+typedef struct mu_submesh {
     mu_part part;
     uint32_t part_index; // in the level
     uint32_t primitive_index;
@@ -23,12 +23,12 @@ typedef struct mu_section {
     uint32_t first_bone; // joint j of the primitive is bone first_bone + j
     uint32_t bone_count;
     bool skinned;
-} mu_section;
+} mu_submesh;
 
 // It points into the model's meshes, and stays valid when more are added.
 typedef struct mu_surface {
-    mu_section *sections;
-    uint32_t section_count;
+    mu_submesh *submeshes;
+    uint32_t submesh_count;
     mu_bone *bones;
     uint32_t bone_count;
     uint32_t vertex_count; // unreferenced ones included
@@ -42,8 +42,7 @@ typedef struct mu_surface {
 bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
                      mu_surface *surface);
 
-const mu_section *mu_surface_section_of_vertex(const mu_surface *surface, uint32_t vertex);
-const mu_section *mu_surface_section_of_triangle(const mu_surface *surface, uint32_t triangle);
+const mu_submesh *mu_surface_submesh_of_vertex(const mu_surface *surface, uint32_t vertex);
 
 // Writes `bone_count` matrices.
 void mu_surface_palette(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette);

@@ -39,7 +39,7 @@ typedef struct sketcher {
     mu_posed_mesh mesh;
     mu_matrix *rest_inverses; // per node
     MU_LIST(bone_link) links;
-    float *morph_scales; // each section's morphs in turn
+    float *morph_scales; // each submesh's morphs in turn
     float size;
 } sketcher;
 
@@ -83,14 +83,14 @@ static void find_links(sketcher *work, mu_arena *arena, const float *areas, floa
 
 static void find_morph_scales(sketcher *work) {
     float *scale = work->morph_scales;
-    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
-        const mu_section *section = &work->mesh.surface.sections[i];
+    for (uint32_t i = 0; i < work->mesh.surface.submesh_count; i++) {
+        const mu_submesh *submesh = &work->mesh.surface.submeshes[i];
         mu_matrix to_world =
-            mu_surface_vertex_matrix(&work->mesh.surface, work->mesh.palette, section->first_vertex);
-        for (uint32_t morph = 0; morph < section->morph_count; morph++) {
-            const mu_vec3 *offsets = section->primitive->morphs[morph].positions;
+            mu_surface_vertex_matrix(&work->mesh.surface, work->mesh.palette, submesh->first_vertex);
+        for (uint32_t morph = 0; morph < submesh->morph_count; morph++) {
+            const mu_vec3 *offsets = submesh->primitive->morphs[morph].positions;
             float longest = 0;
-            for (uint32_t vertex = 0; offsets && vertex < section->primitive->vertex_count; vertex++) {
+            for (uint32_t vertex = 0; offsets && vertex < submesh->primitive->vertex_count; vertex++) {
                 longest = fmaxf(longest, mu_length(mu_matrix_vector(&to_world, offsets[vertex])));
             }
             *scale++ = MORPH_WEIGHT * sqrtf(fminf(MORPH_GAIN * longest / work->size, 1));
@@ -103,8 +103,8 @@ static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_model *mode
         return false;
     }
     size_t morph_count = 0;
-    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
-        morph_count += work->mesh.surface.sections[i].morph_count;
+    for (uint32_t i = 0; i < work->mesh.surface.submesh_count; i++) {
+        morph_count += work->mesh.surface.submeshes[i].morph_count;
     }
     float *areas = MU_NEW(arena, float, model->nodes.count);
     work->rest_inverses = MU_NEW(arena, mu_matrix, model->nodes.count);
@@ -152,10 +152,10 @@ static void make_sketch(sketcher *work, mu_moment moment, sketch *to) {
         add_vector(to, &slots, shift, bone->weight * SHIFT_GAIN / work->size);
     }
     const float *scale = work->morph_scales;
-    for (uint32_t i = 0; i < work->mesh.surface.section_count; i++) {
-        const mu_section *section = &work->mesh.surface.sections[i];
-        for (uint32_t morph = 0; morph < section->morph_count; morph++) {
-            add_feature(to, &slots, *scale++ * mu_pose_morph_weight(&work->mesh.pose, &section->part, morph));
+    for (uint32_t i = 0; i < work->mesh.surface.submesh_count; i++) {
+        const mu_submesh *submesh = &work->mesh.surface.submeshes[i];
+        for (uint32_t morph = 0; morph < submesh->morph_count; morph++) {
+            add_feature(to, &slots, *scale++ * mu_pose_morph_weight(&work->mesh.pose, &submesh->part, morph));
         }
     }
 }

@@ -206,7 +206,7 @@ static bool add_map(atlas_builder *builder, mu_atlas_map map, mu_pixels *pixels,
         return false;
     }
     mu_texture texture = {map_names[map], (int32_t)model->images.count,
-                          .wrap = {MU_WRAP_CLAMP, MU_WRAP_CLAMP}};
+                          .wrap = {MU_TEXTURE_CLAMP, MU_TEXTURE_CLAMP}};
     texture.nearest = builder->any_nearest && !builder->any_filtered;
     material->textures[material->texture_count++] =
         (mu_texture_use){.slot = map_slots[map], .texture = (int32_t)model->textures.count};

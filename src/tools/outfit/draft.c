@@ -76,8 +76,8 @@ static location locate(const drafter *drafting, const mu_posed_mesh *model) {
         found.spread += area * fabsf(centre.x - middle.x);
         total += area;
     }
-    for (uint32_t i = 0; i < model->surface.section_count; i++) {
-        found.skinned |= model->surface.sections[i].skinned;
+    for (uint32_t i = 0; i < model->surface.submesh_count; i++) {
+        found.skinned |= model->surface.submeshes[i].skinned;
     }
     found.at_origin = mu_bounds_contain(mu_posed_mesh_bounds(model), mu_v3(0, 0, 0), MU_CLOTH_REACH * size);
     found.worn_share /= total;
@@ -102,8 +102,8 @@ static const char *guess_slot(location found) {
 }
 
 // Both take the value's reference.
-static void set(drafter *drafting, const char *section, const char *key, json_t *value) {
-    drafting->out_of_memory |= json_object_set_new(json_object_get(drafting->root, section), key, value) != 0;
+static void set(drafter *drafting, const char *group, const char *key, json_t *value) {
+    drafting->out_of_memory |= json_object_set_new(json_object_get(drafting->root, group), key, value) != 0;
 }
 
 static void append(drafter *drafting, json_t *array, json_t *value) {

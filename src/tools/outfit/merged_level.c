@@ -73,10 +73,10 @@ static void fill_skinning(mu_fitted_wardrobe *fitted, const mu_surface *surface,
     for (size_t i = 0; i < slot_count; i++) {
         needed[surface->vertex_bones[i]] |= surface->vertex_weights[i] > 0;
     }
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        const mu_section *section = &surface->sections[i];
-        bool of_body = fitted->part_meshes.items[section->part.skin].part == MU_BODY;
-        for (uint32_t bone = section->first_bone; bone < section->first_bone + section->bone_count; bone++) {
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        bool of_body = fitted->part_meshes.items[submesh->part.skin].part == MU_BODY;
+        for (uint32_t bone = submesh->first_bone; bone < submesh->first_bone + submesh->bone_count; bone++) {
             if (of_body || needed[bone]) {
                 joints[bone] = find_or_add_bone(arena, bones, &surface->bones[bone]);
             }
@@ -93,8 +93,8 @@ static void fill_skinning(mu_fitted_wardrobe *fitted, const mu_surface *surface,
 // Every attribute that any primitive has, at its widest.
 static void list_attributes(mu_arena *arena, const mu_surface *surface, mu_primitive *all) {
     MU_LIST(mu_attribute) list = {0};
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        const mu_primitive *primitive = surface->sections[i].primitive;
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_primitive *primitive = surface->submeshes[i].primitive;
         for (uint32_t j = 0; j < primitive->attribute_count; j++) {
             const mu_attribute *attribute = &primitive->attributes[j];
             size_t at = 0;
@@ -113,11 +113,11 @@ static void list_attributes(mu_arena *arena, const mu_surface *surface, mu_primi
 static void fill_attribute(mu_arena *arena, const mu_surface *surface, mu_attribute *attribute) {
     float absent = mu_text_starts_with(attribute->name, "COLOR_") ? 1 : 0;
     attribute->values = MU_NEW(arena, float, (size_t)surface->vertex_count * attribute->width);
-    for (uint32_t i = 0; attribute->values && i < surface->section_count; i++) {
-        const mu_section *section = &surface->sections[i];
-        const mu_attribute *own = mu_primitive_find_attribute(section->primitive, attribute->name);
-        float *to = attribute->values + (size_t)section->first_vertex * attribute->width;
-        for (size_t vertex = 0; vertex < section->primitive->vertex_count; vertex++) {
+    for (uint32_t i = 0; attribute->values && i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        const mu_attribute *own = mu_primitive_find_attribute(submesh->primitive, attribute->name);
+        float *to = attribute->values + (size_t)submesh->first_vertex * attribute->width;
+        for (size_t vertex = 0; vertex < submesh->primitive->vertex_count; vertex++) {
             for (uint32_t j = 0; j < attribute->width; j++) {
                 *to++ = own && j < own->width ? own->values[vertex * own->width + j] : absent;
             }
@@ -125,40 +125,40 @@ static void fill_attribute(mu_arena *arena, const mu_surface *surface, mu_attrib
     }
 }
 
-// Makes `*all`, zeroed, when a section first has such vectors.
-static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_section *section,
+// Makes `*all`, zeroed, when a submesh first has such vectors.
+static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_submesh *submesh,
                          const mu_vec3 *own, mu_vec3 **all) {
     if (own && !*all) {
         *all = MU_NEW(arena, mu_vec3, surface->vertex_count);
     }
     if (own && *all) {
-        memcpy(*all + section->first_vertex, own, section->primitive->vertex_count * sizeof *own);
+        memcpy(*all + submesh->first_vertex, own, submesh->primitive->vertex_count * sizeof *own);
     }
 }
 
-static void fill_section(mu_arena *arena, const mu_surface *surface, const mu_section *section,
+static void fill_submesh(mu_arena *arena, const mu_surface *surface, const mu_submesh *submesh,
                          mu_merged_level *merged) {
 
-    mu_primitive own = *section->primitive;
+    mu_primitive own = *submesh->primitive;
     mu_primitive *all = &merged->primitive;
     own.normals = own.normals ? own.normals : mu_primitive_make_normals(arena, &own);
     if (all->tangents && !own.tangents && own.normals) {
         own.tangents = mu_primitive_make_tangents(arena, &own);
     }
     if (all->tangents && own.tangents) {
-        memcpy(all->tangents + 4 * (size_t)section->first_vertex, own.tangents,
+        memcpy(all->tangents + 4 * (size_t)submesh->first_vertex, own.tangents,
                4 * sizeof(float) * own.vertex_count);
     }
-    fill_vectors(arena, surface, section, own.positions, &all->positions);
-    fill_vectors(arena, surface, section, own.normals, &all->normals);
-    for (uint32_t i = 0; i < section->morph_count; i++) {
-        fill_vectors(arena, surface, section, own.morphs[i].positions, &all->morphs[i].positions);
-        fill_vectors(arena, surface, section, own.morphs[i].normals, &all->morphs[i].normals);
-        fill_vectors(arena, surface, section, own.morphs[i].tangents, &all->morphs[i].tangents);
+    fill_vectors(arena, surface, submesh, own.positions, &all->positions);
+    fill_vectors(arena, surface, submesh, own.normals, &all->normals);
+    for (uint32_t i = 0; i < submesh->morph_count; i++) {
+        fill_vectors(arena, surface, submesh, own.morphs[i].positions, &all->morphs[i].positions);
+        fill_vectors(arena, surface, submesh, own.morphs[i].normals, &all->morphs[i].normals);
+        fill_vectors(arena, surface, submesh, own.morphs[i].tangents, &all->morphs[i].tangents);
     }
     for (uint32_t i = 0; i < own.index_count / 3; i++) {
-        merged->part_meshes[section->first_triangle + i] = (uint32_t)section->part.skin;
-        merged->materials[section->first_triangle + i] = own.material;
+        merged->part_meshes[submesh->first_triangle + i] = (uint32_t)submesh->part.skin;
+        merged->materials[submesh->first_triangle + i] = own.material;
     }
 }
 
@@ -175,10 +175,10 @@ static bool merge_level(muster_job *job, const mu_model *source, mu_fitted_wardr
     all->indices = surface.indices;
     all->index_count = 3 * surface.triangle_count;
     all->morphs = MU_NEW(arena, mu_morph, fitted->morphs.names.count);
-    for (uint32_t i = 0; i < surface.section_count; i++) {
-        MU_ASSERT(surface.sections[i].skinned &&
-                  surface.sections[i].morph_count == fitted->morphs.names.count);
-        if (surface.sections[i].primitive->tangents && !all->tangents) {
+    for (uint32_t i = 0; i < surface.submesh_count; i++) {
+        MU_ASSERT(surface.submeshes[i].skinned &&
+                  surface.submeshes[i].morph_count == fitted->morphs.names.count);
+        if (surface.submeshes[i].primitive->tangents && !all->tangents) {
             all->tangents = MU_NEW(arena, float, 4 * (size_t)surface.vertex_count);
         }
     }
@@ -192,8 +192,8 @@ static bool merge_level(muster_job *job, const mu_model *source, mu_fitted_wardr
     for (uint32_t i = 0; i < all->attribute_count; i++) {
         fill_attribute(arena, &surface, &all->attributes[i]);
     }
-    for (uint32_t i = 0; !arena->failed && i < surface.section_count; i++) {
-        fill_section(arena, &surface, &surface.sections[i], merged);
+    for (uint32_t i = 0; !arena->failed && i < surface.submesh_count; i++) {
+        fill_submesh(arena, &surface, &surface.submeshes[i], merged);
     }
     return mu_job_check(job, arena);
 }

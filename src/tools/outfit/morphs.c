@@ -35,8 +35,8 @@ static bool has_morph(const mu_model *model, const char *name) {
 
 // A part that was fitted as a garment has the same vertices, but in the body's space.
 static mu_vec3 *offsets_in_own_space(mu_arena *arena, const mu_posed_mesh *own, const mu_posed_mesh *garment,
-                                     uint32_t section, const mu_vec3 *offsets) {
-    const mu_section *to = &own->surface.sections[section];
+                                     uint32_t submesh, const mu_vec3 *offsets) {
+    const mu_submesh *to = &own->surface.submeshes[submesh];
     mu_vec3 *converted = offsets ? MU_NEW(arena, mu_vec3, to->primitive->vertex_count) : NULL;
     for (uint32_t i = 0; converted && i < to->primitive->vertex_count; i++) {
         uint32_t vertex = to->first_vertex + i;
@@ -81,9 +81,9 @@ static bool add_morphs(muster_job *job, mu_model *view, const char **names, uint
 
 static void copy_morph(mu_model *view, const mu_posed_mesh *own, const mu_model *garment_model,
                        const mu_posed_mesh *garment, const char *name) {
-    for (uint32_t i = 0; i < own->surface.section_count; i++) {
-        const mu_section *from = &garment->surface.sections[i];
-        const mu_section *to = &own->surface.sections[i];
+    for (uint32_t i = 0; i < own->surface.submesh_count; i++) {
+        const mu_submesh *from = &garment->surface.submeshes[i];
+        const mu_submesh *to = &own->surface.submeshes[i];
         const mu_mesh *garment_mesh = &garment_model->meshes.items[from->part.mesh];
         uint32_t morph = find_morph(garment_mesh, name);
         if (morph >= from->morph_count) {

@@ -177,7 +177,8 @@ static bool keep_masked(region_search *search) {
     }
     float decode[256];
     mu_decode_table(false, decode);
-    mu_texture_sampler sampler = {mask, {MU_WRAP_REPEAT, MU_WRAP_REPEAT}, .nearest = true, .decode = decode};
+    mu_texture_sampler sampler = {
+        mask, {MU_TEXTURE_REPEAT, MU_TEXTURE_REPEAT}, .nearest = true, .decode = decode};
     for (uint32_t triangle = 0; triangle < search->posed->mesh.surface.triangle_count; triangle++) {
         float centre[2] = {0, 0};
         for (size_t i = 0; i < 6; i++) {

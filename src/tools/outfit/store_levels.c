@@ -149,7 +149,7 @@ static muster_baked *bake(level_writer *writer, mu_fitted_wardrobe *fitted,
     }
     for (uint32_t level = 0; level < baker.levels.count; level++) {
         baker.mesh_set.levels[level].source_mesh_count =
-            baker.levels.items[level].surface.section_count - baker.mesh_set.levels[level].mesh_count;
+            baker.levels.items[level].surface.submesh_count - baker.mesh_set.levels[level].mesh_count;
     }
     mu_buffer conditions = mu_buffer_make(writer->arena);
     mu_buffer_append(&conditions, fitted->conditions.items,

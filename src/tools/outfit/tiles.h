@@ -20,7 +20,7 @@ typedef enum mu_atlas_map {
 
 typedef struct mu_tile_source {
     mu_pixels pixels; // may have none
-    mu_wrap wrap[2];
+    mu_texture_wrap wrap[2];
     bool nearest;
     float factors[4]; // a normal map's scale and an occlusion map's strength are the first
 } mu_tile_source;

@@ -44,7 +44,7 @@ static muster_chain *build_chain(muster_job *job, const mu_model *model, const m
 static bool is_within_limit(muster_result *result, const muster_chain *chain, float max_error_mm) {
     for (uint32_t i = 0; i < chain->level_count; i++) {
         mu_result_limit_error(result, chain->source->path, i, &chain->levels[i].error, max_error_mm,
-                              i == 0 ? "that comes of its four influences a vertex, so allow more error"
+                              i == 0 ? "that comes of its four influences per vertex, so allow more error"
                                      : NULL);
     }
     return result->refusal.status == MUSTER_OK;

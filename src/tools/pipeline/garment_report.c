@@ -76,7 +76,7 @@ static void add_figures(garment_report *report) {
         const char *bone = report->fit->garment->nodes.items[quality->socket_node].name;
         mu_buffer_text(page, "<p>If it is rigid, a socket on <b>");
         mu_buffer_html(page, bone);
-        mu_buffer_text(page, "</b> would serve better: an item on a socket costs nothing a vertex.</p>\n");
+        mu_buffer_text(page, "</b> would serve better: an item on a socket costs nothing per vertex.</p>\n");
     }
 }
 

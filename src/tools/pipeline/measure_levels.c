@@ -86,7 +86,7 @@ muster_result *muster_measure(muster_job *job, const muster_model *source, const
     bool synthetic = false;
     work.source = work.result ? mu_select_source(job, source, &selection, &synthetic) : NULL;
     bool ok = work.source && measure_models(&work, models, count);
-    json_t *json = ok ? mu_result_to_json(work.source, &work.frames, synthetic) : NULL;
+    json_t *json = ok ? mu_motion_to_json(work.source, &work.frames, synthetic) : NULL;
     ok = ok && (json_object_set(json, "levels", work.levels) == 0 || mu_fail_memory(&job->error));
     json_decref(work.levels);
     muster_model_destroy(work.source);

@@ -49,14 +49,14 @@ muster_result *mu_pose_request_finish(const mu_pose_request *request, const char
                                       (json_int_t)vertices, "triangles", (json_int_t)triangles));
 }
 
-static mu_obj_piece piece_of(const mu_section *section, const mu_pose *pose, const mu_vec3 *positions) {
-    int32_t node = section->part.node;
+static mu_obj_piece piece_of(const mu_submesh *submesh, const mu_pose *pose, const mu_vec3 *positions) {
+    int32_t node = submesh->part.node;
     return (mu_obj_piece){.name = pose->model->nodes.items[node].name,
-                          .positions = positions + section->first_vertex,
-                          .vertex_count = section->primitive->vertex_count,
-                          .indices = section->primitive->indices,
-                          .index_count = section->primitive->index_count,
-                          .mirrored = !section->skinned && mu_matrix_determinant(&pose->worlds[node]) < 0};
+                          .positions = positions + submesh->first_vertex,
+                          .vertex_count = submesh->primitive->vertex_count,
+                          .indices = submesh->primitive->indices,
+                          .index_count = submesh->primitive->index_count,
+                          .mirrored = !submesh->skinned && mu_matrix_determinant(&pose->worlds[node]) < 0};
 }
 
 static bool pose_level(mu_pose_request *request, const mu_model *model) {
@@ -69,10 +69,10 @@ static bool pose_level(mu_pose_request *request, const mu_model *model) {
         return false;
     }
     mu_posed_mesh_sample(&mesh, moment);
-    request->piece_count = mesh.surface.section_count;
+    request->piece_count = mesh.surface.submesh_count;
     request->pieces = MU_NEW(request->scratch, mu_obj_piece, request->piece_count);
     for (size_t i = 0; request->pieces && i < request->piece_count; i++) {
-        request->pieces[i] = piece_of(&mesh.surface.sections[i], &mesh.pose, mesh.positions);
+        request->pieces[i] = piece_of(&mesh.surface.submeshes[i], &mesh.pose, mesh.positions);
     }
     return mu_job_check(job, request->scratch);
 }

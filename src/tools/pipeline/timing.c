@@ -5,6 +5,7 @@
 #include "runtime/pose/kernel.h"
 #include "runtime/world/hooks.h"
 #include "tools/support/platform.h"
+#include "tools/support/sort.h"
 
 #include <stdlib.h>
 
@@ -117,13 +118,7 @@ bool mu_timed_crowd_step(muster_job *job, mu_timed_crowd *crowd, double *seconds
     return true;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    double left = *(const double *)a;
-    double right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 double mu_quantile(double *values, size_t count, double fraction) {
-    qsort(values, count, sizeof *values, compare_doubles);
+    qsort(values, count, sizeof *values, mu_compare_doubles);
     return values[MU_MIN((size_t)(fraction * (double)count), count - 1)];
 }

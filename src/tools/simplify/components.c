@@ -59,7 +59,7 @@ bool mu_components_init(mu_arena *arena, mu_collapse_state *state) {
     for (size_t i = 0; i < source->layer_pairs.count; i++) {
         const mu_layer_pair *pair = &source->layer_pairs.items[i];
         state->components[component_of(source, pair->triangle)].hidden_area +=
-            pair->hides_other_section ? pair->area : 0;
+            pair->hides_other_submesh ? pair->area : 0;
     }
     return source->component_count < 2 || sample_components(arena, state);
 }

@@ -9,7 +9,7 @@
 
 typedef struct emitter {
     const mu_corner_attributes *attributes;
-    const mu_section *section;
+    const mu_submesh *submesh;
     mu_primitive *primitive;
 } emitter;
 
@@ -77,16 +77,16 @@ static mu_vec3 *make_vectors(mu_arena *arena, const mu_vec3 *like, uint32_t vert
     return like ? MU_NEW(arena, mu_vec3, vertex_count) : NULL;
 }
 
-static bool make_arrays(mu_arena *arena, const mu_section *section, mu_primitive *primitive) {
-    const mu_primitive *like = section->primitive;
+static bool make_arrays(mu_arena *arena, const mu_submesh *submesh, mu_primitive *primitive) {
+    const mu_primitive *like = submesh->primitive;
     uint32_t count = primitive->vertex_count;
     primitive->positions = MU_NEW(arena, mu_vec3, count);
     primitive->normals = make_vectors(arena, like->normals, count);
     primitive->tangents = like->tangents ? MU_NEW(arena, float, 4 * (size_t)count) : NULL;
     primitive->attribute_count = like->attribute_count;
     primitive->attributes = make_attributes(arena, like->attributes, like->attribute_count, count);
-    primitive->morphs = MU_COPY(arena, mu_morph, like->morphs, section->morph_count);
-    for (uint32_t i = 0; primitive->morphs && i < section->morph_count; i++) {
+    primitive->morphs = MU_COPY(arena, mu_morph, like->morphs, submesh->morph_count);
+    for (uint32_t i = 0; primitive->morphs && i < submesh->morph_count; i++) {
         mu_morph *morph = &primitive->morphs[i];
         morph->positions = make_vectors(arena, morph->positions, count);
         morph->normals = make_vectors(arena, morph->normals, count);
@@ -120,8 +120,8 @@ static mu_surface_point morph_source_point(const emitter *work, uint32_t point) 
     const mu_lane_mesh *mesh = &attributes->reduced->mesh;
     mu_surface_point at = attributes->reduced->from_level.closest[point];
     const uint32_t *corner = mesh->adjacency.fan_corners + mesh->adjacency.fan_starts[point];
-    while (mu_source_section(attributes->setup->source, at.triangle)->part_index !=
-           work->section->part_index) {
+    while (mu_source_submesh(attributes->setup->source, at.triangle)->part_index !=
+           work->submesh->part_index) {
         at = attributes->texture_points[*corner++];
     }
     return at;
@@ -133,9 +133,9 @@ static void write_morphs(const emitter *work, uint32_t vertex, uint32_t corner, 
     mu_surface_point shared = morph_source_point(work, work->attributes->reduced->mesh.indices[corner]);
     mu_matrix skin = source_matrix(work->attributes->setup, shared);
     mu_matrix rebind = mu_matrix_multiply(unskin, &skin);
-    for (uint32_t i = 0; i < work->section->morph_count; i++) {
-        const mu_morph *from = &work->section->primitive->morphs[i];
-        const mu_vec3 *offsets = mu_source_section(source, shared.triangle)->primitive->morphs[i].positions;
+    for (uint32_t i = 0; i < work->submesh->morph_count; i++) {
+        const mu_morph *from = &work->submesh->primitive->morphs[i];
+        const mu_vec3 *offsets = mu_source_submesh(source, shared.triangle)->primitive->morphs[i].positions;
         mu_morph *to = &work->primitive->morphs[i];
         if (to->positions && offsets) {
             to->positions[vertex] = mu_matrix_vector(&rebind, source_vector(source, shared, offsets));
@@ -157,7 +157,7 @@ static void write_morphs(const emitter *work, uint32_t vertex, uint32_t corner, 
 static void write_tangent(const emitter *work, uint32_t vertex, mu_surface_point at,
                           const mu_matrix *unskin) {
     float *written = work->primitive->tangents + 4 * (size_t)vertex;
-    mu_source_interpolate(work->attributes->setup->source, at, work->section->primitive->tangents, 4,
+    mu_source_interpolate(work->attributes->setup->source, at, work->submesh->primitive->tangents, 4,
                           written);
     mu_matrix skin = source_matrix(work->attributes->setup, at);
     mu_vec3 tangent =
@@ -194,30 +194,30 @@ static void write_vertex(const emitter *work, uint32_t vertex, uint32_t corner) 
         memcpy(primitive->attributes[i].values + vertex * width, attributes->values[i] + 4 * wedge,
                width * sizeof(float));
     }
-    if (work->section->morph_count > 0) {
+    if (work->submesh->morph_count > 0) {
         write_morphs(work, vertex, corner, &unskin);
     }
 }
 
 bool mu_emit_geometry(mu_arena *arena, mu_arena *scratch, const mu_corner_attributes *attributes,
-                      const mu_section *section, const uint32_t *triangles, uint32_t triangle_count,
+                      const mu_submesh *submesh, const uint32_t *triangles, uint32_t triangle_count,
                       mu_primitive *primitive, uint32_t **corners) {
-    *primitive = (mu_primitive){.material = section->primitive->material,
+    *primitive = (mu_primitive){.material = submesh->primitive->material,
                                 .index_count = 3 * triangle_count,
-                                .passthrough = section->primitive->passthrough};
+                                .passthrough = submesh->primitive->passthrough};
     primitive->indices = MU_NEW(arena, uint32_t, primitive->index_count);
     *corners = primitive->indices ? order_vertices(scratch, attributes, triangles, primitive) : NULL;
-    if (!*corners || !make_arrays(arena, section, primitive)) {
+    if (!*corners || !make_arrays(arena, submesh, primitive)) {
         return false;
     }
-    emitter work = {attributes, section, primitive};
+    emitter work = {attributes, submesh, primitive};
     for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
         write_vertex(&work, vertex, (*corners)[vertex]);
     }
     return true;
 }
 
-bool mu_emit_weights(mu_arena *arena, const mu_level_setup *setup, const mu_section *section,
+bool mu_emit_weights(mu_arena *arena, const mu_level_setup *setup, const mu_submesh *submesh,
                      const mu_skinning *skinnings, mu_primitive *primitive) {
     uint32_t slots = 1;
     for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
@@ -230,8 +230,8 @@ bool mu_emit_weights(mu_arena *arena, const mu_level_setup *setup, const mu_sect
     if (arena->failed) {
         return false;
     }
-    for (uint32_t joint = section->bone_count; joint > 0; joint--) {
-        joints[setup->source->same_bones[section->first_bone + joint - 1]] = (uint16_t)joint;
+    for (uint32_t joint = submesh->bone_count; joint > 0; joint--) {
+        joints[setup->source->same_bones[submesh->first_bone + joint - 1]] = (uint16_t)joint;
     }
     for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
         mu_skinning skinning = skinnings[vertex];

@@ -121,7 +121,7 @@ static void fit_normals(attribute_fit *work, const mu_vec3 *looked_up) {
 static const mu_attribute *attribute_of(const mu_corner_attributes *attributes, uint32_t triangle,
                                         uint32_t index) {
     const mu_primitive *primitive =
-        mu_source_section(attributes->setup->source, attributes->source_triangles[triangle])->primitive;
+        mu_source_submesh(attributes->setup->source, attributes->source_triangles[triangle])->primitive;
     return index < primitive->attribute_count ? &primitive->attributes[index] : NULL;
 }
 
@@ -223,8 +223,8 @@ static void fit_attribute(attribute_fit *work, uint32_t index, bool *used) {
 bool mu_attributes_fit(mu_corner_attributes *attributes, mu_arena *arena) {
     const mu_surface *surface = &attributes->setup->source->surface;
     uint32_t attribute_count = 0;
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        attribute_count = MU_MAX(attribute_count, surface->sections[i].primitive->attribute_count);
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        attribute_count = MU_MAX(attribute_count, surface->submeshes[i].primitive->attribute_count);
     }
     attribute_fit work = {.attributes = attributes,
                           .corner_count = 3 * (size_t)attributes->reduced->mesh.triangle_count};

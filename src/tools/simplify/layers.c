@@ -46,7 +46,7 @@ bool mu_source_find_layers(mu_source *source, mu_arena *arena) {
             mu_add_scaled(mu_lane_mesh_interpolate(mesh, 0, samples.items[i].at), search.normal, CLEARANCE);
         uint32_t outer = mu_bvh_cast(&source->bvh, &ray, search.normal).at.triangle;
         if (outer != MU_NO_TRIANGLE) {
-            bool differs = mu_source_section(source, outer) != mu_source_section(source, inner);
+            bool differs = mu_source_submesh(source, outer) != mu_source_submesh(source, inner);
             ok = MU_LIST_PUSH(arena, &source->layer_pairs,
                               (mu_layer_pair){i, outer, samples.items[i].area, differs});
         }

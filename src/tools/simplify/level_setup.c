@@ -8,15 +8,15 @@
 #define HIDDEN_VOLUME 0.1F // of its volume in the first pose: a bone scaled below this is hidden
 
 // `joints` has an entry per node, is all zero, and is left so.
-static void remap_section_bones(const mu_source *source, const mu_section *section, const bool *dropped,
+static void remap_submesh_bones(const mu_source *source, const mu_submesh *submesh, const bool *dropped,
                                 uint32_t *joints, uint16_t *bone_remap) {
     const mu_node *nodes = source->model->nodes.items;
     const mu_bone *bones = source->surface.bones;
-    uint32_t end = section->first_bone + section->bone_count;
-    for (uint32_t bone = section->first_bone; bone < end; bone++) {
+    uint32_t end = submesh->first_bone + submesh->bone_count;
+    for (uint32_t bone = submesh->first_bone; bone < end; bone++) {
         joints[bones[bone].node] = bone + 1;
     }
-    for (uint32_t bone = section->first_bone; bone < end; bone++) {
+    for (uint32_t bone = submesh->first_bone; bone < end; bone++) {
         int32_t node = bones[bone].node;
         while (node != MU_NONE && (dropped[node] || !joints[node])) {
             node = nodes[node].parent;
@@ -25,7 +25,7 @@ static void remap_section_bones(const mu_source *source, const mu_section *secti
             bone_remap[source->same_bones[bone]] = source->same_bones[joints[node] - 1];
         }
     }
-    for (uint32_t bone = section->first_bone; bone < end; bone++) {
+    for (uint32_t bone = submesh->first_bone; bone < end; bone++) {
         joints[bones[bone].node] = 0;
     }
 }
@@ -35,8 +35,8 @@ static uint16_t *remap_bones(const mu_source *source, mu_arena *arena, const boo
     const mu_surface *surface = &source->surface;
     uint16_t *bone_remap = MU_COPY(arena, uint16_t, source->same_bones, surface->bone_count);
     uint32_t *joints = MU_NEW(arena, uint32_t, source->model->nodes.count);
-    for (uint32_t i = 0; dropped && !arena->failed && i < surface->section_count; i++) {
-        remap_section_bones(source, &surface->sections[i], dropped, joints, bone_remap);
+    for (uint32_t i = 0; dropped && !arena->failed && i < surface->submesh_count; i++) {
+        remap_submesh_bones(source, &surface->submeshes[i], dropped, joints, bone_remap);
     }
     return bone_remap;
 }

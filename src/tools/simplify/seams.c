@@ -9,13 +9,13 @@
 typedef bool corner_test(const mu_source *source, uint32_t a, uint32_t b);
 
 static bool same_texturing(const mu_source *source, uint32_t a, uint32_t b) {
-    const mu_section *section = mu_source_section(source, a / 3);
-    if (section != mu_source_section(source, b / 3)) {
+    const mu_submesh *submesh = mu_source_submesh(source, a / 3);
+    if (submesh != mu_source_submesh(source, b / 3)) {
         return false;
     }
-    const mu_primitive *primitive = section->primitive;
-    size_t first = source->corner_vertices[a] - section->first_vertex;
-    size_t second = source->corner_vertices[b] - section->first_vertex;
+    const mu_primitive *primitive = submesh->primitive;
+    size_t first = source->corner_vertices[a] - submesh->first_vertex;
+    size_t second = source->corner_vertices[b] - submesh->first_vertex;
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         const mu_attribute *attribute = &primitive->attributes[i];
         for (size_t j = 0, width = attribute->width; j < width; j++) {
@@ -29,9 +29,9 @@ static bool same_texturing(const mu_source *source, uint32_t a, uint32_t b) {
 }
 
 static mu_vec3 normal_at(const mu_source *source, uint32_t corner) {
-    const mu_section *section = mu_source_section(source, corner / 3);
-    const mu_vec3 *normals = section->primitive->normals;
-    return normals ? mu_normalize(normals[source->corner_vertices[corner] - section->first_vertex])
+    const mu_submesh *submesh = mu_source_submesh(source, corner / 3);
+    const mu_vec3 *normals = submesh->primitive->normals;
+    return normals ? mu_normalize(normals[source->corner_vertices[corner] - submesh->first_vertex])
                    : mu_v3(0, 1, 0);
 }
 
@@ -83,8 +83,8 @@ static float edge_weight(const mu_source *source, uint32_t corner) {
     if (twin == MU_NO_CORNER || is_knife_edge(&source->mesh, corner, twin)) {
         return MU_BORDER_WEIGHT;
     }
-    if (mu_source_section(source, corner / 3)->primitive->material !=
-        mu_source_section(source, twin / 3)->primitive->material) {
+    if (mu_source_submesh(source, corner / 3)->primitive->material !=
+        mu_source_submesh(source, twin / 3)->primitive->material) {
         return MU_MATERIAL_BORDER_WEIGHT;
     }
     bool opposed = source->mesh.indices[twin] != source->mesh.indices[corner];

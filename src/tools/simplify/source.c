@@ -40,8 +40,8 @@ static bool gather_vertices(mu_source *source, mu_arena *arena) {
     source->vertices = MU_NEW(arena, mu_bind_vertex, source->mesh.point_count);
     for (uint32_t point = 0; source->vertices && point < source->mesh.point_count; point++) {
         uint32_t vertex = mu_source_vertex_of(source, point);
-        const mu_section *section = mu_surface_section_of_vertex(&source->surface, vertex);
-        source->vertices[point].position = section->primitive->positions[vertex - section->first_vertex];
+        const mu_submesh *submesh = mu_surface_submesh_of_vertex(&source->surface, vertex);
+        source->vertices[point].position = submesh->primitive->positions[vertex - submesh->first_vertex];
         source->vertices[point].skinning = mu_source_skinning(source, vertex);
     }
     return !arena->failed;

@@ -15,10 +15,10 @@ typedef struct mu_layer_pair {
     uint32_t sample;   // a point, or the number of points plus a triangle for its centre
     uint32_t triangle; // of the layer above
     float area;
-    bool hides_other_section; // so that the two probably look different
+    bool hides_other_submesh; // so that the two probably look different
 } mu_layer_pair;
 
-// How a section was moved into the bind space of those before it.
+// How a submesh was moved into the bind space of those before it.
 typedef struct mu_bind_space {
     const mu_primitive *unmoved; // NULL if it was there already
     mu_matrix to_shared;
@@ -31,8 +31,8 @@ typedef struct mu_source {
     mu_level level;
     mu_mesh *meshes; // per part
     mu_surface surface;
-    mu_bind_space *bind_spaces; // per section
-    bool has_moved_sections;
+    mu_bind_space *bind_spaces; // per submesh
+    bool has_moved_submeshes;
     uint16_t *same_bones; // per bone: the first with the same node and inverse bind
 
     uint32_t pose_count;
@@ -81,8 +81,8 @@ bool mu_source_is_split(const mu_source *source, const uint32_t *wedges, uint32_
 // The weights of one of the surface's vertices, on `same_bones`.
 mu_skinning mu_source_skinning(const mu_source *source, uint32_t vertex);
 
-static inline const mu_section *mu_source_section(const mu_source *source, uint32_t triangle) {
-    return mu_surface_section_of_vertex(&source->surface, source->corner_vertices[3 * (size_t)triangle]);
+static inline const mu_submesh *mu_source_submesh(const mu_source *source, uint32_t triangle) {
+    return mu_surface_submesh_of_vertex(&source->surface, source->corner_vertices[3 * (size_t)triangle]);
 }
 
 // Any of the surface's vertices that were welded into a point.

@@ -34,7 +34,7 @@ mu_matrix mu_reference_matrix(const mu_level_setup *setup, const mu_skinning *sk
 void mu_source_interpolate(const mu_source *source, mu_surface_point at, const float *values, uint32_t width,
                            float *result) {
     const uint32_t *vertices = source->corner_vertices + 3 * (size_t)at.triangle;
-    uint32_t first = mu_source_section(source, at.triangle)->first_vertex;
+    uint32_t first = mu_source_submesh(source, at.triangle)->first_vertex;
     const uint32_t indices[3] = {vertices[0] - first, vertices[1] - first, vertices[2] - first};
     mu_interpolate_floats((mu_surface_point){0, at.u, at.v}, values, width, indices, result);
 }
@@ -52,10 +52,10 @@ static void pose_source_normals(mu_corner_attributes *attributes) {
         for (uint32_t i = source->mesh.adjacency.fan_starts[point];
              i < source->mesh.adjacency.fan_starts[point + 1]; i++) {
             uint32_t corner = source->mesh.adjacency.fan_corners[i];
-            const mu_section *section = mu_source_section(source, corner / 3);
-            if (section->primitive->normals) {
+            const mu_submesh *submesh = mu_source_submesh(source, corner / 3);
+            if (submesh->primitive->normals) {
                 mu_vec3 normal =
-                    section->primitive->normals[source->corner_vertices[corner] - section->first_vertex];
+                    submesh->primitive->normals[source->corner_vertices[corner] - submesh->first_vertex];
                 attributes->source_normals[corner] = mu_matrix_normal(&matrix, normal);
             }
         }
@@ -169,7 +169,7 @@ static bool share_texturing(const mu_corner_attributes *attributes, uint32_t a, 
         source->charts[attributes->source_triangles[b / 3]]) {
         return false;
     }
-    const mu_primitive *primitive = mu_source_section(source, attributes->source_triangles[a / 3])->primitive;
+    const mu_primitive *primitive = mu_source_submesh(source, attributes->source_triangles[a / 3])->primitive;
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         const mu_attribute *attribute = &primitive->attributes[i];
         float gap = attribute_gap(attributes, attribute, a, b);

@@ -31,9 +31,9 @@ static int compare_edges(const void *left, const void *right) {
     return MU_COMPARE(a->ends[end], b->ends[end]);
 }
 
-static mu_vec3 morph_offset(const mu_section *section, uint32_t morph, uint32_t vertex) {
-    const mu_vec3 *offsets = section->primitive->morphs[morph].positions;
-    return offsets ? offsets[vertex - section->first_vertex] : mu_v3(0, 0, 0);
+static mu_vec3 morph_offset(const mu_submesh *submesh, uint32_t morph, uint32_t vertex) {
+    const mu_vec3 *offsets = submesh->primitive->morphs[morph].positions;
+    return offsets ? offsets[vertex - submesh->first_vertex] : mu_v3(0, 0, 0);
 }
 
 // Stricter than mu_surface_same_skinning(): the inverse binds must agree too, since positions are
@@ -50,8 +50,8 @@ static bool same_skinning(mu_skinning a, mu_skinning b) {
 
 static bool move_together(const void *context, uint32_t a, uint32_t b) {
     const weld_context *weld = context;
-    const mu_section *first = mu_surface_section_of_vertex(&weld->source->surface, a);
-    const mu_section *second = mu_surface_section_of_vertex(&weld->source->surface, b);
+    const mu_submesh *first = mu_surface_submesh_of_vertex(&weld->source->surface, a);
+    const mu_submesh *second = mu_surface_submesh_of_vertex(&weld->source->surface, b);
     // Each part has its own morphs, so only those of one part can be compared.
     uint32_t morph_count = first->part_index == second->part_index ? first->morph_count : 0;
     for (uint32_t morph = 0; morph < morph_count; morph++) {
@@ -71,16 +71,16 @@ static uint32_t *group_vertices(const mu_source *source, mu_arena *scratch) {
     if (scratch->failed) {
         return NULL;
     }
-    float tolerance = source->has_moved_sections ? MOVED_TOLERANCE : MU_WELD_TOLERANCE;
-    for (uint32_t i = 0; i < surface->section_count; i++) {
-        const mu_primitive *primitive = surface->sections[i].primitive;
+    float tolerance = source->has_moved_submeshes ? MOVED_TOLERANCE : MU_WELD_TOLERANCE;
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_primitive *primitive = surface->submeshes[i].primitive;
         mu_bounds bounds = mu_bounds_empty();
         for (uint32_t j = 0; j < primitive->index_count; j++) {
             bounds = mu_bounds_include(bounds, primitive->positions[primitive->indices[j]]);
         }
         for (uint32_t j = 0; j < primitive->vertex_count; j++) {
-            positions[surface->sections[i].first_vertex + j] = primitive->positions[j];
-            tolerances[surface->sections[i].first_vertex + j] = tolerance * mu_bounds_size(bounds);
+            positions[surface->submeshes[i].first_vertex + j] = primitive->positions[j];
+            tolerances[surface->submeshes[i].first_vertex + j] = tolerance * mu_bounds_size(bounds);
         }
     }
     return mu_weld(scratch, &(mu_weld_input){.positions = positions,

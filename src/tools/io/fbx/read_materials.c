@@ -160,8 +160,8 @@ static bool find_texture_image(mu_fbx_reader *reader, const mu_fbx_object *textu
 static bool read_texture(mu_fbx_reader *reader, mu_fbx_object *object) {
     mu_model *model = reader->model;
     mu_texture texture = {.name = mu_arena_string(&model->arena, object->name)};
-    texture.wrap[0] = mu_fbx_property_integer(object, "WrapModeU", 0) ? MU_WRAP_CLAMP : MU_WRAP_REPEAT;
-    texture.wrap[1] = mu_fbx_property_integer(object, "WrapModeV", 0) ? MU_WRAP_CLAMP : MU_WRAP_REPEAT;
+    texture.wrap[0] = mu_fbx_property_integer(object, "WrapModeU", 0) ? MU_TEXTURE_CLAMP : MU_TEXTURE_REPEAT;
+    texture.wrap[1] = mu_fbx_property_integer(object, "WrapModeV", 0) ? MU_TEXTURE_CLAMP : MU_TEXTURE_REPEAT;
     if (!find_texture_image(reader, object, &texture.image)) {
         return false;
     }

@@ -91,8 +91,8 @@ static int64_t write_texture(mu_fbx_writer *writer, const mu_texture_use *use) {
     mu_fbx_open(emit, "Properties70");
     mu_fbx_text_property(emit, "UVSet", uv_set);
     mu_fbx_number_property(emit, "UseMaterial", MU_FBX_BOOL, 1);
-    mu_fbx_number_property(emit, "WrapModeU", MU_FBX_ENUM, texture->wrap[0] == MU_WRAP_CLAMP);
-    mu_fbx_number_property(emit, "WrapModeV", MU_FBX_ENUM, texture->wrap[1] == MU_WRAP_CLAMP);
+    mu_fbx_number_property(emit, "WrapModeU", MU_FBX_ENUM, texture->wrap[0] == MU_TEXTURE_CLAMP);
+    mu_fbx_number_property(emit, "WrapModeV", MU_FBX_ENUM, texture->wrap[1] == MU_TEXTURE_CLAMP);
     if (use->transformed) {
         write_tiling(writer, use);
     }

@@ -40,7 +40,7 @@ typedef struct mesh_writer {
     size_t vertex_count;
     size_t corner_count;
     int32_t *corners;           // the vertex of each
-    double *numbers;            // room for four a vertex or a corner
+    double *numbers;            // room for four per vertex or corner
     MU_LIST(int32_t) materials; // by slot
     uint32_t set_counts[LAYER_TYPE_COUNT];
 } mesh_writer;

@@ -40,12 +40,12 @@ static mu_image read_image(mu_gltf_reader *reader, json_t *json) {
     return image;
 }
 
-static mu_wrap read_wrap(mu_gltf_reader *reader, const json_t *sampler, const char *key) {
+static mu_texture_wrap read_wrap(mu_gltf_reader *reader, const json_t *sampler, const char *key) {
     uint32_t code = mu_gltf_integer(reader, sampler, key, MU_GLTF_REPEAT);
     if (code == MU_GLTF_CLAMP) {
-        return MU_WRAP_CLAMP;
+        return MU_TEXTURE_CLAMP;
     }
-    return code == MU_GLTF_MIRROR ? MU_WRAP_MIRROR : MU_WRAP_REPEAT;
+    return code == MU_GLTF_MIRROR ? MU_TEXTURE_MIRROR : MU_TEXTURE_REPEAT;
 }
 
 static mu_texture read_texture(mu_gltf_reader *reader, json_t *json) {

@@ -110,7 +110,7 @@ static void read_weights(mu_gltf_reader *reader, const json_t *attributes, mu_pr
         set_count++;
     }
     if (set_count == 0 ||
-        !mu_gltf_within_limit(reader, 4 * set_count, MU_MAX_INFLUENCES, "influences a vertex")) {
+        !mu_gltf_within_limit(reader, 4 * set_count, MU_MAX_INFLUENCES, "influences per vertex")) {
         return;
     }
     primitive->influence_count = 4 * set_count;

@@ -92,12 +92,12 @@ static bool write_image(mu_gltf_writer *writer, size_t number) {
 
 static void update_sampler(mu_gltf_writer *writer, json_t *json, const mu_texture *texture) {
     static const char *const keys[] = {"wrapS", "wrapT"};
-    static const int codes[] = {[MU_WRAP_REPEAT] = MU_GLTF_REPEAT,
-                                [MU_WRAP_CLAMP] = MU_GLTF_CLAMP,
-                                [MU_WRAP_MIRROR] = MU_GLTF_MIRROR};
+    static const int codes[] = {[MU_TEXTURE_REPEAT] = MU_GLTF_REPEAT,
+                                [MU_TEXTURE_CLAMP] = MU_GLTF_CLAMP,
+                                [MU_TEXTURE_MIRROR] = MU_GLTF_MIRROR};
     json_t *passthrough = json_object_get(json, "sampler");
     for (size_t i = 0; i < MU_COUNT(keys); i++) {
-        if (texture->wrap[i] != MU_WRAP_REPEAT || json_object_get(passthrough, keys[i])) {
+        if (texture->wrap[i] != MU_TEXTURE_REPEAT || json_object_get(passthrough, keys[i])) {
             mu_gltf_set_integer(writer, mu_gltf_member(writer, json, "sampler"), keys[i],
                                 codes[texture->wrap[i]]);
         }
