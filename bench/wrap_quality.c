@@ -1,4 +1,4 @@
-// How well garments follow a body, on every frame of its clips: the figures of docs/wrap.md.
+// How well garments follow a body, on every frame of its clips: the figures of docs/figures.md.
 //
 //     wrap_quality BODY GARMENT...
 //

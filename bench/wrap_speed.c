@@ -1,4 +1,4 @@
-// Following a body against skinning the same garment: the times and bytes of docs/wrap.md.
+// Following a body against skinning the same garment: the times and bytes of docs/figures.md.
 //
 //     wrap_speed BODY GARMENT...
 //

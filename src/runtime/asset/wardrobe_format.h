@@ -1,5 +1,5 @@
 // The sections that make a .muster file a wardrobe. Its levels draw the default look, and each has
-// the triangles of the body and of every part in its source meshes. docs/outfits.md tells the same.
+// the triangles of the body and of every part in its source meshes. docs/format.md tells the same.
 #ifndef MU_RUNTIME_ASSET_WARDROBE_FORMAT_H
 #define MU_RUNTIME_ASSET_WARDROBE_FORMAT_H
 

@@ -2,7 +2,8 @@
 //
 //     anchors -> their motion -> rejection -> the relaxed motion -> bindings -> less penetration
 //
-// docs/wrap.md gives the reason for each. Arrays are per vertex of the graph unless they say otherwise.
+// docs/garment-method.md gives the reason for each. Arrays are per vertex of the graph unless they say
+// otherwise.
 #ifndef MU_TOOLS_GARMENT_SOLVER_H
 #define MU_TOOLS_GARMENT_SOLVER_H
 
