@@ -82,6 +82,7 @@ cross() {
         [ -f "$root/ready" ] || build_windows_libraries "$root"
         export PKG_CONFIG_LIBDIR=$root/usr/lib/pkgconfig:/usr/x86_64-w64-mingw32/lib/pkgconfig
         export WINEPREFIX=$root/wine WINEDEBUG=-all WINEPATH="$root/usr/bin;/usr/x86_64-w64-mingw32/lib"
+        [ -d "$WINEPREFIX" ] || wineboot --init # or else the first tests race to make it
         options=(--toolchain cmake/cross/windows.cmake -DCMAKE_FIND_ROOT_PATH="$root/usr")
         ;;
     *)
