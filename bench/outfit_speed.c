@@ -4,9 +4,9 @@
 #include "base/random.h"
 #include "muster/muster.h"
 #include "runtime/outfit/rebuild.h"
+#include "tools/pipeline/timing.h"
 #include "tools/support/file.h"
 #include "tools/support/platform.h"
-#include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,7 @@
 #define FRAME_SECONDS (1.0 / 60)
 
 static double median_ms(double *seconds, size_t count) {
-    qsort(seconds, count, sizeof *seconds, mu_compare_doubles);
-    return 1000 * seconds[count / 2];
+    return 1000 * mu_quantile(seconds, count, 0.5);
 }
 
 // Wears every bool and each option's first part, with every float at its highest.

@@ -20,18 +20,11 @@ MU_INLINE void mu_interleave3(float *to, mu_v8 a) {
 }
 
 MU_INLINE void mu_interleave4(float *to, mu_v8 a, mu_f8 w) {
-    __m256 xy_low = _mm256_unpacklo_ps(a.x, a.y);
-    __m256 xy_high = _mm256_unpackhi_ps(a.x, a.y);
-    __m256 zw_low = _mm256_unpacklo_ps(a.z, w);
-    __m256 zw_high = _mm256_unpackhi_ps(a.z, w);
-    __m256 first = _mm256_shuffle_ps(xy_low, zw_low, 0x44);
-    __m256 second = _mm256_shuffle_ps(xy_low, zw_low, 0xEE);
-    __m256 third = _mm256_shuffle_ps(xy_high, zw_high, 0x44);
-    __m256 fourth = _mm256_shuffle_ps(xy_high, zw_high, 0xEE);
-    _mm256_storeu_ps(to, _mm256_permute2f128_ps(first, second, 0x20));
-    _mm256_storeu_ps(to + 8, _mm256_permute2f128_ps(third, fourth, 0x20));
-    _mm256_storeu_ps(to + 16, _mm256_permute2f128_ps(first, second, 0x31));
-    _mm256_storeu_ps(to + 24, _mm256_permute2f128_ps(third, fourth, 0x31));
+    mu_quads_transpose(&a.x, &a.y, &a.z, &w);
+    _mm256_storeu_ps(to, _mm256_permute2f128_ps(a.x, a.y, 0x20));
+    _mm256_storeu_ps(to + 8, _mm256_permute2f128_ps(a.z, w, 0x20));
+    _mm256_storeu_ps(to + 16, _mm256_permute2f128_ps(a.x, a.y, 0x31));
+    _mm256_storeu_ps(to + 24, _mm256_permute2f128_ps(a.z, w, 0x31));
 }
 
 #else

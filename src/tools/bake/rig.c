@@ -47,11 +47,6 @@ static bool *find_used_skins(const mu_bake_rig *rig) {
 // An animated node above a joint is a bone too, although no skin lists it.
 static void find_bones(mu_bake_rig *rig, bool *holds_bone) {
     const mu_model *model = rig->input->model;
-    for (size_t i = 0; i < model->skins.count; i++) {
-        for (uint32_t j = 0; j < model->skins.items[i].joint_count; j++) {
-            rig->is_bone[model->skins.items[i].joints[j]] = true;
-        }
-    }
     for (size_t i = model->nodes.count; i-- > 0;) {
         int32_t node = rig->input->rest.order[i];
         int32_t parent = mu_bake_node(rig->input, node)->parent;
@@ -234,7 +229,7 @@ bool mu_bake_choose_rig(const mu_bake_input *input, bool rigid, const char *path
     *rig = (mu_bake_rig){.input = input, .rigid_bone = MU_NONE};
     size_t count = input->model->nodes.count;
     rig->roles = MU_NEW(input->arena, mu_node_role, count);
-    rig->is_bone = MU_NEW(input->arena, bool, count);
+    rig->is_bone = rigid ? MU_NEW(input->arena, bool, count) : mu_joint_flags(input->model, input->arena);
     rig->is_animated = MU_NEW(input->arena, bool, count);
     bool *holds_bone = MU_NEW(input->arena, bool, count);
     uint32_t *rigs = mu_sets_create(input->arena, (uint32_t)count);

@@ -1,6 +1,7 @@
 // Putting a garment's parts into one rigid mesh, in world space, beside the body's nodes.
 #include "tools/garment/garment_fit.h"
 #include "tools/model/primitive_transform.h"
+#include "tools/support/names.h"
 #include "tools/support/path.h"
 
 #include <string.h>
@@ -15,11 +16,7 @@ typedef struct flattening {
 } flattening;
 
 static uint32_t find_morph(const flattening *work, const char *name) {
-    uint32_t morph = 0;
-    while (morph < work->morph_names.count && strcmp(work->morph_names.items[morph], name) != 0) {
-        morph++;
-    }
-    return morph;
+    return (uint32_t)mu_names_find(MU_NAMES("morph", work->morph_names.items, work->morph_names.count), name);
 }
 
 // Meshes share a morph by its name. One with no name, or a repeated one, goes by its number.

@@ -53,14 +53,9 @@ static void mark_animated_ancestors(const mu_model *body, bool *is_bone) {
 
 // A rigid mesh under no bone, such as a floor, is no part of the body, here or in a bake.
 static void drop_scenery(mu_model *body) {
-    bool *is_bone = MU_NEW(&body->arena, bool, body->nodes.count);
+    bool *is_bone = mu_joint_flags(body, &body->arena);
     if (!is_bone || body->skins.count == 0) {
         return;
-    }
-    for (const mu_skin *skin = body->skins.items; skin < body->skins.items + body->skins.count; skin++) {
-        for (uint32_t i = 0; i < skin->joint_count; i++) {
-            is_bone[skin->joints[i]] = true;
-        }
     }
     mark_animated_ancestors(body, is_bone);
     mu_part_list *parts = &body->levels[0].parts;

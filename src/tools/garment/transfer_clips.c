@@ -22,7 +22,7 @@ static const mu_channel *channel_of(const mu_garment_fit *fit, const mu_clip *cl
 static void copy_keys(const mu_garment_fit *fit, const mu_clip *clip, const mu_channel *from,
                       mu_channel *to) {
     size_t rows_per_key = from->interpolation == MU_CUBIC ? 3 : 1;
-    size_t row_count = rows_per_key * from->key_count;
+    size_t row_count = mu_channel_value_count(from);
     to->interpolation = from->interpolation;
     to->key_count = from->key_count;
     to->times = from->times;

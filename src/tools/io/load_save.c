@@ -7,6 +7,7 @@
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/gltf/gltf.h"
 #include "tools/io/obj/obj.h"
+#include "tools/support/arguments.h"
 #include "tools/support/path.h"
 
 #include <string.h>
@@ -107,9 +108,7 @@ static mu_model *load_model(muster_job *job, const char *path, const mu_bytes *g
     if (!MU_SIZED_ACCEPT(muster_load_options, &chosen, options, &job->error)) {
         return NULL;
     }
-    if (!path) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_model_load%s() needs a path",
-                     given ? "_memory" : "");
+    if (!mu_require(job, path != NULL, given ? "muster_model_load_memory" : "muster_model_load", "a path")) {
         return NULL;
     }
     mu_model *model = read_model(job, path, given, chosen.allow_outside_files);
@@ -148,8 +147,8 @@ bool mu_model_encode(muster_job *job, const mu_model *model, const char *path, m
 }
 
 bool muster_model_save(muster_job *job, const muster_model *model, const char *path) {
-    if (!model || !path) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "muster_model_save() needs a model and a path");
+    if (!mu_require(job, model && path, __func__, "a model and a path")) {
+        return false;
     }
     mu_outputs outputs = mu_outputs_make(job);
     bool ok = mu_model_encode(job, model, path, &outputs) && mu_outputs_commit(job, &outputs);
@@ -159,9 +158,8 @@ bool muster_model_save(muster_job *job, const muster_model *model, const char *p
 
 bool muster_model_encode(muster_job *job, const muster_model *model, const char *path, muster_file_sink *sink,
                          void *user) {
-    if (!model || !path || !sink) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
-                           "muster_model_encode() needs a model, a path and a sink");
+    if (!mu_require(job, model && path && sink, __func__, "a model, a path and a sink")) {
+        return false;
     }
     mu_outputs outputs = mu_outputs_make(job);
     bool ok = mu_model_encode(job, model, path, &outputs);

@@ -354,8 +354,7 @@ muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muste
 
 muster_chain *muster_chain_build(muster_job *job, const muster_model *model,
                                  const muster_lod_options *options) {
-    if (!model) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_chain_build() needs a model");
+    if (!mu_require(job, model != NULL, __func__, "a model")) {
         return NULL;
     }
     return mu_chain_build(job, model, options, job->warnings.count);

@@ -1,6 +1,8 @@
 #include "tools/lod/chain_json.h"
 
 #include "base/text.h"
+#include "tools/model/passthrough.h"
+#include "tools/support/arguments.h"
 #include "tools/support/path.h"
 
 #include <stdio.h>
@@ -145,25 +147,19 @@ json_t *mu_chain_to_json(const muster_chain *chain) {
     return with(result, "warnings", mu_json_strings(chain->warnings.items, chain->warnings.count));
 }
 
-static int append_text(const char *text, size_t size, void *buffer) {
-    mu_buffer_append(buffer, text, size);
-    return 0;
-}
-
 bool mu_json_encode(muster_job *job, mu_arena *arena, const json_t *value, mu_bytes *bytes) {
     mu_buffer text = mu_buffer_make(arena);
-    size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7);
-    if (!value || json_dump_callback(value, append_text, &text, flags) != 0) {
+    if (!value) {
         return mu_fail_memory(&job->error);
     }
+    mu_buffer_json(&text, value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7));
     mu_buffer_text(&text, "\n");
     *bytes = mu_buffer_bytes(&text);
     return mu_job_check(job, arena);
 }
 
 const char *muster_chain_json(muster_job *job, muster_chain *chain) {
-    if (!chain) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "muster_chain_json() needs a chain");
+    if (!mu_require(job, chain != NULL, __func__, "a chain")) {
         return NULL;
     }
     json_t *value = mu_chain_to_json(chain);

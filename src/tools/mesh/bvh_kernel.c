@@ -6,10 +6,6 @@
 #define NO_LEAF UINT32_MAX
 #define EDGE_SLACK 1e-6F // keeps a ray from slipping between two triangles
 
-MU_INLINE mu_v8 splat(mu_vec3 a) {
-    return mu_v8_splat(a.x, a.y, a.z);
-}
-
 MU_INLINE mu_v8 lower(mu_v8 a, mu_v8 b) {
     return (mu_v8){mu_f8_min(a.x, b.x), mu_f8_min(a.y, b.y), mu_f8_min(a.z, b.z)};
 }
@@ -233,7 +229,7 @@ MU_INLINE candidate find_nearest(const mu_posed_bvh *posed, mu_v8 point, uint32_
 }
 
 static mu_hit search(const mu_posed_bvh *posed, const mu_bvh_query *query) {
-    mu_v8 point = splat(query->point);
+    mu_v8 point = mu_v8_of(query->point);
     float limit = query->reach > 0 ? query->reach * query->reach : INFINITY;
     candidate best = query->accept ? find_nearest(posed, point, query->hint, limit, 0, query)
                                    : find_nearest(posed, point, query->hint, limit, 0, NULL);
@@ -246,7 +242,7 @@ static mu_hit search(const mu_posed_bvh *posed, const mu_bvh_query *query) {
 }
 
 static float distance(const mu_posed_bvh *posed, mu_vec3 point, float enough, uint32_t *hint) {
-    candidate best = find_nearest(posed, splat(point), *hint, INFINITY, enough * enough, NULL);
+    candidate best = find_nearest(posed, mu_v8_of(point), *hint, INFINITY, enough * enough, NULL);
     if (best.leaf != NO_LEAF) {
         *hint = posed->tree->leaves.items[best.leaf].triangles[best.lane];
     }
@@ -301,7 +297,7 @@ MU_INLINE mu_f8 box_entries(const mu_bvh_boxes *boxes, const ray *line) {
 
 static mu_hit cast(const mu_posed_bvh *posed, const mu_bvh_query *query, mu_vec3 direction) {
     const mu_bvh *tree = posed->tree;
-    ray line = {splat(query->point), splat(direction),
+    ray line = {mu_v8_of(query->point), mu_v8_of(direction),
                 mu_v8_splat(1 / direction.x, 1 / direction.y, 1 / direction.z)};
     candidate best = {query->reach > 0 ? query->reach : INFINITY, NO_LEAF, 0};
     pending stack[STACK_SIZE];

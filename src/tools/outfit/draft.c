@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "tools/garment/occluder.h"
-#include "tools/io/common/links.h"
+#include "tools/model/passthrough.h"
 #include "tools/model/posed_mesh.h"
 #include "tools/outfit/wardrobe.h"
 #include "tools/support/path.h"
@@ -281,11 +281,6 @@ static bool add_folder(drafter *drafting, const char *folder, int depth) {
     return done;
 }
 
-static int append_text(const char *text, size_t size, void *buffer) {
-    mu_buffer_append(buffer, text, size);
-    return 0;
-}
-
 static bool draft_wardrobe(drafter *drafting, const char *folder) {
     const char *body = path_in_file(drafting, drafting->body->path);
     if (!body || !mu_posed_mesh_init(drafting->job, drafting->arena, drafting->body, drafting->body->levels,
@@ -299,10 +294,10 @@ static bool draft_wardrobe(drafter *drafting, const char *folder) {
         return false;
     }
     mu_buffer text = mu_buffer_make(drafting->arena);
-    if (drafting->out_of_memory ||
-        json_dump_callback(drafting->root, append_text, &text, JSON_INDENT(2)) != 0) {
+    if (drafting->out_of_memory || !drafting->root) {
         return mu_fail_memory(&drafting->job->error);
     }
+    mu_buffer_json(&text, drafting->root, JSON_INDENT(2));
     mu_buffer_text(&text, "\n");
     drafting->draft->text = mu_buffer_bytes(&text);
     return mu_job_check(drafting->job, drafting->arena) &&

@@ -185,7 +185,7 @@ static void narrow_clip(mu_arena *arena, uint32_t width, mu_clip *clip) {
     for (uint32_t i = 0; clip->channels && i < count; i++) {
         mu_channel channel = channels[i];
         if (channel.target == MU_MORPH_WEIGHTS) {
-            size_t rows = (size_t)channel.key_count * (channel.interpolation == MU_CUBIC ? 3 : 1);
+            size_t rows = mu_channel_value_count(&channel);
             channel.width = width;
             size_t value_count = rows * width;
             channel.values = MU_NEW(arena, float, value_count);

@@ -245,7 +245,7 @@ static void fill_columns(mu_wardrobe_assembly *assembly, const mu_channel *chann
                          mu_channel *merged) {
     const mu_mesh *mesh = find_animated_mesh(assembly->model, channel);
     float *sampled = mesh ? MU_NEW(&assembly->model->arena, float, channel->width) : NULL;
-    size_t rows = (size_t)merged->key_count * (merged->interpolation == MU_CUBIC ? 3 : 1);
+    size_t rows = mu_channel_value_count(merged);
     for (size_t row = 0; sampled && row < rows; row++) {
         if (!same_keys) {
             mu_channel_sample(channel, merged->times[row], sampled);

@@ -1,6 +1,7 @@
 #include "tools/pipeline/result.h"
 
 #include "base/text.h"
+#include "tools/model/passthrough.h"
 
 void mu_json_append(json_t **array, json_t *value) {
     if (json_array_append_new(*array, value) != 0) {
@@ -45,10 +46,13 @@ static bool store_json(muster_job *job, muster_result *result, json_t *json) {
     if (whole && result->refusal.status != MUSTER_OK) {
         whole = json_object_set_new(json, "error", json_string(result->refusal.message)) == 0;
     }
-    size_t size = whole ? json_dumpb(json, NULL, 0, 0) : 0;
-    char *text = MU_NEW(&result->outputs.arena, char, size + 1);
-    result->json = text;
-    return (text && size > 0 && json_dumpb(json, text, size, 0) == size) || mu_fail_memory(&job->error);
+    if (!whole) {
+        return mu_fail_memory(&job->error);
+    }
+    mu_buffer text = mu_buffer_make(&result->outputs.arena);
+    mu_buffer_json(&text, json, 0);
+    result->json = text.data;
+    return mu_job_check(job, &result->outputs.arena);
 }
 
 static bool list_files(muster_job *job, muster_result *result) {

@@ -40,7 +40,7 @@ MU_INLINE mu_v8 transform(const matrix8 *matrix, mu_v8 point) {
 }
 
 MU_INLINE mu_v8 morphed(mu_vec3 position, const mu_lane_point *offset) {
-    return mu_v8_add(mu_v8_splat(position.x, position.y, position.z), mu_lane_load(offset));
+    return mu_v8_add(mu_v8_of(position), mu_lane_load(offset));
 }
 
 // Tikhonov regularisation: adds `fraction` of A's trace to its diagonal.

@@ -63,7 +63,7 @@ static void pose_source_normals(mu_corner_attributes *attributes) {
 }
 
 static void test_batch(triangle_batch *batch, mu_vec3 target, walk_result *best) {
-    mu_v8 query = mu_v8_splat(target.x, target.y, target.z);
+    mu_v8 query = mu_v8_of(target);
     const mu_lane_point *corners = batch->corners;
     mu_hit8 hit = mu_closest_on_triangle(query, mu_lane_load(&corners[0]), mu_lane_load(&corners[1]),
                                          mu_lane_load(&corners[2]));
