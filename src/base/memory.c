@@ -73,6 +73,11 @@ void *mu_arena_allocate(mu_arena *arena, size_t count, size_t size) {
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
+void *mu_arena_unset_indices(mu_arena *arena, size_t count) {
+    void *memory = arena_take(arena, count, sizeof(uint32_t));
+    return memory ? memset(memory, 0xFF, count * sizeof(uint32_t)) : NULL;
+}
+
 void *mu_arena_copy(mu_arena *arena, const void *source, size_t count, size_t size) {
     void *memory = source ? arena_take(arena, count, size) : NULL;
     return memory ? memcpy(memory, source, count * size) : NULL;

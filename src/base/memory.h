@@ -36,6 +36,9 @@ void mu_arena_clear(mu_arena *arena);
 // Zeroed. Blocks of 256 bytes or more are aligned to a cache line. A count of zero is no failure.
 void *mu_arena_allocate(mu_arena *arena, size_t count, size_t size);
 
+// Indices of 32 bits with every bit set, which is none whether they are signed or not.
+void *mu_arena_unset_indices(mu_arena *arena, size_t count);
+
 // A copy of `source`, or NULL if that is NULL.
 void *mu_arena_copy(mu_arena *arena, const void *source, size_t count, size_t size);
 

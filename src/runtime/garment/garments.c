@@ -219,15 +219,11 @@ static bool make_live(garment_module *garments, worn_garment *garment) {
     return garment->live != NULL;
 }
 
-static bool same_kind(muster_kind a, muster_kind b) {
-    return a.index == b.index && a.generation == b.generation;
-}
-
 static mu_prepared_garment *find_prepared(garment_module *garments, muster_kind kind, muster_kind body_kind,
                                           const mu_prepared_garment *under) {
     for (size_t i = 0; i < garments->prepared.count; i++) {
         mu_prepared_garment *prepared = garments->prepared.items[i];
-        if (same_kind(prepared->kind, kind) && same_kind(prepared->body_kind, body_kind) &&
+        if (mu_same_kind(prepared->kind, kind) && mu_same_kind(prepared->body_kind, body_kind) &&
             prepared->under == under) {
             return prepared;
         }

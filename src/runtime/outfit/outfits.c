@@ -148,7 +148,7 @@ static void describe_default_look(mu_wardrobe_instance *wardrobe) {
 
 mu_wardrobe_instance *mu_wardrobe_instance_of(mu_outfits *outfits, muster_kind kind) {
     for (mu_wardrobe_instance *wardrobe = outfits->wardrobes; wardrobe; wardrobe = wardrobe->next) {
-        if (wardrobe->kind.index == kind.index && wardrobe->kind.generation == kind.generation) {
+        if (mu_same_kind(wardrobe->kind, kind)) {
             return wardrobe;
         }
     }

@@ -133,6 +133,10 @@ mu_character_frame mu_character_get_frame(const muster_world *world, muster_char
 void mu_character_model_pose(const muster_world *world, muster_character character, mu_matrix *models);
 void mu_character_morph_weights(const muster_world *world, muster_character character, float *weights);
 
+static inline bool mu_same_kind(muster_kind a, muster_kind b) {
+    return a.index == b.index && a.generation == b.generation;
+}
+
 // The first of `count` new ids. When they will not be drawn again, tell the host by retiring them.
 uint64_t mu_world_new_mesh_ids(muster_world *world, uint32_t count);
 void mu_world_retire_mesh_ids(muster_world *world, uint64_t first, uint32_t count);

@@ -17,18 +17,10 @@ const mu_texture_use *mu_bake_leading_texture(const mu_material *material) {
     return found;
 }
 
-static uint32_t *make_unnumbered(mu_arena *arena, size_t count) {
-    uint32_t *numbers = MU_NEW(arena, uint32_t, count);
-    for (size_t i = 0; numbers && i < count; i++) {
-        numbers[i] = MUSTER_NONE;
-    }
-    return numbers;
-}
-
 mu_baked_materials mu_baked_materials_make(const mu_bake_input *input, mu_section_writer *writer) {
     mu_baked_materials baked = {.input = input, .writer = writer};
-    baked.material_numbers = make_unnumbered(input->arena, input->model->materials.count);
-    baked.image_numbers = make_unnumbered(input->arena, input->model->images.count);
+    baked.material_numbers = mu_arena_unset_indices(input->arena, input->model->materials.count);
+    baked.image_numbers = mu_arena_unset_indices(input->arena, input->model->images.count);
     return baked;
 }
 

@@ -38,6 +38,12 @@ float mu_occluder_cast(const mu_occluder *occluder, mu_vec3 from, mu_vec3 direct
     return mu_bvh_cast(&occluder->bvh, &query, direction).distance;
 }
 
+mu_hit mu_occluder_closest_facing(const mu_occluder *occluder, mu_vec3 point, float reach, mu_vec3 facing) {
+    facing_test test = {occluder, facing};
+    mu_bvh_query query = {point, MU_NO_TRIANGLE, reach, faces_along, &test};
+    return mu_bvh_search(&occluder->bvh, &query);
+}
+
 bool mu_occluder_is_near(const mu_occluder *occluder, mu_vec3 point, float reach) {
     mu_bvh_query query = {.point = point, .hint = MU_NO_TRIANGLE, .reach = reach};
     return mu_bvh_search(&occluder->bvh, &query).at.triangle != MU_NO_TRIANGLE;

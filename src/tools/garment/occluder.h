@@ -42,6 +42,9 @@ static inline bool mu_occluder_blocks(const mu_occluder *occluder, mu_vec3 from,
     return !isinf(mu_occluder_cast(occluder, from, direction, reach, facing));
 }
 
+// The closest triangle within `reach` that faces along `facing`, or MU_NO_HIT.
+mu_hit mu_occluder_closest_facing(const mu_occluder *occluder, mu_vec3 point, float reach, mu_vec3 facing);
+
 // Whether any triangle is within `reach` of a point.
 bool mu_occluder_is_near(const mu_occluder *occluder, mu_vec3 point, float reach);
 

@@ -117,12 +117,11 @@ typedef struct pass {
 static side side_make(mu_arena *arena, mu_arena *scratch, const mu_model *model, role of_joints) {
     const bool *is_joint = mu_joint_flags(model, scratch);
     side made = {model, MU_NEW(scratch, uint8_t, model->nodes.count),
-                 MU_NEW(arena, int32_t, model->nodes.count)};
-    for (int32_t node = 0; !arena->failed && !scratch->failed && node < (int32_t)model->nodes.count; node++) {
+                 mu_arena_unset_indices(arena, model->nodes.count)};
+    for (int32_t node = 0; !scratch->failed && node < (int32_t)model->nodes.count; node++) {
         made.roles[node] = (uint8_t)(is_joint[node]            ? of_joints
                                      : holds_mesh(model, node) ? ROLE_MESH
                                                                : ROLE_OTHER);
-        made.matches[node] = MU_NONE;
     }
     return made;
 }

@@ -232,19 +232,12 @@ static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *rigged,
     return true;
 }
 
-static int32_t *make_empty_map(mu_arena *arena, size_t count) {
-    int32_t *map = MU_NEW(arena, int32_t, count);
-    for (size_t i = 0; map && i < count; i++) {
-        map[i] = MU_NONE;
-    }
-    return map;
-}
-
 static bool import_model(muster_job *job, mu_wardrobe_assembly *assembly, const mu_model *model,
                          uint32_t part, bool has_body_nodes) {
     mu_arena *arena = &assembly->model->arena;
     mu_material_copier materials = {.from = model, .to = assembly->model};
-    importer importing = {job, assembly, model, part, make_empty_map(arena, model->nodes.count), &materials};
+    importer importing = {job,       assembly, model, part, mu_arena_unset_indices(arena, model->nodes.count),
+                          &materials};
     bool done = importing.nodes || mu_fail_memory(&job->error);
     for (size_t i = 0; done && has_body_nodes && i < assembly->body->nodes.count; i++) {
         importing.nodes[i] = (int32_t)i;

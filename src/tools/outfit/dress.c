@@ -10,13 +10,12 @@
 mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *fitted,
                                     const mu_merged_level *merged, const uint32_t *triangles,
                                     uint32_t triangle_count, uint32_t **vertices) {
-    uint32_t *new_indices = MU_NEW(arena, uint32_t, merged->primitive.vertex_count);
+    uint32_t *new_indices = mu_arena_unset_indices(arena, merged->primitive.vertex_count);
     uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)triangle_count);
     *vertices = MU_NEW(arena, uint32_t, MU_MIN(merged->primitive.vertex_count, 3 * (size_t)triangle_count));
     if (arena->failed) {
         return (mu_primitive){0};
     }
-    memset(new_indices, 0xFF, merged->primitive.vertex_count * sizeof *new_indices);
     uint32_t count = 0;
     for (size_t i = 0; i < 3 * (size_t)triangle_count; i++) {
         uint32_t vertex = merged->primitive.indices[3 * (size_t)triangles[i / 3] + i % 3];

@@ -49,25 +49,15 @@ uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *fitted, uint32_t parent, uint
     return added ? (uint32_t)fitted->conditions.count - 1 : 0;
 }
 
-typedef struct facing_test {
-    const mu_occluder *triangles;
-    mu_vec3 normal;
-} facing_test;
-
-static bool faces_alike(void *context, uint32_t candidate) {
-    const facing_test *wanted = context;
-    return mu_occluder_faces(wanted->triangles, candidate, wanted->normal);
-}
-
 // The triangle of `to` that is closest to a point of a triangle of `from`, and faces its way if any does.
 static uint32_t find_counterpart(const mu_posed_level *from, uint32_t triangle, mu_vec3 point,
                                  const mu_posed_level *to, const mu_part_bvh *bvh) {
-    facing_test wanted = {&bvh->occluder,
-                          mu_corners_normal(mu_posed_level_corners(from, triangle), from->rest)};
+    mu_vec3 normal = mu_corners_normal(mu_posed_level_corners(from, triangle), from->rest);
     mu_hit any = mu_bvh_closest(&bvh->occluder.bvh, point, MU_NO_TRIANGLE);
-    mu_bvh_query query = {point, MU_NO_TRIANGLE, FACING_DETOUR * any.distance + FACING_SLACK * to->body_size,
-                          faces_alike, &wanted};
-    mu_hit alike = faces_alike(&wanted, any.at.triangle) ? any : mu_bvh_search(&bvh->occluder.bvh, &query);
+    float reach = FACING_DETOUR * any.distance + FACING_SLACK * to->body_size;
+    mu_hit alike = mu_occluder_faces(&bvh->occluder, any.at.triangle, normal)
+                       ? any
+                       : mu_occluder_closest_facing(&bvh->occluder, point, reach, normal);
     return bvh->triangles[alike.at.triangle == MU_NO_TRIANGLE ? any.at.triangle : alike.at.triangle];
 }
 

@@ -25,9 +25,8 @@ bool muster_check_levels(muster_job *job, const muster_lod_options *options) {
 
 static bool protect_inputs(muster_job *job, muster_strings paths) {
     for (size_t i = 0; i < paths.count; i++) {
-        const char *path = mu_arena_string(&job->arena, paths.items[i]);
-        if (!path || !MU_LIST_PUSH(&job->arena, &job->inputs, path)) {
-            return mu_fail_memory(&job->error);
+        if (!mu_file_protect(job, paths.items[i])) {
+            return false;
         }
     }
     return true;

@@ -11,10 +11,6 @@ typedef struct nearest_search {
     uint32_t excluded;
 } nearest_search;
 
-static uint32_t component_of(const mu_source *source, uint32_t triangle) {
-    return source->components[source->mesh.indices[3 * (size_t)triangle]];
-}
-
 // Spreads the samples evenly by area. They lie on corners, where a component reaches furthest.
 static bool sample_components(mu_arena *arena, mu_collapse_state *state) {
     const mu_source *source = state->setup->source;
@@ -22,10 +18,10 @@ static bool sample_components(mu_arena *arena, mu_collapse_state *state) {
     float *unclaimed = MU_NEW(arena, float, source->component_count);
     uint32_t corner_count = 3 * source->mesh.triangle_count;
     for (uint32_t corner = 0; !arena->failed && corner < corner_count; corner++) {
-        totals[component_of(source, corner / 3)] += state->weighted_areas[corner / 3] / 3;
+        totals[mu_source_component(source, corner / 3)] += state->weighted_areas[corner / 3] / 3;
     }
     for (uint32_t corner = 0; !arena->failed && corner < corner_count; corner++) {
-        uint32_t component = component_of(source, corner / 3);
+        uint32_t component = mu_source_component(source, corner / 3);
         unclaimed[component] += state->weighted_areas[corner / 3] / 3;
         if (unclaimed[component] < totals[component] / SAMPLES_PER_COMPONENT) {
             continue;
@@ -50,7 +46,7 @@ bool mu_components_init(mu_arena *arena, mu_collapse_state *state) {
         state->components[component] = (mu_component){.first_sample = END_OF_LIST, .removal_error = -1};
     }
     for (uint32_t triangle = 0; triangle < source->mesh.triangle_count; triangle++) {
-        state->components[component_of(source, triangle)].triangle_count++;
+        state->components[mu_source_component(source, triangle)].triangle_count++;
     }
     for (uint32_t point = 0; point < source->mesh.point_count; point++) {
         state->components[source->components[point]].baseline_error +=
@@ -58,7 +54,7 @@ bool mu_components_init(mu_arena *arena, mu_collapse_state *state) {
     }
     for (size_t i = 0; i < source->layer_pairs.count; i++) {
         const mu_layer_pair *pair = &source->layer_pairs.items[i];
-        state->components[component_of(source, pair->triangle)].hidden_area +=
+        state->components[mu_source_component(source, pair->triangle)].hidden_area +=
             pair->hides_other_submesh ? pair->area : 0;
     }
     return source->component_count < 2 || sample_components(arena, state);
@@ -66,7 +62,7 @@ bool mu_components_init(mu_arena *arena, mu_collapse_state *state) {
 
 static bool stays(void *context, uint32_t triangle) {
     const nearest_search *search = context;
-    uint32_t component = component_of(search->state->setup->source, triangle);
+    uint32_t component = mu_source_component(search->state->setup->source, triangle);
     return component != search->excluded && !search->state->components[component].removed;
 }
 
@@ -120,7 +116,7 @@ void mu_component_remove(mu_collapse_state *state, uint32_t component) {
         uint32_t following = sample->next;
         uint32_t nearest = nearest_remaining(state, sample, component);
         if (nearest != MU_NO_TRIANGLE) {
-            mu_component *receiver = &state->components[component_of(state->setup->source, nearest)];
+            mu_component *receiver = &state->components[mu_source_component(state->setup->source, nearest)];
             sample->squared_distance = mean_squared_distance(state->setup, sample->at, nearest);
             sample->next = receiver->first_sample;
             receiver->first_sample = i;

@@ -14,7 +14,7 @@ typedef struct layer_search {
 static bool faces_alike(void *context, uint32_t triangle) {
     const layer_search *search = context;
     const mu_lane_mesh *mesh = &search->source->mesh;
-    bool is_other = search->source->components[mesh->indices[3 * (size_t)triangle]] != search->component;
+    bool is_other = mu_source_component(search->source, triangle) != search->component;
     return is_other &&
            mu_dot(mu_normalize(mu_lane_mesh_normal(mesh, 0, triangle)), search->normal) > MU_LAYER_COSINE;
 }
@@ -36,7 +36,7 @@ bool mu_source_find_layers(mu_source *source, mu_arena *arena) {
     bool ok = mu_lane_mesh_samples(mesh, INFINITY, arena, &samples);
     for (uint32_t i = 0; ok && source->component_count > 1 && i < samples.count; i++) {
         uint32_t inner = samples.items[i].at.triangle;
-        uint32_t component = source->components[mesh->indices[3 * (size_t)inner]];
+        uint32_t component = mu_source_component(source, inner);
         layer_search search = {source, component, sample_normal(mesh, i)};
         if (mu_length(search.normal) == 0) {
             continue;

@@ -85,6 +85,10 @@ static inline const mu_submesh *mu_source_submesh(const mu_source *source, uint3
     return mu_surface_submesh_of_vertex(&source->surface, source->corner_vertices[3 * (size_t)triangle]);
 }
 
+static inline uint32_t mu_source_component(const mu_source *source, uint32_t triangle) {
+    return source->components[source->mesh.indices[3 * (size_t)triangle]];
+}
+
 // Any of the surface's vertices that were welded into a point.
 static inline uint32_t mu_source_vertex_of(const mu_source *source, uint32_t point) {
     return source->corner_vertices[mu_lane_mesh_corner_of(&source->mesh, point)];

@@ -21,6 +21,11 @@ static bool fail_to_write(muster_job *job, const char *path) {
                        strerror(errno));
 }
 
+bool mu_file_protect(muster_job *job, const char *path) {
+    const char *kept = mu_arena_string(&job->arena, path);
+    return (kept && MU_LIST_PUSH(&job->arena, &job->inputs, kept)) || mu_fail_memory(&job->error);
+}
+
 // Room for an input and a zero after it. NULL on failure.
 static uint8_t *add_input(muster_job *job, mu_arena *arena, const char *path, uint64_t size) {
     if (size >= MAX_FILE_BYTES) {
@@ -28,12 +33,11 @@ static uint8_t *add_input(muster_job *job, mu_arena *arena, const char *path, ui
         return NULL;
     }
     uint8_t *data = MU_NEW(arena, uint8_t, (size_t)size + 1);
-    const char *kept = mu_arena_string(&job->arena, path);
-    if (!data || !kept || !MU_LIST_PUSH(&job->arena, &job->inputs, kept)) {
+    if (!data) {
         mu_fail_memory(&job->error);
         return NULL;
     }
-    return data;
+    return mu_file_protect(job, path) ? data : NULL;
 }
 
 bool mu_file_copy(muster_job *job, mu_arena *arena, const char *path, mu_bytes given, mu_bytes *bytes) {

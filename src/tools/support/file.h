@@ -5,6 +5,9 @@
 #include "tools/support/buffer.h"
 #include "tools/support/job.h"
 
+// From now on the job refuses to overwrite the file. False if memory ran out.
+bool mu_file_protect(muster_job *job, const char *path);
+
 // The bytes are aligned to 16 and followed by a zero. From now on the job refuses to overwrite the file.
 bool mu_file_read(muster_job *job, mu_arena *arena, const char *path, mu_bytes *bytes);
 

@@ -160,12 +160,9 @@ static void fold_stand_ins(mu_gltf_reader *reader, const int32_t *heads) {
 
 bool mu_gltf_read_levels(mu_gltf_reader *reader) {
     size_t count = reader->model->nodes.count;
-    int32_t *heads = MU_NEW(&reader->scratch, int32_t, count);
+    int32_t *heads = mu_arena_unset_indices(&reader->scratch, count);
     if (!heads) {
         return mu_gltf_ok(reader);
-    }
-    for (size_t i = 0; i < count; i++) {
-        heads[i] = MU_NONE;
     }
     int32_t first_head = MU_NONE;
     for (int32_t i = 0; mu_gltf_ok(reader) && i < (int32_t)count; i++) {
