@@ -33,9 +33,12 @@ void arguments_free(arguments *args) {
 // Of equally near ones, the first of the second table wins, and then the earliest.
 static const option *nearest_option(const arguments *args, const char *name) {
     const option *nearest = args->tables[args->tables[1] != NULL];
+    size_t least = edit_distance(nearest->name, name);
     for (size_t i = 0; i < COUNT(args->tables); i++) {
         for (const option *row = args->tables[i]; row && row->name; row++) {
-            if (edit_distance(row->name, name) < edit_distance(nearest->name, name)) {
+            size_t distance = edit_distance(row->name, name);
+            if (distance < least) {
+                least = distance;
                 nearest = row;
             }
         }

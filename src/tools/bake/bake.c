@@ -134,7 +134,6 @@ bool muster_baked_save(muster_job *job, const muster_baked *baked, const char *p
 
 void muster_baked_destroy(muster_baked *baked) {
     if (baked) {
-        mu_arena arena = baked->arena;
-        mu_arena_clear(&arena);
+        mu_arena_clear(&baked->arena);
     }
 }

@@ -369,7 +369,6 @@ void muster_chain_destroy(muster_chain *chain) {
         muster_model_destroy(chain->result);
         muster_model_destroy(chain->animated);
         muster_model_destroy(chain->source);
-        mu_arena arena = chain->arena; // the chain lies inside it
-        mu_arena_clear(&arena);
+        mu_arena_clear(&chain->arena);
     }
 }

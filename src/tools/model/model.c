@@ -19,8 +19,7 @@ mu_model *mu_model_create(muster_job *job, const char *path) {
 
 void muster_model_destroy(muster_model *model) {
     if (model) {
-        mu_arena arena = model->arena; // the model lies inside it
-        mu_arena_clear(&arena);
+        mu_arena_clear(&model->arena);
     }
 }
 

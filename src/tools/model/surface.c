@@ -128,23 +128,18 @@ bool mu_surface_init(muster_job *job, mu_arena *arena, const mu_model *model, co
     return true;
 }
 
-static const mu_submesh *find_submesh(const mu_surface *surface, uint32_t index, bool is_triangle) {
+const mu_submesh *mu_surface_submesh_of_vertex(const mu_surface *surface, uint32_t vertex) {
     uint32_t low = 0;
     uint32_t high = surface->submesh_count;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
-        const mu_submesh *submesh = &surface->submeshes[middle];
-        if ((is_triangle ? submesh->first_triangle : submesh->first_vertex) <= index) {
+        if (surface->submeshes[middle].first_vertex <= vertex) {
             low = middle;
         } else {
             high = middle;
         }
     }
     return &surface->submeshes[low];
-}
-
-const mu_submesh *mu_surface_submesh_of_vertex(const mu_surface *surface, uint32_t vertex) {
-    return find_submesh(surface, vertex, false);
 }
 
 void mu_surface_palette(const mu_surface *surface, const mu_pose *pose, mu_matrix *palette) {

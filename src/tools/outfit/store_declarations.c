@@ -14,7 +14,6 @@ typedef struct declaration_store {
     mu_fitted_wardrobe *fitted;
     const mu_wardrobe *wardrobe;
     mu_string_list prop_paths;
-    mu_string_list socket_keys;
     mu_buffer parts, parameters, choices, slots, filters, items, visuals, writes, props, prop_files;
 } declaration_store;
 
@@ -146,7 +145,7 @@ static bool store_item(declaration_store *store, const mu_wardrobe_item *item) {
         mu_stored_write stored_write = {store_filter(store, write->filter), write->parameter, write->value};
         APPEND(&store->writes, stored_write);
     }
-    mu_names sockets = MU_NAMES("socket", store->socket_keys.items, store->socket_keys.count);
+    mu_names sockets = MU_NAMES("socket", store->baker->sockets.items, store->baker->sockets.count);
     for (size_t i = 0; i < item->visuals.count; i++) {
         const mu_wardrobe_visual *visual = &item->visuals.items[i];
         mu_stored_visual stored_visual = {.filter = store_filter(store, visual->filter),
@@ -168,10 +167,6 @@ static bool store_item(declaration_store *store, const mu_wardrobe_item *item) {
 static void store_names(declaration_store *store) {
     mu_baker *baker = store->baker;
     const mu_wardrobe *wardrobe = store->wardrobe;
-    for (size_t i = 0; i < baker->sockets.count; i++) {
-        const char *key = baker->sockets.items[i].key;
-        (void)MU_LIST_PUSH(baker->input.arena, &store->socket_keys, key);
-    }
     for (size_t i = 0; i < wardrobe->parts.count; i++) {
         mu_text_offset name = mu_sections_add_text(&baker->writer, wardrobe->parts.items[i].name);
         APPEND(&store->parts, name);

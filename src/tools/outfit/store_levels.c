@@ -147,10 +147,6 @@ static muster_baked *bake(level_writer *writer, mu_fitted_wardrobe *fitted,
     if (!mu_baker_run(&baker, writer->job, writer->arena, model, options, writer->source_parts)) {
         return NULL;
     }
-    for (uint32_t level = 0; level < baker.levels.count; level++) {
-        baker.mesh_set.levels[level].source_mesh_count =
-            baker.levels.items[level].surface.submesh_count - baker.mesh_set.levels[level].mesh_count;
-    }
     mu_buffer conditions = mu_buffer_make(writer->arena);
     mu_buffer_append(&conditions, fitted->conditions.items,
                      fitted->conditions.count * sizeof(mu_wear_condition));

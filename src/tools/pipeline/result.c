@@ -117,8 +117,7 @@ bool muster_result_save(muster_job *job, const muster_result *result) {
 
 void muster_result_destroy(muster_result *result) {
     if (result) {
-        mu_arena arena = result->outputs.arena; // the result lies inside it
-        mu_arena_clear(&arena);
+        mu_arena_clear(&result->outputs.arena);
     }
 }
 

@@ -42,8 +42,7 @@ mu_simplifier *mu_simplifier_create(muster_job *job, const mu_model *model, cons
 
 void mu_simplifier_destroy(mu_simplifier *simplifier) {
     if (simplifier) {
-        mu_arena arena = simplifier->arena; // the simplifier lies inside it
-        mu_arena_clear(&arena);
+        mu_arena_clear(&simplifier->arena);
     }
 }
 
