@@ -4,7 +4,9 @@
 #include "outfit/tubes.h"
 
 #include "muster/lod.h"
+#include "tools/mesh/disjoint_sets.h"
 #include "tools/model/name_match.h"
+#include "tools/outfit/fitting.h"
 
 #include <string.h>
 
@@ -144,6 +146,50 @@ static void a_border_that_parts_share_stays_closed(void **state) {
     assert_in_range(coarse->index_count / 3, 20, 12 * 12 * 2);
     assert_int_equal(open_edges, 0);
     muster_model_destroy(dressed);
+    test_fitting_clear(&fitting);
+}
+
+// As a flat-shaded mesh is exported: no two triangles share a vertex.
+static mu_model *facet(mu_model *model) {
+    mu_primitive *primitive = test_first_primitive(model);
+    uint32_t count = primitive->index_count;
+    *primitive = mu_primitive_select(&model->arena, primitive, 0, primitive->indices, count);
+    primitive->index_count = count;
+    primitive->indices = mu_sets_create(&model->arena, count);
+    return model;
+}
+
+static float area_of_part(const mu_fitted_wardrobe *fitted, uint32_t level, uint32_t part, size_t *count) {
+    const mu_merged_level *merged = &fitted->levels[level];
+    float area = 0;
+    *count = 0;
+    for (size_t i = 0; i < merged->triangle_count; i++) {
+        if (fitted->part_meshes.items[merged->part_meshes[i]].part == part) {
+            area +=
+                mu_length(mu_corners_normal(merged->primitive.indices + 3 * i, merged->primitive.positions));
+            ++*count;
+        }
+    }
+    return area;
+}
+
+static void parts_that_copy_the_body_and_each_other_stay_whole(void **state) {
+    muster_job *job = *state;
+    test_save(job, facet(test_sleeve(job, 0.1F, 0, 2)), "copy.glb");
+    test_fitting fitting;
+    assert_done(job, test_fit(job,
+                              "'body': 'copy.glb', 'levels': ['0.4:2'], 'parts': {'a': {'file': 'copy.glb'},"
+                              "'b': {'file': 'copy.glb'}, 'c': {'file': 'copy.glb'}}, 'parameters': {'skin':"
+                              "{'type': 'option', 'parts': ['a', 'b', 'c']}}",
+                              &fitting));
+    for (uint32_t part = 0; part < 4; part++) {
+        size_t fine_count;
+        size_t coarse_count;
+        float fine = area_of_part(&fitting.fitted, 0, part, &fine_count);
+        float coarse = area_of_part(&fitting.fitted, 1, part, &coarse_count);
+        assert_at_most(fabsf(coarse / fine - 1), 0.1);
+        assert_in_range(coarse_count, fine_count / 4, fine_count / 2);
+    }
     test_fitting_clear(&fitting);
 }
 
@@ -328,6 +374,7 @@ int main(void) {
         TEST_WITH_JOB(skin_under_a_wrapped_garment_goes_at_every_level),
         TEST_WITH_JOB(parts_get_levels_that_match_the_bodys),
         TEST_WITH_JOB(a_border_that_parts_share_stays_closed),
+        TEST_WITH_JOB(parts_that_copy_the_body_and_each_other_stay_whole),
         TEST_WITH_JOB(a_part_hides_another_and_a_float_shapes_them_all),
         TEST_WITH_JOB(clips_still_move_the_morphs),
         TEST_WITH_JOB(a_wrapped_part_follows_a_morph_that_has_no_name),

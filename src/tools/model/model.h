@@ -99,6 +99,9 @@ typedef struct mu_part {
     int32_t mesh;
     int32_t skin;
     float *morph_weights; // NULL, or this part's own in place of the mesh's
+    // Meshes of one group are shown together, and may be shown without any other: a wardrobe's body is
+    // group 0, and each of its parts has its own. Every other model has group 0 alone.
+    uint32_t group;
 } mu_part;
 
 typedef MU_LIST(mu_part) mu_part_list;

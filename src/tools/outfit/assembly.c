@@ -107,7 +107,8 @@ static bool import_part_mesh(const importer *importing, const mu_part *part, mu_
     // The body's meshes keep their nodes for now, since its clips move their morphs.
     mu_part imported = {.node = importing->part == MU_BODY ? part->node : assembly->node,
                         .mesh = (int32_t)model->meshes.count,
-                        .skin = (int32_t)model->skins.count};
+                        .skin = (int32_t)model->skins.count,
+                        .group = importing->part};
     mu_part_mesh part_mesh = {importing->part, mesh.name, importing->model->nodes.items[part->node].name};
     if (mesh.primitive_count > 0) {
         (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);

@@ -9,6 +9,7 @@
 typedef struct nearest_search {
     const mu_collapse_state *state;
     uint32_t excluded;
+    uint32_t mesh_group; // another may not be shown, so it cannot stand in
 } nearest_search;
 
 // Spreads the samples evenly by area. They lie on corners, where a component reaches furthest.
@@ -62,13 +63,16 @@ bool mu_components_init(mu_arena *arena, mu_collapse_state *state) {
 
 static bool stays(void *context, uint32_t triangle) {
     const nearest_search *search = context;
-    uint32_t component = mu_source_component(search->state->setup->source, triangle);
-    return component != search->excluded && !search->state->components[component].removed;
+    const mu_source *source = search->state->setup->source;
+    uint32_t component = mu_source_component(source, triangle);
+    return component != search->excluded && !search->state->components[component].removed &&
+           mu_source_submesh(source, triangle)->part.group == search->mesh_group;
 }
 
 static uint32_t nearest_remaining(const mu_collapse_state *state, const mu_component_sample *sample,
                                   uint32_t excluded) {
-    nearest_search search = {state, excluded};
+    nearest_search search = {state, excluded,
+                             mu_source_submesh(state->setup->source, sample->at.triangle)->part.group};
     mu_bvh_query query = {.hint = MU_NO_TRIANGLE, .accept = stays, .context = &search};
     query.point = mu_lane_mesh_interpolate(&state->setup->source->mesh, 0, sample->at);
     return mu_bvh_search(&state->setup->source->bvh, &query).at.triangle;

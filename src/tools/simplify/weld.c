@@ -1,6 +1,7 @@
 // Exporters split vertices along seams and hard edges. Two are rejoined when they lie together, move
 // together, and end an edge that is open on both sides. Closed parts that merely touch have no such
-// edge, so they stay apart.
+// edge, so they stay apart. Meshes of different groups (see mu_part) often hold copies of the same hands or
+// face, so they are joined only where the border of one continues the surface of another.
 #include "tools/mesh/weld.h"
 #include "tools/mesh/disjoint_sets.h"
 #include "tools/simplify/source.h"
@@ -19,6 +20,8 @@ typedef struct weld_context {
 typedef struct half_edge {
     uint64_t groups;  // the ends' groups, lower first
     uint32_t ends[2]; // the vertices, in the same order
+    uint32_t mesh_group;
+    bool reversed; // its triangle runs from the second end to the first
 } half_edge;
 
 static int compare_edges(const void *left, const void *right) {
@@ -26,6 +29,9 @@ static int compare_edges(const void *left, const void *right) {
     const half_edge *b = right;
     if (a->groups != b->groups) {
         return MU_COMPARE(a->groups, b->groups);
+    }
+    if (a->mesh_group != b->mesh_group) {
+        return MU_COMPARE(a->mesh_group, b->mesh_group);
     }
     int end = a->ends[0] == b->ends[0];
     return MU_COMPARE(a->ends[end], b->ends[end]);
@@ -107,6 +113,11 @@ static void keep_triangles(mu_source *source, const uint32_t *groups) {
     }
 }
 
+static void join_edges(const half_edge *a, const half_edge *b, uint32_t *sets) {
+    mu_sets_join(sets, a->ends[0], b->ends[0]);
+    mu_sets_join(sets, a->ends[1], b->ends[1]);
+}
+
 static void join_open_edges(const half_edge *edges, uint32_t count, uint32_t *sets) {
     const half_edge *open = NULL;
     for (uint32_t i = 0; i < count; i++) {
@@ -116,11 +127,43 @@ static void join_open_edges(const half_edge *edges, uint32_t count, uint32_t *se
         if (closed_before || closed_after) {
             continue;
         }
-        if (open && open->groups == edge->groups) {
-            mu_sets_join(sets, open->ends[0], edge->ends[0]);
-            mu_sets_join(sets, open->ends[1], edge->ends[1]);
+        if (open && open->groups == edge->groups && open->mesh_group == edge->mesh_group) {
+            join_edges(open, edge, sets);
         }
         open = edge;
+    }
+}
+
+// Among coincident edges: the only one of its mesh group, or one of group 0, which the others may cut.
+static bool can_be_sewn(const half_edge *edges, uint32_t count, uint32_t index) {
+    uint32_t group = edges[index].mesh_group;
+    return group == 0 || ((index == 0 || edges[index - 1].mesh_group != group) &&
+                          (index + 1 == count || edges[index + 1].mesh_group != group));
+}
+
+// Coincident borders are sewn if some run each way. Copies of one border all run the same way.
+static void sew_coincident_edges(const half_edge *edges, uint32_t count, uint32_t *sets) {
+    const half_edge *border = NULL;
+    bool runs[2] = {false, false};
+    for (uint32_t i = 0; i < count; i++) {
+        if (can_be_sewn(edges, count, i)) {
+            runs[edges[i].reversed] = true;
+            border = edges[i].mesh_group != 0 ? &edges[i] : border;
+        }
+    }
+    for (uint32_t i = 0; border && runs[0] && runs[1] && i < count; i++) {
+        if (can_be_sewn(edges, count, i)) {
+            join_edges(border, &edges[i], sets);
+        }
+    }
+}
+
+static void sew_mesh_groups(const half_edge *edges, uint32_t count, uint32_t *sets) {
+    for (uint32_t first = 0, end = 1; end <= count; end++) {
+        if (end == count || edges[end].groups != edges[first].groups) {
+            sew_coincident_edges(edges + first, end - first, sets);
+            first = end;
+        }
     }
 }
 
@@ -137,10 +180,13 @@ static bool join_vertices(mu_source *source, const uint32_t *groups, mu_arena *s
         uint32_t b = source->corner_vertices[mu_next_corner(corner)];
         uint32_t low = groups[a] < groups[b] ? a : b;
         uint32_t high = low == a ? b : a;
-        edges[corner] = (half_edge){(uint64_t)groups[low] << 32 | groups[high], {low, high}};
+        uint32_t mesh_group = mu_source_submesh(source, corner / 3)->part.group;
+        edges[corner] =
+            (half_edge){(uint64_t)groups[low] << 32 | groups[high], {low, high}, mesh_group, low != a};
     }
     qsort(edges, corner_count, sizeof *edges, compare_edges);
     join_open_edges(edges, corner_count, sets);
+    sew_mesh_groups(edges, corner_count, sets);
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         uint32_t *number = &numbers[mu_sets_find(sets, source->corner_vertices[corner])];
         *number = *number ? *number : ++source->mesh.point_count;

@@ -298,7 +298,7 @@ static bool read_mesh(mu_fbx_mesh_job *work) {
     }
     work->fbx_node->part_node = work->skin == MU_NONE ? work->fbx_node->scale_node : object->made;
     work->mesh.name = model->nodes.items[object->made].name;
-    mu_part part = {work->fbx_node->part_node, (int32_t)model->meshes.count, work->skin, NULL};
+    mu_part part = {work->fbx_node->part_node, (int32_t)model->meshes.count, .skin = work->skin};
     MU_LIST_PUSH(&model->arena, &model->meshes, work->mesh);
     MU_LIST_PUSH(&model->arena, &model->levels[0].parts, part);
     return mu_job_check(work->reader->job, &model->arena);
