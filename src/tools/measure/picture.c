@@ -2,30 +2,32 @@
 
 #include "tools/image/raster.h"
 
-#include <string.h>
-
-#define SAMPLES_ACROSS 2   // per pixel, each way
-#define BAND_ROWS 32       // of pixels: a band's samples stay in the cache
-#define BLEND_CUTOFF 0.25F // blending is drawn as a cut-out, which needs no sorting
-#define HALF_FRAME 0.54F   // of the framed extent, which leaves a margin of 4% on each side
+#define SAMPLES_ACROSS 2     // per pixel, each way
+#define BAND_ROWS 32         // of pixels: a band's samples stay in the cache
+#define BLEND_CUTOFF 0.25F   // blending is drawn as a cut-out, which needs no sorting
+#define UNTEXTURED_GREY 0.6F // pure white would hide the shading
+#define HALF_FRAME 0.54F     // of the framed extent, which leaves a margin of 4% on each side
 
 // Samples are averaged as sRGB, which keeps thin dark lines at their weight.
 static const mu_vec3 background = {0.945F, 0.953F, 0.965F};
 
-// One submesh of a drawable. It is its own `mesh.context`.
+// A drawable on screen. Its triangles' ids follow those of the drawables before it.
 typedef struct draw_call {
-    mu_raster_mesh mesh;
     const mu_drawable *drawable;
-    const mu_submesh *submesh;
-    mu_base_colour base_colour;
+    mu_appearance appearance;
+    mu_vec3 *points; // in samples
+    uint32_t first_id;
 } draw_call;
 
 typedef struct drawing {
     const mu_camera *camera;
     mu_matrix view; // a rotation
-    MU_LIST(draw_call) calls;
-    mu_fragment *fragments; // a band per worker
-    size_t band_size;
+    mu_raster_function *rasterise;
+    draw_call *calls;
+    size_t call_count;
+    float *depths; // a band per worker
+    uint32_t *ids;
+    int32_t band_width;
     uint8_t *rgba;
 } drawing;
 
@@ -78,16 +80,16 @@ mu_vec3 mu_heat_colour(float fraction) {
 
 static mu_vec3 normal_in_view(const drawing *draw, const draw_call *call, const mu_raster_triangle *triangle,
                               mu_surface_point point) {
+    const uint32_t *indices = call->drawable->surface->indices;
     mu_vec3 normal = {0};
     if (call->drawable->normals && call->drawable->style != MU_WIREFRAME) {
-        const mu_vec3 *normals = call->drawable->normals + call->submesh->first_vertex;
-        normal = mu_matrix_vector(&draw->view, mu_interpolate(point, normals, call->mesh.indices));
+        normal = mu_matrix_vector(&draw->view, mu_interpolate(point, call->drawable->normals, indices));
     }
     if (mu_dot(normal, normal) < 1e-8F) {
-        mu_vec3 flat = mu_triangle_normal(triangle->corners[0], triangle->corners[1], triangle->corners[2]);
+        mu_vec3 flat = mu_corners_normal(indices + 3 * (size_t)point.triangle, call->points);
         normal = mu_v3(-flat.x, flat.y, -flat.z);
     }
-    return mu_normalize(!triangle->front_facing && normal.z < 0 ? mu_scale(normal, -1) : normal);
+    return mu_normalize(triangle->area > 0 && normal.z < 0 ? mu_scale(normal, -1) : normal);
 }
 
 // A key light over the left shoulder, a fill from the right, and the sky.
@@ -102,70 +104,71 @@ static float to_srgb(float linear) {
     return MU_MAX(0.755F * root + 0.305F * sqrtf(root) - 0.06F, 0); // close enough, and no powf
 }
 
-static mu_vec3 shade_material(const draw_call *call, mu_surface_point point, mu_vec3 normal) {
+static mu_vec3 shade_material(const draw_call *call, const mu_raster_triangle *triangle,
+                              mu_surface_point point, mu_vec3 normal) {
+    float coverage = 2 / fabsf(triangle->area);
     float colour[4];
-    mu_base_colour_at(&call->base_colour, point, colour);
+    mu_base_colour_at(&call->appearance, point, coverage, colour);
+    mu_vec3 emission = mu_emission_at(&call->appearance, point, coverage);
     // Blinn-Phong with an exponent of 32; the vector is halfway between the key light and the eye.
     float specular = MU_MAX(mu_dot(normal, mu_v3(-0.25F, 0.305F, 0.919F)), 0);
     for (int i = 0; i < 5; i++) {
         specular *= specular;
     }
-    float light = diffuse_light(normal);
-    for (int c = 0; c < 3; c++) {
-        colour[c] = to_srgb(colour[c] * light + 0.04F * specular);
-    }
-    return mu_v3(colour[0], colour[1], colour[2]);
+    bool is_textured = mu_look_of(&call->appearance, point.triangle)->base.map != NULL;
+    float light = diffuse_light(normal) * (is_textured ? 1 : UNTEXTURED_GREY);
+    mu_vec3 lit = mu_add_scaled(emission, mu_v3(colour[0], colour[1], colour[2]), light);
+    specular *= 0.04F;
+    return mu_v3(to_srgb(lit.x + specular), to_srgb(lit.y + specular), to_srgb(lit.z + specular));
 }
 
 static mu_vec3 shade_wire(const mu_raster_triangle *triangle, mu_surface_point point, mu_vec3 normal) {
+    const float slopes[3] = {hypotf(triangle->u_x + triangle->v_x, triangle->u_y + triangle->v_y),
+                             hypotf(triangle->u_x, triangle->u_y), hypotf(triangle->v_x, triangle->v_y)};
     float to_edge = INFINITY; // in samples
     for (uint32_t corner = 0; corner < 3; corner++) {
-        mu_vec3 plane = triangle->planes[corner];
-        float distance = mu_barycentric(point, corner) / sqrtf(plane.x * plane.x + plane.y * plane.y);
-        to_edge = MU_MIN(to_edge, distance);
+        to_edge = MU_MIN(to_edge, mu_barycentric(point, corner) / slopes[corner]);
     }
     mu_vec3 face = mu_scale(mu_v3(0.88F, 0.91F, 0.95F), 0.68F + 0.28F * diffuse_light(normal));
     return mu_lerp(face, mu_v3(0.09F, 0.16F, 0.29F), 0.85F * mu_clamp(1 - to_edge, 0, 1));
 }
 
 static mu_vec3 shade_heat(const draw_call *call, mu_surface_point point, mu_vec3 normal) {
-    const float *heat = call->drawable->heat + call->submesh->first_vertex;
     float value;
-    mu_interpolate_floats(point, heat, 1, call->mesh.indices, &value);
+    mu_interpolate_floats(point, call->drawable->heat, 1, call->drawable->surface->indices, &value);
     float limit = call->drawable->heat_limit;
     return mu_scale(mu_heat_colour(limit > 0 ? value / limit : 0), 0.6F + 0.33F * diffuse_light(normal));
 }
 
-static mu_vec3 shade(const drawing *draw, const draw_call *call, const mu_raster_triangle *triangle,
-                     int32_t x, int32_t y) {
-    mu_surface_point point = mu_raster_point(triangle, x, y);
-    mu_vec3 normal = normal_in_view(draw, call, triangle, point);
+static mu_vec3 shade(const drawing *draw, uint32_t id, int32_t x, int32_t y) {
+    const draw_call *call = draw->calls + draw->call_count - 1;
+    while (call->first_id > id) {
+        call--;
+    }
+    uint32_t index = id - call->first_id;
+    mu_raster_triangle triangle;
+    mu_raster_triangle_init(&triangle, call->points, call->drawable->surface->indices + 3 * (size_t)index);
+    mu_surface_point point = mu_raster_point(&triangle, index, x, y);
+    mu_vec3 normal = normal_in_view(draw, call, &triangle, point);
     switch (call->drawable->style) {
     case MU_WIREFRAME:
-        return shade_wire(triangle, point, normal);
+        return shade_wire(&triangle, point, normal);
     case MU_HEAT:
         return shade_heat(call, point, normal);
     default:
-        return shade_material(call, point, normal);
+        return shade_material(call, &triangle, point, normal);
     }
 }
 
 static void shade_row(const drawing *draw, const mu_raster_band *band, int32_t row) {
     uint8_t *pixel = draw->rgba + 4 * (size_t)row * draw->camera->width;
-    mu_fragment latest = {0};
-    mu_raster_triangle triangle = {0};
-    for (int32_t left = 0; left < band->width; left += SAMPLES_ACROSS, pixel += 4) {
+    for (int32_t column = 0; column < (int32_t)draw->camera->width; column++, pixel += 4) {
         mu_vec3 sum = {0};
         for (int32_t i = 0; i < SAMPLES_ACROSS * SAMPLES_ACROSS; i++) {
-            int32_t x = left + i % SAMPLES_ACROSS;
+            int32_t x = column * SAMPLES_ACROSS + i % SAMPLES_ACROSS;
             int32_t y = row * SAMPLES_ACROSS + i / SAMPLES_ACROSS;
-            const mu_fragment *fragment = &band->fragments[(size_t)(y - band->top) * band->width + x];
-            if (fragment->mesh && (fragment->mesh != latest.mesh || fragment->triangle != latest.triangle)) {
-                latest = *fragment;
-                mu_raster_triangle_init(&triangle, fragment->mesh, fragment->triangle);
-            }
-            sum = mu_add(sum,
-                         fragment->mesh ? shade(draw, fragment->mesh->context, &triangle, x, y) : background);
+            uint32_t id = band->ids[(size_t)(y - band->top) * band->width + x];
+            sum = mu_add(sum, id == MU_NO_TRIANGLE ? background : shade(draw, id, x, y));
         }
         sum = mu_scale(sum, 255.0F / (SAMPLES_ACROSS * SAMPLES_ACROSS));
         pixel[0] = (uint8_t)mu_clamp(sum.x + 0.5F, 0, 255);
@@ -175,16 +178,40 @@ static void shade_row(const drawing *draw, const mu_raster_band *band, int32_t r
     }
 }
 
+static bool alpha_test(const void *context, mu_surface_point point, int32_t x, int32_t y) {
+    (void)x;
+    (void)y;
+    const draw_call *call = context;
+    point.triangle -= call->first_id;
+    return !(mu_opacity_at(&call->appearance, point) < BLEND_CUTOFF);
+}
+
+static void rasterise_call(const drawing *draw, const mu_raster_band *band, const draw_call *call) {
+    const mu_surface *surface = call->drawable->surface;
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        bool has_alpha =
+            call->drawable->style == MU_SHADED && call->appearance.looks[i].material.alpha != MU_ALPHA_OPAQUE;
+        draw->rasterise(band,
+                        &(mu_raster_mesh){.positions = call->points,
+                                          .indices = surface->indices + 3 * (size_t)submesh->first_triangle,
+                                          .triangle_count = submesh->primitive->index_count / 3,
+                                          .first_id = call->first_id + submesh->first_triangle,
+                                          .alpha_test = has_alpha ? alpha_test : NULL,
+                                          .context = call});
+    }
+}
+
 static void draw_rows(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const drawing *draw = context;
+    size_t first = (size_t)worker * draw->band_width * BAND_ROWS * SAMPLES_ACROSS;
     for (uint32_t top = begin; top < end; top += BAND_ROWS) {
         uint32_t bottom = MU_MIN(top + BAND_ROWS, end);
-        mu_raster_band band = {draw->fragments + worker * draw->band_size,
-                               (int32_t)draw->camera->width * SAMPLES_ACROSS, (int32_t)top * SAMPLES_ACROSS,
-                               (int32_t)bottom * SAMPLES_ACROSS};
-        memset(band.fragments, 0, draw->band_size * sizeof *band.fragments);
-        for (size_t i = 0; i < draw->calls.count; i++) {
-            mu_raster_draw(&band, &draw->calls.items[i].mesh);
+        mu_raster_band band = {draw->depths + first, draw->ids + first, draw->band_width,
+                               (int32_t)top * SAMPLES_ACROSS, (int32_t)bottom * SAMPLES_ACROSS};
+        mu_raster_clear(&band);
+        for (size_t i = 0; i < draw->call_count; i++) {
+            rasterise_call(draw, &band, &draw->calls[i]);
         }
         for (uint32_t row = top; row < bottom; row++) {
             shade_row(draw, &band, (int32_t)row);
@@ -192,54 +219,38 @@ static void draw_rows(void *context, uint32_t begin, uint32_t end, uint32_t work
     }
 }
 
-static bool alpha_test(const void *context, mu_surface_point point) {
-    const mu_base_colour *base = &((const draw_call *)context)->base_colour;
-    float colour[4];
-    mu_base_colour_at(base, point, colour);
-    return !(colour[3] <
-             (base->material.alpha == MU_ALPHA_MASK ? base->material.alpha_cutoff : BLEND_CUTOFF));
-}
-
-static void add_draw_calls(drawing *draw, mu_arena *arena, const mu_drawable *drawable) {
-    const mu_surface *surface = drawable->surface;
-    mu_vec3 *points = MU_NEW(arena, mu_vec3, surface->vertex_count);
-    if (!points) {
-        return;
-    }
+static void prepare_call(const drawing *draw, mu_arena *arena, draw_call *call) {
+    const mu_drawable *drawable = call->drawable;
+    call->points = MU_NEW(arena, mu_vec3, drawable->surface->vertex_count);
     float middle_x = (float)draw->camera->width * SAMPLES_ACROSS / 2;
     float middle_y = (float)draw->camera->height * SAMPLES_ACROSS / 2;
     float scale = middle_y / draw->camera->half_height;
-    for (uint32_t i = 0; i < surface->vertex_count; i++) {
+    for (uint32_t i = 0; call->points && i < drawable->surface->vertex_count; i++) {
         mu_vec3 in_view = mu_matrix_vector(&draw->view, mu_sub(drawable->positions[i], draw->camera->centre));
-        points[i] = mu_v3(middle_x + in_view.x * scale, middle_y - in_view.y * scale, in_view.z * scale);
+        call->points[i] =
+            mu_v3(middle_x + in_view.x * scale, middle_y - in_view.y * scale, in_view.z * scale);
     }
-    for (uint32_t i = 0; i < surface->submesh_count; i++) {
-        const mu_submesh *submesh = &surface->submeshes[i];
-        const mu_primitive *primitive = submesh->primitive;
-        draw_call call = {.mesh = {.positions = points + submesh->first_vertex,
-                                   .indices = primitive->indices,
-                                   .triangle_count = primitive->index_count / 3},
-                          .drawable = drawable,
-                          .submesh = submesh,
-                          .base_colour = mu_base_colour_make(drawable->textures, primitive)};
-        bool has_alpha = drawable->style == MU_SHADED && call.base_colour.material.alpha != MU_ALPHA_OPAQUE;
-        call.mesh.alpha_test = has_alpha ? alpha_test : NULL;
-        (void)MU_LIST_PUSH(arena, &draw->calls, call);
-    }
+    mu_appearance_init(arena, drawable->textures, drawable->surface, &call->appearance);
 }
 
 bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, mu_pixels *pixels) {
     mu_arena scratch = mu_job_arena(job);
-    drawing draw = {.camera = camera, .view = camera_view(camera)};
-    draw.band_size = (size_t)camera->width * BAND_ROWS * SAMPLES_ACROSS * SAMPLES_ACROSS;
-    draw.fragments = MU_NEW(&scratch, mu_fragment, draw.band_size * mu_tasks_worker_count(job->tasks));
+    drawing draw = {.camera = camera,
+                    .view = camera_view(camera),
+                    .rasterise = MU_PICK_KERNEL(job->use_avx2, mu_raster_draw),
+                    .calls = MU_NEW(&scratch, draw_call, count),
+                    .call_count = count,
+                    .band_width = mu_raster_width((int32_t)camera->width * SAMPLES_ACROSS)};
+    size_t samples = (size_t)draw.band_width * BAND_ROWS * SAMPLES_ACROSS * mu_tasks_worker_count(job->tasks);
+    draw.depths = MU_NEW(&scratch, float, samples);
+    draw.ids = MU_NEW(&scratch, uint32_t, samples);
     draw.rgba = MU_NEW(arena, uint8_t, 4 * (size_t)camera->width * camera->height);
-    for (size_t i = 0; i < count; i++) {
-        add_draw_calls(&draw, &scratch, &drawables[i]);
-    }
-    for (size_t i = 0; i < draw.calls.count; i++) {
-        draw.calls.items[i].mesh.context = &draw.calls.items[i]; // now that the list has stopped moving
+    uint32_t next_id = 0;
+    for (size_t i = 0; !scratch.failed && i < count; i++) {
+        draw.calls[i] = (draw_call){.drawable = &drawables[i], .first_id = next_id};
+        next_id += drawables[i].surface->triangle_count;
+        prepare_call(&draw, &scratch, &draw.calls[i]);
     }
     bool ok = mu_job_check(job, &scratch) && mu_job_check(job, arena);
     if (ok) {

@@ -2,7 +2,8 @@
 #ifndef MU_TOOLS_MEASURE_PICTURE_H
 #define MU_TOOLS_MEASURE_PICTURE_H
 
-#include "tools/measure/base_colour.h"
+#include "tools/image/codec.h"
+#include "tools/measure/appearance.h"
 #include "tools/model/posed_mesh.h"
 
 typedef enum mu_draw_style {
