@@ -3,8 +3,8 @@
 
 #include "base/random.h"
 #include "runtime/world/world.h"
-#include "tools/model/name_match.h"
 #include "tools/pipeline/timing.h"
+#include "tools/rig/find_bone.h"
 #include "tools/support/platform.h"
 
 #include <stdio.h>

@@ -12,6 +12,12 @@ extern "C" {
 // As `muster inspect`: the model's levels, meshes, clips, sockets and bone groups, and what Muster skips.
 MUSTER_API muster_result *muster_inspect_model(muster_job *job, const muster_model *model);
 
+// As `muster inspect --match`: which of the model's bones and morphs stand for those of the file at `path`,
+// and what would be done with its clips and its meshes. Only `allow_outside_files` is read from `options`,
+// which may be NULL.
+MUSTER_API muster_result *muster_inspect_match(muster_job *job, const muster_model *model, const char *path,
+                                               const muster_load_options *options);
+
 // As `muster inspect`: a .muster file's levels, clips, sockets, controller and wardrobe.
 MUSTER_API muster_result *muster_inspect_asset(muster_job *job, const char *asset_path);
 

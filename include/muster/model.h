@@ -14,9 +14,12 @@ typedef struct muster_model muster_model;
 typedef struct muster_load_options {
     uint32_t size;            // set by muster_load_options_init()
     bool allow_outside_files; // read buffers and textures from outside the model's folder tree
-    // Files whose clips are added to the model's, matched by bone name.
+    // Files whose clips are added to the model's, and retargeted if they are another humanoid's.
     const char *const *clip_files;
     size_t clip_file_count;
+    // NULL, or a JSON file that says which of the model's bones and morphs other names mean. The model keeps
+    // it, for clips, parts, levels, sockets and controllers. docs/rigs.md has its format.
+    const char *bone_map_file;
 } muster_load_options;
 
 // Sets the defaults. Pass `sizeof *options`.

@@ -47,6 +47,7 @@ void cli_start_job(cli *call) {
 muster_model *cli_load_model(cli *call, const char *path, bool with_clips) {
     muster_load_options options = arguments_load_options(call->args);
     options.clip_file_count = with_clips ? options.clip_file_count : 0;
+    options.bone_map_file = with_clips ? options.bone_map_file : NULL;
     return muster_model_load(call->job, path, &options);
 }
 

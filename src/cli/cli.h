@@ -39,12 +39,14 @@ struct cli {
 
 // Rows for a command that loads a model.
 #define CLI_INPUT_OPTIONS                                                                                    \
-    {"--clips", "FILE", "add this file's clips, matched by bone name; may be repeated"}, OUTSIDE_FILES_OPTION
+    {"--clips", "FILE", "add this file's clips, retargeted if need be; may be repeated"}, BONE_MAP_OPTION,   \
+        OUTSIDE_FILES_OPTION
 
 // Replaces the call's job by a fresh one, with no warnings yet.
 void cli_start_job(cli *call);
 
-// Obeys --allow-outside-files, and --clips if `with_clips`, which garments and levels do without.
+// Obeys --allow-outside-files, and --clips and --bone-map if `with_clips`, which garments and levels do
+// without.
 muster_model *cli_load_model(cli *call, const char *path, bool with_clips);
 
 // The value of --output. NULL, with the usage problem set, if it is missing.

@@ -75,6 +75,52 @@ static void print_groups(cli *call, const json_t *described) {
     }
 }
 
+// The fingers are only counted, to keep it short.
+static void print_humanoid(cli *call, const json_t *humanoid) {
+    const char *role;
+    json_t *bone;
+    size_t finger_bones = 0;
+    cli_print(call, "%s", "");
+    cli_print(call, "A humanoid, by its %s", cli_text(humanoid, "by"));
+    json_object_foreach(json_object_get(humanoid, "bones"), role, bone) {
+        if (strpbrk(role, "123")) {
+            finger_bones++;
+        } else {
+            cli_print(call, "  %-16s %s", role, shown(json_string_value(bone)));
+        }
+    }
+    cli_print(call, "  and %zu bones of fingers", finger_bones);
+}
+
+static void print_pairs(cli *call, const json_t *pairs) {
+    for (size_t i = 0; i < json_array_size(pairs); i++) {
+        const json_t *pair = json_array_get(pairs, i);
+        bool is_matched = json_is_string(json_object_get(pair, "to"));
+        cli_print(call, "  %-32s %-32s %s", shown(cli_text(pair, "from")),
+                  is_matched ? shown(cli_text(pair, "to")) : "-", cli_text(pair, "by"));
+    }
+}
+
+static void print_match(cli *call, const json_t *match) {
+    cli_print(call, "%s", "");
+    cli_print(call, "Match of %s: %.0f of its %zu bones, at a scale of %.4g, with %s axes and %s proportions",
+              cli_text(match, "file"), cli_number(match, "matched"),
+              json_array_size(json_object_get(match, "bones")), cli_number(match, "scale"),
+              json_is_true(json_object_get(match, "same_axes")) ? "the same" : "other",
+              json_is_true(json_object_get(match, "same_proportions")) ? "the same" : "other");
+    print_pairs(call, json_object_get(match, "bones"));
+    print_pairs(call, json_object_get(match, "morphs"));
+    const char *const uses[] = {"clips", "meshes"};
+    for (size_t i = 0; i < COUNT(uses); i++) {
+        if (cli_text(match, uses[i])[0]) {
+            cli_print(call, "  Its %s would be %s", uses[i], cli_text(match, uses[i]));
+        }
+    }
+    if (cli_text(match, "problem")[0]) {
+        cli_print(call, "  %s", cli_text(match, "problem"));
+    }
+}
+
 static void print_model(cli *call, const json_t *described) {
     const json_t *size = json_object_get(described, "size_m");
     cli_print(call, "%s", cli_text(described, "file"));
@@ -99,6 +145,13 @@ static void print_model(cli *call, const json_t *described) {
     }
     if (cli_number(described, "joints") > 0) {
         print_groups(call, described);
+    }
+    if (json_is_object(json_object_get(described, "humanoid"))) {
+        print_humanoid(call, json_object_get(described, "humanoid"));
+    }
+    const json_t *matches = json_object_get(described, "matches");
+    for (size_t i = 0; i < json_array_size(matches); i++) {
+        print_match(call, json_array_get(matches, i));
     }
     const json_t *skipped =
         begin_section(call, described, "skipped", "Skipped when building levels and baking");
@@ -185,18 +238,40 @@ static void print_asset(cli *call, const json_t *asset) {
     print_wardrobe(call, json_object_get(asset, "wardrobe"));
 }
 
+// Gives `described` with the option's files in its "matches", or else the failure.
+static json_t *add_matches(cli *call, const muster_model *model, const char *name, json_t *described) {
+    muster_load_options options = arguments_load_options(call->args);
+    muster_strings paths = arguments_values(call->args, name);
+    for (size_t i = 0; i < paths.count && !json_object_get(described, "error"); i++) {
+        json_t *match = cli_save(call, muster_inspect_match(call->job, model, paths.items[i], &options));
+        if (json_object_get(match, "error")) {
+            json_decref(described);
+            return match;
+        }
+        json_object_del(match, "warnings");
+        if ((!json_object_get(described, "matches") &&
+             json_object_set_new(described, "matches", json_array()) != 0) ||
+            json_array_append_new(json_object_get(described, "matches"), match) != 0) {
+            out_of_memory();
+        }
+    }
+    return described;
+}
+
 static cli_status run(cli *call) {
     const char *path = call->args->operands.items[0];
     if (has_extension(path, ".muster")) {
         return cli_finish(call, muster_inspect_asset(call->job, path), print_asset);
     }
     muster_model *model = cli_load_model(call, path, true);
-    muster_result *result = model ? muster_inspect_model(call->job, model) : NULL;
+    json_t *described = cli_save(call, model ? muster_inspect_model(call->job, model) : NULL);
+    described = add_matches(call, model, "--match", add_matches(call, model, "--clips", described));
     muster_model_destroy(model);
-    return cli_finish(call, result, print_model);
+    return cli_show(call, described, print_model);
 }
 
 static const option options[] = {
+    {"--match", "FILE", "show how the bones and morphs of a clip, part or level pair with the model's"},
     CLI_INPUT_OPTIONS,
     {0},
 };

@@ -183,6 +183,7 @@ muster_load_options arguments_load_options(arguments *args) {
     options.allow_outside_files = arguments_has(args, "--allow-outside-files");
     options.clip_files = clips.items;
     options.clip_file_count = clips.count;
+    options.bone_map_file = arguments_value(args, "--bone-map");
     return options;
 }
 

@@ -66,7 +66,10 @@ size_t parse_numbers(const char *text, size_t most, float *numbers);
 #define OUTSIDE_FILES_OPTION                                                                                 \
     { "--allow-outside-files", NULL, "read linked files from outside the model's or wardrobe's folder" }
 
-// From --clips and --allow-outside-files.
+#define BONE_MAP_OPTION                                                                                      \
+    { "--bone-map", "FILE", "say which of the model's bones other files' names mean" }
+
+// From --clips, --bone-map and --allow-outside-files.
 muster_load_options arguments_load_options(arguments *args);
 
 // From --controller, and from each --socket KEY=BONE[@X,Y,Z[,QX,QY,QZ,QW[,SCALE]]].

@@ -131,6 +131,7 @@ static const muster_asset *read_asset(asset_builder *builder, const char *path) 
 static const muster_model *load_model(asset_builder *builder, const char *path, bool with_clips) {
     muster_load_options options = builder->sources.load;
     options.clip_file_count = with_clips ? options.clip_file_count : 0;
+    options.bone_map_file = with_clips ? options.bone_map_file : NULL;
     return keep(builder, (owned_object){.model = muster_model_load(builder->job, path, &options)}).model;
 }
 

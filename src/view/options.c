@@ -23,6 +23,7 @@ static const option table[] = {
     {"--socket", "KEY=BONE", "add a socket to your character; may be repeated"},
     {"--controller", "FILE", "a controller for your character"},
     {"--garment", "FILE", "for the wrap demo on your character; may be repeated"},
+    BONE_MAP_OPTION,
     OUTSIDE_FILES_OPTION,
     {"--samples", "DIR", "where the guard and his kit are"},
     {"--help", NULL, NULL},

@@ -2,7 +2,7 @@
 #include "fixture.h"
 
 #include "runtime/asset/asset.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 
 enum {
     LOWER,

@@ -6,7 +6,7 @@
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/fbx/reader.h"
 #include "tools/io/fbx/writer.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 
 static mu_model *read_bytes(muster_job *job, mu_bytes bytes) {
     mu_model *copy = mu_model_create(job, "copy.fbx");

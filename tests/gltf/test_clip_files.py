@@ -66,14 +66,18 @@ class ClipFiles(Case):
 
     def test_bones_that_match_nothing_are_reported(self):
         document = moving()
-        document["nodes"][1]["name"] = "Tail"
+        tail = document.node("Tail", 0, translation=[0, 0, -1])
+        document.clip("Wag", (0, "rotation", [0], [QUARTER_TURN]), (tail, "rotation", [0], [QUARTER_TURN]))
         self.assertRegex(
             self.inspect(arm(), *self.option(document))["warnings"][0], "motion.glb.* 1 of .*'Tail'"
         )
 
     def test_a_file_of_no_use_is_an_error(self):
         self.assert_refused(arm(), "motion.glb", "no clips", options=self.option(arm()))
-        self.assert_refused(arm(), "motion.glb", "same rig", options=self.option(moving("Horse")))
+        horse = moving()
+        for i, name in enumerate(["Croup", "Withers", "Poll", "Muzzle"]):
+            horse["nodes"][i].update(name=name, translation=[0, 1, i])
+        self.assert_refused(arm(), "motion.glb", "same rig", "'Poll'", options=self.option(horse))
 
     def test_clips_get_distinct_and_telling_names(self):
         options = [

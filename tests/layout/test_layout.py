@@ -10,7 +10,7 @@ LAYERS = [
     "base",
     "runtime/asset", "runtime/clip", "runtime/pose", "runtime/controller", "runtime/skin", "runtime/world",
     "runtime/garment", "runtime/outfit",
-    "tools/support", "tools/mesh", "tools/image", "tools/model",
+    "tools/support", "tools/mesh", "tools/image", "tools/model", "tools/rig",
     "tools/io/common", "tools/io/gltf tools/io/fbx tools/io/obj", "tools/io",
     "tools/measure", "tools/simplify", "tools/lod", "tools/bake", "tools/garment", "tools/outfit",
     "tools/pipeline",

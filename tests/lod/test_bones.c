@@ -3,7 +3,7 @@
 #include "support/testing.h"
 #include "tools/lod/bone_choice.h"
 #include "tools/lod/bone_groups.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 
 enum {
     FINGERS = 1 << MU_GROUP_FINGERS,

@@ -1,6 +1,13 @@
 #include "support/shapes.h"
 #include "support/testing.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
+#include "tools/rig/rig_match.h"
+
+static const int32_t *match_nodes(muster_job *job, mu_model *source, const mu_model *target) {
+    mu_rig_match match;
+    assert_done(job, mu_match_rigs(job, &source->arena, source, target, &match));
+    return match.targets;
+}
 
 static void a_bone_is_not_taken_for_the_mesh_of_its_name(void **state) {
     mu_model *source = test_tube(*state, 2, 3);
@@ -10,7 +17,7 @@ static void a_bone_is_not_taken_for_the_mesh_of_its_name(void **state) {
     target->nodes.items[0].name = "rig:lower";
     target->skins.items[0].joints[1] = test_add_node(target, "Head", 0, mu_v3(0, 1, 0));
     const int32_t expected[] = {0, 3, 2};
-    assert_memory_equal(mu_match_nodes(&source->arena, source, target), expected, sizeof expected);
+    assert_memory_equal(match_nodes(*state, source, target), expected, sizeof expected);
     assert_int_equal(mu_match_node(target, "Armature|Head"), 3);
     assert_int_equal(mu_match_node(target, "lower"), 0);
     assert_int_equal(mu_match_node(target, ""), MU_NONE);
@@ -49,15 +56,12 @@ static void a_role_counts_for_more_than_a_namespace(void **state) {
     source->nodes.items[1].name = target->nodes.items[2].name = "Head";
     source->nodes.items[2].name = target->nodes.items[1].name = "rig:Head";
     const int32_t expected[] = {0, 1, 2};
-    assert_memory_equal(mu_match_nodes(&source->arena, source, target), expected, sizeof expected);
-    assert_int_equal(mu_match_counterpart(source, 1, target), 1);
-    assert_int_equal(mu_match_counterpart(source, 2, target), 2);
+    assert_memory_equal(match_nodes(*state, source, target), expected, sizeof expected);
     assert_int_equal(mu_match_node(target, "Head"), 1);
 
     source->skins.count = source->levels[0].parts.count = 0; // as a file of clips alone
     source->nodes.items[2].name = "Armature";
-    assert_int_equal(mu_match_nodes(&source->arena, source, target)[1], 1);
-    assert_int_equal(mu_match_counterpart(source, 1, target), 1);
+    assert_int_equal(match_nodes(*state, source, target)[1], 1);
     muster_model_destroy(source);
     muster_model_destroy(target);
 }

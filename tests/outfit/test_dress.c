@@ -5,8 +5,8 @@
 
 #include "muster/lod.h"
 #include "tools/mesh/disjoint_sets.h"
-#include "tools/model/name_match.h"
 #include "tools/outfit/fitting.h"
+#include "tools/rig/find_bone.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "stage.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 
 static muster_item spawn_rod(test_stage *stage, uint32_t user_id) {
     muster_item item = muster_spawn_item(stage->world, stage->rod.kind);

@@ -1,6 +1,6 @@
 // What the world and the sampler give, held to the source model's own pose.
 #include "stage.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 
 #define CROWD 27 // groups of one clip, mixed groups, and one that is not full
 

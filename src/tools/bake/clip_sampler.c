@@ -1,7 +1,7 @@
 #include "tools/bake/clip_sampler.h"
 
 #include "base/assert.h"
-#include "tools/bake/key_rate.h"
+#include "tools/model/key_rate.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/assert.h"
 #include "runtime/asset/fold.h"
 #include "tools/bake/clip_sampler.h"
-#include "tools/bake/key_rate.h"
+#include "tools/model/key_rate.h"
 
 #define ROTATION_UNIT 32767.0F
 #define BOUNDS_MARGIN 1.05F // a blend of two clips can reach a little further than either

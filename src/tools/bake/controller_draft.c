@@ -26,9 +26,10 @@ bool mu_controller_choose_clip(const mu_controller_draft *draft, const mu_config
 
 bool mu_controller_choose_bone(const mu_controller_draft *draft, const mu_config *file, const json_t *value,
                                const char *name, int32_t *node) {
-    *node = mu_match_node_among(draft->model, name, draft->node_ranks);
-    return *node != MU_NONE || MU_CONFIG_FAIL(file, value, "no bone is named '%s'; did you mean '%s'?", name,
-                                              mu_nearest_node_name(draft->model, name, draft->node_ranks));
+    muster_error error;
+    return mu_find_bone(file->job, draft->model, name, draft->node_ranks, node, &error) ||
+           (error.status == MUSTER_ERROR_MEMORY ? mu_fail_memory(&file->job->error)
+                                                : MU_CONFIG_FAIL(file, value, "%s", error.message));
 }
 
 bool mu_controller_draft_read(mu_controller_draft *draft, const mu_config *file) {

@@ -3,7 +3,7 @@
 #define MU_TOOLS_BAKE_CONTROLLER_DRAFT_H
 
 #include "runtime/asset/controller.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 #include "tools/support/config_json.h"
 
 #define MU_CONTROLLER_JSON_VERSION 1

@@ -1,6 +1,6 @@
 // Choosing when a baked clip has its frames.
 #include "tools/bake/clip_sampler.h"
-#include "tools/bake/key_rate.h"
+#include "tools/model/key_rate.h"
 #include "tools/support/sort.h"
 
 #include <stdlib.h>

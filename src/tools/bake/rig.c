@@ -1,7 +1,7 @@
 #include "tools/bake/rig.h"
 
-#include "tools/bake/key_rate.h"
 #include "tools/mesh/disjoint_sets.h"
+#include "tools/model/key_rate.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #define MU_TOOLS_BAKE_RIG_H
 
 #include "tools/bake/input.h"
-#include "tools/model/name_match.h"
 #include "tools/model/surface.h"
+#include "tools/rig/find_bone.h"
 
 typedef enum mu_node_role {
     MU_ROLE_SCENERY,  // under no bone
@@ -31,7 +31,7 @@ mu_node_role mu_bake_part_role(const mu_bake_rig *rig, const mu_part *part);
 // transformed onto one joint, or none.
 bool mu_bake_is_skinned(const mu_bake_rig *rig, const mu_submesh *submesh);
 
-// Per node, for mu_match_node_among(): the rig's nodes, and perhaps the scenery. NULL if memory ran out.
+// Per node, for mu_find_bone(): the rig's nodes, and perhaps the scenery. NULL if memory ran out.
 mu_node_rank *mu_bake_rank_nodes(const mu_bake_rig *rig, bool with_scenery);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tools/bake/root_motion.h"
 
-#include "tools/bake/key_rate.h"
+#include "tools/model/key_rate.h"
 #include "tools/model/pose.h"
 
 #include <string.h>

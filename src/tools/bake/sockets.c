@@ -59,11 +59,11 @@ static bool add_given(const mu_bake_rig *rig, const mu_node_rank *ranks, const m
             "the socket '%s' on '%s' needs a key, finite numbers and a rotation of unit length", given->key,
             given->bone);
     }
-    int32_t node = mu_match_node_among(input->model, given->bone, ranks);
-    if (node == MU_NONE) {
-        return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
-                            "the socket '%s' is on '%s', but the rig has no such bone; did you mean '%s'?",
-                            given->key, given->bone, mu_nearest_node_name(input->model, given->bone, ranks));
+    int32_t node;
+    muster_error error;
+    if (!mu_find_bone(input->job, input->model, given->bone, ranks, &node, &error)) {
+        return MU_BAKE_FAIL(input, error.status, "the socket '%s' is on '%s', but %s", given->key,
+                            given->bone, error.message);
     }
     return add_socket(rig, (mu_socket_source){given->key, node, mu_matrix_from_transform(&given->local)},
                       sockets);

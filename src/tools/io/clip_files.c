@@ -1,8 +1,8 @@
 #include "tools/io/clip_files.h"
 
 #include "tools/io/load_save.h"
-#include "tools/model/clip_transfer.h"
 #include "tools/model/name_match.h"
+#include "tools/rig/clip_transfer.h"
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
 #include "tools/support/sort.h"
@@ -53,14 +53,14 @@ static bool add_file(muster_job *job, mu_model *model, const char *path, bool al
         ok = mu_job_check(job, &model->arena);
     }
     if (ok && after == before) {
-        const char *problem = source->clips.count == 0
-                                  ? "has no clips; export it with its animation"
-                                  : "moves no bone of the model; export it from the same rig";
-        if (named) {
-            ok = MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s", path, problem);
-        } else {
-            mu_warn(job, "%s: %s", path, problem);
-        }
+        ok =
+            MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s", path,
+                        source->clips.count == 0 ? "has no clips; export it with its animation"
+                                                 : "moves no bone of the model; export it from the same rig");
+    }
+    if (!ok && !named && job->error.status == MUSTER_ERROR_DATA) {
+        mu_warn(job, "%s", job->error.message);
+        ok = true;
     }
     muster_model_destroy(source);
     return ok;

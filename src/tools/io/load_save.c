@@ -7,6 +7,7 @@
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/gltf/gltf.h"
 #include "tools/io/obj/obj.h"
+#include "tools/rig/bone_map.h"
 #include "tools/support/arguments.h"
 #include "tools/support/path.h"
 
@@ -113,8 +114,9 @@ static mu_model *load_model(muster_job *job, const char *path, const mu_bytes *g
     }
     mu_model *model = read_model(job, path, given, chosen.allow_outside_files);
     bool search_folder = !given && mu_files_on_disk(job);
-    bool ok =
-        model && mu_model_find_levels(job, model) && mu_add_clip_files(job, model, &chosen, search_folder);
+    bool ok = model && mu_model_find_levels(job, model) &&
+              (!chosen.bone_map_file || mu_bone_map_read(job, chosen.bone_map_file, model)) &&
+              mu_add_clip_files(job, model, &chosen, search_folder);
     if (!ok) {
         muster_model_destroy(model);
         return NULL;

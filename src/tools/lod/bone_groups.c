@@ -53,29 +53,6 @@ const char *mu_bone_group_name(mu_bone_group group) {
     return names[group];
 }
 
-static bool is_upper(char letter) {
-    return letter >= 'A' && letter <= 'Z';
-}
-
-static bool is_lower(char letter) {
-    return letter >= 'a' && letter <= 'z';
-}
-
-// Of the word at the start of "LeftHand", "DEF-f" or "LFinger".
-static size_t word_length(const char *text) {
-    size_t length = 0;
-    while (is_upper(text[length])) {
-        length++;
-    }
-    if (length > 1) {
-        return is_lower(text[length]) ? length - 1 : length;
-    }
-    while (is_lower(text[length])) {
-        length++;
-    }
-    return length;
-}
-
 static uint32_t look_up(const char *text, size_t length) {
     char word[WORD_BYTES + 3] = " ";
     if (length > WORD_BYTES) {
@@ -102,7 +79,7 @@ static uint32_t meanings_of(const char *name) {
 
     uint32_t meanings = 0;
     for (const char *at = mu_name_without_namespace(name); *at;) {
-        size_t length = word_length(at);
+        size_t length = mu_name_word_length(at);
         uint32_t meaning = length ? look_up(at, length) : 0;
         if (meaning == UNKNOWN && length > 3 && mu_text_lower(at[length - 1]) == 's') {
             meaning = look_up(at, length - 1);

@@ -1,6 +1,6 @@
 #include "tools/measure/rig_map.h"
 
-#include "tools/model/name_match.h"
+#include "tools/rig/rig_match.h"
 
 #include <string.h>
 
@@ -29,45 +29,78 @@ static int32_t find_own_clip(const mu_model *model, const mu_clip *wanted, size_
     return found;
 }
 
-// The same index comes first, which tells apart nodes that share a name or have none.
-static int32_t find_source_node(const mu_model *source, const mu_model *model, size_t node) {
-    const char *name = model->nodes.items[node].name;
-    if (node < source->nodes.count && strcmp(source->nodes.items[node].name, name) == 0) {
-        return (int32_t)node;
+// Levels that Muster built have the source's own nodes, and need no matching.
+static bool has_same_nodes(const mu_model *source, const mu_model *model) {
+    bool same = source->nodes.count == model->nodes.count;
+    for (size_t node = 0; same && node < model->nodes.count; node++) {
+        const mu_node *a = &source->nodes.items[node];
+        const mu_node *b = &model->nodes.items[node];
+        same = a->parent == b->parent && strcmp(a->name, b->name) == 0 &&
+               memcmp(&a->rest, &b->rest, sizeof a->rest) == 0;
     }
-    return mu_match_counterpart(model, (int32_t)node, source);
+    return same;
 }
 
-static void map_nodes(mu_rig_map *map, const mu_pose *rest, const mu_pose *source_rest) {
-    for (size_t node = 0; node < rest->model->nodes.count; node++) {
-        int32_t source_node = find_source_node(source_rest->model, rest->model, node);
-        map->source_nodes[node] = source_node;
+static void find_offsets(mu_rig_map *map, size_t count, const mu_matrix *worlds,
+                         const mu_matrix *source_worlds) {
+    for (size_t node = 0; node < count; node++) {
+        int32_t source_node = map->source_nodes[node];
         map->offsets[node] = mu_matrix_identity();
         mu_matrix inverse;
         if (source_node != MU_NONE &&
-            memcmp(&source_rest->worlds[source_node], &rest->worlds[node], sizeof inverse) != 0 &&
-            mu_matrix_invert(&source_rest->worlds[source_node], &inverse)) {
-            map->offsets[node] = mu_matrix_multiply(&inverse, &rest->worlds[node]);
+            memcmp(&source_worlds[source_node], &worlds[node], sizeof inverse) != 0 &&
+            mu_matrix_invert(&source_worlds[source_node], &inverse)) {
+            map->offsets[node] = mu_matrix_multiply(&inverse, &worlds[node]);
         }
     }
 }
 
-// Whether every bone has a source node at its rest position, and every mesh with morphs has one too.
-static bool shares_skeleton(const mu_rig_map *map, const mu_posed_mesh *rest, const mu_pose *source_rest) {
-    const mu_surface *surface = &rest->surface;
-    float tolerance = JOINT_TOLERANCE * mu_bounds_size(mu_posed_mesh_bounds(rest));
+// The offsets come from a pose that the two share, which is the bind pose if only that is the same.
+static bool map_nodes(muster_job *job, mu_arena *arena, mu_rig_map *map, const mu_pose *rest,
+                      const mu_pose *source_rest) {
+    const mu_model *model = rest->model;
+    const mu_matrix *worlds = rest->worlds;
+    const mu_matrix *source_worlds = source_rest->worlds;
+    mu_rig_match match = {0};
+    if (!has_same_nodes(source_rest->model, model) &&
+        !mu_match_rigs(job, arena, model, source_rest->model, &match)) {
+        return false;
+    }
+    mu_matrix identity = mu_matrix_identity();
+    if (match.same_pose && mu_matrix_near(&match.space, &identity, JOINT_TOLERANCE * match.target.size)) {
+        worlds = match.source_pose;
+        source_worlds = match.target_pose;
+        map->rests_otherwise = true; // unless the rest poses turn out to agree too
+    }
+    for (size_t node = 0; node < model->nodes.count; node++) {
+        map->source_nodes[node] = match.targets ? match.targets[node] : (int32_t)node;
+    }
+    find_offsets(map, model->nodes.count, worlds, source_worlds);
+    return true;
+}
+
+// Whether every bone has a source node, and every mesh with morphs has one too.
+static bool maps_all(const mu_rig_map *map, const mu_surface *surface) {
+    bool mapped = true;
     for (uint32_t i = 0; i < surface->bone_count; i++) {
-        int32_t node = surface->bones[i].node;
+        mapped &= map->source_nodes[surface->bones[i].node] != MU_NONE;
+    }
+    for (uint32_t i = 0; i < surface->submesh_count; i++) {
+        const mu_submesh *submesh = &surface->submeshes[i];
+        mapped &= submesh->morph_count == 0 || map->source_nodes[submesh->part.node] != MU_NONE;
+    }
+    return mapped;
+}
+
+// Whether each bone that has a source node rests where that does.
+static bool rests_alike(const mu_rig_map *map, const mu_posed_mesh *rest, const mu_pose *source_rest) {
+    float tolerance = JOINT_TOLERANCE * mu_bounds_size(mu_posed_mesh_bounds(rest));
+    for (uint32_t i = 0; i < rest->surface.bone_count; i++) {
+        int32_t node = rest->surface.bones[i].node;
         int32_t source_node = map->source_nodes[node];
-        if (source_node == MU_NONE ||
+        if (source_node != MU_NONE &&
             mu_distance(mu_matrix_column(&rest->pose.worlds[node], 3),
                         mu_matrix_column(&source_rest->worlds[source_node], 3)) > tolerance) {
-            return false;
-        }
-    }
-    for (const mu_submesh *submesh = surface->submeshes;
-         submesh < surface->submeshes + surface->submesh_count; submesh++) {
-        if (submesh->morph_count > 0 && map->source_nodes[submesh->part.node] == MU_NONE) {
             return false;
         }
     }
@@ -87,6 +120,7 @@ static bool maps_any_bone(const mu_rig_map *map, const mu_surface *surface) {
 static bool choose_motion(muster_job *job, mu_arena *arena, const mu_model *source, const mu_posed_mesh *rest,
                           mu_rig_map *map) {
     const mu_model *model = rest->pose.model;
+    map->rests_otherwise = false;
     map->own_clips = MU_NEW(arena, int32_t, source->clips.count);
     map->source_nodes = MU_NEW(arena, int32_t, model->nodes.count);
     map->offsets = MU_NEW(arena, mu_matrix, model->nodes.count);
@@ -94,16 +128,20 @@ static bool choose_motion(muster_job *job, mu_arena *arena, const mu_model *sour
     if (!mu_pose_init(&source_rest, arena, source)) {
         return mu_fail_memory(&job->error);
     }
-    map_nodes(map, &rest->pose, &source_rest);
-    bool shared = shares_skeleton(map, rest, &source_rest);
+    if (!map_nodes(job, arena, map, &rest->pose, &source_rest)) {
+        return false;
+    }
+    bool alike = rests_alike(map, rest, &source_rest);
+    map->rests_otherwise &= !alike;
+    bool shared = (alike || map->rests_otherwise) && maps_all(map, &rest->surface);
     bool can_follow = model->skins.count == 0 || maps_any_bone(map, &rest->surface);
     for (size_t clip = 0; clip < source->clips.count; clip++) {
         map->own_clips[clip] = shared ? MU_NONE : find_own_clip(model, &source->clips.items[clip], clip);
         if (map->own_clips[clip] == MU_NONE && !can_follow) {
-            return MU_JOB_FAIL(
-                job, MUSTER_ERROR_DATA,
-                "%s: has neither the clips nor the bone names of %s; export it on the same skeleton",
-                model->path, source->path);
+            return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
+                               "%s: has neither the clips nor the bone names of %s; export it on the same "
+                               "skeleton, or pair them with --bone-map",
+                               model->path, source->path);
         }
     }
     return true;
@@ -129,7 +167,7 @@ static void warn_of_unmapped_bone(muster_job *job, const mu_model *source, const
             mu_surface_submesh_of_vertex(surface, (uint32_t)(i / surface->influence_count))->skinned) {
             mu_warn(job,
                     "%s: its bone '%s' is not in %s, so it does not bend and the errors may be too large; "
-                    "export it with the source's bone names",
+                    "export it with the source's bone names, or pair them with --bone-map",
                     model->path, model->nodes.items[node].name, source->path);
             return;
         }
@@ -165,9 +203,9 @@ static void follow_source(mu_pose *pose, const mu_rig_map *map, const mu_pose *s
 }
 
 void mu_rig_map_pose(const mu_rig_map *map, mu_moment moment, const mu_pose *source, mu_posed_mesh *level) {
-    if (moment.clip == MU_NONE) {
+    if (moment.clip == MU_NONE && !map->rests_otherwise) {
         mu_pose_sample(&level->pose, moment);
-    } else if (map->own_clips[moment.clip] != MU_NONE) {
+    } else if (moment.clip != MU_NONE && map->own_clips[moment.clip] != MU_NONE) {
         mu_pose_sample(&level->pose, (mu_moment){map->own_clips[moment.clip], moment.time});
     } else {
         follow_source(&level->pose, map, source);

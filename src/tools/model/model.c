@@ -109,6 +109,17 @@ bool mu_model_is_joint(const mu_model *model, int32_t node) {
     return false;
 }
 
+bool mu_model_holds_mesh(const mu_model *model, int32_t node) {
+    for (const mu_level *level = model->levels; level < model->levels + model->level_count; level++) {
+        for (size_t i = 0; i < level->parts.count; i++) {
+            if (level->parts.items[i].node == node) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool mu_model_find_clip(muster_job *job, const mu_model *model, const char *name, int32_t *clip) {
     mu_names clips = MU_NAMES("clip", model->clips.items, model->clips.count);
     mu_names empty = MU_NAMES("clip", model->empty_clips.items, model->empty_clips.count);

@@ -198,6 +198,8 @@ typedef struct mu_clip {
     mu_passthrough_json passthrough;
 } mu_clip;
 
+typedef struct mu_bone_map mu_bone_map;
+
 typedef struct muster_model {
     mu_arena arena;
     const char *path;       // where it was read from, for messages
@@ -213,6 +215,7 @@ typedef struct muster_model {
     uint32_t level_count;     // at least 1
     mu_part_list other_parts; // outside the scene: written back, and otherwise ignored
     mu_passthrough_json passthrough;
+    const mu_bone_map *bone_map; // NULL, or the user's, for matching other files to this one
 } mu_model;
 
 // Empty, with one level. Free it with muster_model_destroy().
@@ -227,6 +230,9 @@ int32_t *mu_model_node_order(const mu_model *model, mu_arena *arena);
 
 // Whether any skin has the node.
 bool mu_model_is_joint(const mu_model *model, int32_t node);
+
+// Whether any level has a part on the node.
+bool mu_model_holds_mesh(const mu_model *model, int32_t node);
 
 // Per node: whether any skin has it. NULL if memory ran out.
 bool *mu_joint_flags(const mu_model *model, mu_arena *arena);

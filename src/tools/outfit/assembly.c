@@ -5,6 +5,7 @@
 #include "tools/model/copy_material.h"
 #include "tools/model/name_match.h"
 #include "tools/model/primitive_transform.h"
+#include "tools/rig/rebind.h"
 
 #include <string.h>
 
@@ -184,35 +185,15 @@ static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_mo
 
 static bool is_under_body_joint(const mu_model *body, const mu_model *model, int32_t node) {
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
-        int32_t match = mu_match_counterpart(model, node, body);
-        if (match != MU_NONE && mu_model_is_joint(body, match)) {
+        if ((size_t)node < body->nodes.count && mu_model_is_joint(body, node)) {
             return true;
         }
     }
     return false;
 }
 
-static bool check_bones(muster_job *job, const mu_model *body, const mu_model *model, const mu_skin *skin) {
-    for (uint32_t i = 0; i < skin->joint_count; i++) {
-        if (is_under_body_joint(body, model, skin->joints[i])) {
-            return true;
-        }
-    }
-    const char *name = model->nodes.items[skin->joints[0]].name;
-    if (!name[0]) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
-                           "%s: its bones have no names, by which they are matched; export it with them",
-                           model->path);
-    }
-    mu_names bones = MU_NAMES("bone", body->nodes.items, body->nodes.count);
-    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
-                       "%s: none of its bones is in %s (the nearest to '%s' is '%s'); skin it to that "
-                       "skeleton, or export it with no skin",
-                       model->path, body->path, name, mu_names_nearest(bones, name));
-}
-
 // Moves the meshes that none of the body's bones moves from `rigged` to `unrigged`.
-static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *rigged, mu_model *unrigged) {
+static void sort_meshes(const mu_model *body, mu_model *rigged, mu_model *unrigged) {
     mu_part_list *parts = &rigged->levels[0].parts;
     mu_part_list *unrigged_parts = &unrigged->levels[0].parts;
     size_t kept = 0;
@@ -220,9 +201,6 @@ static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *rigged,
     for (size_t i = 0; i < parts->count; i++) {
         mu_part part = parts->items[i];
         bool skinned = is_skinned(&part, &rigged->meshes.items[part.mesh]);
-        if (skinned && !check_bones(job, body, rigged, &rigged->skins.items[part.skin])) {
-            return false;
-        }
         if (skinned || is_under_body_joint(body, rigged, rigged->nodes.items[part.node].parent)) {
             parts->items[kept++] = part;
         } else {
@@ -230,17 +208,16 @@ static bool sort_meshes(muster_job *job, const mu_model *body, mu_model *rigged,
         }
     }
     parts->count = kept;
-    return true;
 }
 
 static bool import_model(muster_job *job, mu_wardrobe_assembly *assembly, const mu_model *model,
-                         uint32_t part, bool has_body_nodes) {
+                         uint32_t part) {
     mu_arena *arena = &assembly->model->arena;
     mu_material_copier materials = {.from = model, .to = assembly->model};
     importer importing = {job,       assembly, model, part, mu_arena_unset_indices(arena, model->nodes.count),
                           &materials};
     bool done = importing.nodes || mu_fail_memory(&job->error);
-    for (size_t i = 0; done && has_body_nodes && i < assembly->body->nodes.count; i++) {
+    for (size_t i = 0; done && i < assembly->body->nodes.count; i++) {
         importing.nodes[i] = (int32_t)i;
     }
     for (size_t i = 0; done && i < model->levels[0].parts.count; i++) {
@@ -253,16 +230,17 @@ static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const m
                         uint32_t part) {
     mu_model *rigged = mu_model_view(job, model);
     if (!mu_wardrobe_sources_keep(job, assembly->sources, rigged) ||
-        !choose_meshes(job, &assembly->wardrobe->parts.items[part], rigged)) {
+        !choose_meshes(job, &assembly->wardrobe->parts.items[part], rigged) ||
+        !mu_rebind_to_body(job, rigged, assembly->body)) {
         return false;
     }
     mu_model *unrigged = mu_model_view(job, rigged);
-    if (!mu_wardrobe_sources_keep(job, assembly->sources, unrigged) ||
-        !sort_meshes(job, assembly->body, rigged, unrigged)) {
+    if (!mu_wardrobe_sources_keep(job, assembly->sources, unrigged)) {
         return false;
     }
-    if (rigged->levels[0].parts.count > 0 && !(mu_assembly_transfer_morphs(job, assembly, rigged) &&
-                                               import_model(job, assembly, rigged, part, false))) {
+    sort_meshes(assembly->body, rigged, unrigged);
+    if (rigged->levels[0].parts.count > 0 &&
+        !(mu_assembly_transfer_morphs(job, assembly, rigged) && import_model(job, assembly, rigged, part))) {
         return false;
     }
     if (mu_level_triangle_count(unrigged, &unrigged->levels[0]) == 0) {
@@ -270,7 +248,7 @@ static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const m
     }
     mu_model *garment = muster_fit_garment(job, assembly->body, unrigged, NULL);
     return mu_wardrobe_sources_keep(job, assembly->sources, garment) &&
-           import_model(job, assembly, garment, part, true);
+           import_model(job, assembly, garment, part);
 }
 
 bool mu_assembly_init(muster_job *job, const mu_wardrobe *wardrobe, mu_wardrobe_sources *sources,

@@ -50,8 +50,8 @@ static inline uint32_t mu_outfit_morphs_find(const mu_outfit_morphs *morphs, con
 // Names those that have none, alike at every level, so that levels and fitted garments can share them.
 bool mu_name_body_morphs(muster_job *job, mu_model *body);
 
-// Sets `mapped[node]` to the assembly's node of that name, adding it and its ancestors where the body
-// lacks them. `mapped` is per node of `model`, and starts as MU_NONE.
+// Sets `mapped[node]` to the assembly's node, adding it and its ancestors where the body lacks them.
+// `model` is on the body's skeleton. `mapped` is per node of it, and starts as MU_NONE past the body's.
 bool mu_assembly_map_node(muster_job *job, mu_wardrobe_assembly *assembly, const mu_model *model,
                           int32_t node, int32_t *mapped);
 

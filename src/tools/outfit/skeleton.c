@@ -1,7 +1,5 @@
-// Matching a part's bones to the body's. The body's skeleton wins.
+// Adding the parts' extra bones to the body's skeleton.
 #include "tools/outfit/assembly.h"
-
-#include "tools/model/name_match.h"
 
 #include <string.h>
 
@@ -32,16 +30,12 @@ bool mu_assembly_map_node(muster_job *job, mu_wardrobe_assembly *assembly, const
                           int32_t node, int32_t *mapped) {
     const mu_node *nodes = model->nodes.items;
     while (mapped[node] == MU_NONE) {
-        // The highest node that is not mapped yet, or the first on the way up that the body has.
-        int32_t top = node;
-        int32_t match =
-            mu_model_is_joint(model, top) ? mu_match_counterpart(model, top, assembly->body) : MU_NONE;
-        while (match == MU_NONE && nodes[top].parent != MU_NONE && mapped[nodes[top].parent] == MU_NONE) {
+        int32_t top = node; // the highest node that is not mapped yet
+        while (nodes[top].parent != MU_NONE && mapped[nodes[top].parent] == MU_NONE) {
             top = nodes[top].parent;
-            match = mu_match_counterpart(model, top, assembly->body);
         }
         int32_t parent = nodes[top].parent == MU_NONE ? MU_NONE : mapped[nodes[top].parent];
-        mapped[top] = match != MU_NONE ? match : add_extra_node(assembly, &nodes[top], parent);
+        mapped[top] = add_extra_node(assembly, &nodes[top], parent);
         if (!mu_job_check(job, &assembly->model->arena)) {
             return false;
         }

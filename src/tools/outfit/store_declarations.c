@@ -2,7 +2,7 @@
 #include "tools/outfit/storing.h"
 
 #include "muster/lod.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 #include "tools/support/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Rigid items in a dressed model's file.
 #include "tools/outfit/fitting.h"
 
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 
 bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body) {
     const char *nearest =

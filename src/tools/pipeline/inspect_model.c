@@ -3,6 +3,7 @@
 #include "tools/lod/bone_groups.h"
 #include "tools/model/posed_mesh.h"
 #include "tools/pipeline/result.h"
+#include "tools/rig/humanoid.h"
 #include "tools/support/text.h"
 
 static json_t *describe_part(const mu_model *model, mu_part part) {
@@ -109,6 +110,24 @@ static json_t *describe_skipped(mu_arena *arena, const mu_model *model) {
     return skipped;
 }
 
+// Null if it is none.
+static json_t *describe_humanoid(mu_arena *arena, const mu_model *model) {
+    mu_rig rig;
+    mu_humanoid humanoid = mu_rig_init(&rig, arena, model) ? mu_find_humanoid(&rig) : (mu_humanoid){0};
+    if (!humanoid.found) {
+        return json_null();
+    }
+    json_t *bones = json_object();
+    for (uint32_t role = 0; role < MU_ROLE_COUNT; role++) {
+        char name[MU_ROLE_NAME_BYTES];
+        int32_t node = mu_humanoid_bone(&humanoid, role);
+        mu_humanoid_role_name(role, name);
+        arena->failed |=
+            node != MU_NONE && json_object_set_new(bones, name, json_string(mu_rig_name(&rig, node))) != 0;
+    }
+    return json_pack("{ss so}", "by", humanoid.by_shape ? "shape" : "names", "bones", bones);
+}
+
 // Of LOD0 at rest.
 static bool measure_size(muster_job *job, mu_arena *arena, const mu_model *model, mu_vec3 *size) {
     mu_posed_mesh rest;
@@ -125,12 +144,13 @@ static bool measure_size(muster_job *job, mu_arena *arena, const mu_model *model
 
 static json_t *describe(muster_job *job, mu_arena *arena, const mu_model *model, mu_vec3 size) {
     json_int_t joints = count_flags(mu_joint_flags(model, arena), model->nodes.count);
-    return json_pack("{so s[fff] sI sI sI so so so sI so so so}", "file", mu_json_printable(model->path),
+    return json_pack("{so s[fff] sI sI sI so so so sI so so so so}", "file", mu_json_printable(model->path),
                      "size_m", size.x, size.y, size.z, "nodes", (json_int_t)model->nodes.count, "skins",
                      (json_int_t)model->skins.count, "joints", joints, "levels", describe_levels(job, model),
                      "clips", describe_clips(model), "materials", describe_materials(model), "images",
                      (json_int_t)model->images.count, "sockets", describe_sockets(model), "groups",
-                     describe_groups(arena, model), "skipped", describe_skipped(arena, model));
+                     describe_groups(arena, model), "skipped", describe_skipped(arena, model), "humanoid",
+                     describe_humanoid(arena, model));
 }
 
 muster_result *muster_inspect_model(muster_job *job, const muster_model *model) {

@@ -1,6 +1,6 @@
 // Makes a prop a rigid part of a body.
 #include "tools/model/copy_material.h"
-#include "tools/model/name_match.h"
+#include "tools/rig/find_bone.h"
 #include "tools/support/arguments.h"
 
 // The prop's nodes follow the body's, with its roots under `parent`.
@@ -47,10 +47,10 @@ muster_model *muster_model_attach(muster_job *job, const muster_model *body, con
     if (!mu_require(job, body && prop && node, __func__, "a body, a prop and a node's name")) {
         return NULL;
     }
-    int32_t parent = mu_match_node(body, node);
-    if (parent == MU_NONE) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,
-                     "%s: has no socket or bone '%s'; muster inspect lists them", body->path, node);
+    int32_t parent;
+    muster_error error;
+    if (!mu_find_bone(job, body, node, NULL, &parent, &error)) {
+        mu_error_set(&job->error, error.status, "%s: %s", body->path, error.message);
         return NULL;
     }
     mu_model *joined = mu_model_view(job, body);

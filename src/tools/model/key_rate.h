@@ -1,6 +1,6 @@
 // What a clip's own keys say about how to sample it.
-#ifndef MU_TOOLS_BAKE_KEY_RATE_H
-#define MU_TOOLS_BAKE_KEY_RATE_H
+#ifndef MU_TOOLS_MODEL_KEY_RATE_H
+#define MU_TOOLS_MODEL_KEY_RATE_H
 
 #include "tools/model/model.h"
 

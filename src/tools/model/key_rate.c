@@ -1,4 +1,4 @@
-#include "tools/bake/key_rate.h"
+#include "tools/model/key_rate.h"
 
 #define ROUNDING 1e-5F     // relative to a value's size
 #define SHORTEST_GAP 1e-4F // closer keys are a jump, and no sign of the rate
