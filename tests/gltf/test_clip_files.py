@@ -75,6 +75,7 @@ class ClipFiles(Case):
     def test_a_file_of_no_use_is_an_error(self):
         self.assert_refused(arm(), "motion.glb", "no clips", options=self.option(arm()))
         horse = moving()
+        del horse.json["skins"]
         for i, name in enumerate(["Croup", "Withers", "Poll", "Muzzle"]):
             horse["nodes"][i].update(name=name, translation=[0, 1, i])
         self.assert_refused(arm(), "motion.glb", "same rig", "'Poll'", options=self.option(horse))
