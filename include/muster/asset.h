@@ -95,6 +95,9 @@ typedef struct muster_mesh {
     // The bake puts vertices that share their bones side by side. This is the number that each had in
     // the model's own mesh, or NULL if the bake changed none.
     const uint32_t *source_vertices;
+    // A wardrobe's colours that work by pixel, or NULL for both. docs/outfits.md has the formula.
+    const struct muster_texture *dye_mask; // linear: how much each of four dyes applies
+    const uint8_t *dyes; // eight per vertex: each dye's index of the instance's tints, then each's brightness
 } muster_mesh;
 
 typedef struct muster_level {

@@ -30,6 +30,9 @@ typedef struct muster_bake_options {
     const muster_bake_socket *sockets;
     size_t socket_count;
     const muster_animation_lod *animation_lod; // NULL: every frame
+    // Names or patterns of meshes to leave out at every level. In a wardrobe they are the body's.
+    const char *const *excluded_meshes;
+    size_t excluded_mesh_count;
 } muster_bake_options;
 
 // Sets the defaults. Pass `sizeof *options`.

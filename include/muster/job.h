@@ -36,6 +36,9 @@ MUSTER_API muster_job *muster_job_create(const muster_job_options *options, must
 // Stops the job's threads and frees it. NULL is ignored.
 MUSTER_API void muster_job_destroy(muster_job *job);
 
+// Whether a file could be written at `path`, for asking before long work. It leaves nothing on the disk.
+MUSTER_API bool muster_job_check_output(muster_job *job, const char *path);
+
 // The job's latest failure. It belongs to the job, and the next failure replaces it.
 MUSTER_API const muster_error *muster_job_error(const muster_job *job);
 

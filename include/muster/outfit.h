@@ -14,7 +14,8 @@ extern "C" {
 // still attached, but a character keeps the default look.
 MUSTER_API bool muster_outfits_available(void);
 
-// Puts an item in a slot, in place of what was there; a NULL item empties it. Its visuals change at
+// Puts an item in a slot, in place of what was there; a NULL item empties it. An item that fills several
+// slots takes the place of all that is in them, and leaves them all together. Its visuals change at
 // once. The look is worked out at the frame's end, with any other changes. A new mesh comes in a later frame,
 // with MUSTER_EVENT_LOOK_CHANGED; after MUSTER_EVENT_LOOK_FAILED, muster_get_outfit_state() says why.
 MUSTER_API bool muster_place_item(muster_world *world, muster_character character, const char *container,
@@ -40,6 +41,14 @@ MUSTER_API bool muster_set_look_float(muster_world *world, muster_character char
 // Sets one character's default for a colour parameter, in linear RGB. A worn item still overrides it.
 MUSTER_API bool muster_set_look_colour(muster_world *world, muster_character character, const char *parameter,
                                        muster_vec3 colour);
+
+// Gives the character a valid look in place of all its items and values but its tags. A wardrobe and a seed
+// give the same look on every platform. Each look is a mesh and a batch, so draw a crowd's seeds from a few.
+MUSTER_API bool muster_set_random_look(muster_world *world, muster_character character, uint64_t seed);
+
+// A parameter's value on the character, after its items. It is in the form of a parameter's `initial`.
+MUSTER_API bool muster_get_look_value(muster_world *world, muster_character character, const char *parameter,
+                                      muster_vec3 *value);
 
 // Applies the character's items and values again: after muster_set_kind(), or to retry a failed
 // rebuild. They are matched by name. Those that the wardrobe lacks are kept, and have no effect.
@@ -72,6 +81,44 @@ typedef struct muster_outfit_stats {
 
 // Writes the counts of the world's mesh cache. `size` is the size of the caller's struct.
 MUSTER_API void muster_get_outfit_stats(muster_world *world, muster_outfit_stats *stats, size_t size);
+
+typedef enum muster_look_type {
+    MUSTER_LOOK_OPTION = 0, // of parts, or of texture variants
+    MUSTER_LOOK_BOOL = 1,
+    MUSTER_LOOK_FLOAT = 2,
+    MUSTER_LOOK_COLOUR = 3,
+    MUSTER_LOOK_TAG = 4 // a bool for the wardrobe's rules
+} muster_look_type;
+
+// This struct will not grow.
+typedef struct muster_look_parameter {
+    const char *name;
+    muster_look_type type;
+    muster_vec3 initial; // a colour, which is negative for undyed; or in x a number or the index of a choice
+    float min, max;      // of a float
+    uint32_t choice_count;
+    const char *const *choices; // of an option; the first is "none"
+} muster_look_parameter;
+
+// This struct will not grow.
+typedef struct muster_wardrobe_slot {
+    const char *container;
+    const char *name;
+} muster_wardrobe_slot;
+
+// It may gain fields at the end.
+typedef struct muster_wardrobe {
+    uint32_t slot_count;
+    uint32_t item_count;
+    uint32_t parameter_count;
+    const muster_wardrobe_slot *slots;
+    const char *const *items;
+    const muster_look_parameter *parameters;
+} muster_wardrobe;
+
+// What a kind's wardrobe declares, for building controls. It lasts until the kind is released. NULL, with the
+// world's error set, if the asset has no wardrobe.
+MUSTER_API const muster_wardrobe *muster_get_wardrobe(muster_world *world, muster_kind kind);
 
 // Where an effect applies, as in a wardrobe's file. An empty list matches all. This struct will not grow.
 typedef struct muster_filter {

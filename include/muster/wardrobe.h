@@ -42,6 +42,21 @@ MUSTER_API void muster_dress_options_init(muster_dress_options *options, size_t 
 MUSTER_API muster_result *muster_dress(muster_job *job, const char *body_path, const char *path,
                                        const muster_dress_options *options);
 
+typedef struct muster_check_options {
+    uint32_t size;       // set by muster_check_options_init()
+    uint32_t look_count; // after the default look; 12 by default, and at most 1000
+    uint64_t seed;       // of the first, as for muster_set_random_look(); the rest count on. 1 by default
+    const muster_load_options *load; // its clips are for the body; NULL: the defaults
+} muster_check_options;
+
+// Sets the defaults. Pass `sizeof *options`.
+MUSTER_API void muster_check_options_init(muster_check_options *options, size_t size);
+
+// As `muster check`: an .html page at `page_path` with pictures of random looks at every level, which flags
+// holes, lost parts and poke-through. `options` may be NULL.
+MUSTER_API muster_result *muster_check_wardrobe(muster_job *job, const char *path, const char *page_path,
+                                                const muster_check_options *options);
+
 #ifdef __cplusplus
 }
 #endif

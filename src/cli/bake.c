@@ -89,7 +89,10 @@ static cli_status run(cli *call) {
     chosen.skeleton = arguments_value(args, "--skeleton");
     chosen.thresholds = thresholds;
     chosen.animation_lod = &lod;
-    muster_baked *baked = bake_input(call, &chosen);
+    muster_strings excluded = arguments_values(args, "--exclude-mesh");
+    chosen.excluded_meshes = excluded.items;
+    chosen.excluded_mesh_count = excluded.count;
+    muster_baked *baked = muster_job_check_output(call->job, path) ? bake_input(call, &chosen) : NULL;
     cli_status status =
         baked ? save(call, baked, path) : cli_fail(call, muster_job_error(call->job)->message);
     muster_baked_destroy(baked);
@@ -101,6 +104,7 @@ static const option options[] = {
     {"--controller", "FILE", "a controller's JSON: states, parameters, events and root motion"},
     {"--socket", "KEY=BONE", "add a socket, as in BONE[@X,Y,Z[,QX,QY,QZ,QW[,SCALE]]]; may be repeated"},
     {"--skeleton", "PATH", "the rig that animates, as in Armature/Hips (default: the first)"},
+    {"--exclude-mesh", "NAME", "leave out the meshes that match, such as spare weapons; may be repeated"},
     {"--rigid", NULL, "bake as equipment: a prop, or a mesh that is skinned to one bone"},
     {"--thresholds", "H,...", "the screen height at which each level ends (default: the file's)"},
     {"--bands", "METRES,...", "distances at which characters are evaluated less often, as in 8,16,30"},

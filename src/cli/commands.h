@@ -13,6 +13,7 @@ extern const cli_command cli_bench;
 extern const cli_command cli_wrap;
 extern const cli_command cli_dress;
 extern const cli_command cli_wardrobe;
+extern const cli_command cli_check;
 extern const cli_command cli_convert;
 
 #endif

@@ -38,8 +38,9 @@ static cli_status run(cli *call) {
     }
     muster_load_options load = arguments_load_options(call->args);
     chosen.load = &load;
-    return cli_finish(call, muster_dress(call->job, call->args->operands.items[0], path, &chosen),
-                      print_dressed);
+    const char *body = call->args->operands.items[0];
+    bool writable = muster_job_check_output(call->job, path);
+    return cli_finish(call, writable ? muster_dress(call->job, body, path, &chosen) : NULL, print_dressed);
 }
 
 static const option options[] = {

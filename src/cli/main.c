@@ -16,8 +16,8 @@ static const option common_options[] = {
 };
 
 static const cli_command *const commands[] = {
-    &cli_inspect, &cli_lod,   &cli_measure,  &cli_bake,    &cli_pose, &cli_bench,
-    &cli_wrap,    &cli_dress, &cli_wardrobe, &cli_convert, NULL,
+    &cli_inspect, &cli_lod,   &cli_measure,  &cli_bake,  &cli_pose,    &cli_bench,
+    &cli_wrap,    &cli_dress, &cli_wardrobe, &cli_check, &cli_convert, NULL,
 };
 
 static void print_overview(FILE *stream) {

@@ -12,12 +12,16 @@ static cli_status run(cli *call) {
         return CLI_BAD_USAGE;
     }
     const char *const *operands = call->args->operands.items;
-    return cli_finish(call, muster_draft_wardrobe(call->job, operands[0], operands[1], path, NULL),
-                      print_draft);
+    muster_load_options load = arguments_load_options(call->args);
+    bool writable = muster_job_check_output(call->job, path);
+    return cli_finish(
+        call, writable ? muster_draft_wardrobe(call->job, operands[0], operands[1], path, &load) : NULL,
+        print_draft);
 }
 
 static const option options[] = {
     {"--output", "FILE", "the .json to write; it must not exist yet"},
+    OUTSIDE_FILES_OPTION,
     {0},
 };
 

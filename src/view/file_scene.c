@@ -1,6 +1,6 @@
 // muster-view FILE: a character's clips and levels.
+#include "view/dressed_levels.h"
 #include "view/sampled_frame.h"
-#include "view/viewer.h"
 
 #include <string.h>
 
@@ -24,6 +24,8 @@ typedef struct file_view {
     bool morph_is_set; // by the slider, in place of the clip
     float spacing;     // between instances, in their own size
     sampled_frame sampled;
+    bool is_wardrobe;
+    dressed_levels dressed;
 } file_view;
 
 static void add_levels(file_view *view, const muster_asset *asset) {
@@ -47,6 +49,8 @@ static void start(viewer *app, void *state) {
     file_view *view = state;
     const muster_asset *asset = asset_builder_build(app->builder, &(asset_request){.file = app->file});
     add_levels(view, asset);
+    view->is_wardrobe = !is_model_file(app->file) && muster_asset_get_info(asset)->joint_count > 0 &&
+                        dressed_levels_init(&view->dressed, app, asset);
     view->clip = viewer_find_clip(asset, "idle", 0);
     view->clip_columns = count_clip_columns(asset);
     // A character is seldom as wide as its longest side.
@@ -155,6 +159,10 @@ static void control_morph(viewer *app, file_view *view) {
     for (uint32_t i = 0; i < view->sampled.frame.instance_count; i++) {
         sampled_frame_morph_weights(&view->sampled, i)[view->morph] = view->morph_weight;
     }
+    if (view->is_wardrobe) {
+        dressed_levels_hold_morph(&view->dressed, app, view->morph_is_set ? view->morph : MUSTER_NONE,
+                                  view->morph_weight);
+    }
     if (count > 1 && panel_button(app->ui, "Next morph", 'm')) {
         view->morph = (view->morph + 1) % count;
         view->morph_is_set = false;
@@ -229,6 +237,12 @@ static void add_instance(viewer *app, file_view *view, uint32_t index) {
     muster_matrix transform = level_transform(app, view->side_by_side ? view->spacing * across : 0);
     bool at_rest = view->clip >= muster_asset_get_info(shown.asset)->clip_count;
     sampled_frame_add(&view->sampled, shown, at_rest ? MUSTER_REST_POSE : view->clip, view->time, transform);
+    if (view->is_wardrobe) {
+        float duration = at_rest ? 0 : muster_asset_clip(shown.asset, view->clip)->duration;
+        dressed_levels_place(&view->dressed, app, shown.level, &transform,
+                             at_rest ? MUSTER_REST_POSE : view->clip,
+                             duration > 0 ? view->time / duration : 0);
+    }
     if (view->sockets) {
         show_sockets(app, view, shown.asset);
     }
@@ -236,7 +250,7 @@ static void add_instance(viewer *app, file_view *view, uint32_t index) {
         char name[16];
         char caption[48];
         name_level(view, index, name, sizeof name);
-        snprintf(caption, sizeof caption, "%s: %u tris", name,
+        snprintf(caption, sizeof caption, view->is_wardrobe ? "%s" : "%s: %u tris", name,
                  muster_asset_level(shown.asset, shown.level)->triangle_count);
         viewer_label(app,
                      (vec3){transform.m[0][3], app->render.ground_height - 0.04F * app->render.unit,
@@ -247,13 +261,15 @@ static void add_instance(viewer *app, file_view *view, uint32_t index) {
 
 static void show_counts(viewer *app, const file_view *view) {
     panel_heading(app->ui, "Shown");
-    render_cost cost = renderer_cost(&view->sampled.frame);
+    render_cost cost = renderer_cost(app->frame);
     panel_count(app->ui, "Triangles", cost.triangles);
     panel_count(app->ui, "Draw calls", cost.draw_calls);
     if (!view->side_by_side) {
         asset_level shown = view->levels[view->chosen];
         const muster_level *level = muster_asset_level(shown.asset, shown.level);
-        panel_count(app->ui, "Vertices", level->vertex_count);
+        if (!view->is_wardrobe) {
+            panel_count(app->ui, "Vertices", level->vertex_count);
+        }
         panel_count(app->ui, "Bones", level->entry_count);
         panel_value(app->ui, "Shows down to", "%.1f%% of the screen", 100 * level->screen_height);
     }
@@ -268,6 +284,9 @@ static void step(viewer *app, void *state) {
     panel_toggle(app->ui, "Wireframe", 'w', &app->render.wireframe);
     panel_toggle(app->ui, "Sockets", 'k', &view->sockets);
 
+    if (view->is_wardrobe) {
+        dressed_levels_begin(&view->dressed, app);
+    }
     viewer_set_views(app);
     sampled_frame_begin(&view->sampled);
     for (uint32_t i = 0; i < view->level_count; i++) {
@@ -275,13 +294,19 @@ static void step(viewer *app, void *state) {
             add_instance(app, view, i);
         }
     }
-    show_counts(app, view);
     control_morph(app, view);
-    viewer_present(app, &view->sampled.frame);
+    if (view->is_wardrobe) {
+        dressed_levels_present(app);
+    } else {
+        viewer_present(app, &view->sampled.frame);
+    }
+    show_counts(app, view);
 }
 
 static void stop(void *state) {
-    sampled_frame_free(&((file_view *)state)->sampled);
+    file_view *view = state;
+    sampled_frame_free(&view->sampled);
+    wardrobe_panel_free(&view->dressed.controls);
 }
 
 const scene file_scene = {

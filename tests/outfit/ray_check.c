@@ -102,11 +102,11 @@ void test_cast_rays(muster_job *job, const mu_fitted_wardrobe *fitted, const boo
     mu_arena arena = mu_job_arena(job);
     mu_fitted_wardrobe as_modelled = *fitted;
     mu_fitted_wardrobe tucked = *fitted;
-    tucked.levels[level] = mu_merged_level_tuck(&arena, &fitted->levels[level], worn);
     viewer before = {.worn = worn, .holds = MU_NEW(&arena, bool, fitted->conditions.count)};
     viewer after = before;
     mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn,
                                 before.holds);
+    tucked.levels[level] = mu_merged_level_tuck(&arena, &fitted->levels[level], worn, before.holds);
     pose_viewer(job, &arena, &as_modelled, level, moment, &before);
     pose_viewer(job, &arena, &tucked, level, moment, &after);
     for (int i = 0; i < DIRECTIONS; i++) {

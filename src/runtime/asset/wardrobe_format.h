@@ -47,13 +47,19 @@ static inline void mu_wear_conditions_evaluate(const mu_wear_condition *conditio
     }
 }
 
-// While the part is worn, a vertex of skin moves beneath it. Tucks come in order of vertex and then
-// deepest first, and only a vertex's first worn one applies.
+#define MU_TUCK_CONDITION 0x80000000U
+
+// While the part is worn, a vertex of a lower layer moves beneath it. Tucks come in order of vertex and
+// then deepest first, and only the first of a vertex's that applies counts.
 typedef struct mu_tuck {
     uint32_t vertex;
-    uint32_t part;
+    uint32_t part; // or MU_TUCK_CONDITION plus a condition, where it takes several parts
     muster_vec3 offset;
 } mu_tuck;
+
+static inline bool mu_tuck_applies(const mu_tuck *tuck, const bool *worn, const bool *holds) {
+    return tuck->part >= MU_TUCK_CONDITION ? holds[tuck->part - MU_TUCK_CONDITION] : worn[tuck->part];
+}
 
 // Each is an array of the type named.
 #define MU_TAG_PARTS MU_TAG('W', 'P', 'R', 'T')           // mu_text_offset; the first is the body
@@ -71,6 +77,18 @@ typedef struct mu_tuck {
 #define MU_TAG_TRIANGLE_RANGES MU_TAG('W', 'P', 'C', 'H') // mu_stored_triangle_range
 #define MU_TAG_TINTS MU_TAG('W', 'T', 'N', 'T')           // uint8_t, as in muster_mesh
 #define MU_TAG_TUCKS MU_TAG('W', 'T', 'U', 'K')           // mu_tuck
+// A wardrobe that uses none of these features has none of their sections.
+#define MU_TAG_RULES MU_TAG('W', 'R', 'U', 'L')      // mu_stored_rule
+#define MU_TAG_RULE_TERMS MU_TAG('W', 'T', 'R', 'M') // mu_rule_term
+#define MU_TAG_PART_TAGS MU_TAG('W', 'P', 'T', 'G')  // mu_part_tag
+#define MU_TAG_FILLS                                                                                         \
+    MU_TAG('W', 'O', 'C', 'C') // uint32_t, per item: the filter that it fills, or MUSTER_NONE
+#define MU_TAG_REQUIRED MU_TAG('W', 'R', 'E', 'Q')      // uint8_t, per slot: a random look fills it
+#define MU_TAG_PALETTES MU_TAG('W', 'P', 'A', 'L')      // mu_stored_swatch, in order of parameter
+#define MU_TAG_DYE_MODES MU_TAG('W', 'D', 'Y', 'E')     // uint8_t, per parameter: a mu_dye_mode
+#define MU_TAG_DYED_MESHES MU_TAG('W', 'D', 'M', 'S')   // mu_stored_dyed_mesh, per source mesh per level
+#define MU_TAG_DYES MU_TAG('W', 'D', 'C', 'H')          // uint8_t, as in muster_mesh
+#define MU_TAG_PROP_TEXTURES MU_TAG('W', 'P', 'T', 'X') // mu_stored_prop_textures
 
 typedef struct mu_stored_range {
     uint32_t first, count;
@@ -122,5 +140,52 @@ typedef struct mu_stored_triangle_range {
     uint32_t condition;
     uint32_t triangle_count;
 } mu_stored_triangle_range;
+
+// A tag is a bool parameter that shows no part. It is on if it is true, or if a part that has it is worn.
+typedef struct mu_part_tag {
+    uint32_t part, tag;
+} mu_part_tag;
+
+typedef struct mu_rule_term {
+    uint32_t tag;
+    uint32_t on; // 0 or 1
+} mu_rule_term;
+
+// If all its terms hold and the part is worn, that comes off, and any replacement goes on.
+typedef struct mu_stored_rule {
+    mu_stored_range terms;
+    uint32_t part;
+    uint32_t replacement; // or MUSTER_NONE
+} mu_stored_rule;
+
+// A colour that a random look may give a parameter.
+typedef struct mu_stored_swatch {
+    uint32_t parameter;
+    mu_look_value value;
+} mu_stored_swatch;
+
+// How a colour parameter reaches the picture. A dye works by pixel, on textures that show its default.
+typedef enum mu_dye_mode {
+    MU_DYE_NONE, // a tint, by vertex
+    MU_DYE_MULTIPLY,
+    MU_DYE_REPLACE,
+    MU_DYE_MODE_COUNT
+} mu_dye_mode;
+
+#define MU_UNDYED (-1.0F)    // in each channel of a replacing dye that leaves the texture as it is
+#define MU_DARKEST_DYE 0.02F // a default is painted no darker, so that another colour can be made from it
+#define MU_DYE_CHANNELS 4
+#define MU_DYE_BYTES (2 * MU_DYE_CHANNELS) // per vertex
+
+typedef struct mu_stored_dyed_mesh {
+    uint32_t mask; // the material whose base colour texture is the mask; MUSTER_NONE if no vertex is dyed
+    uint32_t first_dye;
+} mu_stored_dyed_mesh;
+
+// A prop's file has no images. Each of its materials takes the textures of one of the wardrobe's.
+typedef struct mu_stored_prop_textures {
+    uint32_t prop, material;
+    uint32_t source;
+} mu_stored_prop_textures;
 
 #endif

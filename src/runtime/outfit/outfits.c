@@ -174,6 +174,16 @@ mu_wardrobe_instance *mu_wardrobe_instance_of(mu_outfits *outfits, muster_kind k
     return wardrobe;
 }
 
+// The prop's asset is this module's own, and nothing uses it yet.
+static void share_textures(const mu_wardrobe_asset *wardrobe, uint32_t prop, muster_asset *asset) {
+    for (size_t i = 0; i < wardrobe->prop_texture_count; i++) {
+        mu_stored_prop_textures shared = wardrobe->prop_textures[i];
+        if (shared.prop == prop && shared.material < asset->info.material_count) {
+            asset->materials[shared.material] = *muster_asset_material(wardrobe->asset, shared.source);
+        }
+    }
+}
+
 muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance *wardrobe, uint32_t prop) {
     mu_prop *loaded = &wardrobe->props[prop];
     if (loaded->asset) {
@@ -183,6 +193,9 @@ muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance 
     mu_stored_prop stored = wardrobe->tables.props[prop];
     muster_asset *asset = muster_asset_load(wardrobe->tables.prop_files + stored.first, stored.count,
                                             mu_world_allocator(world), mu_world_error(world));
+    if (asset) {
+        share_textures(&wardrobe->tables, prop, asset);
+    }
     muster_kind kind = asset ? muster_prepare(world, asset, NULL, NULL) : (muster_kind){0, 0};
     if (kind.generation == 0) {
         muster_asset_destroy(asset);

@@ -22,6 +22,7 @@ typedef struct mu_wardrobe_instance {
     uint32_t entry_count; // in the cache, or on their way out of it
     uint32_t default_key[MU_MAX_KEY_WORDS];
     float default_tints[4 * MU_MAX_WARDROBE_COLOURS];
+    const muster_wardrobe *description; // NULL until the host asks for it
     struct mu_wardrobe_instance *next;
 } mu_wardrobe_instance;
 
@@ -84,6 +85,18 @@ muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance 
 
 // NULL if the character has never been dressed.
 mu_wearer *mu_outfits_find_wearer(const mu_outfits *outfits, muster_character character);
+
+// A dressed wearer, whose next change can be noted. NULL on failure, as when `outfits` is NULL.
+mu_wearer *mu_outfits_require_wearer(mu_outfits *outfits, muster_character character);
+
+// Puts an item, or MUSTER_NONE, in a slot of the wearer's wardrobe.
+bool mu_wearer_place(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item);
+
+// Gives the wearer a value of its own. `override` has been looked up.
+bool mu_wearer_override(mu_outfits *outfits, mu_wearer *wearer, mu_parameter_override override);
+
+// Writes a value per parameter: the defaults, then the wearer's overrides, then its items in order of slot.
+void mu_wearer_resolve_values(const mu_wearer *wearer, mu_look_value *values);
 
 // Takes off the visuals and the merged mesh, and leaves the wardrobe. The equipment list stays.
 void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer);

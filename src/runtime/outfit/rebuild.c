@@ -195,7 +195,8 @@ static void add_tucks(const rebuilder *work, const selection *chosen, mu_vec3 *p
     uint32_t latest = MUSTER_NONE;
     for (uint32_t i = 0; i < tucks.count; i++) {
         const mu_tuck *tuck = &work->wardrobe->tucks[tucks.first + i];
-        if (work->worn[tuck->part] && tuck->vertex != latest && chosen->used[tuck->vertex]) {
+        if (mu_tuck_applies(tuck, work->worn, work->condition_holds) && tuck->vertex != latest &&
+            chosen->used[tuck->vertex]) {
             mu_vec3 *position = &positions[chosen->remap[tuck->vertex]];
             *position = mu_add(*position, tuck->offset);
             latest = tuck->vertex;
@@ -290,6 +291,17 @@ static void gather_targets(const rebuilder *work, const selection *chosen, muste
     }
 }
 
+static void gather_dyes(const rebuilder *work, const selection *chosen, muster_mesh *mesh,
+                        bump_allocator *memory) {
+    const mu_wardrobe_asset *wardrobe = work->wardrobe;
+    const mu_stored_dyed_mesh *dyed =
+        wardrobe->dyed_meshes ? &wardrobe->dyed_meshes[chosen->stored - wardrobe->source_meshes] : NULL;
+    if (dyed && dyed->mask != MUSTER_NONE) {
+        mesh->dye_mask = &muster_asset_material(wardrobe->asset, dyed->mask)->base_colour_texture;
+        mesh->dyes = gather_vertices(chosen, wardrobe->dyes + dyed->first_dye, MU_DYE_BYTES, memory);
+    }
+}
+
 static muster_mesh gather_mesh(const rebuilder *work, const selection *chosen, bump_allocator *memory) {
     const muster_mesh *source = chosen->source;
     uint32_t first_tint = chosen->stored->first_tint;
@@ -313,6 +325,7 @@ static muster_mesh gather_mesh(const rebuilder *work, const selection *chosen, b
     mesh.colours = gather_vertices(chosen, source->colours, 4, memory);
     mesh.tints = gather_vertices(
         chosen, first_tint == MUSTER_NONE ? NULL : work->wardrobe->tints + first_tint, 2, memory);
+    gather_dyes(work, chosen, &mesh, memory);
     mesh.entries =
         gather_vertices(chosen, source->entries, source->influence_count * sizeof(uint16_t), memory);
     mesh.weights = gather_vertices(chosen, source->weights, source->influence_count * sizeof(float), memory);

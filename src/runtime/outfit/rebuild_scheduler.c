@@ -69,36 +69,6 @@ void mu_scheduler_remove(mu_outfits *outfits, mu_wearer *wearer) {
     wearer->failure = MUSTER_OK;
 }
 
-// The defaults, then the wearer's overrides, then its items in order of slot.
-static void resolve_values(const mu_wearer *wearer, mu_look_value *values) {
-    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
-    for (uint32_t i = 0; i < tables->parameter_count; i++) {
-        values[i] = tables->parameters[i].initial;
-    }
-    for (size_t i = 0; i < wearer->overrides.count; i++) {
-        const mu_parameter_override *override = &wearer->overrides.items[i];
-        if (override->parameter == MUSTER_NONE) {
-            continue;
-        }
-        const mu_stored_parameter *parameter = &tables->parameters[override->parameter];
-        values[override->parameter] = override->value;
-        if (override->type == MU_LOOK_FLOAT) {
-            values[override->parameter].numbers[0] =
-                mu_clamp(override->value.numbers[0], parameter->low, parameter->high);
-        }
-    }
-    for (size_t i = 0; i < wearer->equipment.count; i++) {
-        const mu_equipped_item *equipped = &wearer->equipment.items[i];
-        uint32_t count = equipped->item == MUSTER_NONE ? 0 : tables->items[equipped->item].writes.count;
-        for (uint32_t j = 0; j < count; j++) {
-            const mu_stored_write *write = &tables->writes[tables->items[equipped->item].writes.first + j];
-            if (tables->filters[write->filter + equipped->slot]) {
-                values[write->parameter] = write->value;
-            }
-        }
-    }
-}
-
 static bool report_failure(mu_outfits *outfits, mu_wearer *wearer, muster_status status) {
     stop_waiting(wearer);
     wearer->failure = status;
@@ -111,7 +81,7 @@ static bool request_mesh(mu_outfits *outfits, mu_wearer *wearer) {
     uint32_t key[MU_MAX_KEY_WORDS];
     float *tints = wearer->tints + tint_floats(wearer);
     size_t tints_size = tint_floats(wearer) * sizeof *tints;
-    resolve_values(wearer, values);
+    mu_wearer_resolve_values(wearer, values);
     mu_wardrobe_asset_describe_look(&wardrobe->tables, values, key, tints);
     bool is_default = memcmp(key, wardrobe->default_key, wardrobe->tables.key_words * sizeof *key) == 0 &&
                       memcmp(tints, wardrobe->default_tints, tints_size) == 0;

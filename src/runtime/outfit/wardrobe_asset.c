@@ -9,6 +9,7 @@ typedef struct wardrobe_loader {
     mu_wardrobe_asset *wardrobe;
     mu_table parts, parameters, choices, slots, filters, items, visuals, writes;
     mu_table props, prop_files, conditions, source_meshes, triangle_ranges, tints, tucks;
+    mu_table rules, terms, part_tags, fills, required, swatches, dye_modes, dyed_meshes, dyes, prop_textures;
 } wardrobe_loader;
 
 mu_name_hash mu_hash_name(const char *name) {
@@ -53,6 +54,26 @@ static bool load_tables(wardrobe_loader *loader) {
            mu_load_table(file, MU_TAG_TUCKS, sizeof(mu_tuck), NO_LIMIT, &loader->tucks);
 }
 
+static bool load_optional_tables(wardrobe_loader *loader) {
+    mu_loader *file = &loader->file;
+    return mu_load_table(file, MU_TAG_RULES, sizeof(mu_stored_rule), NO_LIMIT, &loader->rules) &&
+           mu_load_table(file, MU_TAG_RULE_TERMS, sizeof(mu_rule_term), NO_LIMIT, &loader->terms) &&
+           mu_load_table(file, MU_TAG_PART_TAGS, sizeof(mu_part_tag), NO_LIMIT, &loader->part_tags) &&
+           mu_load_table(file, MU_TAG_FILLS, sizeof(uint32_t), NO_LIMIT, &loader->fills) &&
+           mu_load_table(file, MU_TAG_REQUIRED, 1, NO_LIMIT, &loader->required) &&
+           mu_load_table(file, MU_TAG_PALETTES, sizeof(mu_stored_swatch), NO_LIMIT, &loader->swatches) &&
+           mu_load_table(file, MU_TAG_DYE_MODES, 1, NO_LIMIT, &loader->dye_modes) &&
+           mu_load_table(file, MU_TAG_DYED_MESHES, sizeof(mu_stored_dyed_mesh), NO_LIMIT,
+                         &loader->dyed_meshes) &&
+           mu_load_table(file, MU_TAG_DYES, 1, NO_LIMIT, &loader->dyes) &&
+           mu_load_table(file, MU_TAG_PROP_TEXTURES, sizeof(mu_stored_prop_textures), NO_LIMIT,
+                         &loader->prop_textures);
+}
+
+static const void *items_or_null(const mu_table *table) {
+    return table->count > 0 ? table->items : NULL;
+}
+
 static void point_at_tables(const wardrobe_loader *loader) {
     *loader->wardrobe = (mu_wardrobe_asset){
         .asset = loader->file.asset,
@@ -78,6 +99,17 @@ static void point_at_tables(const wardrobe_loader *loader) {
         .triangle_ranges = loader->triangle_ranges.items,
         .tints = loader->tints.items,
         .tucks = loader->tucks.items,
+        .rules = {loader->rules.items, loader->terms.items, loader->part_tags.items, loader->rules.count,
+                  loader->part_tags.count},
+        .fills = items_or_null(&loader->fills),
+        .required = items_or_null(&loader->required),
+        .dye_modes = items_or_null(&loader->dye_modes),
+        .dyed_meshes = items_or_null(&loader->dyed_meshes),
+        .dyes = loader->dyes.items,
+        .swatches = loader->swatches.items,
+        .prop_textures = loader->prop_textures.items,
+        .swatch_count = loader->swatches.count,
+        .prop_texture_count = loader->prop_textures.count,
     };
 }
 
@@ -88,7 +120,9 @@ static bool is_within(mu_stored_range range, const mu_table *table) {
 static bool is_value_valid(const mu_stored_parameter *parameter, const mu_look_value *value) {
     float number = value->numbers[0];
     float highest[MU_LOOK_TYPE_COUNT] = {(float)parameter->choices.count, 1, parameter->high, INFINITY};
-    float lowest = parameter->type == MU_LOOK_FLOAT ? parameter->low : 0;
+    float lowest = parameter->type == MU_LOOK_FLOAT    ? parameter->low
+                   : parameter->type == MU_LOOK_COLOUR ? MU_UNDYED
+                                                       : 0;
     return mu_load_finite(value, sizeof *value) && number >= lowest && number <= highest[parameter->type];
 }
 
@@ -174,11 +208,83 @@ static bool check_items(wardrobe_loader *loader) {
     return true;
 }
 
+static bool check_rules(wardrobe_loader *loader) {
+    mu_wardrobe_asset *wardrobe = loader->wardrobe;
+    const mu_rule_set *set = &wardrobe->rules;
+    for (size_t i = 0; i < set->rule_count; i++) {
+        uint32_t replacement = set->rules[i].replacement;
+        if (!is_within(set->rules[i].terms, &loader->terms) || set->rules[i].part >= loader->parts.count ||
+            (replacement != MUSTER_NONE && replacement >= loader->parts.count)) {
+            return mu_load_damaged(&loader->file, "rule", i);
+        }
+        if (replacement != MUSTER_NONE) {
+            wardrobe->always_worn[replacement / 32] &= ~(1U << replacement % 32);
+        }
+    }
+    for (size_t i = 0; i < loader->terms.count; i++) {
+        if (set->terms[i].tag >= loader->parameters.count) {
+            return mu_load_damaged(&loader->file, "rule's tag", i);
+        }
+    }
+    for (size_t i = 0; i < set->part_tag_count; i++) {
+        if (set->part_tags[i].tag >= loader->parameters.count ||
+            set->part_tags[i].part >= loader->parts.count) {
+            return mu_load_damaged(&loader->file, "part's tag", i);
+        }
+    }
+    return true;
+}
+
+static bool is_absent_or_per(const mu_table *table, const mu_table *other) {
+    return table->count == 0 || table->count == other->count;
+}
+
+static bool check_optional_tables(wardrobe_loader *loader) {
+    const mu_wardrobe_asset *wardrobe = loader->wardrobe;
+    bool valid = is_absent_or_per(&loader->fills, &loader->items) &&
+                 is_absent_or_per(&loader->required, &loader->slots) &&
+                 is_absent_or_per(&loader->dye_modes, &loader->parameters) &&
+                 is_absent_or_per(&loader->dyed_meshes, &loader->source_meshes);
+    for (size_t i = 0; valid && i < loader->fills.count; i++) {
+        valid = wardrobe->fills[i] == MUSTER_NONE || is_filter_valid(loader, wardrobe->fills[i]);
+    }
+    for (size_t i = 0; valid && i < loader->dye_modes.count; i++) {
+        valid = wardrobe->dye_modes[i] < MU_DYE_MODE_COUNT;
+    }
+    for (size_t i = 0; valid && i < wardrobe->swatch_count; i++) {
+        const mu_stored_swatch *swatch = &wardrobe->swatches[i];
+        valid = swatch->parameter < loader->parameters.count &&
+                is_value_valid(&wardrobe->parameters[swatch->parameter], &swatch->value);
+    }
+    for (size_t i = 0; valid && i < wardrobe->prop_texture_count; i++) {
+        valid = wardrobe->prop_textures[i].source < wardrobe->asset->info.material_count;
+    }
+    return valid || mu_load_damaged(&loader->file, "wardrobe table", 0);
+}
+
+static bool are_dyes_valid(const wardrobe_loader *loader, size_t index, const muster_mesh *mesh) {
+    const mu_wardrobe_asset *wardrobe = loader->wardrobe;
+    const mu_stored_dyed_mesh *dyed = wardrobe->dyed_meshes ? &wardrobe->dyed_meshes[index] : NULL;
+    if (!dyed || dyed->mask == MUSTER_NONE) {
+        return true;
+    }
+    size_t size = MU_DYE_BYTES * (size_t)mesh->vertex_count;
+    bool valid = dyed->mask < wardrobe->asset->info.material_count &&
+                 mu_load_within(dyed->first_dye, size, loader->dyes.count);
+    for (size_t i = 0; valid && i < size; i++) {
+        valid = i % MU_DYE_BYTES >= MU_DYE_CHANNELS ||
+                wardrobe->dyes[dyed->first_dye + i] < wardrobe->colour_count;
+    }
+    return valid;
+}
+
 static bool are_tucks_valid(const wardrobe_loader *loader, mu_stored_range tucks, const muster_mesh *mesh) {
     bool valid = is_within(tucks, &loader->tucks);
     for (uint32_t i = 0; valid && i < tucks.count; i++) {
         const mu_tuck *tuck = &loader->wardrobe->tucks[tucks.first + i];
-        valid = tuck->vertex < mesh->vertex_count && tuck->part < loader->parts.count &&
+        size_t end = tuck->part >= MU_TUCK_CONDITION ? MU_TUCK_CONDITION + loader->conditions.count
+                                                     : loader->parts.count;
+        valid = tuck->vertex < mesh->vertex_count && tuck->part < end &&
                 mu_load_finite(&tuck->offset, sizeof tuck->offset);
     }
     return valid;
@@ -216,9 +322,10 @@ static bool check_source_meshes(wardrobe_loader *loader) {
     for (uint32_t index = 0; index < wardrobe->asset->info.level_count; index++) {
         const mu_asset_level *level = &wardrobe->asset->levels[index];
         for (uint32_t i = 0; i < level->source_mesh_count; i++, mesh++) {
+            const muster_mesh *source = &level->meshes[level->info.mesh_count + i];
             if (mesh >= loader->source_meshes.count ||
-                !is_source_mesh_valid(loader, &wardrobe->source_meshes[mesh],
-                                      &level->meshes[level->info.mesh_count + i])) {
+                !is_source_mesh_valid(loader, &wardrobe->source_meshes[mesh], source) ||
+                !are_dyes_valid(loader, mesh, source)) {
                 return mu_load_damaged(&loader->file, "wardrobe mesh", mesh);
             }
         }
@@ -259,51 +366,17 @@ bool mu_wardrobe_asset_load(mu_wardrobe_asset *wardrobe, mu_arena *arena, const 
     }
     // The loader's steps that are used here only read the asset.
     wardrobe_loader loader = {.file = {.asset = (muster_asset *)asset, .error = error}, .wardrobe = wardrobe};
-    if (!load_tables(&loader)) {
+    if (!load_tables(&loader) || !load_optional_tables(&loader)) {
         return false;
     }
     point_at_tables(&loader);
     wardrobe->always_worn = MU_NEW(arena, uint32_t, wardrobe->part_words);
 
     if (!mu_arena_ok(arena, error) || !check_parameters(&loader) || !check_effects(&loader) ||
-        !check_items(&loader) || !check_source_meshes(&loader)) {
+        !check_items(&loader) || !check_rules(&loader) || !check_optional_tables(&loader) ||
+        !check_source_meshes(&loader)) {
         return false;
     }
     index_names(&loader, arena);
     return mu_arena_ok(arena, error);
-}
-
-uint32_t mu_wardrobe_asset_find_choice(const mu_wardrobe_asset *wardrobe, uint32_t parameter,
-                                       mu_name_hash choice) {
-    mu_stored_range choices = wardrobe->parameters[parameter].choices;
-    for (uint32_t i = 0; i < choices.count; i++) {
-        if (mu_hash_name(wardrobe->text + wardrobe->parts[wardrobe->choices[choices.first + i]]) == choice) {
-            return i + 1;
-        }
-    }
-    return choice == mu_hash_name(MU_NO_PART_NAME) ? 0 : MUSTER_NONE;
-}
-
-void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *wardrobe, const mu_look_value *values,
-                                     uint32_t *key, float *tints) {
-    memcpy(key, wardrobe->always_worn, wardrobe->part_words * sizeof *key);
-    uint32_t *next_float = key + wardrobe->part_words;
-    for (uint32_t i = 0; i < wardrobe->parameter_count; i++) {
-        const mu_stored_parameter *parameter = &wardrobe->parameters[i];
-        float number = values[i].numbers[0] + 0.0F; // makes -0 into 0
-        if (parameter->type == MU_LOOK_FLOAT) {
-            memcpy(next_float++, &number, sizeof number);
-        } else if (parameter->type == MU_LOOK_COLOUR) {
-            memcpy(tints, &values[i], sizeof values[i]);
-            tints[3] = 1;
-            tints += 4;
-        } else if (number >= 1) {
-            bool is_bool = parameter->type == MU_LOOK_BOOL;
-            uint32_t end = is_bool ? parameter->choices.count : (uint32_t)number;
-            for (uint32_t choice = is_bool ? 0 : end - 1; choice < end; choice++) {
-                uint32_t part = wardrobe->choices[parameter->choices.first + choice];
-                key[part / 32] |= 1U << part % 32;
-            }
-        }
-    }
 }

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "runtime/asset/load.h"
-#include "runtime/asset/wardrobe_format.h"
+#include "runtime/outfit/rules.h"
 
 // A look's key says all that its mesh depends on: a bit for each part that is worn, and then each
 // float parameter's value.
@@ -44,7 +44,18 @@ typedef struct mu_wardrobe_asset {
     const mu_stored_triangle_range *triangle_ranges;
     const uint8_t *tints;
     const mu_tuck *tucks;
-    uint32_t *always_worn; // the bits of the parts that no parameter names
+    // Each of these is NULL, or empty, in a wardrobe that does without.
+    mu_rule_set rules;
+    const uint32_t *fills;                  // per item
+    const uint8_t *required;                // per slot
+    const uint8_t *dye_modes;               // per parameter
+    const mu_stored_dyed_mesh *dyed_meshes; // per source mesh
+    const uint8_t *dyes;
+    const mu_stored_swatch *swatches;
+    const mu_stored_prop_textures *prop_textures;
+    size_t swatch_count, prop_texture_count;
+
+    uint32_t *always_worn; // the bits of the parts that no parameter or swap names
     mu_name_index parameter_names;
     mu_name_index slot_names;
     mu_name_index item_names;
@@ -62,6 +73,25 @@ uint32_t mu_name_index_find(const mu_name_index *index, mu_name_hash hash);
 // An option's value for "none" or a part's name; MUSTER_NONE if it is not among its choices.
 uint32_t mu_wardrobe_asset_find_choice(const mu_wardrobe_asset *wardrobe, uint32_t parameter,
                                        mu_name_hash choice);
+
+// The name for an option's value: "none" for 0.
+const char *mu_wardrobe_asset_choice_name(const mu_wardrobe_asset *wardrobe, uint32_t parameter,
+                                          uint32_t value);
+
+// MUSTER_EFFECT_ flags.
+uint32_t mu_wardrobe_asset_effects(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t slot);
+
+// Whether an item that was put in the slot `placed` takes up `slot`.
+bool mu_wardrobe_asset_takes_up(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t placed,
+                                uint32_t slot);
+
+static inline bool mu_stored_parameter_is_tag(const mu_stored_parameter *parameter) {
+    return parameter->type == MU_LOOK_BOOL && parameter->choices.count == 0;
+}
+
+// Writes an item or MUSTER_NONE per slot, and the character's own value for each parameter.
+void mu_wardrobe_asset_random_look(const mu_wardrobe_asset *wardrobe, uint64_t seed, uint32_t *items,
+                                   mu_look_value *values);
 
 // From a value for each parameter, writes a key, and four floats for each colour.
 void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *wardrobe, const mu_look_value *values,

@@ -135,8 +135,7 @@ static mu_wearer *add_wearer(mu_outfits *outfits, muster_character character) {
     return &outfits->wearers.items[character.index];
 }
 
-// A dressed wearer, whose next change can be noted. NULL on failure.
-static mu_wearer *require_wearer(mu_outfits *outfits, muster_character character) {
+mu_wearer *mu_outfits_require_wearer(mu_outfits *outfits, muster_character character) {
     if (!outfits) {
         return NULL;
     }
@@ -173,30 +172,73 @@ static size_t find_equipped(const mu_wearer *wearer, uint32_t slot) {
     return index;
 }
 
+// Whether an equipped item takes up a slot that `item` would, in `slot`.
+static bool is_in_the_way(const mu_wardrobe_asset *tables, const mu_equipped_item *equipped, uint32_t slot,
+                          uint32_t item) {
+    bool is_placed = tables->fills && equipped->item != MUSTER_NONE;
+    for (uint32_t other = 0; is_placed && other < tables->slot_names.count; other++) {
+        if (mu_wardrobe_asset_takes_up(tables, item, slot, other) &&
+            mu_wardrobe_asset_takes_up(tables, equipped->item, equipped->slot, other)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// An item that fills several slots has its effects in the first of them where it has any.
+static uint32_t find_home(const mu_wardrobe_asset *tables, uint32_t slot, uint32_t item) {
+    bool may_move = tables->fills && item != MUSTER_NONE && !mu_wardrobe_asset_effects(tables, item, slot);
+    for (uint32_t other = 0; may_move && other < tables->slot_names.count; other++) {
+        if (mu_wardrobe_asset_takes_up(tables, item, slot, other) &&
+            mu_wardrobe_asset_effects(tables, item, other)) {
+            return other;
+        }
+    }
+    return slot;
+}
+
+static void clear_the_way(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
+    for (size_t i = 0; i < wearer->equipment.count; i++) {
+        mu_equipped_item *equipped = &wearer->equipment.items[i];
+        if (equipped->slot != slot && is_in_the_way(&wearer->wardrobe->tables, equipped, slot, item)) {
+            remove_visuals(outfits, wearer, equipped->slot, 0, wearer->visuals.count);
+            equipped->item = MUSTER_NONE;
+            equipped->item_hash = 0;
+            mu_scheduler_mark_changed(outfits, wearer);
+        }
+    }
+}
+
+bool mu_wearer_place(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
+    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
+    slot = find_home(tables, slot, item);
+    mu_equipped_item added = {tables->slot_names.hashes[slot],
+                              item == MUSTER_NONE ? 0 : tables->item_names.hashes[item], slot, item};
+    size_t index = find_equipped(wearer, slot);
+    bool is_new = index == wearer->equipment.count;
+    if (is_new ? item != MUSTER_NONE : wearer->equipment.items[index].item_hash != added.item_hash) {
+        if (is_new && !MU_LIST_RESERVE(&outfits->arena, &wearer->equipment, 1)) {
+            return mu_outfits_fail_memory(outfits);
+        }
+        if (!show_item(outfits, wearer, slot, item)) {
+            return false;
+        }
+        wearer->equipment.count += is_new;
+        wearer->equipment.items[index] = added;
+        sort_last(wearer, index);
+        mu_scheduler_mark_changed(outfits, wearer);
+    }
+    clear_the_way(outfits, wearer, slot, item);
+    return true;
+}
+
 bool muster_place_item(muster_world *world, muster_character character, const char *container,
                        const char *slot_name, const char *item) {
     mu_outfits *outfits = mu_outfits_of(world);
-    mu_wearer *wearer = require_wearer(outfits, character);
+    mu_wearer *wearer = mu_outfits_require_wearer(outfits, character);
     mu_equipped_item added;
-    if (!wearer || !look_up(world, &wearer->wardrobe->tables, container, slot_name, item, &added)) {
-        return false;
-    }
-    size_t index = find_equipped(wearer, added.slot);
-    bool is_new = index == wearer->equipment.count;
-    if (is_new ? !item : wearer->equipment.items[index].item_hash == added.item_hash) {
-        return true;
-    }
-    if (is_new && !MU_LIST_RESERVE(&outfits->arena, &wearer->equipment, 1)) {
-        return mu_outfits_fail_memory(outfits);
-    }
-    if (!show_item(outfits, wearer, added.slot, added.item)) {
-        return false;
-    }
-    wearer->equipment.count += is_new;
-    wearer->equipment.items[index] = added;
-    sort_last(wearer, index);
-    mu_scheduler_mark_changed(outfits, wearer);
-    return true;
+    return wearer && look_up(world, &wearer->wardrobe->tables, container, slot_name, item, &added) &&
+           mu_wearer_place(outfits, wearer, added.slot, added.item);
 }
 
 const char *muster_get_placed_item(muster_world *world, muster_character character, const char *container,
@@ -209,15 +251,33 @@ const char *muster_get_placed_item(muster_world *world, muster_character charact
         return NULL;
     }
     const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
-    size_t index = find_equipped(wearer, asked.slot);
-    uint32_t item = index < wearer->equipment.count ? wearer->equipment.items[index].item : MUSTER_NONE;
-    return item == MUSTER_NONE ? NULL : tables->text + tables->items[item].name;
+    for (size_t i = 0; i < wearer->equipment.count; i++) {
+        const mu_equipped_item *equipped = &wearer->equipment.items[i];
+        if (equipped->item != MUSTER_NONE &&
+            mu_wardrobe_asset_takes_up(tables, equipped->item, equipped->slot, asked.slot)) {
+            return tables->text + tables->items[equipped->item].name;
+        }
+    }
+    return NULL;
+}
+
+bool mu_wearer_override(mu_outfits *outfits, mu_wearer *wearer, mu_parameter_override override) {
+    size_t index = 0;
+    while (index < wearer->overrides.count && wearer->overrides.items[index].name != override.name) {
+        index++;
+    }
+    if (index == wearer->overrides.count && !MU_LIST_PUSH(&outfits->arena, &wearer->overrides, override)) {
+        return mu_outfits_fail_memory(outfits);
+    }
+    wearer->overrides.items[index] = override;
+    mu_scheduler_mark_changed(outfits, wearer);
+    return true;
 }
 
 static bool set_value(muster_world *world, muster_character character, const char *name,
                       mu_parameter_override override) {
     mu_outfits *outfits = mu_outfits_of(world);
-    mu_wearer *wearer = require_wearer(outfits, character);
+    mu_wearer *wearer = mu_outfits_require_wearer(outfits, character);
     if (!wearer) {
         return false;
     }
@@ -230,16 +290,7 @@ static bool set_value(muster_world *world, muster_character character, const cha
         return REFUSE(world, "'%s' is not %s of the wardrobe%s; check its \"parameters\"", name,
                       type_names[override.type], override.type == MU_LOOK_OPTION ? " with that choice" : "");
     }
-    size_t index = 0;
-    while (index < wearer->overrides.count && wearer->overrides.items[index].name != override.name) {
-        index++;
-    }
-    if (index == wearer->overrides.count && !MU_LIST_PUSH(&outfits->arena, &wearer->overrides, override)) {
-        return mu_outfits_fail_memory(outfits);
-    }
-    wearer->overrides.items[index] = override;
-    mu_scheduler_mark_changed(outfits, wearer);
-    return true;
+    return mu_wearer_override(outfits, wearer, override);
 }
 
 bool muster_set_look_option(muster_world *world, muster_character character, const char *parameter,
@@ -269,7 +320,7 @@ bool muster_set_look_colour(muster_world *world, muster_character character, con
 
 bool muster_refresh_outfit(muster_world *world, muster_character character) {
     mu_outfits *outfits = mu_outfits_of(world);
-    mu_wearer *wearer = require_wearer(outfits, character);
+    mu_wearer *wearer = mu_outfits_require_wearer(outfits, character);
     if (wearer) {
         mu_scheduler_mark_changed(outfits, wearer);
     }
@@ -318,18 +369,6 @@ bool muster_get_item_effects(muster_world *world, muster_kind kind, const char *
     if (!wardrobe || !look_up(world, &wardrobe->tables, container, slot_name, item, &asked)) {
         return false;
     }
-    if (!item) {
-        return true;
-    }
-    const mu_wardrobe_asset *tables = &wardrobe->tables;
-    const mu_stored_item *stored = &tables->items[asked.item];
-    for (uint32_t i = 0; i < stored->visuals.count; i++) {
-        uint32_t filter = tables->visuals[stored->visuals.first + i].filter;
-        *effects |= tables->filters[filter + asked.slot] ? MUSTER_EFFECT_VISUAL : 0;
-    }
-    for (uint32_t i = 0; i < stored->writes.count; i++) {
-        uint32_t filter = tables->writes[stored->writes.first + i].filter;
-        *effects |= tables->filters[filter + asked.slot] ? MUSTER_EFFECT_PARAMETERS : 0;
-    }
+    *effects = item ? mu_wardrobe_asset_effects(&wardrobe->tables, asked.item, asked.slot) : 0;
     return true;
 }

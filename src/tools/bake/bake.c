@@ -3,6 +3,8 @@
 #include "base/sized.h"
 #include "runtime/asset/asset.h"
 #include "tools/bake/controller_draft.h"
+#include "tools/io/common/mesh_choice.h"
+#include "tools/support/arguments.h"
 #include "tools/support/file.h"
 
 struct muster_baked {
@@ -109,6 +111,14 @@ muster_baked *mu_baker_finish(const mu_baker *baker) {
     return baked;
 }
 
+bool mu_bake_excluded_meshes(muster_job *job, const muster_bake_options *options, muster_strings *excluded) {
+    muster_bake_options chosen = {0};
+    bool accepted = MU_SIZED_ACCEPT(muster_bake_options, &chosen, options, &job->error);
+    *excluded = (muster_strings){chosen.excluded_meshes, chosen.excluded_mesh_count};
+    return accepted &&
+           mu_require(job, mu_strings_are_whole(*excluded), "muster_bake", "a text for each excluded mesh");
+}
+
 muster_baked *muster_bake(muster_job *job, const muster_model *model, const muster_bake_options *options) {
     if (!model) {
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "there is no model to bake; load one first");
@@ -116,10 +126,15 @@ muster_baked *muster_bake(muster_job *job, const muster_model *model, const must
     }
     mu_arena arena = mu_job_arena(job);
     mu_baker baker;
-    bool done = mu_baker_run(&baker, job, &arena, model, options, NULL) &&
+    mu_model *view = mu_model_view(job, model);
+    muster_strings excluded;
+    bool done = view && mu_bake_excluded_meshes(job, options, &excluded) &&
+                mu_choose_meshes(job, model->path, (muster_strings){0}, excluded, view) &&
+                mu_baker_run(&baker, job, &arena, view, options, NULL) &&
                 mu_mesh_set_sort_vertices(job, &baker.mesh_set, &baker.writer);
     muster_baked *baked = done ? mu_baker_finish(&baker) : NULL;
     mu_arena_clear(&arena);
+    muster_model_destroy(view);
     return baked;
 }
 

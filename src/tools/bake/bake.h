@@ -9,6 +9,7 @@
 #define MU_TOOLS_BAKE_BAKE_H
 
 #include "muster/bake.h"
+#include "muster/lod.h"
 #include "tools/bake/clip_set.h"
 #include "tools/bake/mesh_set.h"
 
@@ -33,6 +34,9 @@ typedef struct mu_baker {
 // the model's levels, which are baked like the level's own and share its palette, but are not drawn.
 bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_model *model,
                   const muster_bake_options *options, const mu_part_list *outfit_parts);
+
+// The options' list, checked. mu_baker_run() leaves it to its caller.
+bool mu_bake_excluded_meshes(muster_job *job, const muster_bake_options *options, muster_strings *excluded);
 
 // The bytes are not copied until the file is written.
 bool mu_baker_add_section(mu_baker *baker, uint32_t tag, uint32_t version, mu_bytes bytes);

@@ -46,6 +46,18 @@ static mu_matrix camera_view(const mu_camera *camera) {
     return view;
 }
 
+void mu_camera_project(const mu_camera *camera, float samples_per_pixel, const mu_vec3 *positions,
+                       size_t count, mu_vec3 *points) {
+    mu_matrix view = camera_view(camera);
+    float middle_x = (float)camera->width * samples_per_pixel / 2;
+    float middle_y = (float)camera->height * samples_per_pixel / 2;
+    float scale = middle_y / camera->half_height;
+    for (size_t i = 0; i < count; i++) {
+        mu_vec3 in_view = mu_matrix_vector(&view, mu_sub(positions[i], camera->centre));
+        points[i] = mu_v3(middle_x + in_view.x * scale, middle_y - in_view.y * scale, in_view.z * scale);
+    }
+}
+
 void mu_camera_frame(mu_camera *camera, const mu_drawable *drawables, size_t count) {
     mu_matrix view = camera_view(camera);
     mu_bounds box = mu_bounds_empty();
@@ -222,13 +234,9 @@ static void draw_rows(void *context, uint32_t begin, uint32_t end, uint32_t work
 static void prepare_call(const drawing *draw, mu_arena *arena, draw_call *call) {
     const mu_drawable *drawable = call->drawable;
     call->points = MU_NEW(arena, mu_vec3, drawable->surface->vertex_count);
-    float middle_x = (float)draw->camera->width * SAMPLES_ACROSS / 2;
-    float middle_y = (float)draw->camera->height * SAMPLES_ACROSS / 2;
-    float scale = middle_y / draw->camera->half_height;
-    for (uint32_t i = 0; call->points && i < drawable->surface->vertex_count; i++) {
-        mu_vec3 in_view = mu_matrix_vector(&draw->view, mu_sub(drawable->positions[i], draw->camera->centre));
-        call->points[i] =
-            mu_v3(middle_x + in_view.x * scale, middle_y - in_view.y * scale, in_view.z * scale);
+    if (call->points) {
+        mu_camera_project(draw->camera, SAMPLES_ACROSS, drawable->positions, drawable->surface->vertex_count,
+                          call->points);
     }
     mu_appearance_init(arena, drawable->textures, drawable->surface, &call->appearance);
 }

@@ -41,6 +41,10 @@ static inline mu_drawable mu_drawable_make(const mu_posed_mesh *mesh, const mu_t
 // Sets the camera's centre and half height so that the drawables just fit.
 void mu_camera_frame(mu_camera *camera, const mu_drawable *drawables, size_t count);
 
+// Writes where positions lie in the picture, as the rasteriser takes them.
+void mu_camera_project(const mu_camera *camera, float samples_per_pixel, const mu_vec3 *positions,
+                       size_t count, mu_vec3 *points);
+
 // Draws them together, anti-aliased, on an opaque background.
 bool mu_picture_draw(muster_job *job, mu_arena *arena, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, mu_pixels *pixels);

@@ -1,10 +1,12 @@
 // Bringing the body and its parts into one model.
 #include "tools/outfit/assembly.h"
 
-#include "muster/bind.h"
+#include "tools/garment/quality.h"
+#include "tools/io/common/mesh_choice.h"
 #include "tools/model/copy_material.h"
 #include "tools/model/name_match.h"
 #include "tools/model/primitive_transform.h"
+#include "tools/outfit/slot_names.h"
 #include "tools/rig/rebind.h"
 
 #include <string.h>
@@ -18,6 +20,7 @@ typedef struct importer {
     // Both are NULL for the body, whose nodes and materials keep their indices.
     int32_t *nodes; // per node of the model: the assembly's
     mu_material_copier *materials;
+    const mu_humanoid *humanoid; // of the body; NULL for a part
 } importer;
 
 static bool is_skinned(const mu_part *part, const mu_mesh *mesh) {
@@ -97,6 +100,19 @@ static bool import_skin(const importer *importing, const mu_part *part, mu_skin 
     return done;
 }
 
+// The one mesh of the body's LOD0 that has the name, less any `_LOD<n>`.
+static uint32_t find_finest(const mu_wardrobe_assembly *assembly, const char *node_name) {
+    uint32_t found = MUSTER_NONE;
+    size_t count = 0;
+    for (uint32_t i = 0; i < assembly->model->levels[0].parts.count; i++) {
+        if (mu_same_name_across_levels(assembly->part_meshes.items[i].node_name, node_name)) {
+            found = i;
+            count++;
+        }
+    }
+    return count == 1 ? found : MUSTER_NONE;
+}
+
 static bool import_part_mesh(const importer *importing, const mu_part *part, mu_level *level) {
     mu_wardrobe_assembly *assembly = importing->assembly;
     mu_model *model = assembly->model;
@@ -110,7 +126,13 @@ static bool import_part_mesh(const importer *importing, const mu_part *part, mu_
                         .mesh = (int32_t)model->meshes.count,
                         .skin = (int32_t)model->skins.count,
                         .group = importing->part};
-    mu_part_mesh part_mesh = {importing->part, mesh.name, importing->model->nodes.items[part->node].name};
+    mu_part_mesh part_mesh = {importing->part, mesh.name, importing->model->nodes.items[part->node].name,
+                              .finest = (uint32_t)assembly->part_meshes.count};
+    part_mesh.is_held =
+        importing->humanoid && mu_find_holding_hand(importing->humanoid, importing->model, part);
+    if (level != &model->levels[0]) {
+        part_mesh.finest = find_finest(assembly, part_mesh.node_name);
+    }
     if (mesh.primitive_count > 0) {
         (void)MU_LIST_PUSH(&model->arena, &model->meshes, mesh);
         (void)MU_LIST_PUSH(&model->arena, &model->skins, skin);
@@ -129,7 +151,13 @@ static bool import_body(muster_job *job, mu_wardrobe_assembly *assembly) {
     assembly->node = (int32_t)model->nodes.count;
     mu_node node = {.name = "Outfit", .parent = MU_NONE, .rest = mu_transform_identity()};
     (void)MU_LIST_PUSH(&model->arena, &model->nodes, node);
-    importer importing = {.job = job, .assembly = assembly, .model = body, .part = MU_BODY};
+    mu_rig rig;
+    if (!mu_rig_init(&rig, &model->arena, body)) {
+        return mu_fail_memory(&job->error);
+    }
+    mu_humanoid humanoid = mu_find_humanoid(&rig);
+    importer importing = {
+        .job = job, .assembly = assembly, .model = body, .part = MU_BODY, .humanoid = &humanoid};
     bool done = mu_job_check(job, &model->arena);
     for (uint32_t level = 0; level < body->level_count; level++) {
         model->levels[level].parts.count = 0;
@@ -144,43 +172,20 @@ static bool import_body(muster_job *job, mu_wardrobe_assembly *assembly) {
     return done;
 }
 
-static bool names_mesh(const mu_model *model, const mu_part *part, const char *pattern) {
-    return mu_name_fits(model->meshes.items[part->mesh].name, pattern) ||
-           mu_name_fits(model->nodes.items[part->node].name, pattern);
+bool mu_wardrobe_choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_model *view) {
+    return mu_choose_meshes(job, wanted->origin, (muster_strings){wanted->meshes.items, wanted->meshes.count},
+                            (muster_strings){wanted->excluded_meshes.items, wanted->excluded_meshes.count},
+                            view);
 }
 
-// Leaves in the view's LOD0 only the meshes that the wardrobe names.
+// Leaves in the view only the meshes of its LOD0 that the wardrobe names.
 static bool choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_model *view) {
-    mu_part_list *parts = &view->levels[0].parts;
     view->level_count = 1;
     if (mu_level_triangle_count(view, &view->levels[0]) == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: has no triangles to wear; export it with its mesh",
                            view->path);
     }
-    for (size_t i = 0; i < wanted->meshes.count; i++) {
-        const char *pattern = wanted->meshes.items[i];
-        bool found = false;
-        for (size_t j = 0; j < parts->count; j++) {
-            found |= names_mesh(view, &parts->items[j], pattern);
-        }
-        if (!found) {
-            mu_names meshes = MU_NAMES("mesh", view->meshes.items, view->meshes.count);
-            return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: %s has no mesh '%s'; did you mean '%s'?",
-                               wanted->origin, view->path, pattern, mu_names_nearest(meshes, pattern));
-        }
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < parts->count; i++) {
-        bool chosen = wanted->meshes.count == 0;
-        for (size_t j = 0; j < wanted->meshes.count; j++) {
-            chosen |= names_mesh(view, &parts->items[i], wanted->meshes.items[j]);
-        }
-        if (chosen) {
-            parts->items[kept++] = parts->items[i];
-        }
-    }
-    parts->count = kept;
-    return true;
+    return mu_wardrobe_choose_meshes(job, wanted, view);
 }
 
 static bool is_under_body_joint(const mu_model *body, const mu_model *model, int32_t node) {
@@ -214,8 +219,12 @@ static bool import_model(muster_job *job, mu_wardrobe_assembly *assembly, const 
                          uint32_t part) {
     mu_arena *arena = &assembly->model->arena;
     mu_material_copier materials = {.from = model, .to = assembly->model};
-    importer importing = {job,       assembly, model, part, mu_arena_unset_indices(arena, model->nodes.count),
-                          &materials};
+    importer importing = {job,
+                          assembly,
+                          model,
+                          part,
+                          mu_arena_unset_indices(arena, model->nodes.count),
+                          .materials = &materials};
     bool done = importing.nodes || mu_fail_memory(&job->error);
     for (size_t i = 0; done && i < assembly->body->nodes.count; i++) {
         importing.nodes[i] = (int32_t)i;
@@ -224,6 +233,22 @@ static bool import_model(muster_job *job, mu_wardrobe_assembly *assembly, const 
         done = import_part_mesh(&importing, &model->levels[0].parts.items[i], &assembly->model->levels[0]);
     }
     return done;
+}
+
+// As muster_fit_garment(), with the warnings that `wrap` gives of where it lies. Those of its motion do not
+// apply, since the skin that pokes through is removed.
+static mu_model *wrap_part(muster_job *job, const mu_model *body, const mu_model *unrigged) {
+    mu_garment_fit fit;
+    mu_garment_quality quality;
+    mu_garment_quality_request at_rest = {.moments = {&MU_REST, 1}, .poke_interval = 1};
+    mu_model *garment = NULL;
+    if (mu_garment_fit_init(job, body, unrigged, NULL, &fit) &&
+        mu_garment_measure(&fit, &at_rest, &quality)) {
+        garment = fit.garment;
+        fit.garment = NULL;
+    }
+    mu_garment_fit_release(&fit);
+    return garment;
 }
 
 static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const mu_model *model,
@@ -246,7 +271,7 @@ static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const m
     if (mu_level_triangle_count(unrigged, &unrigged->levels[0]) == 0) {
         return true;
     }
-    mu_model *garment = muster_fit_garment(job, assembly->body, unrigged, NULL);
+    mu_model *garment = wrap_part(job, assembly->body, unrigged);
     return mu_wardrobe_sources_keep(job, assembly->sources, garment) &&
            import_model(job, assembly, garment, part);
 }
@@ -254,7 +279,9 @@ static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const m
 bool mu_assembly_init(muster_job *job, const mu_wardrobe *wardrobe, mu_wardrobe_sources *sources,
                       const mu_model *const *models, mu_wardrobe_assembly *assembly) {
     mu_model *body = mu_model_view(job, models[MU_BODY]);
-    if (!mu_wardrobe_sources_keep(job, sources, body) || !mu_name_body_morphs(job, body)) {
+    if (!mu_wardrobe_sources_keep(job, sources, body) ||
+        !mu_wardrobe_choose_meshes(job, &wardrobe->parts.items[MU_BODY], body) ||
+        !mu_name_body_morphs(job, body)) {
         return false;
     }
     *assembly = (mu_wardrobe_assembly){wardrobe, sources, body, .model = mu_model_view(job, body)};
@@ -262,7 +289,7 @@ bool mu_assembly_init(muster_job *job, const mu_wardrobe *wardrobe, mu_wardrobe_
     bool done = mu_wardrobe_sources_keep(job, sources, assembly->model) && import_body(job, assembly);
     for (uint32_t part = MU_BODY + 1; done && part < count; part++) {
         done = mu_progress(job, "Fitting parts", (float)part / (float)count) &&
-               import_part(job, assembly, models[part], part);
+               (!models[part] || import_part(job, assembly, models[part], part));
     }
     return done && mu_assembly_merge_morphs(job, assembly);
 }

@@ -12,6 +12,8 @@ typedef struct mu_part_mesh {
     uint32_t part; // of the wardrobe
     const char *mesh_name;
     const char *node_name;
+    bool is_held;    // a rigid thing in the body's hand, which is no skin
+    uint32_t finest; // the mesh of LOD0 that it stands for, which may be itself; MUSTER_NONE if unknown
 } mu_part_mesh;
 
 typedef MU_LIST(mu_part_mesh) mu_part_mesh_list;
@@ -39,6 +41,9 @@ bool mu_assembly_init(muster_job *job, const mu_wardrobe *wardrobe, mu_wardrobe_
 
 // Gives the parts levels that match the body's, or builds those that the wardrobe asks for.
 bool mu_assembly_match_levels(muster_job *job, mu_wardrobe_assembly *assembly, mu_moments training);
+
+// Leaves in a view of the part's model only the meshes that the wardrobe chooses.
+bool mu_wardrobe_choose_meshes(muster_job *job, const mu_wardrobe_part *wanted, mu_model *view);
 
 // The index of a morph, or their number if there is none.
 static inline uint32_t mu_outfit_morphs_find(const mu_outfit_morphs *morphs, const char *name) {

@@ -2,22 +2,24 @@
 #include "tools/outfit/fitting.h"
 
 #include "base/assert.h"
+#include "tools/outfit/posed_level.h"
 #include "tools/outfit/tiles.h"
+
 #include <string.h>
 
 #define WIDEST_RANGE 1.25F          // of texture coordinates; beyond it a texture is tiled
 #define FARTHEST_COORDINATE 1024.0F // further out, a float no longer tells texels apart
 #define FLAT_TILE_SIDE 16           // texels, for a material with no image
 
-static const char *const map_slots[MU_MAP_COUNT] = {MU_SLOT_BASE_COLOUR, MU_SLOT_METALLIC_ROUGHNESS,
-                                                    MU_SLOT_NORMAL, MU_SLOT_OCCLUSION, MU_SLOT_EMISSIVE};
 static const char *const map_names[MU_MAP_COUNT] = {"Outfit_BaseColor", "Outfit_MetallicRoughness",
-                                                    "Outfit_Normal", "Outfit_Occlusion", "Outfit_Emissive"};
+                                                    "Outfit_Normal",    "Outfit_Occlusion",
+                                                    "Outfit_Emissive",  "Outfit_DyeMask"};
 
 // Where one material goes.
 typedef struct material_plan {
     int32_t first_equal; // the first material that is the same in all but its name
     bool used;
+    float importance; // its area on the body, times the square of its parts' priorities
     float uv_low[2];
     float uv_high[2];
     const mu_tile *tile; // NULL if it stays separate
@@ -29,6 +31,7 @@ typedef struct atlas_builder {
     mu_fitted_wardrobe *fitted;
     mu_model *model;
     material_plan *plans;
+    bool *holds;        // per condition: it can hold in a look that is wanted
     mu_pixels *decoded; // per image
     mu_tile *tiles;
     size_t tile_count;
@@ -86,6 +89,9 @@ static void measure_uv_ranges(atlas_builder *builder, mu_merged_level *merged) {
         *material =
             builder->plans[*material == MU_NONE ? (int32_t)builder->model->materials.count - 1 : *material]
                 .first_equal;
+        if (!builder->holds[merged->conditions[corner / 3]]) {
+            continue;
+        }
         material_plan *plan = &builder->plans[*material];
         for (uint32_t axis = 0; axis < 2; axis++) {
             float value = uvs && axis < uvs->width
@@ -95,6 +101,32 @@ static void measure_uv_ranges(atlas_builder *builder, mu_merged_level *merged) {
             plan->uv_high[axis] = MU_MAX(plan->uv_high[axis], value);
         }
         plan->used = true;
+    }
+}
+
+static bool measure_importance(atlas_builder *builder) {
+    const mu_wardrobe_part *parts = builder->fitted->wardrobe->parts.items;
+    mu_posed_level finest;
+    if (!mu_posed_level_init(builder->job, &builder->arena, builder->fitted, 0, &finest)) {
+        return false;
+    }
+    for (uint32_t triangle = 0; triangle < finest.merged->triangle_count; triangle++) {
+        float priority = parts[mu_posed_level_part(&finest, triangle)].priority;
+        float area = mu_length(mu_corners_normal(mu_posed_level_corners(&finest, triangle), finest.rest)) / 2;
+        builder->plans[finest.merged->materials[triangle]].importance +=
+            builder->holds[finest.merged->conditions[triangle]] ? priority * priority * area : 0;
+    }
+    return true;
+}
+
+static void find_wanted_conditions(const atlas_builder *builder) {
+    const mu_fitted_wardrobe *fitted = builder->fitted;
+    memset(builder->holds, true, fitted->conditions.count);
+    if (fitted->wardrobe->only_look) {
+        bool worn[MU_MAX_WARDROBE_PARTS];
+        mu_wardrobe_find_worn(fitted->wardrobe, fitted->wardrobe->only_look, worn);
+        mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn,
+                                    builder->holds);
     }
 }
 
@@ -110,7 +142,7 @@ static void read_factors(const mu_material *material, mu_tile *tile) {
 // Returns why the texture cannot go into the atlas, or NULL. One whose file is missing counts as absent.
 static const char *read_texture(atlas_builder *builder, const mu_texture_use *use, mu_tile *tile) {
     size_t map = 0;
-    while (map < MU_MAP_COUNT && strcmp(map_slots[map], use->slot) != 0) {
+    while (map < MU_MAP_COUNT && strcmp(mu_map_slots[map], use->slot) != 0) {
         map++;
     }
     const mu_texture *texture = &builder->model->textures.items[use->texture];
@@ -141,7 +173,8 @@ static const char *size_tile(const material_plan *plan, mu_tile *tile) {
         float side = 0;
         for (int map = 0; map < MU_MAP_COUNT; map++) {
             const mu_pixels *pixels = &tile->sources[map].pixels;
-            side = MU_MAX(side, (float)(axis == 0 ? pixels->width : pixels->height));
+            bool is_flat = pixels->width == 1 && pixels->height == 1;
+            side = is_flat ? side : MU_MAX(side, (float)(axis == 0 ? pixels->width : pixels->height));
         }
         float low = plan->uv_low[axis];
         float high = plan->uv_high[axis];
@@ -162,7 +195,7 @@ static const char *size_tile(const material_plan *plan, mu_tile *tile) {
 
 static void plan_tile(atlas_builder *builder, size_t index) {
     const mu_material *material = &builder->model->materials.items[index];
-    mu_tile tile = {0};
+    mu_tile tile = {.importance = builder->plans[index].importance};
     read_factors(material, &tile);
     const char *reason = material->extended_shading ? "a glTF extension changes how it is shaded" : NULL;
     reason = material->alpha != MU_ALPHA_OPAQUE ? "it is transparent" : reason;
@@ -177,7 +210,7 @@ static void plan_tile(atlas_builder *builder, size_t index) {
     }
     for (const mu_tile_source *source = tile.sources; source < tile.sources + MU_MAP_COUNT; source++) {
         builder->any_nearest |= source->nearest;
-        builder->any_filtered |= source->pixels.rgba && !source->nearest;
+        builder->any_filtered |= source->pixels.width * source->pixels.height > 1 && !source->nearest;
     }
     builder->double_sided |= material->double_sided;
     builder->tiles[builder->tile_count] = tile;
@@ -185,7 +218,7 @@ static void plan_tile(atlas_builder *builder, size_t index) {
 }
 
 // Whether a map differs from place to place. If not, `value` is what it is everywhere.
-static bool varies(const atlas_builder *builder, mu_atlas_map map, float value[4]) {
+static bool varies(const atlas_builder *builder, mu_material_map map, float value[4]) {
     mu_tile_flat_value(&builder->tiles[0].sources[map], map, value);
     for (size_t i = 0; i < builder->tile_count; i++) {
         float own[4];
@@ -197,7 +230,7 @@ static bool varies(const atlas_builder *builder, mu_atlas_map map, float value[4
     return false;
 }
 
-static bool add_map(atlas_builder *builder, mu_atlas_map map, mu_pixels *pixels, mu_material *material) {
+static bool add_map(atlas_builder *builder, mu_material_map map, mu_pixels *pixels, mu_material *material) {
     mu_model *model = builder->model;
     mu_image image = {.name = map_names[map], .mime_type = "image/png"};
     mu_tiles_paint(builder->job, builder->tiles, builder->tile_count, map, pixels);
@@ -209,7 +242,7 @@ static bool add_map(atlas_builder *builder, mu_atlas_map map, mu_pixels *pixels,
                           .wrap = {MU_TEXTURE_CLAMP, MU_TEXTURE_CLAMP}};
     texture.nearest = builder->any_nearest && !builder->any_filtered;
     material->textures[material->texture_count++] =
-        (mu_texture_use){.slot = map_slots[map], .texture = (int32_t)model->textures.count};
+        (mu_texture_use){.slot = mu_map_slots[map], .texture = (int32_t)model->textures.count};
     (void)MU_LIST_PUSH(&model->arena, &model->images, image);
     (void)MU_LIST_PUSH(&model->arena, &model->textures, texture);
     return true;
@@ -225,7 +258,7 @@ static bool add_material(atlas_builder *builder) {
     bool done =
         mu_job_check(builder->job, &builder->arena) && mu_job_check(builder->job, &builder->model->arena);
     float factors[MU_MAP_COUNT][4] = {{0}};
-    for (mu_atlas_map map = 0; done && map < MU_MAP_COUNT; map++) {
+    for (mu_material_map map = 0; done && map < MU_MAP_COUNT; map++) {
         if (varies(builder, map, factors[map])) {
             memcpy(factors[map], (float[4]){1, 1, 1, 1}, sizeof factors[map]);
             done = add_map(builder, map, &pixels, &material);
@@ -292,8 +325,9 @@ static bool pack(atlas_builder *builder) {
     }
     if (shrunk) {
         mu_warn(builder->job,
-                "%s: the largest textures were halved to fit an atlas of %u pixels; a wardrobe's "
-                "\"atlas_size\" raises that",
+                "%s: the finest textures for their size on the body were halved to fit an atlas of %u "
+                "pixels; a wardrobe's "
+                "\"atlas_size\" raises that, and a part's \"priority\" favours it",
                 wardrobe->path, wardrobe->atlas_side);
     }
     builder->fitted->atlas_width = size[0];
@@ -305,8 +339,12 @@ static bool make_atlas(atlas_builder *builder) {
     mu_fitted_wardrobe *fitted = builder->fitted;
     mu_model *model = builder->model;
     find_equal_materials(builder);
+    find_wanted_conditions(builder);
     for (uint32_t level = 0; level < model->level_count; level++) {
         measure_uv_ranges(builder, &fitted->levels[level]);
+    }
+    if (!measure_importance(builder)) {
+        return false;
     }
     for (size_t i = 0; i < model->materials.count; i++) {
         if (builder->plans[i].used) {
@@ -336,6 +374,7 @@ bool mu_wardrobe_make_atlas(muster_job *job, mu_fitted_wardrobe *fitted) {
     (void)MU_LIST_PUSH(&model->arena, &model->materials, mu_material_default());
     builder.plans = MU_NEW(&builder.arena, material_plan, model->materials.count);
     builder.tiles = MU_NEW(&builder.arena, mu_tile, model->materials.count);
+    builder.holds = MU_NEW(&builder.arena, bool, fitted->conditions.count);
     builder.decoded = MU_NEW(&builder.arena, mu_pixels, model->images.count);
     bool done = mu_job_check(job, &model->arena) && mu_job_check(job, &builder.arena) &&
                 make_atlas(&builder) && mu_job_check(job, &model->arena) && mu_job_check(job, &builder.arena);

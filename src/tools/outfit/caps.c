@@ -11,24 +11,24 @@
 #define CONE_DEPTH 0.5F // in radii of the opening; deeper ones can rise above a rounded patch
 
 // The state of what lies across the edge of a kept triangle.
-static mu_triangle_state state_across(const mu_posed_level *posed, const uint8_t *states, uint32_t corner) {
-    uint32_t other = mu_posed_level_neighbour(posed, corner);
+static mu_triangle_state state_across(const mu_posed_part *lower, const uint8_t *states, uint32_t corner) {
+    uint32_t other = mu_posed_part_neighbour(lower, corner);
     return states[corner / 3] == MU_TRIANGLE_KEPT && other != MU_NO_TRIANGLE
                ? (mu_triangle_state)states[other]
                : MU_TRIANGLE_KEPT;
 }
 
-static void place_apex(const mu_posed_level *posed, mu_cap *cap) {
-    const uint32_t *indices = posed->mesh.surface.indices;
+static void place_apex(const mu_posed_part *lower, mu_cap *cap) {
+    const uint32_t *indices = lower->indices;
     mu_vec3 centre = {0};
     mu_vec3 onward = {0};
     float length = 0;
     for (uint32_t i = 0; i < cap->corner_count; i++) {
         uint32_t corner = cap->corners[i];
-        mu_vec3 a = posed->rest[indices[corner]];
-        mu_vec3 b = posed->rest[indices[mu_next_corner(corner)]];
-        mu_vec3 kept = mu_posed_level_centre(posed, corner / 3);
-        mu_vec3 gone = mu_posed_level_centre(posed, mu_posed_level_neighbour(posed, corner));
+        mu_vec3 a = lower->rest[indices[corner]];
+        mu_vec3 b = lower->rest[indices[mu_next_corner(corner)]];
+        mu_vec3 kept = mu_posed_part_centre(lower, corner / 3);
+        mu_vec3 gone = mu_posed_part_centre(lower, mu_posed_part_neighbour(lower, corner));
         float edge = MU_MAX(mu_distance(a, b), 1e-12F);
         centre = mu_add_scaled(centre, mu_lerp(a, b, 0.5F), edge);
         onward = mu_add_scaled(onward, mu_normalize(mu_sub(gone, kept)), edge);
@@ -37,8 +37,8 @@ static void place_apex(const mu_posed_level *posed, mu_cap *cap) {
     centre = mu_scale(centre, 1 / length);
     float radius = 0;
     for (uint32_t i = 0; i < cap->corner_count; i++) {
-        mu_vec3 a = posed->rest[indices[cap->corners[i]]];
-        mu_vec3 b = posed->rest[indices[mu_next_corner(cap->corners[i])]];
+        mu_vec3 a = lower->rest[indices[cap->corners[i]]];
+        mu_vec3 b = lower->rest[indices[mu_next_corner(cap->corners[i])]];
         radius += mu_distance(a, centre) / (float)cap->corner_count;
         cap->normal = mu_add(cap->normal, mu_triangle_normal(b, a, centre));
     }
@@ -46,24 +46,24 @@ static void place_apex(const mu_posed_level *posed, mu_cap *cap) {
 }
 
 // An opening is a set of joined rim edges. `openings` and `wanted` are per vertex that names a set.
-static void collect_openings(mu_arena *arena, const mu_posed_level *posed, const uint8_t *states,
+static void collect_openings(mu_arena *arena, const mu_posed_part *lower, const uint8_t *states,
                              uint32_t *sets, mu_cap *openings, bool *wanted) {
-    uint32_t corner_count = 3 * posed->mesh.surface.triangle_count;
+    uint32_t corner_count = 3 * lower->triangle_count;
     for (uint32_t corner = 0; corner < corner_count; corner++) {
-        if (state_across(posed, states, corner) != MU_TRIANGLE_KEPT) {
-            mu_sets_join(sets, posed->welded_indices[corner], posed->welded_indices[mu_next_corner(corner)]);
+        if (state_across(lower, states, corner) != MU_TRIANGLE_KEPT) {
+            mu_sets_join(sets, lower->welded_indices[corner], lower->welded_indices[mu_next_corner(corner)]);
         }
     }
     for (uint32_t corner = 0; corner < corner_count; corner++) {
-        mu_triangle_state state = state_across(posed, states, corner);
-        uint32_t set = mu_sets_find(sets, posed->welded_indices[corner]);
+        mu_triangle_state state = state_across(lower, states, corner);
+        uint32_t set = mu_sets_find(sets, lower->welded_indices[corner]);
         openings[set].corner_count += state != MU_TRIANGLE_KEPT;
         wanted[set] |= state == MU_TRIANGLE_REPLACED;
     }
     for (uint32_t corner = 0; !arena->failed && corner < corner_count; corner++) {
-        uint32_t set = mu_sets_find(sets, posed->welded_indices[corner]);
+        uint32_t set = mu_sets_find(sets, lower->welded_indices[corner]);
         mu_cap *opening = &openings[set];
-        if (!wanted[set] || state_across(posed, states, corner) == MU_TRIANGLE_KEPT) {
+        if (!wanted[set] || state_across(lower, states, corner) == MU_TRIANGLE_KEPT) {
             continue;
         }
         if (!opening->corners) {
@@ -76,22 +76,25 @@ static void collect_openings(mu_arena *arena, const mu_posed_level *posed, const
     }
 }
 
-bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_posed_level *posed, uint32_t part,
+bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_posed_part *lower, uint32_t upper,
                   const uint8_t *states, mu_cap_list *caps) {
-    if (!memchr(states, MU_TRIANGLE_REPLACED, posed->mesh.surface.triangle_count)) {
+    if (!memchr(states, MU_TRIANGLE_REPLACED, lower->triangle_count)) {
         return true;
     }
-    uint32_t vertex_count = posed->mesh.surface.vertex_count;
+    uint32_t vertex_count = lower->vertex_count;
     uint32_t *sets = mu_sets_create(arena, vertex_count);
     mu_cap *openings = MU_NEW(arena, mu_cap, vertex_count);
     bool *wanted = MU_NEW(arena, bool, vertex_count);
     if (!arena->failed) {
-        collect_openings(arena, posed, states, sets, openings, wanted);
+        collect_openings(arena, lower, states, sets, openings, wanted);
     }
     for (uint32_t set = 0; !arena->failed && set < vertex_count; set++) {
         if (wanted[set] && openings[set].corner_count >= 3) {
-            openings[set].part = part;
-            place_apex(posed, &openings[set]);
+            openings[set].part = upper;
+            place_apex(lower, &openings[set]);
+            for (uint32_t i = 0; i < openings[set].corner_count; i++) {
+                openings[set].corners[i] += 3 * lower->first_triangle;
+            }
             (void)MU_LIST_PUSH(arena, caps, openings[set]);
         }
     }
@@ -155,38 +158,18 @@ static void shape_apexes(mu_arena *scratch, const mu_posed_level *posed, const m
     }
 }
 
-// Gives the merged level longer arrays, with a copy of a rim vertex for each of the `added` triangles.
+// Gives the merged level a copy of a rim triangle and of a rim vertex for each of the `added` triangles.
 static void grow_level(mu_arena *arena, const mu_posed_level *posed, const mu_cap_list *caps,
                        uint32_t added) {
-    mu_merged_level *merged = posed->merged;
-    mu_merged_level grown = {.triangle_count = merged->triangle_count + added, .tucks = merged->tucks};
-    uint32_t vertex_count = merged->primitive.vertex_count + added;
-    uint32_t *sources = mu_sets_create(arena, vertex_count); // each vertex is its own source
-    uint32_t *indices = MU_NEW(arena, uint32_t, 3 * (size_t)grown.triangle_count);
-    grown.part_meshes = MU_NEW(arena, uint32_t, grown.triangle_count);
-    grown.materials = MU_NEW(arena, int32_t, grown.triangle_count);
-    grown.conditions = MU_NEW(arena, uint32_t, grown.triangle_count);
-    grown.tints = MU_NEW(arena, uint8_t, vertex_count);
-    if (arena->failed) {
-        return;
-    }
-    for (size_t i = 0, vertex = merged->primitive.vertex_count; i < caps->count; i++) {
-        for (uint32_t j = 0; j < caps->items[i].corner_count; j++) {
-            sources[vertex++] = merged->primitive.indices[caps->items[i].corners[j]];
+    uint32_t *triangles = MU_NEW(arena, uint32_t, added);
+    uint32_t *vertices = MU_NEW(arena, uint32_t, added);
+    for (size_t i = 0, count = 0; !arena->failed && i < caps->count; i++) {
+        for (uint32_t j = 0; j < caps->items[i].corner_count; j++, count++) {
+            triangles[count] = caps->items[i].corners[j] / 3;
+            vertices[count] = posed->merged->primitive.indices[caps->items[i].corners[j]];
         }
     }
-    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
-        grown.tints[vertex] = merged->tints[sources[vertex]];
-    }
-    memcpy(indices, merged->primitive.indices, merged->primitive.index_count * sizeof *indices);
-    memcpy(grown.part_meshes, merged->part_meshes, merged->triangle_count * sizeof *grown.part_meshes);
-    memcpy(grown.materials, merged->materials, merged->triangle_count * sizeof *grown.materials);
-    memcpy(grown.conditions, merged->conditions, merged->triangle_count * sizeof *grown.conditions);
-    grown.primitive = mu_primitive_select(arena, &merged->primitive,
-                                          (uint32_t)posed->fitted->morphs.names.count, sources, vertex_count);
-    grown.primitive.indices = indices;
-    grown.primitive.index_count = 3 * grown.triangle_count;
-    *merged = grown;
+    mu_merged_level_grow(arena, posed->fitted, posed->merged, triangles, added, vertices, added);
 }
 
 bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_posed_level *posed,
@@ -213,8 +196,6 @@ bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_posed_level *po
             indices[3 * (size_t)triangle] = indices[mu_next_corner(corner)];
             indices[3 * (size_t)triangle + 1] = indices[corner];
             indices[3 * (size_t)triangle + 2] = apex++;
-            merged->part_meshes[triangle] = merged->part_meshes[corner / 3];
-            merged->materials[triangle] = merged->materials[corner / 3];
             merged->conditions[triangle] =
                 mu_wardrobe_condition(fitted, merged->conditions[corner / 3], cap->part, true);
         }

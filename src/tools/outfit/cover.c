@@ -18,7 +18,6 @@
 #define FLAT_RAYS 8
 #define FLAT_RAY_RISE 0.17F // about 10 degrees
 #define CORNER_INSET 0.05F  // of the way to the centre, so that a ray does not run along an edge
-#define SLIMMER_SHARE 0.2F  // of the covered skin pokes deeply through a part that is slimmer than the body
 #define OPENING_SHARE 0.25F // of an island of skin is exposed in motion, if it lies behind a real opening
 #define TRIANGLES_PER_TASK 64
 
@@ -37,14 +36,12 @@ typedef struct candidate {
     exposure latest; // once this is exposed, the triangle is tested no more
 } candidate;
 
-typedef MU_LIST(candidate) candidate_list;
-
+// One pair of parts, and the triangles of the lower one that may be covered.
 typedef struct cover_test {
-    const mu_posed_level *posed;
-    const mu_part_bvh *cloth;
-    const mu_part_bvh *body;
-    uint32_t layer;
-    candidate *candidates;
+    mu_part_pair *pair;
+    const mu_posed_part *upper, *lower;
+    const mu_occluder *cloth, *body;
+    MU_LIST(candidate) candidates;
 } cover_test;
 
 static bool is_covered(exposure found) {
@@ -53,10 +50,10 @@ static bool is_covered(exposure found) {
 
 // The body blocks the view too: a ray may run up inside it, and out through the collar.
 static bool escapes(const cover_test *test, mu_vec3 point, mu_vec3 direction) {
-    float size = test->posed->body_size;
+    float size = test->lower->level->body_size;
     mu_vec3 beyond = mu_add_scaled(point, direction, OWN_SKIN * size);
-    return !mu_occluder_blocks(&test->cloth->occluder, point, direction, FLAT_REACH * size, MU_ANY_FACING) &&
-           !mu_occluder_blocks(&test->body->occluder, beyond, direction, FLAT_REACH * size, MU_ANY_FACING);
+    return !mu_occluder_blocks(test->cloth, point, direction, FLAT_REACH * size, MU_ANY_FACING) &&
+           !mu_occluder_blocks(test->body, beyond, direction, FLAT_REACH * size, MU_ANY_FACING);
 }
 
 static bool blocks_flat_rays(const cover_test *test, mu_vec3 point, mu_vec3 normal) {
@@ -73,8 +70,8 @@ static bool blocks_flat_rays(const cover_test *test, mu_vec3 point, mu_vec3 norm
 }
 
 static exposure test_point(const cover_test *test, mu_vec3 point, mu_vec3 normal, bool may_poke) {
-    float size = test->posed->body_size;
-    bool is_over = mu_occluder_blocks(&test->cloth->occluder, point, normal, OVER_REACH * size, normal);
+    float size = test->lower->level->body_size;
+    bool is_over = mu_occluder_blocks(test->cloth, point, normal, OVER_REACH * size, normal);
     if (is_over && blocks_flat_rays(test, point, normal)) {
         return COVERED;
     }
@@ -87,26 +84,31 @@ static exposure test_point(const cover_test *test, mu_vec3 point, mu_vec3 normal
     if (is_over) {
         return SEEN_FROM_SIDE;
     }
-    return test->posed->at_rest ? EXPOSED : EXPOSED_IN_MOTION;
+    return test->lower->level->at_rest ? EXPOSED : EXPOSED_IN_MOTION;
 }
 
-static uint32_t layer_of(const mu_posed_level *posed, uint32_t triangle) {
-    return posed->fitted->wardrobe->parts.items[mu_posed_level_part(posed, triangle)].layer;
+// Far from the part, as a pistol is that lay inside a skirt at rest.
+static bool is_in_the_open(const cover_test *test, mu_vec3 point) {
+    return !mu_occluder_is_near(test->cloth, point, OVER_REACH * test->lower->level->body_size);
 }
 
 static void test_triangle(const cover_test *test, candidate *tested) {
-    const uint32_t *corners = mu_posed_level_corners(test->posed, tested->triangle);
-    const mu_vec3 *positions = test->posed->mesh.positions;
+    const uint32_t *corners = mu_posed_part_corners(test->lower, tested->triangle);
+    const mu_vec3 *positions = test->lower->positions;
     mu_vec3 centre = mu_corners_centre(corners, positions);
     mu_vec3 normal = mu_normalize(mu_corners_normal(corners, positions));
-    if (!is_covered(tested->latest) || mu_dot(normal, normal) == 0) {
-        return; // where it has no area, its neighbours decide
+    if (tested->latest < SEEN_FROM_SIDE || mu_dot(normal, normal) == 0) {
+        return;
     }
     // Between parts of one layer, whichever is outside is meant to be.
-    bool may_poke = layer_of(test->posed, tested->triangle) < test->layer;
+    bool may_poke = test->lower->layer < test->upper->layer;
+    if (tested->latest == SEEN_FROM_SIDE) {
+        tested->latest = is_in_the_open(test, centre) ? EXPOSED_IN_MOTION : SEEN_FROM_SIDE;
+        return;
+    }
     exposure found = test_point(test, centre, normal, may_poke);
-    tested->at_rest = test->posed->at_rest ? found : tested->at_rest;
-    for (int i = 0; test->posed->at_rest && found != EXPOSED && i < 3; i++) {
+    tested->at_rest = test->lower->level->at_rest ? found : tested->at_rest;
+    for (int i = 0; test->lower->level->at_rest && found != EXPOSED && i < 3; i++) {
         exposure corner =
             test_point(test, mu_lerp(positions[corners[i]], centre, CORNER_INSET), normal, may_poke);
         tested->at_rest = MU_MAX(tested->at_rest, corner);
@@ -124,103 +126,63 @@ static void test_range(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const cover_test *test = context;
     (void)worker;
     for (uint32_t i = begin; i < end; i++) {
-        test_triangle(test, &test->candidates[i]);
+        test_triangle(test, &test->candidates.items[i]);
     }
 }
 
-// Flags the parts that are never worn with `part`, being other choices of the one option that shows both.
-static void find_exclusive_parts(const mu_wardrobe *wardrobe, uint32_t part, bool *exclusive) {
-    uint32_t mentions[MU_MAX_WARDROBE_PARTS] = {0};
-    const mu_wardrobe_parameter *option = NULL;
-    for (size_t i = 0; i < wardrobe->parameters.count; i++) {
-        const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
-        for (size_t j = 0; j < parameter->parts.count; j++) {
-            mentions[parameter->parts.items[j]]++;
-            option =
-                parameter->parts.items[j] == part && parameter->type == MU_LOOK_OPTION ? parameter : option;
+static cover_test list_candidates(mu_arena *arena, const mu_posed_part *parts, mu_part_pair *pair) {
+    cover_test test = {pair, &parts[pair->upper], &parts[pair->lower], parts[pair->upper].opaque,
+                       .body = parts[MU_BODY].opaque};
+    for (uint32_t triangle = 0; pair->test == MU_PAIR_IN_MOTION && triangle < test.lower->triangle_count;
+         triangle++) {
+        if (!mu_posed_part_is_held(test.lower, triangle) &&
+            mu_bounds_contain(test.upper->bounds, mu_posed_part_centre(test.lower, triangle),
+                              UNDER_REACH * parts->level->body_size)) {
+            // Where it has no area, its neighbours decide.
+            exposure first =
+                mu_length(mu_posed_part_normal(test.lower, triangle)) > 0 ? COVERED : SEEN_FROM_SIDE;
+            (void)MU_LIST_PUSH(arena, &test.candidates, (candidate){triangle, COVERED, first});
         }
     }
-    for (size_t i = 0; option && mentions[part] == 1 && i < option->parts.count; i++) {
-        exclusive[option->parts.items[i]] = mentions[option->parts.items[i]] == 1;
-    }
-    exclusive[part] = true;
+    return test;
 }
 
-typedef struct cover_search {
-    muster_job *job;
-    mu_arena arena;
-    mu_posed_level *posed;
-    const mu_wardrobe *wardrobe;
-    mu_part_bvh *parts;         // per part
-    candidate_list *candidates; // per part
-    uint8_t *exposures;         // scratch, per triangle
-    uint8_t *vertex_exposures;  // scratch, per welded vertex: that of its most exposed triangle
-} cover_search;
-
-static bool list_candidates(cover_search *search, uint32_t part) {
-    const mu_posed_level *posed = search->posed;
-    if (!mu_part_bvh_init(search->job, &search->arena, posed, part, true, &search->parts[part])) {
-        return false;
-    }
-    bool exclusive[MU_MAX_WARDROBE_PARTS] = {false};
-    find_exclusive_parts(search->wardrobe, part, exclusive);
-    for (uint32_t triangle = 0; triangle < posed->mesh.surface.triangle_count; triangle++) {
-        mu_vec3 centre = mu_posed_level_centre(posed, triangle);
-        if (!exclusive[mu_posed_level_part(posed, triangle)] &&
-            layer_of(posed, triangle) <= search->wardrobe->parts.items[part].layer &&
-            mu_bounds_contain(search->parts[part].bounds, centre, UNDER_REACH * posed->body_size)) {
-            (void)MU_LIST_PUSH(&search->arena, &search->candidates[part],
-                               (candidate){triangle, COVERED, COVERED});
-        }
-    }
-    return mu_job_check(search->job, &search->arena);
-}
-
-static void test_in_pose(const cover_search *search, mu_test_pose pose) {
-    const mu_vec3 *positions = search->posed->mesh.positions;
-    mu_posed_level_sample(search->posed, pose);
-    mu_occluder_move(&search->parts[MU_BODY].occluder, positions);
-    for (size_t part = 0; part < search->wardrobe->parts.count; part++) {
-        const candidate_list *list = &search->candidates[part];
-        if (list->count > 0) {
-            mu_occluder_move(&search->parts[part].occluder, positions);
-            cover_test test = {search->posed, &search->parts[part], &search->parts[MU_BODY],
-                               search->wardrobe->parts.items[part].layer,
-
-                               list->items};
-            mu_parallel_for(search->job->tasks, (uint32_t)list->count, TRIANGLES_PER_TASK, test_range, &test);
-        }
-    }
-}
-
-static bool test_in_poses(const cover_search *search, const mu_test_pose_list *poses) {
+static bool test_in_poses(muster_job *job, mu_posed_part *parts, const mu_test_pose_list *poses,
+                          cover_test *tests, size_t count) {
     MU_ASSERT(poses->items[0].moment.clip == MU_NONE && poses->items[0].morph == MU_NONE);
-    for (size_t i = 0; i < poses->count; i++) {
-        if (!mu_progress(search->job, "Finding covered skin", (float)i / (float)poses->count)) {
+    for (size_t i = 0; count > 0 && i < poses->count; i++) {
+        if (!mu_progress(job, "Finding covered skin", (float)i / (float)poses->count)) {
             return false;
         }
-        test_in_pose(search, poses->items[i]);
+        mu_posed_parts_sample(parts, poses->items[i]);
+        for (cover_test *test = tests; test < tests + count; test++) {
+            mu_parallel_for(job->tasks, (uint32_t)test->candidates.count, TRIANGLES_PER_TASK, test_range,
+                            test);
+        }
     }
-    mu_posed_level_sample(search->posed, MU_TEST_POSE_REST);
+    mu_posed_parts_sample(parts, MU_TEST_POSE_REST);
     return true;
 }
 
 // Only centres were tested in motion, so the triangles at the rim stay. Those that poke through stay
 // only at the part's very edge, where they close the gap.
-static void keep_rim(const cover_search *search, const candidate_list *list) {
-    const mu_posed_level *posed = search->posed;
-    memset(search->vertex_exposures, COVERED, posed->mesh.surface.vertex_count);
-    for (uint32_t corner = 0; corner < 3 * posed->mesh.surface.triangle_count; corner++) {
-        uint8_t *least = &search->vertex_exposures[posed->welded_indices[corner]];
-        *least = MU_MIN(*least, search->exposures[corner / 3]);
+static void keep_rim(mu_arena *scratch, const cover_test *test, uint8_t *exposures) {
+    const mu_posed_part *lower = test->lower;
+    uint8_t *most_exposed = MU_NEW(scratch, uint8_t, lower->vertex_count); // of each one's triangles
+    if (!most_exposed) {
+        return;
     }
-    for (size_t i = 0; i < 3 * list->count; i++) {
-        const candidate *tested = &list->items[i / 3];
-        exposure around =
-            search->vertex_exposures[posed->welded_indices[3 * (size_t)tested->triangle + i % 3]];
+    memset(most_exposed, COVERED, lower->vertex_count);
+    for (uint32_t corner = 0; corner < 3 * lower->triangle_count; corner++) {
+        uint8_t *least = &most_exposed[lower->welded_indices[corner]];
+        *least = MU_MIN(*least, exposures[corner / 3]);
+    }
+    for (size_t i = 0; i < 3 * test->candidates.count; i++) {
+        const candidate *tested = &test->candidates.items[i / 3];
+        exposure around = most_exposed[lower->welded_indices[3 * (size_t)tested->triangle + i % 3]];
         if (is_covered(tested->latest) &&
             (tested->at_rest < POKING ? !is_covered(around) : around == EXPOSED)) {
-            search->exposures[tested->triangle] = SEEN_FROM_SIDE;
+            exposures[tested->triangle] = SEEN_FROM_SIDE;
         }
     }
 }
@@ -234,23 +196,21 @@ typedef struct island {
 
 // Creases and crumpled poses fool the rays here and there. Skin that covered skin surrounds, and that
 // is behind no opening, can only ever show by poking through.
-static void cover_islands(cover_search *search) {
-    const mu_posed_level *posed = search->posed;
-    uint8_t *exposures = search->exposures;
-    uint32_t count = posed->mesh.surface.triangle_count;
-    uint32_t *sets = mu_sets_create(&search->arena, count);
-    island *islands = MU_NEW(&search->arena, island, count);
-    if (search->arena.failed) {
+static void cover_islands(mu_arena *scratch, const mu_posed_part *lower, uint8_t *exposures) {
+    uint32_t count = lower->triangle_count;
+    uint32_t *sets = mu_sets_create(scratch, count);
+    island *islands = MU_NEW(scratch, island, count);
+    if (scratch->failed) {
         return;
     }
     for (uint32_t corner = 0; corner < 3 * count; corner++) {
-        uint32_t other = mu_posed_level_neighbour(posed, corner);
+        uint32_t other = mu_posed_part_neighbour(lower, corner);
         if (other != MU_NO_TRIANGLE && !is_covered(exposures[other]) && !is_covered(exposures[corner / 3])) {
             mu_sets_join(sets, corner / 3, other);
         }
     }
     for (uint32_t corner = 0; corner < 3 * count; corner++) {
-        uint32_t other = mu_posed_level_neighbour(posed, corner);
+        uint32_t other = mu_posed_part_neighbour(lower, corner);
         island *found = &islands[mu_sets_find(sets, corner / 3)];
         found->size++;
         found->exposed_in_motion += exposures[corner / 3] == EXPOSED_IN_MOTION;
@@ -264,62 +224,49 @@ static void cover_islands(cover_search *search) {
             exposures[triangle] = COVERED;
         }
     }
-    mu_arena_release(&search->arena, sets);
-    mu_arena_release(&search->arena, islands);
 }
 
-static float skin_area_of(const mu_posed_level *posed, uint32_t triangle) {
-    bool is_skin = mu_posed_level_part(posed, triangle) == MU_BODY;
-    return is_skin ? mu_length(mu_corners_normal(mu_posed_level_corners(posed, triangle), posed->rest)) / 2
-                   : 0;
-}
-
-static void list_covered(cover_search *search, const candidate_list *list, mu_arena *arena,
-                         mu_coverage *covered) {
-    memset(search->exposures, EXPOSED, search->posed->mesh.surface.triangle_count);
-    for (size_t i = 0; i < list->count; i++) {
-        search->exposures[list->items[i].triangle] = (uint8_t)list->items[i].latest;
-    }
-    keep_rim(search, list);
-    cover_islands(search);
-    float skin_area = 0;
-    float deep_area = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        const candidate *tested = &list->items[i];
-        if (is_covered(search->exposures[tested->triangle])) {
-            float area = skin_area_of(search->posed, tested->triangle);
-            skin_area += area;
-            deep_area += tested->at_rest == POKING_DEEPLY ? area : 0;
-            if (tested->at_rest >= POKING) {
-                (void)MU_LIST_PUSH(arena, &covered->poking, tested->triangle);
-            } else {
-                (void)MU_LIST_PUSH(arena, &covered->under, tested->triangle);
-            }
+static void write_cover(const cover_test *test, const uint8_t *exposures) {
+    for (size_t i = 0; i < test->candidates.count; i++) {
+        const candidate *tested = &test->candidates.items[i];
+        if (is_covered(exposures[tested->triangle])) {
+            test->pair->cover[tested->triangle] =
+                (uint8_t)(MU_COVER_UNDER + MU_MAX(tested->at_rest, COVERED) - COVERED);
         }
     }
-    covered->is_slimmer = deep_area > SLIMMER_SHARE * skin_area;
 }
 
-bool mu_find_coverage(muster_job *job, mu_arena *arena, mu_posed_level *posed, const mu_test_pose_list *poses,
-                      mu_coverage *covered) {
-    const mu_wardrobe *wardrobe = posed->fitted->wardrobe;
-    cover_search search = {.job = job, .arena = mu_job_arena(job), .posed = posed, .wardrobe = wardrobe};
-    search.parts = MU_NEW(&search.arena, mu_part_bvh, wardrobe->parts.count);
-    search.candidates = MU_NEW(&search.arena, candidate_list, wardrobe->parts.count);
-    search.exposures = MU_NEW(&search.arena, uint8_t, posed->mesh.surface.triangle_count);
-    search.vertex_exposures = MU_NEW(&search.arena, uint8_t, posed->mesh.surface.vertex_count);
-    bool done = mu_job_check(job, &search.arena) &&
-                mu_part_bvh_init(job, &search.arena, posed, MU_BODY, true, &search.parts[MU_BODY]);
-    for (uint32_t part = 0; done && part < wardrobe->parts.count; part++) {
-        done = !wardrobe->parts.items[part].covers || list_candidates(&search, part);
+static bool finish_test(muster_job *job, mu_arena *arena, const cover_test *test) {
+    mu_arena scratch = mu_job_arena(job);
+    uint8_t *exposures = MU_NEW(&scratch, uint8_t, test->lower->triangle_count); // all EXPOSED
+    test->pair->cover = MU_NEW(arena, uint8_t, test->lower->triangle_count);
+    if (exposures && test->pair->cover) {
+        for (size_t i = 0; i < test->candidates.count; i++) {
+            exposures[test->candidates.items[i].triangle] = (uint8_t)test->candidates.items[i].latest;
+        }
+        keep_rim(&scratch, test, exposures);
+        cover_islands(&scratch, test->lower, exposures);
+        write_cover(test, exposures);
     }
-    done = done && test_in_poses(&search, poses);
-    for (uint32_t part = 0; done && part < wardrobe->parts.count; part++) {
-        if (search.candidates[part].count > 0) {
-            list_covered(&search, &search.candidates[part], arena, &covered[part]);
+    bool done = mu_job_check(job, &scratch) && mu_job_check(job, arena);
+    mu_arena_clear(&scratch);
+    return done;
+}
+
+bool mu_find_coverage(muster_job *job, mu_arena *arena, mu_posed_part *parts, const mu_test_pose_list *poses,
+                      const mu_part_pair_list *pairs) {
+    mu_arena scratch = mu_job_arena(job);
+    MU_LIST(cover_test) tests = {0};
+    for (size_t i = 0; i < pairs->count; i++) {
+        cover_test test = list_candidates(&scratch, parts, &pairs->items[i]);
+        if (test.candidates.count > 0) {
+            (void)MU_LIST_PUSH(&scratch, &tests, test);
         }
     }
-    done = done && mu_job_check(job, &search.arena) && mu_job_check(job, arena);
-    mu_arena_clear(&search.arena);
+    bool done = mu_job_check(job, &scratch) && test_in_poses(job, parts, poses, tests.items, tests.count);
+    for (size_t i = 0; done && i < tests.count; i++) {
+        done = finish_test(job, arena, &tests.items[i]);
+    }
+    mu_arena_clear(&scratch);
     return done;
 }

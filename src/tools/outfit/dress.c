@@ -33,12 +33,13 @@ mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *f
     return primitive;
 }
 
-mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn) {
+mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn,
+                                     const bool *holds) {
     mu_merged_level tucked = *merged;
     mu_vec3 *positions = MU_COPY(arena, mu_vec3, merged->primitive.positions, merged->primitive.vertex_count);
     for (size_t i = merged->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
         const mu_tuck *tuck = &merged->tucks.items[i];
-        if (worn[tuck->part]) {
+        if (mu_tuck_applies(tuck, worn, holds)) {
             positions[tuck->vertex] = mu_add(merged->primitive.positions[tuck->vertex], tuck->offset);
         }
     }
@@ -54,6 +55,8 @@ typedef struct dresser {
     bool *worn;  // per part
     bool *holds; // per condition
     mu_material_copier materials;
+    bool uncut;
+    uint32_t **origins; // per level
 } dresser;
 
 static void add_morph(mu_primitive *primitive, const mu_morph *morph, float weight) {
@@ -77,9 +80,9 @@ static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
     const mu_fitted_wardrobe *fitted = dressing->fitted;
     for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
         const char *morph = fitted->wardrobe->parameters.items[i].morph;
-        if (morph) {
-            add_morph(primitive, &primitive->morphs[mu_outfit_morphs_find(&fitted->morphs, morph)],
-                      dressing->look[i].numbers[0]);
+        uint32_t index = morph ? mu_outfit_morphs_find(&fitted->morphs, morph) : MUSTER_NONE;
+        if (index < fitted->morphs.names.count) {
+            add_morph(primitive, &primitive->morphs[index], dressing->look[i].numbers[0]);
         }
     }
     for (size_t i = 0;
@@ -88,20 +91,25 @@ static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
     }
 }
 
-static mu_attribute *find_or_add_colours(mu_arena *arena, mu_primitive *primitive) {
+const mu_attribute *mu_primitive_require_colours(mu_arena *arena, mu_primitive *primitive) {
     const mu_attribute *found = mu_primitive_find_attribute(primitive, "COLOR_0");
     if (found) {
-        return &primitive->attributes[found - primitive->attributes];
+        return found;
     }
     mu_attribute colours = {"COLOR_0", 3, MU_NEW(arena, float, 3 * (size_t)primitive->vertex_count)};
-    if (!colours.values) {
+    mu_attribute *attributes = MU_NEW(arena, mu_attribute, primitive->attribute_count + 1);
+    if (arena->failed) {
         return NULL;
     }
     for (size_t i = 0; i < 3 * (size_t)primitive->vertex_count; i++) {
         colours.values[i] = 1;
     }
-    primitive->attributes[primitive->attribute_count] = colours;
-    return &primitive->attributes[primitive->attribute_count++];
+    for (uint32_t i = 0; i < primitive->attribute_count; i++) {
+        attributes[i] = primitive->attributes[i];
+    }
+    primitive->attributes = attributes;
+    attributes[primitive->attribute_count] = colours;
+    return &attributes[primitive->attribute_count++];
 }
 
 static void apply_tints(const dresser *dressing, const mu_merged_level *merged, const uint32_t *vertices,
@@ -113,10 +121,11 @@ static void apply_tints(const dresser *dressing, const mu_merged_level *merged, 
             tints[++count] = &dressing->look[i];
         }
     }
-    mu_attribute *colours = NULL;
+    const mu_attribute *colours = NULL;
     for (size_t i = 0; i < primitive->vertex_count; i++) {
         const mu_look_value *tint = tints[merged->tints[vertices[i]]];
-        colours = tint && !colours ? find_or_add_colours(&dressing->result->arena, primitive) : colours;
+        colours =
+            tint && !colours ? mu_primitive_require_colours(&dressing->result->arena, primitive) : colours;
         for (size_t j = 0; tint && colours && j < MU_MIN(colours->width, 3); j++) {
             float *value = &colours->values[i * colours->width + j];
             *value = MU_MIN(*value * tint->numbers[j], 1);
@@ -125,7 +134,8 @@ static void apply_tints(const dresser *dressing, const mu_merged_level *merged, 
 }
 
 static bool add_primitive(dresser *dressing, const mu_merged_level *merged, int32_t material,
-                          uint32_t *triangles, mu_mesh *mesh) {
+                          uint32_t **next_triangles, mu_mesh *mesh) {
+    uint32_t *triangles = *next_triangles;
     mu_arena *arena = &dressing->result->arena;
     uint32_t count = 0;
     for (uint32_t triangle = 0; triangle < merged->triangle_count; triangle++) {
@@ -146,28 +156,30 @@ static bool add_primitive(dresser *dressing, const mu_merged_level *merged, int3
     apply_floats(dressing, &primitive);
     apply_tints(dressing, merged, vertices, &primitive);
     mesh->primitives[mesh->primitive_count++] = primitive;
+    *next_triangles += count;
     return true;
 }
 
 static bool add_level(dresser *dressing, uint32_t level) {
     const mu_fitted_wardrobe *fitted = dressing->fitted;
     mu_model *result = dressing->result;
-    mu_merged_level merged = mu_merged_level_tuck(&result->arena, &fitted->levels[level], dressing->worn);
+    mu_merged_level merged = fitted->levels[level];
+    merged.tucks.count = dressing->uncut ? 0 : merged.tucks.count;
+    merged = mu_merged_level_tuck(&result->arena, &merged, dressing->worn, dressing->holds);
     mu_mesh mesh = {.name = "Outfit", .morph_count = fitted->morphs.animated_count};
     mesh.morph_names = fitted->morphs.names.items;
     mesh.morph_weights = fitted->morphs.weights;
     mesh.primitives = MU_NEW(&result->arena, mu_primitive, fitted->model->materials.count);
-    uint32_t *triangles = MU_NEW(&result->arena, uint32_t, merged.triangle_count);
+    uint32_t *triangles = dressing->origins[level] = MU_NEW(&result->arena, uint32_t, merged.triangle_count);
     bool done = mu_job_check(dressing->job, &result->arena);
     for (size_t material = 0; done && material < fitted->model->materials.count; material++) {
-        done = add_primitive(dressing, &merged, (int32_t)material, triangles, &mesh);
+        done = add_primitive(dressing, &merged, (int32_t)material, &triangles, &mesh);
     }
     if (done && mesh.primitive_count == 0) {
         return MU_JOB_FAIL(dressing->job, MUSTER_ERROR_DATA,
                            "%s: what is worn hides every triangle of LOD%u; check the parts' regions",
                            fitted->wardrobe->path, level);
     }
-    mu_arena_release(&result->arena, triangles);
     mu_arena_release(&result->arena, merged.primitive.positions);
     (void)MU_LIST_PUSH(&result->arena, &result->levels[level].parts,
                        (mu_part){.node = fitted->node, .mesh = (int32_t)result->meshes.count});
@@ -199,6 +211,18 @@ static void narrow_clip(mu_arena *arena, uint32_t width, mu_clip *clip) {
     }
 }
 
+// A cap's condition asks for a second part with a model to be worn. Variants apply as ever.
+static void hold_uncut(const dresser *dressing) {
+    const mu_fitted_wardrobe *fitted = dressing->fitted;
+    for (size_t i = 1; i < fitted->conditions.count; i++) {
+        mu_wear_condition condition = fitted->conditions.items[i];
+        bool counts = condition.parent == 0 || !fitted->wardrobe->parts.items[condition.part].path;
+        dressing->holds[i] =
+            dressing->holds[condition.parent] &&
+            (counts ? dressing->worn[condition.part] == (condition.worn != 0) : !condition.worn);
+    }
+}
+
 static bool dress(dresser *dressing) {
     const mu_fitted_wardrobe *fitted = dressing->fitted;
     mu_model *result = dressing->result;
@@ -219,20 +243,36 @@ static bool dress(dresser *dressing) {
         mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count,
                                     dressing->worn, dressing->holds);
     }
+    if (done && dressing->uncut) {
+        hold_uncut(dressing);
+        result->level_count = 1;
+    }
     for (uint32_t level = 0; done && level < result->level_count; level++) {
         done = add_level(dressing, level);
     }
     return done;
 }
 
-mu_model *mu_wardrobe_dress(muster_job *job, const mu_fitted_wardrobe *fitted, const mu_look_value *look) {
+mu_model *mu_wardrobe_dress_traced(muster_job *job, const mu_fitted_wardrobe *fitted,
+                                   const mu_look_value *look, bool uncut, uint32_t **origins) {
     mu_model *result = mu_model_view(job, fitted->model);
-    dresser dressing = {job, fitted, look, result, .materials = {.from = fitted->model, .to = result}};
+    dresser dressing = {job,
+                        fitted,
+                        look,
+                        result,
+                        .materials = {.from = fitted->model, .to = result},
+                        .uncut = uncut,
+                        .origins = origins};
     if (result && !dress(&dressing)) {
         muster_model_destroy(result);
         return NULL;
     }
     return result;
+}
+
+mu_model *mu_wardrobe_dress(muster_job *job, const mu_fitted_wardrobe *fitted, const mu_look_value *look) {
+    uint32_t *origins[MUSTER_MAX_LEVELS];
+    return mu_wardrobe_dress_traced(job, fitted, look, false, origins);
 }
 
 size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *fitted, const mu_look_value *look, uint32_t level) {
@@ -246,6 +286,8 @@ size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *fitted, const mu_look_
         for (uint32_t at = merged->conditions[triangle]; at != 0; at = fitted->conditions.items[at].parent) {
             const mu_wear_condition *condition = &fitted->conditions.items[at];
             present &= !condition->worn || worn[condition->part];
+            bool is_variant = !fitted->wardrobe->parts.items[condition->part].path;
+            present &= condition->worn || !is_variant || !worn[condition->part];
             hidden |= !condition->worn && worn[condition->part];
         }
         count += present && hidden;

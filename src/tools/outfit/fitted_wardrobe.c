@@ -1,6 +1,9 @@
 #include "tools/outfit/fitting.h"
 
-static bool fit(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *const *models) {
+#include "tools/outfit/preflight.h"
+
+bool mu_fitted_wardrobe_fit(muster_job *job, mu_fitted_wardrobe *fitted) {
+    const mu_model *const *models = fitted->part_models;
     mu_wardrobe_assembly assembly;
     bool synthetic = false;
     mu_frames frames;
@@ -17,21 +20,28 @@ static bool fit(muster_job *job, mu_fitted_wardrobe *fitted, const mu_model *con
                 assembly.body->path);
         fitted->model->clips.count = 0;
     }
-    return mu_wardrobe_make_atlas(job, fitted);
+    return mu_wardrobe_add_variants(job, fitted) && mu_wardrobe_add_dyes(job, fitted) &&
+           mu_wardrobe_make_atlas(job, fitted);
 }
 
 bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
                      mu_fitted_wardrobe *fitted) {
     *fitted = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources.arena = mu_job_arena(job)};
-    return fit(job, fitted, models);
+    fitted->part_models = models;
+    return mu_preflight_names(job, wardrobe, models) && mu_fitted_wardrobe_fit(job, fitted);
+}
+
+bool mu_fitted_wardrobe_open(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
+                             mu_fitted_wardrobe *fitted) {
+    *fitted = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources.arena = mu_job_arena(job)};
+    fitted->sources.allow_outside_files = load && load->allow_outside_files;
+    fitted->part_models = mu_wardrobe_sources_load_parts(job, &fitted->sources, wardrobe, load);
+    return fitted->part_models && mu_preflight_names(job, wardrobe, fitted->part_models);
 }
 
 bool mu_fitted_wardrobe_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
                              mu_fitted_wardrobe *fitted) {
-    *fitted = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources.arena = mu_job_arena(job)};
-    fitted->sources.allow_outside_files = load && load->allow_outside_files;
-    const mu_model **models = mu_wardrobe_sources_load_parts(job, &fitted->sources, wardrobe, load);
-    return models && fit(job, fitted, models);
+    return mu_fitted_wardrobe_open(job, wardrobe, load, fitted) && mu_fitted_wardrobe_fit(job, fitted);
 }
 
 void mu_fitted_wardrobe_release(mu_fitted_wardrobe *fitted) {

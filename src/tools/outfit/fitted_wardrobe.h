@@ -4,9 +4,16 @@
 #ifndef MU_TOOLS_OUTFIT_FITTED_WARDROBE_H
 #define MU_TOOLS_OUTFIT_FITTED_WARDROBE_H
 
+#include "base/hash.h"
 #include "tools/outfit/assembly.h"
 
 typedef MU_LIST(mu_tuck) mu_tuck_list;
+
+// The parameters that change a triangle's textures.
+typedef struct mu_paint {
+    uint16_t dyes;    // a bit for each colour that works by pixel, by its number among the colours
+    uint16_t variant; // 0, or one more than the index of the parameter that picks its textures
+} mu_paint;
 
 // One level of the body and every part. A vertex belongs to one part mesh and one material.
 typedef struct mu_merged_level {
@@ -15,7 +22,9 @@ typedef struct mu_merged_level {
     uint32_t *part_meshes; // per triangle
     int32_t *materials;    // per triangle
     uint32_t *conditions;  // per triangle
+    mu_paint *paints;      // per triangle
     uint8_t *tints;        // per vertex: 0, or the number of a colour parameter, counted from 1
+    uint8_t *dyes;         // NULL, or per vertex as in muster_mesh
     mu_tuck_list tucks;
 } mu_merged_level;
 
@@ -28,6 +37,7 @@ typedef struct mu_separate_material {
 typedef struct mu_fitted_wardrobe {
     const mu_wardrobe *wardrobe;
     mu_wardrobe_sources sources;
+    const mu_model *const *part_models; // per part, as they were read; NULL where it has none
     // Nodes, clips, materials and the number of levels, but no meshes. Its arena holds the rest.
     mu_model *model;
     int32_t node; // for the merged mesh; clips animate the morphs through it
@@ -36,7 +46,8 @@ typedef struct mu_fitted_wardrobe {
     mu_part_mesh_list part_meshes;
     mu_merged_level levels[MUSTER_MAX_LEVELS];
     MU_LIST(mu_wear_condition) conditions;
-    uint32_t atlas_width; // 0 without an atlas
+    mu_hash_map condition_map; // from a condition's hash to its index
+    uint32_t atlas_width;      // 0 without an atlas
     uint32_t atlas_height;
     MU_LIST(mu_separate_material) separate;
 } mu_fitted_wardrobe;
@@ -46,7 +57,12 @@ typedef struct mu_fitted_wardrobe {
 bool mu_fitted_wardrobe_load(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
                              mu_fitted_wardrobe *fitted);
 
-// The same, from a model per part, which must outlive the result too.
+// The two halves of that, for a caller with more to check before the long one.
+bool mu_fitted_wardrobe_open(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
+                             mu_fitted_wardrobe *fitted);
+bool mu_fitted_wardrobe_fit(muster_job *job, mu_fitted_wardrobe *fitted);
+
+// As mu_fitted_wardrobe_load(), from a model per part, which must outlive the result too.
 bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
                      mu_fitted_wardrobe *fitted);
 
@@ -55,6 +71,11 @@ void mu_fitted_wardrobe_release(mu_fitted_wardrobe *fitted);
 // The model in one look: a mesh per level, with a primitive per material. Float parameters are in its
 // vertices, and tints in its vertex colours. It points into `fitted`.
 mu_model *mu_wardrobe_dress(muster_job *job, const mu_fitted_wardrobe *fitted, const mu_look_value *look);
+
+// As that, and also writes per level, in the result's arena, the merged triangle that each of its own came
+// from. With `uncut` it has LOD0 alone, and nothing that is worn is removed or tucked in.
+mu_model *mu_wardrobe_dress_traced(muster_job *job, const mu_fitted_wardrobe *fitted,
+                                   const mu_look_value *look, bool uncut, uint32_t **origins);
 
 // The triangles of a level that belong to something worn, and that something else removes.
 size_t mu_wardrobe_count_hidden(const mu_fitted_wardrobe *fitted, const mu_look_value *look, uint32_t level);

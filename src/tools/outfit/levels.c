@@ -164,7 +164,7 @@ bool mu_assembly_match_levels(muster_job *job, mu_wardrobe_assembly *assembly, m
     if (wardrobe->levels.count > 0 || (wardrobe->default_levels && !body_has_levels)) {
         return build_chain(job, assembly);
     }
-    if (!body_has_levels || wardrobe->parts.count == 1) {
+    if (!body_has_levels || assembly->part_meshes.items[assembly->part_meshes.count - 1].part == MU_BODY) {
         return true;
     }
     level_matcher matcher = {.job = job, .arena = mu_job_arena(job), .model = assembly->model};

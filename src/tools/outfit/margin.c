@@ -1,84 +1,97 @@
-// Giving back the skin for some way inside each collar and cuff, where it can be seen once tucked in.
+// Giving back what lies for some way inside each collar and cuff, where it can be seen once tucked in.
 #include "tools/outfit/marking.h"
 
 // In body sizes.
-#define MARGIN 0.04F    // about as far as one can see into a cuff
-#define TUCKABLE 0.006F // less than a tuck's depth, which leaves some for motion
+#define MARGIN 0.04F            // about as far as one can see into a cuff
+#define TUCKABLE_SKIN 0.006F    // less than a tuck's depth, which leaves some for motion
+#define TUCKABLE_GARMENT 0.012F // the same, for cloth, which can sink further
 
-typedef struct margin_search {
-    const mu_posed_level *posed;
-    const uint8_t *states;
-    bool *restorable; // per triangle
-    bool *near_bulge; // per welded vertex
-    float *margins;   // per welded vertex: how much further the margin reaches
-} margin_search;
+// Clears `removed` within the margin of any triangle where it is clear, through those that are `restorable`.
+static void restore(mu_arena *scratch, const mu_posed_part *lower, const bool *restorable, uint8_t *removed) {
+    float *margins = MU_NEW(scratch, float, lower->vertex_count); // how much further the margin reaches
+    uint32_t corner_count = margins ? 3 * lower->triangle_count : 0;
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        if (!removed[corner / 3]) {
+            margins[lower->welded_indices[corner]] = MARGIN * lower->level->body_size;
+        }
+    }
+    if (margins) {
+        mu_posed_part_spread(lower, restorable, 1, margins);
+    }
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        if ((!restorable || restorable[corner / 3]) && margins[lower->welded_indices[corner]] > 0) {
+            removed[corner / 3] = 0;
+        }
+    }
+}
 
 // Whether it stands too far outside the cloth to be tucked in.
-static bool bulges(const mu_posed_level *posed, const mu_part_bvh *cloth, uint32_t triangle) {
-    const uint32_t *corners = mu_posed_level_corners(posed, triangle);
-    mu_vec3 outward = mu_normalize(mu_corners_normal(corners, posed->rest));
-    mu_vec3 samples[] = {mu_corners_centre(corners, posed->rest), posed->rest[corners[0]],
-                         posed->rest[corners[1]], posed->rest[corners[2]]};
+static bool bulges(const mu_posed_part *upper, const mu_posed_part *lower, uint32_t triangle) {
+    const uint32_t *corners = mu_posed_part_corners(lower, triangle);
+    float size = lower->level->body_size;
+    float tuckable = (lower->index == MU_BODY ? TUCKABLE_SKIN : TUCKABLE_GARMENT) * size;
+    mu_vec3 outward = mu_normalize(mu_posed_part_normal(lower, triangle));
+    mu_vec3 samples[] = {mu_posed_part_centre(lower, triangle), lower->rest[corners[0]],
+                         lower->rest[corners[1]], lower->rest[corners[2]]};
     for (size_t i = 0; i < MU_COUNT(samples) && mu_dot(outward, outward) > 0; i++) {
-        float depth = mu_occluder_cast(&cloth->occluder, samples[i], mu_scale(outward, -1),
-                                       MU_CLOTH_REACH * posed->body_size, outward);
-        if (!isinf(depth) && depth > TUCKABLE * posed->body_size) {
+        float depth = mu_occluder_cast(&upper->surface, samples[i], mu_scale(outward, -1),
+                                       MU_CLOTH_REACH * size, outward);
+        if (!isinf(depth) && depth > tuckable) {
             return true;
         }
     }
     return false;
 }
 
-// The neighbours of a bulge stay removed too, or the cap on their rim would come through the cloth.
-static void flag_restorable(const margin_search *search, const mu_part_bvh *cloth,
-                            const mu_coverage *covered) {
-    const mu_posed_level *posed = search->posed;
-    for (uint32_t triangle = 0; triangle < posed->mesh.surface.triangle_count; triangle++) {
-        search->restorable[triangle] =
-            search->states[triangle] != MU_TRIANGLE_KEPT && mu_posed_level_part(posed, triangle) == MU_BODY;
-        if (search->restorable[triangle] && bulges(posed, cloth, triangle)) {
-            for (uint32_t i = 0; i < 3; i++) {
-                search->near_bulge[posed->welded_indices[3 * triangle + i]] = true;
-            }
-        }
-    }
-    for (uint32_t corner = 0; corner < 3 * posed->mesh.surface.triangle_count; corner++) {
-        search->restorable[corner / 3] &= !search->near_bulge[posed->welded_indices[corner]];
-    }
-    for (size_t i = 0; i < covered->under.count; i++) {
-        search->restorable[covered->under.items[i]] = false;
-    }
-}
-
-static void restore(const margin_search *search, uint8_t *states) {
-    const mu_posed_level *posed = search->posed;
-    uint32_t corner_count = 3 * posed->mesh.surface.triangle_count;
-    for (uint32_t corner = 0; corner < corner_count; corner++) {
-        if (states[corner / 3] == MU_TRIANGLE_KEPT) {
-            search->margins[posed->welded_indices[corner]] = MARGIN * posed->body_size;
-        }
-    }
-    mu_posed_level_spread(posed, search->restorable, 1, search->margins);
-    for (uint32_t corner = 0; corner < corner_count; corner++) {
-        if (search->restorable[corner / 3] && search->margins[posed->welded_indices[corner]] > 0) {
-            states[corner / 3] = MU_TRIANGLE_KEPT;
-        }
-    }
-}
-
-bool mu_restore_margin(muster_job *job, const mu_posed_level *posed, uint32_t part,
-                       const mu_coverage *covered, uint8_t *states) {
+bool mu_restore_margin(muster_job *job, const mu_posed_part *upper, const mu_posed_part *lower,
+                       const uint8_t *cover, uint8_t *states) {
     mu_arena scratch = mu_job_arena(job);
-    margin_search search = {.posed = posed, .states = states};
-    search.restorable = MU_NEW(&scratch, bool, posed->mesh.surface.triangle_count);
-    search.near_bulge = MU_NEW(&scratch, bool, posed->mesh.surface.vertex_count);
-    search.margins = MU_NEW(&scratch, float, posed->mesh.surface.vertex_count);
-    mu_part_bvh cloth;
-    bool done = mu_part_bvh_init(job, &scratch, posed, part, false, &cloth);
-    if (done) {
-        flag_restorable(&search, &cloth, covered);
-        restore(&search, states);
+    bool *restorable = MU_NEW(&scratch, bool, lower->triangle_count);
+    bool *near_bulge = MU_NEW(&scratch, bool, lower->vertex_count);
+    uint32_t count = scratch.failed ? 0 : lower->triangle_count;
+    for (uint32_t triangle = 0; triangle < count; triangle++) {
+        bool removed = states[triangle] != MU_TRIANGLE_KEPT;
+        restorable[triangle] = removed && !(cover && cover[triangle] == MU_COVER_UNDER);
+        bool is_bulge = removed && bulges(upper, lower, triangle);
+        for (uint32_t i = 0; is_bulge && i < 3; i++) {
+            near_bulge[lower->welded_indices[3 * triangle + i]] = true;
+        }
     }
+    // The neighbours of a bulge stay removed too, or the cap on their rim would come through the cloth.
+    for (uint32_t corner = 0; corner < 3 * count; corner++) {
+        restorable[corner / 3] &= !near_bulge[lower->welded_indices[corner]];
+    }
+    if (count > 0) {
+        restore(&scratch, lower, restorable, states);
+    }
+    bool done = mu_job_check(job, &scratch);
+    mu_arena_clear(&scratch);
+    return done;
+}
+
+uint32_t *mu_find_skin_beneath(mu_arena *arena, const mu_posed_part *garment) {
+    uint32_t *beneath = MU_NEW(arena, uint32_t, garment->vertex_count);
+    for (uint32_t vertex = 0; beneath && vertex < garment->vertex_count; vertex++) {
+        mu_bvh_query query = {garment->rest[vertex], MU_NO_TRIANGLE,
+                              .reach = MU_CLOTH_REACH * garment->level->body_size};
+        beneath[vertex] = mu_bvh_search(&mu_posed_part_body(garment)->surface.bvh, &query).at.triangle;
+    }
+    return beneath;
+}
+
+bool mu_cover_like_skin(muster_job *job, const mu_posed_part *garment, const uint32_t *skin_beneath,
+                        const uint8_t *skin_cover, uint8_t *cover) {
+    for (uint32_t triangle = 0; triangle < garment->triangle_count; triangle++) {
+        bool covered = skin_cover != NULL;
+        for (int i = 0; covered && i < 3; i++) {
+            uint32_t skin = skin_beneath[mu_posed_part_corners(garment, triangle)[i]];
+            covered = skin != MU_NO_TRIANGLE && skin_cover[skin] != MU_COVER_NONE;
+        }
+        cover[triangle] = covered ? MU_COVER_UNDER : MU_COVER_NONE;
+    }
+    mu_arena scratch = mu_job_arena(job);
+    restore(&scratch, garment, NULL, cover);
+    bool done = mu_job_check(job, &scratch);
     mu_arena_clear(&scratch);
     return done;
 }

@@ -1,27 +1,17 @@
-// Deciding on LOD0 what each part removes and each colour tints, and carrying that to the other levels.
+// Deciding on LOD0 what each part removes and each parameter paints, and carrying that to the other levels.
 #include "tools/outfit/marking.h"
 
 #include "base/assert.h"
 
 #include <string.h>
 
-#define CORNER_INSET 0.15F // so that a corner's sample does not land on a neighbour
-
-// A triangle that faces the right way is preferred to the closest one, up to this much further off.
-#define FACING_DETOUR 3
-#define FACING_SLACK 1e-3F // in body sizes
-
-// A triangle of a level, and one of LOD0 that it stands for in part.
-typedef struct correspondence {
-    uint32_t coarse;
-    uint32_t fine;
-} correspondence;
+#define SLIMMER_SHARE 0.2F // of the covered skin pokes deeply through a part that is slimmer than the body
 
 typedef struct marked_level {
     mu_posed_level posed;
-    uint32_t *centres; // per triangle, the one of LOD0 at its centre
-    MU_LIST(correspondence) correspondences;
-    uint8_t *states;
+    mu_posed_part *parts;
+    mu_level_match *matches; // per part
+    uint8_t *states;         // of the pair in hand
     mu_cap_list caps;
     mu_tucker *tucker;
 } marked_level;
@@ -33,114 +23,71 @@ typedef struct marker {
     uint32_t level_count;
     marked_level levels[MUSTER_MAX_LEVELS];
     mu_test_pose_list poses;
-    bool *inside; // scratch, per triangle of LOD0
+    uint32_t **skin_beneath; // per part: NULL until it is needed
+    bool *inside;            // scratch, per triangle of LOD0, like `cover`
+    uint8_t *cover;
+    uint8_t *named; // the states that the regions in hand give, overlaps apart
 } marker;
 
 uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *fitted, uint32_t parent, uint32_t part, bool worn) {
-    MU_ASSERT(parent < fitted->conditions.count);
-    // The parts are marked in turn, so a match is among the newest.
-    for (size_t i = fitted->conditions.count - 1; i > 0 && fitted->conditions.items[i].part == part; i--) {
-        if (fitted->conditions.items[i].parent == parent && fitted->conditions.items[i].worn == worn) {
-            return (uint32_t)i;
-        }
-    }
+    MU_ASSERT(parent == 0 || parent < fitted->conditions.count);
     mu_wear_condition condition = {parent, (uint16_t)part, worn};
-    bool added = MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions, condition);
-    return added ? (uint32_t)fitted->conditions.count - 1 : 0;
-}
-
-// The triangle of `to` that is closest to a point of a triangle of `from`, and faces its way if any does.
-static uint32_t find_counterpart(const mu_posed_level *from, uint32_t triangle, mu_vec3 point,
-                                 const mu_posed_level *to, const mu_part_bvh *bvh) {
-    mu_vec3 normal = mu_corners_normal(mu_posed_level_corners(from, triangle), from->rest);
-    mu_hit any = mu_bvh_closest(&bvh->occluder.bvh, point, MU_NO_TRIANGLE);
-    float reach = FACING_DETOUR * any.distance + FACING_SLACK * to->body_size;
-    mu_hit alike = mu_occluder_faces(&bvh->occluder, any.at.triangle, normal)
-                       ? any
-                       : mu_occluder_closest_facing(&bvh->occluder, point, reach, normal);
-    return bvh->triangles[alike.at.triangle == MU_NO_TRIANGLE ? any.at.triangle : alike.at.triangle];
-}
-
-static bool match_part(marker *marking, marked_level *level, uint32_t part) {
-    const mu_posed_level *fine = &marking->levels[0].posed;
-    const mu_posed_level *coarse = &level->posed;
-    mu_arena scratch = mu_job_arena(marking->job);
-    mu_part_bvh fine_bvh;
-    mu_part_bvh coarse_bvh;
-    bool done = mu_part_bvh_init(marking->job, &scratch, fine, part, false, &fine_bvh) &&
-                mu_part_bvh_init(marking->job, &scratch, coarse, part, false, &coarse_bvh);
-    bool both = done && fine_bvh.triangle_count > 0 && coarse_bvh.triangle_count > 0;
-    for (uint32_t i = 0; both && i < coarse_bvh.triangle_count; i++) {
-        uint32_t triangle = coarse_bvh.triangles[i];
-        const uint32_t *corners = mu_posed_level_corners(coarse, triangle);
-        mu_vec3 centre = mu_corners_centre(corners, coarse->rest);
-        level->centres[triangle] = find_counterpart(coarse, triangle, centre, fine, &fine_bvh);
-        for (int j = 0; j < 3; j++) {
-            mu_vec3 point = mu_lerp(coarse->rest[corners[j]], centre, CORNER_INSET);
-            correspondence pair = {triangle, find_counterpart(coarse, triangle, point, fine, &fine_bvh)};
-            (void)MU_LIST_PUSH(&marking->arena, &level->correspondences, pair);
+    uint64_t hash = mu_mix((uint64_t)parent << 32 | part << 1 | worn);
+    mu_hash_cursor cursor = mu_hash_map_find(&fitted->condition_map, hash);
+    for (uint32_t index; mu_hash_cursor_next(&cursor, &index);) {
+        if (memcmp(&fitted->conditions.items[index], &condition, sizeof condition) == 0) {
+            return index;
         }
     }
-    for (uint32_t i = 0; both && i < fine_bvh.triangle_count; i++) {
-        uint32_t triangle = fine_bvh.triangles[i];
-        mu_vec3 centre = mu_posed_level_centre(fine, triangle);
-        correspondence pair = {find_counterpart(fine, triangle, centre, coarse, &coarse_bvh), triangle};
-        (void)MU_LIST_PUSH(&marking->arena, &level->correspondences, pair);
-    }
-    mu_arena_clear(&scratch);
-    return done && mu_job_check(marking->job, &marking->arena);
+    uint32_t index = (uint32_t)fitted->conditions.count;
+    bool added = MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions, condition) &&
+                 mu_hash_map_add(&fitted->model->arena, &fitted->condition_map, hash, index);
+    return added ? index : 0;
 }
 
 static bool prepare_level(marker *marking, uint32_t index) {
+    muster_job *job = marking->job;
     marked_level *level = &marking->levels[index];
     mu_merged_level *merged = &marking->fitted->levels[index];
-    level->centres = MU_NEW(&marking->arena, uint32_t, merged->triangle_count);
+    size_t part_count = marking->fitted->wardrobe->parts.count;
+    level->matches = MU_NEW(&marking->arena, mu_level_match, part_count);
     level->states = MU_NEW(&marking->arena, uint8_t, merged->triangle_count);
-    bool done = mu_posed_level_init(marking->job, &marking->arena, marking->fitted, index, &level->posed);
+    bool done = mu_posed_level_init(job, &marking->arena, marking->fitted, index, &level->posed);
+    level->parts = done ? mu_posed_parts_create(job, &marking->arena, &level->posed) : NULL;
+    done = level->parts != NULL;
     for (uint32_t triangle = 0; done && triangle < merged->triangle_count; triangle++) {
-        level->centres[triangle] = index == 0 ? triangle : 0;
         merged->conditions[triangle] = 1 + mu_posed_level_part(&level->posed, triangle);
     }
-    for (uint32_t part = 0; done && index > 0 && part < marking->fitted->wardrobe->parts.count; part++) {
-        done = match_part(marking, level, part);
+    for (uint32_t part = 0; done && part < part_count; part++) {
+        done = mu_match_level(job, &marking->arena, &marking->levels[0].parts[part], &level->parts[part],
+                              &level->matches[part]);
     }
-    level->tucker = done ? mu_tucker_create(marking->job, &marking->arena, &level->posed) : NULL;
+    level->tucker = done ? mu_tucker_create(job, &marking->arena, level->parts) : NULL;
     return level->tucker != NULL;
-}
-
-static void raise_state(uint8_t *state, mu_triangle_state least) {
-    *state = (uint8_t)MU_MAX(*state, least);
-}
-
-static void remove_covered(const marker *marking, const uint32_t *triangles, size_t count, bool is_slimmer) {
-    const marked_level *level = &marking->levels[0];
-    for (size_t i = 0; i < count; i++) {
-        bool is_skin = mu_posed_level_part(&level->posed, triangles[i]) == MU_BODY;
-        raise_state(&level->states[triangles[i]],
-                    is_slimmer && is_skin ? MU_TRIANGLE_REPLACED : MU_TRIANGLE_HIDDEN);
-    }
 }
 
 static bool remove_region(const marker *marking, uint32_t part, const mu_region *region) {
     const marked_level *finest = &marking->levels[0];
-    if (!mu_find_region(marking->job, &finest->posed, region, part, marking->inside)) {
+    if (!mu_find_region(marking->job, finest->parts, region, part, marking->inside)) {
         return false;
     }
-    for (uint32_t triangle = 0; triangle < finest->posed.mesh.surface.triangle_count; triangle++) {
+    uint8_t least = region->capped ? MU_TRIANGLE_REPLACED : MU_TRIANGLE_HIDDEN;
+    for (uint32_t triangle = 0; triangle < finest->parts[region->of].triangle_count; triangle++) {
         if (marking->inside[triangle]) {
-            raise_state(&finest->states[triangle],
-                        region->capped ? MU_TRIANGLE_REPLACED : MU_TRIANGLE_HIDDEN);
+            finest->states[triangle] = MU_MAX(finest->states[triangle], least);
         }
     }
     return true;
 }
 
-// Removes the part's regions that are overlaps, or the others.
-static bool remove_regions(const marker *marking, uint32_t part, bool overlaps) {
-    const mu_region_list *regions = &marking->fitted->wardrobe->parts.items[part].removes;
+// Removes the regions that are overlaps, or the others.
+static bool remove_regions(const marker *marking, const mu_part_pair *pair, bool overlaps) {
+    const mu_region_list *regions = &marking->fitted->wardrobe->parts.items[pair->upper].removes;
     bool done = true;
     for (size_t i = 0; done && i < regions->count; i++) {
-        done = regions->items[i].overlap != overlaps || remove_region(marking, part, &regions->items[i]);
+        const mu_region *region = &regions->items[i];
+        done = region->of != pair->lower || region->overlap != overlaps ||
+               remove_region(marking, pair->upper, region);
     }
     return done;
 }
@@ -164,27 +111,53 @@ static bool replace_under_slimmer(const marker *marking, uint32_t part) {
     return remove_region(marking, part, &overlap);
 }
 
+// Skin that the part removes by name says nothing of how it fits the rest.
+static bool is_slimmer(const mu_posed_part *body, const uint8_t *cover, const uint8_t *named) {
+    float area = 0;
+    float deep_area = 0;
+    for (uint32_t triangle = 0; cover && triangle < body->triangle_count; triangle++) {
+        float own = cover[triangle] != MU_COVER_NONE ? mu_length(mu_posed_part_normal(body, triangle)) : 0;
+        area += own;
+        deep_area +=
+            cover[triangle] == MU_COVER_POKING_DEEPLY && named[triangle] == MU_TRIANGLE_KEPT ? own : 0;
+    }
+    return deep_area > SLIMMER_SHARE * area;
+}
+
 // A margin is given back from what the bake chose to remove, but never from a region that was named.
-static bool decide_states(const marker *marking, uint32_t part, const mu_coverage *covered) {
+static bool decide_states(const marker *marking, const mu_part_pair *pair, const uint8_t *cover) {
     const marked_level *finest = &marking->levels[0];
-    bool covers = marking->fitted->wardrobe->parts.items[part].covers;
-    memset(finest->states, MU_TRIANGLE_KEPT, finest->posed.mesh.surface.triangle_count);
-    remove_covered(marking, covered->under.items, covered->under.count, covered->is_slimmer);
-    remove_covered(marking, covered->poking.items, covered->poking.count, covered->is_slimmer);
-    return remove_regions(marking, part, true) &&
-           (!covered->is_slimmer || replace_under_slimmer(marking, part)) &&
-           (!covers || mu_restore_margin(marking->job, &finest->posed, part, covered, finest->states)) &&
-           remove_regions(marking, part, false);
+    const mu_posed_part *upper = &finest->parts[pair->upper];
+    const mu_posed_part *lower = &finest->parts[pair->lower];
+    memset(finest->states, MU_TRIANGLE_KEPT, lower->triangle_count);
+    if (!remove_regions(marking, pair, false)) {
+        return false;
+    }
+    memcpy(marking->named, finest->states, lower->triangle_count);
+    bool slimmer = pair->lower == MU_BODY && is_slimmer(lower, cover, marking->named);
+    uint8_t removed = slimmer ? MU_TRIANGLE_REPLACED : MU_TRIANGLE_HIDDEN;
+    for (uint32_t triangle = 0; triangle < lower->triangle_count; triangle++) {
+        finest->states[triangle] = cover && cover[triangle] != MU_COVER_NONE ? removed : MU_TRIANGLE_KEPT;
+    }
+    bool has_margin = pair->test == MU_PAIR_IN_MOTION && lower->layer < upper->layer;
+    bool done = remove_regions(marking, pair, true) &&
+                (!slimmer || replace_under_slimmer(marking, pair->upper)) &&
+                (!has_margin || mu_restore_margin(marking->job, upper, lower, cover, finest->states));
+    for (uint32_t triangle = 0; triangle < lower->triangle_count; triangle++) {
+        finest->states[triangle] = MU_MAX(finest->states[triangle], marking->named[triangle]);
+    }
+    return done;
 }
 
 // A coarse triangle is hidden only if all that it stands for is, which leaves no hole. A replaced one
 // goes by its centre, since a cap closes the hole.
-static void inherit_states(const uint8_t *fine_states, marked_level *level) {
-    for (uint32_t triangle = 0; triangle < level->posed.mesh.surface.triangle_count; triangle++) {
-        level->states[triangle] = fine_states[level->centres[triangle]];
+static void inherit_states(const uint8_t *fine_states, const marked_level *level, uint32_t part) {
+    const mu_level_match *match = &level->matches[part];
+    for (uint32_t triangle = 0; triangle < level->parts[part].triangle_count; triangle++) {
+        level->states[triangle] = fine_states[match->centres[triangle]];
     }
-    for (size_t i = 0; i < level->correspondences.count; i++) {
-        correspondence pair = level->correspondences.items[i];
+    for (size_t i = 0; i < match->others.count; i++) {
+        mu_triangle_match pair = match->others.items[i];
         if (fine_states[pair.fine] == MU_TRIANGLE_KEPT && level->states[pair.coarse] == MU_TRIANGLE_HIDDEN) {
             level->states[pair.coarse] = MU_TRIANGLE_KEPT;
         }
@@ -192,124 +165,166 @@ static void inherit_states(const uint8_t *fine_states, marked_level *level) {
 }
 
 // A cut through a row of quads leaves a jagged edge, which shows where the skin is thicker than the part.
-static void remove_jags(marked_level *level) {
+static void remove_jags(const mu_posed_part *part, uint8_t *states) {
     const uint8_t trimmed = MU_TRIANGLE_REPLACED + 1; // so that one jag does not make the next
-    uint32_t count = level->posed.mesh.surface.triangle_count;
-    for (uint32_t triangle = 0; triangle < count; triangle++) {
+    for (uint32_t triangle = 0; triangle < part->triangle_count; triangle++) {
         int open_edges = 0;
-        for (uint32_t i = 0; level->states[triangle] == MU_TRIANGLE_KEPT && i < 3; i++) {
-            uint32_t other = mu_posed_level_neighbour(&level->posed, 3 * triangle + i);
-            open_edges += other != MU_NO_TRIANGLE && level->states[other] == MU_TRIANGLE_REPLACED;
+        for (uint32_t i = 0; states[triangle] == MU_TRIANGLE_KEPT && i < 3; i++) {
+            uint32_t other = mu_posed_part_neighbour(part, 3 * triangle + i);
+            open_edges += other != MU_NO_TRIANGLE && states[other] == MU_TRIANGLE_REPLACED;
         }
-        level->states[triangle] = open_edges >= 2 ? trimmed : level->states[triangle];
+        states[triangle] = open_edges >= 2 ? trimmed : states[triangle];
     }
-    for (uint32_t triangle = 0; triangle < count; triangle++) {
-        level->states[triangle] = MU_MIN(level->states[triangle], MU_TRIANGLE_REPLACED);
+    for (uint32_t triangle = 0; triangle < part->triangle_count; triangle++) {
+        states[triangle] = MU_MIN(states[triangle], MU_TRIANGLE_REPLACED);
     }
 }
 
-static bool mark_part(marker *marking, uint32_t part, const mu_coverage *covered) {
-    bool done = decide_states(marking, part, covered);
-    for (uint32_t index = 0; done && index < marking->level_count; index++) {
-        marked_level *level = &marking->levels[index];
-        inherit_states(marking->levels[0].states, level);
-        remove_jags(level);
-        uint32_t *conditions = level->posed.merged->conditions;
-        for (uint32_t triangle = 0; triangle < level->posed.mesh.surface.triangle_count; triangle++) {
-            if (level->states[triangle] != MU_TRIANGLE_KEPT) {
-                conditions[triangle] =
-                    mu_wardrobe_condition(marking->fitted, conditions[triangle], part, false);
-            }
+static bool mark_level(marker *marking, marked_level *level, const mu_part_pair *pair) {
+    const mu_posed_part *lower = &level->parts[pair->lower];
+    inherit_states(marking->levels[0].states, level, pair->lower);
+    remove_jags(lower, level->states);
+    uint32_t *conditions = level->posed.merged->conditions + lower->first_triangle;
+    for (uint32_t triangle = 0; triangle < lower->triangle_count; triangle++) {
+        if (level->states[triangle] != MU_TRIANGLE_KEPT) {
+            conditions[triangle] =
+                mu_wardrobe_condition(marking->fitted, conditions[triangle], pair->upper, false);
         }
-        done =
-            mu_find_caps(marking->job, &marking->arena, &level->posed, part, level->states, &level->caps) &&
-            (!marking->fitted->wardrobe->parts.items[part].covers ||
-             mu_tucker_add_part(level->tucker, part, level->states));
+    }
+    bool tucks = pair->test != MU_PAIR_UNTESTED && lower->layer < level->parts[pair->upper].layer;
+    return mu_find_caps(marking->job, &marking->arena, lower, pair->upper, level->states, &level->caps) &&
+           (!tucks || mu_tucker_add_pair(level->tucker, pair, level->states));
+}
+
+// Writes the marker's `cover`, given the pair of the same upper part and the body.
+static bool cover_like_skin(marker *marking, const mu_part_pair *pair, const mu_part_pair *on_body) {
+    const mu_posed_part *garment = &marking->levels[0].parts[pair->lower];
+    uint32_t **beneath = &marking->skin_beneath[pair->lower];
+    *beneath = *beneath ? *beneath : mu_find_skin_beneath(&marking->arena, garment);
+    return mu_job_check(marking->job, &marking->arena) &&
+           mu_cover_like_skin(marking->job, garment, *beneath,
+                              on_body->upper == pair->upper ? on_body->cover : NULL, marking->cover);
+}
+
+static bool mark_pairs(marker *marking, const mu_part_pair_list *pairs) {
+    const mu_part_pair *on_body = &(const mu_part_pair){0};
+    bool done = true;
+    for (size_t i = 0; done && i < pairs->count; i++) {
+        const mu_part_pair *pair = &pairs->items[i];
+        bool at_rest = pair->test == MU_PAIR_AT_REST;
+        on_body = pair->lower == MU_BODY ? pair : on_body;
+        done = mu_progress(marking->job, "Layering parts", (float)i / (float)pairs->count) &&
+               (!at_rest || cover_like_skin(marking, pair, on_body)) &&
+               decide_states(marking, pair, at_rest ? marking->cover : pair->cover);
+        for (uint32_t level = 0; done && level < marking->level_count; level++) {
+            done = mark_level(marking, &marking->levels[level], pair);
+        }
     }
     return done;
 }
 
-static bool mark_tint(marker *marking, const mu_region *region, uint8_t tint) {
-    if (!mu_find_region(marking->job, &marking->levels[0].posed, region, MU_BODY, marking->inside)) {
+// `colour` is the parameter's number among the colours.
+static void paint_triangle(const marked_level *level, uint32_t triangle,
+                           const mu_wardrobe_parameter *parameter, uint32_t colour) {
+    mu_merged_level *merged = level->posed.merged;
+    if (parameter->type != MU_LOOK_COLOUR) {
+        merged->paints[triangle].variant =
+            (uint16_t)(parameter - level->posed.fitted->wardrobe->parameters.items + 1);
+    } else if (mu_wardrobe_is_dye(parameter)) {
+        merged->paints[triangle].dyes |= (uint16_t)(1U << colour);
+    } else {
+        for (int i = 0; i < 3; i++) {
+            merged->tints[mu_posed_level_corners(&level->posed, triangle)[i]] = (uint8_t)(colour + 1);
+        }
+    }
+}
+
+static bool paint_region(const marker *marking, const mu_wardrobe_parameter *parameter, uint32_t colour,
+                         const mu_region *region) {
+    if (!mu_find_region(marking->job, marking->levels[0].parts, region, MU_BODY, marking->inside)) {
         return false;
     }
-    for (uint32_t index = 0; index < marking->level_count; index++) {
-        const marked_level *level = &marking->levels[index];
-        for (uint32_t corner = 0; corner < 3 * level->posed.mesh.surface.triangle_count; corner++) {
-            if (marking->inside[level->centres[corner / 3]]) {
-                level->posed.merged->tints[level->posed.mesh.surface.indices[corner]] = tint;
+    const mu_wardrobe_parameter *parameters = marking->fitted->wardrobe->parameters.items;
+    const mu_posed_part *finest = &marking->levels[0].parts[region->of];
+    for (uint32_t triangle = 0; parameter->type != MU_LOOK_COLOUR && triangle < finest->triangle_count;
+         triangle++) {
+        uint16_t variant = marking->fitted->levels[0].paints[finest->first_triangle + triangle].variant;
+        if (marking->inside[triangle] && variant && &parameters[variant - 1] != parameter) {
+            return MU_JOB_FAIL(
+                marking->job, MUSTER_ERROR_DATA,
+                "%s: '%s' and '%s' both pick textures for one triangle; keep their regions apart",
+                region->origin, parameter->name, parameters[variant - 1].name);
+        }
+    }
+    for (const marked_level *level = marking->levels; level < marking->levels + marking->level_count;
+         level++) {
+        const mu_posed_part *part = &level->parts[region->of];
+        for (uint32_t triangle = 0; triangle < part->triangle_count; triangle++) {
+            if (marking->inside[level->matches[region->of].centres[triangle]]) {
+                paint_triangle(level, part->first_triangle + triangle, parameter, colour);
             }
         }
     }
     return true;
 }
 
-static bool mark_tints(marker *marking) {
+static bool paint_regions(const marker *marking) {
     const mu_wardrobe *wardrobe = marking->fitted->wardrobe;
-    uint8_t tint = 0;
+    uint32_t colour = 0;
     bool done = true;
     for (size_t i = 0; i < wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
-        tint += parameter->type == MU_LOOK_COLOUR;
         for (size_t j = 0; done && j < parameter->regions.count; j++) {
-            done = mark_tint(marking, &parameter->regions.items[j], tint);
+            const mu_region *region = &parameter->regions.items[j];
+            done = wardrobe->parts.items[region->of].left_out ||
+                   paint_region(marking, parameter, colour, region);
         }
+        colour += parameter->type == MU_LOOK_COLOUR;
     }
     return done;
 }
 
-// The training poses, and both ends of every float.
-static void list_test_poses(marker *marking, mu_moments training) {
-    const mu_wardrobe *wardrobe = marking->fitted->wardrobe;
-    for (uint32_t i = 0; i < training.count; i++) {
-        (void)MU_LIST_PUSH(&marking->arena, &marking->poses, (mu_test_pose){training.items[i], MU_NONE, 0});
-    }
-    for (size_t i = 0; i < wardrobe->parameters.count; i++) {
-        const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
-        for (size_t end = 0; parameter->morph && end < MU_COUNT(parameter->range); end++) {
-            uint32_t morph = mu_outfit_morphs_find(&marking->fitted->morphs, parameter->morph);
-            mu_test_pose pose = {MU_REST, (int32_t)morph, parameter->range[end]};
-            if (pose.weight != marking->fitted->morphs.weights[morph]) {
-                (void)MU_LIST_PUSH(&marking->arena, &marking->poses, pose);
-            }
-        }
-    }
-}
-
-static bool finish_level(marker *marking, marked_level *level) {
-    mu_fitted_wardrobe *fitted = marking->fitted;
-    return mu_tucker_finish(level->tucker, &marking->poses, &fitted->model->arena,
-                            &level->posed.merged->tucks) &&
-           mu_add_caps(marking->job, fitted, &level->posed, &level->caps);
-}
-
-static bool mark(marker *marking, mu_moments training) {
+static bool prepare(marker *marking) {
     mu_fitted_wardrobe *fitted = marking->fitted;
     size_t part_count = fitted->wardrobe->parts.count;
     MU_ASSERT(fitted->conditions.count == 0);
     // Condition 0 always holds, and condition 1 + p says that part p is worn.
     (void)MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions, (mu_wear_condition){0});
     for (uint32_t part = 0; part < part_count; part++) {
-        (void)MU_LIST_PUSH(&fitted->model->arena, &fitted->conditions,
-                           (mu_wear_condition){0, (uint16_t)part, true});
+        (void)mu_wardrobe_condition(fitted, 0, part, true);
     }
-    list_test_poses(marking, training);
-    mu_coverage *covered = MU_NEW(&marking->arena, mu_coverage, part_count);
+    marking->skin_beneath = MU_NEW(&marking->arena, uint32_t *, part_count);
     marking->inside = MU_NEW(&marking->arena, bool, fitted->levels[0].triangle_count);
+    marking->named = MU_NEW(&marking->arena, uint8_t, fitted->levels[0].triangle_count);
+    marking->cover = MU_NEW(&marking->arena, uint8_t, fitted->levels[0].triangle_count);
     bool done = mu_job_check(marking->job, &fitted->model->arena);
     for (uint32_t level = 0; done && level < marking->level_count; level++) {
         done = prepare_level(marking, level);
     }
-    done =
-        done && mark_tints(marking) &&
-        mu_find_coverage(marking->job, &marking->arena, &marking->levels[0].posed, &marking->poses, covered);
-    for (uint32_t part = MU_BODY + 1; done && part < part_count; part++) {
-        done = mark_part(marking, part, &covered[part]);
+    return done;
+}
+
+static bool mark(marker *marking, mu_moments training) {
+    muster_job *job = marking->job;
+    if (!prepare(marking) || !paint_regions(marking)) {
+        return false;
     }
-    for (uint32_t level = 0; done && level < marking->level_count; level++) {
-        done = finish_level(marking, &marking->levels[level]);
+    mu_part_pair_list pairs = {0};
+    mu_list_part_pairs(&marking->arena, marking->levels[0].parts, &pairs);
+    mu_list_cover_poses(&marking->arena, marking->fitted, training, &marking->poses);
+    if (!mu_job_check(job, &marking->arena) ||
+        !mu_find_coverage(job, &marking->arena, marking->levels[0].parts, &marking->poses, &pairs) ||
+        !mark_pairs(marking, &pairs)) {
+        return false;
     }
-    return done && mu_job_check(marking->job, &fitted->model->arena);
+    mu_add_tuck_poses(&marking->arena, &marking->levels[0].posed, training, &marking->poses);
+    bool done = mu_job_check(job, &marking->arena);
+    for (marked_level *level = marking->levels; done && level < marking->levels + marking->level_count;
+         level++) {
+        done = mu_tucker_finish(level->tucker, &marking->poses, marking->fitted) &&
+               mu_add_caps(job, marking->fitted, &level->posed, &level->caps);
+    }
+    return done && mu_job_check(job, &marking->fitted->model->arena);
 }
 
 bool mu_wardrobe_mark(muster_job *job, mu_fitted_wardrobe *fitted, mu_moments training) {

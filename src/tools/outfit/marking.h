@@ -1,9 +1,9 @@
-// The steps of mu_wardrobe_mark(): finding the triangles that a part removes, the skin that it tucks in, and
-// the triangles that a colour tints. A `states` array holds a mu_triangle_state per triangle.
+// The steps of mu_wardrobe_mark(): finding the triangles that a part removes from what lies under it, and
+// what it tucks in. A `states` array holds a mu_triangle_state per triangle of the lower part.
 #ifndef MU_TOOLS_OUTFIT_MARKING_H
 #define MU_TOOLS_OUTFIT_MARKING_H
 
-#include "tools/outfit/posed_level.h"
+#include "tools/outfit/posed_part.h"
 
 // What a part does to a triangle. A later value overrules an earlier one.
 typedef enum mu_triangle_state {
@@ -12,41 +12,76 @@ typedef enum mu_triangle_state {
     MU_TRIANGLE_REPLACED // the opening that it leaves is capped
 } mu_triangle_state;
 
-// The triangles that a part covers.
-typedef struct mu_coverage {
-    MU_LIST(uint32_t) under;  // out of sight
-    MU_LIST(uint32_t) poking; // through the part, at rest
-    bool is_slimmer;          // than the body: much of that skin lies well outside the part
-} mu_coverage;
+typedef enum mu_cover {
+    MU_COVER_NONE,
+    MU_COVER_UNDER,        // out of sight
+    MU_COVER_POKING,       // through the upper part, at rest
+    MU_COVER_POKING_DEEPLY // by more than a loose fit explains
+} mu_cover;
 
-// For each part, the triangles of LOD0 that it covers in every pose. The first pose is at rest.
-bool mu_find_coverage(muster_job *job, mu_arena *arena, mu_posed_level *posed, const mu_test_pose_list *poses,
-                      mu_coverage *covered);
+// How much is tested of two parts that are worn together.
+typedef enum mu_pair_test {
+    MU_PAIR_UNTESTED, // the upper one only removes the regions that it names
+    MU_PAIR_AT_REST,  // there are too many such pairs to pose each
+    MU_PAIR_IN_MOTION
+} mu_pair_test;
 
-// Writes a flag for each triangle of LOD0. `owner` is the part that names the region.
-bool mu_find_region(muster_job *job, const mu_posed_level *posed, const mu_region *region, uint32_t owner,
+// A part, and the body or another part that it may cover or remove.
+typedef struct mu_part_pair {
+    uint32_t upper, lower;
+    mu_pair_test test;
+    uint8_t *cover; // NULL, or a mu_cover per triangle of the lower part's LOD0
+} mu_part_pair;
+
+// In order of upper part, and then of lower part.
+typedef MU_LIST(mu_part_pair) mu_part_pair_list;
+
+// Check the arena afterwards.
+void mu_list_part_pairs(mu_arena *arena, const mu_posed_part *parts, mu_part_pair_list *pairs);
+
+// The training poses, and both ends of every float. Check the arena after this and the next.
+void mu_list_cover_poses(mu_arena *arena, const mu_fitted_wardrobe *fitted, mu_moments training,
+                         mu_test_pose_list *poses);
+
+// A tuck removes nothing, so it can allow for more: the morphs that the host may set, and each in motion.
+void mu_add_tuck_poses(mu_arena *arena, mu_posed_level *posed, mu_moments training, mu_test_pose_list *poses);
+
+// Sets `cover` for the pairs that are tested in motion. The first pose is at rest.
+bool mu_find_coverage(muster_job *job, mu_arena *arena, mu_posed_part *parts, const mu_test_pose_list *poses,
+                      const mu_part_pair_list *pairs);
+
+// Per vertex of a garment: the body's closest triangle, or MU_NO_TRIANGLE where it hangs loose. NULL if
+// memory ran out.
+uint32_t *mu_find_skin_beneath(mu_arena *arena, const mu_posed_part *garment);
+
+// Without rays: a garment is covered where the skin beneath it is, by `skin_cover`, for some way around.
+bool mu_cover_like_skin(muster_job *job, const mu_posed_part *garment, const uint32_t *skin_beneath,
+                        const uint8_t *skin_cover, uint8_t *cover);
+
+// Writes a flag per triangle of the region's own part. `owner` is the part that names the region.
+bool mu_find_region(muster_job *job, const mu_posed_part *parts, const mu_region *region, uint32_t owner,
                     bool *inside);
 
-// Keeps removed skin that is near an opening of the part, unless it is out of sight or too thick for it.
-bool mu_restore_margin(muster_job *job, const mu_posed_level *posed, uint32_t part,
-                       const mu_coverage *covered, uint8_t *states);
+// Keeps what is removed near an opening of the upper part, unless it is out of sight or too thick for it.
+// `cover` may be NULL.
+bool mu_restore_margin(muster_job *job, const mu_posed_part *upper, const mu_posed_part *lower,
+                       const uint8_t *cover, uint8_t *states);
 
 // Finds one level's tucks. It lives in `arena`.
 typedef struct mu_tucker mu_tucker;
 
-mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_level *posed);
+mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_part *parts);
 
-// Notes the skin that a part leaves, given a state per triangle.
-bool mu_tucker_add_part(mu_tucker *tucker, uint32_t part, const uint8_t *states);
+// Notes what the upper part leaves of the lower one, which is on a lower layer.
+bool mu_tucker_add_pair(mu_tucker *tucker, const mu_part_pair *pair, const uint8_t *states);
 
-// Tests the noted skin in every pose, and appends the tucks, which live in `arena`.
-bool mu_tucker_finish(mu_tucker *tucker, const mu_test_pose_list *poses, mu_arena *arena,
-                      mu_tuck_list *tucks);
+// Tests what was noted in every pose, and gives the merged level its tucks.
+bool mu_tucker_finish(mu_tucker *tucker, const mu_test_pose_list *poses, mu_fitted_wardrobe *fitted);
 
 // A fan of triangles that closes one opening while a part is worn.
 typedef struct mu_cap {
     uint32_t part;
-    uint32_t *corners; // each starts an edge of a kept triangle
+    uint32_t *corners; // of the level; each starts an edge of a kept triangle
     uint32_t corner_count;
     mu_vec3 apex; // in world space, like the normal
     mu_vec3 normal;
@@ -54,11 +89,24 @@ typedef struct mu_cap {
 
 typedef MU_LIST(mu_cap) mu_cap_list;
 
-// Lists the openings that a part leaves, given a state per triangle.
-bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_posed_level *posed, uint32_t part,
+// Lists the openings that the part `upper` leaves in a lower one.
+bool mu_find_caps(muster_job *job, mu_arena *arena, const mu_posed_part *lower, uint32_t upper,
                   const uint8_t *states, mu_cap_list *caps);
 
 // Adds the caps to the merged level, once every other condition is final. `posed` is then out of date.
 bool mu_add_caps(muster_job *job, mu_fitted_wardrobe *fitted, mu_posed_level *posed, const mu_cap_list *caps);
+
+typedef struct mu_triangle_match {
+    uint32_t coarse, fine;
+} mu_triangle_match;
+
+// For each triangle of a part at one level, the triangles of LOD0 that it stands for.
+typedef struct mu_level_match {
+    uint32_t *centres; // per triangle: the one of LOD0 at its centre
+    MU_LIST(mu_triangle_match) others;
+} mu_level_match;
+
+bool mu_match_level(muster_job *job, mu_arena *arena, const mu_posed_part *fine, const mu_posed_part *coarse,
+                    mu_level_match *match);
 
 #endif

@@ -29,7 +29,7 @@ mu_primitive mu_primitive_select(mu_arena *arena, const mu_primitive *from, uint
     to.joints = select_rows(arena, from->joints, to.influence_count * sizeof(uint16_t), vertices, count);
     to.weights = select_rows(arena, from->weights, to.influence_count * sizeof(float), vertices, count);
     to.attribute_count = from->attribute_count;
-    to.attributes = MU_NEW(arena, mu_attribute, to.attribute_count + 1); // room for colours
+    to.attributes = MU_NEW(arena, mu_attribute, to.attribute_count);
     for (uint32_t i = 0; to.attributes && i < to.attribute_count; i++) {
         mu_attribute attribute = from->attributes[i];
         attribute.values =
@@ -45,6 +45,88 @@ mu_primitive mu_primitive_select(mu_arena *arena, const mu_primitive *from, uint
             select_rows(arena, from->morphs[i].tangents, sizeof(mu_vec3), vertices, count);
     }
     return to;
+}
+
+// Every row in turn, and then the `added` ones.
+static uint32_t *list_rows(mu_arena *arena, uint32_t count, const uint32_t *added, uint32_t added_count) {
+    uint32_t *rows = MU_NEW(arena, uint32_t, (size_t)count + added_count);
+    for (uint32_t i = 0; !arena->failed && i < count + added_count; i++) {
+        rows[i] = i < count ? i : added[i - count];
+    }
+    return rows;
+}
+
+void mu_merged_level_grow(mu_arena *arena, const mu_fitted_wardrobe *fitted, mu_merged_level *merged,
+                          const uint32_t *triangles, uint32_t triangle_count, const uint32_t *vertices,
+                          uint32_t vertex_count) {
+    triangles = list_rows(arena, merged->triangle_count, triangles, triangle_count);
+    vertices = list_rows(arena, merged->primitive.vertex_count, vertices, vertex_count);
+    triangle_count += merged->triangle_count;
+    vertex_count += merged->primitive.vertex_count;
+    if (arena->failed) {
+        return;
+    }
+    uint32_t *indices =
+        select_rows(arena, merged->primitive.indices, 3 * sizeof *indices, triangles, triangle_count);
+    merged->primitive = mu_primitive_select(arena, &merged->primitive, (uint32_t)fitted->morphs.names.count,
+                                            vertices, vertex_count);
+    merged->primitive.indices = indices;
+    merged->primitive.index_count = 3 * triangle_count;
+    merged->triangle_count = triangle_count;
+    merged->part_meshes =
+        select_rows(arena, merged->part_meshes, sizeof(uint32_t), triangles, triangle_count);
+    merged->materials = select_rows(arena, merged->materials, sizeof(int32_t), triangles, triangle_count);
+    merged->conditions = select_rows(arena, merged->conditions, sizeof(uint32_t), triangles, triangle_count);
+    merged->paints = select_rows(arena, merged->paints, sizeof(mu_paint), triangles, triangle_count);
+    merged->tints = select_rows(arena, merged->tints, sizeof(uint8_t), vertices, vertex_count);
+}
+
+// Tucks are in order of vertex, and so stay when those of the new vertices are appended.
+static void copy_tucks(mu_arena *arena, mu_tuck_list *tucks, const uint32_t *sources, uint32_t count,
+                       uint32_t first) {
+    size_t old_count = tucks->count;
+    uint32_t *starts = mu_arena_unset_indices(arena, first);
+    for (size_t i = old_count; starts && i-- > 0;) {
+        starts[tucks->items[i].vertex] = (uint32_t)i;
+    }
+    for (uint32_t i = 0; starts && i < count; i++) {
+        for (size_t at = starts[sources[i]]; at < old_count && tucks->items[at].vertex == sources[i]; at++) {
+            mu_tuck tuck = tucks->items[at];
+            tuck.vertex = first + i;
+            (void)MU_LIST_PUSH(arena, tucks, tuck);
+        }
+    }
+    mu_arena_release(arena, starts);
+}
+
+void mu_merged_level_split(mu_arena *arena, const mu_fitted_wardrobe *fitted, mu_merged_level *merged) {
+    uint32_t first = merged->primitive.vertex_count;
+    struct use {
+        bool used;
+        int32_t material;
+        uint32_t next; // the vertex's next copy, or 0
+    } *uses = MU_NEW(arena, struct use, (size_t)first + merged->primitive.index_count);
+    uint32_t *sources = MU_NEW(arena, uint32_t, merged->primitive.index_count);
+    uint32_t count = 0;
+    for (uint32_t corner = 0; !arena->failed && corner < merged->primitive.index_count; corner++) {
+        uint32_t *vertex = &merged->primitive.indices[corner];
+        uint32_t source = *vertex;
+        while (uses[*vertex].used && uses[*vertex].material != merged->materials[corner / 3]) {
+            if (!uses[*vertex].next) {
+                uses[*vertex].next = first + count;
+                sources[count++] = source;
+            }
+            *vertex = uses[*vertex].next;
+        }
+        uses[*vertex].used = true;
+        uses[*vertex].material = merged->materials[corner / 3];
+    }
+    if (count > 0) {
+        copy_tucks(arena, &merged->tucks, sources, count, first);
+        mu_merged_level_grow(arena, fitted, merged, NULL, 0, sources, count);
+    }
+    mu_arena_release(arena, uses);
+    mu_arena_release(arena, sources);
 }
 
 typedef MU_LIST(mu_bone) bone_list;
@@ -186,6 +268,7 @@ static bool merge_level(muster_job *job, const mu_model *source, mu_fitted_wardr
     merged->part_meshes = MU_NEW(arena, uint32_t, surface.triangle_count);
     merged->materials = MU_NEW(arena, int32_t, surface.triangle_count);
     merged->conditions = MU_NEW(arena, uint32_t, surface.triangle_count);
+    merged->paints = MU_NEW(arena, mu_paint, surface.triangle_count);
     merged->tints = MU_NEW(arena, uint8_t, surface.vertex_count);
     fill_skinning(fitted, &surface, bones, all);
     list_attributes(arena, &surface, all);

@@ -178,7 +178,8 @@ static bool check_parameters(muster_job *job, const mu_wardrobe_assembly *assemb
     mu_names morphs = MU_NAMES("morph", assembly->morphs.names.items, assembly->morphs.names.count);
     for (size_t i = 0; i < assembly->wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &assembly->wardrobe->parameters.items[i];
-        if (!parameter->morph || mu_names_find(morphs, parameter->morph) < morphs.count) {
+        if (!parameter->morph || parameter->morph_is_optional ||
+            mu_names_find(morphs, parameter->morph) < morphs.count) {
             continue;
         }
         if (morphs.count == 0) {

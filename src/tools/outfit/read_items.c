@@ -180,8 +180,55 @@ static bool read_writes(const mu_wardrobe_reader *reader, const json_t *object, 
     return mu_reader_has_memory(reader);
 }
 
+// Flags the slots that a member lists, in any container. Leaves `filter` alone if it is absent.
+static bool read_slot_list(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                           bool **filter) {
+    const mu_wardrobe *wardrobe = reader->wardrobe;
+    json_t *slots;
+    if (!read_filter_names(reader, object, key,
+                           MU_NAMES("slot", wardrobe->slots.items, wardrobe->slots.count), &slots)) {
+        return false;
+    }
+    if (mu_reader_count(slots) > 0) {
+        *filter = MU_NEW(reader->arena, bool, wardrobe->slots.count);
+    }
+    for (size_t i = 0; *filter && i < wardrobe->slots.count; i++) {
+        (*filter)[i] = admits(slots, wardrobe->slots.items[i].name);
+    }
+    return mu_reader_has_memory(reader);
+}
+
+// The list may leave out the item's own slot.
+static bool read_fills(const mu_wardrobe_reader *reader, const json_t *object, mu_wardrobe_item *item) {
+    const mu_wardrobe *wardrobe = reader->wardrobe;
+    bool *fills = NULL;
+    if (!read_slot_list(reader, object, "fills", &fills)) {
+        return false;
+    }
+    item->fills = fills;
+    bool has_home = !fills || item->visuals.count + item->writes.count == 0;
+    for (size_t i = 0; fills && i < wardrobe->containers.count; i++) {
+        const mu_wardrobe_container *container = &wardrobe->containers.items[i];
+        uint32_t home = MUSTER_NONE;
+        bool any_filled = false;
+        for (uint32_t slot = container->first_slot + container->slot_count; slot-- > container->first_slot;) {
+            bool is_better = home == MUSTER_NONE || fills[slot] || !fills[home];
+            home = is_better && mu_wardrobe_item_has_effect(item, slot) ? slot : home;
+            any_filled |= fills[slot];
+        }
+        if (any_filled && home != MUSTER_NONE) {
+            fills[home] = has_home = true;
+        }
+    }
+    return has_home ||
+           MU_CONFIG_FAIL(
+               reader->file, object,
+               "'%s' has no effect in the container of the slots that it fills; list slots beside its own",
+               item->name);
+}
+
 static bool read_item(const mu_wardrobe_reader *reader, const char *name, const json_t *object) {
-    static const char *const keys[] = {"visual", "parameters", NULL};
+    static const char *const keys[] = {"visual", "parameters", "tags", "fills", NULL};
     mu_wardrobe_item item = {.name = name};
     bool done = mu_config_keys(reader->file, object, "an item", keys);
     json_t *visuals = json_object_get(object, "visual");
@@ -192,6 +239,7 @@ static bool read_item(const mu_wardrobe_reader *reader, const char *name, const 
     for (size_t i = 0; done && i < mu_reader_count(writes); i++) {
         done = read_writes(reader, mu_reader_at(writes, i), &item);
     }
+    done = done && read_fills(reader, object, &item);
     (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->items, item);
     return done && mu_reader_has_memory(reader);
 }
@@ -207,7 +255,9 @@ bool mu_reader_items(const mu_wardrobe_reader *reader) {
         return MU_CONFIG_FAIL(reader->file, items,
                               "items need somewhere to be; add \"containers\": {\"worn\": [\"head\"]}");
     }
-    bool done = true;
+    bool *required = NULL;
+    bool done = read_slot_list(reader, reader->file->root, "required_slots", &required);
+    reader->wardrobe->required = required;
     for (size_t i = 0; done && i < names.count; i++) {
         done = read_item(reader, names.items[i], json_object_get(items, names.items[i]));
     }

@@ -1,19 +1,16 @@
-// Reads a wardrobe file's settings, parts and parameters.
+// Reads a wardrobe file's settings and parts.
 #include "tools/outfit/reading.h"
 
 #include "tools/image/codec.h"
-#include "tools/image/colour.h"
 #include "tools/io/common/links.h"
 #include "tools/support/path.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define WARDROBE_VERSION 1
 #define SMALLEST_ATLAS_SIDE 256
 #define HIGHEST_LAYER 1000
-#define LARGEST_MORPH_WEIGHT 100.0F
-#define BRIGHTEST_TINT 100.0F
+#define HIGHEST_PRIORITY 64.0F
 
 mu_origin mu_reader_origin(const mu_wardrobe_reader *reader, const json_t *value) {
     return mu_arena_format(reader->arena, "%s:%u", reader->file->path, mu_config_line(reader->file, value));
@@ -78,12 +75,13 @@ json_t *mu_reader_at(json_t *value, size_t index) {
     return json_is_array(value) ? json_array_get(value, index) : value;
 }
 
-static mu_names part_names(const mu_wardrobe_reader *reader) {
-    return MU_NAMES("part", reader->wardrobe->parts.items, reader->wardrobe->parts.count);
+mu_names mu_reader_part_names(const mu_wardrobe_reader *reader) {
+    size_t named = json_object_size(json_object_get(reader->file->root, "parts"));
+    return MU_NAMES("part", reader->wardrobe->parts.items, 1 + named);
 }
 
-static bool read_strings(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
-                         mu_string_list *list) {
+bool mu_reader_strings(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                       mu_string_list *list) {
     json_t *strings = NULL;
     if (!mu_config_strings(reader->file, object, key, &strings)) {
         return false;
@@ -120,10 +118,10 @@ static bool read_region(const mu_wardrobe_reader *reader, const json_t *value, m
     *region = (mu_region){.origin = origin, .of = MU_BODY, .has_box = json_object_get(value, "box") != NULL};
     float corners[6] = {0};
     bool done = mu_config_keys(file, value, "a region", keys) &&
-                mu_config_choice(file, value, "of", part_names(reader), &region->of) &&
-                read_strings(reader, value, "bones", &region->bones) &&
-                read_strings(reader, value, "meshes", &region->meshes) &&
-                read_strings(reader, value, "materials", &region->materials) &&
+                mu_config_choice(file, value, "of", mu_reader_part_names(reader), &region->of) &&
+                mu_reader_strings(reader, value, "bones", &region->bones) &&
+                mu_reader_strings(reader, value, "meshes", &region->meshes) &&
+                mu_reader_strings(reader, value, "materials", &region->materials) &&
                 mu_reader_path(reader, value, "mask", &region->mask) &&
                 mu_config_floats(file, value, "box", MU_COUNT(corners), corners) &&
                 mu_config_bool(file, value, "overlap", &region->overlap);
@@ -132,8 +130,8 @@ static bool read_region(const mu_wardrobe_reader *reader, const json_t *value, m
     return done;
 }
 
-static bool read_regions(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
-                         mu_region_list *list) {
+bool mu_reader_regions(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                       mu_region_list *list) {
     json_t *regions = json_object_get(object, key);
     for (size_t i = 0; i < mu_reader_count(regions); i++) {
         json_t *value = mu_reader_at(regions, i);
@@ -150,17 +148,36 @@ static bool read_regions(const mu_wardrobe_reader *reader, const json_t *object,
     return mu_reader_has_memory(reader);
 }
 
+// The keys that the body has in common with a part.
+static bool read_model(const mu_wardrobe_reader *reader, const json_t *object, mu_wardrobe_part *part) {
+    return mu_config_require(reader->file, object, "file") &&
+           mu_reader_path(reader, object, "file", &part->path) &&
+           mu_reader_strings(reader, object, "meshes", &part->meshes) &&
+           mu_reader_strings(reader, object, "exclude_meshes", &part->excluded_meshes) &&
+           mu_config_float(reader->file, object, "priority", 1 / HIGHEST_PRIORITY, HIGHEST_PRIORITY,
+                           &part->priority);
+}
+
+static bool read_body(const mu_wardrobe_reader *reader) {
+    static const char *const keys[] = {"file", "meshes", "exclude_meshes", "priority", NULL};
+    const json_t *value = json_object_get(reader->file->root, "body");
+    mu_wardrobe_part *body = &reader->wardrobe->parts.items[MU_BODY];
+    body->origin = mu_reader_origin(reader, value);
+    return json_is_object(value)
+               ? mu_config_keys(reader->file, value, "the body", keys) && read_model(reader, value, body)
+               : mu_reader_path(reader, reader->file->root, "body", &body->path);
+}
+
 static bool read_part(const mu_wardrobe_reader *reader, const json_t *object, uint32_t index) {
-    static const char *const keys[] = {"file", "meshes", "layer", "cover", "replace", "hide", NULL};
+    static const char *const keys[] = {"file",  "meshes",  "exclude_meshes", "priority", "layer",
+                                       "cover", "replace", "hide",           "tags",     NULL};
     const mu_config *file = reader->file;
     mu_wardrobe_part *part = &reader->wardrobe->parts.items[index];
-    bool done = mu_config_keys(file, object, "a part", keys) && mu_config_require(file, object, "file") &&
-                mu_reader_path(reader, object, "file", &part->path) &&
-                read_strings(reader, object, "meshes", &part->meshes) &&
+    bool done = mu_config_keys(file, object, "a part", keys) && read_model(reader, object, part) &&
                 mu_reader_whole_number(reader, object, "layer", 1, HIGHEST_LAYER, &part->layer) &&
                 mu_config_bool(file, object, "cover", &part->covers) &&
-                read_regions(reader, object, "replace", &part->removes) &&
-                read_regions(reader, object, "hide", &part->removes);
+                mu_reader_regions(reader, object, "replace", &part->removes) &&
+                mu_reader_regions(reader, object, "hide", &part->removes);
     for (size_t i = 0; done && i < part->removes.count; i++) {
         if (part->removes.items[i].of == index) {
             return MU_CONFIG_FAIL(file, object, "'%s' hides itself; name another part in 'of'", part->name);
@@ -182,175 +199,13 @@ static bool read_parts(const mu_wardrobe_reader *reader) {
         if (strcmp(name, "body") == 0 || strcmp(name, MU_NO_PART_NAME) == 0) {
             return MU_CONFIG_FAIL(reader->file, object, "the name '%s' is reserved; rename the part", name);
         }
-        mu_wardrobe_part part = {.name = name, .layer = 1, .covers = true};
+        mu_wardrobe_part part = {.name = name, .layer = 1, .covers = true, .priority = 1};
         part.origin = mu_reader_origin(reader, object);
         (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->parts, part);
     }
     bool done = mu_reader_has_memory(reader);
     for (uint32_t i = 0; done && i < names.count; i++) {
         done = read_part(reader, json_object_get(parts, names.items[i]), MU_BODY + 1 + i);
-    }
-    return done;
-}
-
-static bool read_choice(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
-                        const mu_wardrobe_parameter *parameter, mu_look_value *value) {
-    const char *choices[MU_MAX_WARDROBE_PARTS] = {MU_NO_PART_NAME};
-    for (size_t i = 0; i < parameter->parts.count; i++) {
-        choices[i + 1] = reader->wardrobe->parts.items[parameter->parts.items[i]].name;
-    }
-    uint32_t choice = 0;
-    mu_names names = MU_NAMES("choice", choices, parameter->parts.count + 1);
-    bool done = mu_config_choice(reader->file, object, key, names, &choice);
-    value->numbers[0] = (float)choice;
-    return done;
-}
-
-static bool read_colour(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
-                        mu_look_value *value) {
-    const json_t *member = json_object_get(object, key);
-    const char *text = json_string_value(member);
-    bool valid = json_array_size(member) == 3;
-    if (text) {
-        valid = text[0] == '#' && strlen(text) == 7 && strspn(text + 1, "0123456789abcdefABCDEF") == 6;
-    }
-    unsigned long packed = text && valid ? strtoul(text + 1, NULL, 16) : 0;
-    for (size_t i = 0; valid && i < 3; i++) {
-        const json_t *number = json_array_get(member, i);
-        double linear = text ? mu_linear_from_srgb((float)(packed >> (16 - 8 * i) & 0xFF) / 255)
-                             : json_number_value(number);
-        valid = (text || json_is_number(number)) && linear >= 0 && linear <= BRIGHTEST_TINT;
-        value->numbers[i] = valid ? (float)linear : 0;
-    }
-    return valid || MU_CONFIG_FAIL(reader->file, text ? member : object,
-                                   "'%s' must be a colour: \"#rrggbb\", or three linear numbers", key);
-}
-
-bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
-                     const mu_wardrobe_parameter *parameter, mu_look_value *value) {
-    if (!json_object_get(object, key)) {
-        return true;
-    }
-    if (parameter->type == MU_LOOK_OPTION) {
-        return read_choice(reader, object, key, parameter, value);
-    }
-    if (parameter->type == MU_LOOK_COLOUR) {
-        return read_colour(reader, object, key, value);
-    }
-    if (parameter->type == MU_LOOK_FLOAT) {
-        return mu_config_float(reader->file, object, key, parameter->range[0], parameter->range[1],
-                               &value->numbers[0]);
-    }
-    bool on = false;
-    bool done = mu_config_bool(reader->file, object, key, &on);
-    value->numbers[0] = on ? 1 : 0;
-    return done;
-}
-
-static bool read_shown_parts(const mu_wardrobe_reader *reader, const json_t *object,
-                             mu_wardrobe_parameter *parameter) {
-    static const char *const keys[] = {"type", "default", "parts", NULL};
-    const mu_config *file = reader->file;
-    json_t *names = NULL;
-    if (!mu_config_keys(file, object, "an option or a bool", keys) ||
-        !mu_config_require(file, object, "parts") || !mu_config_strings(file, object, "parts", &names)) {
-        return false;
-    }
-    bool listed[MU_MAX_WARDROBE_PARTS] = {false};
-    mu_names parts = MU_NAMES("part", reader->wardrobe->parts.items + 1, reader->wardrobe->parts.count - 1);
-    for (size_t i = 0; i < mu_reader_count(names); i++) {
-        const json_t *name = mu_reader_at(names, i);
-        uint32_t part;
-        if (!mu_config_choose(file, name, json_string_value(name), parts, &part)) {
-            return false;
-        }
-        if (listed[part]) {
-            return MU_CONFIG_FAIL(file, name, "'%s' is listed twice; remove one", json_string_value(name));
-        }
-        listed[part] = true;
-        (void)MU_LIST_PUSH(reader->arena, &parameter->parts, part + 1);
-    }
-    return mu_reader_has_memory(reader);
-}
-
-static bool read_morph(const mu_wardrobe_reader *reader, const json_t *object,
-                       mu_wardrobe_parameter *parameter) {
-    static const char *const keys[] = {"type", "default", "morph", "min", "max", NULL};
-    const mu_config *file = reader->file;
-    const char *morph = NULL;
-    float *range = parameter->range;
-    range[1] = 1;
-    bool done = mu_config_keys(file, object, "a float", keys) && mu_config_require(file, object, "morph") &&
-                mu_config_string(file, object, "morph", &morph) &&
-                mu_config_float(file, object, "max", 0, LARGEST_MORPH_WEIGHT, &range[1]) &&
-                mu_config_float(file, object, "min", -LARGEST_MORPH_WEIGHT, range[1], &range[0]);
-    for (size_t i = 0; done && i < reader->wardrobe->parameters.count; i++) {
-        const mu_wardrobe_parameter *other = &reader->wardrobe->parameters.items[i];
-        if (other->morph && strcmp(other->morph, morph) == 0) {
-            return MU_CONFIG_FAIL(file, object, "'%s' already sets the morph '%s'; remove one of them",
-                                  other->name, morph);
-        }
-    }
-    parameter->morph = mu_arena_string(reader->arena, morph);
-    parameter->initial.numbers[0] = MU_MAX(range[0], 0);
-    return done;
-}
-
-static bool read_tint(const mu_wardrobe_reader *reader, const json_t *object,
-                      mu_wardrobe_parameter *parameter) {
-    static const char *const keys[] = {"type", "default", "region", NULL};
-    const mu_config *file = reader->file;
-    parameter->initial = (mu_look_value){{1, 1, 1}};
-    if (!mu_config_keys(file, object, "a colour", keys) || !mu_config_require(file, object, "region") ||
-        !read_regions(reader, object, "region", &parameter->regions)) {
-        return false;
-    }
-    for (size_t i = 0; i < parameter->regions.count; i++) {
-        if (parameter->regions.items[i].overlap) {
-            return MU_CONFIG_FAIL(file, object, "only a part has an overlap; name bones or a box instead");
-        }
-    }
-    size_t colours = 0;
-    for (size_t i = 0; i < reader->wardrobe->parameters.count; i++) {
-        colours += reader->wardrobe->parameters.items[i].type == MU_LOOK_COLOUR;
-    }
-    return colours < MU_MAX_WARDROBE_COLOURS ||
-           MU_CONFIG_FAIL(file, object, "a wardrobe holds at most %d colours; let parts share one",
-                          MU_MAX_WARDROBE_COLOURS);
-}
-
-static bool read_parameter(const mu_wardrobe_reader *reader, const char *name, const json_t *object) {
-    static const char *const keys[] = {"type", "default", "parts", "morph", "min", "max", "region", NULL};
-    const mu_config *file = reader->file;
-    uint32_t type = 0;
-    if (!mu_config_keys(file, object, "a parameter", keys) || !mu_config_require(file, object, "type") ||
-        !mu_config_choice(file, object, "type", MU_NAMES("type", mu_look_type_names, MU_LOOK_TYPE_COUNT),
-                          &type)) {
-        return false;
-    }
-    mu_wardrobe_parameter parameter = {
-        .name = name, .origin = mu_reader_origin(reader, object), .type = (mu_look_type)type};
-    bool done;
-    if (type == MU_LOOK_FLOAT) {
-        done = read_morph(reader, object, &parameter);
-    } else if (type == MU_LOOK_COLOUR) {
-        done = read_tint(reader, object, &parameter);
-    } else {
-        done = read_shown_parts(reader, object, &parameter);
-    }
-    if (!done || !mu_reader_value(reader, object, "default", &parameter, &parameter.initial)) {
-        return false;
-    }
-    (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->parameters, parameter);
-    return mu_reader_has_memory(reader);
-}
-
-static bool read_parameters(const mu_wardrobe_reader *reader) {
-    json_t *parameters;
-    mu_string_list names;
-    bool done = mu_reader_section(reader, "parameters", MU_MAX_WARDROBE_PARAMETERS, &parameters, &names);
-    for (size_t i = 0; done && i < names.count; i++) {
-        done = read_parameter(reader, names.items[i], json_object_get(parameters, names.items[i]));
     }
     return done;
 }
@@ -363,24 +218,24 @@ static bool read_levels(const mu_wardrobe_reader *reader) {
         return true;
     }
     wardrobe->levels_origin = mu_reader_origin(reader, levels);
-    return read_strings(reader, reader->file->root, "levels", &wardrobe->levels);
+    return mu_reader_strings(reader, reader->file->root, "levels", &wardrobe->levels);
 }
 
 static bool read_root(const mu_config *file, mu_wardrobe *wardrobe) {
-    static const char *const keys[] = {"version", "body",       "controller", "levels", "atlas_size",
-                                       "parts",   "parameters", "containers", "items",  NULL};
+    static const char *const keys[] = {"version",    "body",  "controller",     "levels",
+                                       "atlas_size", "parts", "parameters",     "containers",
+                                       "items",      "rules", "required_slots", NULL};
     mu_wardrobe_reader reader = {file, wardrobe, &wardrobe->arena};
     const json_t *root = file->root;
     if (!mu_config_keys(file, root, "a wardrobe", keys) || !mu_config_version(file, WARDROBE_VERSION) ||
-        !mu_config_require(file, root, "body") ||
-        !mu_reader_path(&reader, root, "body", &wardrobe->parts.items[MU_BODY].path)) {
+        !mu_config_require(file, root, "body") || !read_body(&reader)) {
         return false;
     }
-    wardrobe->parts.items[MU_BODY].origin = mu_reader_origin(&reader, json_object_get(root, "body"));
     return mu_reader_path(&reader, root, "controller", &wardrobe->controller) && read_levels(&reader) &&
            mu_reader_whole_number(&reader, root, "atlas_size", SMALLEST_ATLAS_SIDE,
                                   MU_MAX_BAKED_IMAGE_SIDE / 2, &wardrobe->atlas_side) &&
-           read_parts(&reader) && read_parameters(&reader) && mu_reader_items(&reader);
+           read_parts(&reader) && mu_reader_parameters(&reader) && mu_reader_items(&reader) &&
+           mu_reader_rules(&reader);
 }
 
 bool mu_wardrobe_parse(muster_job *job, const char *path, mu_bytes bytes, mu_wardrobe *wardrobe) {

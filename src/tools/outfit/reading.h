@@ -40,7 +40,18 @@ json_t *mu_reader_at(json_t *value, size_t index);
 bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                      const mu_wardrobe_parameter *parameter, mu_look_value *value);
 
-// Reads "containers" and "items". The parameters come first.
-bool mu_reader_items(const mu_wardrobe_reader *reader);
+// The body and the parts that have models.
+mu_names mu_reader_part_names(const mu_wardrobe_reader *reader);
+
+// Each appends what the member holds, if it is there.
+bool mu_reader_strings(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                       mu_string_list *list);
+bool mu_reader_regions(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
+                       mu_region_list *list);
+
+// The sections after "parts", in the order in which they must be read.
+bool mu_reader_parameters(const mu_wardrobe_reader *reader);
+bool mu_reader_items(const mu_wardrobe_reader *reader); // and their containers
+bool mu_reader_rules(const mu_wardrobe_reader *reader); // and the tags of parts and items
 
 #endif

@@ -1,6 +1,9 @@
 #include "tools/outfit/sources.h"
 
 #include "muster/lod.h"
+#include "tools/image/codec.h"
+#include "tools/support/file.h"
+#include "tools/support/names.h"
 
 #include <string.h>
 
@@ -24,23 +27,20 @@ static mu_model *load_model(muster_job *job, mu_wardrobe_sources *sources, const
     return mu_wardrobe_sources_keep(job, sources, model) ? model : NULL;
 }
 
-mu_model *mu_wardrobe_sources_load(muster_job *job, mu_wardrobe_sources *sources, const char *path,
-                                   mu_origin origin) {
+const mu_model *mu_wardrobe_sources_load(muster_job *job, mu_wardrobe_sources *sources, const char *path,
+                                         mu_origin origin) {
+    size_t known = mu_names_find(MU_NAMES("file", sources->files.items, sources->files.count), path);
+    if (known < sources->files.count) {
+        return sources->files.items[known].model;
+    }
     muster_load_options options;
     muster_load_options_init(&options, sizeof options);
     options.allow_outside_files = sources->allow_outside_files;
-    return load_model(job, sources, path, origin, &options);
-}
-
-// Parts that come from one file share its model.
-static const mu_model *load_part(muster_job *job, mu_wardrobe_sources *sources, const mu_wardrobe_part *parts,
-                                 const mu_model *const *models, size_t index) {
-    for (size_t i = MU_BODY + 1; i < index; i++) {
-        if (strcmp(parts[i].path, parts[index].path) == 0) {
-            return models[i];
-        }
+    mu_source_file file = {path, load_model(job, sources, path, origin, &options)};
+    if (file.model) {
+        (void)MU_LIST_PUSH(&sources->arena, &sources->files, file);
     }
-    return mu_wardrobe_sources_load(job, sources, parts[index].path, parts[index].origin);
+    return file.model && mu_job_check(job, &sources->arena) ? file.model : NULL;
 }
 
 const mu_model **mu_wardrobe_sources_load_parts(muster_job *job, mu_wardrobe_sources *sources,
@@ -51,11 +51,25 @@ const mu_model **mu_wardrobe_sources_load_parts(muster_job *job, mu_wardrobe_sou
     bool done = mu_job_check(job, &sources->arena) &&
                 (sources->allow_outside_files || mu_wardrobe_check_links(job, wardrobe));
     for (size_t i = 0; done && i < wardrobe->parts.count; i++) {
+        if (!mu_wardrobe_part_has_model(&parts[i])) {
+            continue;
+        }
         models[i] = i == MU_BODY ? load_model(job, sources, parts[i].path, parts[i].origin, load)
-                                 : load_part(job, sources, parts, models, i);
+                                 : mu_wardrobe_sources_load(job, sources, parts[i].path, parts[i].origin);
         done = models[i] != NULL;
     }
     return done ? models : NULL;
+}
+
+bool mu_wardrobe_read_image(muster_job *job, mu_arena *arena, mu_origin origin, const char *path,
+                            mu_bytes *bytes, mu_pixels *pixels) {
+    if (!mu_file_read(job, arena, path, bytes)) {
+        return MU_JOB_FAIL(job, job->error.status, "%s: %s", origin, job->error.message);
+    }
+    return !pixels ||
+           (mu_image_decode(job, arena, *bytes, pixels) &&
+            (pixels->rgba || MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
+                                         "%s: cannot decode %s; save it as PNG or JPEG", origin, path)));
 }
 
 void mu_wardrobe_sources_release(mu_wardrobe_sources *sources) {

@@ -1,20 +1,17 @@
 // Storing what a wardrobe declares.
 #include "tools/outfit/storing.h"
 
-#include "muster/lod.h"
 #include "tools/rig/find_bone.h"
 #include "tools/support/text.h"
 
 #include <string.h>
 
-#define FEWEST_TRIANGLES_FOR_LEVELS 400 // a lighter prop has too little to save
-
 typedef struct declaration_store {
     mu_baker *baker;
     mu_fitted_wardrobe *fitted;
     const mu_wardrobe *wardrobe;
-    mu_string_list prop_paths;
-    mu_buffer parts, parameters, choices, slots, filters, items, visuals, writes, props, prop_files;
+    const mu_prop_list *props;
+    mu_buffer parts, parameters, choices, slots, filters, items, visuals, writes, fills, dye_modes;
 } declaration_store;
 
 #define APPEND(buffer, ...) mu_buffer_append(buffer, &(__VA_ARGS__), sizeof(__VA_ARGS__))
@@ -74,6 +71,7 @@ static void store_parameter(declaration_store *store, const mu_wardrobe_paramete
     }
     mu_buffer_append(&store->choices, parameter->parts.items, parameter->parts.count * sizeof(uint32_t));
     APPEND(&store->parameters, stored);
+    APPEND(&store->dye_modes, (uint8_t){(uint8_t)parameter->dye.mode});
 }
 
 // Equal filters are stored once.
@@ -89,50 +87,6 @@ static uint32_t store_filter(declaration_store *store, mu_slot_filter filter) {
     return (uint32_t)first;
 }
 
-// A prop without levels gets some, if the body has them.
-static muster_baked *bake_prop(declaration_store *store, const mu_wardrobe_visual *visual) {
-    muster_job *job = store->baker->input.job;
-    const mu_model *model =
-        mu_wardrobe_sources_load(job, &store->fitted->sources, visual->path, visual->origin);
-    muster_chain *chain = NULL;
-    if (model && model->level_count == 1 && store->baker->levels.count > 1 &&
-        mu_level_triangle_count(model, &model->levels[0]) >= FEWEST_TRIANGLES_FOR_LEVELS) {
-        chain = muster_chain_build(job, model, NULL);
-        model = chain ? muster_chain_model(chain) : NULL;
-    }
-    muster_bake_options options;
-    muster_bake_options_init(&options, sizeof options);
-    options.rigid = true;
-    muster_baked *baked = model ? muster_bake(job, model, &options) : NULL;
-    muster_chain_destroy(chain);
-    return baked;
-}
-
-static bool store_prop(declaration_store *store, const mu_wardrobe_visual *visual, uint32_t *prop) {
-    *prop = (uint32_t)mu_names_find(MU_NAMES("prop", store->prop_paths.items, store->prop_paths.count),
-                                    visual->path);
-    if (*prop < store->prop_paths.count) {
-        return true;
-    }
-    muster_baked *baked = bake_prop(store, visual);
-    if (!baked) {
-        return false;
-    }
-    size_t size;
-    const void *data = muster_baked_data(baked, &size);
-    mu_buffer_align(&store->prop_files, MU_SECTION_ALIGNMENT, 0);
-    mu_stored_prop stored = {(uint32_t)store->prop_files.size, (uint32_t)size};
-    APPEND(&store->props, stored);
-    mu_buffer_append(&store->prop_files, data, size);
-    muster_baked_destroy(baked);
-    (void)MU_LIST_PUSH(store->baker->input.arena, &store->prop_paths, visual->path);
-    if (store->prop_files.size >= UINT32_MAX) {
-        return MU_JOB_FAIL(store->baker->input.job, MUSTER_ERROR_LIMIT,
-                           "%s: the visuals take over 4 GiB; use smaller textures", visual->origin);
-    }
-    return mu_job_check(store->baker->input.job, store->baker->input.arena);
-}
-
 static bool store_item(declaration_store *store, const mu_wardrobe_item *item) {
     mu_stored_item stored = {
         mu_sections_add_text(&store->baker->writer, item->name),
@@ -140,6 +94,8 @@ static bool store_item(declaration_store *store, const mu_wardrobe_item *item) {
         {(uint32_t)(store->writes.size / sizeof(mu_stored_write)), (uint32_t)item->writes.count},
     };
     APPEND(&store->items, stored);
+    uint32_t fills = item->fills ? store_filter(store, item->fills) : MUSTER_NONE;
+    APPEND(&store->fills, fills);
     for (size_t i = 0; i < item->writes.count; i++) {
         const mu_wardrobe_write *write = &item->writes.items[i];
         mu_stored_write stored_write = {store_filter(store, write->filter), write->parameter, write->value};
@@ -156,9 +112,8 @@ static bool store_item(declaration_store *store, const mu_wardrobe_item *item) {
                                "%s: the socket '%s' is under no bone of the rig; parent it to one",
                                visual->origin, visual->socket);
         }
-        if (!store_prop(store, visual, &stored_visual.prop)) {
-            return false;
-        }
+        stored_visual.prop =
+            (uint32_t)mu_names_find(MU_NAMES("prop", store->props->items, store->props->count), visual->path);
         APPEND(&store->visuals, stored_visual);
     }
     return true;
@@ -181,8 +136,25 @@ static void store_names(declaration_store *store) {
     }
 }
 
-bool mu_store_declarations(mu_baker *baker, mu_fitted_wardrobe *fitted) {
-    declaration_store store = {.baker = baker, .fitted = fitted, .wardrobe = fitted->wardrobe};
+static void drop_if_all(mu_buffer *buffer, uint8_t value) {
+    bool all = true;
+    for (size_t i = 0; i < buffer->size; i++) {
+        all &= buffer->data[i] == value;
+    }
+    buffer->size = all ? 0 : buffer->size;
+}
+
+static bool store_rules(mu_baker *baker, const mu_wardrobe *wardrobe) {
+    return MU_STORE_LIST(baker, MU_TAG_RULES, wardrobe->rules) &&
+           MU_STORE_LIST(baker, MU_TAG_RULE_TERMS, wardrobe->rule_terms) &&
+           MU_STORE_LIST(baker, MU_TAG_PART_TAGS, wardrobe->part_tags) &&
+           MU_STORE_LIST(baker, MU_TAG_PALETTES, wardrobe->swatches) &&
+           mu_store_array(baker, MU_TAG_REQUIRED, wardrobe->required,
+                          wardrobe->required ? wardrobe->slots.count : 0);
+}
+
+bool mu_store_declarations(mu_baker *baker, mu_fitted_wardrobe *fitted, const mu_prop_list *props) {
+    declaration_store store = {baker, fitted, fitted->wardrobe, .props = props};
     const struct {
         uint32_t tag;
         mu_buffer *buffer;
@@ -191,7 +163,7 @@ bool mu_store_declarations(mu_baker *baker, mu_fitted_wardrobe *fitted) {
         {MU_TAG_CHOICES, &store.choices}, {MU_TAG_SLOTS, &store.slots},
         {MU_TAG_FILTERS, &store.filters}, {MU_TAG_ITEMS, &store.items},
         {MU_TAG_VISUALS, &store.visuals}, {MU_TAG_WRITES, &store.writes},
-        {MU_TAG_PROPS, &store.props},     {MU_TAG_PROP_FILES, &store.prop_files},
+        {MU_TAG_FILLS, &store.fills},     {MU_TAG_DYE_MODES, &store.dye_modes},
     };
     for (size_t i = 0; i < MU_COUNT(sections); i++) {
         *sections[i].buffer = mu_buffer_make(baker->input.arena);
@@ -204,8 +176,10 @@ bool mu_store_declarations(mu_baker *baker, mu_fitted_wardrobe *fitted) {
     for (size_t i = 0; done && i < store.wardrobe->items.count; i++) {
         done = store_item(&store, &store.wardrobe->items.items[i]);
     }
+    drop_if_all(&store.fills, UINT8_MAX);
+    drop_if_all(&store.dye_modes, MU_DYE_NONE);
     for (size_t i = 0; done && i < MU_COUNT(sections); i++) {
         done = mu_store_section(baker, sections[i].tag, sections[i].buffer);
     }
-    return done;
+    return done && store_rules(baker, fitted->wardrobe);
 }

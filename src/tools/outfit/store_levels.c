@@ -5,6 +5,7 @@
 #include "base/sized.h"
 #include "muster/wardrobe.h"
 #include "tools/model/copy_material.h"
+#include "tools/outfit/preflight.h"
 #include "tools/support/sort.h"
 
 #include <stdlib.h>
@@ -16,7 +17,9 @@ typedef struct level_writer {
     mu_model *model; // in the default look
     mu_material_copier materials;
     mu_part_list source_parts[MUSTER_MAX_LEVELS];
-    mu_buffer source_meshes, ranges, tints, tucks;
+    mu_buffer source_meshes, ranges, tints, tucks, dyes;
+    MU_LIST(mu_stored_dyed_mesh) dyed_meshes; // until the bake, a mask is one of the model's materials
+    int32_t *masks; // per material of the fitted wardrobe: the one that holds its mask, or MU_NONE until made
 } level_writer;
 
 typedef struct keyed_triangle {
@@ -75,6 +78,43 @@ static mu_stored_range store_tucks(level_writer *writer, const mu_merged_level *
     return stored;
 }
 
+// A mask reaches the file as the base colour of a material that nothing draws.
+static int32_t add_mask(level_writer *writer, int32_t original, int32_t copy) {
+    const mu_texture_use *use =
+        mu_material_find_texture(&writer->model->materials.items[copy], mu_map_slots[MU_MAP_DYE_MASK]);
+    if (use && writer->masks[original] == MU_NONE) {
+        mu_material *mask = mu_add_material_copy(writer->model, MU_NONE);
+        if (mask) {
+            mask->name = "DyeMask";
+            mask->textures[mask->texture_count++] =
+                (mu_texture_use){MU_SLOT_BASE_COLOUR, .texture = use->texture};
+            writer->masks[original] = (int32_t)writer->model->materials.count - 1;
+        }
+    }
+    return writer->masks[original];
+}
+
+static void store_dyes(level_writer *writer, const mu_merged_level *merged, const uint32_t *vertices,
+                       const mu_primitive *primitive, int32_t material) {
+    mu_stored_dyed_mesh stored = {(uint32_t)add_mask(writer, material, primitive->material),
+                                  (uint32_t)writer->dyes.size};
+    for (size_t i = 0; stored.mask != MUSTER_NONE && i < primitive->vertex_count; i++) {
+        mu_buffer_append(&writer->dyes, merged->dyes + MU_DYE_BYTES * (size_t)vertices[i], MU_DYE_BYTES);
+    }
+    (void)MU_LIST_PUSH(writer->arena, &writer->dyed_meshes, stored);
+}
+
+static bool store_masks(level_writer *writer, mu_baker *baker) {
+    bool done = true;
+    for (size_t i = 0; done && i < writer->dyed_meshes.count; i++) {
+        uint32_t *mask = &writer->dyed_meshes.items[i].mask;
+        done = mu_bake_material(&baker->mesh_set.materials, (int32_t)*mask, mask);
+    }
+    return done &&
+           (writer->dyes.size == 0 || (MU_STORE_LIST(baker, MU_TAG_DYED_MESHES, writer->dyed_meshes) &&
+                                       mu_store_section(baker, MU_TAG_DYES, &writer->dyes)));
+}
+
 static bool add_source_mesh(level_writer *writer, const mu_merged_level *merged, const keyed_triangle *sorted,
                             uint32_t count, mu_primitive *primitive) {
     uint32_t *triangles = MU_NEW(writer->arena, uint32_t, count);
@@ -97,7 +137,11 @@ static bool add_source_mesh(level_writer *writer, const mu_merged_level *merged,
     stored.first_tint = store_tints(writer, merged, vertices, primitive->vertex_count);
     stored.tucks = store_tucks(writer, merged, vertices, primitive->vertex_count);
     mu_buffer_append(&writer->source_meshes, &stored, sizeof stored);
-    return mu_copy_material(writer->job, &writer->materials, sorted->material, &primitive->material);
+    if (!mu_copy_material(writer->job, &writer->materials, sorted->material, &primitive->material)) {
+        return false;
+    }
+    store_dyes(writer, merged, vertices, primitive, sorted->material);
+    return true;
 }
 
 static bool add_source_level(level_writer *writer, uint32_t level) {
@@ -144,14 +188,13 @@ static muster_baked *bake(level_writer *writer, mu_fitted_wardrobe *fitted,
         }
     }
     mu_baker baker;
-    if (!mu_baker_run(&baker, writer->job, writer->arena, model, options, writer->source_parts)) {
+    mu_prop_list props = {0};
+    if (!mu_gather_props(writer->job, writer->arena, fitted, model, &props) ||
+        !mu_baker_run(&baker, writer->job, writer->arena, model, options, writer->source_parts)) {
         return NULL;
     }
-    mu_buffer conditions = mu_buffer_make(writer->arena);
-    mu_buffer_append(&conditions, fitted->conditions.items,
-                     fitted->conditions.count * sizeof(mu_wear_condition));
-    bool done = mu_store_declarations(&baker, fitted) &&
-                mu_store_section(&baker, MU_TAG_CONDITIONS, &conditions) &&
+    bool done = mu_store_declarations(&baker, fitted, &props) && mu_store_props(&baker, &props) &&
+                store_masks(writer, &baker) && MU_STORE_LIST(&baker, MU_TAG_CONDITIONS, fitted->conditions) &&
                 mu_store_section(&baker, MU_TAG_SOURCE_MESHES, &writer->source_meshes) &&
                 mu_store_section(&baker, MU_TAG_TRIANGLE_RANGES, &writer->ranges) &&
                 mu_store_section(&baker, MU_TAG_TINTS, &writer->tints) &&
@@ -159,19 +202,23 @@ static muster_baked *bake(level_writer *writer, mu_fitted_wardrobe *fitted,
     return done ? mu_baker_finish(&baker) : NULL;
 }
 
+static bool accept_options(muster_job *job, const mu_wardrobe *wardrobe, const muster_bake_options *given,
+                           muster_bake_options *options) {
+    muster_bake_options_init(options, sizeof *options);
+    if (!MU_SIZED_ACCEPT(muster_bake_options, options, given, &job->error)) {
+        return false;
+    }
+    options->size = sizeof *options;
+    options->controller_path = options->controller_path ? options->controller_path : wardrobe->controller;
+    return !options->rigid ||
+           MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT,
+                       "%s: a wardrobe is not rigid equipment; bake it without --rigid", wardrobe->path);
+}
+
 muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *fitted,
                                const muster_bake_options *options) {
     muster_bake_options chosen;
-    muster_bake_options_init(&chosen, sizeof chosen);
-    if (!MU_SIZED_ACCEPT(muster_bake_options, &chosen, options, &job->error)) {
-        return NULL;
-    }
-    chosen.size = sizeof chosen;
-    chosen.controller_path = chosen.controller_path ? chosen.controller_path : fitted->wardrobe->controller;
-    if (chosen.rigid) {
-        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,
-                     "%s: a wardrobe is not rigid equipment; bake it without --rigid",
-                     fitted->wardrobe->path);
+    if (!accept_options(job, fitted->wardrobe, options, &chosen)) {
         return NULL;
     }
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
@@ -179,7 +226,8 @@ muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *fitted,
     mu_model *model = mu_wardrobe_dress(job, fitted, look);
     mu_arena arena = mu_job_arena(job);
     level_writer writer = {job, &arena, fitted, model, .materials = {.from = fitted->model, .to = model}};
-    writer.source_meshes = writer.ranges = writer.tints = writer.tucks = mu_buffer_make(&arena);
+    writer.source_meshes = writer.ranges = writer.tints = writer.tucks = writer.dyes = mu_buffer_make(&arena);
+    writer.masks = mu_arena_unset_indices(&arena, fitted->model->materials.count);
     bool ready = model && mu_add_bone_sockets(job, &arena, fitted, &chosen);
     muster_baked *baked = ready ? bake(&writer, fitted, &chosen) : NULL;
     mu_arena_clear(&arena);
@@ -187,18 +235,35 @@ muster_baked *mu_wardrobe_bake(muster_job *job, mu_fitted_wardrobe *fitted,
     return baked;
 }
 
-muster_baked *muster_bake_wardrobe(muster_job *job, const char *path, const muster_load_options *load,
-                                   const muster_bake_options *options) {
+bool mu_wardrobe_fit_for_bake(muster_job *job, const char *path, const muster_load_options *load,
+                              const muster_bake_options *options, mu_wardrobe *wardrobe,
+                              mu_fitted_wardrobe *fitted) {
+    *wardrobe = (mu_wardrobe){0};
+    *fitted = (mu_fitted_wardrobe){0};
     muster_load_options loading;
     muster_load_options_init(&loading, sizeof loading);
-    if (!MU_SIZED_ACCEPT(muster_load_options, &loading, load, &job->error)) {
-        return NULL;
+    muster_bake_options chosen;
+    muster_strings excluded;
+    if (!MU_SIZED_ACCEPT(muster_load_options, &loading, load, &job->error) ||
+        !mu_wardrobe_read(job, path, wardrobe) || !accept_options(job, wardrobe, options, &chosen) ||
+        !mu_bake_excluded_meshes(job, options, &excluded)) {
+        return false;
     }
+    for (size_t i = 0; i < excluded.count; i++) {
+        (void)MU_LIST_PUSH(&wardrobe->arena, &wardrobe->parts.items[MU_BODY].excluded_meshes,
+                           excluded.items[i]);
+    }
+    return mu_job_check(job, &wardrobe->arena) && mu_fitted_wardrobe_open(job, wardrobe, &loading, fitted) &&
+           mu_preflight_bake(job, wardrobe, &fitted->sources, fitted->part_models, &chosen) &&
+           mu_fitted_wardrobe_fit(job, fitted);
+}
+
+muster_baked *muster_bake_wardrobe(muster_job *job, const char *path, const muster_load_options *load,
+                                   const muster_bake_options *options) {
     mu_wardrobe wardrobe;
-    mu_fitted_wardrobe fitted = {0};
-    bool loaded =
-        mu_wardrobe_read(job, path, &wardrobe) && mu_fitted_wardrobe_load(job, &wardrobe, &loading, &fitted);
-    muster_baked *baked = loaded ? mu_wardrobe_bake(job, &fitted, options) : NULL;
+    mu_fitted_wardrobe fitted;
+    bool ready = mu_wardrobe_fit_for_bake(job, path, load, options, &wardrobe, &fitted);
+    muster_baked *baked = ready ? mu_wardrobe_bake(job, &fitted, options) : NULL;
     mu_fitted_wardrobe_release(&fitted);
     mu_arena_clear(&wardrobe.arena);
     return baked;

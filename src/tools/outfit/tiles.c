@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define SMALLEST_TILE 8 // texels; any smaller, the gutter takes nearly all the room
-#define WIDTH_STEP 16   // between the atlas widths that are tried
+#define SMALL_TILE 32
+#define WIDTH_STEP 16 // between the atlas widths that are tried
 #define ROWS_PER_TASK 16
 #define MOST_SAMPLES 16 // along each side of a texel
 #define EXTENT_ROUNDING                                                                                      \
@@ -49,6 +50,13 @@ static uint32_t shelve(mu_tile **order, size_t count, uint32_t width) {
 }
 
 static bool pack_tightly(mu_tile **order, size_t count, uint32_t largest_side, uint32_t size[2]) {
+    uint64_t area = 0;
+    for (size_t i = 0; i < count; i++) {
+        area += (uint64_t)with_gutter(order[i]->size[0]) * with_gutter(order[i]->size[1]);
+    }
+    if (area > (uint64_t)largest_side * largest_side) {
+        return false;
+    }
     qsort(order, count, sizeof *order, tallest_first);
     uint64_t least = UINT64_MAX;
     for (uint32_t width = WIDTH_STEP; width <= largest_side; width += WIDTH_STEP) {
@@ -62,29 +70,76 @@ static bool pack_tightly(mu_tile **order, size_t count, uint32_t largest_side, u
     return least != UINT64_MAX && shelve(order, count, size[0]) == size[1];
 }
 
+static double density_of(const mu_tile *tile) {
+    return (double)tile->size[0] * tile->size[1] / MU_MAX(tile->importance, 1e-12);
+}
+
+// The tile to halve next, or NULL if none can be. Halving a small one frees next to no room, so those go
+// last.
+static mu_tile *find_densest(mu_tile *tiles, size_t count) {
+    mu_tile *densest = NULL;
+    double most = -1;
+    for (mu_tile *tile = tiles; tile < tiles + count; tile++) {
+        uint32_t side = MU_MAX(tile->size[0], tile->size[1]);
+        double density = side > SMALL_TILE ? density_of(tile) : side * 1e-12;
+        if (side > SMALLEST_TILE && density >= most) {
+            densest = tile;
+            most = density;
+        }
+    }
+    return densest;
+}
+
+static mu_tile *find_sparsest(mu_tile *tiles, size_t count) {
+    mu_tile *sparsest = NULL;
+    for (mu_tile *tile = tiles; tile < tiles + count; tile++) {
+        sparsest =
+            !tile->is_settled && (!sparsest || density_of(tile) < density_of(sparsest)) ? tile : sparsest;
+    }
+    return sparsest;
+}
+
+static void set_halvings(mu_tile *tile, uint32_t halvings) {
+    tile->halvings = halvings;
+    for (int axis = 0; axis < 2; axis++) {
+        tile->size[axis] = (tile->full_size[axis] + (1U << halvings) - 1) >> halvings;
+    }
+}
+
+// Shelves can fail for one large tile, while smaller ones are halved in vain. This gives those their size
+// back.
+static void regrow(mu_tile *tiles, size_t count, mu_tile **order, uint32_t largest_side, uint32_t size[2]) {
+    for (mu_tile *tile = tiles; tile < tiles + count; tile++) {
+        tile->is_settled = tile->halvings == 0;
+    }
+    for (mu_tile *tile; (tile = find_sparsest(tiles, count));) {
+        set_halvings(tile, tile->halvings - 1);
+        bool fits = pack_tightly(order, count, largest_side, size);
+        set_halvings(tile, tile->halvings + !fits);
+        tile->is_settled = !fits || tile->halvings == 0;
+    }
+    (void)pack_tightly(order, count, largest_side, size);
+}
+
 bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t largest_side, uint32_t size[2],
                    bool *shrunk) {
     for (size_t i = 0; i < count; i++) {
         order[i] = &tiles[i];
+        memcpy(tiles[i].full_size, tiles[i].size, sizeof tiles[i].size);
     }
     while (!pack_tightly(order, count, largest_side, size)) {
-        mu_tile *largest = tiles;
-        for (size_t i = 0; i < count; i++) {
-            if (MU_MAX(tiles[i].size[0], tiles[i].size[1]) >= MU_MAX(largest->size[0], largest->size[1])) {
-                largest = &tiles[i];
-            }
-        }
-        if (MU_MAX(largest->size[0], largest->size[1]) <= SMALLEST_TILE) {
+        mu_tile *densest = find_densest(tiles, count);
+        if (!densest) {
             return false;
         }
-        largest->size[0] = (largest->size[0] + 1) / 2;
-        largest->size[1] = (largest->size[1] + 1) / 2;
+        set_halvings(densest, densest->halvings + 1);
         *shrunk = true;
     }
+    regrow(tiles, count, order, largest_side, size);
     return true;
 }
 
-static void apply_factors(const mu_tile_source *source, mu_atlas_map map, float value[4]) {
+static void apply_factors(const mu_tile_source *source, mu_material_map map, float value[4]) {
     const float *factors = source->factors;
     if (map == MU_MAP_NORMAL && factors[0] != 1) {
         mu_vec3 normal =
@@ -95,23 +150,23 @@ static void apply_factors(const mu_tile_source *source, mu_atlas_map map, float 
         value[2] = (normal.z + 1) / 2;
     } else if (map == MU_MAP_OCCLUSION) {
         value[0] = 1 + factors[0] * (value[0] - 1);
-    } else if (map != MU_MAP_NORMAL) {
+    } else if (map != MU_MAP_NORMAL && map != MU_MAP_DYE_MASK) {
         for (int i = 0; i < 3; i++) {
             value[i] *= factors[i];
         }
     }
 }
 
-void mu_tile_flat_value(const mu_tile_source *source, mu_atlas_map map, float value[4]) {
+void mu_tile_flat_value(const mu_tile_source *source, mu_material_map map, float value[4]) {
     for (int i = 0; i < 4; i++) {
-        value[i] = map == MU_MAP_NORMAL && i < 2 ? 0.5F : 1;
+        value[i] = map == MU_MAP_DYE_MASK ? 0 : map == MU_MAP_NORMAL && i < 2 ? 0.5F : 1;
     }
     apply_factors(source, map, value);
 }
 
 typedef struct painting {
     const mu_tile *tile;
-    mu_atlas_map map;
+    mu_material_map map;
     bool srgb;
     float decode[256];
     mu_texture_sampler sampler; // of the tile's source
@@ -160,7 +215,7 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
                 mu_tile_flat_value(source, paint->map, value);
             }
             uint8_t *to = paint->atlas->rgba + 4 * (first + column);
-            for (int i = 0; i < 3; i++) {
+            for (int i = 0; i < (paint->map == MU_MAP_DYE_MASK ? 4 : 3); i++) {
                 float level = mu_clamp(value[i], 0, 1);
                 to[i] = (uint8_t)lrintf(255 * (paint->srgb ? mu_srgb_from_linear(level) : level));
             }
@@ -168,11 +223,12 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
     }
 }
 
-void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_atlas_map map, mu_pixels *atlas) {
+void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_material_map map,
+                    mu_pixels *atlas) {
     painting paint = {
         .map = map, .srgb = map == MU_MAP_BASE_COLOUR || map == MU_MAP_EMISSIVE, .atlas = atlas};
     mu_decode_table(paint.srgb, paint.decode);
-    memset(atlas->rgba, UINT8_MAX, 4 * (size_t)atlas->width * atlas->height);
+    memset(atlas->rgba, map == MU_MAP_DYE_MASK ? 0 : UINT8_MAX, 4 * (size_t)atlas->width * atlas->height);
     for (size_t i = 0; i < count; i++) {
         const mu_tile_source *source = &tiles[i].sources[map];
         paint.tile = &tiles[i];

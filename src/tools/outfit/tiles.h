@@ -5,18 +5,10 @@
 #include "base/math.h"
 #include "tools/image/codec.h"
 #include "tools/image/sampler.h"
+#include "tools/outfit/wardrobe.h"
 
 #define MU_ATLAS_GUTTER                                                                                      \
     8 // texels around each tile; tiles start at its multiples, so three mip levels stay clean
-
-typedef enum mu_atlas_map {
-    MU_MAP_BASE_COLOUR,
-    MU_MAP_METALLIC_ROUGHNESS,
-    MU_MAP_NORMAL,
-    MU_MAP_OCCLUSION,
-    MU_MAP_EMISSIVE,
-    MU_MAP_COUNT
-} mu_atlas_map;
 
 typedef struct mu_tile_source {
     mu_pixels pixels; // may have none
@@ -32,17 +24,24 @@ typedef struct mu_tile {
     float uv_high[2];
     uint32_t size[2]; // in texels, without the gutter
     uint32_t origin[2];
+    float importance; // how many texels it deserves, against the others
+    // For the packing.
+    uint32_t full_size[2];
+    uint32_t halvings;
+    bool is_settled;
 } mu_tile;
 
-// Places the tiles, halving the largest until all fit in `largest_side`. Sets `shrunk` if it had to.
-// False if even the smallest tiles do not fit. `order` is scratch for `count` pointers.
+// Places the tiles, halving those with the most texels for their importance until all fit in `largest_side`.
+// Sets `shrunk` if it had to. False if even the smallest tiles do not fit. `order` is scratch for `count`
+// pointers.
 bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t largest_side, uint32_t size[2],
                    bool *shrunk);
 
 // What a source gives where it has no pixels, with its factors: linear, as in the map's channels.
-void mu_tile_flat_value(const mu_tile_source *source, mu_atlas_map map, float value[4]);
+void mu_tile_flat_value(const mu_tile_source *source, mu_material_map map, float value[4]);
 
 // Fills one map of the atlas, with each source's factors multiplied in.
-void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_atlas_map map, mu_pixels *atlas);
+void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_material_map map,
+                    mu_pixels *atlas);
 
 #endif

@@ -1,292 +1,285 @@
-// Tucking in: skin that stays, and that would come through a part in some pose, sinks beneath it
-// while the part is worn. Removing that skin instead would leave a hole at every collar and cuff.
+// Tucking in: skin or cloth that stays, and that would come through a higher layer in some pose, sinks
+// beneath it while that is worn. Removing it instead would leave a hole at every collar and cuff.
 //
 // A vertex's depth is the most that any sample of its triangles needs in any pose. The depths then spread,
 // so that d_b >= d_a - STEEPEST_SLOPE |a - b| along every edge, and are last limited by the body's thickness.
+// A shirt that sinks under a coat takes the skin along: with both worn, a sample of skin needs what it needed
+// under the shirt, plus the shirt's depth above it. So the layers are finished from the top down.
 #include "tools/outfit/marking.h"
 
-#include "base/assert.h"
+#include "tools/outfit/tuck_depth.h"
 #include "tools/support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// In body sizes.
-#define DEEPEST 0.008F     // a tuck; more would disfigure what shows
-#define CLEARANCE 0.001F   // kept between tucked skin and the cloth, against z-fighting
-#define SHALLOWEST 0.0001F // a tuck that is worth storing; things this near each other touch
+// In body sizes. Kept between what is tucked in and the cloth, against z-fighting and untested poses.
+#define SKIN_CLEARANCE 0.001F
+#define GARMENT_CLEARANCE 0.002F
+#define UNPOSED_CLEARANCE 0.003F
 
-#define DEEPEST_SHARE 0.25F // of the body's thickness there
-#define STEEPEST_SLOPE 0.8F // of the skin around a tuck; a steeper step shows as a crease
-#define SMOOTHING_PASSES 3
-#define TRIANGLES_PER_TASK 32
+#define LEAST_COVERED_WEIGHT 0.3F // of a sample's corners, for those to do all the sinking
+#define STEEPEST_SLOPE 0.8F       // of the surface around a tuck; a steeper step shows as a crease
 
-// Where a triangle is tested, as the weights of its corners.
-static const float samples[][3] = {
-    {1, 0, 0},
-    {0, 1, 0},
-    {0, 0, 1},
-    {0.5F, 0.5F, 0},
-    {0, 0.5F, 0.5F},
-    {0.5F, 0, 0.5F},
-    {1.0F / 3, 1.0F / 3, 1.0F / 3},
-};
+typedef struct vertex_depth {
+    uint32_t vertex; // welded
+    float depth;
+} vertex_depth;
 
-#define SAMPLE_COUNT MU_COUNT(samples)
+// How a part sinks under `top`, or under `top` and a part between the two.
+typedef struct tuck_set {
+    uint32_t top;
+    uint32_t between; // MUSTER_NONE if there is none
+    MU_LIST(vertex_depth) depths;
+} tuck_set;
 
-// A triangle of skin that lies alongside a part. The depths are in metres, for each sample.
-typedef struct nearby_triangle {
-    uint32_t triangle;
-    float allowed[SAMPLE_COUNT];
-    float needed[SAMPLE_COUNT];
-} nearby_triangle;
+typedef MU_LIST(uint32_t) vertex_list;
+
+typedef struct tucked_pair {
+    mu_depth_test test;
+    vertex_list pinned; // welded vertices
+} tucked_pair;
 
 typedef struct tucked_part {
-    mu_part_bvh cloth;
-    MU_LIST(nearby_triangle) nearby;
-    MU_LIST(uint32_t) pinned; // welded vertices
+    mu_tuck_surface surface;    // all zero until a higher layer is near
+    MU_LIST(tucked_pair) pairs; // with the parts above it that are tested in motion
+    MU_LIST(tuck_set) sets;
 } tucked_part;
 
 struct mu_tucker {
     muster_job *job;
     mu_arena *arena;
-    mu_posed_level *posed;
-    mu_part_bvh body;
-    tucked_part *parts;
-    // The rest are per vertex.
-    mu_vec3 *inward; // in the mesh's space, and a metre long in the world's
-    mu_vec3 *posed_inward;
+    mu_posed_part *parts;
+    tucked_part *tucked; // per part
+    // Scratch, per vertex of one part.
     float *depths;
+    float *own_depths;
+    float *upper_depths;
+    bool *is_covered;
 };
 
-static mu_vec3 interpolate(const mu_vec3 *values, const uint32_t *corners, const float *weights) {
-    mu_vec3 sum = mu_scale(values[corners[0]], weights[0]);
-    return mu_add_scaled(mu_add_scaled(sum, values[corners[1]], weights[1]), values[corners[2]], weights[2]);
-}
-
-// Each welded vertex gets the sum of the normals of its triangles: their own, or else those of their corners.
-static void gather_normals(const mu_tucker *tucker, const mu_vec3 *from, mu_vec3 *to) {
-    const mu_posed_level *posed = tucker->posed;
-    memset(to, 0, posed->mesh.surface.vertex_count * sizeof *to);
-    for (size_t triangle = 0; triangle < tucker->body.triangle_count; triangle++) {
-        const uint32_t *corners = mu_posed_level_corners(posed, tucker->body.triangles[triangle]);
-        const uint32_t *welded = posed->welded_indices + 3 * (size_t)tucker->body.triangles[triangle];
-        mu_vec3 normal = mu_corners_normal(corners, posed->rest);
-        if (from) {
-            normal = mu_scale(mu_normalize(mu_corners_centre(welded, from)), mu_length(normal));
-        }
-        for (int i = 0; i < 3; i++) {
-            to[welded[i]] = mu_add(to[welded[i]], normal);
-        }
-    }
-    for (uint32_t vertex = 0; vertex < posed->mesh.surface.vertex_count; vertex++) {
-        to[vertex] = mu_normalize(to[vertex]);
-    }
-}
-
-// Along smoothed normals, so that sunk muscles and creases do not cross each other.
-static void find_directions(const mu_tucker *tucker) {
-    mu_posed_level *posed = tucker->posed;
-    mu_vec3 *normals = tucker->posed_inward;
-    gather_normals(tucker, NULL, normals);
-    for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
-        memcpy(tucker->inward, normals, posed->mesh.surface.vertex_count * sizeof *normals);
-        gather_normals(tucker, tucker->inward, normals);
-    }
-    MU_ASSERT(posed->at_rest);
-    for (uint32_t vertex = 0; vertex < posed->mesh.surface.vertex_count; vertex++) {
-        mu_matrix to_world = mu_surface_vertex_matrix(&posed->mesh.surface, posed->mesh.palette, vertex);
-        mu_matrix to_mesh;
-        (void)mu_matrix_invert(&to_world, &to_mesh);
-        tucker->inward[vertex] = mu_matrix_vector(&to_mesh, mu_scale(normals[posed->welded[vertex]], -1));
-    }
-}
-
-static void pose_skin(mu_tucker *tucker, mu_test_pose pose) {
-    mu_posed_level_sample(tucker->posed, pose);
-    for (uint32_t vertex = 0; vertex < tucker->posed->mesh.surface.vertex_count; vertex++) {
-        if (mu_dot(tucker->inward[vertex], tucker->inward[vertex]) > 0) {
-            mu_matrix blend =
-                mu_surface_vertex_matrix(&tucker->posed->mesh.surface, tucker->posed->mesh.palette, vertex);
-            tucker->posed_inward[vertex] = mu_matrix_vector(&blend, tucker->inward[vertex]);
-        }
-    }
-}
-
-mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_level *posed) {
-    uint32_t vertex_count = posed->mesh.surface.vertex_count;
-    mu_tucker made = {.job = job, .arena = arena, .posed = posed};
-    made.parts = MU_NEW(arena, tucked_part, posed->fitted->wardrobe->parts.count);
-    made.inward = MU_NEW(arena, mu_vec3, vertex_count);
-    made.posed_inward = MU_NEW(arena, mu_vec3, vertex_count);
+mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_part *parts) {
+    uint32_t vertex_count = parts->level->mesh.surface.vertex_count;
+    mu_tucker made = {job, arena, parts,
+                      .tucked = MU_NEW(arena, tucked_part, parts->level->fitted->wardrobe->parts.count)};
     made.depths = MU_NEW(arena, float, vertex_count);
+    made.own_depths = MU_NEW(arena, float, vertex_count);
+    made.upper_depths = MU_NEW(arena, float, vertex_count);
+    made.is_covered = MU_NEW(arena, bool, vertex_count);
     mu_tucker *tucker = MU_COPY(arena, mu_tucker, &made, 1);
-    if (!mu_job_check(job, arena) || !mu_part_bvh_init(job, arena, posed, MU_BODY, false, &tucker->body)) {
-        return NULL;
+    return mu_job_check(job, arena) ? tucker : NULL;
+}
+
+static bool has_vertex_at(const mu_posed_part *part, mu_vec3 point) {
+    float reach = MU_SHALLOWEST_TUCK * part->level->body_size;
+    mu_bvh_query query = {point, MU_NO_TRIANGLE, .reach = reach};
+    uint32_t triangle = mu_bvh_search(&part->surface.bvh, &query).at.triangle;
+    for (int i = 0; triangle != MU_NO_TRIANGLE && i < 3; i++) {
+        if (mu_distance(part->rest[mu_posed_part_corners(part, triangle)[i]], point) <= reach) {
+            return true;
+        }
     }
-    find_directions(tucker);
-    pose_skin(tucker, MU_TEST_POSE_REST);
-    return tucker;
+    return false;
 }
 
-// A sample of the skin in the latest pose.
-typedef struct probe {
-    mu_vec3 point;
-    mu_vec3 inward, outward;
-} probe;
-
-static probe place_probe(const mu_tucker *tucker, uint32_t triangle, size_t sample) {
-    const uint32_t *corners = mu_posed_level_corners(tucker->posed, triangle);
-    mu_vec3 inward = mu_normalize(interpolate(tucker->posed_inward, corners, samples[sample]));
-    return (probe){interpolate(tucker->posed->mesh.positions, corners, samples[sample]), inward,
-                   mu_scale(inward, -1)};
-}
-
-// How deep the skin must sink to clear the cloth: 0 if it already does, and infinite if there is no
-// cloth above it, nor within `reach` below.
-static float find_depth(const mu_part_bvh *cloth, probe skin, float reach, float size) {
-    float clearance = CLEARANCE * size;
-    mu_vec3 raised = mu_add_scaled(skin.point, skin.outward, clearance);
-    if (mu_occluder_blocks(&cloth->occluder, raised, skin.outward, MU_CLOTH_REACH * size, skin.outward)) {
-        return 0;
+// An edge may be sewn to another mesh, as in a modular character, and moving it would open a crack. Any open
+// border of the body may be. A garment's is a hem, unless it ends on a vertex of the body.
+static bool is_sewn(const mu_posed_part *lower, const mu_posed_part *upper, uint32_t vertex, bool on_border) {
+    if (!on_border) {
+        return mu_occluder_is_near(upper->opaque, lower->rest[vertex],
+                                   MU_SHALLOWEST_TUCK * lower->level->body_size) &&
+               (lower->index == MU_BODY || has_vertex_at(upper, lower->rest[vertex]));
     }
-    return mu_occluder_cast(&cloth->occluder, raised, skin.inward, reach + clearance, skin.outward);
+    return lower->index == MU_BODY || has_vertex_at(mu_posed_part_body(lower), lower->rest[vertex]);
 }
 
-// At rest.
-static float deepest_at(const mu_tucker *tucker, mu_vec3 point, mu_vec3 inward) {
-    float deepest = DEEPEST * tucker->posed->body_size;
-    mu_vec3 inside = mu_add_scaled(point, inward, SHALLOWEST * tucker->posed->body_size);
-    float thickness =
-        mu_occluder_cast(&tucker->body.occluder, inside, inward, deepest / DEEPEST_SHARE, inward);
-    return MU_MIN(DEEPEST_SHARE * thickness, deepest);
-}
-
-// False if the part is nowhere near the triangle at rest.
-static bool examine(const mu_tucker *tucker, const mu_part_bvh *cloth, nearby_triangle *examined) {
-    float size = tucker->posed->body_size;
-    bool alongside = false;
-    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
-        probe skin = place_probe(tucker, examined->triangle, i);
-        float deepest = deepest_at(tucker, skin.point, skin.inward);
-        float depth = find_depth(cloth, skin, deepest, size);
-        alongside |= !isinf(depth);
-        examined->needed[i] = isinf(depth) ? 0 : depth;
-        examined->allowed[i] = isinf(depth) ? 0 : deepest;
-    }
-    return alongside;
-}
-
-// An edge of the skin may be sewn to another mesh, as in a modular character. Moving it would open a crack.
-static void pin_seams(const mu_tucker *tucker, uint32_t triangle, const uint8_t *states, tucked_part *part) {
-    const mu_posed_level *posed = tucker->posed;
-    for (uint32_t edge = 0; edge < 3; edge++) {
-        uint32_t other = mu_posed_level_neighbour(posed, 3 * triangle + edge);
-        for (uint32_t end = 0; end < 2 && (other == MU_NO_TRIANGLE || states[other] != MU_TRIANGLE_KEPT);
-             end++) {
-            uint32_t vertex = mu_posed_level_corners(posed, triangle)[(edge + end) % 3];
-            if (other == MU_NO_TRIANGLE || mu_occluder_is_near(&part->cloth.occluder, posed->rest[vertex],
-                                                               SHALLOWEST * posed->body_size)) {
-                (void)MU_LIST_PUSH(tucker->arena, &part->pinned, posed->welded[vertex]);
+static void pin_seams(mu_arena *arena, tucked_pair *pair, const uint8_t *states) {
+    const mu_posed_part *lower = pair->test.lower->part;
+    for (uint32_t corner = 0; corner < 3 * lower->triangle_count; corner++) {
+        uint32_t other = mu_posed_part_neighbour(lower, corner);
+        if (states[corner / 3] != MU_TRIANGLE_KEPT ||
+            (other != MU_NO_TRIANGLE && states[other] == MU_TRIANGLE_KEPT)) {
+            continue;
+        }
+        const uint32_t ends[2] = {lower->welded_indices[corner],
+                                  lower->welded_indices[mu_next_corner(corner)]};
+        for (int i = 0; i < 2; i++) {
+            if (is_sewn(lower, pair->test.upper, ends[i], other == MU_NO_TRIANGLE)) {
+                (void)MU_LIST_PUSH(arena, &pair->pinned, ends[i]);
             }
         }
     }
 }
 
-bool mu_tucker_add_part(mu_tucker *tucker, uint32_t part, const uint8_t *states) {
-    const mu_posed_level *posed = tucker->posed;
-    MU_ASSERT(posed->at_rest);
-    tucked_part *added = &tucker->parts[part];
-    if (!mu_part_bvh_init(tucker->job, tucker->arena, posed, part, true, &added->cloth)) {
+// Flags the vertices that lie under the upper part, or come through it, in some pose; none unless `wanted`.
+static void flag_covered(const mu_tucker *tucker, const mu_depth_test *test, bool wanted) {
+    const mu_posed_part *lower = test->lower->part;
+    memset(tucker->is_covered, false, lower->vertex_count);
+    for (size_t i = 0; wanted && i < test->samples.count; i++) {
+        const mu_depth_sample *sample = &test->samples.items[i];
+        for (uint32_t corner = 0; !sample->of_upper && corner < 3; corner++) {
+            if (mu_barycentric(sample->lower, corner) == 1 && !isinf(sample->needed)) {
+                tucker->is_covered[lower->welded_indices[3 * (size_t)sample->lower.triangle + corner]] = true;
+            }
+        }
+    }
+}
+
+// Sinks the corners that a sample lies between, and returns whether it needs that. A coarse triangle may
+// reach from a collar to the chin, so its covered corners sink further in place of the others, if they can.
+static bool sink(const mu_tucker *tucker, const mu_posed_part *part, mu_surface_point at, float depth) {
+    const uint32_t *corners = part->welded_indices + 3 * (size_t)at.triangle;
+    float covered_weight = 0;
+    for (uint32_t i = 0; i < 3; i++) {
+        covered_weight += tucker->is_covered[corners[i]] ? mu_barycentric(at, i) : 0;
+    }
+    bool spares = covered_weight > LEAST_COVERED_WEIGHT;
+    for (uint32_t i = 0; depth > 0 && i < 3; i++) {
+        if (mu_barycentric(at, i) > 0 && (!spares || tucker->is_covered[corners[i]])) {
+            tucker->depths[corners[i]] =
+                MU_MAX(tucker->depths[corners[i]], spares ? depth / covered_weight : depth);
+        }
+    }
+    return depth > 0;
+}
+
+// Spreads and limits the tucker's depths, and keeps as a set those that exceed `least`, which may be NULL.
+static void add_set(mu_tucker *tucker, const tucked_pair *pair, tuck_set set, const float *least) {
+    const mu_tuck_surface *surface = pair->test.lower;
+    const float *limits = least ? surface->deepest_under : surface->deepest;
+    mu_posed_part_spread(surface->part, NULL, STEEPEST_SLOPE, tucker->depths);
+    for (size_t i = 0; i < pair->pinned.count; i++) {
+        tucker->depths[pair->pinned.items[i]] = 0;
+    }
+    for (uint32_t vertex = 0; vertex < surface->part->vertex_count; vertex++) {
+        float depth = tucker->depths[vertex] = MU_MIN(tucker->depths[vertex], limits[vertex]);
+        if (depth > (least ? least[vertex] : 0) + MU_SHALLOWEST_TUCK * surface->part->level->body_size) {
+            (void)MU_LIST_PUSH(tucker->arena, &set.depths, (vertex_depth){vertex, depth});
+        }
+    }
+    if (set.depths.count > 0) {
+        (void)MU_LIST_PUSH(tucker->arena, &tucker->tucked[surface->part->index].sets, set);
+    }
+}
+
+// Leaves the depths in the tucker too.
+static void add_own_set(mu_tucker *tucker, const tucked_pair *pair) {
+    const mu_posed_part *lower = pair->test.lower->part;
+    memset(tucker->depths, 0, lower->vertex_count * sizeof *tucker->depths);
+    flag_covered(tucker, &pair->test, lower->index != MU_BODY); // skin by itself never sinks far
+    bool any = false;
+    for (size_t i = 0; i < pair->test.samples.count; i++) {
+        any |= sink(tucker, lower, pair->test.samples.items[i].lower, pair->test.samples.items[i].needed);
+    }
+    if (any) {
+        add_set(tucker, pair, (tuck_set){pair->test.upper->index, .between = MUSTER_NONE}, NULL);
+    }
+}
+
+bool mu_tucker_add_pair(mu_tucker *tucker, const mu_part_pair *pair, const uint8_t *states) {
+    tucked_part *lower = &tucker->tucked[pair->lower];
+    if (!lower->surface.part) {
+        mu_tuck_surface_init(tucker->arena, &tucker->parts[pair->lower], &lower->surface);
+    }
+    if (!mu_job_check(tucker->job, tucker->arena)) {
         return false;
     }
-    for (uint32_t i = 0; i < tucker->body.triangle_count; i++) {
-        nearby_triangle examined = {.triangle = tucker->body.triangles[i]};
-        mu_vec3 centre = mu_posed_level_centre(posed, examined.triangle);
-        if (states[examined.triangle] != MU_TRIANGLE_KEPT ||
-            !mu_bounds_contain(added->cloth.bounds, centre, 2 * MU_CLOTH_REACH * posed->body_size)) {
-            continue;
-        }
-        pin_seams(tucker, examined.triangle, states, added);
-        if (examine(tucker, &added->cloth, &examined)) {
-            (void)MU_LIST_PUSH(tucker->arena, &added->nearby, examined);
-        }
+    bool posed = pair->test == MU_PAIR_IN_MOTION;
+    float clearance = pair->lower == MU_BODY ? SKIN_CLEARANCE : posed ? GARMENT_CLEARANCE : UNPOSED_CLEARANCE;
+    tucked_pair added = {.test = {&lower->surface, &tucker->parts[pair->upper],
+                                  clearance * tucker->parts->level->body_size, .slides = posed}};
+    mu_depth_test_begin(tucker->arena, &added.test, states);
+    if (added.test.samples.count > 0) {
+        pin_seams(tucker->arena, &added, states);
+    }
+    if (!posed) {
+        add_own_set(tucker, &added);
+        mu_arena_release(tucker->arena, added.test.samples.items);
+        mu_arena_release(tucker->arena, added.pinned.items);
+    } else if (added.test.samples.count > 0) {
+        (void)MU_LIST_PUSH(tucker->arena, &lower->pairs, added);
     }
     return mu_job_check(tucker->job, tucker->arena);
 }
 
-typedef struct depth_test {
-    const mu_tucker *tucker;
-    tucked_part *part;
-} depth_test;
-
-static void deepen_range(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const depth_test *test = context;
-    (void)worker;
-    for (uint32_t index = begin; index < end; index++) {
-        nearby_triangle *tested = &test->part->nearby.items[index];
-        for (size_t i = 0; i < SAMPLE_COUNT; i++) {
-            if (tested->allowed[i] == 0) {
-                continue;
-            }
-            probe skin = place_probe(test->tucker, tested->triangle, i);
-            float depth =
-                find_depth(&test->part->cloth, skin, tested->allowed[i], test->tucker->posed->body_size);
-            tested->needed[i] = isinf(depth) ? tested->needed[i] : MU_MAX(tested->needed[i], depth);
+static void test_in_pose(const mu_tucker *tucker, size_t part_count, mu_test_pose pose) {
+    mu_posed_parts_sample(tucker->parts, pose);
+    for (const tucked_part *part = tucker->tucked; part < tucker->tucked + part_count; part++) {
+        if (part->pairs.count > 0) {
+            mu_tuck_surface_pose(&part->surface);
+        }
+        for (size_t i = 0; i < part->pairs.count; i++) {
+            mu_depth_test_pose(tucker->job, &part->pairs.items[i].test);
         }
     }
 }
 
-static void test_in_pose(mu_tucker *tucker, mu_test_pose pose) {
-    pose_skin(tucker, pose);
-    for (size_t part = 0; part < tucker->posed->fitted->wardrobe->parts.count; part++) {
-        depth_test test = {tucker, &tucker->parts[part]};
-        uint32_t count = (uint32_t)test.part->nearby.count;
-        if (count > 0) {
-            mu_occluder_move(&test.part->cloth.occluder, tucker->posed->mesh.positions);
-            mu_parallel_for(tucker->job->tasks, count, TRIANGLES_PER_TASK, deepen_range, &test);
+// Writes the most that each vertex of the part sinks while `top` is worn. Returns whether any does.
+static bool gather_depths(const tucked_part *part, uint32_t top, float *depths) {
+    bool any = false;
+    for (const tuck_set *set = part->sets.items; set && set < part->sets.items + part->sets.count; set++) {
+        if (set->top == top && !any) {
+            memset(depths, 0, part->surface.part->vertex_count * sizeof *depths);
+            any = true;
+        }
+        for (size_t i = 0; set->top == top && i < set->depths.count; i++) {
+            vertex_depth sunk = set->depths.items[i];
+            depths[sunk.vertex] = MU_MAX(depths[sunk.vertex], sunk.depth);
+        }
+    }
+    return any;
+}
+
+// The deepest of the corners of the upper part's triangle that lies over the sample.
+static float depth_above(const mu_depth_test *test, mu_depth_sample *sample, const float *upper_depths) {
+    const mu_posed_part *lower = test->lower->part;
+    if (sample->upper.triangle == MU_NO_TRIANGLE) {
+        mu_vec3 point = mu_interpolate(sample->lower, lower->rest, lower->indices);
+        sample->upper = mu_bvh_closest(&test->upper->surface.bvh, point, MU_NO_TRIANGLE).at;
+    }
+    const uint32_t *corners = test->upper->welded_indices + 3 * (size_t)sample->upper.triangle;
+    return MU_MAX(MU_MAX(upper_depths[corners[0]], upper_depths[corners[1]]), upper_depths[corners[2]]);
+}
+
+// Sinks the lower part further, for each part under which the upper one sinks.
+static void follow_upper(mu_tucker *tucker, const tucked_pair *pair, size_t part_count) {
+    const mu_posed_part *lower = pair->test.lower->part;
+    const tucked_part *upper = &tucker->tucked[pair->test.upper->index];
+    memcpy(tucker->own_depths, tucker->depths, lower->vertex_count * sizeof *tucker->depths);
+    flag_covered(tucker, &pair->test, true);
+    for (uint32_t top = 0; upper->sets.count > 0 && top < part_count; top++) {
+        if (!gather_depths(upper, top, tucker->upper_depths)) {
+            continue;
+        }
+        memset(tucker->depths, 0, lower->vertex_count * sizeof *tucker->depths);
+        bool any = false;
+        for (size_t i = 0; i < pair->test.samples.count; i++) {
+            mu_depth_sample *sample = &pair->test.samples.items[i];
+            float above = depth_above(&pair->test, sample, tucker->upper_depths);
+            any |= above > 0 && sink(tucker, lower, sample->lower, sample->needed + above);
+        }
+        if (any) {
+            add_set(tucker, pair, (tuck_set){top, .between = pair->test.upper->index}, tucker->own_depths);
         }
     }
 }
 
-// Sinks the corners that each sample lies between.
-static void sink(const mu_tucker *tucker, const nearby_triangle *sunk) {
-    const uint32_t *corners = mu_posed_level_corners(tucker->posed, sunk->triangle);
-    for (size_t sample = 0; sample < SAMPLE_COUNT; sample++) {
-        for (int i = 0; i < 3; i++) {
-            float *depth = &tucker->depths[tucker->posed->welded[corners[i]]];
-            *depth = samples[sample][i] > 0 ? MU_MAX(*depth, sunk->needed[sample]) : *depth;
-        }
+static void list_tucks(const mu_tucker *tucker, const tucked_part *tucked, const tuck_set *set,
+                       mu_fitted_wardrobe *fitted) {
+    const mu_posed_part *part = tucked->surface.part;
+    uint32_t when = set->between == MUSTER_NONE
+                        ? set->top
+                        : MU_TUCK_CONDITION + mu_wardrobe_condition(fitted, 1 + set->top, set->between, true);
+    memset(tucker->depths, 0, part->vertex_count * sizeof *tucker->depths);
+    for (size_t i = 0; i < set->depths.count; i++) {
+        tucker->depths[set->depths.items[i].vertex] = set->depths.items[i].depth;
     }
-}
-
-static void find_depths(const mu_tucker *tucker, const tucked_part *tucked) {
-    const mu_posed_level *posed = tucker->posed;
-    memset(tucker->depths, 0, posed->mesh.surface.vertex_count * sizeof *tucker->depths);
-    for (size_t i = 0; i < tucked->nearby.count; i++) {
-        sink(tucker, &tucked->nearby.items[i]);
-    }
-    mu_posed_level_spread(posed, NULL, STEEPEST_SLOPE, tucker->depths);
-    for (size_t i = 0; i < tucked->pinned.count; i++) {
-        tucker->depths[tucked->pinned.items[i]] = 0;
-    }
-    for (uint32_t vertex = 0; vertex < posed->mesh.surface.vertex_count; vertex++) {
-        if (tucker->depths[vertex] > 0) {
-            float deepest =
-                deepest_at(tucker, posed->rest[vertex], mu_normalize(tucker->posed_inward[vertex]));
-            tucker->depths[vertex] = MU_MIN(tucker->depths[vertex], deepest);
-        }
-    }
-}
-
-static void list_tucks(const mu_tucker *tucker, uint32_t part, mu_arena *arena, mu_tuck_list *tucks) {
-    const mu_posed_level *posed = tucker->posed;
-    find_depths(tucker, &tucker->parts[part]);
-    for (uint32_t vertex = 0; vertex < posed->mesh.surface.vertex_count; vertex++) {
-        float depth = tucker->depths[posed->welded[vertex]];
-        if (depth > SHALLOWEST * posed->body_size) {
-            (void)MU_LIST_PUSH(arena, tucks,
-                               (mu_tuck){vertex, part, mu_scale(tucker->inward[vertex], depth)});
+    for (uint32_t vertex = 0; vertex < part->vertex_count; vertex++) {
+        float depth = tucker->depths[part->welded[vertex]];
+        if (depth > 0) {
+            mu_tuck tuck = {part->first_vertex + vertex, when,
+                            mu_scale(tucked->surface.inward[vertex], depth)};
+            (void)MU_LIST_PUSH(&fitted->model->arena, &part->level->merged->tucks, tuck);
         }
     }
 }
@@ -297,26 +290,40 @@ static int compare_tucks(const void *a, const void *b) {
     if (first->vertex != second->vertex) {
         return MU_COMPARE(first->vertex, second->vertex);
     }
-    int deepest_first = MU_COMPARE(mu_length(second->offset), mu_length(first->offset));
+    int deepest_first =
+        MU_COMPARE(mu_dot(second->offset, second->offset), mu_dot(first->offset, first->offset));
     return deepest_first ? deepest_first : MU_COMPARE(first->part, second->part);
 }
 
-bool mu_tucker_finish(mu_tucker *tucker, const mu_test_pose_list *poses, mu_arena *arena,
-                      mu_tuck_list *tucks) {
-    for (size_t i = 0; i < poses->count; i++) {
-        if (!mu_progress(tucker->job, "Tucking skin in", (float)i / (float)poses->count)) {
+bool mu_tucker_finish(mu_tucker *tucker, const mu_test_pose_list *poses, mu_fitted_wardrobe *fitted) {
+    size_t part_count = fitted->wardrobe->parts.count;
+    mu_keyed_index top_down[MU_MAX_WARDROBE_PARTS];
+    bool any_pairs = false;
+    for (uint32_t part = 0; part < part_count; part++) {
+        top_down[part] = (mu_keyed_index){-(double)tucker->parts[part].layer, part};
+        any_pairs |= tucker->tucked[part].pairs.count > 0;
+    }
+    qsort(top_down, part_count, sizeof *top_down, mu_compare_keyed_indices);
+    for (size_t i = 1; any_pairs && i < poses->count; i++) { // the first is at rest
+        if (!mu_progress(tucker->job, "Tucking layers in", (float)i / (float)poses->count)) {
             return false;
         }
-        test_in_pose(tucker, poses->items[i]);
+        test_in_pose(tucker, part_count, poses->items[i]);
     }
-    pose_skin(tucker, MU_TEST_POSE_REST);
-    for (uint32_t part = 0; part < tucker->posed->fitted->wardrobe->parts.count; part++) {
-        if (tucker->parts[part].nearby.count > 0) {
-            list_tucks(tucker, part, arena, tucks);
+    mu_posed_parts_sample(tucker->parts, MU_TEST_POSE_REST);
+    for (size_t rank = 0; rank < part_count; rank++) {
+        const tucked_part *part = &tucker->tucked[top_down[rank].index];
+        for (size_t i = 0; i < part->pairs.count; i++) {
+            add_own_set(tucker, &part->pairs.items[i]);
+            follow_upper(tucker, &part->pairs.items[i], part_count);
+        }
+        for (size_t i = 0; i < part->sets.count; i++) {
+            list_tucks(tucker, part, &part->sets.items[i], fitted);
         }
     }
+    mu_tuck_list *tucks = &tucker->parts->level->merged->tucks;
     if (tucks->count > 0) {
         qsort(tucks->items, tucks->count, sizeof *tucks->items, compare_tucks);
     }
-    return mu_job_check(tucker->job, arena);
+    return mu_job_check(tucker->job, tucker->arena) && mu_job_check(tucker->job, &fitted->model->arena);
 }

@@ -3,7 +3,7 @@
 #ifndef MU_TOOLS_OUTFIT_WARDROBE_H
 #define MU_TOOLS_OUTFIT_WARDROBE_H
 
-#include "runtime/asset/wardrobe_format.h"
+#include "runtime/outfit/rules.h"
 #include "tools/model/model.h"
 #include "tools/support/platform.h"
 
@@ -29,16 +29,48 @@ typedef struct mu_region {
 
 typedef MU_LIST(mu_region) mu_region_list;
 
+// The maps of a material that a variant can replace, and that the atlas holds.
+typedef enum mu_material_map {
+    MU_MAP_BASE_COLOUR,
+    MU_MAP_METALLIC_ROUGHNESS,
+    MU_MAP_NORMAL,
+    MU_MAP_OCCLUSION,
+    MU_MAP_EMISSIVE,
+    MU_MAP_DYE_MASK, // the bake's own
+    MU_MAP_COUNT
+} mu_material_map;
+
+static const char *const mu_map_slots[MU_MAP_COUNT] = {MU_SLOT_BASE_COLOUR, MU_SLOT_METALLIC_ROUGHNESS,
+                                                       MU_SLOT_NORMAL,      MU_SLOT_OCCLUSION,
+                                                       MU_SLOT_EMISSIVE,    "muster/dyeMask"};
+
+// A model to wear. A texture variant is a part too, with no model: while it is worn, copies of some
+// triangles show its textures.
 typedef struct mu_wardrobe_part {
     const char *name;
     mu_origin origin;
-    const char *path;
+    const char *path;      // NULL for a variant
     mu_string_list meshes; // patterns; empty for all of the file
-    uint32_t layer;        // it can cover parts of lower layers; the body's is 0
+    mu_string_list excluded_meshes;
+    uint32_t layer; // it can cover parts of lower layers; the body's is 0
     bool covers;
+    bool left_out;  // of the fit, since the one look that is wanted lacks it
+    float priority; // for texels in the atlas
     mu_region_list removes;
+    const char *maps[MU_MAP_COUNT]; // a variant's images; NULL keeps the material's own
 } mu_wardrobe_part;
 
+// Which pixels of its regions a colour changes, and how.
+typedef struct mu_wardrobe_dye {
+    mu_dye_mode mode;
+    const char *mask; // NULL, or the path of an image
+    uint32_t mask_channel;
+    bool has_key; // only pixels near `key` are replaced
+    mu_look_value key;
+    float tolerance;
+} mu_wardrobe_dye;
+
+// A texture variant is an option with regions, and a tag is a bool with no parts.
 typedef struct mu_wardrobe_parameter {
     const char *name;
     mu_origin origin;
@@ -46,8 +78,10 @@ typedef struct mu_wardrobe_parameter {
     mu_look_value initial;
     MU_LIST(uint32_t) parts; // an option's choices after "none", or all that a bool shows
     const char *morph;
+    bool morph_is_optional; // a part that was left out may be the only one that has it
     float range[2];
-    mu_region_list regions; // what a colour tints
+    mu_region_list regions; // what a colour tints, or a variant retextures
+    mu_wardrobe_dye dye;
 } mu_wardrobe_parameter;
 
 typedef struct mu_wardrobe_container {
@@ -83,6 +117,7 @@ typedef struct mu_wardrobe_item {
     const char *name;
     MU_LIST(mu_wardrobe_visual) visuals;
     MU_LIST(mu_wardrobe_write) writes;
+    mu_slot_filter fills; // NULL, or the slots that it takes up together, in one container
 } mu_wardrobe_item;
 
 // A file that the wardrobe's own file names.
@@ -104,6 +139,12 @@ typedef struct mu_wardrobe {
     MU_LIST(mu_wardrobe_container) containers;
     MU_LIST(mu_wardrobe_slot) slots;
     MU_LIST(mu_wardrobe_item) items;
+    MU_LIST(mu_stored_rule) rules;
+    MU_LIST(mu_rule_term) rule_terms;
+    MU_LIST(mu_part_tag) part_tags;
+    MU_LIST(mu_stored_swatch) swatches;
+    mu_slot_filter required;         // NULL, or the slots that a random look fills
+    const mu_look_value *only_look;  // NULL, or the one look that it is fitted for
     MU_LIST(mu_wardrobe_link) links; // the body is the first
 } mu_wardrobe;
 
@@ -125,6 +166,28 @@ bool mu_wardrobe_add_part(muster_job *job, mu_wardrobe *wardrobe, const char *pa
 // `text` and `origin` must outlive it.
 bool mu_region_from_text(muster_job *job, const char *text, mu_origin origin, mu_region *region);
 
+static inline bool mu_wardrobe_is_dye(const mu_wardrobe_parameter *parameter) {
+    return parameter->dye.mode != MU_DYE_NONE;
+}
+
+static inline bool mu_wardrobe_is_tag(const mu_wardrobe_parameter *parameter) {
+    return parameter->type == MU_LOOK_BOOL && parameter->parts.count == 0;
+}
+
+static inline bool mu_wardrobe_part_has_model(const mu_wardrobe_part *part) {
+    return part->path && !part->left_out;
+}
+
+// Writes per part the option that alone can show it, or MUSTER_NONE. Two parts of one option are never worn
+// together.
+void mu_wardrobe_find_options(const mu_wardrobe *wardrobe, uint32_t *options);
+
+// Leaves out of the fit all that the look lacks. `look` must outlive the wardrobe.
+void mu_wardrobe_keep_look(mu_wardrobe *wardrobe, const mu_look_value *look);
+
+// Whether any of the item's visuals or writes applies in the slot.
+bool mu_wardrobe_item_has_effect(const mu_wardrobe_item *item, uint32_t slot);
+
 // An item that is somewhere.
 typedef struct mu_item_placement {
     uint32_t item;
@@ -136,7 +199,8 @@ typedef struct mu_item_placement {
 bool mu_wardrobe_place_item(muster_job *job, const mu_wardrobe *wardrobe, const char *text,
                             const mu_item_placement *taken, size_t taken_count, mu_item_placement *placed);
 
-// The last item that was put in a slot, or NULL.
+// The item that has its effects in a slot, or NULL. An item takes the place of any before it that is in its
+// way.
 const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
                                             size_t count, uint32_t slot);
 
@@ -144,7 +208,11 @@ const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const m
 void mu_wardrobe_resolve_look(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
                               size_t placed_count, mu_look_value *look);
 
-// Writes a flag per part. A part that no parameter names is always worn.
+// The second of those steps alone.
+void mu_wardrobe_apply_items(const mu_wardrobe *wardrobe, const mu_item_placement *placed,
+                             size_t placed_count, mu_look_value *look);
+
+// Writes a flag per part. A part that no parameter or swap names is worn, unless a rule takes it off.
 void mu_wardrobe_find_worn(const mu_wardrobe *wardrobe, const mu_look_value *look, bool *worn);
 
 #endif

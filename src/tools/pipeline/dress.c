@@ -2,6 +2,7 @@
 #include "muster/wardrobe.h"
 #include "tools/io/load_save.h"
 #include "tools/outfit/fitted_wardrobe.h"
+#include "tools/outfit/preflight.h"
 #include "tools/pipeline/result.h"
 #include "tools/support/text.h"
 
@@ -79,7 +80,22 @@ static bool place_items(dressing *run) {
         }
     }
     mu_wardrobe_resolve_look(&run->wardrobe, run->placed.items, run->placed.count, run->look);
+    mu_wardrobe_keep_look(&run->wardrobe, run->look);
     return mu_job_check(run->job, arena);
+}
+
+static bool check_visuals(dressing *run) {
+    bool done = true;
+    for (size_t i = 0; i < run->placed.count; i++) {
+        const mu_wardrobe_item *item = &run->wardrobe.items.items[run->placed.items[i].item];
+        for (size_t j = 0; done && j < item->visuals.count; j++) {
+            const mu_wardrobe_visual *visual = &item->visuals.items[j];
+            done = !visual->filter[run->placed.items[i].slot] ||
+                   mu_preflight_visual(run->job, &run->wardrobe, &run->fitted.sources,
+                                       run->fitted.part_models, NULL, visual);
+        }
+    }
+    return done;
 }
 
 static bool dress(dressing *run, const char *body_path) {
@@ -93,7 +109,8 @@ static bool dress(dressing *run, const char *body_path) {
     run->wardrobe.default_levels = false; // the body's own levels are the ones wanted here
     run->wardrobe.levels.count = 0;
     if (!add_parts(run) || !place_items(run) ||
-        !mu_fitted_wardrobe_load(job, &run->wardrobe, run->options.load, &run->fitted)) {
+        !mu_fitted_wardrobe_open(job, &run->wardrobe, run->options.load, &run->fitted) ||
+        !check_visuals(run) || !mu_fitted_wardrobe_fit(job, &run->fitted)) {
         return false;
     }
     run->dressed = mu_wardrobe_dress(job, &run->fitted, run->look);

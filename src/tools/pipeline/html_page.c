@@ -98,37 +98,39 @@ static void write_heat_scale(mu_buffer *page, float limit) {
     mu_buffer_text(page, " mm</span>");
 }
 
+bool mu_page_image(muster_job *job, mu_buffer *page, const mu_pixels *pixels, const char *description) {
 #ifdef MU_HAVE_STB
-static bool write_image(muster_job *job, mu_buffer *page, const mu_camera *camera,
-                        const mu_drawable *drawables, size_t count, const char *caption) {
     mu_arena scratch = mu_job_arena(job);
-    mu_pixels pixels;
     mu_bytes encoded;
-    bool ok = mu_picture_draw(job, &scratch, camera, drawables, count, &pixels) &&
-              mu_image_encode_jpeg(job, &scratch, &pixels, &encoded);
+    bool ok = mu_image_encode_jpeg(job, &scratch, pixels, &encoded);
     if (ok) {
-        mu_buffer_format(page, "<img width=\"%u\" height=\"%u\" alt=\"", camera->width, camera->height);
-        mu_buffer_html(page, caption);
+        mu_buffer_format(page, "<img width=\"%u\" height=\"%u\" alt=\"", pixels->width, pixels->height);
+        mu_buffer_html(page, description);
         mu_buffer_text(page, "\" src=\"data:image/jpeg;base64,");
         mu_buffer_base64(page, encoded);
         mu_buffer_text(page, "\">");
     }
     mu_arena_clear(&scratch);
     return ok;
-}
+#else
+    (void)pixels;
+    (void)description;
+    mu_page_element(page, "p", "No picture: Muster was built without stb.");
+    return mu_job_check(job, page->arena);
 #endif
+}
 
 bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, const char *caption) {
     mu_buffer_text(page, "<figure>");
-#ifdef MU_HAVE_STB
-    if (!write_image(job, page, camera, drawables, count, caption)) {
+    mu_arena scratch = mu_job_arena(job);
+    mu_pixels pixels;
+    bool ok = mu_picture_draw(job, &scratch, camera, drawables, count, &pixels) &&
+              mu_page_image(job, page, &pixels, caption);
+    mu_arena_clear(&scratch);
+    if (!ok) {
         return false;
     }
-#else
-    (void)camera;
-    mu_page_element(page, "p", "No picture: Muster was built without stb.");
-#endif
     mu_buffer_text(page, "<figcaption>");
     mu_buffer_html(page, caption);
     for (size_t i = 0; i < count; i++) {

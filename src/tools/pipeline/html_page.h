@@ -27,6 +27,9 @@ void mu_page_millimetres(mu_buffer *page, float metres);
 bool mu_page_picture(muster_job *job, mu_buffer *page, const mu_camera *camera, const mu_drawable *drawables,
                      size_t count, const char *caption);
 
+// Embeds pixels alone, for the caller to put in a figure.
+bool mu_page_image(muster_job *job, mu_buffer *page, const mu_pixels *pixels, const char *description);
+
 // A section that lists them; nothing if there are none.
 void mu_page_warnings(mu_buffer *page, const char *const *warnings, size_t count);
 

@@ -224,6 +224,30 @@ bool mu_outputs_commit(muster_job *job, mu_outputs *outputs) {
     return ok;
 }
 
+bool muster_job_check_output(muster_job *job, const char *path) {
+    if (!path) {
+        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s needs a path", __func__);
+    }
+    mu_outputs outputs = mu_outputs_make(job);
+    // Missing folders would be made, so the test is in the nearest one that exists.
+    const char *beside = path;
+    for (const char *folder = mu_path_folder(&outputs.arena, path);
+         folder && strlen(folder) < strlen(beside) && mu_platform_examine(folder, NULL) == MU_PATH_MISSING;
+         folder = mu_path_folder(&outputs.arena, folder)) {
+        beside = folder;
+    }
+    const char *temporary = mu_arena_format(&outputs.arena, "%s.%u.tmp", beside, mu_platform_process_id());
+    bool ok = mu_outputs_add(job, &outputs, path, (mu_bytes){0}) && check_target(job, &outputs, 0);
+    if (ok) {
+        uint32_t held = mu_interrupts_hold();
+        ok = write_temporary(job, outputs.files.items, temporary);
+        mu_platform_remove(temporary);
+        mu_interrupts_release(held);
+    }
+    mu_arena_clear(&outputs.arena);
+    return ok;
+}
+
 bool mu_file_write(muster_job *job, const char *path, mu_bytes bytes) {
     mu_outputs outputs = mu_outputs_make(job);
     bool ok = mu_outputs_add(job, &outputs, path, bytes) && mu_outputs_commit(job, &outputs);

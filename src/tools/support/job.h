@@ -36,6 +36,23 @@ static inline bool mu_job_check(muster_job *job, const mu_arena *arena) {
 // Not for worker threads. The message is made printable.
 void mu_warn(muster_job *job, const char *format, ...) MU_PRINTF(2, 3);
 
+// What mu_job_end_quiet() needs. Warnings between the two are dropped, for work that is done again later.
+typedef struct mu_job_quiet {
+    void (*warn)(void *user, const char *message);
+    size_t warning_count;
+} mu_job_quiet;
+
+static inline mu_job_quiet mu_job_begin_quiet(muster_job *job) {
+    mu_job_quiet quiet = {job->options.warn, job->warnings.count};
+    job->options.warn = NULL;
+    return quiet;
+}
+
+static inline void mu_job_end_quiet(muster_job *job, mu_job_quiet quiet) {
+    job->options.warn = quiet.warn;
+    job->warnings.count = quiet.warning_count;
+}
+
 // Not for worker threads. False, with the job's error set, if the user has cancelled.
 bool mu_progress(muster_job *job, const char *stage, float fraction);
 

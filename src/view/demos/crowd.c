@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define DYE_COUNT 4
+#define RANDOM_LOOKS 24 // each is a mesh and a batch at each level
 #define PATTERN_COLUMNS 10
 #define MAX_GUARDS 100000
 #define WALKING_SPEED 0.67F // body heights per second
@@ -46,6 +47,7 @@ typedef struct demo {
     muster_world *world;
     muster_kind kind;
     const muster_asset *asset;
+    bool has_wardrobe, are_guards;
     vec3 scale;
     uint32_t clips[BEHAVIOUR_COUNT];
     guard guards[MAX_GUARDS];
@@ -64,9 +66,15 @@ static float random_unit(uint32_t index, uint32_t stream) {
     return (float)((bits ^ bits >> 13) >> 8) / (1 << 24);
 }
 
-// A wardrobe without these names refuses them, and its characters keep their default look.
-static void dress(muster_world *world, muster_character character, guard_behaviour behaviour,
-                  uint32_t index) {
+// Whether it is the sample's, whose guards are dressed by what they do.
+static bool has_guards_items(muster_world *world, muster_kind kind) {
+    uint32_t effects;
+    return muster_get_item_effects(world, kind, "worn", "chest", "cuirass", &effects) &&
+           muster_get_item_effects(world, kind, "held", "right", "crossbow", &effects);
+}
+
+static void dress_guard(muster_world *world, muster_character character, guard_behaviour behaviour,
+                        uint32_t index) {
     static const vec3 dyes[DYE_COUNT] = {
         {0.55F, 0.03F, 0.02F}, {0.05F, 0.25F, 0.06F}, {0.8F, 0.5F, 0.04F}, {0.9F, 0.85F, 0.75F}};
     float rank = random_unit(index, 0);
@@ -107,8 +115,11 @@ static void spawn(viewer *app, demo *self, uint32_t index, uint32_t columns) {
     play.phase = random_unit(index, 5);
     play.speed = behaviour == WALKER ? 1 : 0.75F + 0.3F * random_unit(index, 6);
     muster_play(app->world, member->character, self->clips[behaviour], &play);
-    if (!app->file || !is_model_file(app->file)) {
-        dress(app->world, member->character, behaviour, index);
+    if (self->are_guards) {
+        dress_guard(app->world, member->character, behaviour, index);
+    } else if (self->has_wardrobe) {
+        uint64_t seed = 1 + (uint64_t)(random_unit(index, 0) * RANDOM_LOOKS);
+        viewer_check(app, muster_set_random_look(app->world, member->character, seed));
     }
 }
 
@@ -140,6 +151,8 @@ static void start(viewer *app, void *state) {
     muster_animation_lod bands = viewer_animation_bands(muster_asset_get_info(self->asset)->reference_point);
     self->world = app->world;
     self->kind = viewer_prepare(app, self->asset, &bands);
+    self->has_wardrobe = muster_get_wardrobe(app->world, self->kind) != NULL;
+    self->are_guards = has_guards_items(app->world, self->kind);
     set_thresholds(app->world, self->kind, muster_asset_get_info(self->asset)->level_count);
     self->clips[IDLER] = viewer_find_clip(self->asset, "idle", 0);
     self->clips[WALKER] = viewer_find_clip(self->asset, "walk", self->clips[IDLER]);

@@ -45,7 +45,7 @@ static void add_stage(GLuint program, GLenum stage, const char *defines, const c
 
 void program_use_units(GLuint program) {
     static const char *const sampler_names[UNIT_COUNT] = {
-        "base_colour_map", "metallic_roughness_map", "normal_map",       "emissive_map",
+        "base_colour_map", "metallic_roughness_map", "normal_map",       "emissive_map", "dye_mask",
         "shadow_map",      "muster_palettes",        "muster_instances", "muster_morphs"};
     glUseProgram(program);
     for (int unit = 0; unit < UNIT_COUNT; unit++) {

@@ -38,7 +38,8 @@ struct renderer {
     table instances;
     char *staged_instances;
     size_t staged_capacity;
-    GLuint surfaces[PASS_COUNT][MAX_INFLUENCES + 1][2][2]; // built on first use; then by morphs and alpha
+    GLuint surfaces[PASS_COUNT][MAX_INFLUENCES + 1][2][2]
+                   [2]; // built on first use; then by morphs, alpha and dyes
     GLuint backdrop;
     GLuint shadow_map;
     GLuint shadow_framebuffer;
@@ -241,11 +242,13 @@ static GLuint surface_program(renderer *gpu, render_pass pass, const muster_batc
     uint32_t influences = batch->dynamic ? 0 : batch->mesh->influence_count;
     bool morphs = !batch->dynamic && batch->mesh->morph_target_count > 0;
     bool cut_out = pass != WIRE_PASS && batch->mesh->material->alpha_mode != MUSTER_ALPHA_OPAQUE;
-    GLuint *program = &gpu->surfaces[pass][influences][morphs][cut_out];
+    bool dyes = pass == COLOUR_PASS && batch->mesh->dyes;
+    GLuint *program = &gpu->surfaces[pass][influences][morphs][cut_out][dyes];
     if (!*program) {
         char defines[128];
-        snprintf(defines, sizeof defines, "#define %s\n#define MUSTER_INFLUENCES %u\n%s%s", pass_names[pass],
-                 influences, morphs ? "#define MUSTER_MORPHS\n" : "", cut_out ? "#define CUT_OUT\n" : "");
+        snprintf(defines, sizeof defines, "#define %s\n#define MUSTER_INFLUENCES %u\n%s%s%s",
+                 pass_names[pass], influences, morphs ? "#define MUSTER_MORPHS\n" : "",
+                 cut_out ? "#define CUT_OUT\n" : "", dyes ? "#define DYES\n" : "");
         *program =
             program_build(defines, (const char *[]){"skinning.glsl", "light.glsl", "surface.glsl", NULL});
     }
@@ -270,6 +273,10 @@ static void draw_batches(renderer *gpu, const shot *shown, render_pass pass) {
         glActiveTexture(GL_TEXTURE0 + MORPH_UNIT);
         const gpu_mesh *mesh = resources_bind_mesh(&gpu->cache, batch);
         set_material(gpu, program, material_of(batch, mesh));
+        if (batch->mesh->dye_mask) {
+            glActiveTexture(GL_TEXTURE0 + DYE_MASK_UNIT);
+            resources_bind_texture(&gpu->cache, batch->mesh->dye_mask, false);
+        }
         GLenum index_type = batch->mesh->index_size == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT;
         glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)batch->mesh->index_count, index_type, NULL,
                                 (GLsizei)batch->instance_count);

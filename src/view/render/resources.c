@@ -15,7 +15,9 @@ enum {
     UV,
     COLOUR,
     TINT,
-    PREVIOUS_POSITION
+    PREVIOUS_POSITION,
+    DYE_TINTS,
+    DYE_BRIGHTNESS
 };
 
 // Muster's arrays go to the GPU as they are, one after another in one buffer.
@@ -66,6 +68,7 @@ static void upload_vertices(const muster_batch *batch, const morph_range *ranges
         {MORPH_RANGE, ranges, sizeof *ranges, 2, GL_UNSIGNED_INT},
         {UV, mesh->uvs, 2 * sizeof(float), 2, GL_FLOAT},
         {COLOUR, mesh->colours, 4, 4, GL_UNSIGNED_BYTE},
+        {DYE_TINTS, mesh->dyes, 8, 8, GL_UNSIGNED_BYTE},
         {ENTRIES, influences ? mesh->entries : NULL, influences * sizeof(uint16_t), influences,
          GL_UNSIGNED_SHORT},
         {TINT, mesh->tints, 2, 2, GL_UNSIGNED_BYTE},
@@ -82,9 +85,11 @@ static void upload_vertices(const muster_batch *batch, const morph_range *ranges
             glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)offset, (GLsizeiptr)size, from->data);
             point_attribute(from, from->location, offset);
         }
-        if (from->width == 8) {
-            point_attribute(from, from->location == ENTRIES ? MORE_ENTRIES : MORE_WEIGHTS,
-                            offset + from->stride / 2);
+        if (size > 0 && from->width == 8) {
+            GLuint second = from->location == ENTRIES   ? MORE_ENTRIES
+                            : from->location == WEIGHTS ? MORE_WEIGHTS
+                                                        : DYE_BRIGHTNESS;
+            point_attribute(from, second, offset + from->stride / 2);
         }
         offset += size;
     }
@@ -130,7 +135,7 @@ static bool has_colours(const muster_mesh *mesh) {
             return true;
         }
     }
-    return mesh->tints != NULL;
+    return mesh->tints || mesh->dyes;
 }
 
 static gpu_mesh upload_mesh(const muster_batch *batch) {

@@ -1,5 +1,5 @@
 // Characters and items, in one of the passes SHADOW, COLOUR, MOTION and WIRE. CUT_OUT is defined for
-// a material with alpha.
+// a material with alpha, and DYES for a mesh whose colours change by pixel.
 #ifdef VERTEX
 #define varied out
 #else
@@ -12,6 +12,11 @@ varied vec2 uv;
 varied vec4 tint;
 varied vec4 here; // on the screen, now and a frame ago
 varied vec4 before;
+#ifdef DYES
+varied vec3 own_colour;          // the vertices', which the dyes act on too
+flat varied mat4 dye_colours;    // a column per dye; the last number is 0 if it is to change nothing
+flat varied vec4 dye_brightness; // of what each replaces, or 0 if it multiplies
+#endif
 
 uniform bool false_colour; // the instance's tint takes the place of the material
 
@@ -20,6 +25,8 @@ layout(location = 7) in vec2 vertex_uv;
 layout(location = 8) in vec4 vertex_colour;
 layout(location = 9) in vec2 vertex_tint; // a wardrobe colour's number and strength, as bytes
 layout(location = 10) in vec3 dynamic_previous_position;
+layout(location = 11) in vec4 vertex_dye_tints;
+layout(location = 12) in vec4 vertex_dye_brightness;
 uniform mat4 view_projection;
 uniform bool dynamic;
 
@@ -32,8 +39,21 @@ void main() {
 #ifdef COLOUR
     position = vertex.position;
     normal = vertex.normal;
+#ifdef DYES
+    for (int i = 0; i < 4; i++) {
+        for (int j = 0; j < 4; j++) {
+            dye_colours[i][j] = muster_float(instance.tints + 4 * int(vertex_dye_tints[i]) + j);
+        }
+    }
+    dye_brightness = vertex_dye_brightness * vertex_dye_brightness / (255.0 * 255.0);
+    own_colour = vertex_colour.rgb;
+#endif
     if (!false_colour) {
+#ifdef DYES
+        tint.a *= vertex_colour.a;
+#else
         tint *= vertex_colour;
+#endif
         if (vertex_tint.y > 0.0) {
             int at = instance.tints + 4 * int(vertex_tint.x);
             vec3 dye = vec3(muster_float(at), muster_float(at + 1), muster_float(at + 2));
@@ -85,7 +105,24 @@ vec3 lit(vec3 albedo, vec3 n, float metal, float rough, float sun) {
     return direct + diffuse * fill + grazing * surroundings(reflect(-to_eye, n), rough) * mix(0.4, 1.0, metal);
 }
 
+#ifdef DYES
+uniform sampler2D dye_mask;
+
+vec3 dyed(vec3 colour) {
+    vec4 weights = texture(dye_mask, uv);
+    for (int i = 0; i < 4; i++) {
+        float luminance = dot(colour, vec3(0.2126, 0.7152, 0.0722));
+        vec3 shade = dye_brightness[i] > 0.0 ? vec3(luminance / dye_brightness[i]) : colour;
+        colour = mix(colour, min(dye_colours[i].rgb * shade, 1.0), weights[i] * dye_colours[i].a);
+    }
+    return colour;
+}
+#endif
+
 vec3 surface_colour(vec3 painted) {
+#ifdef DYES
+    painted = dyed(painted * own_colour);
+#endif
     vec3 n = normalize(gl_FrontFacing ? normal : -normal);
     float sun = sunlight(position, n);
     if (false_colour) {

@@ -302,7 +302,7 @@ bool panel_slider(panel *ui, const char *label, const char *keys, slider_range r
     rectangle track = {box.x + 7, box.y + 27, box.width - 14, 4};
     const panel_action *action = take_action(ui, label);
     bool dragged = (ui->user.held || ui->user.clicked) && contains(box, ui->user.press_x, ui->user.press_y);
-    int step = (ui->user.key == keys[1]) - (ui->user.key == keys[0]);
+    int step = ui->user.key ? (ui->user.key == keys[1]) - (ui->user.key == keys[0]) : 0;
     if (action) {
         *value = action_number(action, range);
     } else if (dragged) {

@@ -53,7 +53,7 @@ bool panel_toggle(panel *ui, const char *label, char key, bool *value);
 // A button with no place on the panel, which only --set can press.
 bool panel_unlisted(panel *ui, const char *label);
 
-// `keys` has two: down, then up.
+// `keys` has two: down, then up. "\0" is none.
 bool panel_slider(panel *ui, const char *label, const char *keys, slider_range range, float *value);
 
 // A caption over the scene, below a point in panel units.
