@@ -19,6 +19,11 @@ typedef struct muster_asset muster_asset;
 MUSTER_API muster_asset *muster_asset_load(const void *data, size_t size, const muster_allocator *allocator,
                                            muster_error *error);
 
+// muster_asset_load(), for a body that was baked with `--clip-set`. It plays the clips and the controller of
+// `clip_set`, which must be the asset that it was baked against, and must outlive it.
+MUSTER_API muster_asset *muster_asset_load_body(const void *data, size_t size, const muster_asset *clip_set,
+                                                const muster_allocator *allocator, muster_error *error);
+
 // Frees the asset, but not its file. No world may still use it: see muster_release(). NULL is ignored.
 MUSTER_API void muster_asset_destroy(muster_asset *asset);
 
@@ -36,7 +41,8 @@ typedef struct muster_asset_info {
     muster_vec3 reference_point; // where distance to a view is measured from
     muster_vec3 bounds_centre;   // of a sphere around every level in every clip
     float bounds_radius;
-    uint64_t clip_bytes; // the keys and their tables
+    uint64_t clip_bytes; // the keys and their tables; 0 for a body on another asset's clip set
+    bool needs_clip_set; // it cannot be prepared: load it with muster_asset_load_body()
 } muster_asset_info;
 
 typedef struct muster_joint {
@@ -185,7 +191,9 @@ typedef enum muster_name_type {
     MUSTER_NAME_SOCKET = 3,
     MUSTER_NAME_PARAMETER = 4, // of the controller
     MUSTER_NAME_STATE = 5,
-    MUSTER_NAME_EVENT = 6
+    MUSTER_NAME_EVENT = 6,
+    MUSTER_NAME_LAYER = 7,
+    MUSTER_NAME_IK_CHAIN = 8
 } muster_name_type;
 
 // The index of the first with that name, or MUSTER_NONE. It searches, so keep the result.

@@ -37,8 +37,8 @@ MUSTER_API bool muster_despawn(muster_world *world, muster_character character);
 // The character's kind, or a zero handle if the character is gone.
 MUSTER_API muster_kind muster_get_kind(const muster_world *world, muster_character character);
 
-// Swaps the character's asset. Playback goes on if both have the same clip lengths and controller, and
-// restarts otherwise. Items move to the socket of the same key, or come off. Joint and morph overrides end.
+// Swaps the character's asset. Parameters, states, clips and IK targets carry over by name, and items and
+// riders move to the socket of the same key, or come off. Joint and morph overrides end.
 MUSTER_API bool muster_set_kind(muster_world *world, muster_character character, muster_kind kind);
 
 // Sets the character's transform in the world. The next frame has motion vectors from the old one.
@@ -49,7 +49,8 @@ MUSTER_API bool muster_move(muster_world *world, muster_character character,
 MUSTER_API bool muster_teleport(muster_world *world, muster_character character,
                                 const muster_transform *transform);
 
-// The character's transform in the world, with any root motion that was applied.
+// The character's transform in the world, with all its root motion up to the latest frame, even if animation
+// LOD has not yet drawn it there.
 MUSTER_API bool muster_get_transform(const muster_world *world, muster_character character,
                                      muster_transform *transform);
 
@@ -67,7 +68,7 @@ typedef struct muster_character_state {
     uint32_t views;         // a bit for each view whose frustum it is in
     uint32_t palette;       // as in muster_instance; MUSTER_NONE unless it is drawn
     uint32_t morph_weights; // as in muster_instance; MUSTER_NONE unless it is drawn
-    uint32_t states[2];     // the controller's, in its base and its masked layer; or MUSTER_NONE
+    uint32_t states[2];     // the controller's, in its first two layers; or MUSTER_NONE
 } muster_character_state;
 
 // Writes the character's state. `size` is the size of the caller's struct.
@@ -76,6 +77,12 @@ MUSTER_API bool muster_get_state(const muster_world *world, muster_character cha
 
 // Holds the character at a level or at MUSTER_HIDDEN, until it is given MUSTER_AUTOMATIC.
 MUSTER_API bool muster_set_level(muster_world *world, muster_character character, int32_t level);
+
+// Gives the character an interval of its own, 1 to MUSTER_MAX_INTERVAL frames; 0 gives it its kind's again.
+MUSTER_API bool muster_set_interval(muster_world *world, muster_character character, uint32_t frames);
+
+// Whether its events and root motion come on the frame that they fall due, at any interval.
+MUSTER_API bool muster_set_prompt_events(muster_world *world, muster_character character, bool prompt);
 
 // A watched character gives MUSTER_EVENT_LEVEL in the next frame, and then whenever its level changes.
 MUSTER_API bool muster_watch(muster_world *world, muster_character character, bool watched);
@@ -96,26 +103,30 @@ MUSTER_API bool muster_set_bool(muster_world *world, muster_character character,
 MUSTER_API bool muster_trigger(muster_world *world, muster_character character, uint32_t parameter);
 
 typedef struct muster_play_options {
-    uint32_t size;        // set by muster_play_options_init()
-    float fade;           // seconds to cross-fade from what is playing
-    float phase;          // 0 to 1: where to start
-    float speed;          // zero or more; 1 by default
-    bool loop;            // true by default
-    uint32_t second_clip; // blended in step with the first; MUSTER_NONE by default
-    float blend;          // the second clip's weight, 0 to 1
+    uint32_t size;            // set by muster_play_options_init()
+    float fade;               // seconds to cross-fade from what is playing
+    float phase;              // 0 to 1: where to start
+    float speed;              // 1 by default; below zero it plays backwards
+    bool loop;                // true by default
+    uint32_t second_clip;     // blended in step with the first; MUSTER_NONE by default
+    float blend;              // the second clip's weight, 0 to 1
+    float resume_fade;        // seconds of the fade that `resume` makes; 0.2 by default
+    bool resume;              // a clip that does not loop fades back into the controller as it ends
+    bool require_second_clip; // refuse MUSTER_NONE there, which muster_find() gives for a wrong name
 } muster_play_options;
 
 // Fills in the defaults. `size` is the size of the caller's struct.
 MUSTER_API void muster_play_options_init(muster_play_options *options, size_t size);
 
-// Plays a clip, or snaps to MUSTER_REST_POSE, in place of the controller. `options` may be NULL.
+// Plays a clip, or MUSTER_REST_POSE, on the whole body and in place of the controller, until muster_resume().
+// `options` may be NULL.
 MUSTER_API bool muster_play(muster_world *world, muster_character character, uint32_t clip,
                             const muster_play_options *options);
 
 // Changes the weight, 0 to 1, of the second clip that muster_play() was given.
 MUSTER_API bool muster_set_blend(muster_world *world, muster_character character, float blend);
 
-// Starts again as after a spawn, which is the way back to the controller.
+// Starts again as after a spawn, with no fade and with the default parameters.
 MUSTER_API bool muster_restart(muster_world *world, muster_character character, float phase);
 
 // Scales time for all that the character plays: zero or more.
@@ -146,10 +157,18 @@ typedef enum muster_space {
 MUSTER_API bool muster_get_joint(const muster_world *world, muster_character character, uint32_t joint,
                                  muster_space space, muster_transform *transform);
 
-// Between evaluate and commit only. Children follow, so set parents first. The override lasts until
-// the character is next evaluated, and the character is not culled while it does.
+// Between evaluate and commit only. Children follow, so set parents first. The override stays on show until
+// the character is next evaluated or overridden in a later frame, and IK leaves the joint alone.
 MUSTER_API bool muster_set_joint(muster_world *world, muster_character character, uint32_t joint,
                                  muster_space space, const muster_transform *transform);
+
+// muster_get_joint() for every joint. `count` is the asset's `joint_count`.
+MUSTER_API bool muster_get_pose(muster_world *world, muster_character character, muster_space space,
+                                muster_transform *transforms, uint32_t count);
+
+// muster_set_joint() for every joint, as for a ragdoll. `count` is the asset's `joint_count`.
+MUSTER_API bool muster_set_pose(muster_world *world, muster_character character, muster_space space,
+                                const muster_transform *transforms, uint32_t count);
 
 // Holds a morph at a weight, whatever the clips say, until it is cleared.
 MUSTER_API bool muster_set_morph(muster_world *world, muster_character character, uint32_t morph,

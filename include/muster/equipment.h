@@ -1,4 +1,4 @@
-// Rigid items on sockets. The host owns them: one that nothing carries is hidden, not destroyed.
+// Rigid items and riders on sockets. The host owns them: an item that is detached is hidden, not destroyed.
 #ifndef MUSTER_EQUIPMENT_H
 #define MUSTER_EQUIPMENT_H
 
@@ -32,6 +32,10 @@ MUSTER_API bool muster_attach_to_item(muster_world *world, muster_item item, mus
 // Takes the item off its socket, with the items on it. They are hidden until it is attached again.
 MUSTER_API bool muster_detach(muster_world *world, muster_item item);
 
+// Leaves the item in the world, with the items on it, until it is attached or detached. A NULL `transform`
+// drops it where it is. Call it again to move it. It takes its level by its own size on screen.
+MUSTER_API bool muster_drop(muster_world *world, muster_item item, const muster_transform *transform);
+
 // Holds the item at a level or at MUSTER_HIDDEN. MUSTER_AUTOMATIC, the default, follows its character. Either
 // way, an item hides with an item that carries it.
 MUSTER_API bool muster_set_item_level(muster_world *world, muster_item item, int32_t level);
@@ -50,12 +54,25 @@ typedef struct muster_item_state {
     muster_kind kind;
     muster_character body;   // what carries it, directly or through items; or a zero handle
     int32_t level;           // or MUSTER_HIDDEN
-    muster_matrix transform; // in world space; the identity if no character carries it
+    muster_matrix transform; // in world space; the identity if it is neither carried nor dropped
 } muster_item_state;
 
 // Writes the item's state. `size` is the size of the caller's struct.
 MUSTER_API bool muster_get_item_state(const muster_world *world, muster_item item, muster_item_state *state,
                                       size_t size);
+
+#define MUSTER_MAX_RIDER_DEPTH 8
+
+// Puts a character on another's socket: a rider, a bow or a banner. It plays its own clips, and takes the
+// carrier's level as an item does. It cannot be moved until it dismounts. `offset` may be NULL.
+MUSTER_API bool muster_mount(muster_world *world, muster_character rider, muster_character carrier,
+                             uint32_t socket, const muster_transform *offset);
+
+// Leaves the rider where it is, as does despawning its carrier.
+MUSTER_API bool muster_dismount(muster_world *world, muster_character rider);
+
+// The character that it rides, or a zero handle.
+MUSTER_API muster_character muster_get_carrier(const muster_world *world, muster_character rider);
 
 #ifdef __cplusplus
 }

@@ -59,7 +59,8 @@ typedef enum muster_event_type {
     MUSTER_EVENT_STATE = 4,          // `value` is the state that was entered
     MUSTER_EVENT_MESHES_RETIRED = 5, // `value` meshes, from `mesh_id` on, will not be drawn again
     MUSTER_EVENT_LOOK_CHANGED = 6,   // a rebuilt outfit shows from this frame
-    MUSTER_EVENT_LOOK_FAILED = 7     // `value` is a muster_status; the old look stays
+    MUSTER_EVENT_LOOK_FAILED = 7,    // `value` is a muster_status; the old look stays
+    MUSTER_EVENT_IMAGES_RETIRED = 8  // `value` images, from `image_id` on, will not be drawn again
 } muster_event_type;
 
 typedef struct muster_event {
@@ -69,6 +70,9 @@ typedef struct muster_event {
     uint32_t user_id;
     uint32_t layer; // of the controller
     uint64_t mesh_id;
+    uint64_t image_id;
+    uint32_t clip; // of a clip event, a loop or a finish; otherwise MUSTER_NONE
+    float weight;  // of that clip at that moment, with its blend, its fade and its layer: 0 to 1
 } muster_event;
 
 // Instances, batches and events may gain fields, so step through them by their strides, in bytes.
@@ -95,6 +99,10 @@ typedef struct muster_frame {
 // holds events alone, and the commit adds to those. A batch's mesh lasts as long as the frame, unless the
 // host destroys its asset.
 MUSTER_API const muster_frame *muster_get_frame(const muster_world *world);
+
+// An id for an image of a kind in use, or else 0. It is never reused in a world, as the address may be, so
+// it can key the host's textures.
+MUSTER_API uint64_t muster_get_image_id(const muster_world *world, const muster_image *image);
 
 // One instance, below `instance_count`.
 static inline const muster_instance *muster_frame_instance(const muster_frame *frame, uint32_t index) {

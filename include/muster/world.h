@@ -46,6 +46,7 @@ typedef struct muster_world_options {
     muster_task_system tasks;
     muster_background_system background;
     bool portable_kernel; // do without AVX2 even where the processor has it
+    bool no_posing;       // for a server: frames have events alone, and joints can still be read
 } muster_world_options;
 
 // Fills in the defaults. `size` is the size of the caller's struct.
@@ -72,6 +73,7 @@ typedef struct muster_animation_lod {
     float hysteresis;                      // metres past a band's edge before a character leaves it
     muster_vec3 point;                     // in the character's space
     uint32_t unseen_interval;              // outside every view, or hidden; 0: the band's
+    bool prompt_events;                    // events and root motion come every frame, and only poses wait
 } muster_animation_lod;
 
 // Fills in the defaults: one band, evaluated every frame. `size` is the size of the caller's struct.
@@ -88,7 +90,7 @@ MUSTER_API bool muster_release(muster_world *world, muster_kind kind);
 typedef enum muster_asset_state {
     MUSTER_ASSET_RELEASED = 0, // the world does not use it, so the host may destroy it
     MUSTER_ASSET_PREPARED = 1,
-    MUSTER_ASSET_RELEASING = 2 // characters, items or jobs still use it
+    MUSTER_ASSET_RELEASING = 2 // characters, items, jobs or bodies on its clip set still use it
 } muster_asset_state;
 
 // Whether the world still uses the asset.
@@ -134,8 +136,9 @@ MUSTER_API bool muster_set_thresholds(muster_world *world, muster_kind kind, con
 // While it is off, every character is evaluated every frame. It starts on.
 MUSTER_API void muster_enable_animation_lod(muster_world *world, bool enabled);
 
-// Starts a frame: moves time on by `seconds`, which is finite and not negative. Until muster_commit() the
-// host may read events and joints, and make any change: override joints, move characters, set items' levels.
+// Starts a frame: moves time on by `seconds`, which is finite and not negative; zero pauses. Until
+// muster_commit() the host may read events and joints, and make any change: override joints, move characters,
+// set items' levels.
 MUSTER_API bool muster_evaluate(muster_world *world, float seconds);
 
 // Ends the frame that muster_evaluate() started: writes its palettes, instances and batches.
@@ -144,6 +147,22 @@ MUSTER_API bool muster_commit(muster_world *world);
 // muster_evaluate() and muster_commit() at once, which is faster. If it runs out of memory the frame has no
 // batches, no time or event is lost, and the next may succeed.
 MUSTER_API bool muster_update(muster_world *world, float seconds);
+
+// Subtracts `origin` from every position in the world: of characters, dropped items, views and IK targets.
+// Motion vectors and levels are undisturbed.
+MUSTER_API bool muster_shift_origin(muster_world *world, muster_vec3 origin);
+
+// Wall-clock seconds that the latest frame spent in each phase.
+typedef struct muster_timings {
+    uint32_t size;
+    float visibility; // culling, levels, controllers, events and root motion
+    float layout;     // handing out palette slots and batches, on one thread
+    float posing;     // palettes and instances
+    float garments;   // live garments and outfits
+} muster_timings;
+
+// Writes the timings. `size` is the size of the caller's struct.
+MUSTER_API void muster_get_timings(const muster_world *world, muster_timings *timings, size_t size);
 
 #ifdef __cplusplus
 }

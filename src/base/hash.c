@@ -2,6 +2,8 @@
 
 #include "base/assert.h"
 
+#include <string.h>
+
 enum {
     FIRST_CAPACITY = 16
 };
@@ -90,4 +92,15 @@ bool mu_hash_cursor_next(mu_hash_cursor *cursor, uint32_t *value) {
         }
     }
     return false;
+}
+
+uint64_t mu_hash_words(uint64_t seed, const void *data, size_t size) {
+    const char *bytes = data;
+    uint64_t hash = mu_mix(seed ^ size);
+    for (; size >= sizeof hash; bytes += sizeof hash, size -= sizeof hash) {
+        uint64_t word;
+        memcpy(&word, bytes, sizeof word);
+        hash = mu_mix(hash ^ word);
+    }
+    return mu_hash(hash, bytes, size);
 }

@@ -21,6 +21,9 @@ static inline uint64_t mu_hash(uint64_t seed, const void *data, size_t size) {
     return mu_mix(hash);
 }
 
+// For large blocks: eight bytes at a time, read as little-endian. A change within one word always shows.
+uint64_t mu_hash_words(uint64_t seed, const void *data, size_t size);
+
 // Maps hashes to indices into an array of the caller's, which holds the keys. A hash may have several
 // values, so a lookup walks them and compares the keys. All zero is an empty map.
 typedef struct mu_hash_map {

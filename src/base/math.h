@@ -66,6 +66,10 @@ static inline float mu_distance(mu_vec3 a, mu_vec3 b) {
     return mu_length(mu_sub(a, b));
 }
 
+static inline float mu_largest_magnitude(mu_vec3 a) {
+    return MU_MAX(MU_MAX(fabsf(a.x), fabsf(a.y)), fabsf(a.z));
+}
+
 // Zero stays zero.
 static inline mu_vec3 mu_normalize(mu_vec3 a) {
     float length = mu_length(a);

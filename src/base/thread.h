@@ -31,6 +31,9 @@ bool mu_thread_start(mu_thread *thread, void (*run)(void *context), void *contex
 void mu_thread_join(mu_thread *thread);
 uint32_t mu_processor_count(void);
 
+// A clock that never goes back, from any start.
+double mu_platform_seconds(void);
+
 // Makes Ctrl-C and other requests to stop wait, for this thread, until the result is handed to
 // mu_interrupts_release(). Muster's own threads never take them. Windows cannot hold them back.
 uint32_t mu_interrupts_hold(void);

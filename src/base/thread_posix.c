@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
@@ -90,4 +91,10 @@ void mu_monitor_wait(mu_monitor *monitor) {
 
 void mu_monitor_wake_all(mu_monitor *monitor) {
     pthread_cond_broadcast(&monitor->condition);
+}
+
+double mu_platform_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

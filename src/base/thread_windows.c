@@ -62,3 +62,11 @@ void mu_monitor_wait(mu_monitor *monitor) {
 void mu_monitor_wake_all(mu_monitor *monitor) {
     WakeAllConditionVariable((PCONDITION_VARIABLE)&monitor->condition);
 }
+
+double mu_platform_seconds(void) {
+    LARGE_INTEGER ticks;
+    LARGE_INTEGER rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return (double)ticks.QuadPart / (double)rate.QuadPart;
+}

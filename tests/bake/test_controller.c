@@ -2,8 +2,9 @@
 #include "fixture.h"
 
 #include "base/random.h"
+#include "fuzz/support/play_controller.h"
 #include "runtime/asset/asset.h"
-#include "runtime/controller/animator.h"
+#include "runtime/controller/root_motion.h"
 
 #include <string.h>
 
@@ -18,18 +19,25 @@ enum {
 typedef struct player {
     const muster_asset *asset;
     const mu_controller *controller;
-    mu_animator animator;
+    mu_animator_copy memory;
     mu_root_motion travelled;
-    uint32_t heard[4][8]; // by type and index
+    uint32_t heard[MUSTER_EVENT_STATE + 1][8]; // by type and index
 } player;
 
 static void hear(void *context, const mu_animation_event *signal) {
-    ((player *)context)->heard[signal->type][signal->index]++;
+    ((player *)context)->heard[signal->type][signal->value]++;
 }
+
+static mu_animator *animator_of(player *who, mu_animator *animator) {
+    *animator = mu_animator_open(who->controller, &who->memory);
+    return animator;
+}
+
+#define ANIMATOR(who) animator_of(who, &(mu_animator){0})
 
 static player start(const muster_asset *asset) {
     player made = {.asset = asset, .controller = &asset->controller};
-    mu_animator_start(&made.animator, made.controller, 0);
+    mu_animator_start(ANIMATOR(&made), 0);
     return made;
 }
 
@@ -44,39 +52,43 @@ static player start_guard(bake_fixture *fixture) {
 }
 
 static void set(player *who, const char *name, float value) {
-    assert_true(mu_animator_set(&who->animator, who->controller,
-                                muster_asset_find(who->asset, MUSTER_NAME_PARAMETER, name), value));
+    mu_animator_set(ANIMATOR(who), muster_asset_find(who->asset, MUSTER_NAME_PARAMETER, name), value);
 }
 
 static void advance(player *who, float seconds, uint32_t steps) {
+    const mu_step step = {seconds / (float)steps, 1, true, {.on_event = hear, .context = who}};
     for (uint32_t i = 0; i < steps; i++) {
-        mu_root_motion step = mu_animator_advance(&who->animator, who->controller, seconds / (float)steps,
-                                                  &(mu_event_listener){hear, who});
-        who->travelled = mu_root_motion_chain(who->travelled, step);
+        who->travelled =
+            mu_root_motion_chain(who->travelled, mu_animator_advance(ANIMATOR(who), &step).root_motion);
     }
 }
 
-static mu_clip_mix mix_of(const player *who) {
-    mu_clip_mix mix;
-    mu_animator_mix(&who->animator, who->controller, &mix);
+typedef struct clip_mix {
+    uint32_t count;
+    mu_clip_sample clips[MU_MAX_SAMPLES];
+} clip_mix;
+
+static clip_mix mix_of(player *who) {
+    clip_mix mix;
+    mix.count = mu_animator_samples(ANIMATOR(who), 0, mix.clips);
     return mix;
 }
 
-static void assert_mixed(const player *who, uint32_t index, uint32_t clip, float time, float weight) {
-    mu_clip_mix mix = mix_of(who);
+static void assert_mixed(player *who, uint32_t index, uint32_t clip, float time, float weight) {
+    clip_mix mix = mix_of(who);
     assert_true(index < mix.count);
     assert_int_equal(mix.clips[index].clip, clip);
     assert_near(mix.clips[index].time, time, 1e-3);
     assert_near(mix.clips[index].weight, weight, 1e-3);
 }
 
-static void assert_state(const player *who, uint32_t layer, const char *name) {
-    assert_int_equal(mu_animator_state(&who->animator, who->controller, layer),
+static void assert_state(player *who, uint32_t layer, const char *name) {
+    assert_int_equal(mu_animator_state(ANIMATOR(who), layer, 0),
                      muster_asset_find(who->asset, MUSTER_NAME_STATE, name));
 }
 
 static uint32_t times_heard(const player *who, const char *event) {
-    return who->heard[MU_ANIMATION_MARKER][muster_asset_find(who->asset, MUSTER_NAME_EVENT, event)];
+    return who->heard[MUSTER_EVENT_CLIP][muster_asset_find(who->asset, MUSTER_NAME_EVENT, event)];
 }
 
 static void a_blend_keeps_its_clips_in_step(void **state) {
@@ -104,7 +116,7 @@ static void a_one_shot_fades_in_and_returns(void **state) {
     advance(&guard, 0.2F, 1);
     assert_mixed(&guard, 0, IDLE, 0.3F, 1);
     assert_int_equal(times_heard(&guard, "hit"), 1);
-    assert_int_equal(guard.heard[MU_ANIMATION_FINISHED][ATTACK], 1);
+    assert_int_equal(guard.heard[MUSTER_EVENT_FINISHED][ATTACK], 1);
 }
 
 static void the_masked_layer_attacks_while_the_legs_walk(void **state) {
@@ -115,8 +127,7 @@ static void the_masked_layer_attacks_while_the_legs_walk(void **state) {
     advance(&guard, 0.075F, 1);
     assert_state(&guard, 0, "move");
     assert_state(&guard, 1, "swing");
-    assert_int_equal(mix_of(&guard).base_count, 1);
-    assert_near(mix_of(&guard).layer_weight, 0.5, 1e-4);
+    assert_int_equal(mix_of(&guard).clips[1].stage, MU_STAGES_PER_LAYER);
     assert_mixed(&guard, 0, WALK, 0.075F, 1);
     assert_mixed(&guard, 1, ATTACK, 0.075F, 0.5F);
     const float *mask = guard.controller->mask;
@@ -151,7 +162,7 @@ static void one_long_step_equals_many_short_ones(void **state) {
             set(who, trigger, fires);
             advance(who, seconds, who == &smooth ? 32 : 1);
         }
-        mu_clip_mix mix = mix_of(&smooth);
+        clip_mix mix = mix_of(&smooth);
         assert_int_equal(mix_of(&jerky).count, mix.count);
         for (uint32_t i = 0; i < mix.count; i++) {
             assert_mixed(&jerky, i, mix.clips[i].clip, mix.clips[i].time, mix.clips[i].weight);
@@ -167,11 +178,11 @@ static void events_and_loop_ends_come_once_a_loop(void **state) {
     for (size_t i = 0; i < MU_COUNT(step_counts); i++) {
         player guard = start_guard(*state);
         set(&guard, "speed", 1.2F);
-        guard.animator.speed = 2;
+        *ANIMATOR(&guard)->speed = 2;
         advance(&guard, 5.125F, step_counts[i]);
         assert_int_equal(times_heard(&guard, "left_foot"), 11);
         assert_int_equal(times_heard(&guard, "right_foot"), 10);
-        assert_int_equal(guard.heard[MU_ANIMATION_LOOPED][WALK], 10);
+        assert_int_equal(guard.heard[MUSTER_EVENT_LOOPED][WALK], 10);
         assert_near(guard.travelled.z, 10.25 * 1.2, 1e-3);
     }
 }
@@ -179,16 +190,16 @@ static void events_and_loop_ends_come_once_a_loop(void **state) {
 static void clips_play_by_name_and_cross_fade_from_the_controller(void **state) {
     player guard = start_guard(*state);
     advance(&guard, 1, 1);
-    mu_animator_play(&guard.animator, guard.controller, &(mu_playback){.clips = {SHOOT, SHOOT}, .speed = 2},
-                     0.4F);
+    mu_play_request shoot = {
+        .playback = {{SHOOT, SHOOT}, 0, 2}, .fade = 0.4F, .resume_fade = MU_NEVER_RESUMES};
+    assert_false(mu_animator_play(ANIMATOR(&guard), MUSTER_ALL_LAYERS, &shoot));
     advance(&guard, 0.1F, 1);
     assert_mixed(&guard, 0, SHOOT, 0.2F, 0.25F);
     assert_mixed(&guard, 1, IDLE, 1.1F, 0.75F);
-    assert_false(mu_animator_set(&guard.animator, guard.controller, 0, 1));
     advance(&guard, 5, 9);
     assert_mixed(&guard, 0, SHOOT, 1.6F, 1);
     assert_int_equal(times_heard(&guard, "release"), 1);
-    assert_int_equal(guard.heard[MU_ANIMATION_FINISHED][SHOOT], 1);
+    assert_int_equal(guard.heard[MUSTER_EVENT_FINISHED][SHOOT], 1);
 }
 
 static void bools_speeds_and_weights_steer_the_states(void **state) {
@@ -211,8 +222,7 @@ static void bools_speeds_and_weights_steer_the_states(void **state) {
     set(&tube, "down", 0);
     advance(&tube, 3, 2);
     assert_mixed(&tube, 0, 0, 1, 1);
-    assert_int_equal(tube.heard[MU_ANIMATION_ENTERED][0] + tube.heard[MU_ANIMATION_ENTERED][1], 2);
-    assert_false(mu_animator_set(&tube.animator, tube.controller, 1, NAN));
+    assert_int_equal(tube.heard[MUSTER_EVENT_STATE][0] + tube.heard[MUSTER_EVENT_STATE][1], 2);
 }
 
 static void a_circle_of_transitions_and_an_endless_step_both_end(void **state) {
@@ -223,7 +233,7 @@ static void a_circle_of_transitions_and_an_endless_step_both_end(void **state) {
         " \"states\": {\"a\": {\"clip\": \"bend\"}, \"b\": {\"clip\": \"bend\"}},"
         " \"transitions\": [{\"to\": \"a\", \"when\": \"!x\"}, {\"to\": \"b\", \"when\": \"!x\"}]}]}");
     player tube = start(fixture_bake(fixture));
-    tube.animator.speed = 1000;
+    *ANIMATOR(&tube)->speed = 1000;
     advance(&tube, 3e38F, 1);
     assert_at_most(mix_of(&tube).clips[0].time, 1);
 }
@@ -255,7 +265,8 @@ static void root_motion_taken_from_a_bone_gives_the_same_path(void **state) {
     advance(&tube, 0.9F, 7);
     assert_near(tube.travelled.turn, 3.6, 1e-3);
     mu_transform transform = mu_transform_identity();
-    mu_root_motion_apply(tube.travelled, &transform);
+    mu_vec3 step = mu_root_motion_apply(tube.travelled, &transform);
+    transform.translation = step;
     mu_matrix to_world = mu_matrix_from_transform(&transform);
     const mu_vec3 *held = fixture_positions(fixture, 0, (mu_moment){0, 0.9F});
     for (uint32_t i = 0; i < muster_asset_level(fixture->asset, 0)->vertex_count; i++) {
@@ -268,23 +279,6 @@ static void root_motion_taken_from_a_bone_gives_the_same_path(void **state) {
     assert_near(leaper.travelled.z, tube.travelled.z, 1e-3);
 }
 
-static void play_anything(const mu_controller *controller) {
-    mu_animator animator;
-    mu_animator_start(&animator, controller, 0.5F);
-    for (uint32_t step = 0; step < 8; step++) {
-        mu_animator_set(&animator, controller, step % 3, (float)(step % 4));
-        mu_root_motion motion = mu_animator_advance(&animator, controller, 0.3F, NULL);
-        assert_true(isfinite(motion.x + motion.z + motion.turn));
-        mu_clip_mix mix;
-        mu_animator_mix(&animator, controller, &mix);
-        for (uint32_t i = 0; i < mix.count; i++) {
-            assert_true(mix.clips[i].clip < controller->header.clip_count);
-            assert_at_most(mix.clips[i].time, controller->clips[mix.clips[i].clip].duration);
-            assert_at_most(mix.clips[i].weight, 1);
-        }
-    }
-}
-
 static void a_damaged_section_is_refused_or_safe_to_play(void **state) {
     bake_fixture *fixture = *state;
     start_guard(fixture);
@@ -293,21 +287,24 @@ static void a_damaged_section_is_refused_or_safe_to_play(void **state) {
     uint32_t *words = mu_arena_copy(&fixture->job->arena, section.data, 1, section.size);
     const uint32_t damage[] = {0, 1, 2, 5, 255, 0x7FC00000, 0x7F7FFFFF, 0xBF800000, UINT32_MAX};
     mu_controller controller;
+    mu_arena arena = {0};
     size_t refused = 0;
     for (size_t i = 0; i < section.size / 4 * MU_COUNT(damage); i++) {
         memcpy(words, section.data, section.size);
         words[i / MU_COUNT(damage)] = damage[i % MU_COUNT(damage)];
-        if (mu_controller_open(&controller, words, section.size, info->clip_count, info->joint_count, NULL)) {
-            play_anything(&controller);
+        if (mu_controller_open(&controller, &arena, words, section.size, section.version, info->clip_count,
+                               info->joint_count, NULL)) {
+            assert_true(fuzz_play_controller(&controller));
         } else {
             refused++;
         }
     }
     assert_true(refused > 500);
     for (size_t size = 0; size < section.size; size++) {
-        assert_false(
-            mu_controller_open(&controller, section.data, size, info->clip_count, info->joint_count, NULL));
+        assert_false(mu_controller_open(&controller, &arena, section.data, size, section.version,
+                                        info->clip_count, info->joint_count, NULL));
     }
+    mu_arena_clear(&arena);
 }
 
 int main(void) {

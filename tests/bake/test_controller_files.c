@@ -99,8 +99,8 @@ static void broken_json_is_told_with_its_line_and_cause(void **state) {
     const char *const cases[][2] = {
         {"", "controller.json:1: not valid JSON"},
         {"[]", "one object"},
-        {"{}", "add \"version\": 1"},
-        {"{'version': 2}", "update Muster"},
+        {"{}", "add \"version\": 2"},
+        {"{'version': 3}", "update Muster"},
         {"{'version': '1'}", "a whole number"},
         {"{'version': 1,\r\n\r\n}", ":3: not valid JSON"},
         {"{'version': 1,\n}", "a comma after the last item"},
@@ -151,7 +151,7 @@ static void mistakes_in_states_are_named(void **state) {
         {"'a': {'blend': {'parameter': 'x', 'clips': [{'clip': 'bend', 'at': 1},\n{'clip': 'bend', 'at': "
          "1}]}}",
          ":3: list a blend's clips so"},
-        {"'a': {'clip': 'bend'}}}, {'states': {'a': {}", "both layers have a state 'a'"},
+        {"'a': {'clip': 'bend'}}}, {'states': {'a': {}", "two layers have a state 'a'"},
         {"'a': {'clip': 'bend'}}}, {'mask': {'uppr': 1}, 'states': {'b': {}", "did you mean 'upper'?"},
         {"'a': {'clip': 'bend'}}, 'mask': {", "the first layer moves the whole body"},
     };

@@ -143,7 +143,7 @@ static void outfit_parts_are_baked_but_not_drawn(void **state) {
 
 static void the_animation_lod_is_baked_and_checked(void **state) {
     bake_fixture *fixture = *state;
-    muster_animation_lod lod = {sizeof lod, 3, {8, 16}, {1, 2, 4}, 0.5F, {0, 1, 0}, 8};
+    muster_animation_lod lod = {sizeof lod, 3, {8, 16}, {1, 2, 4}, 0.5F, {0, 1, 0}, 8, false};
     fixture->options.animation_lod = &lod;
     const muster_asset *asset = fixture_bake(fixture);
     muster_world *world = muster_world_create(NULL, NULL);

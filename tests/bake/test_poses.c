@@ -142,7 +142,7 @@ static void an_armature_scaled_by_100_is_measured_in_metres(void **state) {
     }
     const muster_asset *asset = fixture_bake(fixture);
     assert_near(muster_asset_get_info(asset)->reference_size, 2, 1e-4);
-    assert_false(asset->folded_joints[2].scales);
+    assert_false(asset->folded_joints[2].kernel.scales);
     assert_at_most(fixture_worst_error(fixture, 100), TOLERANCE);
 }
 

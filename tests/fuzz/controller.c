@@ -1,7 +1,7 @@
 // A controller that reads must give a section that opens, and that must be safe to play.
 #include "fuzz/support/fuzz.h"
 
-#include "runtime/controller/animator.h"
+#include "fuzz/support/play_controller.h"
 #include "tools/bake/controller_draft.h"
 
 #include <stdlib.h>
@@ -9,30 +9,13 @@
 static mu_node nodes[] = {
     {.name = "root", .parent = MU_NONE, .rest = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}},
     {.name = "spine", .parent = 0, .rest = {{0, 1, 0}, {0, 0, 0, 1}, {1, 1, 1}}},
+    {.name = "head", .parent = 1, .rest = {{0, 1, 1}, {0, 0, 0, 1}, {1, 1, 1}}},
 };
-static const int32_t joint_nodes[] = {0, 1};
-static const mu_node_rank ranks[] = {MU_RANK_JOINT, MU_RANK_JOINT};
+static const int32_t joint_nodes[] = {0, 1, 2};
+static const mu_node_rank ranks[] = {MU_RANK_JOINT, MU_RANK_JOINT, MU_RANK_JOINT};
 static float times[] = {0, 1};
 static float positions[] = {0, 0, 0, 0, 0, 2};
 static mu_channel travel = {0, MU_TRANSLATION, MU_LINEAR, 3, 2, times, positions, NULL};
-
-static void play(const mu_controller *controller) {
-    mu_animator animator;
-    mu_animator_start(&animator, controller, 0.5F);
-    for (uint32_t step = 0; step < 12; step++) {
-        mu_animator_set(&animator, controller, step % 5, (float)(step % 3));
-        mu_animator_advance(&animator, controller, 0.1F * (float)step, NULL);
-        mu_clip_mix mix;
-        mu_animator_mix(&animator, controller, &mix);
-        float base = 0;
-        for (uint32_t i = 0; i < mix.base_count; i++) {
-            base += mix.clips[i].weight;
-        }
-        if (!(fabsf(base - 1) < 1e-4F)) {
-            abort();
-        }
-    }
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
@@ -47,12 +30,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (mu_controller_draft_init(&draft, &job->arena, &model, ranks) &&
         mu_config_parse(job, "controller.json", (mu_bytes){data, size}, &file) &&
         mu_controller_draft_read(&draft, &file)) {
-        mu_bytes section = mu_controller_draft_write(&draft, joint_nodes, MU_COUNT(joint_nodes));
+        mu_bytes section = mu_controller_draft_write(&draft, joint_nodes, MU_COUNT(joint_nodes), NULL);
         mu_controller controller;
-        if (mu_controller_open(&controller, section.data, section.size, MU_COUNT(clips),
-                               MU_COUNT(joint_nodes), NULL)) {
-            play(&controller);
-        } else if (!job->arena.failed) {
+        bool opens = mu_controller_open(&controller, &job->arena, section.data, section.size,
+                                        MU_CONTROLLER_VERSION, MU_COUNT(clips), MU_COUNT(joint_nodes), NULL);
+        if (opens ? !fuzz_play_controller(&controller) : !job->arena.failed) {
             abort();
         }
     }

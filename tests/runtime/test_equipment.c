@@ -219,6 +219,7 @@ static void an_override_between_turns_lands_where_it_was_set(void **state) {
     mu_transform target = test_at(1, 2, 3);
     assert_true(muster_set_joint(world, body, hand, MUSTER_SPACE_WORLD, &target));
     mu_matrix expected = item_state(stage, rod).transform;
+    test_view_from(stage, 10);
     assert_true(muster_commit(world));
     assert_drawn_at(stage, body, rod, 1, expected);
 }

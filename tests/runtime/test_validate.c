@@ -25,6 +25,7 @@ static void a_corrupted_world_is_caught(void **state) {
     assert_true(muster_attach(world, items[0], characters[0], 0, NULL));
     assert_true(muster_attach_to_item(world, items[1], items[0], 0, NULL));
     assert_true(muster_set_morph(world, characters[0], 0, 1));
+    assert_true(muster_mount(world, characters[1], characters[0], 0, NULL));
     assert_true(muster_despawn(world, characters[2]));
     test_step(stage, 0.1F);
 
@@ -34,13 +35,14 @@ static void a_corrupted_world_is_caught(void **state) {
     const uint32_t minus_one = UINT32_MAX;
     assert_caught(world, &kind->ref_count, 1, "check_kinds");
     assert_caught(world, &kind->ref_count, minus_one, "check_kinds");
-    assert_caught(world, &kind->socket_uses[0], 1, "socket_uses");
+    assert_caught(world, &mu_skeleton_at(world, kind->skeleton)->joint_uses[0], 1, "joint_uses");
     assert_caught(world, &kind->mesh_set->ref_count, 1, "check_mesh_sets");
     assert_caught(world, &kind->mesh_set->ref_count, minus_one, "check_mesh_sets");
     assert_caught(world, &world->characters.pool.first_free, minus_one, "characters.pool");
     assert_caught(world, &second->palette, first->palette - second->palette, "claim_slot");
     assert_caught(world, &world->palettes.size_classes.items[0].total, 1, "check_palettes");
-    assert_caught(world, &mu_character_data_at(world, 1)->extras, 1, "check_extras");
+    assert_caught(world, &mu_extras_at(world, 1)->ride->depth, 1, "check_ride");
+    assert_caught(world, &mu_skeleton_at(world, kind->skeleton)->ref_count, 1, "check_skeletons");
     assert_caught(world, &mu_item_at(world, 1)->next, 1, "check_item_list"); // a cycle
     assert_caught(world, &mu_item_link_at(world, 1)->depth, 1, "depth");
     assert_caught(world, &world->output.batches.items[0].instance_count, 100, "check_frame");

@@ -129,10 +129,10 @@ MU_INLINE __m256i mu_quads_load_int16(const int16_t *low, const int16_t *high) {
 
 MU_INLINE mu_f8 mu_quads_mix_int16(const int16_t *low_before, const int16_t *low_after,
                                    const int16_t *high_before, const int16_t *high_after,
-                                   const int16_t *weights) {
+                                   const int16_t *low_weights, const int16_t *high_weights) {
     __m256i pairs = _mm256_unpacklo_epi16(mu_quads_load_int16(low_before, high_before),
                                           mu_quads_load_int16(low_after, high_after));
-    return _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, _mm256_loadu_si256((const void *)weights)));
+    return _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, mu_quads_load_int16(low_weights, high_weights)));
 }
 
 MU_INLINE void mu_quads_stream(float *to, const float *first, const float *second) {

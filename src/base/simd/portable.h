@@ -117,9 +117,9 @@ MU_INLINE void mu_quads_transpose(mu_f8 *a, mu_f8 *b, mu_f8 *c, mu_f8 *d) {
 
 MU_INLINE mu_f8 mu_quads_mix_int16(const int16_t *low_before, const int16_t *low_after,
                                    const int16_t *high_before, const int16_t *high_after,
-                                   const int16_t *weights) {
-    return (mu_f8){mu_f4_mix_int16(low_before, low_after, weights),
-                   mu_f4_mix_int16(high_before, high_after, weights + 8)};
+                                   const int16_t *low_weights, const int16_t *high_weights) {
+    return (mu_f8){mu_f4_mix_int16(low_before, low_after, low_weights),
+                   mu_f4_mix_int16(high_before, high_after, high_weights)};
 }
 
 MU_INLINE void mu_quads_stream(float *to, const float *first, const float *second) {

@@ -57,6 +57,10 @@ const char *muster_asset_name(const muster_asset *asset, muster_name_type type, 
         return mu_controller_state_name(&asset->controller, index);
     case MUSTER_NAME_EVENT:
         return mu_controller_event_name(&asset->controller, index);
+    case MUSTER_NAME_LAYER:
+        return mu_controller_layer_name(&asset->controller, index);
+    case MUSTER_NAME_IK_CHAIN:
+        return mu_controller_chain_name(&asset->controller, index);
     }
     return NULL;
 }

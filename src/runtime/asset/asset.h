@@ -19,40 +19,75 @@ typedef struct mu_asset_level {
     const mu_palette_entry *entries;
 } mu_asset_level;
 
+// The length of the kernel's quaternions, which saves doubling their products.
+#define MU_ROOT_TWO 1.41421356237F
+
+#define MU_AT_REST UINT16_MAX // in place of a local: the joint's own constant serves
+
+// What the kernel needs to make a joint's folded matrix. A local is one float of a pose buffer: a rotation
+// takes four in a row, and a vector three.
+typedef struct mu_kernel_joint {
+    uint16_t index;
+    uint16_t rotation; // locals
+    uint16_t translation;
+    uint16_t scale;
+    bool scales; // its folded scale is not always one
+    mu_vec3 pivot;
+    mu_transform rest; // folded, with a rotation of length MU_ROOT_TWO
+} mu_kernel_joint;
+
 // Worked out from a joint when it is loaded.
 typedef struct mu_folded_joint {
-    mu_transform rest;
-    mu_matrix frame_inverse;
-    bool scales; // its folded scale is not always one
+    mu_kernel_joint kernel;
+    mu_matrix frame, frame_inverse;
+    bool turned_by_ik;
 } mu_folded_joint;
 
+// A joint's skin, in the folded space that its skinning matrix takes to model space.
+typedef struct mu_bone_shape {
+    mu_vec3 ends[2]; // of a capsule
+    float radius;    // 0: it has no skin of its own
+    float span;      // metres from the joint to all that is below it, however the joints there turn
+    float scale;     // from the folded space to metres, at rest
+} mu_bone_shape;
+
+// A skeleton, a clip set with its controller, and a mesh set. A body that shares a clip set has copies of
+// that asset's pointers, so only what tells clip sets apart need look at `clip_set`.
 struct muster_asset {
     mu_arena arena;
     muster_asset_info info;
     muster_animation_lod animation_lod;
-    mu_controller controller;
-
-    // In the file.
     const uint8_t *file;
     uint32_t section_count;
-    uint32_t track_count;
+    uint64_t hash; // of all but the vertices, the materials and the images
+
+    // The skeleton.
     const mu_file_joint *file_joints;
-    const mu_file_morph *file_morphs;
     const mu_file_socket *file_sockets;
+    mu_folded_joint *folded_joints;
+    muster_joint *joints;
+    muster_socket *sockets;
+
+    // The clip set.
+    const muster_asset *clip_set; // the asset whose file holds it
+    uint64_t clip_set_hash;       // with the joints, the morphs and the controller
+    uint32_t track_count;
     const mu_file_clip *file_clips;
     const uint16_t *key_offsets;
     const mu_rotation_key *rotation_keys;
     const float *float_keys;
-    const mu_matrix *corrections;
-
-    // In the arena.
-    mu_folded_joint *folded_joints;
-    muster_joint *joints;
-    muster_morph *morphs;
-    muster_socket *sockets;
     muster_clip *clips;
+    mu_controller controller;
+    uint16_t ik_joints[MU_MAX_IK_JOINTS]; // all that IK reads; theirs are the first locals
+    uint32_t ik_joint_count;
+
+    // The mesh set.
+    const mu_file_morph *file_morphs; // with tracks of the clip set
+    const mu_matrix *corrections;
+    muster_morph *morphs;
     muster_material *materials;
     muster_image *images;
+    mu_bone_shape *bone_shapes; // per joint, and then one for the model's origin
     mu_asset_level levels[MUSTER_MAX_LEVELS];
 };
 

@@ -10,15 +10,13 @@ mu_transform mu_fold(const mu_joint_frame *parent, const mu_joint_frame *frame, 
     };
 }
 
-mu_transform mu_unfold(const mu_joint_frame *parent, const mu_joint_frame *frame,
-                       const mu_transform *folded) {
-    mu_quat undo = mu_quat_conjugate(parent->rotation);
-    mu_vec3 offset = mu_quat_rotate(undo, mu_sub(folded->translation, parent->pivot));
-    return (mu_transform){
-        .translation = mu_scale(offset, 1 / parent->scale),
-        .rotation = mu_quat_multiply(mu_quat_multiply(undo, folded->rotation), frame->rotation),
-        .scale = mu_scale(folded->scale, frame->scale / parent->scale),
-    };
+mu_quat mu_unfold_rotation(const mu_joint_frame *parent, const mu_joint_frame *frame, mu_quat folded) {
+    return mu_quat_multiply(mu_quat_multiply(mu_quat_conjugate(parent->rotation), folded), frame->rotation);
+}
+
+mu_vec3 mu_unfold_translation(const mu_joint_frame *parent, mu_vec3 folded) {
+    mu_vec3 offset = mu_quat_rotate(mu_quat_conjugate(parent->rotation), mu_sub(folded, parent->pivot));
+    return mu_scale(offset, 1 / parent->scale);
 }
 
 mu_matrix mu_frame_matrix(const mu_joint_frame *frame) {

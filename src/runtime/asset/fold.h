@@ -13,7 +13,8 @@ static inline mu_joint_frame mu_frame_identity(void) {
 }
 
 mu_transform mu_fold(const mu_joint_frame *parent, const mu_joint_frame *frame, const mu_transform *local);
-mu_transform mu_unfold(const mu_joint_frame *parent, const mu_joint_frame *frame, const mu_transform *folded);
+mu_quat mu_unfold_rotation(const mu_joint_frame *parent, const mu_joint_frame *frame, mu_quat folded);
+mu_vec3 mu_unfold_translation(const mu_joint_frame *parent, mu_vec3 folded);
 
 mu_matrix mu_frame_matrix(const mu_joint_frame *frame);
 mu_matrix mu_frame_inverse(const mu_joint_frame *frame);

@@ -10,7 +10,8 @@
 
 #define MU_FILE_MAGIC "\x89MUSTER\n" // 8 bytes
 #define MU_FILE_VERSION 1
-#define MU_SECTION_VERSION 1    // of each section below
+#define MU_SECTION_VERSION 1    // of each section below that has no version of its own
+#define MU_WIDENED_VERSION 2    // of INFO and CLIP; see version_1.h
 #define MU_SECTION_ALIGNMENT 16 // from the file's start
 
 #define MU_MAX_SECTIONS 1024
@@ -42,6 +43,7 @@
 #define MU_TAG_MATERIALS MU_TAG('M', 'A', 'T', 'L')       // mu_file_material
 #define MU_TAG_IMAGES MU_TAG('I', 'M', 'A', 'G')          // mu_file_image
 #define MU_TAG_DATA MU_TAG('D', 'A', 'T', 'A')            // vertices, indices and pixels
+#define MU_TAG_LINK MU_TAG('L', 'I', 'N', 'K')            // one mu_file_link, in place of clips and CTRL
 #define MU_TAG_CONTROLLER MU_TAG('C', 'T', 'R', 'L')      // see controller.h
 
 typedef struct mu_file_header {
@@ -74,7 +76,13 @@ typedef struct mu_file_info {
     float band_hysteresis;
     muster_vec3 band_point;
     uint32_t unseen_interval;
+    uint32_t prompt_events; // since version 2
 } mu_file_info;
+
+// A body that plays another asset's clips has that one's joints, and no tracks of its own.
+typedef struct mu_file_link {
+    uint32_t clip_set_hash[2]; // the low half first
+} mu_file_link;
 
 // A joint's bind pose in model space, as far as a rotation and one scale can express it. Keys are
 // stored folded (see fold.h), so that the walk down the skeleton gives `model * frame^-1`, which is
@@ -122,6 +130,29 @@ typedef struct mu_rotation_key {
 // translation or scale, and one for a morph.
 #define MU_KEY_ANIMATED 0x8000U
 
+// A rotation that changes slowly has keys at fewer frames, so its key offset gives two bits to its rate.
+typedef enum mu_key_rate {
+    MU_RATE_CONSTANT = 0,
+    MU_RATE_COARSE = 1,
+    MU_RATE_FULL = 2, // the same bit as MU_KEY_ANIMATED
+    MU_RATE_COARSER = 3,
+    MU_RATE_COUNT
+} mu_key_rate;
+
+#define MU_RATE_UNIT 0x4000U // of a rotation's key offset
+#define MU_MAX_KEY_SHIFT 8
+
+// Rotation keys at each frame whose number is a multiple of 2^shift, and at the last. Between them they are
+// mixed by the frames' numbers.
+typedef struct mu_coarse_keys {
+    uint16_t row_width;
+    uint16_t shift;
+} mu_coarse_keys;
+
+static inline uint32_t mu_coarse_row_count(uint32_t frame_count, uint32_t shift) {
+    return ((frame_count - 2) >> shift) + 2;
+}
+
 // A clip's share of one array of keys: its constants, and then its frames one after another.
 typedef struct mu_key_block {
     uint32_t first;
@@ -141,6 +172,7 @@ typedef struct mu_file_clip {
     uint32_t first_key_offset; // one for each of the asset's tracks
     mu_key_block rotations;
     mu_key_block floats;
+    mu_coarse_keys coarse[2]; // since version 2; their rows follow the rotations' frames, in this order
 } mu_file_clip;
 
 // A palette's matrix is `model * frame^-1 * correction`, so a correction is `frame * inverse bind`.

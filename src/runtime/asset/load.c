@@ -1,6 +1,7 @@
 #include "runtime/asset/load.h"
 
-#include <string.h>
+#include "base/hash.h"
+#include "runtime/asset/version_1.h"
 
 #define CURE "bake it again"
 
@@ -27,7 +28,7 @@ bool mu_load_damaged(mu_loader *loader, const char *what, size_t index) {
 }
 
 static bool check_section(mu_loader *loader, uint32_t tag, mu_section_view section, uint32_t version) {
-    if (section.data && section.version != version) {
+    if (section.data && (section.version < 1 || section.version > version)) {
         return MU_FAIL(loader->error, MUSTER_ERROR_UNSUPPORTED,
                        "section %.4s has version %u, and this Muster reads %u; update Muster, or " CURE,
                        (const char *)&tag, section.version, version);
@@ -35,10 +36,11 @@ static bool check_section(mu_loader *loader, uint32_t tag, mu_section_view secti
     return true;
 }
 
-bool mu_load_table(mu_loader *loader, uint32_t tag, size_t item_size, size_t limit, mu_table *table) {
+static bool load_table(mu_loader *loader, uint32_t tag, uint32_t version, size_t item_size, size_t limit,
+                       mu_table *table) {
     mu_section_view section = mu_asset_section(loader->asset, tag);
     *table = (mu_table){section.data, section.size / item_size};
-    if (!check_section(loader, tag, section, MU_SECTION_VERSION)) {
+    if (!check_section(loader, tag, section, version)) {
         return false;
     }
     if (section.size % item_size != 0) {
@@ -51,6 +53,22 @@ bool mu_load_table(mu_loader *loader, uint32_t tag, size_t item_size, size_t lim
                        (const char *)&tag, table->count, limit);
     }
     return true;
+}
+
+bool mu_load_table(mu_loader *loader, uint32_t tag, size_t item_size, size_t limit, mu_table *table) {
+    return load_table(loader, tag, MU_SECTION_VERSION, item_size, limit, table);
+}
+
+bool mu_load_widened_table(mu_loader *loader, uint32_t tag, size_t old_size, size_t item_size, size_t limit,
+                           mu_table *table) {
+    if (mu_asset_section(loader->asset, tag).version != 1) {
+        return load_table(loader, tag, MU_WIDENED_VERSION, item_size, limit, table);
+    }
+    if (!load_table(loader, tag, 1, old_size, limit, table)) {
+        return false;
+    }
+    table->items = mu_widen_records(&loader->asset->arena, table->items, table->count, old_size, item_size);
+    return mu_arena_ok(&loader->asset->arena, loader->error);
 }
 
 const char *mu_load_name(const mu_loader *loader, mu_text_offset offset) {
@@ -123,6 +141,7 @@ static muster_animation_lod animation_lod_of(const mu_file_info *info) {
         .hysteresis = info->band_hysteresis,
         .point = info->band_point,
         .unseen_interval = info->unseen_interval,
+        .prompt_events = info->prompt_events != 0,
     };
     memcpy(lod.distances, info->band_distances, sizeof lod.distances);
     memcpy(lod.intervals, info->band_intervals, sizeof lod.intervals);
@@ -131,7 +150,7 @@ static muster_animation_lod animation_lod_of(const mu_file_info *info) {
 
 static bool load_info(mu_loader *loader) {
     mu_table table;
-    if (!mu_load_table(loader, MU_TAG_INFO, sizeof(mu_file_info), 1, &table)) {
+    if (!mu_load_widened_table(loader, MU_TAG_INFO, MU_INFO_SIZE_1, sizeof(mu_file_info), 1, &table)) {
         return false;
     }
     const mu_file_info *info = table.items;
@@ -150,16 +169,48 @@ static bool load_info(mu_loader *loader) {
     return mu_animation_lod_check(&asset->animation_lod, NULL) || mu_load_damaged(loader, "animation LOD", 0);
 }
 
-static bool load_controller(mu_loader *loader) {
-    muster_asset *asset = loader->asset;
-    mu_section_view section = mu_asset_section(asset, MU_TAG_CONTROLLER);
-    return check_section(loader, MU_TAG_CONTROLLER, section, MU_CONTROLLER_VERSION) &&
-           mu_controller_open(&asset->controller, section.data, section.size, asset->info.clip_count,
-                              asset->info.joint_count, loader->error);
+static bool is_still(const mu_file_clip *clip) {
+    return (clip->rotations.frame_width | clip->floats.frame_width | clip->coarse[0].row_width |
+            clip->coarse[1].row_width) == 0;
 }
 
-muster_asset *muster_asset_load(const void *data, size_t size, const muster_allocator *allocator,
-                                muster_error *error) {
+bool mu_load_controller(mu_loader *loader) {
+    muster_asset *asset = loader->asset;
+    mu_section_view section = mu_asset_section(asset, MU_TAG_CONTROLLER);
+    if (!check_section(loader, MU_TAG_CONTROLLER, section, MU_CONTROLLER_VERSION) ||
+        !mu_controller_open(&asset->controller, &asset->arena, section.data, section.size, section.version,
+                            asset->info.clip_count, asset->info.joint_count, loader->error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < asset->info.clip_count; i++) {
+        if (is_still(&asset->file_clips[i])) {
+            mu_controller_mark_still(&asset->controller, i);
+        }
+    }
+    return true;
+}
+
+static uint64_t hash_sections(const muster_asset *asset, uint64_t hash, const uint32_t *tags, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        mu_section_view section = mu_asset_section(asset, tags[i]);
+        hash = mu_hash_words(hash, section.data, section.size);
+    }
+    return hash;
+}
+
+// Snapshots and bodies store these, so they must never change for a file that exists.
+static void hash_asset(muster_asset *asset) {
+    static const uint32_t motion[] = {MU_TAG_JOINTS,      MU_TAG_MORPHS,        MU_TAG_CLIPS,
+                                      MU_TAG_KEY_OFFSETS, MU_TAG_ROTATION_KEYS, MU_TAG_FLOAT_KEYS,
+                                      MU_TAG_CONTROLLER};
+    static const uint32_t body[] = {MU_TAG_INFO,   MU_TAG_TEXT,    MU_TAG_SOCKETS,
+                                    MU_TAG_LEVELS, MU_TAG_ENTRIES, MU_TAG_LINK};
+    asset->clip_set_hash = hash_sections(asset, 0, motion, MU_COUNT(motion));
+    asset->hash = hash_sections(asset, asset->clip_set_hash, body, MU_COUNT(body));
+}
+
+static muster_asset *load(const void *data, size_t size, const muster_asset *clip_set,
+                          const muster_allocator *allocator, muster_error *error) {
     mu_file_header header;
     if (!check_header(data, size, &header, error)) {
         return NULL;
@@ -173,14 +224,34 @@ muster_asset *muster_asset_load(const void *data, size_t size, const muster_allo
     asset->arena = arena;
     asset->file = data;
     asset->section_count = header.section_count;
+    asset->clip_set = asset;
     mu_loader loader = {.asset = asset, .error = error};
-    if (!check_sections(&loader, header.size) || !load_text_and_data(&loader) || !load_info(&loader) ||
-        !mu_load_skeleton(&loader) || !mu_load_clips(&loader) || !mu_load_levels(&loader) ||
-        !load_controller(&loader)) {
+    bool loaded = check_sections(&loader, header.size) && load_text_and_data(&loader) && load_info(&loader) &&
+                  mu_load_skeleton(&loader) && mu_load_clips(&loader) && mu_load_levels(&loader) &&
+                  mu_load_controller(&loader) && mu_load_locals(&loader);
+    if (loaded) {
+        hash_asset(asset);
+    }
+    if (!loaded || !mu_load_link(&loader, clip_set) || !mu_load_bone_shapes(&loader)) {
         muster_asset_destroy(asset);
         return NULL;
     }
     return asset;
+}
+
+muster_asset *muster_asset_load(const void *data, size_t size, const muster_allocator *allocator,
+                                muster_error *error) {
+    return load(data, size, NULL, allocator, error);
+}
+
+muster_asset *muster_asset_load_body(const void *data, size_t size, const muster_asset *clip_set,
+                                     const muster_allocator *allocator, muster_error *error) {
+    if (!clip_set) {
+        mu_error_set(error, MUSTER_ERROR_ARGUMENT,
+                     "there is no clip set; see why muster_asset_load() failed");
+        return NULL;
+    }
+    return load(data, size, clip_set->clip_set, allocator, error);
 }
 
 void muster_asset_destroy(muster_asset *asset) {

@@ -23,6 +23,10 @@ bool mu_load_damaged(mu_loader *loader, const char *what, size_t index);
 // A section that is an array of at most `limit` items.
 bool mu_load_table(mu_loader *loader, uint32_t tag, size_t item_size, size_t limit, mu_table *table);
 
+// The same for a section that is at version 2, and whose items had `old_size` bytes in version 1.
+bool mu_load_widened_table(mu_loader *loader, uint32_t tag, size_t old_size, size_t item_size, size_t limit,
+                           mu_table *table);
+
 // NULL if the offset is outside the text.
 const char *mu_load_name(const mu_loader *loader, mu_text_offset offset);
 
@@ -53,5 +57,9 @@ static inline const void *mu_section_take(mu_section_reader *from, uint64_t coun
 bool mu_load_skeleton(mu_loader *loader);
 bool mu_load_clips(mu_loader *loader);
 bool mu_load_levels(mu_loader *loader);
+bool mu_load_controller(mu_loader *loader);
+bool mu_load_locals(mu_loader *loader);
+bool mu_load_link(mu_loader *loader, const muster_asset *clip_set); // which may be NULL
+bool mu_load_bone_shapes(mu_loader *loader);
 
 #endif

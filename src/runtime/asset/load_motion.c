@@ -1,5 +1,6 @@
 // Loads what moves: joints, morphs, sockets and clips.
 #include "runtime/asset/load.h"
+#include "runtime/asset/version_1.h"
 
 #define UNIT_TOLERANCE 1e-2F  // of a quaternion's squared length
 #define SCALE_TOLERANCE 1e-5F // a folded scale this close to one is rounding, and is left out
@@ -33,9 +34,18 @@ static bool load_joint(mu_loader *loader, uint32_t index) {
     asset->joints[index] = (muster_joint){name, joint->parent, joint->rest};
     mu_joint_frame parent = mu_asset_frame(asset, joint->parent);
     mu_folded_joint *folded = &asset->folded_joints[index];
-    folded->rest = mu_fold(&parent, &joint->frame, &joint->rest);
+    mu_transform rest = mu_fold(&parent, &joint->frame, &joint->rest);
+    mu_quat unit = mu_quat_normalize(rest.rotation);
+    rest.rotation =
+        (mu_quat){unit.x * MU_ROOT_TWO, unit.y * MU_ROOT_TWO, unit.z * MU_ROOT_TWO, unit.w * MU_ROOT_TWO};
+    folded->kernel = (mu_kernel_joint){
+        .index = (uint16_t)index,
+        .scales = joint->scale_track != MUSTER_NONE || !is_one(rest.scale),
+        .pivot = joint->frame.pivot,
+        .rest = rest,
+    };
+    folded->frame = mu_frame_matrix(&joint->frame);
     folded->frame_inverse = mu_frame_inverse(&joint->frame);
-    folded->scales = joint->scale_track != MUSTER_NONE || !is_one(folded->rest.scale);
     return true;
 }
 
@@ -125,17 +135,34 @@ static bool find_track_types(mu_loader *loader, uint8_t *types) {
     return true;
 }
 
-// The kernel's loads are wider than a key, so a spare one must follow.
-static bool block_is_valid(const mu_key_block *block, uint32_t frame_count, size_t key_count) {
-    uint64_t size = block->constant_count + (uint64_t)block->frame_width * frame_count;
+// The kernel's loads are wider than a key, so a spare one must follow. `extra` keys come after its frames.
+static bool block_is_valid(const mu_key_block *block, uint32_t frame_count, uint64_t extra,
+                           size_t key_count) {
+    uint64_t size = block->constant_count + (uint64_t)block->frame_width * frame_count + extra;
     return mu_load_within(block->first, size + (size > 0), key_count);
 }
 
+static bool rotations_are_valid(const mu_file_clip *clip, size_t key_count) {
+    uint64_t coarse_count = 0;
+    for (size_t i = 0; i < MU_COUNT(clip->coarse); i++) {
+        if (clip->coarse[i].shift > MU_MAX_KEY_SHIFT) {
+            return false;
+        }
+        coarse_count += (uint64_t)clip->coarse[i].row_width *
+                        mu_coarse_row_count(clip->frame_count, clip->coarse[i].shift);
+    }
+    return block_is_valid(&clip->rotations, clip->frame_count, coarse_count, key_count);
+}
+
 static bool key_offset_is_valid(const mu_file_clip *clip, uint32_t key_offset, track_type type) {
-    const mu_key_block *block = type == TRACK_ROTATION ? &clip->rotations : &clip->floats;
-    uint32_t width = type == TRACK_ROTATION ? 1 : (uint32_t)type;
-    uint32_t available = key_offset & MU_KEY_ANIMATED ? block->frame_width : block->constant_count;
-    return type != TRACK_UNOWNED && mu_load_within(key_offset & ~MU_KEY_ANIMATED, width, available);
+    if (type == TRACK_ROTATION) {
+        const uint32_t widths[MU_RATE_COUNT] = {clip->rotations.constant_count, clip->coarse[0].row_width,
+                                                clip->rotations.frame_width, clip->coarse[1].row_width};
+        return key_offset % MU_RATE_UNIT < widths[key_offset / MU_RATE_UNIT];
+    }
+    uint32_t available =
+        key_offset & MU_KEY_ANIMATED ? clip->floats.frame_width : clip->floats.constant_count;
+    return type != TRACK_UNOWNED && mu_load_within(key_offset & ~MU_KEY_ANIMATED, (uint32_t)type, available);
 }
 
 static bool times_are_valid(const mu_file_clip *clip, clip_tables *tables) {
@@ -159,8 +186,8 @@ static bool times_are_valid(const mu_file_clip *clip, clip_tables *tables) {
 static bool clip_is_valid(const muster_asset *asset, const mu_file_clip *clip, clip_tables *tables) {
     if (!isfinite(clip->duration) || clip->duration < 0 || clip->frame_count < 2 ||
         clip->frame_count > MU_MAX_FRAMES || !times_are_valid(clip, tables) ||
-        !block_is_valid(&clip->rotations, clip->frame_count, tables->rotations.count) ||
-        !block_is_valid(&clip->floats, clip->frame_count, tables->floats.count) ||
+        !rotations_are_valid(clip, tables->rotations.count) ||
+        !block_is_valid(&clip->floats, clip->frame_count, 0, tables->floats.count) ||
         !mu_load_within(clip->first_key_offset, asset->track_count, tables->key_offsets.count)) {
         return false;
     }
@@ -174,7 +201,8 @@ static bool clip_is_valid(const muster_asset *asset, const mu_file_clip *clip, c
 }
 
 static bool open_clip_tables(mu_loader *loader, clip_tables *tables) {
-    if (!mu_load_table(loader, MU_TAG_CLIPS, sizeof(mu_file_clip), MU_MAX_CLIPS, &tables->clips) ||
+    if (!mu_load_widened_table(loader, MU_TAG_CLIPS, MU_CLIP_SIZE_1, sizeof(mu_file_clip), MU_MAX_CLIPS,
+                               &tables->clips) ||
         !mu_load_table(loader, MU_TAG_KEY_OFFSETS, sizeof(uint16_t), UINT32_MAX, &tables->key_offsets) ||
         !mu_load_table(loader, MU_TAG_ROTATION_KEYS, sizeof(mu_rotation_key), UINT32_MAX,
                        &tables->rotations) ||
@@ -194,7 +222,7 @@ static bool open_clip_tables(mu_loader *loader, clip_tables *tables) {
     asset->float_keys = tables->floats.items ? tables->floats.items : nothing;
     asset->info.clip_count = (uint32_t)tables->clips.count;
     asset->info.clip_bytes =
-        tables->clips.count * sizeof(mu_file_clip) + tables->key_offsets.count * sizeof(uint16_t) +
+        mu_asset_section(asset, MU_TAG_CLIPS).size + tables->key_offsets.count * sizeof(uint16_t) +
         tables->rotations.count * sizeof(mu_rotation_key) + tables->floats.count * sizeof(float);
     return true;
 }

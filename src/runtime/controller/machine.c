@@ -1,49 +1,32 @@
-#include "runtime/controller/machine.h"
+// Moves an animator on in time. A step is cut into segments at every transition and every fade's end, so its
+// length makes no difference to where the character gets to.
+#include "runtime/controller/clip_events.h"
+#include "runtime/controller/layer_switch.h"
+#include "runtime/controller/root_motion.h"
+
+#include <float.h>
 
 // Ends a step whose transitions go round in a circle. What time is left plays with none.
-#define MAX_SEGMENTS 256
+#define MAX_CHANGES 256
 
-static float float_or(const mu_animator *animator, const mu_controller *controller, uint32_t parameter,
-                      float otherwise) {
-    return parameter == MU_NO_INDEX ? otherwise
-                                    : animator->machine.floats[controller->parameters[parameter].slot];
-}
+// An enormous step still moves all the way, but tells of little. Each frame that it spans adds one to both.
+#define REPEATED_EVENTS 24 // from whole loops
+#define HEARD_CHANGES 12   // transitions and fades' ends, after which only the last states are told
 
-void mu_machine_start(mu_animator *animator, const mu_controller *controller, float phase) {
-    animator->flags = MU_CONTROLLED;
-    for (uint32_t i = 0; i < controller->header.parameter_count; i++) {
-        mu_animator_set(animator, controller, i, controller->parameters[i].initial);
-    }
-    for (uint32_t i = 0; i < controller->header.layer_count; i++) {
-        uint32_t start = controller->layers[i].start;
-        animator->machine.layers[i] = (mu_layer_state){
-            .phases = {controller->states[start].loops ? phase : 0, 0},
-            .states = {(uint8_t)start, (uint8_t)start},
-        };
-    }
-}
+// While a parameter is being smoothed, segments are at most this many seconds.
+#define SMOOTHING_SEGMENT (1.0 / 60)
+#define MAX_SMOOTHING_SEGMENTS 1024
+#define SETTLED 1e-4F
 
-mu_blend_pair mu_machine_blend_pair(const mu_animator *animator, const mu_controller *controller,
-                                    uint32_t state_index) {
-    const mu_state *state = &controller->states[state_index];
-    float speed = state->speed * float_or(animator, controller, state->speed_parameter, 1);
-    mu_blend_pair pair = {{MU_NO_INDEX, MU_NO_INDEX}, 0, mu_clamp(speed, 0, MU_MAX_SPEED), state->loops != 0};
-    if (state->point_count == 0) {
-        return pair;
-    }
-    float position = float_or(animator, controller, state->blend_parameter, 0);
-    const mu_blend_point *point = &controller->points[state->first_point];
-    const mu_blend_point *last = point + state->point_count - 1;
-    while (point < last && position >= point[1].position) {
-        point++;
-    }
-    pair.clips[0] = pair.clips[1] = point->clip;
-    if (point < last && position > point->position) {
-        pair.clips[1] = point[1].clip;
-        pair.blend = (position - point->position) / (point[1].position - point->position);
-    }
-    return pair;
-}
+typedef struct stepper {
+    const mu_animator *animator;
+    const mu_step *step;
+    const mu_listener *listener; // for events; NULL while they are dropped
+    int32_t repeats_left;
+    uint32_t untold_layers; // a bit for each whose state was entered while events were dropped
+    double elapsed;
+    mu_step_result result;
+} stepper;
 
 static bool compare(const mu_condition *condition, float value) {
     switch ((mu_comparison)condition->comparison) {
@@ -55,37 +38,40 @@ static bool compare(const mu_condition *condition, float value) {
         return value >= condition->value;
     case MU_AT_MOST:
         return value <= condition->value;
+    case MU_EQUAL:
+        return value == condition->value;
+    case MU_NOT_EQUAL:
+        return value != condition->value;
     }
     return false;
 }
 
-static bool conditions_hold(const mu_animator *animator, const mu_controller *controller,
-                            const mu_transition *transition) {
+static bool conditions_hold(const mu_animator *animator, const mu_transition *transition) {
     for (uint32_t i = 0; i < transition->condition_count; i++) {
-        const mu_condition *condition = &controller->conditions[transition->first_condition + i];
-        if (!compare(condition, mu_animator_get(animator, controller, condition->parameter))) {
+        const mu_condition *condition = &animator->controller->conditions[transition->first_condition + i];
+        if (!compare(condition, mu_animator_get(animator, condition->parameter))) {
             return false;
         }
     }
     return true;
 }
 
-static uint32_t triggers_of(const mu_controller *controller, const mu_transition *transition) {
-    uint32_t triggers = 0;
+static void clear_triggers(const mu_animator *animator, const mu_transition *transition) {
     for (uint32_t i = 0; i < transition->condition_count; i++) {
-        uint32_t index = controller->conditions[transition->first_condition + i].parameter;
-        const mu_parameter *parameter = &controller->parameters[index];
-        triggers |= parameter->type == MU_PARAMETER_TRIGGER ? UINT32_C(1) << parameter->slot : 0;
+        uint32_t parameter = animator->controller->conditions[transition->first_condition + i].parameter;
+        if (animator->controller->parameters[parameter].type == MU_PARAMETER_TRIGGER) {
+            mu_animator_set(animator, parameter, 0);
+        }
     }
-    return triggers;
 }
 
-// Seconds until a fade that ends with the layer's state must begin.
-static float time_to_exit(const mu_animator *animator, const mu_controller *controller,
-                          const mu_layer_state *layer, float fade) {
-    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[0]);
-    float rate = mu_blend_pair_rate(controller, &pair);
-    float phase_left = 1 - layer->phases[0] - fade * rate;
+// Seconds until a fade that ends with what the layer plays must begin.
+static double time_to_exit(const mu_animator *animator, uint32_t layer, float fade) {
+    mu_motion motion;
+    mu_find_motion(animator, layer, 0, &motion);
+    double rate = motion.count > 0 ? fabs(mu_motion_rate(&motion)) : 0;
+    double phase = mu_layer_phase(&animator->layers[layer], 0);
+    double phase_left = (motion.speed < 0 ? phase : 1 - phase) - fade * rate;
     if (phase_left <= MU_END_EPSILON) {
         return 0;
     }
@@ -94,135 +80,264 @@ static float time_to_exit(const mu_animator *animator, const mu_controller *cont
 
 // The layer's next change, if the parameters stay as they are.
 typedef struct change {
-    float wait;
-    uint32_t transition; // MU_NO_INDEX: the end of a fade, or nothing at all
+    double wait;
+    uint32_t transition; // MU_DIRECT_TRANSITION: resuming. MU_NO_INDEX: the end of a fade, or nothing at all
 } change;
 
-static change next_change(const mu_animator *animator, const mu_controller *controller,
-                          const mu_layer_state *layer) {
-    if (layer->fading > 0) {
-        // Cutting a fade short would need a third pose, or make a jump.
-        return (change){layer->fading * controller->transitions[layer->transition].fade, MU_NO_INDEX};
+static change next_change(const mu_animator *animator, uint32_t index) {
+    const mu_layer_state *layer = &animator->layers[index];
+    bool fading = layer->fading > 0;
+    change next = {fading ? (double)layer->fading * mu_layer_fade(animator, index) : INFINITY, MU_NO_INDEX};
+    if (layer->states[0] == MU_DIRECT_STATE) {
+        const mu_direct *direct = &animator->direct[index];
+        bool resumes = direct->resume_fade >= 0 && !fading;
+        return resumes ? (change){time_to_exit(animator, index, direct->resume_fade), MU_DIRECT_TRANSITION}
+                       : next;
     }
-    change next = {INFINITY, MU_NO_INDEX};
-    const mu_state *state = &controller->states[layer->states[0]];
+    const mu_state *state = &animator->controller->states[layer->states[0]];
     for (uint32_t i = 0; i < state->transition_count && next.wait > 0; i++) {
-        const mu_transition *transition = &controller->transitions[state->first_transition + i];
-        if (conditions_hold(animator, controller, transition)) {
-            float wait = transition->at_end ? time_to_exit(animator, controller, layer, transition->fade) : 0;
+        const mu_transition *transition = &animator->controller->transitions[state->first_transition + i];
+        if ((!fading || transition->interrupts) && conditions_hold(animator, transition)) {
+            double wait = transition->at_end
+                              ? time_to_exit(animator, index, transition->interrupts ? 0 : transition->fade)
+                              : 0;
             next = wait < next.wait ? (change){wait, state->first_transition + i} : next;
         }
     }
     return next;
 }
 
-static void end_fade(const mu_animator *animator, const mu_controller *controller, mu_layer_state *layer,
-                     mu_event_sink sink) {
-    layer->fading = 0;
-    if (controller->transitions[layer->transition].at_end) {
-        // The state has played out, even if rounding or a change of speed left it short.
-        mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[1]);
-        mu_blend_pair_advance(controller, &pair, &layer->phases[1], 1, sink);
+static mu_event_sink sink_of(stepper *work, uint32_t layer) {
+    return (mu_event_sink){work->listener, layer, &work->repeats_left};
+}
+
+// A side that was timed to end now has played out, even if rounding or a change of speed left it short.
+static void play_out(stepper *work, uint32_t layer, int side, float weight) {
+    mu_motion motion;
+    mu_find_motion(work->animator, layer, side, &motion);
+    mu_phase_range range = {mu_layer_phase(&work->animator->layers[layer], side), motion.speed < 0 ? 0 : 1,
+                            0};
+    if (work->listener && motion.count > 0 && !motion.loops && range.from != range.to) {
+        weight *= mu_layer_weight(work->animator, layer);
+        mu_emit_clip_events(work->animator->controller, &motion, range, (const float[]){weight, weight},
+                            sink_of(work, layer));
     }
 }
 
-static void enter(const mu_animator *animator, const mu_controller *controller, mu_layer_state *layer,
-                  uint32_t index, mu_event_sink sink) {
-    const mu_transition *transition = &controller->transitions[index];
-    *layer = (mu_layer_state){
-        .phases = {0, layer->phases[0]},
-        .fading = 1,
-        .states = {(uint8_t)transition->target, layer->states[0]},
-        .transition = (uint16_t)index,
-    };
-    if (transition->fade == 0) {
-        end_fade(animator, controller, layer, sink);
+static bool take_transition(stepper *work, uint32_t layer, uint32_t index) {
+    const mu_animator *animator = work->animator;
+    const mu_transition *transition = &animator->controller->transitions[index];
+    if (transition->at_end && (transition->interrupts || transition->fade <= MU_END_EPSILON)) {
+        play_out(work, layer, 0, 1);
     }
-    mu_emit_event(sink, MU_ANIMATION_ENTERED, transition->target);
+    double phase = transition->offset;
+    if (transition->keeps_phase) {
+        phase += mu_layer_phase(&animator->layers[layer], 0);
+        phase -= floor(phase);
+    }
+    bool cut = mu_switch_layer(
+        animator, layer,
+        (mu_layer_switch){transition->target, index, transition->fade, transition->interrupts});
+    mu_start_at_phase(animator, layer, phase, true);
+    mu_emit_state(work->listener, layer, transition->target);
+    return cut;
+}
+
+static bool resume(stepper *work, uint32_t layer) {
+    mu_direct *direct = &work->animator->direct[layer];
+    if (direct->resume_fade <= MU_END_EPSILON) {
+        play_out(work, layer, 0, 1);
+    }
+    bool cut = mu_animator_resume(work->animator, layer, direct->resume_fade, work->listener);
+    direct->plays_out = true;
+    return cut;
+}
+
+static void take_changes(stepper *work, const change *changes) {
+    const mu_animator *animator = work->animator;
+    const mu_transition *transitions = animator->controller->transitions;
+    const mu_listener *listener = &work->step->listener;
+    mu_animator_copy copy;
+    mu_animator before = listener->on_cut ? mu_animator_clone(animator, &copy) : *animator;
+    mu_cut cut = {&before, animator, 0, (float)work->elapsed};
+    for (uint32_t i = 0; i < animator->layer_count; i++) {
+        uint32_t index = changes[i].transition;
+        if (index == MU_NO_INDEX || changes[i].wait > 0) {
+            continue;
+        }
+        bool resumes = index == MU_DIRECT_TRANSITION;
+        float fade = resumes ? animator->direct[i].resume_fade : transitions[index].fade;
+        if (resumes ? resume(work, i) : take_transition(work, i, index)) {
+            cut.fade = MU_MAX(cut.fade, fade);
+        }
+        if (!resumes) {
+            clear_triggers(animator, &transitions[index]);
+        }
+        work->untold_layers |= (uint32_t)!work->listener << i;
+    }
+    work->result.changed_pose = true;
+    work->result.cut |= cut.fade > 0;
+    if (cut.fade > 0 && listener->on_cut) {
+        listener->on_cut(listener->context, &cut);
+    }
 }
 
 // Takes the transitions that are due, and returns how long the layers may then play undisturbed.
 // Every layer sees a trigger before any clears it.
-static float take_transitions(mu_animator *animator, const mu_controller *controller,
-                              const mu_event_listener *listener) {
-    float wait = INFINITY;
-    uint32_t taken = 0;
-    for (uint32_t i = 0; i < controller->header.layer_count; i++) {
-        mu_layer_state *layer = &animator->machine.layers[i];
-        change next = next_change(animator, controller, layer);
-        if (next.transition != MU_NO_INDEX && next.wait == 0) {
-            taken |= triggers_of(controller, &controller->transitions[next.transition]);
-            enter(animator, controller, layer, next.transition, (mu_event_sink){listener, i});
-        }
-        wait = MU_MIN(wait, next.wait);
+static double take_transitions(stepper *work) {
+    change changes[MUSTER_MAX_LAYERS];
+    double wait = INFINITY;
+    bool any_due = false;
+    for (uint32_t i = 0; i < work->animator->layer_count; i++) {
+        changes[i] = next_change(work->animator, i);
+        any_due |= changes[i].transition != MU_NO_INDEX && changes[i].wait == 0;
+        wait = MU_MIN(wait, changes[i].wait);
     }
-    animator->flags &= ~taken;
+    if (any_due) {
+        take_changes(work, changes);
+    }
     return wait;
 }
 
-static mu_root_motion advance_state(const mu_animator *animator, const mu_controller *controller,
-                                    uint32_t state, float *phase, float seconds, mu_event_sink sink) {
-    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, state);
-    return mu_blend_pair_advance(controller, &pair, phase, seconds * mu_blend_pair_rate(controller, &pair),
-                                 sink);
+static bool moves(const mu_controller *controller, const mu_motion *motion) {
+    bool any = false;
+    for (uint32_t i = 0; i < motion->count; i++) {
+        any |= !controller->traits[motion->clips[i]].is_still;
+    }
+    return any;
 }
 
-static mu_root_motion advance_layer(mu_animator *animator, const mu_controller *controller, float seconds,
-                                    mu_event_sink sink) {
-    mu_layer_state *layer = &animator->machine.layers[sink.layer];
-    mu_root_motion motion =
-        advance_state(animator, controller, layer->states[0], &layer->phases[0], seconds, sink);
+// `weights` are the side's at the segment's two ends. Events go by the phase as it is stored, so that the
+// next segment starts exactly where this one ends.
+static void advance_side(stepper *work, uint32_t index, int side, const mu_motion *motion, double seconds,
+                         const float weights[2]) {
+    const mu_controller *controller = work->animator->controller;
+    mu_layer_state *layer = &work->animator->layers[index];
+    mu_phase_range range = mu_motion_travel(controller, motion, mu_layer_phase(layer, side), seconds);
+    if (range.to == range.from && range.wraps == 0) {
+        return;
+    }
+    *(side == 0 ? &layer->phase : &layer->other) = (float)range.to;
     if (layer->fading == 0) {
-        return motion;
+        layer->other = (float)(range.to - layer->phase);
     }
-    mu_root_motion old =
-        advance_state(animator, controller, layer->states[1], &layer->phases[1], seconds, sink);
-    float fade = controller->transitions[layer->transition].fade;
+    range.to = mu_layer_phase(layer, side);
+    work->result.changed_pose |= weights[1] > 0 && moves(controller, motion);
+    if (work->listener && (controller->header.marker_count > 0 || range.wraps != 0 || !motion->loops)) {
+        mu_emit_clip_events(controller, motion, range, weights, sink_of(work, index));
+    }
+}
+
+static void advance_fade(stepper *work, uint32_t index, const mu_motion motions[2], double seconds,
+                         float weight) {
+    const mu_animator *animator = work->animator;
+    mu_layer_state *layer = &animator->layers[index];
     float before = layer->fading;
-    layer->fading = seconds < before * fade ? before - seconds / fade : 0;
-    if (layer->fading <= MU_END_EPSILON) {
-        end_fade(animator, controller, layer, sink);
-    }
-    return mu_root_motion_lerp(motion, old, (before + layer->fading) / 2);
-}
-
-mu_root_motion mu_machine_advance(mu_animator *animator, const mu_controller *controller, float seconds,
-                                  const mu_event_listener *listener) {
-    mu_root_motion motion = {0};
-    for (uint32_t segment = 0;; segment++) {
-        float wait = segment < MAX_SEGMENTS ? take_transitions(animator, controller, listener) : INFINITY;
-        float step = MU_MIN(wait, seconds);
-        for (uint32_t i = 0; i < controller->header.layer_count; i++) {
-            mu_root_motion moved = advance_layer(animator, controller, step, (mu_event_sink){listener, i});
-            motion = i == 0 ? mu_root_motion_chain(motion, moved) : motion;
+    float after = (float)(before - seconds / mu_layer_fade(animator, index));
+    after = after > MU_END_EPSILON ? after : 0;
+    advance_side(work, index, 0, &motions[0], seconds,
+                 (const float[]){weight * (1 - before), weight * (1 - after)});
+    advance_side(work, index, 1, &motions[1], seconds, (const float[]){weight * before, weight * after});
+    work->result.changed_pose |= weight > 0 && after != before;
+    if (after == 0) {
+        if (layer->transition == MU_DIRECT_TRANSITION
+                ? animator->direct[index].plays_out
+                : animator->controller->transitions[layer->transition].at_end) {
+            play_out(work, index, 1, 0);
         }
-        if (wait > seconds) {
-            return motion;
+        layer->other = 0;
+    }
+    layer->fading = after;
+}
+
+static void advance_layer(stepper *work, uint32_t index, double seconds) {
+    const mu_animator *animator = work->animator;
+    bool fading = animator->layers[index].fading > 0;
+    mu_motion motions[2];
+    for (int side = 0; side <= fading; side++) {
+        mu_find_motion(animator, index, side, &motions[side]);
+    }
+    if (index == 0 && work->step->wants_root_motion && animator->controller->header.root_key_count > 0) {
+        work->result.root_motion =
+            mu_root_motion_chain(work->result.root_motion, mu_base_root_motion(animator, motions, seconds));
+    }
+    float weight = mu_layer_weight(animator, index);
+    if (fading) {
+        advance_fade(work, index, motions, seconds, weight);
+    } else if (motions[0].count > 0) {
+        advance_side(work, index, 0, motions, seconds, (const float[]){weight, weight});
+    }
+}
+
+// Each smoothed value decays towards its parameter. Returns whether any was still on its way.
+static bool smooth(const mu_animator *animator, float seconds) {
+    const mu_controller *controller = animator->controller;
+    bool any = false;
+    for (uint32_t i = 0; i < controller->header.parameter_count; i++) {
+        const mu_parameter *parameter = &controller->parameters[i];
+        float *value = parameter->smoothing > 0 ? &animator->numbers[parameter->slot] : NULL;
+        if (!value || value[1] == value[0]) {
+            continue;
         }
-        seconds -= step;
+        any = true;
+        if (seconds > 0) {
+            double gap = ((double)value[1] - value[0]) * expf(-seconds / parameter->smoothing);
+            value[1] = fabs(gap) > SETTLED * MU_MAX(fabsf(value[0]), 1) ? (float)(value[0] + gap) : value[0];
+        }
+    }
+    return any;
+}
+
+// Equal pieces, so that frames which are skipped divide as they would have come. The layers play each at the
+// values of its middle.
+static double begin_smoothing(stepper *work, double seconds, uint32_t *segments) {
+    if (++*segments > MAX_SMOOTHING_SEGMENTS) {
+        smooth(work->animator, INFINITY);
+        return seconds;
+    }
+    seconds /= MU_MAX(ceil(seconds / SMOOTHING_SEGMENT - 1e-3), 1);
+    smooth(work->animator, (float)(seconds / 2));
+    return seconds;
+}
+
+static void tell_last_states(const stepper *work) {
+    for (uint32_t i = 0; work->untold_layers >> i; i++) {
+        if (work->untold_layers >> i & 1) {
+            mu_emit_state(&work->step->listener, i, work->animator->layers[i].states[0]);
+        }
     }
 }
 
-static void mix_layer(const mu_animator *animator, const mu_controller *controller, uint32_t index,
-                      float weight, mu_clip_mix *mix) {
-    const mu_layer_state *layer = &animator->machine.layers[index];
-    mu_blend_pair pair = mu_machine_blend_pair(animator, controller, layer->states[0]);
-    mu_blend_pair_mix(controller, &pair, layer->phases[0], weight * (1 - layer->fading), mix);
-    if (layer->fading > 0) {
-        pair = mu_machine_blend_pair(animator, controller, layer->states[1]);
-        mu_blend_pair_mix(controller, &pair, layer->phases[1], weight * layer->fading, mix);
+mu_step_result mu_animator_advance(const mu_animator *animator, const mu_step *step) {
+    stepper work = {.animator = animator,
+                    .step = step,
+                    .listener = step->listener.on_event ? &step->listener : NULL,
+                    .repeats_left = REPEATED_EVENTS + (int32_t)step->frames};
+    work.result.seconds = MU_MIN(step->seconds * *animator->speed, FLT_MAX);
+    double left = work.result.seconds;
+    uint32_t smoothing_segments = 0;
+    for (uint32_t changes = 0;;) {
+        double wait = changes < MAX_CHANGES + step->frames ? take_transitions(&work) : INFINITY;
+        double seconds = MU_MIN(wait, left);
+        bool smooths = animator->controller->smooths && seconds > 0 && smooth(animator, 0);
+        if (smooths) {
+            seconds = begin_smoothing(&work, seconds, &smoothing_segments);
+        }
+        for (uint32_t i = 0; i < animator->layer_count; i++) {
+            advance_layer(&work, i, seconds);
+        }
+        if (smooths) {
+            smooth(animator, (float)(seconds / 2));
+            work.result.changed_pose = true;
+        }
+        if (seconds == left && wait > left) {
+            break;
+        }
+        left -= seconds;
+        work.elapsed += seconds;
+        changes += seconds == wait;
+        work.listener = changes > HEARD_CHANGES + step->frames ? NULL : work.listener;
     }
-}
-
-void mu_machine_mix(const mu_animator *animator, const mu_controller *controller, mu_clip_mix *mix) {
-    mix_layer(animator, controller, 0, 1, mix);
-    mix->base_count = mix->count;
-    if (controller->header.layer_count > 1) {
-        const mu_controller_layer *layer = &controller->layers[1];
-        float weight = layer->weight * float_or(animator, controller, layer->weight_parameter, 1);
-        mix_layer(animator, controller, 1, mu_clamp(weight, 0, 1), mix);
-    }
-    for (uint32_t i = mix->base_count; i < mix->count; i++) {
-        mix->layer_weight += mix->clips[i].weight;
-    }
+    tell_last_states(&work);
+    return work.result;
 }

@@ -1,294 +1,329 @@
-// Samples and blends each track of a plan into the locals. With k_c the lerp of clip c's two keys, and w_c
-// its weight at the joint (see clip_mix.h):
-//
-//     vector   = sum w_c k_c
-//     rotation = normalize(sum s_c w_c k_c), where s_c is the sign of k_c's dot product with the sum so far
-//
-// That is an nlerp. Rotation keys stay integers until they are mixed, and normalising removes their scale.
-#include "base/simd/simd.h"
-#include "runtime/clip/cursor.h"
-#include "runtime/pose/kernel.h"
+// Steps 1 to 3 of a pose program (see program.h), a stage at a time. A lane that has nothing to do in a stage
+// takes it with no weight, which changes no bit.
+#include "base/assert.h"
+#include "runtime/pose/key_lanes.h"
 
-#define QUADS 4              // vectors that hold a quad of each of eight lanes
-#define KEY_WEIGHT_ONE 16384 // the largest power of two in an int16_t
+// One stage of eight programs.
+typedef struct stage_lanes {
+    const muster_asset *asset;
+    const float *mask;     // per joint; NULL in the base
+    uint32_t sample_count; // the most in any lane, without the reference
+    mu_lanes total_weight;
+    mu_lanes at_rest; // 1 where the base, or the reference, is the rest pose
+    bool any_at_rest;
+    bool has_reference_keys;
+    mu_key_lanes reference;
+    mu_key_lanes samples[MU_MAX_STAGE_SAMPLES];
+} stage_lanes;
 
-// For two lanes, as mu_quads_mix_int16() takes them.
-typedef struct key_weights {
-    int16_t values[16];
-} key_weights;
+// What is left of each lane's samples.
+typedef struct sample_queues {
+    const mu_clip_sample *next[MU_GROUP];
+    const mu_clip_sample *end[MU_GROUP];
+} sample_queues;
 
-// One clip of each character's mix. Its weight at a joint is `weights + mask * mask_weights`.
-typedef struct clip_lanes {
-    mu_cursor cursors[MU_GROUP];
-    key_weights key_weights[QUADS];
-    mu_lanes weights;
-    mu_lanes mask_weights;
-    bool one_clip; // every lane has the same, so a track has one key offset for all
-} clip_lanes;
-
-typedef enum blend_mode {
-    ONLY,
-    FIRST,
-    LATER
-} blend_mode;
-
-typedef struct quat8 {
-    mu_f8 x, y, z, w;
-} quat8;
-
-static void set_key_weights(clip_lanes *clips, uint32_t lane) {
-    int16_t later = (int16_t)(uint32_t)(clips->cursors[lane].fraction * KEY_WEIGHT_ONE + 0.5F);
-    const int16_t pair[2] = {(int16_t)(KEY_WEIGHT_ONE - later), later};
-    int16_t *half = clips->key_weights[lane % QUADS].values + lane / QUADS * 8;
-    for (int i = 0; i < 4; i++) {
-        memcpy(half + 2 * i, pair, sizeof pair);
-    }
-}
-
-// A character with fewer clips than the others repeats its first, with no weight.
-static void prepare_clip_lanes(clip_lanes *clips, const mu_pose_group *group, uint32_t index) {
-    clips->one_clip = true;
-    uint32_t first_clip = 0;
-    for (uint32_t lane = 0; lane < MU_GROUP; lane++) {
-        const mu_clip_mix *mix = group->mixes[lane];
-        bool present = index < mix->count;
-        const mu_mixed_clip *clip = &mix->clips[present ? index : 0];
-        float weight = present ? clip->weight : 0;
-        bool is_base = index < mix->base_count;
-        clips->weights.lane[lane] = is_base ? weight : 0;
-        clips->mask_weights.lane[lane] = is_base ? -weight * mix->layer_weight : weight;
-        mu_cursor_seek(&clips->cursors[lane], group->plan->asset, clip->clip, clip->time);
-        set_key_weights(clips, lane);
-        first_clip = lane == 0 ? clip->clip : first_clip;
-        clips->one_clip &= clip->clip == first_clip;
-    }
-}
-
-MU_INLINE mu_f8 weight_at(const clip_lanes *clips, const mu_plan_track *track) {
-    return mu_f8_madd(mu_f8_splat(track->mask), mu_f8_load(clips->mask_weights.lane),
-                      mu_f8_load(clips->weights.lane));
-}
-
-MU_INLINE mu_f8 mix_keys(const mu_rotation_key *low_before, const mu_rotation_key *low_after,
-                         const mu_rotation_key *high_before, const mu_rotation_key *high_after,
-                         const key_weights *weights) {
-    return mu_quads_mix_int16((const int16_t *)low_before, (const int16_t *)low_after,
-                              (const int16_t *)high_before, (const int16_t *)high_after, weights->values);
-}
-
-MU_INLINE mu_f8 mix_any_quad(const clip_lanes *clips, uint32_t track, int quad) {
-    const mu_rotation_key *low_before, *low_after, *high_before, *high_after;
-    mu_cursor_rotations(&clips->cursors[quad], track, &low_before, &low_after);
-    mu_cursor_rotations(&clips->cursors[quad + QUADS], track, &high_before, &high_after);
-    return mix_keys(low_before, low_after, high_before, high_after, &clips->key_weights[quad]);
-}
-
-MU_INLINE quat8 transposed(quat8 quads) {
-    mu_quads_transpose(&quads.x, &quads.y, &quads.z, &quads.w);
-    return quads;
-}
-
-MU_INLINE quat8 sample_any_rotation(const clip_lanes *clips, uint32_t track) {
-    return transposed((quat8){mix_any_quad(clips, track, 0), mix_any_quad(clips, track, 1),
-                              mix_any_quad(clips, track, 2), mix_any_quad(clips, track, 3)});
-}
-
-// One clip's keys for eight characters: few enough to stay in registers.
-typedef struct shared_keys {
-    const uint16_t *key_offsets;
-    const mu_rotation_key *constants;
-    const mu_rotation_key *frames[MU_GROUP];
-    size_t step;
-} shared_keys;
-
-MU_INLINE shared_keys shared_keys_of(const clip_lanes *clips) {
-    const mu_cursor *first = &clips->cursors[0];
-    shared_keys keys = {.key_offsets = first->key_offsets,
-                        .constants = first->rotations[0],
-                        .step = first->rotation_steps[1]};
+// Takes the next sample of each lane that has one in the stage. False if none has.
+static bool take_samples(sample_queues *queues, uint32_t stage, const mu_clip_sample *samples[MU_GROUP]) {
+    bool any = false;
     for (int lane = 0; lane < MU_GROUP; lane++) {
-        keys.frames[lane] = clips->cursors[lane].rotations[1];
+        bool has = queues->next[lane] != queues->end[lane] && queues->next[lane]->stage == stage;
+        samples[lane] = has ? queues->next[lane]++ : NULL;
+        any |= has;
     }
-    return keys;
+    return any;
 }
 
-MU_INLINE mu_f8 mix_shared_quad(const clip_lanes *clips, const shared_keys *keys, size_t before, size_t after,
-                                int quad) {
-    const mu_rotation_key *low = keys->frames[quad];
-    const mu_rotation_key *high = keys->frames[quad + QUADS];
-    return mix_keys(low + before, low + after, high + before, high + after, &clips->key_weights[quad]);
-}
-
-MU_INLINE quat8 sample_shared_rotation(const clip_lanes *clips, const shared_keys *keys, uint32_t track) {
-    size_t key_offset = keys->key_offsets[track];
-    if (key_offset < MU_KEY_ANIMATED) {
-        const mu_rotation_key *key = keys->constants + key_offset;
-        mu_f8 constant = mix_keys(key, key, key, key, &clips->key_weights[0]);
-        return transposed((quat8){constant, constant, constant, constant});
+// UINT32_MAX after the last.
+static uint32_t next_stage(const sample_queues *queues) {
+    uint32_t stage = UINT32_MAX;
+    for (int lane = 0; lane < MU_GROUP; lane++) {
+        stage = queues->next[lane] != queues->end[lane] ? MU_MIN(stage, queues->next[lane]->stage) : stage;
     }
-    size_t before = key_offset - MU_KEY_ANIMATED;
-    size_t after = before + keys->step;
-    return transposed((quat8){
-        mix_shared_quad(clips, keys, before, after, 0), mix_shared_quad(clips, keys, before, after, 1),
-        mix_shared_quad(clips, keys, before, after, 2), mix_shared_quad(clips, keys, before, after, 3)});
+    return stage;
 }
 
-MU_INLINE void store_rotation(mu_lanes *local, quat8 q) {
-    mu_f8_store(local[0].lane, q.x);
-    mu_f8_store(local[1].lane, q.y);
-    mu_f8_store(local[2].lane, q.z);
-    mu_f8_store(local[3].lane, q.w);
+static void take_reference(stage_lanes *lanes, sample_queues *queues, uint32_t stage) {
+    const mu_clip_sample *samples[MU_GROUP];
+    take_samples(queues, stage, samples);
+    lanes->any_at_rest = lanes->has_reference_keys = false;
+    for (int lane = 0; lane < MU_GROUP; lane++) {
+        bool at_rest = samples[lane] && samples[lane]->clip == MU_REST_CLIP;
+        samples[lane] = at_rest ? NULL : samples[lane];
+        lanes->at_rest.lane[lane] = at_rest;
+        lanes->any_at_rest |= at_rest;
+        lanes->has_reference_keys |= samples[lane] != NULL;
+    }
+    if (lanes->has_reference_keys) {
+        mu_key_lanes_init(&lanes->reference, lanes->asset, samples);
+    }
 }
 
-MU_INLINE quat8 load_rotation(const mu_lanes *local) {
-    return (quat8){mu_f8_load(local[0].lane), mu_f8_load(local[1].lane), mu_f8_load(local[2].lane),
-                   mu_f8_load(local[3].lane)};
+static void take_weighted(stage_lanes *lanes, sample_queues *queues, uint32_t stage) {
+    const mu_clip_sample *samples[MU_GROUP];
+    mu_f8 total = mu_f8_zero();
+    for (lanes->sample_count = 0; take_samples(queues, stage, samples); lanes->sample_count++) {
+        MU_ASSERT(lanes->sample_count < MU_MAX_STAGE_SAMPLES);
+        mu_key_lanes *keys = &lanes->samples[lanes->sample_count];
+        mu_key_lanes_init(keys, lanes->asset, samples);
+        total = mu_f8_add(total, mu_f8_load(keys->weights.lane));
+    }
+    mu_f8_store(lanes->total_weight.lane, total);
 }
 
-MU_INLINE mu_f8 dot(quat8 a, quat8 b) {
-    return mu_f8_add(mu_f8_madd(a.x, b.x, mu_f8_mul(a.y, b.y)), mu_f8_madd(a.z, b.z, mu_f8_mul(a.w, b.w)));
+MU_INLINE float *local_of(mu_lanes *locals, const mu_plan_track *track) {
+    return (float *)&locals[track->local];
 }
 
-MU_INLINE quat8 scale_rotation(quat8 q, mu_f8 factor) {
-    return (quat8){mu_f8_mul(q.x, factor), mu_f8_mul(q.y, factor), mu_f8_mul(q.z, factor),
-                   mu_f8_mul(q.w, factor)};
+static mu_q8 rest_rotation(const stage_lanes *lanes, const mu_plan_track *track) {
+    mu_q8 rest = mu_q8_of(lanes->asset->folded_joints[track->joint].kernel.rest.rotation);
+    return mu_q8_scale(rest, mu_f8_splat(MU_KEY_LENGTH / MU_ROOT_TWO));
+}
+
+static mu_v8 rest_vector(const stage_lanes *lanes, const mu_plan_track *track) {
+    const mu_transform *rest = &lanes->asset->folded_joints[track->joint].kernel.rest;
+    return mu_v8_of(track->is_scale ? rest->scale : rest->translation);
 }
 
 // Takes the short way round, by giving the weight the sign of the two rotations' dot product.
-MU_INLINE quat8 add_rotation(quat8 sum, quat8 q, mu_f8 weight) {
-    weight = mu_f8_xor(weight, mu_f8_and(dot(sum, q), mu_f8_splat(-0.0F)));
-    return (quat8){mu_f8_madd(q.x, weight, sum.x), mu_f8_madd(q.y, weight, sum.y),
-                   mu_f8_madd(q.z, weight, sum.z), mu_f8_madd(q.w, weight, sum.w)};
+MU_INLINE mu_q8 add_rotation(mu_q8 sum, mu_q8 q, mu_f8 weight) {
+    return mu_q8_add_scaled(sum, q, mu_f8_xor(weight, mu_f8_and(mu_q8_dot(sum, q), mu_f8_splat(-0.0F))));
 }
 
-MU_INLINE void blend_rotation(const clip_lanes *clips, const mu_plan_track *track, quat8 q, mu_lanes *locals,
-                              blend_mode mode) {
-    mu_lanes *local = locals + track->local;
-    if (mode == FIRST) {
-        q = scale_rotation(q, weight_at(clips, track));
-    } else if (mode == LATER) {
-        q = add_rotation(load_rotation(local), q, weight_at(clips, track));
-    }
-    store_rotation(local, q);
-}
-
-static void sample_any_rotations(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
-                                 blend_mode mode) {
-    const mu_plan_track *end = plan->rotations + plan->rotation_count;
-    for (const mu_plan_track *track = plan->rotations; track < end; track++) {
-        blend_rotation(clips, track, sample_any_rotation(clips, track->track), locals, mode);
-    }
-}
-
-MU_INLINE void sample_shared_rotations(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
-                                       blend_mode mode) {
-    const shared_keys keys = shared_keys_of(clips);
-    const mu_plan_track *end = plan->rotations + plan->rotation_count;
-    for (const mu_plan_track *track = plan->rotations; track < end; track++) {
-        blend_rotation(clips, track, sample_shared_rotation(clips, &keys, track->track), locals, mode);
-    }
-}
-
-// The usual case gets a loop for each mode.
-static void sample_rotations(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
-                             blend_mode mode) {
-    if (!clips->one_clip) {
-        sample_any_rotations(clips, plan, locals, mode);
-    } else if (mode == ONLY) {
-        sample_shared_rotations(clips, plan, locals, ONLY);
-    } else if (mode == FIRST) {
-        sample_shared_rotations(clips, plan, locals, FIRST);
-    } else {
-        sample_shared_rotations(clips, plan, locals, LATER);
-    }
-}
-
-MU_INLINE mu_f8 mix_vector_quad(const clip_lanes *clips, uint32_t track, int quad, mu_f8 fraction) {
-    const float *low_before, *low_after, *high_before, *high_after;
-    mu_cursor_floats(&clips->cursors[quad], track, &low_before, &low_after);
-    mu_cursor_floats(&clips->cursors[quad + QUADS], track, &high_before, &high_after);
-    mu_f8 before = mu_quads_load(low_before, high_before);
-    return mu_f8_madd(mu_f8_sub(mu_quads_load(low_after, high_after), before), fraction, before);
-}
-
-MU_INLINE mu_v8 sample_vector(const clip_lanes *clips, uint32_t track, const mu_f8 *fractions) {
-    uint32_t key_offset = clips->cursors[0].key_offsets[track];
-    if (clips->one_clip && !(key_offset & MU_KEY_ANIMATED)) {
-        const float *constant = clips->cursors[0].floats[0] + key_offset;
-        return mu_v8_splat(constant[0], constant[1], constant[2]);
-    }
-    mu_v8 v = {mix_vector_quad(clips, track, 0, fractions[0]), mix_vector_quad(clips, track, 1, fractions[1]),
-               mix_vector_quad(clips, track, 2, fractions[2])};
-    mu_f8 last = mix_vector_quad(clips, track, 3, fractions[3]);
-    mu_quads_transpose(&v.x, &v.y, &v.z, &last);
-    return v;
-}
-
-static void sample_vectors(const clip_lanes *clips, const mu_pose_plan *plan, mu_lanes *locals,
-                           blend_mode mode) {
-    mu_lanes by_lane;
-    for (int lane = 0; lane < MU_GROUP; lane++) {
-        by_lane.lane[lane] = clips->cursors[lane].fraction;
-    }
-    mu_f8 all = mu_f8_load(by_lane.lane);
-    mu_f8 fractions[QUADS] = {all, all, all, all};
-    mu_quads_transpose(&fractions[0], &fractions[1], &fractions[2], &fractions[3]);
-    for (uint32_t i = 0; i < plan->vector_count; i++) {
-        const mu_plan_track *track = &plan->vectors[i];
-        float *local = (float *)&locals[track->local];
-        mu_v8 v = sample_vector(clips, track->track, fractions);
-        if (mode == FIRST) {
-            v = mu_v8_scale(v, weight_at(clips, track));
-        } else if (mode == LATER) {
-            v = mu_v8_add_scaled(mu_v8_load(local), v, weight_at(clips, track));
+MU_INLINE void blend_rotations(const mu_key_lanes *samples, uint32_t count, const mu_track_list *tracks,
+                               mu_lanes *locals) {
+    const mu_plan_track *end = tracks->rotations + tracks->rotation_count;
+    for (const mu_plan_track *track = tracks->rotations; track < end; track++) {
+        mu_q8 sum = mu_sample_rotation(samples, track->track);
+        if (count > 1) {
+            sum = mu_q8_scale(sum, mu_f8_load(samples->weights.lane));
         }
-        mu_v8_store(local, v);
+        for (const mu_key_lanes *keys = samples + 1; keys < samples + count; keys++) {
+            sum = add_rotation(sum, mu_sample_rotation(keys, track->track), mu_f8_load(keys->weights.lane));
+        }
+        mu_q8_store(local_of(locals, track), sum);
+    }
+}
+
+// Adds the samples from `first` on, with their weights times `mask`.
+static mu_v8 add_vectors(const stage_lanes *lanes, uint32_t first, uint32_t track, mu_v8 sum, mu_f8 mask) {
+    for (const mu_key_lanes *keys = lanes->samples + first; keys < lanes->samples + lanes->sample_count;
+         keys++) {
+        sum = mu_v8_add_scaled(sum, mu_sample_vector(keys, track),
+                               mu_f8_mul(mask, mu_f8_load(keys->weights.lane)));
+    }
+    return sum;
+}
+
+static void fill_with_rest(const stage_lanes *lanes, const mu_track_list *tracks, mu_lanes *locals) {
+    mu_f8 at_rest = mu_f8_less_equal(mu_f8_load(lanes->total_weight.lane), mu_f8_zero());
+    bool all = lanes->sample_count == 0;
+    for (const mu_plan_track *track = tracks->rotations; track < tracks->rotations + tracks->rotation_count;
+         track++) {
+        float *local = local_of(locals, track);
+        mu_q8 rest = rest_rotation(lanes, track);
+        mu_q8_store(local, all ? rest : mu_q8_select(at_rest, rest, mu_q8_load(local)));
+    }
+    for (const mu_plan_track *track = tracks->vectors; track < tracks->vectors + tracks->vector_count;
+         track++) {
+        float *local = local_of(locals, track);
+        mu_v8 rest = rest_vector(lanes, track);
+        mu_v8_store(local, all ? rest : mu_v8_select(at_rest, rest, mu_v8_load(local)));
+    }
+}
+
+// One clip and two get loops of their own.
+static void run_base(const stage_lanes *lanes, const mu_track_list *tracks, mu_lanes *locals) {
+    if (lanes->sample_count == 1) {
+        blend_rotations(lanes->samples, 1, tracks, locals);
+    } else if (lanes->sample_count == 2) {
+        blend_rotations(lanes->samples, 2, tracks, locals);
+    } else if (lanes->sample_count > 2) {
+        blend_rotations(lanes->samples, lanes->sample_count, tracks, locals);
+    }
+    for (uint32_t i = 0; lanes->sample_count > 0 && i < tracks->vector_count; i++) {
+        const mu_plan_track *track = &tracks->vectors[i];
+        mu_v8 first = mu_v8_scale(mu_sample_vector(lanes->samples, track->track),
+                                  mu_f8_load(lanes->samples->weights.lane));
+        mu_v8_store(local_of(locals, track), add_vectors(lanes, 1, track->track, first, mu_f8_splat(1)));
+    }
+    if (mu_f8_least(mu_f8_load(lanes->total_weight.lane)) <= 0) {
+        fill_with_rest(lanes, tracks, locals);
+    }
+}
+
+// 1 - m W, which rounding must not take below zero.
+MU_INLINE mu_f8 weight_below(const stage_lanes *lanes, mu_f8 mask) {
+    return mu_f8_max(mu_f8_nmadd(mask, mu_f8_load(lanes->total_weight.lane), mu_f8_splat(1)), mu_f8_zero());
+}
+
+// (1 - m W) below + m sum w k
+MU_INLINE mu_q8 cover_rotation(const stage_lanes *lanes, const mu_plan_track *track, mu_q8 below) {
+    mu_f8 mask = mu_f8_splat(lanes->mask[track->joint]);
+    mu_q8 sum = mu_q8_scale(below, weight_below(lanes, mask));
+    for (const mu_key_lanes *keys = lanes->samples; keys < lanes->samples + lanes->sample_count; keys++) {
+        sum = add_rotation(sum, mu_sample_rotation(keys, track->track),
+                           mu_f8_mul(mask, mu_f8_load(keys->weights.lane)));
+    }
+    return sum;
+}
+
+static mu_v8 cover_vector(const stage_lanes *lanes, const mu_plan_track *track, mu_v8 below) {
+    mu_f8 mask = mu_f8_splat(lanes->mask[track->joint]);
+    return add_vectors(lanes, 0, track->track, mu_v8_scale(below, weight_below(lanes, mask)), mask);
+}
+
+static void run_overriding(const stage_lanes *lanes, const mu_track_list *tracks, mu_lanes *locals) {
+    for (const mu_plan_track *track = tracks->rotations; track < tracks->rotations + tracks->rotation_count;
+         track++) {
+        if (lanes->mask[track->joint] > 0) {
+            float *local = local_of(locals, track);
+            mu_q8_store(local, cover_rotation(lanes, track, mu_q8_load(local)));
+        }
+    }
+    for (const mu_plan_track *track = tracks->vectors; track < tracks->vectors + tracks->vector_count;
+         track++) {
+        if (lanes->mask[track->joint] > 0) {
+            float *local = local_of(locals, track);
+            mu_v8_store(local, cover_vector(lanes, track, mu_v8_load(local)));
+        }
+    }
+}
+
+MU_INLINE mu_f8 is_positive(const mu_lanes *lanes) {
+    return mu_f8_less(mu_f8_zero(), mu_f8_load(lanes->lane));
+}
+
+static void add_rotation_difference(const stage_lanes *lanes, const mu_plan_track *track, float *local) {
+    mu_q8 reference = lanes->has_reference_keys ? mu_sample_rotation(&lanes->reference, track->track)
+                                                : rest_rotation(lanes, track);
+    if (lanes->any_at_rest) {
+        reference = mu_q8_select(is_positive(&lanes->at_rest), rest_rotation(lanes, track), reference);
+    }
+    mu_q8 difference = mu_q8_multiply(mu_q8_invert(reference), cover_rotation(lanes, track, reference));
+    mu_q8 below = mu_q8_load(local);
+    mu_q8 sum = mu_q8_multiply(below, mu_q8_to_length(difference, 1));
+    mu_q8_store(local, mu_q8_select(is_positive(&lanes->total_weight), sum, below));
+}
+
+// A reference that is scaled to nothing has no ratio, and changes nothing.
+static mu_f8 times_ratio(mu_f8 value, mu_f8 numerator, mu_f8 denominator) {
+    const float least = 1e-12F;
+    mu_f8 divides = mu_f8_less(mu_f8_splat(least), mu_f8_abs(denominator));
+    return mu_f8_select(divides, mu_f8_mul(value, mu_f8_div(numerator, denominator)), value);
+}
+
+static void add_vector_difference(const stage_lanes *lanes, const mu_plan_track *track, float *local) {
+    mu_v8 reference = rest_vector(lanes, track);
+    if (lanes->has_reference_keys) {
+        reference = mu_v8_select(is_positive(&lanes->at_rest), reference,
+                                 mu_sample_vector(&lanes->reference, track->track));
+    }
+    mu_v8 covered = cover_vector(lanes, track, reference);
+    mu_v8 below = mu_v8_load(local);
+    if (track->is_scale) {
+        mu_v8_store(local, (mu_v8){times_ratio(below.x, covered.x, reference.x),
+                                   times_ratio(below.y, covered.y, reference.y),
+                                   times_ratio(below.z, covered.z, reference.z)});
+    } else {
+        mu_v8_store(local, mu_v8_add(below, mu_v8_sub(covered, reference)));
+    }
+}
+
+static void run_additive(const stage_lanes *lanes, const mu_track_list *tracks, mu_lanes *locals) {
+    for (const mu_plan_track *track = tracks->rotations; track < tracks->rotations + tracks->rotation_count;
+         track++) {
+        if (lanes->mask[track->joint] > 0) {
+            add_rotation_difference(lanes, track, local_of(locals, track));
+        }
+    }
+    for (const mu_plan_track *track = tracks->vectors; track < tracks->vectors + tracks->vector_count;
+         track++) {
+        if (lanes->mask[track->joint] > 0) {
+            add_vector_difference(lanes, track, local_of(locals, track));
+        }
+    }
+}
+
+static void run_layer(stage_lanes *lanes, sample_queues *queues, uint32_t stage, const mu_track_list *tracks,
+                      mu_lanes *locals) {
+    const mu_controller *controller = &lanes->asset->controller;
+    size_t layer = stage / MU_STAGES_PER_LAYER;
+    MU_ASSERT(layer > 0 && layer < controller->header.layer_count);
+    lanes->mask = controller->mask + (layer - 1) * lanes->asset->info.joint_count;
+    if (controller->layers[layer].additive) {
+        take_reference(lanes, queues, stage);
+        take_weighted(lanes, queues, stage);
+        run_additive(lanes, tracks, locals);
+    } else {
+        take_weighted(lanes, queues, stage);
+        run_overriding(lanes, tracks, locals);
+    }
+}
+
+typedef struct inertia_lanes {
+    const void *offsets[MU_GROUP];
+    mu_lanes value_weights, velocity_weights;
+} inertia_lanes;
+
+MU_INLINE mu_v8 offset_now(const inertia_lanes *inertia, size_t track) {
+    size_t at = track * sizeof(mu_inertial_offset);
+    mu_v8 value = mu_q8_gather(inertia->offsets, at).xyz;
+    mu_v8 velocity = mu_q8_gather(inertia->offsets, at + offsetof(mu_inertial_offset, velocity)).xyz;
+    return mu_v8_add_scaled(mu_v8_scale(value, mu_f8_load(inertia->value_weights.lane)), velocity,
+                            mu_f8_load(inertia->velocity_weights.lane));
+}
+
+// A modified Rodrigues vector p is the quaternion (2 p, 1 - p.p), over its length. A lane with no offsets
+// borrows `any`, with no weight.
+static void add_inertia(const mu_pose_group *group, const mu_inertial_offset *any,
+                        const mu_track_list *tracks, mu_lanes *locals) {
+    inertia_lanes inertia;
+    for (int lane = 0; lane < MU_GROUP; lane++) {
+        mu_inertial_blend own = group->programs[lane]->inertia;
+        inertia.offsets[lane] = own.offsets ? own.offsets : any;
+        inertia.value_weights.lane[lane] = own.offsets ? own.value_weight : 0;
+        inertia.velocity_weights.lane[lane] = own.offsets ? own.velocity_weight : 0;
+    }
+    for (const mu_plan_track *track = tracks->rotations; track < tracks->rotations + tracks->rotation_count;
+         track++) {
+        mu_v8 p = offset_now(&inertia, track->track);
+        mu_q8 offset = {mu_v8_add(p, p), mu_f8_sub(mu_f8_splat(1), mu_v8_dot(p, p))};
+        mu_q8_store(local_of(locals, track), mu_q8_multiply(offset, mu_q8_load(local_of(locals, track))));
+    }
+    for (const mu_plan_track *track = tracks->vectors; track < tracks->vectors + tracks->vector_count;
+         track++) {
+        float *local = local_of(locals, track);
+        mu_v8_store(local, mu_v8_add(mu_v8_load(local), offset_now(&inertia, track->track)));
     }
 }
 
 // A pass of its own: its long chains are independent, and would hold up a longer loop.
-static void normalize_rotations(const mu_pose_plan *plan, mu_lanes *locals) {
-    const mu_plan_track *end = plan->rotations + plan->rotation_count;
-    for (const mu_plan_track *track = plan->rotations; track < end; track++) {
-        quat8 q = load_rotation(locals + track->local);
-        mu_f8 length = mu_f8_sqrt(mu_f8_max(dot(q, q), mu_f8_splat(MU_TINY)));
-        store_rotation(locals + track->local, scale_rotation(q, mu_f8_div(mu_f8_splat(MU_ROOT_TWO), length)));
+static void normalize_rotations(const mu_track_list *tracks, mu_lanes *locals) {
+    const mu_plan_track *end = tracks->rotations + tracks->rotation_count;
+    for (const mu_plan_track *track = tracks->rotations; track < end; track++) {
+        float *local = local_of(locals, track);
+        mu_q8_store(local, mu_q8_to_length(mu_q8_load(local), MU_ROOT_TWO));
     }
 }
 
-static void sample_rest(const mu_pose_plan *plan, mu_lanes *locals) {
-    for (uint32_t i = 0; i < plan->step_count; i++) {
-        const mu_plan_step *step = &plan->steps[i];
-        const mu_transform *rest = &step->rest;
-        if (step->rotation != MU_AT_REST) {
-            mu_quat q = rest->rotation;
-            store_rotation(locals + step->rotation,
-                           (quat8){mu_f8_splat(q.x), mu_f8_splat(q.y), mu_f8_splat(q.z), mu_f8_splat(q.w)});
-        }
-        if (step->translation != MU_AT_REST) {
-            mu_v8_store((float *)&locals[step->translation], mu_v8_of(rest->translation));
-        }
-        if (step->scale != MU_AT_REST) {
-            mu_v8_store((float *)&locals[step->scale], mu_v8_of(rest->scale));
-        }
-    }
-}
-
-void MU_KERNEL(mu_sample_group)(const mu_pose_group *group, const mu_pose_scratch *scratch) {
-    uint32_t clip_count = 0;
+void MU_KERNEL(mu_sample_group)(const mu_pose_group *group, const mu_track_list *tracks, mu_lanes *locals) {
+    sample_queues queues;
+    const mu_inertial_offset *any_offsets = NULL;
     for (int lane = 0; lane < MU_GROUP; lane++) {
-        clip_count = MU_MAX(clip_count, group->mixes[lane]->count);
+        const mu_pose_program *program = group->programs[lane];
+        queues.next[lane] = program->samples;
+        queues.end[lane] = program->samples + program->sample_count;
+        any_offsets = program->inertia.offsets ? program->inertia.offsets : any_offsets;
     }
-    if (clip_count == 0) {
-        sample_rest(group->plan, scratch->locals);
-        return;
+    stage_lanes lanes;
+    lanes.asset = group->asset;
+    take_weighted(&lanes, &queues, 0);
+    run_base(&lanes, tracks, locals);
+    for (uint32_t stage = next_stage(&queues); stage != UINT32_MAX; stage = next_stage(&queues)) {
+        run_layer(&lanes, &queues, stage, tracks, locals);
     }
-    for (uint32_t i = 0; i < clip_count; i++) {
-        clip_lanes clips;
-        prepare_clip_lanes(&clips, group, i);
-        blend_mode mode = clip_count == 1 ? ONLY : i == 0 ? FIRST : LATER;
-        sample_rotations(&clips, group->plan, scratch->locals, mode);
-        sample_vectors(&clips, group->plan, scratch->locals, mode);
+    if (any_offsets) {
+        add_inertia(group, any_offsets, tracks, locals);
     }
-    normalize_rotations(group->plan, scratch->locals);
+    normalize_rotations(tracks, locals);
 }

@@ -11,7 +11,6 @@ typedef struct planner {
     uint16_t *free_slots;
     uint32_t free_count;
     uint16_t next_slot;
-    uint16_t next_local;
 } planner;
 
 bool mu_pose_plan_init(mu_pose_plan *plan, mu_arena *arena, const muster_asset *asset, uint32_t entry_count) {
@@ -19,8 +18,8 @@ bool mu_pose_plan_init(mu_pose_plan *plan, mu_arena *arena, const muster_asset *
     *plan = (mu_pose_plan){.asset = asset, .entry_count = mu_whole_runs(entry_count)};
     plan->entries = MU_NEW(arena, mu_plan_entry, plan->entry_count);
     plan->steps = MU_NEW(arena, mu_plan_step, joint_count);
-    plan->rotations = MU_NEW(arena, mu_plan_track, joint_count);
-    plan->vectors = MU_NEW(arena, mu_plan_track, 2 * joint_count);
+    plan->tracks.rotations = MU_NEW(arena, mu_plan_track, joint_count);
+    plan->tracks.vectors = MU_NEW(arena, mu_plan_track, 2 * joint_count);
     plan->joint_slots = MU_NEW(arena, uint16_t, joint_count);
     plan->workspace = MU_NEW(arena, uint16_t, 3 * joint_count);
     if (arena->failed) {
@@ -50,18 +49,20 @@ static uint16_t read_slot(planner *work, uint32_t joint) {
     return slot;
 }
 
-static uint16_t add_track(planner *work, uint32_t joint, uint32_t track, bool is_rotation) {
-    if (track == MUSTER_NONE) {
-        return MU_AT_REST;
+void mu_track_list_add(mu_track_list *list, const muster_asset *asset, const mu_kernel_joint *joint) {
+    const mu_file_joint *stored = &asset->file_joints[joint->index];
+    if (joint->rotation != MU_AT_REST) {
+        list->rotations[list->rotation_count++] =
+            (mu_plan_track){(uint16_t)stored->rotation_track, joint->rotation, joint->index, false};
     }
-    mu_pose_plan *plan = work->plan;
-    const mu_controller *controller = &plan->asset->controller;
-    float mask = controller->header.mask_count ? controller->mask[joint] : 0;
-    mu_plan_track *added =
-        is_rotation ? &plan->rotations[plan->rotation_count++] : &plan->vectors[plan->vector_count++];
-    *added = (mu_plan_track){(uint16_t)track, work->next_local, mask};
-    work->next_local += is_rotation ? 4 : 3;
-    return added->local;
+    if (joint->translation != MU_AT_REST) {
+        list->vectors[list->vector_count++] =
+            (mu_plan_track){(uint16_t)stored->translation_track, joint->translation, joint->index, false};
+    }
+    if (joint->scale != MU_AT_REST) {
+        list->vectors[list->vector_count++] =
+            (mu_plan_track){(uint16_t)stored->scale_track, joint->scale, joint->index, true};
+    }
 }
 
 // The step may write over its parent's slot, if it is the last to read that.
@@ -71,15 +72,8 @@ static void add_step(planner *work, uint32_t joint) {
     mu_plan_step *step = &plan->steps[plan->step_count++];
     step->parent_slot = read_slot(work, stored->parent);
     step->slot = work->free_count ? work->free_slots[--work->free_count] : work->next_slot++;
-    step->rotation = add_track(work, joint, stored->rotation_track, true);
-    step->translation = add_track(work, joint, stored->translation_track, false);
-    step->scale = add_track(work, joint, stored->scale_track, false);
-    step->scales = plan->asset->folded_joints[joint].scales;
-    step->pivot = stored->frame.pivot;
-    step->rest = plan->asset->folded_joints[joint].rest;
-    mu_quat unit = mu_quat_normalize(step->rest.rotation);
-    step->rest.rotation =
-        (mu_quat){unit.x * MU_ROOT_TWO, unit.y * MU_ROOT_TWO, unit.z * MU_ROOT_TWO, unit.w * MU_ROOT_TWO};
+    step->joint = plan->asset->folded_joints[joint].kernel;
+    mu_track_list_add(&plan->tracks, plan->asset, &step->joint);
     plan->joint_slots[joint] = step->slot;
 }
 
@@ -95,11 +89,17 @@ static void add_steps_down_to(planner *work, uint32_t joint) {
     }
 }
 
-static uint32_t pinned_joint(const muster_asset *asset, const uint32_t *socket_uses, uint32_t socket) {
-    return socket_uses[socket] ? asset->sockets[socket].joint : MUSTER_NONE;
+static void add_ik_tracks(mu_pose_plan *plan) {
+    const muster_asset *asset = plan->asset;
+    plan->ik_tracks = plan->tracks;
+    for (uint32_t i = 0; i < asset->ik_joint_count; i++) {
+        if (plan->joint_slots[asset->ik_joints[i]] == NO_SLOT) {
+            mu_track_list_add(&plan->ik_tracks, asset, &asset->folded_joints[asset->ik_joints[i]].kernel);
+        }
+    }
 }
 
-void mu_pose_plan_build(mu_pose_plan *plan, const uint32_t *socket_uses) {
+void mu_pose_plan_build(mu_pose_plan *plan, const uint32_t *joint_uses) {
     const muster_asset *asset = plan->asset;
     size_t joint_count = asset->info.joint_count;
     planner work = {
@@ -111,12 +111,12 @@ void mu_pose_plan_build(mu_pose_plan *plan, const uint32_t *socket_uses) {
     };
     memset(work.readers, 0, joint_count * sizeof *work.readers);
     memset(plan->joint_slots, 0xFF, joint_count * sizeof *plan->joint_slots);
-    plan->step_count = plan->rotation_count = plan->vector_count = 0;
+    plan->step_count = plan->tracks.rotation_count = plan->tracks.vector_count = 0;
     for (uint32_t i = 0; i < plan->entry_count; i++) {
         add_reader(&work, plan->entries[i].joint);
     }
-    for (uint32_t socket = 0; socket < asset->info.socket_count; socket++) {
-        add_reader(&work, pinned_joint(asset, socket_uses, socket));
+    for (uint32_t joint = 0; joint < joint_count; joint++) {
+        add_reader(&work, joint_uses[joint] ? joint : MUSTER_NONE);
     }
     for (uint32_t i = 0; i < plan->entry_count; i++) {
         mu_plan_entry *entry = &plan->entries[i];
@@ -126,7 +126,8 @@ void mu_pose_plan_build(mu_pose_plan *plan, const uint32_t *socket_uses) {
         entry->steps_before = (uint16_t)plan->step_count;
         entry->slot = read_slot(&work, entry->joint);
     }
-    for (uint32_t socket = 0; socket < asset->info.socket_count; socket++) {
-        add_steps_down_to(&work, pinned_joint(asset, socket_uses, socket));
+    for (uint32_t joint = 0; joint < joint_count; joint++) {
+        add_steps_down_to(&work, joint_uses[joint] ? joint : MUSTER_NONE);
     }
+    add_ik_tracks(plan);
 }

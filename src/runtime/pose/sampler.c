@@ -1,23 +1,21 @@
 #include "muster/sampler.h"
 
-#include "runtime/pose/blend.h"
+#include "runtime/pose/query.h"
 
 bool muster_sample(const muster_asset *asset, uint32_t clip, float seconds, muster_transform *locals,
                    float *morph_weights) {
     if ((clip != MUSTER_REST_POSE && clip >= asset->info.clip_count) || isnan(seconds)) {
         return false;
     }
-    mu_clip_mix mix = {0};
-    if (clip != MUSTER_REST_POSE) {
-        mix = (mu_clip_mix){.count = 1, .base_count = 1, .clips = {{clip, seconds, 1}}};
+    mu_clip_sample sample = {.clip = (uint16_t)clip, .time = seconds, .weight = 1};
+    mu_pose_program program = {.samples = &sample, .sample_count = clip != MUSTER_REST_POSE};
+    if (locals) {
+        mu_pose_query query;
+        mu_pose_query_init(&query, asset, &program, false);
+        mu_query_locals(&query, 0, asset->info.joint_count, locals);
     }
-    mu_blend blend;
-    mu_blend_init(&blend, asset, &mix);
-    for (uint32_t joint = 0; locals && joint < asset->info.joint_count; joint++) {
-        locals[joint] = mu_blend_joint(&blend, joint);
-    }
-    for (uint32_t morph = 0; morph_weights && morph < asset->info.morph_count; morph++) {
-        morph_weights[morph] = mu_blend_morph(&blend, morph);
+    if (morph_weights) {
+        mu_program_morphs(asset, &program, 0, asset->info.morph_count, morph_weights);
     }
     return true;
 }

@@ -1,13 +1,11 @@
-// Characters' life cycle and transforms.
+// Characters' life cycle and settings.
 #include "base/sized.h"
 #include "runtime/world/world.h"
 
-#define MIN_ROTATION_LENGTH_SQUARED 1e-12F // a shorter quaternion's direction is rounding error
-#define UNIT_TOLERANCE 1e-6F // of the squared length: normalising would only change the host's last bits
-
 mu_character *mu_character_find(const muster_world *world, muster_character handle) {
     bool is_live = mu_pool_is_live(&world->characters.pool, handle.index, handle.generation);
-    return is_live ? mu_character_at(world, handle.index) : NULL;
+    mu_character *character = is_live ? mu_character_at(world, handle.index) : NULL;
+    return character && !character->state.holds_dropped_item ? character : NULL;
 }
 
 mu_character *mu_character_require(muster_world *world, muster_character handle) {
@@ -33,47 +31,30 @@ bool mu_characters_reserve(muster_world *world, uint32_t count) {
     return mu_pool_reserve(&world->arena, &world->characters.pool, count) || mu_fail_memory(&world->error);
 }
 
-bool mu_accept_transform(muster_world *world, const muster_transform *given, mu_transform *transform) {
-    if (!given) {
-        *transform = mu_transform_identity();
+bool mu_character_reserve_animator(muster_world *world, uint32_t index, uint32_t size) {
+    mu_character_block *block = mu_block_of(world, index);
+    if (size <= block->animator_size) {
         return true;
     }
-    float length_squared = mu_quat_dot(given->rotation, given->rotation);
-    float sum = mu_dot(given->translation, given->translation) + mu_dot(given->scale, given->scale);
-    if (!isfinite(sum + length_squared) || length_squared < MIN_ROTATION_LENGTH_SQUARED) {
-        return MU_REFUSE(world, "a transform must be finite, with a rotation that is not zero");
+    char *animators = mu_arena_allocate(&world->arena, (size_t)2 * MU_BLOCK, size);
+    if (!animators) {
+        return mu_fail_memory(&world->error);
     }
-    *transform = *given;
-    if (fabsf(length_squared - 1) > UNIT_TOLERANCE) {
-        transform->rotation = mu_quat_normalize(given->rotation);
+    for (size_t i = 0; block->animators && i < (size_t)2 * MU_BLOCK; i++) {
+        memcpy(animators + i * size, block->animators + i * block->animator_size, block->animator_size);
     }
+    mu_arena_release(&world->arena, block->animators);
+    block->animators = animators;
+    block->animator_size = size;
     return true;
 }
 
-mu_extras *mu_extras_require(muster_world *world, uint32_t index) {
-    mu_character_store *store = &world->characters;
-    uint32_t extras = mu_character_data_at(world, index)->extras;
-    if (extras == MUSTER_NONE &&
-        !MU_POOL_ACQUIRE(&world->arena, &store->extras_pool, &store->extras, mu_extras, &extras)) {
-        mu_fail_memory(&world->error);
-        return NULL;
+bool mu_character_reserve_root_state(muster_world *world, uint32_t index) {
+    mu_character_block *block = mu_block_of(world, index);
+    if (!block->root_states) {
+        block->root_states = MU_NEW(&world->arena, mu_root_state, MU_BLOCK);
     }
-    mu_character_data_at(world, index)->extras = extras;
-    return &store->extras.items[extras];
-}
-
-// They are sized for one kind.
-static void clear_overrides(muster_world *world, uint32_t index) {
-    uint32_t extras_index = mu_character_data_at(world, index)->extras;
-    if (extras_index != MUSTER_NONE) {
-        mu_extras *extras = &world->characters.extras.items[extras_index];
-        mu_arena_release(&world->arena, extras->joint_overrides);
-        mu_arena_release(&world->arena, extras->morph_overrides);
-        extras->joint_overrides = NULL;
-        extras->morph_overrides = NULL;
-    }
-    mu_character_at(world, index)->state.has_joint_overrides = false;
-    mu_character_at(world, index)->state.has_morph_overrides = false;
+    return block->root_states || mu_fail_memory(&world->error);
 }
 
 void muster_spawn_options_init(muster_spawn_options *options, size_t size) {
@@ -81,38 +62,56 @@ void muster_spawn_options_init(muster_spawn_options *options, size_t size) {
     mu_sized_write(options, size, &defaults, sizeof defaults);
 }
 
-static bool acquire_index(muster_world *world, uint32_t *index) {
-    mu_pool *pool = &world->characters.pool;
-    return mu_characters_reserve(world, mu_pool_next(pool) + 1) &&
-           mu_pool_acquire(&world->arena, pool, index);
-}
-
-muster_character muster_spawn_with(muster_world *world, muster_kind handle, const muster_transform *transform,
-                                   const muster_spawn_options *given) {
-    muster_spawn_options options = {0};
-    mu_kind *kind = mu_kind_require_prepared(world, handle);
-    mu_transform to_world;
-    uint32_t index;
-    if (!kind || !MU_SIZED_ACCEPT(muster_spawn_options, &options, given, &world->error) ||
-        !mu_accept_fraction(world, options.phase, "phase") ||
-        !mu_accept_transform(world, transform, &to_world) || !acquire_index(world, &index)) {
-        return (muster_character){0, 0};
-    }
+void mu_character_init(muster_world *world, uint32_t index, uint32_t kind_index,
+                       const mu_transform *transform) {
+    mu_kind *kind = mu_kind_at(world, kind_index);
     *mu_character_at(world, index) = (mu_character){
-        .transform = to_world,
-        .state = {.alive = true},
+        .transform = *transform,
+        .state = {.alive = true, .is_new = true},
         .requests = {.reset_lod = true, .teleported = true, .repose = true},
         .palette = MUSTER_NONE,
         .first_item = MUSTER_NONE,
         .radius = kind->asset->info.bounds_radius,
         .mesh_set = (uint16_t)kind->mesh_set->index,
         .forced_level = MUSTER_AUTOMATIC,
-        .advanced_in = (uint8_t)world->output.frame.number,
+        .advanced_in = world->clock.tick,
     };
-    *mu_character_data_at(world, index) = (mu_character_data){UINT32_MAX, options.user_id, MUSTER_NONE};
-    mu_animator_start(mu_animator_at(world, index), &kind->asset->controller, options.phase);
+    *mu_character_data_at(world, index) = (mu_character_data){.tint = UINT32_MAX};
+    memset(mu_animator_memory(world, index, false), 0, mu_block_of(world, index)->animator_size);
+    if (mu_block_of(world, index)->root_states) {
+        *mu_root_state_at(world, index) = (mu_root_state){0};
+    }
     kind->ref_count++;
     kind->mesh_set->ref_count++;
+}
+
+bool mu_character_add(muster_world *world, uint32_t kind, const mu_transform *transform, uint32_t *index) {
+    mu_pool *pool = &world->characters.pool;
+    uint32_t size = mu_animator_size(&mu_kind_at(world, kind)->asset->controller, false);
+    if (!mu_characters_reserve(world, mu_pool_next(pool) + 1) ||
+        !mu_character_reserve_animator(world, mu_pool_next(pool), size) ||
+        !mu_pool_acquire(&world->arena, pool, index)) {
+        return false;
+    }
+    mu_character_init(world, *index, kind, transform);
+    return true;
+}
+
+muster_character muster_spawn_with(muster_world *world, muster_kind kind, const muster_transform *transform,
+                                   const muster_spawn_options *given) {
+    muster_spawn_options options = {0};
+    mu_transform to_world;
+    uint32_t index;
+    if (!mu_kind_require_prepared(world, kind) ||
+        !MU_SIZED_ACCEPT(muster_spawn_options, &options, given, &world->error) ||
+        !mu_accept_fraction(world, options.phase, "phase") ||
+        !mu_accept_transform(world, transform, &to_world) ||
+        !mu_character_add(world, kind.index, &to_world, &index)) {
+        return (muster_character){0, 0};
+    }
+    mu_character_data_at(world, index)->user_id = options.user_id;
+    mu_animator animator = mu_animator_at(world, index);
+    mu_animator_start(&animator, options.phase);
     return mu_character_handle(world, index);
 }
 
@@ -120,30 +119,31 @@ muster_character muster_spawn(muster_world *world, muster_kind kind, const muste
     return muster_spawn_with(world, kind, transform, NULL);
 }
 
-bool muster_despawn(muster_world *world, muster_character handle) {
-    mu_character *character = mu_character_require(world, handle);
-    if (!character) {
-        return false;
-    }
-    for (int i = 0; i < MU_MODULE_COUNT; i++) {
+void mu_character_clear(muster_world *world, uint32_t index) {
+    mu_character *character = mu_character_at(world, index);
+    for (int i = 0; !character->state.holds_dropped_item && i < MU_MODULE_COUNT; i++) {
         if (world->modules[i].despawning) {
-            world->modules[i].despawning(world->modules[i].state, handle);
+            world->modules[i].despawning(world->modules[i].state, mu_character_handle(world, index));
         }
     }
-    mu_items_detach_all(world, handle.index);
+    mu_items_detach_all(world, index);
     mu_palette_release(world, character);
-    clear_overrides(world, handle.index);
-    uint32_t extras = mu_character_data_at(world, handle.index)->extras;
-    if (extras != MUSTER_NONE) {
-        world->characters.extras.items[extras] = (mu_extras){0};
-        mu_pool_release(&world->characters.extras_pool, extras);
-    }
-    muster_kind kind = muster_get_kind(world, handle);
+    mu_extras_destroy(world, mu_extras_at(world, index));
+    *MU_CHARACTER_RECORD(world, extras, index) = NULL;
     mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
+    muster_kind kind = mu_kind_handle(world, mesh_set->kind);
     *character = (mu_character){0};
-    mu_pool_release(&world->characters.pool, handle.index);
     mu_mesh_set_unref(world, mesh_set);
     mu_kind_unref(world, kind);
+}
+
+bool muster_despawn(muster_world *world, muster_character handle) {
+    if (!mu_character_require(world, handle)) {
+        return false;
+    }
+    mu_riders_part_from(world, handle.index);
+    mu_character_clear(world, handle.index);
+    mu_pool_release(&world->characters.pool, handle.index);
     return true;
 }
 
@@ -152,27 +152,42 @@ muster_kind muster_get_kind(const muster_world *world, muster_character handle) 
     return character ? mu_kind_handle(world, mu_mesh_set_of(world, character)->kind) : (muster_kind){0, 0};
 }
 
-static bool same_bytes(const void *a, const void *b, size_t size) {
-    return size == 0 || memcmp(a, b, size) == 0;
+// Needs room for the new animator, and no time that is yet to be consumed.
+static void carry_playback(muster_world *world, uint32_t index, const muster_asset *from,
+                           const muster_asset *to) {
+    mu_character *character = mu_character_at(world, index);
+    if (from->clip_set_hash != to->clip_set_hash) {
+        mu_animator_copy copy;
+        mu_animator current = mu_animator_at(world, index);
+        mu_animator old = mu_animator_clone(&current, &copy);
+        mu_animator carried = mu_animator_open(&to->controller, mu_animator_memory(world, index, false));
+        mu_animator_carry_over(&carried, to, &old, from);
+        mu_character_stop_inertia(world, index);
+    }
+    character->requests.shows_copy = false;
+    if (character->state.has_inertia) {
+        mu_character_end_spent_inertia(world, index);
+    }
 }
 
-// Whether an animator of one is valid for the other, and means the same. Masks and root keys may differ.
-static bool has_same_controller(const mu_controller *a, const mu_controller *b) {
-    const mu_controller_header *counts = &a->header;
-    bool same =
-        counts->clip_count == b->header.clip_count && counts->layer_count == b->header.layer_count &&
-        counts->parameter_count == b->header.parameter_count &&
-        counts->state_count == b->header.state_count && counts->point_count == b->header.point_count &&
-        counts->transition_count == b->header.transition_count &&
-        same_bytes(a->parameters, b->parameters, counts->parameter_count * sizeof *a->parameters) &&
-        same_bytes(a->states, b->states, counts->state_count * sizeof *a->states) &&
-        same_bytes(a->points, b->points, counts->point_count * sizeof *a->points) &&
-        same_bytes(a->transitions, b->transitions, counts->transition_count * sizeof *a->transitions) &&
-        same_bytes(a->layers, b->layers, counts->layer_count * sizeof *a->layers);
-    for (uint32_t i = 0; same && i < counts->clip_count; i++) {
-        same = a->clips[i].duration == b->clips[i].duration;
+void mu_character_assign_kind(muster_world *world, uint32_t index, uint32_t kind_index) {
+    mu_character *character = mu_character_at(world, index);
+    mu_kind *kind = mu_kind_at(world, kind_index);
+    muster_kind old = mu_kind_handle(world, mu_mesh_set_of(world, character)->kind);
+    mu_character_free_overrides(world, index);
+    mu_palette_release(world, character);
+    character->requests.reset_lod = character->requests.teleported = true;
+    character->level = character->palette_level = character->band = 0;
+    character->forced_level =
+        (int8_t)MU_MIN(character->forced_level, (int32_t)kind->asset->info.level_count - 1);
+    kind->ref_count++;
+    mu_character_assign_mesh_set(world, index, kind->mesh_set);
+    for (int i = 0; i < MU_MODULE_COUNT; i++) {
+        if (world->modules[i].kind_changed) {
+            world->modules[i].kind_changed(world->modules[i].state, mu_character_handle(world, index));
+        }
     }
-    return same;
+    mu_kind_unref(world, old);
 }
 
 bool muster_set_kind(muster_world *world, muster_character handle, muster_kind kind_handle) {
@@ -181,70 +196,20 @@ bool muster_set_kind(muster_world *world, muster_character handle, muster_kind k
     if (!kind || kind == mu_kind_of(world, character)) {
         return kind != NULL;
     }
-    muster_kind old = muster_get_kind(world, handle);
-    if (!has_same_controller(&mu_kind_of(world, character)->asset->controller, &kind->asset->controller)) {
-        mu_animator_start(mu_animator_at(world, handle.index), &kind->asset->controller, 0);
-        character->advanced_in = (uint8_t)world->output.frame.number;
-    }
-    clear_overrides(world, handle.index);
-    mu_palette_release(world, character);
-    character->requests.reset_lod = character->requests.teleported = true;
-    character->requests.animator_edited = false;
-    character->level = character->palette_level = character->band = 0;
-    character->forced_level =
-        (int8_t)MU_MIN(character->forced_level, (int32_t)kind->asset->info.level_count - 1);
-    kind->ref_count++;
-    mu_character_assign_mesh_set(world, handle.index, kind->mesh_set);
-    for (int i = 0; i < MU_MODULE_COUNT; i++) {
-        if (world->modules[i].kind_changed) {
-            world->modules[i].kind_changed(world->modules[i].state, handle);
-        }
-    }
-    mu_kind_unref(world, old);
-    return true;
-}
-
-void mu_character_begin_move(const muster_world *world, uint32_t index) {
-    mu_character *character = mu_character_at(world, index);
-    if (!character->requests.moved) {
-        *MU_CHARACTER_RECORD(world, previous, index) = character->transform;
-        character->requests.moved = true;
-    }
-}
-
-bool muster_move(muster_world *world, muster_character handle, const muster_transform *transform) {
-    mu_character *character = mu_character_require(world, handle);
-    mu_transform to_world;
-    if (!character || !mu_accept_transform(world, transform, &to_world)) {
+    const muster_asset *from = mu_asset_of(world, handle.index);
+    if (!mu_character_catch_up(world, handle.index)) {
         return false;
     }
-    mu_character_begin_move(world, handle.index);
-    character->transform = to_world;
-    return true;
-}
-
-bool muster_teleport(muster_world *world, muster_character handle, const muster_transform *transform) {
-    mu_character *character = mu_character_require(world, handle);
-    mu_transform to_world;
-    if (!character || !mu_accept_transform(world, transform, &to_world)) {
+    mu_animator animator = mu_animator_at(world, handle.index);
+    bool from_code = from->controller.header.layer_count > 0 && mu_animator_is_from_code(&animator);
+    if (!mu_character_reserve_animator(world, handle.index,
+                                       mu_animator_size(&kind->asset->controller, from_code)) ||
+        !mu_character_carry_ik(world, handle.index, kind->asset)) {
         return false;
     }
-    // The steps of skipped frames were taken at the old position.
-    if (character->state.root_motion == MUSTER_ROOT_MOTION_APPLY &&
-        !mu_character_catch_up(world, handle.index)) {
-        return false;
-    }
-    character->transform = to_world;
-    character->requests.teleported = true;
+    carry_playback(world, handle.index, from, kind->asset);
+    mu_character_assign_kind(world, handle.index, kind_handle.index);
     return true;
-}
-
-bool muster_get_transform(const muster_world *world, muster_character handle, muster_transform *transform) {
-    const mu_character *character = mu_character_find(world, handle);
-    if (character) {
-        *transform = character->transform;
-    }
-    return character != NULL;
 }
 
 bool muster_set_tint(muster_world *world, muster_character character, uint32_t rgba) {
@@ -266,6 +231,27 @@ bool muster_set_level(muster_world *world, muster_character handle, int32_t leve
     }
     character->forced_level = (int8_t)level;
     return true;
+}
+
+bool muster_set_interval(muster_world *world, muster_character handle, uint32_t frames) {
+    mu_character *character = mu_character_require(world, handle);
+    if (!character) {
+        return false;
+    }
+    if (frames > MUSTER_MAX_INTERVAL) {
+        return MU_REFUSE(world, "an interval must be 1 to %d frames, or 0 for the kind's",
+                         MUSTER_MAX_INTERVAL);
+    }
+    character->own_interval = (uint8_t)frames;
+    return true;
+}
+
+bool muster_set_prompt_events(muster_world *world, muster_character handle, bool prompt) {
+    mu_character *character = mu_character_require(world, handle);
+    if (character) {
+        character->state.prompt_events = prompt;
+    }
+    return character != NULL;
 }
 
 bool muster_watch(muster_world *world, muster_character handle, bool watched) {
@@ -304,9 +290,10 @@ bool muster_get_state(const muster_world *world, muster_character handle, muster
         found.palette = mu_current_slot(character, set_level);
         found.morph_weights = mu_morph_offset(found.palette, set_level);
     }
+    mu_animator_copy copy;
+    mu_animator present = mu_present_animator(world, handle.index, &copy, NULL);
     for (uint32_t layer = 0; layer < MU_COUNT(found.states); layer++) {
-        found.states[layer] =
-            mu_animator_state(mu_animator_at(world, handle.index), &kind->asset->controller, layer);
+        found.states[layer] = mu_animator_state(&present, layer, 0);
     }
     mu_sized_write(state, size, &found, sizeof found);
     return true;

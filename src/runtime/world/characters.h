@@ -21,17 +21,26 @@ typedef struct mu_character_state {
     bool has_manual_items : 1; // an item has a level of its own, so it shows while the character is hidden
     bool has_nested_items : 1;
     bool second_slot : 1; // which of its two palettes is current
-    uint8_t root_motion;  // a muster_root_motion_mode
+    bool has_ik : 1;
+    bool has_inertia : 1;
+    bool prompt_events : 1;
+    bool rides : 1;
+    bool is_new : 1;             // no frame has evaluated it
+    bool holds_dropped_item : 1; // it is only a place for that: the host never sees it, and it is not drawn
+    uint8_t root_motion : 2;     // a muster_root_motion_mode
 } mu_character_state;
 
 // What has happened since the last frame, which the next one acts on and clears.
 typedef struct mu_character_requests {
-    bool reset_lod : 1;       // it has no level or band yet
-    bool moved : 1;           // so its previous transform is in use
-    bool teleported : 1;      // or anything else after which there are no motion vectors
-    bool repose : 1;          // the palette does not show the committed pose
-    bool animator_edited : 1; // so the committed pose is in the animator's copy
-    bool level_event : 1;     // is owed to the host
+    bool reset_lod : 1;   // it has no level or band yet
+    bool moved : 1;       // so its previous transform is in use
+    bool teleported : 1;  // or anything else after which there are no motion vectors
+    bool repose : 1;      // the palette does not hold the pose on show
+    bool level_event : 1; // is owed to the host
+    // These three last until its next evaluation.
+    bool shows_copy : 1;   // its animator has moved on, so the pose on show is in a copy
+    bool pose_changed : 1; // the animator's, since the one on show
+    bool steered : 1;      // by the host
 } mu_character_requests;
 
 // What the latest frame found and did.
@@ -58,47 +67,41 @@ typedef struct mu_character {
     uint32_t first_item; // or MUSTER_NONE
     uint16_t mesh_set;
     uint8_t level;
-    uint8_t palette_level; // the level that the slots were sized for
-    int8_t forced_level;   // or MUSTER_AUTOMATIC
-    uint8_t views;         // a bit per view
-    uint8_t band;          // of the animation LOD
-    uint8_t advanced_in;   // the low bits of a frame's number
+    int8_t forced_level;       // or MUSTER_AUTOMATIC
+    uint8_t palette_level : 4; // the level that the slots were sized for
+    uint8_t band : 4;          // of the animation LOD
+    uint8_t own_interval;      // or 0
+    uint8_t views;             // a bit per view
+    uint8_t advanced_in;       // the low bits of the clock's tick
 } mu_character;
 
 typedef struct mu_character_data {
     uint32_t tint;
     uint32_t user_id;
-    uint32_t extras; // or MUSTER_NONE
 } mu_character_data;
+
+typedef struct mu_root_state {
+    mu_vec3 residual;    // what rounding left out of its position, which far from the origin is whole steps
+    mu_root_motion kept; // not yet taken by the host
+} mu_root_state;
 
 typedef struct mu_character_block {
     mu_character characters[MU_BLOCK];
-    mu_animator animators[MU_BLOCK];
-    mu_animator committed[MU_BLOCK];
     mu_character_data data[MU_BLOCK];
     mu_transform previous[MU_BLOCK];
+    struct mu_extras *extras[MU_BLOCK]; // each may be NULL
+    char *animators;                    // one per character, and then the copies on show
+    uint32_t animator_size;             // the most that any of its characters has needed
+    mu_root_state *root_states;         // NULL until one of them uses root motion
 } mu_character_block;
 
 _Static_assert(sizeof(mu_character) == 64, "one cache line");
-_Static_assert(sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot) <= 256, "a character's budget");
-
-typedef struct mu_joint_override {
-    mu_transform local;
-    bool is_set;
-} mu_joint_override;
-
-// What few characters need.
-typedef struct mu_extras {
-    mu_joint_override *joint_overrides; // NULL, or one per joint
-    float *morph_overrides;             // NULL, or one per morph, with NaN where the clips decide
-    mu_root_motion root_motion;         // not yet taken by the host
-} mu_extras;
+_Static_assert(sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot) == 128,
+               "of a budget of 256 bytes, the rest is for two animators, of at most 64 in version 1");
 
 typedef struct mu_character_store {
     mu_pool pool;
     MU_LIST(mu_character_block *) blocks;
-    mu_pool extras_pool;
-    MU_LIST(mu_extras) extras;
 } mu_character_store;
 
 static inline int32_t mu_public_level(const mu_character *character) {
@@ -112,10 +115,35 @@ mu_character *mu_character_find(const muster_world *world, muster_character hand
 mu_character *mu_character_require(muster_world *world, muster_character handle);
 
 bool mu_characters_reserve(muster_world *world, uint32_t count);
-mu_extras *mu_extras_require(muster_world *world, uint32_t index);
 
-// Keeps the transform as the previous one, if this is the first move since the last frame.
-void mu_character_begin_move(const muster_world *world, uint32_t index);
+// Each makes room at an index that has its block. False, with the error set, if memory runs out.
+bool mu_character_reserve_animator(muster_world *world, uint32_t index, uint32_t size);
+bool mu_character_reserve_root_state(muster_world *world, uint32_t index);
+
+// Fills in the records at an index that has just been acquired, and has room for the kind's animator.
+void mu_character_init(muster_world *world, uint32_t index, uint32_t kind, const mu_transform *transform);
+
+// Adds a character of a kind that is in use. False, with the error set, if there is no room.
+bool mu_character_add(muster_world *world, uint32_t kind, const mu_transform *transform, uint32_t *index);
+
+// The part of muster_set_kind() that cannot fail. The caller sees to its animator, its inertia and its IK.
+void mu_character_assign_kind(muster_world *world, uint32_t index, uint32_t kind);
+
+// Lets go of all that a character holds but its index, which the caller releases. The caller also parts
+// it from its carrier and its riders.
+void mu_character_clear(muster_world *world, uint32_t index);
+
+// Leaves the frame to come as it would be after muster_move(). Workers may call it.
+void mu_character_move(const muster_world *world, uint32_t index, const mu_transform *transform);
+
+// Applies or keeps it, as the character's mode says, which is not to ignore it. Workers may call it.
+void mu_character_use_root_motion(const muster_world *world, uint32_t index, mu_root_motion motion);
+
+// The sphere that it is culled by, in the world. Returns the radius.
+float mu_character_sphere(const muster_world *world, uint32_t index, mu_vec3 *centre);
+
+// Its transform with the root motion of any skipped frames.
+mu_transform mu_character_present_transform(const muster_world *world, uint32_t index);
 
 // False, with the error set, unless it is finite with a rotation that can be normalised. NULL is the
 // identity.

@@ -6,45 +6,26 @@
 //
 // A level is the number of thresholds above the largest height in any view. With hysteresis h, the heights
 // height / (1 - h) and height / (1 + h) give the finest and the coarsest level that a character may keep.
-#include "base/simd/simd.h"
+#include "base/simd/transforms.h"
 #include "runtime/world/cull.h"
 
 #include <float.h>
 
 #define MIN_DISTANCE_SQUARED 1e-18F // so that a character at the camera has a finite screen height
 
-// Four floats of each of eight records.
-typedef struct row8 {
-    mu_v8 xyz;
-    mu_f8 w;
-} row8;
-
 typedef struct transform8 {
-    mu_v8 translation, axis, scale;
-    mu_f8 w;
+    mu_v8 translation;
+    mu_q8 rotation;
+    mu_v8 scale;
 } transform8;
 
 _Static_assert(offsetof(mu_character, radius) == offsetof(mu_character, transform.scale) + sizeof(mu_vec3),
                "one row");
 
-MU_INLINE mu_f8 load_quad(const void *const *records, size_t offset, int quad) {
-    return mu_quads_load((const char *)records[quad] + offset, (const char *)records[quad + 4] + offset);
-}
-
-MU_INLINE row8 load_row(const void *const *records, size_t offset) {
-    row8 row = {{load_quad(records, offset, 0), load_quad(records, offset, 1), load_quad(records, offset, 2)},
-                load_quad(records, offset, 3)};
-    mu_quads_transpose(&row.xyz.x, &row.xyz.y, &row.xyz.z, &row.w);
-    return row;
-}
-
 MU_INLINE mu_v8 transform_point(const transform8 *transform, mu_v8 point) {
     mu_v8 scaled = {mu_f8_mul(point.x, transform->scale.x), mu_f8_mul(point.y, transform->scale.y),
                     mu_f8_mul(point.z, transform->scale.z)};
-    mu_v8 turn = mu_v8_scale(mu_v8_cross(transform->axis, scaled), mu_f8_splat(2));
-    mu_v8 turned =
-        mu_v8_add(mu_v8_add_scaled(scaled, turn, transform->w), mu_v8_cross(transform->axis, turn));
-    return mu_v8_add(turned, transform->translation);
+    return mu_v8_add(mu_q8_rotate(transform->rotation, scaled), transform->translation);
 }
 
 MU_INLINE mu_f8 distance_past_side(const mu_frustum *view, int side, mu_f8 across, mu_f8 depth) {
@@ -77,7 +58,7 @@ MU_INLINE void count_above(const void *const *records, size_t offset, const mu_f
                            mu_f8 counts[2]) {
     counts[0] = counts[1] = mu_f8_zero();
     for (size_t half = 0; half < 2; half++) {
-        row8 row = load_row(records, offset + half * 4 * sizeof(float));
+        mu_q8 row = mu_q8_gather(records, offset + half * 4 * sizeof(float));
         for (int i = 0; i < 2; i++) {
             counts[i] = count_less(count_less(counts[i], values[i], row.xyz.x), values[i], row.xyz.y);
             counts[i] = count_less(count_less(counts[i], values[i], row.xyz.z), values[i], row.w);
@@ -113,16 +94,17 @@ void MU_KERNEL(mu_cull_group)(const mu_cull_query *query, mu_cull_result *result
         characters[lane] = &query->characters[lane];
         kinds[lane] = query->params[lane];
     }
-    row8 rotation = load_row(characters, offsetof(mu_character, transform.rotation));
-    row8 scale_and_radius = load_row(characters, offsetof(mu_character, transform.scale));
-    transform8 transform = {load_row(characters, offsetof(mu_character, transform.translation)).xyz,
-                            rotation.xyz, scale_and_radius.xyz, rotation.w};
+    mu_q8 rotation = mu_q8_gather(characters, offsetof(mu_character, transform.rotation));
+    mu_q8 scale_and_radius = mu_q8_gather(characters, offsetof(mu_character, transform.scale));
+    transform8 transform = {mu_q8_gather(characters, offsetof(mu_character, transform.translation)).xyz,
+                            rotation, scale_and_radius.xyz};
     mu_f8 scale = mu_f8_max(mu_f8_max(mu_f8_abs(transform.scale.x), mu_f8_abs(transform.scale.y)),
                             mu_f8_abs(transform.scale.z));
-    row8 centre_and_size = load_row(kinds, offsetof(mu_cull_params, centre));
-    row8 band = load_row(kinds, offsetof(mu_cull_params, band_point));
+    mu_q8 centre_and_size = mu_q8_gather(kinds, offsetof(mu_cull_params, centre));
+    mu_q8 band = mu_q8_gather(kinds, offsetof(mu_cull_params, band_point));
     mu_v8 centre = transform_point(&transform, centre_and_size.xyz);
-    mu_v8 reference = transform_point(&transform, load_row(kinds, offsetof(mu_cull_params, reference)).xyz);
+    mu_v8 reference =
+        transform_point(&transform, mu_q8_gather(kinds, offsetof(mu_cull_params, reference)).xyz);
     mu_v8 band_point = transform_point(&transform, band.xyz);
 
     mu_f8 views = mu_f8_zero();

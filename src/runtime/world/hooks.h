@@ -6,9 +6,9 @@
 #include "base/assert.h"
 #include "base/tasks.h"
 #include "base/thread.h"
+#include "muster/equipment.h"
 #include "muster/frame.h"
-#include "runtime/controller/animator.h"
-#include "runtime/pose/blend.h"
+#include "runtime/pose/query.h"
 
 const muster_allocator *mu_world_allocator(const muster_world *world);
 mu_tasks *mu_world_tasks(const muster_world *world);
@@ -55,6 +55,9 @@ mu_module *mu_world_module(muster_world *world, mu_module_id id);
 // While a kind has a reference, its asset is not Released.
 bool mu_kind_ref(muster_world *world, muster_kind handle);
 void mu_kind_unref(muster_world *world, muster_kind handle);
+
+// Keeps an item that a module has spawned out of listings and snapshots.
+void mu_item_give_to_module(muster_world *world, muster_item item);
 
 // It comes out with the frame that is being made, or else with the next.
 bool mu_world_push_event(muster_world *world, muster_event_type type, muster_character character,
@@ -110,8 +113,8 @@ bool mu_character_add_overlay(muster_world *world, muster_character character, m
 bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 
 // Works out a live character's radius and item flags again, after its meshes, its items or a module's
-// `margin` for it have changed.
-void mu_character_update_bounds(muster_world *world, uint32_t character_index);
+// `margin` for it have changed. Workers may call it.
+void mu_character_update_bounds(const muster_world *world, uint32_t character_index);
 
 // Has the palette, morph weights and tints written again in the next commit, without moving time on.
 bool mu_character_repose(muster_world *world, muster_character character);
@@ -128,7 +131,7 @@ typedef struct mu_character_frame {
 // For end_frame.
 mu_character_frame mu_character_get_frame(const muster_world *world, muster_character handle);
 
-// The committed pose, overrides included: a model-space matrix for each of the kind's joints, and a
+// The pose on show, overrides included: a model-space matrix for each of the kind's joints, and a
 // weight for each of its morphs. mu_entries_to_palette() makes skinning matrices of the first.
 void mu_character_model_pose(const muster_world *world, muster_character character, mu_matrix *models);
 void mu_character_morph_weights(const muster_world *world, muster_character character, float *weights);

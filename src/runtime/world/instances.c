@@ -80,7 +80,9 @@ void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t beg
         }
         muster_instance instance;
         describe_character(world, index, &instance);
-        if (!character->results.hidden) {
+        if (character->state.holds_dropped_item) {
+            instance.character = (muster_character){0, 0};
+        } else if (!character->results.hidden) {
             emit(world,
                  slice->instance_counts +
                      mu_instance_count_index(world, character->mesh_set, character->level),

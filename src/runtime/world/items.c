@@ -27,43 +27,14 @@ static bool require_item(muster_world *world, muster_item item) {
     return find_item(world, item) || mu_refuse_handle(world, item.generation, "item");
 }
 
-static const mu_mesh_set *item_mesh_set(const muster_world *world, uint32_t index) {
-    return world->mesh_sets.list.items[mu_item_at(world, index)->mesh_set];
+// MUSTER_NONE gives the character's origin.
+static muster_socket socket_of(const muster_asset *asset, uint32_t socket) {
+    return socket == MUSTER_NONE ? (muster_socket){"", MUSTER_NONE, mu_matrix_identity()}
+                                 : asset->sockets[socket];
 }
 
-// From the character's socket to the item's farthest point.
-static float extent_of(const muster_world *world, uint32_t index) {
-    const muster_asset_info *info = &item_mesh_set(world, index)->asset->info;
-    const mu_matrix *on_socket = &mu_item_link_at(world, index)->on_socket;
-    return mu_length(mu_matrix_point(on_socket, info->bounds_centre)) +
-           mu_matrix_stretch(on_socket) * info->bounds_radius;
-}
-
-void mu_character_update_bounds(muster_world *world, uint32_t character_index) {
-    mu_character *character = mu_character_at(world, character_index);
-    const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
-    character->radius = mesh_set->asset->info.bounds_radius + mesh_set->source.margin;
-    for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
-        character->radius += module->margin ? module->margin(module->state, character_index) : 0;
-    }
-    character->state.has_manual_items = false;
-    character->state.has_nested_items = false;
-    uint32_t character_socket = 0;
-    for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
-        const mu_item_link *link = mu_item_link_at(world, i);
-        character_socket = link->depth == 0 ? link->socket : character_socket;
-        const mu_file_socket *socket = &mesh_set->asset->file_sockets[character_socket];
-        float reach = socket->reach + socket->stretch * extent_of(world, i);
-        character->radius = MU_MAX(character->radius, reach);
-        character->state.has_nested_items |= link->depth > 0;
-        character->state.has_manual_items |= mu_item_at(world, i)->wanted_level >= 0;
-    }
-}
-
-static void count_socket_use(mu_kind *kind, uint32_t socket, bool in_use) {
-    MU_ASSERT(in_use || kind->socket_uses[socket] > 0);
-    kind->socket_uses[socket] += in_use ? 1 : UINT32_MAX;
-    kind->plans_are_stale |= kind->socket_uses[socket] == (in_use ? 1U : 0U);
+static void count_socket_use(muster_world *world, const mu_kind *kind, uint32_t socket, bool in_use) {
+    mu_skeleton_count_use(world, kind->skeleton, socket_of(kind->asset, socket).joint, in_use);
 }
 
 // The item itself, if it has none.
@@ -81,12 +52,12 @@ static void update_from_character(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     mu_item_pose *pose = mu_item_pose_at(world, index);
     const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, link->character))->asset;
-    const muster_socket *socket = &asset->sockets[link->socket];
-    mu_joint_frame frame = mu_asset_frame(asset, socket->joint);
+    muster_socket socket = socket_of(asset, link->socket);
+    mu_joint_frame frame = mu_asset_frame(asset, socket.joint);
     mu_matrix folded = mu_frame_matrix(&frame);
-    folded = mu_matrix_multiply(&folded, &socket->local);
+    folded = mu_matrix_multiply(&folded, &socket.local);
     pose->folded = mu_matrix_multiply(&folded, &link->offset);
-    pose->joint = socket->joint;
+    pose->joint = socket.joint;
     link->on_socket = link->offset;
 }
 
@@ -95,7 +66,7 @@ static void update_from_parent(muster_world *world, uint32_t index) {
     mu_item_pose *pose = mu_item_pose_at(world, index);
     const mu_item_link *parent = mu_item_link_at(world, link->parent);
     const mu_item_pose *parent_pose = mu_item_pose_at(world, link->parent);
-    const muster_socket *socket = &item_mesh_set(world, link->parent)->asset->sockets[link->socket];
+    const muster_socket *socket = &mu_item_mesh_set(world, link->parent)->asset->sockets[link->socket];
     mu_matrix local = mu_matrix_multiply(&socket->local, &link->offset);
     pose->folded = mu_matrix_multiply(&parent_pose->folded, &local);
     pose->joint = parent_pose->joint;
@@ -144,10 +115,17 @@ static void detach(muster_world *world, uint32_t index) {
         return;
     }
     if (link->parent == MUSTER_NONE) {
-        count_socket_use(mu_kind_of(world, mu_character_at(world, character)), link->socket, false);
+        count_socket_use(world, mu_kind_of(world, mu_character_at(world, character)), link->socket, false);
     }
     unlink_subtree(world, index);
-    if (character != MUSTER_NONE) {
+    if (character == MUSTER_NONE) {
+        return;
+    }
+    const mu_character *holder = mu_character_at(world, character);
+    if (holder->state.holds_dropped_item && holder->first_item == MUSTER_NONE) {
+        mu_character_clear(world, character);
+        mu_pool_release(&world->characters.pool, character);
+    } else {
         mu_character_update_bounds(world, character);
     }
 }
@@ -168,8 +146,8 @@ static void link_subtree(muster_world *world, uint32_t index, uint32_t *source) 
 void mu_items_detach_all(muster_world *world, uint32_t character_index) {
     const mu_character *character = mu_character_at(world, character_index);
     while (character->first_item != MUSTER_NONE) {
-        count_socket_use(mu_kind_of(world, character), mu_item_link_at(world, character->first_item)->socket,
-                         false);
+        count_socket_use(world, mu_kind_of(world, character),
+                         mu_item_link_at(world, character->first_item)->socket, false);
         unlink_subtree(world, character->first_item);
     }
 }
@@ -181,17 +159,43 @@ void mu_items_change_kind(muster_world *world, uint32_t character_index, mu_kind
         mu_item_link *link = mu_item_link_at(world, i);
         uint32_t last = last_descendant(world, i);
         uint32_t next = mu_item_at(world, last)->next;
-        count_socket_use(old_kind, link->socket, false);
+        count_socket_use(world, old_kind, link->socket, false);
         link->socket =
             muster_asset_find(kind->asset, MUSTER_NAME_SOCKET, old_kind->asset->sockets[link->socket].key);
         if (link->socket == MUSTER_NONE) {
             unlink_subtree(world, i);
         } else {
-            count_socket_use(kind, link->socket, true);
+            count_socket_use(world, kind, link->socket, true);
             update_subtree(world, i, last);
         }
         i = next;
     }
+}
+
+void mu_item_init(muster_world *world, uint32_t index, uint32_t kind_index) {
+    mu_kind *kind = mu_kind_at(world, kind_index);
+    *mu_item_at(world, index) = (mu_item){.next = MUSTER_NONE,
+                                          .tint = UINT32_MAX,
+                                          .mesh_set = (uint16_t)kind->mesh_set->index,
+                                          .wanted_level = MUSTER_AUTOMATIC};
+    *mu_item_link_at(world, index) = (mu_item_link){.character = MUSTER_NONE, .parent = MUSTER_NONE};
+    kind->ref_count++;
+}
+
+void mu_item_link_to(muster_world *world, uint32_t index, uint32_t character, uint32_t parent) {
+    mu_item_link *link = mu_item_link_at(world, index);
+    if (parent != MUSTER_NONE) {
+        link->parent = parent;
+        link_subtree(world, index, &mu_item_at(world, parent)->next);
+    } else if (character != MUSTER_NONE) {
+        link->character = character;
+        count_socket_use(world, mu_kind_of(world, mu_character_at(world, character)), link->socket, true);
+        link_subtree(world, index, &mu_character_at(world, character)->first_item);
+    }
+}
+
+void mu_item_give_to_module(muster_world *world, muster_item item) {
+    mu_item_link_at(world, item.index)->is_modules = true;
 }
 
 muster_item muster_spawn_item(muster_world *world, muster_kind handle) {
@@ -207,12 +211,7 @@ muster_item muster_spawn_item(muster_world *world, muster_kind handle) {
         !mu_pool_acquire(&world->arena, pool, &index)) {
         return (muster_item){0, 0};
     }
-    *mu_item_at(world, index) = (mu_item){.next = MUSTER_NONE,
-                                          .tint = UINT32_MAX,
-                                          .mesh_set = (uint16_t)kind->mesh_set->index,
-                                          .wanted_level = MUSTER_AUTOMATIC};
-    *mu_item_link_at(world, index) = (mu_item_link){.character = MUSTER_NONE, .parent = MUSTER_NONE};
-    kind->ref_count++;
+    mu_item_init(world, index, handle.index);
     return (muster_item){index, mu_pool_generation(pool, index)};
 }
 
@@ -226,7 +225,7 @@ bool muster_despawn_item(muster_world *world, muster_item handle) {
         unlink_subtree(world, item->next);
     }
     mu_pool_release(&world->items.pool, handle.index);
-    mu_kind_unref(world, mu_kind_handle(world, item_mesh_set(world, handle.index)->kind));
+    mu_kind_unref(world, mu_kind_handle(world, mu_item_mesh_set(world, handle.index)->kind));
     return true;
 }
 
@@ -258,9 +257,7 @@ bool muster_attach(muster_world *world, muster_item item, muster_character handl
         !begin_attach(world, item.index, mu_mesh_set_of(world, character)->asset, socket, offset)) {
         return false;
     }
-    mu_item_link_at(world, item.index)->character = handle.index;
-    count_socket_use(mu_kind_of(world, character), socket, true);
-    link_subtree(world, item.index, &character->first_item);
+    mu_item_link_to(world, item.index, handle.index, MUSTER_NONE);
     return true;
 }
 
@@ -274,11 +271,10 @@ bool muster_attach_to_item(muster_world *world, muster_item item, muster_item pa
             return MU_REFUSE(world, "an item cannot carry itself; detach the other item first");
         }
     }
-    if (!begin_attach(world, item.index, item_mesh_set(world, parent.index)->asset, socket, offset)) {
+    if (!begin_attach(world, item.index, mu_item_mesh_set(world, parent.index)->asset, socket, offset)) {
         return false;
     }
-    mu_item_link_at(world, item.index)->parent = parent.index;
-    link_subtree(world, item.index, &mu_item_at(world, parent.index)->next);
+    mu_item_link_to(world, item.index, MUSTER_NONE, parent.index);
     return true;
 }
 
@@ -295,7 +291,7 @@ bool muster_set_item_level(muster_world *world, muster_item item, int32_t level)
         return false;
     }
     if (level < MUSTER_AUTOMATIC ||
-        level >= (int32_t)item_mesh_set(world, item.index)->asset->info.level_count) {
+        level >= (int32_t)mu_item_mesh_set(world, item.index)->asset->info.level_count) {
         return MU_REFUSE(world, "the item has no level %d; muster_item_level_for() gives one that it has",
                          level);
     }
@@ -327,25 +323,29 @@ bool muster_set_item_user_id(muster_world *world, muster_item item, uint32_t use
     return true;
 }
 
+static mu_matrix socket_in_world(const muster_world *world, uint32_t index, uint32_t socket) {
+    muster_socket found = socket_of(mu_asset_of(world, index), socket);
+    mu_matrix to_world = mu_matrix_from_transform(&mu_character_at(world, index)->transform);
+    mu_matrix joint = mu_character_joint_model(world, index, found.joint);
+    to_world = mu_matrix_multiply(&to_world, &joint);
+    return mu_matrix_multiply(&to_world, &found.local);
+}
+
 bool muster_get_socket(const muster_world *world, muster_character handle, uint32_t socket,
                        muster_matrix *matrix) {
-    const mu_character *character = mu_character_find(world, handle);
-    const muster_socket *found =
-        character ? muster_asset_socket(mu_mesh_set_of(world, character)->asset, socket) : NULL;
-    if (!found) {
+    if (!mu_character_find(world, handle) || socket >= mu_asset_of(world, handle.index)->info.socket_count) {
         return false;
     }
-    mu_matrix to_world = mu_matrix_from_transform(&character->transform);
-    mu_matrix joint = mu_character_joint_model(world, handle.index, found->joint);
-    to_world = mu_matrix_multiply(&to_world, &joint);
-    *matrix = mu_matrix_multiply(&to_world, &found->local);
+    *matrix = socket_in_world(world, handle.index, socket);
     return true;
 }
 
 static void describe_attached(const muster_world *world, uint32_t index, muster_item_state *state) {
     const mu_item_link *link = mu_item_link_at(world, index);
     const mu_character *character = mu_character_at(world, link->character);
-    state->body = mu_character_handle(world, link->character);
+    if (!character->state.holds_dropped_item) {
+        state->body = mu_character_handle(world, link->character);
+    }
     state->level = mu_item_own_level(world, mu_item_at(world, index), character);
     const mu_item_link *root = link;
     for (; root->parent != MUSTER_NONE; root = mu_item_link_at(world, root->parent)) {
@@ -353,8 +353,52 @@ static void describe_attached(const muster_world *world, uint32_t index, muster_
             state->level = MUSTER_HIDDEN;
         }
     }
-    muster_get_socket(world, state->body, root->socket, &state->transform);
-    state->transform = mu_matrix_multiply(&state->transform, &link->on_socket);
+    mu_matrix socket = socket_in_world(world, link->character, root->socket);
+    state->transform = mu_matrix_multiply(&socket, &link->on_socket);
+}
+
+static bool find_drop_place(muster_world *world, uint32_t index, const muster_transform *given,
+                            mu_transform *place) {
+    uint32_t character = mu_item_link_at(world, index)->character;
+    if (given) {
+        return mu_accept_transform(world, given, place);
+    }
+    if (character == MUSTER_NONE) {
+        return MU_REFUSE(world, "nothing carries the item, so it is nowhere; give it a transform");
+    }
+    if (!mu_character_at(world, character)->state.holds_dropped_item &&
+        !mu_riders_show_present(world, character)) {
+        return false;
+    }
+    muster_item_state state = {0};
+    describe_attached(world, index, &state);
+    *place = mu_matrix_decompose(&state.transform);
+    return true;
+}
+
+// A dropped item sits on a character of its own kind, which is culled and given a level like any other.
+bool muster_drop(muster_world *world, muster_item item, const muster_transform *transform) {
+    mu_transform place;
+    if (!require_item(world, item) || !find_drop_place(world, item.index, transform, &place)) {
+        return false;
+    }
+    mu_item_link *link = mu_item_link_at(world, item.index);
+    if (link->character != MUSTER_NONE && link->socket == MUSTER_NONE) {
+        mu_character_move(world, link->character, &place);
+        return true;
+    }
+    uint32_t holder;
+    if (!mu_character_add(world, mu_item_mesh_set(world, item.index)->kind, &place, &holder)) {
+        return false;
+    }
+    mu_character_at(world, holder)->state.holds_dropped_item = true;
+    mu_animator animator = mu_animator_at(world, holder);
+    mu_animator_start(&animator, 0);
+    detach(world, item.index);
+    link->socket = MUSTER_NONE;
+    link->offset = mu_matrix_identity();
+    mu_item_link_to(world, item.index, holder, MUSTER_NONE);
+    return true;
 }
 
 bool muster_get_item_state(const muster_world *world, muster_item item, muster_item_state *state,
@@ -364,7 +408,7 @@ bool muster_get_item_state(const muster_world *world, muster_item item, muster_i
         return false;
     }
     muster_item_state found = {
-        .kind = mu_kind_handle(world, item_mesh_set(world, item.index)->kind),
+        .kind = mu_kind_handle(world, mu_item_mesh_set(world, item.index)->kind),
         .level = MUSTER_HIDDEN,
         .transform = mu_matrix_identity(),
     };

@@ -29,8 +29,9 @@ typedef struct mu_item_link {
     mu_matrix on_socket; // from the character's socket, through any items between
     uint32_t character;  // or MUSTER_NONE
     uint32_t parent;     // an item, or MUSTER_NONE
-    uint32_t socket;     // of the parent, or else of the character
+    uint32_t socket;     // of the parent, or else of the character; MUSTER_NONE if that holds it dropped
     uint32_t depth;      // how many items are above it
+    bool is_modules;     // a module spawned it, and the host has no handle to it
 } mu_item_link;
 
 typedef struct mu_item_block {
@@ -50,6 +51,14 @@ static inline int32_t mu_automatic_level(const muster_asset *item_asset, int32_t
 }
 
 bool mu_items_reserve(muster_world *world, uint32_t count);
+
+// Fills in the records at an index that has just been acquired.
+void mu_item_init(muster_world *world, uint32_t index, uint32_t kind);
+
+// Puts a detached item, whose link has its socket and its offset, first on an item or else on a character.
+// Both may be MUSTER_NONE.
+void mu_item_link_to(muster_world *world, uint32_t index, uint32_t character, uint32_t parent);
+
 void mu_items_detach_all(muster_world *world, uint32_t character_index);
 
 // For a character that has just become another kind: finds each item's socket again by its key.

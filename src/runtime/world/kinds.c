@@ -16,18 +16,21 @@ mu_kind *mu_kind_require_prepared(muster_world *world, muster_kind kind) {
     return found;
 }
 
-// Past the end if the asset is not in use.
+// MUSTER_NONE if the asset is not in use.
 static uint32_t index_of(const muster_world *world, const muster_asset *asset) {
-    uint32_t index = 0;
-    while (index < world->kinds.records.count && mu_kind_at(world, index)->asset != asset) {
-        index++;
+    mu_hash_cursor cursor = mu_hash_map_find(&world->kinds.by_asset, mu_hash_address(asset));
+    for (uint32_t index; mu_hash_cursor_next(&cursor, &index);) {
+        if (mu_kind_at(world, index)->asset == asset) {
+            return index;
+        }
     }
-    return index;
+    return MUSTER_NONE;
 }
 
 static bool same_policy(const muster_animation_lod *a, const muster_animation_lod *b) {
     bool same = a->band_count == b->band_count && a->hysteresis == b->hysteresis &&
-                a->unseen_interval == b->unseen_interval && mu_distance(a->point, b->point) == 0;
+                a->unseen_interval == b->unseen_interval && a->prompt_events == b->prompt_events &&
+                mu_distance(a->point, b->point) == 0;
     for (uint32_t i = 0; same && i < a->band_count; i++) {
         same = a->intervals[i] == b->intervals[i] && (i == 0 || a->distances[i - 1] == b->distances[i - 1]);
     }
@@ -51,26 +54,63 @@ static mu_cull_params cull_params_of(const muster_asset *asset, const muster_ani
     return cull_params;
 }
 
+// Takes the asset and its first `image_count` images out of the maps.
+static void unlist(muster_world *world, uint32_t index, uint32_t image_count) {
+    const muster_asset *asset = mu_kind_at(world, index)->asset;
+    mu_hash_map_remove(&world->kinds.by_asset, mu_hash_address(asset), index);
+    for (uint32_t i = 0; i < image_count; i++) {
+        mu_hash_map_remove(&world->kinds.by_image, mu_hash_address(&asset->images[i]), index);
+    }
+}
+
+static bool list(muster_world *world, uint32_t index) {
+    const muster_asset *asset = mu_kind_at(world, index)->asset;
+    if (!mu_hash_map_add(&world->arena, &world->kinds.by_asset, mu_hash_address(asset), index)) {
+        return mu_fail_memory(&world->error);
+    }
+    for (uint32_t i = 0; i < asset->info.image_count; i++) {
+        if (!mu_hash_map_add(&world->arena, &world->kinds.by_image, mu_hash_address(&asset->images[i]),
+                             index)) {
+            unlist(world, index, i);
+            return mu_fail_memory(&world->error);
+        }
+    }
+    return true;
+}
+
 static void remove_kind(muster_world *world, uint32_t index) {
+    mu_skeleton_unref(world, mu_kind_at(world, index)->skeleton);
     *mu_kind_at(world, index) = (mu_kind){0};
     mu_pool_release(&world->kinds.pool, index);
 }
 
 static bool add_kind(muster_world *world, const muster_asset *asset, const muster_animation_lod *lod,
                      uint32_t *index) {
-    if (!mu_workers_reserve(world, asset->info.joint_count)) {
+    uint32_t skeleton;
+    if (!mu_workers_reserve(world, asset->info.joint_count) ||
+        !mu_skeleton_ref(world, asset->clip_set, &skeleton)) {
         return false;
     }
     if (!MU_POOL_ACQUIRE(&world->arena, &world->kinds.pool, &world->kinds.records, mu_kind, index)) {
+        mu_skeleton_unref(world, skeleton);
         return mu_fail_memory(&world->error);
     }
     mu_kind *kind = mu_kind_at(world, *index);
-    *kind = (mu_kind){.asset = asset, .lod = *lod, .cull_params = cull_params_of(asset, lod)};
-    kind->mesh_set = mu_mesh_set_create_own(world, *index);
+    *kind = (mu_kind){.asset = asset,
+                      .lod = *lod,
+                      .cull_params = cull_params_of(asset, lod),
+                      .skeleton = skeleton,
+                      .first_image_id = world->kinds.last_image_id + 1};
+    bool listed = list(world, *index);
+    kind->mesh_set = listed ? mu_mesh_set_create_own(world, *index) : NULL;
     if (!kind->mesh_set) {
+        if (listed) {
+            unlist(world, *index, asset->info.image_count);
+        }
         remove_kind(world, *index);
         return false;
     }
+    world->kinds.last_image_id += asset->info.image_count;
     return true;
 }
 
@@ -78,6 +118,10 @@ static bool prepare(muster_world *world, const muster_asset *asset, const muster
                     uint32_t *index) {
     if (!asset) {
         return MU_REFUSE(world, "there is no asset to prepare; see why muster_asset_load() failed");
+    }
+    if (asset->info.needs_clip_set) {
+        return MU_REFUSE(world,
+                         "the body plays another asset's clips; load it with muster_asset_load_body()");
     }
     muster_animation_lod lod = asset->animation_lod;
     if (given) {
@@ -88,7 +132,7 @@ static bool prepare(muster_world *world, const muster_asset *asset, const muster
         return false;
     }
     *index = index_of(world, asset);
-    if (*index == world->kinds.records.count) {
+    if (*index == MUSTER_NONE) {
         return add_kind(world, asset, &lod, index);
     }
     return !given || same_policy(&lod, &mu_kind_at(world, *index)->lod) ||
@@ -138,14 +182,18 @@ void mu_kind_unref(muster_world *world, muster_kind handle) {
     if (kind && --kind->ref_count == 0) {
         MU_ASSERT(kind->prepare_count == 0);
         mu_mesh_set_destroy(world, kind->mesh_set);
+        mu_world_retire(world, (muster_event){.type = MUSTER_EVENT_IMAGES_RETIRED,
+                                              .value = (int32_t)kind->asset->info.image_count,
+                                              .image_id = kind->first_image_id});
+        unlist(world, handle.index, kind->asset->info.image_count);
         remove_kind(world, handle.index);
     }
 }
 
 muster_asset_state muster_get_asset_state(const muster_world *world, const muster_asset *asset) {
     uint32_t index = index_of(world, asset);
-    if (!asset || index == world->kinds.records.count) {
-        return MUSTER_ASSET_RELEASED;
+    if (index == MUSTER_NONE) {
+        return mu_skeleton_find(world, asset) == MUSTER_NONE ? MUSTER_ASSET_RELEASED : MUSTER_ASSET_RELEASING;
     }
     return mu_kind_at(world, index)->prepare_count ? MUSTER_ASSET_PREPARED : MUSTER_ASSET_RELEASING;
 }
@@ -153,6 +201,18 @@ muster_asset_state muster_get_asset_state(const muster_world *world, const muste
 const muster_asset *muster_get_asset(const muster_world *world, muster_kind handle) {
     const mu_kind *kind = mu_kind_find(world, handle);
     return kind ? kind->asset : NULL;
+}
+
+uint64_t muster_get_image_id(const muster_world *world, const muster_image *image) {
+    mu_hash_cursor cursor = mu_hash_map_find(&world->kinds.by_image, mu_hash_address(image));
+    for (uint32_t index; mu_hash_cursor_next(&cursor, &index);) {
+        const mu_kind *kind = mu_kind_at(world, index);
+        uintptr_t position = ((uintptr_t)image - (uintptr_t)kind->asset->images) / sizeof *image;
+        if (position < kind->asset->info.image_count) {
+            return kind->first_image_id + position;
+        }
+    }
+    return 0;
 }
 
 uint32_t muster_find(const muster_world *world, muster_kind kind, muster_name_type type, const char *name) {

@@ -2,6 +2,7 @@
 #ifndef MU_RUNTIME_WORLD_KINDS_H
 #define MU_RUNTIME_WORLD_KINDS_H
 
+#include "base/hash.h"
 #include "runtime/world/cull.h"
 #include "runtime/world/hooks.h"
 
@@ -12,13 +13,16 @@ typedef struct mu_kind {
     muster_animation_lod lod;
     mu_cull_params cull_params;
     mu_mesh_set *mesh_set; // its own meshes
-    uint32_t *socket_uses; // per socket, the items attached there; in that set's arena
-    bool plans_are_stale;  // a socket came into use or went out of it
+    uint32_t skeleton;
+    uint64_t first_image_id;
 } mu_kind;
 
 typedef struct mu_kind_store {
     mu_pool pool;
     MU_LIST(mu_kind) records;
+    mu_hash_map by_asset;
+    mu_hash_map by_image; // the address of each image, to its kind
+    uint64_t last_image_id;
 } mu_kind_store;
 
 // NULL for a stale handle.

@@ -1,5 +1,7 @@
 #include "runtime/world/world.h"
 
+#include <string.h>
+
 #define MAX_MESH_SETS (UINT16_MAX + 1U) // a character stores its set in 16 bits
 
 static mu_mesh_set *allocate_mesh_set(muster_world *world, uint32_t kind, const mu_mesh_set_source *source) {
@@ -32,57 +34,66 @@ static mu_mesh_set *allocate_mesh_set(muster_world *world, uint32_t kind, const 
 void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *mesh_set) {
     MU_ASSERT(world->mesh_sets.list.items[mesh_set->index] == mesh_set && !mesh_set->first_combined);
     mu_world_retire_mesh_ids(world, mesh_set->first_mesh_id, mesh_set->mesh_id_count);
+    for (int level = 0; level < MUSTER_MAX_LEVELS; level++) {
+        mu_plan_unref(world, mu_kind_at(world, mesh_set->kind)->skeleton, mesh_set->levels[level].shared);
+    }
     world->mesh_sets.list.items[mesh_set->index] = NULL;
     world->mesh_sets.first_free = MU_MIN(world->mesh_sets.first_free, mesh_set->index);
     mu_arena_clear(&mesh_set->arena);
 }
 
-static bool make_plan(muster_world *world, mu_mesh_set *mesh_set, mu_mesh_set_level *set_level) {
-    if (set_level->entry_count > MU_MAX_ENTRIES) {
-        return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT, "a palette holds %d matrices at most; wear less",
-                       MU_MAX_ENTRIES);
+// Makes room for the level's corrections, and gives room for its entries' joints. NULL on failure.
+static uint32_t *begin_level(muster_world *world, mu_mesh_set *mesh_set, mu_mesh_set_level *set_level,
+                             uint32_t entry_count) {
+    if (entry_count > MU_MAX_ENTRIES) {
+        mu_error_set(&world->error, MUSTER_ERROR_LIMIT, "a palette holds %d matrices at most; wear less",
+                     MU_MAX_ENTRIES);
+        return NULL;
     }
-    set_level->owns_plan = true;
-    set_level->plan = MU_NEW(&mesh_set->arena, mu_pose_plan, 1);
-    return (set_level->plan &&
-            mu_pose_plan_init(set_level->plan, &mesh_set->arena, mesh_set->asset, set_level->entry_count)) ||
-           mu_fail_memory(&world->error);
+    set_level->entry_count = entry_count;
+    set_level->palette_size = mu_whole_runs(entry_count);
+    set_level->corrections = MU_NEW(&mesh_set->arena, const mu_matrix *, set_level->palette_size);
+    uint32_t *joints = MU_NEW(&mesh_set->arena, uint32_t, entry_count);
+    return mu_arena_ok(&mesh_set->arena, &world->error) ? joints : NULL;
 }
 
-static bool finish_level(muster_world *world, const mu_mesh_set *mesh_set, mu_mesh_set_level *set_level) {
-    if (set_level->owns_plan) {
-        set_level->plan->serial =
-            mesh_set->index * MUSTER_MAX_LEVELS + (uint32_t)(set_level - mesh_set->levels);
-        mu_pose_plan_build(set_level->plan, mu_kind_at(world, mesh_set->kind)->socket_uses);
+// The kernel is faster where all its lanes have the very same array, so the level takes `like`'s if it can.
+static void share_corrections(mu_mesh_set *mesh_set, mu_mesh_set_level *set_level, const mu_matrix **like) {
+    if (memcmp(set_level->corrections, like, set_level->palette_size * sizeof *like) == 0) {
+        mu_arena_release(&mesh_set->arena, set_level->corrections);
+        set_level->corrections = like;
     }
+}
+
+static bool finish_level(muster_world *world, mu_mesh_set *mesh_set, uint32_t level, uint32_t *joints) {
+    mu_mesh_set_level *set_level = &mesh_set->levels[level];
+    const mu_kind *kind = mu_kind_at(world, mesh_set->kind);
+    set_level->shared = mu_plan_ref(world, kind->skeleton, joints, set_level->entry_count);
+    mu_arena_release(&mesh_set->arena, joints);
+    if (!set_level->shared) {
+        return mu_fail_memory(&world->error);
+    }
+    const mu_mesh_set_level *own = kind->mesh_set ? &kind->mesh_set->levels[level] : NULL;
+    share_corrections(mesh_set, set_level,
+                      own && own->shared == set_level->shared ? own->corrections
+                                                              : set_level->shared->no_corrections);
     uint32_t floats = mesh_set->asset->info.morph_count + 4 * mesh_set->source.tint_count;
     set_level->slot_size =
-        set_level->plan->entry_count + mu_whole_runs((floats + MU_MATRIX_FLOATS - 1) / MU_MATRIX_FLOATS);
+        set_level->palette_size + mu_whole_runs((floats + MU_MATRIX_FLOATS - 1) / MU_MATRIX_FLOATS);
     return mu_size_class_find(world, set_level->slot_size, &set_level->size_class);
 }
 
-// A set on the kind's own entries shares its plan, and so its characters share vectors in the kernel.
 static bool plan_level(muster_world *world, mu_mesh_set *mesh_set, const mu_mesh_set_source_level *from,
                        uint32_t level) {
     mu_mesh_set_level *set_level = &mesh_set->levels[level];
-    const mu_mesh_set *own = mu_kind_at(world, mesh_set->kind)->mesh_set;
-    set_level->entry_count = from->entry_count;
-    if (own && from->entries == own->source.levels[level].entries &&
-        from->entry_count == own->levels[level].entry_count &&
-        mesh_set->source.corrections == own->source.corrections) {
-        set_level->plan = own->levels[level].plan;
-        return true;
-    }
-    if (!make_plan(world, mesh_set, set_level)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < from->entry_count; i++) {
+    uint32_t *joints = begin_level(world, mesh_set, set_level, from->entry_count);
+    for (uint32_t i = 0; joints && i < from->entry_count; i++) {
         uint32_t correction = from->entries[i].correction;
-        set_level->plan->entries[i].joint = from->entries[i].joint;
-        set_level->plan->entries[i].correction =
+        joints[i] = from->entries[i].joint;
+        set_level->corrections[i] =
             correction == MUSTER_NONE ? NULL : &mesh_set->source.corrections[correction];
     }
-    return true;
+    return joints && finish_level(world, mesh_set, level, joints);
 }
 
 static bool list_meshes(muster_world *world, mu_mesh_set *mesh_set, uint32_t level) {
@@ -109,8 +120,7 @@ static mu_mesh_set *build_from_source(muster_world *world, mu_mesh_set *mesh_set
     for (uint32_t level = 0; level < mesh_set->asset->info.level_count; level++) {
         const mu_mesh_set_source_level *from =
             &mesh_set->source.levels[MU_MIN(level, mesh_set->source.level_count - 1)];
-        if (!list_meshes(world, mesh_set, level) || !plan_level(world, mesh_set, from, level) ||
-            !finish_level(world, mesh_set, &mesh_set->levels[level])) {
+        if (!list_meshes(world, mesh_set, level) || !plan_level(world, mesh_set, from, level)) {
             mu_mesh_set_destroy(world, mesh_set);
             return NULL;
         }
@@ -132,15 +142,7 @@ mu_mesh_set *mu_mesh_set_create_own(muster_world *world, uint32_t kind_index) {
                                                       level->info.entry_count};
     }
     mu_mesh_set *mesh_set = allocate_mesh_set(world, kind_index, &source);
-    if (!mesh_set) {
-        return NULL;
-    }
-    kind->socket_uses = MU_NEW(&mesh_set->arena, uint32_t, asset->info.socket_count);
-    if (!mu_arena_ok(&mesh_set->arena, &world->error)) {
-        mu_mesh_set_destroy(world, mesh_set);
-        return NULL;
-    }
-    return build_from_source(world, mesh_set);
+    return mesh_set ? build_from_source(world, mesh_set) : NULL;
 }
 
 mu_mesh_set *mu_mesh_set_create(muster_world *world, muster_kind kind, const mu_mesh_set_source *source) {
@@ -199,47 +201,30 @@ void mu_mesh_sets_retire(muster_world *world) {
     }
 }
 
-void mu_mesh_sets_replan(muster_world *world) {
-    bool any_stale = false;
-    for (uint32_t i = 0; i < world->kinds.records.count; i++) {
-        any_stale |= mu_kind_at(world, i)->plans_are_stale;
-    }
-    for (size_t i = 0; any_stale && i < world->mesh_sets.list.count; i++) {
-        mu_mesh_set *mesh_set = world->mesh_sets.list.items[i];
-        const mu_kind *kind = mesh_set ? mu_kind_at(world, mesh_set->kind) : NULL;
-        for (uint32_t level = 0; kind && kind->plans_are_stale && level < mesh_set->asset->info.level_count;
-             level++) {
-            if (mesh_set->levels[level].owns_plan) {
-                mu_pose_plan_build(mesh_set->levels[level].plan, kind->socket_uses);
-            }
-        }
-    }
-    for (uint32_t i = 0; i < world->kinds.records.count; i++) {
-        mu_kind_at(world, i)->plans_are_stale = false;
-    }
-}
-
-static void append_level(mu_mesh_set_level *set_level, const mu_mesh_set_level *part, uint32_t first_entry) {
+static void append_level(mu_mesh_set_level *set_level, const mu_mesh_set_level *part, uint32_t first_entry,
+                         uint32_t *joints) {
     for (uint32_t i = 0; i < part->mesh_count; i++) {
         mu_drawn_mesh *mesh = &set_level->meshes[set_level->mesh_count++];
         *mesh = part->meshes[i];
         mesh->first_entry += first_entry;
     }
     for (uint32_t i = 0; i < part->entry_count; i++) {
-        set_level->plan->entries[first_entry + i] = part->plan->entries[i];
+        joints[first_entry + i] = part->shared->plan.entries[i].joint;
+        set_level->corrections[first_entry + i] = part->corrections[i];
     }
 }
 
 static bool combine_level(muster_world *world, mu_mesh_set *mesh_set, const mu_mesh_set_level *base,
-                          const mu_mesh_set_level *overlay, mu_mesh_set_level *set_level) {
-    set_level->entry_count = base->entry_count + overlay->entry_count;
+                          const mu_mesh_set_level *overlay, uint32_t level) {
+    mu_mesh_set_level *set_level = &mesh_set->levels[level];
     set_level->meshes = MU_NEW(&mesh_set->arena, mu_drawn_mesh, base->mesh_count + overlay->mesh_count);
-    if (!mu_arena_ok(&mesh_set->arena, &world->error) || !make_plan(world, mesh_set, set_level)) {
+    uint32_t *joints = begin_level(world, mesh_set, set_level, base->entry_count + overlay->entry_count);
+    if (!joints) {
         return false;
     }
-    append_level(set_level, base, 0);
-    append_level(set_level, overlay, base->entry_count);
-    return finish_level(world, mesh_set, set_level);
+    append_level(set_level, base, 0, joints);
+    append_level(set_level, overlay, base->entry_count, joints);
+    return finish_level(world, mesh_set, level, joints);
 }
 
 // The caller gets a reference.
@@ -252,8 +237,7 @@ static mu_mesh_set *combine(muster_world *world, mu_mesh_set *base, mu_mesh_set 
     }
     mu_mesh_set *mesh_set = allocate_mesh_set(world, base->kind, &base->source);
     for (uint32_t level = 0; mesh_set && level < base->asset->info.level_count; level++) {
-        if (!combine_level(world, mesh_set, &base->levels[level], &overlay->levels[level],
-                           &mesh_set->levels[level])) {
+        if (!combine_level(world, mesh_set, &base->levels[level], &overlay->levels[level], level)) {
             mu_mesh_set_destroy(world, mesh_set);
             return NULL;
         }
@@ -296,7 +280,8 @@ void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_s
     // An outfit on the same palette entries keeps its slots, and so its motion vectors.
     const mu_mesh_set_level *before = &old->levels[character->palette_level];
     const mu_mesh_set_level *after = &mesh_set->levels[character->palette_level];
-    if (before->plan != after->plan || before->slot_size != after->slot_size) {
+    if (before->shared != after->shared || before->corrections != after->corrections ||
+        before->slot_size != after->slot_size) {
         mu_palette_release(world, character);
     }
     mesh_set->ref_count++;
@@ -304,6 +289,7 @@ void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_s
     character->requests.repose = true;
     if (mesh_set->kind != old->kind) {
         mu_items_change_kind(world, index, mu_kind_at(world, old->kind));
+        mu_riders_change_kind(world, index, old->asset);
     }
     mu_character_update_bounds(world, index);
     mu_mesh_set_unref(world, old);

@@ -3,8 +3,8 @@
 #ifndef MU_RUNTIME_WORLD_MESH_SETS_H
 #define MU_RUNTIME_WORLD_MESH_SETS_H
 
-#include "runtime/pose/plan.h"
 #include "runtime/world/hooks.h"
+#include "runtime/world/skeletons.h"
 
 typedef struct mu_drawn_mesh {
     const muster_mesh *mesh;
@@ -16,9 +16,10 @@ typedef struct mu_mesh_set_level {
     mu_drawn_mesh *meshes;
     uint32_t mesh_count;
     uint32_t entry_count; // without the plan's padding
-    mu_pose_plan *plan;
-    bool owns_plan;
-    uint32_t slot_size; // in matrices: the palette, then the morph weights, then the tints
+    mu_shared_plan *shared;
+    const mu_matrix **corrections; // per entry of the plan; each may be NULL
+    uint32_t palette_size;         // the plan's entries
+    uint32_t slot_size;            // in matrices: the palette, then the morph weights, then the tints
     uint32_t size_class;
 } mu_mesh_set_level;
 
@@ -52,9 +53,6 @@ void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *mesh_set);
 
 // Destroys the modules' sets that lost their last reference before this frame.
 void mu_mesh_sets_retire(muster_world *world);
-
-// Builds the stale pose plans again.
-void mu_mesh_sets_replan(muster_world *world);
 
 // The character takes a reference of its own.
 void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_set *mesh_set);

@@ -15,7 +15,7 @@ typedef struct mu_frame_output {
     MU_LIST(muster_batch) dynamic_batches;
     mu_event_list events;
     mu_event_list queued_events; // apart, since the host may be reading the frame's
-    bool has_sent_identity;      // the first palette, which never changes
+    size_t unsent_matrices;      // from the start: at first the identity, and after a restore all
 } mu_frame_output;
 
 // Joins the range to the last if they touch.

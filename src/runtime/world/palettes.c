@@ -6,14 +6,41 @@
 // Offsets in floats must fit 32 bits.
 #define MAX_MATRICES (UINT32_MAX / MU_MATRIX_FLOATS)
 
+// A smaller array is not worth repacking, which costs a frame's motion vectors.
+#define LARGE_ARRAY 65536 // matrices
+
+// An array that has been this many times too large for this many frames is given back.
+#define TOO_ROOMY 3
+#define ROOMY_FRAMES 120
+
+// Half as much again, so that a turn of the camera seldom has to move the array.
+static bool reallocate(muster_world *world, size_t needed) {
+    mu_palette_allocator *palettes = &world->palettes;
+    size_t capacity = needed + needed / 2;
+    mu_matrix *items = mu_allocate(&world->arena.allocator, capacity, sizeof *items);
+    if (!items) {
+        return false;
+    }
+    mu_prefer_huge_pages(items, capacity * sizeof *items);
+    if (palettes->matrices.items) {
+        memcpy(items, palettes->matrices.items, palettes->matrices.count * sizeof *items);
+    }
+    mu_release(&world->arena.allocator, palettes->matrices.items);
+    palettes->matrices.items = items;
+    palettes->matrices.capacity = capacity;
+    palettes->initialised = palettes->matrices.count;
+    return true;
+}
+
 // Items, and characters with nothing to pose, point at the identity in the first run.
 bool mu_palettes_init(muster_world *world) {
-    if (!MU_LIST_RESERVE(&world->arena, &world->palettes.matrices, MU_PALETTE_RUN)) {
+    if (!reallocate(world, MU_PALETTE_RUN)) {
         return mu_fail_memory(&world->error);
     }
     while (world->palettes.matrices.count < MU_PALETTE_RUN) {
         world->palettes.matrices.items[world->palettes.matrices.count++] = mu_matrix_identity();
     }
+    world->palettes.initialised = MU_PALETTE_RUN;
     return true;
 }
 
@@ -64,8 +91,13 @@ static bool add_pages(muster_world *world, mu_size_class *slots) {
         return false;
     }
     size_t first = world->palettes.matrices.count;
-    memset(world->palettes.matrices.items + first, 0, pages * page_size(slots) * sizeof(mu_matrix));
-    world->palettes.matrices.count += pages * page_size(slots);
+    size_t end = first + pages * page_size(slots);
+    size_t initialised = world->palettes.initialised;
+    if (end > initialised) {
+        memset(world->palettes.matrices.items + initialised, 0, (end - initialised) * sizeof(mu_matrix));
+        world->palettes.initialised = end;
+    }
+    world->palettes.matrices.count = end;
     slots->total += (uint32_t)added;
     for (size_t i = added; i-- > 0;) {
         size_t offset = first + i / MU_PAGE_SLOTS * page_size(slots) + i % MU_PAGE_SLOTS * slots->size;
@@ -74,31 +106,45 @@ static bool add_pages(muster_world *world, mu_size_class *slots) {
     return true;
 }
 
-static bool make_room(muster_world *world) {
-    uint64_t extra = 0;
-    for (size_t i = 0; i < world->palettes.size_classes.count; i++) {
-        extra += (uint64_t)pages_needed(&world->palettes.size_classes.items[i]) *
-                 page_size(&world->palettes.size_classes.items[i]);
+// In matrices, with the pages that the wanted slots need.
+static uint64_t grown_size(const mu_palette_allocator *palettes) {
+    uint64_t size = palettes->matrices.count;
+    for (size_t i = 0; i < palettes->size_classes.count; i++) {
+        size += (uint64_t)pages_needed(&palettes->size_classes.items[i]) *
+                page_size(&palettes->size_classes.items[i]);
     }
-    if (world->palettes.matrices.count + extra > MAX_MATRICES) {
+    return size;
+}
+
+// The same, if no class had a spare page.
+static uint64_t packed_size(const mu_palette_allocator *palettes) {
+    uint64_t size = MU_PALETTE_RUN;
+    for (size_t i = 0; i < palettes->size_classes.count; i++) {
+        const mu_size_class *slots = &palettes->size_classes.items[i];
+        uint64_t used = slots->total - slots->free.count + slots->wanted;
+        size += (used + MU_PAGE_SLOTS - 1) / MU_PAGE_SLOTS * page_size(slots);
+    }
+    return size;
+}
+
+static bool make_room(muster_world *world) {
+    mu_palette_allocator *palettes = &world->palettes;
+    uint64_t size = grown_size(palettes);
+    if (size > MAX_MATRICES) {
         return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT,
                        "the palettes would pass 16 GiB; draw fewer characters");
     }
-    size_t capacity = world->palettes.matrices.capacity;
-    bool has_room = MU_LIST_RESERVE(&world->arena, &world->palettes.matrices, extra);
-    if (world->palettes.matrices.capacity != capacity) {
-        mu_prefer_huge_pages(world->palettes.matrices.items,
-                             world->palettes.matrices.capacity * sizeof(mu_matrix));
-    }
-    for (size_t i = 0; has_room && i < world->palettes.size_classes.count; i++) {
-        has_room = add_pages(world, &world->palettes.size_classes.items[i]);
+    bool has_room = (size <= palettes->matrices.capacity && palettes->roomy_frames < ROOMY_FRAMES) ||
+                    reallocate(world, (size_t)size);
+    for (size_t i = 0; has_room && i < palettes->size_classes.count; i++) {
+        has_room = add_pages(world, &palettes->size_classes.items[i]);
     }
     return has_room || mu_fail_memory(&world->error);
 }
 
 static void release_for_resize(muster_world *world, mu_character *character) {
     mu_palette_release(world, character);
-    character->palette_level = character->level;
+    character->palette_level = character->level & 0xF;
     class_of(world, character)->wanted += character->results.visible;
 }
 
@@ -111,23 +157,64 @@ static void acquire_slots(muster_world *world, mu_character *character) {
     }
 }
 
-static void for_each_resized(muster_world *world, void (*visit)(muster_world *, mu_character *)) {
-    for (uint32_t i = 0; i < world->work.slice_count; i++) {
-        const mu_slice *slice = &world->work.slices[i];
-        for (size_t j = 0; j < slice->resized.count; j++) {
-            visit(world, mu_character_at(world, slice->resized.items[j]));
+bool mu_palettes_repack(muster_world *world) {
+    mu_palette_allocator *palettes = &world->palettes;
+    for (size_t i = 0; i < palettes->size_classes.count; i++) {
+        palettes->size_classes.items[i].wanted = 0;
+    }
+    for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count;
+         slice++) {
+        slice->posed_count = 0;
+        for (uint32_t index = slice->begin; index < slice->end; index++) {
+            mu_character *character = mu_character_at(world, index);
+            if (character->state.alive) {
+                release_for_resize(world, character);
+                slice->posed_count += character->results.visible;
+            }
         }
     }
+    for (size_t i = 0; i < palettes->size_classes.count; i++) {
+        palettes->size_classes.items[i].total = 0;
+        palettes->size_classes.items[i].free.count = 0;
+    }
+    palettes->matrices.count = MU_PALETTE_RUN;
+    bool has_room = make_room(world);
+    palettes->roomy_frames = 0;
+    for (uint32_t index = 0; has_room && index < mu_pool_end(&world->characters.pool); index++) {
+        acquire_slots(world, mu_character_at(world, index));
+    }
+    return has_room;
 }
 
+// Pages stay with their class, so a change of view can leave one class many spare while another has too few.
+static bool should_repack(mu_palette_allocator *palettes) {
+    size_t capacity = palettes->matrices.capacity;
+    uint64_t packed = packed_size(palettes);
+    bool roomy = capacity > LARGE_ARRAY && capacity > TOO_ROOMY * packed;
+    palettes->roomy_frames = roomy ? palettes->roomy_frames + 1 : 0;
+    return palettes->roomy_frames >= ROOMY_FRAMES ||
+           (capacity > LARGE_ARRAY && grown_size(palettes) > capacity && packed + packed / 8 <= capacity);
+}
+
+// Slots are released last first, so that characters in order get slots in order.
 bool mu_palettes_assign(muster_world *world) {
+    const mu_slice *slices = world->work.slices;
     for (size_t i = 0; i < world->palettes.size_classes.count; i++) {
         world->palettes.size_classes.items[i].wanted = 0;
     }
-    for_each_resized(world, release_for_resize);
-    if (!make_room(world)) {
-        return false;
+    for (uint32_t i = world->work.slice_count; i-- > 0;) {
+        for (size_t j = slices[i].resized.count; j-- > 0;) {
+            release_for_resize(world, mu_character_at(world, slices[i].resized.items[j]));
+        }
     }
-    for_each_resized(world, acquire_slots);
-    return true;
+    if (should_repack(&world->palettes)) {
+        return mu_palettes_repack(world);
+    }
+    bool has_room = make_room(world);
+    for (uint32_t i = 0; has_room && i < world->work.slice_count; i++) {
+        for (size_t j = 0; j < slices[i].resized.count; j++) {
+            acquire_slots(world, mu_character_at(world, slices[i].resized.items[j]));
+        }
+    }
+    return has_room;
 }

@@ -1,5 +1,6 @@
-// The palette allocator. A drawn character has two slots, for this pose and the one before. Offsets never
-// change, so the host's copy stays valid when the array grows.
+// The palette allocator. A drawn character has two slots, for this pose and the one before, and gives
+// them up when it leaves the views. Its offsets hold while it is drawn at one level, unless a large array is
+// repacked, which poses everyone anew.
 #ifndef MU_RUNTIME_WORLD_PALETTES_H
 #define MU_RUNTIME_WORLD_PALETTES_H
 
@@ -20,7 +21,9 @@ typedef struct mu_size_class {
 
 typedef struct mu_palette_allocator {
     MU_LIST(mu_size_class) size_classes;
-    MU_LIST(mu_matrix) matrices;
+    MU_LIST(mu_matrix) matrices; // not in an arena, so that spare capacity is never touched
+    size_t initialised;          // matrices; at least the count
+    uint32_t roomy_frames;       // in a row, in which most of the array was spare
 } mu_palette_allocator;
 
 static inline uint32_t mu_slot_offset(const mu_character *character, const mu_mesh_set_level *set_level,
@@ -34,7 +37,7 @@ static inline uint32_t mu_current_slot(const mu_character *character, const mu_m
 
 // In floats.
 static inline uint32_t mu_morph_offset(uint32_t slot, const mu_mesh_set_level *set_level) {
-    return (slot + set_level->plan->entry_count) * MU_MATRIX_FLOATS;
+    return (slot + set_level->palette_size) * MU_MATRIX_FLOATS;
 }
 
 bool mu_palettes_init(muster_world *world);
@@ -45,5 +48,8 @@ void mu_palette_release(muster_world *world, mu_character *character);
 
 // Gives new slots to the characters that the visibility pass listed as resized.
 bool mu_palettes_assign(muster_world *world);
+
+// Gives new slots to all that are visible, and counts them as each slice's to pose.
+bool mu_palettes_repack(muster_world *world);
 
 #endif

@@ -1,254 +1,181 @@
-// What characters play, and moving it on in time.
-#include "base/sized.h"
 #include "runtime/world/world.h"
 
 #include <float.h>
+#include <string.h>
 
-typedef struct event_collector {
-    const muster_world *world;
-    uint32_t index;
-    mu_arena *arena;
-    mu_event_list *events;
-    bool failed;
-} event_collector;
-
-static void push_event(void *context, const mu_animation_event *source) {
-    static const muster_event_type types[] = {
-        [MU_ANIMATION_MARKER] = MUSTER_EVENT_CLIP,
-        [MU_ANIMATION_LOOPED] = MUSTER_EVENT_LOOPED,
-        [MU_ANIMATION_FINISHED] = MUSTER_EVENT_FINISHED,
-        [MU_ANIMATION_ENTERED] = MUSTER_EVENT_STATE,
-    };
-    event_collector *collector = context;
+void mu_collect_event(void *context, const mu_animation_event *source) {
+    mu_event_collector *collector = context;
     muster_event event = {
-        .type = types[source->type],
-        .value = (int32_t)source->index,
+        .type = source->type,
+        .value = (int32_t)source->value,
         .character = mu_character_handle(collector->world, collector->index),
         .user_id = mu_character_data_at(collector->world, collector->index)->user_id,
         .layer = source->layer,
+        .clip = source->clip,
+        .weight = source->weight,
     };
     collector->failed |= !MU_LIST_PUSH(collector->arena, collector->events, event);
 }
 
-static void use_root_motion(const muster_world *world, uint32_t index, mu_root_motion motion) {
-    mu_character *character = mu_character_at(world, index);
-    if (character->state.root_motion == MUSTER_ROOT_MOTION_KEEP) {
-        mu_extras *extras = mu_extras_at(world, index);
-        extras->root_motion = mu_root_motion_chain(extras->root_motion, motion);
-    } else if (motion.x != 0 || motion.z != 0 || motion.turn != 0) {
-        mu_character_begin_move(world, index);
-        mu_root_motion_apply(motion, &character->transform);
+static mu_inertia *require_inertia(const muster_world *world, uint32_t index) {
+    mu_extras *extras = mu_extras_require(world, index);
+    if (extras && !extras->inertia) {
+        extras->inertia = mu_extras_allocate(world, mu_inertia_size(mu_asset_of(world, index)));
+        mu_character_at(world, index)->state.has_inertia = extras->inertia != NULL;
     }
+    return extras ? extras->inertia : NULL;
+}
+
+// The offsets of the pose on show are gone afterwards, so the present pose takes its place.
+bool mu_character_absorb_cut(const muster_world *world, uint32_t index, const mu_cut *cut) {
+    mu_inertia *inertia = require_inertia(world, index);
+    if (!inertia) {
+        return false;
+    }
+    mu_clip_sample samples[4][MU_MAX_SAMPLES];
+    mu_pose_jump jump = {.duration = cut->fade};
+    for (int i = 0; i < 4; i++) {
+        uint32_t count =
+            mu_animator_samples(i < 2 ? cut->before : cut->after, i % 2 ? MU_INERTIA_PROBE : 0, samples[i]);
+        (i < 2 ? jump.from : jump.to)[i % 2] =
+            (mu_pose_program){.samples = samples[i], .sample_count = count};
+    }
+    mu_inertia_absorb(inertia, mu_asset_of(world, index), &jump, world->uses_avx2);
+    mu_character *character = mu_character_at(world, index);
+    character->requests.shows_copy = false;
+    character->requests.repose = true;
+    return true;
+}
+
+static void age_inertia(mu_inertia *inertia, float seconds) {
+    inertia->age = MU_MIN(inertia->age + seconds, inertia->duration);
+}
+
+void mu_character_stop_inertia(const muster_world *world, uint32_t index) {
+    if (mu_character_at(world, index)->state.has_inertia) {
+        age_inertia(mu_extras_at(world, index)->inertia, INFINITY);
+    }
+}
+
+void mu_character_end_spent_inertia(const muster_world *world, uint32_t index) {
+    mu_extras *extras = mu_extras_at(world, index);
+    if (extras->inertia->age >= extras->inertia->duration) {
+        mu_release(&world->arena.allocator, extras->inertia);
+        extras->inertia = NULL;
+        mu_character_at(world, index)->state.has_inertia = false;
+        mu_extras_trim(world, index);
+    }
+}
+
+typedef struct cut_absorber {
+    const muster_world *world;
+    uint32_t index;
+    float elapsed; // up to the latest cut
+} cut_absorber;
+
+static void absorb_cut(void *context, const mu_cut *cut) {
+    cut_absorber *absorber = context;
+    age_inertia(mu_extras_at(absorber->world, absorber->index)->inertia, cut->elapsed - absorber->elapsed);
+    absorber->elapsed = cut->elapsed;
+    mu_character_absorb_cut(absorber->world, absorber->index, cut);
+}
+
+static mu_step lag_of(const muster_world *world, const mu_character *character) {
+    return (mu_step){.seconds = (float)MU_MIN(world->clock.seconds_since[character->advanced_in], FLT_MAX),
+                     .frames = (uint8_t)(world->clock.tick - character->advanced_in),
+                     .wants_root_motion = character->state.root_motion != MUSTER_ROOT_MOTION_IGNORE};
+}
+
+// Absorbing a cut cannot be undone, so a step that has one is run again for it, once nothing more can fail.
+// Returns the seconds up to the last.
+static float absorb_cuts(const muster_world *world, uint32_t index, const mu_animator *before, mu_step step) {
+    cut_absorber absorber = {world, index, 0};
+    step.wants_root_motion = false;
+    step.listener = (mu_listener){.on_cut = absorb_cut, .context = &absorber};
+    mu_animator_advance(before, &step);
+    return absorber.elapsed;
 }
 
 bool mu_character_advance(const muster_world *world, uint32_t index, mu_arena *arena, mu_event_list *events) {
     mu_character *character = mu_character_at(world, index);
-    mu_animator *animator = mu_animator_at(world, index);
-
-    float seconds = (float)MU_MIN(world->seconds_since[character->advanced_in], FLT_MAX);
-    event_collector collector = {world, index, arena, events, false};
+    mu_animator animator = mu_animator_at(world, index);
+    mu_event_collector collector = {world, index, arena, events, false};
+    mu_step step = lag_of(world, character);
+    step.listener = (mu_listener){.on_event = mu_collect_event, .context = &collector};
     size_t event_count = events->count;
-    mu_animator before = *animator;
-    mu_root_motion motion =
-        mu_animator_advance(animator, &mu_mesh_set_of(world, character)->asset->controller, seconds,
-                            &(mu_event_listener){push_event, &collector});
-    if (collector.failed) {
-        *animator = before;
+    size_t size = mu_block_of(world, index)->animator_size;
+    mu_animator_copy copy;
+    memcpy(&copy, animator.layers, size);
+    mu_step_result result = mu_animator_advance(&animator, &step);
+    if (collector.failed || (result.cut && !require_inertia(world, index))) {
+        memcpy(animator.layers, &copy, size);
         events->count = event_count;
         return false;
     }
-    character->advanced_in = (uint8_t)world->output.frame.number;
-    if (character->state.root_motion != MUSTER_ROOT_MOTION_IGNORE) {
-        use_root_motion(world, index, motion);
+    if (character->state.has_inertia) {
+        mu_animator before = mu_animator_open(animator.controller, &copy);
+        float absorbed = result.cut ? absorb_cuts(world, index, &before, step) : 0;
+        age_inertia(mu_extras_at(world, index)->inertia, result.seconds - absorbed);
+        result.changed_pose |= result.seconds > 0;
+    }
+    character->requests.pose_changed |= result.changed_pose;
+    character->advanced_in = world->clock.tick;
+    if (step.wants_root_motion) {
+        mu_character_use_root_motion(world, index, result.root_motion);
     }
     return true;
 }
 
-// Keeps the committed pose, which stays on show until the next evaluation.
-static mu_animator *begin_edit(muster_world *world, uint32_t index) {
+void mu_character_keep_shown(const muster_world *world, uint32_t index) {
     mu_character *character = mu_character_at(world, index);
-    if (!character->requests.animator_edited && !character->requests.reset_lod) {
-        *MU_CHARACTER_RECORD(world, committed, index) = *mu_animator_at(world, index);
-        character->requests.animator_edited = true;
+    if (character->requests.shows_copy || character->requests.reset_lod) {
+        return;
     }
-    return mu_animator_at(world, index);
+    memcpy(mu_animator_memory(world, index, true), mu_animator_memory(world, index, false),
+           mu_block_of(world, index)->animator_size);
+    if (character->state.has_inertia) {
+        mu_inertia *inertia = mu_extras_at(world, index)->inertia;
+        inertia->shown_age = inertia->age;
+    }
+    character->requests.shows_copy = true;
 }
 
 bool mu_character_catch_up(muster_world *world, uint32_t index) {
-    if (mu_character_at(world, index)->advanced_in == (uint8_t)world->output.frame.number) {
+    if (!mu_character_lags(world, mu_character_at(world, index))) {
         return true;
     }
-    begin_edit(world, index);
+    mu_character_keep_shown(world, index);
     return mu_character_advance(world, index, &world->arena, &world->output.queued_events) ||
            mu_fail_memory(&world->error);
 }
 
-static mu_animator *begin_edit_now(muster_world *world, uint32_t index) {
-    return mu_character_catch_up(world, index) ? begin_edit(world, index) : NULL;
-}
-
-static const mu_controller *require_controller(muster_world *world, muster_character handle) {
-    const mu_character *character = mu_character_require(world, handle);
-    return character ? &mu_mesh_set_of(world, character)->asset->controller : NULL;
-}
-
-static bool accept_parameter(muster_world *world, const mu_controller *controller, uint32_t index,
-                             mu_parameter_type type) {
-    static const char *const setters[] = {"muster_set_float", "muster_set_bool", "muster_trigger"};
-    if (controller->header.parameter_count == 0) {
-        return MU_REFUSE(world, "the asset has no parameters; bake it with --controller");
-    }
-    if (index >= controller->header.parameter_count) {
-        return MU_REFUSE(world, "there is no such parameter; `muster inspect` lists an asset's parameters");
-    }
-    const mu_parameter *parameter = &controller->parameters[index];
-    return parameter->type == type ||
-           MU_REFUSE(world, "'%s' is a %s; set it with %s()", mu_controller_parameter_name(controller, index),
-                     mu_parameter_type_name(parameter->type), setters[parameter->type]);
-}
-
-static bool set_parameter(muster_world *world, muster_character character, uint32_t parameter,
-                          mu_parameter_type type, float value) {
-    const mu_controller *controller = require_controller(world, character);
-    if (!controller || !accept_parameter(world, controller, parameter, type)) {
+bool mu_character_show_present(muster_world *world, uint32_t index) {
+    mu_character *character = mu_character_at(world, index);
+    bool lagged = mu_character_lags(world, character) ||
+                  (character->requests.shows_copy && !character->results.evaluated);
+    if (!mu_character_catch_up(world, index)) {
         return false;
     }
-    mu_animator *animator = mu_animator_at(world, character.index);
-    if (!(animator->flags & MU_CONTROLLED)) {
-        return MU_REFUSE(world, "a clip is playing in place of the controller; call muster_restart()");
+    if (lagged) {
+        character->requests.shows_copy = false;
+        character->requests.repose = true;
     }
-    if (!isfinite(value)) {
-        return MU_REFUSE(world, "the value of '%s' must be finite",
-                         mu_controller_parameter_name(controller, parameter));
-    }
-    if (type != MU_PARAMETER_TRIGGER && mu_animator_get(animator, controller, parameter) == value) {
-        return true;
-    }
-    // Hosts set floats every frame, and catching up for each would undo animation LOD.
-    animator = type == MU_PARAMETER_FLOAT ? begin_edit(world, character.index)
-                                          : begin_edit_now(world, character.index);
-    return animator && mu_animator_set(animator, controller, parameter, value);
-}
-
-bool muster_set_float(muster_world *world, muster_character character, uint32_t parameter, float value) {
-    return set_parameter(world, character, parameter, MU_PARAMETER_FLOAT, value);
-}
-
-bool muster_set_bool(muster_world *world, muster_character character, uint32_t parameter, bool value) {
-    return set_parameter(world, character, parameter, MU_PARAMETER_BOOL, value ? 1.0F : 0.0F);
-}
-
-bool muster_trigger(muster_world *world, muster_character character, uint32_t parameter) {
-    return set_parameter(world, character, parameter, MU_PARAMETER_TRIGGER, 1);
-}
-
-static const muster_play_options default_play = {.speed = 1, .loop = true, .second_clip = MUSTER_NONE};
-
-void muster_play_options_init(muster_play_options *options, size_t size) {
-    mu_sized_write(options, size, &default_play, sizeof default_play);
-}
-
-static bool accept_amount(muster_world *world, float value, const char *what) {
-    return (value >= 0 && isfinite(value)) || MU_REFUSE(world, "a %s must be finite, and zero or more", what);
-}
-
-static bool accept_clip(muster_world *world, const mu_controller *controller, uint32_t clip) {
-    return clip < controller->header.clip_count ||
-           MU_REFUSE(world, "there is no such clip; `muster inspect` lists an asset's clips");
-}
-
-static bool accept_playback(muster_world *world, const mu_controller *controller, uint32_t clip,
-                            const muster_play_options *options) {
-    return (clip == MUSTER_REST_POSE || accept_clip(world, controller, clip)) &&
-           (options->second_clip == MUSTER_NONE || accept_clip(world, controller, options->second_clip)) &&
-           accept_amount(world, options->fade, "fade") && accept_amount(world, options->speed, "speed") &&
-           mu_accept_fraction(world, options->phase, "phase") &&
-           mu_accept_fraction(world, options->blend, "blend");
-}
-
-bool muster_play(muster_world *world, muster_character character, uint32_t clip,
-                 const muster_play_options *given) {
-    muster_play_options options = default_play;
-    const mu_controller *controller = require_controller(world, character);
-    if (!controller || !MU_SIZED_ACCEPT(muster_play_options, &options, given, &world->error) ||
-        !accept_playback(world, controller, clip, &options)) {
-        return false;
-    }
-    mu_animator *animator = begin_edit_now(world, character.index);
-    if (animator && clip == MUSTER_REST_POSE) {
-        *animator = (mu_animator){.speed = animator->speed};
-    } else if (animator) {
-        bool blends = options.second_clip != MUSTER_NONE;
-        mu_playback playback = {
-            .clips = {(uint16_t)clip, (uint16_t)(blends ? options.second_clip : clip)},
-            .blend = blends ? options.blend : 0,
-            .phase = options.phase,
-            .speed = options.speed,
-            .loops = options.loop,
-        };
-        mu_animator_play(animator, controller, &playback, options.fade);
-    }
-    return animator != NULL;
-}
-
-bool muster_set_blend(muster_world *world, muster_character character, float blend) {
-    return mu_character_require(world, character) && mu_accept_fraction(world, blend, "blend") &&
-           (mu_animator_set_blend(begin_edit(world, character.index), blend) ||
-            MU_REFUSE(world, "the controller is playing; set its parameters, or call muster_play()"));
-}
-
-bool muster_restart(muster_world *world, muster_character character, float phase) {
-    const mu_controller *controller = require_controller(world, character);
-    if (!controller || !mu_accept_fraction(world, phase, "phase")) {
-        return false;
-    }
-    mu_animator *animator = begin_edit_now(world, character.index);
-    if (animator) {
-        mu_animator_start(animator, controller, phase);
-    }
-    return animator != NULL;
-}
-
-bool muster_set_speed(muster_world *world, muster_character character, float speed) {
-    if (!mu_character_require(world, character) || !accept_amount(world, speed, "speed")) {
-        return false;
-    }
-    if (mu_animator_at(world, character.index)->speed == speed) {
-        return true;
-    }
-    mu_animator *animator = begin_edit_now(world, character.index);
-    if (animator) {
-        animator->speed = speed;
-    }
-    return animator != NULL;
-}
-
-bool muster_set_root_motion(muster_world *world, muster_character handle, muster_root_motion_mode mode) {
-    mu_character *character = mu_character_require(world, handle);
-    if (!character || (mode == MUSTER_ROOT_MOTION_KEEP && !mu_extras_require(world, handle.index))) {
-        return false;
-    }
-    if ((uint32_t)mode > MUSTER_ROOT_MOTION_KEEP) {
-        return MU_REFUSE(world, "there is no root motion mode %d", (int)mode);
-    }
-    if (character->state.root_motion != (uint32_t)mode && !mu_character_catch_up(world, handle.index)) {
-        return false;
-    }
-    character->state.root_motion = (uint8_t)mode;
     return true;
 }
 
-bool muster_take_root_motion(muster_world *world, muster_character handle, muster_transform *motion) {
-    const mu_character *character = mu_character_require(world, handle);
-    if (!character) {
-        return false;
+mu_animator mu_present_animator(const muster_world *world, uint32_t index, mu_animator_copy *copy,
+                                mu_root_motion *motion) {
+    const mu_character *character = mu_character_at(world, index);
+    mu_animator animator = mu_animator_at(world, index);
+    mu_step_result result = {0};
+    if (mu_character_lags(world, character)) {
+        mu_step step = lag_of(world, character);
+        step.wants_root_motion = motion != NULL;
+        animator = mu_animator_clone(&animator, copy);
+        result = mu_animator_advance(&animator, &step);
     }
-    if (character->state.root_motion != MUSTER_ROOT_MOTION_KEEP) {
-        return MU_REFUSE(world, "the character keeps no root motion; set MUSTER_ROOT_MOTION_KEEP first");
+    if (motion) {
+        *motion = result.root_motion;
     }
-    mu_extras *extras = mu_extras_at(world, handle.index);
-    *motion = mu_transform_identity();
-    mu_root_motion_apply(extras->root_motion, motion);
-    extras->root_motion = (mu_root_motion){0};
-    return true;
+    return animator;
 }

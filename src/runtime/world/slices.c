@@ -3,8 +3,9 @@
 #define SLICES_PER_WORKER 16 // enough to even out, as near characters cost more than far ones
 #define FIRST_EVENT_ROOM 64  // per slice, so that most frames allocate nothing
 
-// Larger windows fill more vectors, and smaller ones share a small crowd among more threads.
+// Larger slices fill more vectors, and smaller ones share a small crowd among more threads.
 #define LARGE_CROWD 8192
+#define LARGE_SLICE_BLOCKS 4
 
 bool mu_slices_init(muster_world *world) {
     uint32_t worker_count = mu_tasks_worker_count(world->tasks);
@@ -16,7 +17,7 @@ bool mu_slices_init(muster_world *world) {
         return false;
     }
     for (uint32_t i = 0; i < worker_count; i++) {
-        world->work.workers[i].mixes = MU_NEW(&world->arena, mu_clip_mix, MU_WINDOW_BLOCKS * MU_BLOCK);
+        world->work.workers[i].grouping = MU_NEW(&world->arena, mu_grouping, 1);
     }
     while (world->work.slice_capacity < slice_count) {
         mu_slice *slice = &world->work.slices[world->work.slice_capacity++];
@@ -45,9 +46,9 @@ bool mu_workers_reserve(muster_world *world, uint32_t joint_count) {
             return mu_fail_memory(&world->error);
         }
         mu_worker *worker = &world->work.workers[i];
-        mu_arena_release(&world->arena, worker->scratch.slots);
-        worker->scratch.slots = (void *)memory;
-        worker->scratch.locals = (void *)(memory + slot_bytes);
+        mu_arena_release(&world->arena, worker->slots);
+        worker->slots = (void *)memory;
+        worker->locals = (void *)(memory + slot_bytes);
         worker->models = (void *)(memory + slot_bytes + local_bytes);
     }
     world->work.worker_joints = MU_MAX(world->work.worker_joints, (uint32_t)joints);
@@ -56,9 +57,10 @@ bool mu_workers_reserve(muster_world *world, uint32_t joint_count) {
 
 bool mu_slices_partition(muster_world *world) {
     uint32_t count = mu_pool_end(&world->characters.pool);
-    world->work.window = MU_BLOCK * (count >= LARGE_CROWD ? MU_WINDOW_BLOCKS : 1);
-    uint32_t window_count = (count + world->work.window - 1) / world->work.window;
-    world->work.slice_count = MU_MIN(window_count, world->work.slice_capacity);
+    world->work.is_large_crowd = count >= LARGE_CROWD;
+    uint32_t unit = MU_BLOCK * (world->work.is_large_crowd ? LARGE_SLICE_BLOCKS : 1);
+    uint32_t unit_count = (count + unit - 1) / unit;
+    world->work.slice_count = MU_MIN(unit_count, world->work.slice_capacity);
     // Whole cache lines and a spare one, so that no two workers write to one line.
     size_t line = MU_CACHE_LINE / sizeof(uint32_t);
     size_t stride =
@@ -68,9 +70,8 @@ bool mu_slices_partition(muster_world *world) {
     }
     for (uint32_t i = 0; i < world->work.slice_count; i++) {
         mu_slice *slice = &world->work.slices[i];
-        slice->begin = (uint32_t)((uint64_t)window_count * i / world->work.slice_count) * world->work.window;
-        slice->end =
-            (uint32_t)((uint64_t)window_count * (i + 1) / world->work.slice_count) * world->work.window;
+        slice->begin = (uint32_t)((uint64_t)unit_count * i / world->work.slice_count) * unit;
+        slice->end = (uint32_t)((uint64_t)unit_count * (i + 1) / world->work.slice_count) * unit;
         slice->end = MU_MIN(slice->end, count);
         slice->instance_counts = world->work.instance_counts.items + i * stride;
     }

@@ -1,12 +1,14 @@
-// How a frame's work is split. A slice is a range of characters for one task, and is made of windows, whose
-// characters are posed together.
+// How a frame's work is split. A slice is a range of characters for one task, and is posed a window at a
+// time.
 #ifndef MU_RUNTIME_WORLD_SLICES_H
 #define MU_RUNTIME_WORLD_SLICES_H
 
-#include "runtime/pose/kernel.h"
+#include "runtime/world/grouping.h"
 #include "runtime/world/output.h"
 
-#define MU_WINDOW_BLOCKS 4 // at most: a window's clip mixes stay in the cache
+// Characters: enough to fill vectors from a hundred kinds, and few enough to be in the cache for their
+// instances.
+#define MU_WINDOW 4096
 
 // Its lists grow on the worker, in an arena of its own.
 typedef struct mu_slice {
@@ -14,6 +16,8 @@ typedef struct mu_slice {
     uint32_t begin, end;
     mu_event_list events;
     MU_LIST(uint32_t) resized; // characters whose palette slots no longer suit
+    MU_LIST(uint32_t) riders;  // which wait for their carriers
+    uint32_t deepest_rider;
     uint32_t *instance_counts; // see mu_instance_count_index(); later, where the next instance goes
     uint32_t evaluated_count;
     uint32_t posed_count;
@@ -24,16 +28,17 @@ typedef struct mu_slice {
 
 // One thread's scratch memory.
 typedef struct mu_worker {
-    mu_pose_scratch scratch;
-    mu_matrix *models;  // per joint
-    mu_clip_mix *mixes; // per character of a window
+    mu_lanes_matrix *slots; // one per joint, and one more
+    mu_lanes *locals;       // MU_LOCALS_PER_JOINT per joint
+    mu_matrix *models;      // per joint, for calls on whole poses
+    mu_grouping *grouping;
 } mu_worker;
 
 typedef struct mu_frame_work {
     mu_slice *slices;
     uint32_t slice_capacity;
     uint32_t slice_count;
-    uint32_t window; // characters; it depends on their number alone, so results do not depend on threads
+    bool is_large_crowd;
     mu_worker *workers;
     uint32_t worker_joints;            // the largest skeleton that their scratch holds
     MU_LIST(uint32_t) instance_counts; // of all slices
@@ -46,8 +51,13 @@ bool mu_workers_reserve(muster_world *world, uint32_t joint_count);
 
 // The parallel passes, in their order: visibility.c, posing.c and instances.c.
 void mu_update_visibility(const muster_world *world, mu_slice *slice);
+void mu_update_riders(const muster_world *world, mu_slice *slice, uint32_t depth);
 void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
                     uint32_t end);
 void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t begin, uint32_t end);
+
+// Writes the pose on show to the character's current slot, by the time that the caller flushes the grouping.
+void mu_pose_character(const muster_world *world, const mu_worker *worker, uint32_t index);
+void mu_pose_flush(const muster_world *world, const mu_worker *worker);
 
 #endif

@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+// Room for more events than these, per character and besides, was an enormous step's, and is given back.
+#define USUAL_EVENTS_EACH 4
+#define USUAL_EVENTS 1024
+
 static void visibility_task(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     muster_world *world = context;
@@ -11,15 +15,35 @@ static void visibility_task(void *context, uint32_t begin, uint32_t end, uint32_
     }
 }
 
+typedef struct rider_pass {
+    const muster_world *world;
+    uint32_t depth;
+} rider_pass;
+
+static void riders_task(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const rider_pass *pass = context;
+    for (uint32_t i = begin; i < end; i++) {
+        mu_update_riders(pass->world, &pass->world->work.slices[i], pass->depth);
+    }
+}
+
 static void posing_task(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     muster_world *world = context;
     for (uint32_t i = begin; i < end; i++) {
         mu_slice *slice = &world->work.slices[i];
-        for (uint32_t first = slice->begin; first < slice->end; first += world->work.window) {
-            uint32_t last = MU_MIN(first + world->work.window, slice->end);
+        for (uint32_t first = slice->begin; first < slice->end; first += MU_WINDOW) {
+            uint32_t last = MU_MIN(first + MU_WINDOW, slice->end);
             mu_pose_window(world, slice, &world->work.workers[worker], first, last);
             mu_write_instances(world, slice, first, last);
         }
+    }
+}
+
+static void trim_events(mu_arena *arena, mu_event_list *events, size_t character_count) {
+    if (events->count == 0 && events->capacity > USUAL_EVENTS + USUAL_EVENTS_EACH * character_count) {
+        mu_arena_release(arena, events->items);
+        *events = (mu_event_list){0};
     }
 }
 
@@ -42,13 +66,35 @@ static bool take_events(muster_world *world, mu_event_list *from) {
 static bool take_slice_events(muster_world *world) {
     bool taken = take_events(world, &world->output.queued_events);
     for (uint32_t i = 0; taken && i < world->work.slice_capacity; i++) {
-        taken = take_events(world, &world->work.slices[i].events);
+        mu_slice *slice = &world->work.slices[i];
+        taken = take_events(world, &slice->events);
+        trim_events(&slice->arena, &slice->events, slice->end - slice->begin);
     }
     return taken;
 }
 
+// Adds the time since `*start` to a phase, and starts the next.
+static void end_phase(float *phase, double *start) {
+    double now = mu_platform_seconds();
+    *phase += (float)(now - *start);
+    *start = now;
+}
+
+// A rider needs its carrier's place and pose, so each depth of them has a pass of its own.
+static void update_riders(muster_world *world) {
+    uint32_t deepest = 0;
+    for (uint32_t i = 0; i < world->work.slice_count; i++) {
+        deepest = MU_MAX(deepest, world->work.slices[i].deepest_rider);
+    }
+    for (rider_pass pass = {world, 1}; pass.depth <= deepest; pass.depth++) {
+        mu_parallel_for(world->tasks, world->work.slice_count, 1, riders_task, &pass);
+    }
+}
+
 static bool update_visibility(muster_world *world) {
+    double start = mu_platform_seconds();
     mu_parallel_for(world->tasks, world->work.slice_count, 1, visibility_task, world);
+    update_riders(world);
     bool complete = true;
     world->output.frame.evaluated_count = 0;
     for (uint32_t i = 0; i < world->work.slice_count; i++) {
@@ -56,7 +102,9 @@ static bool update_visibility(muster_world *world) {
         world->output.frame.evaluated_count += slice->evaluated_count;
         complete = complete && !slice->failed;
     }
-    return (take_slice_events(world) && complete) || mu_fail_memory(&world->error);
+    complete = take_slice_events(world) && complete;
+    end_phase(&world->timings.visibility, &start);
+    return complete || mu_fail_memory(&world->error);
 }
 
 static bool make_room_for_ranges(muster_world *world) {
@@ -80,11 +128,11 @@ static bool make_room_for_ranges(muster_world *world) {
 static void publish_palettes(muster_world *world) {
     muster_frame *frame = &world->output.frame;
     muster_range *ranges = world->output.changed.items;
-    if (!world->output.has_sent_identity) {
-        mu_ranges_append(ranges, &frame->changed_count, (muster_range){0, MU_PALETTE_RUN});
-        world->output.has_sent_identity = true;
-    }
-    for (uint32_t i = 0; i < world->work.slice_count; i++) {
+    bool all_are_new = world->output.unsent_matrices > MU_PALETTE_RUN;
+    size_t unsent = all_are_new ? world->palettes.matrices.count : world->output.unsent_matrices;
+    mu_ranges_append(ranges, &frame->changed_count, (muster_range){0, (uint32_t)unsent});
+    world->output.unsent_matrices = 0;
+    for (uint32_t i = 0; !all_are_new && i < world->work.slice_count; i++) {
         for (uint32_t j = 0; j < world->work.slices[i].changed_count; j++) {
             mu_ranges_append(ranges, &frame->changed_count, world->work.slices[i].changed[j]);
         }
@@ -104,12 +152,15 @@ static bool publish(muster_world *world, bool succeeded) {
 
 static bool commit(muster_world *world) {
     world->stage = MU_STAGE_COMMITTING;
-    mu_mesh_sets_replan(world);
+    double start = mu_platform_seconds();
+    mu_skeletons_replan(world);
     if (!mu_palettes_assign(world) || !mu_batches_lay_out(world) || !make_room_for_ranges(world)) {
         return false;
     }
+    end_phase(&world->timings.layout, &start);
     mu_parallel_for(world->tasks, world->work.slice_count, 1, posing_task, world);
     publish_palettes(world);
+    end_phase(&world->timings.posing, &start);
     for (int i = 0; i < MU_MODULE_COUNT; i++) {
         if (world->modules[i].end_frame && !world->modules[i].end_frame(world->modules[i].state)) {
             return mu_fail_memory(&world->error);
@@ -118,6 +169,7 @@ static bool commit(muster_world *world) {
     if (!mu_batches_add_dynamic(world) || !take_events(world, &world->output.queued_events)) {
         return false;
     }
+    end_phase(&world->timings.garments, &start);
     world->output.frame.instances = world->output.instances.items;
     world->output.frame.instance_count = (uint32_t)world->output.instances.count;
     world->output.frame.batches = world->output.batches.items;
@@ -140,8 +192,12 @@ static bool evaluate(muster_world *world, float seconds) {
     frame->changed_count = frame->instance_count = frame->batch_count = 0;
     frame->evaluated_count = frame->posed_count = 0;
     world->output.events.count = 0;
-    for (int i = 0; i < MU_CLOCK_FRAMES; i++) {
-        world->seconds_since[i] += seconds;
+    trim_events(&world->arena, &world->output.events, mu_pool_end(&world->characters.pool));
+    trim_events(&world->arena, &world->output.queued_events, mu_pool_end(&world->characters.pool));
+    world->timings = (muster_timings){0};
+    mu_clock *clock = &world->clock;
+    for (int i = 0; i < MU_CLOCK_TICKS; i++) {
+        clock->seconds_since[i] += seconds;
     }
     mu_background_complete_jobs(world);
     for (int i = 0; i < MU_MODULE_COUNT; i++) {
@@ -153,8 +209,14 @@ static bool evaluate(muster_world *world, float seconds) {
     if (!mu_slices_partition(world)) {
         return false;
     }
-    world->seconds_since[++frame->number % MU_CLOCK_FRAMES] = 0;
-    return update_visibility(world);
+    frame->number++;
+    clock->turn++;
+    bool takes_time = clock->seconds_since[clock->tick] > 0;
+    clock->is_paused = !takes_time && !clock->fell_short;
+    clock->tick = (uint8_t)(clock->tick + takes_time);
+    clock->seconds_since[clock->tick] = 0;
+    clock->fell_short = !update_visibility(world);
+    return !clock->fell_short;
 }
 
 bool muster_evaluate(muster_world *world, float seconds) {

@@ -4,27 +4,27 @@
 typedef struct validator {
     const muster_world *world;
     muster_error *error;
-    uint32_t *kind_refs;     // per kind
-    uint32_t **socket_uses;  // per kind and socket
+    uint32_t *kind_refs;   // per kind
+    uint32_t **joint_uses; // per skeleton and joint
+    uint32_t *skeleton_refs;
     uint32_t *mesh_set_refs; // per mesh set
     uint32_t *class_slots;   // per size class, free or in use
     bool *slot_seen;         // per run of matrices: a slot starts there
-    bool *extras_seen;
     bool *item_seen;
 } validator;
 
 static bool allocate_counts(validator *check, mu_arena *arena) {
     const muster_world *world = check->world;
     check->kind_refs = MU_NEW(arena, uint32_t, world->kinds.records.count);
-    check->socket_uses = MU_NEW(arena, uint32_t *, world->kinds.records.count);
+    check->joint_uses = MU_NEW(arena, uint32_t *, world->skeletons.records.count);
+    check->skeleton_refs = MU_NEW(arena, uint32_t, world->skeletons.records.count);
     check->mesh_set_refs = MU_NEW(arena, uint32_t, world->mesh_sets.list.count);
     check->class_slots = MU_NEW(arena, uint32_t, world->palettes.size_classes.count);
     check->slot_seen = MU_NEW(arena, bool, world->palettes.matrices.count / MU_PALETTE_RUN);
-    check->extras_seen = MU_NEW(arena, bool, world->characters.extras.count);
     check->item_seen = MU_NEW(arena, bool, mu_pool_end(&world->items.pool));
-    for (uint32_t i = 0; !arena->failed && i < world->kinds.records.count; i++) {
-        const muster_asset *asset = mu_kind_at(world, i)->asset;
-        check->socket_uses[i] = MU_NEW(arena, uint32_t, asset ? asset->info.socket_count : 0);
+    for (uint32_t i = 0; !arena->failed && i < world->skeletons.records.count; i++) {
+        const muster_asset *clip_set = mu_skeleton_at(world, i)->clip_set;
+        check->joint_uses[i] = MU_NEW(arena, uint32_t, clip_set ? clip_set->info.joint_count : 0);
     }
     return mu_arena_ok(arena, check->error);
 }
@@ -33,7 +33,7 @@ static bool check_pools(const muster_world *world, muster_error *error) {
     MU_VALIDATE(error, world->stage == MU_STAGE_IDLE || world->stage == MU_STAGE_AWAITING_COMMIT);
     MU_VALIDATE(error, mu_pool_validate(&world->kinds.pool));
     MU_VALIDATE(error, mu_pool_validate(&world->characters.pool));
-    MU_VALIDATE(error, mu_pool_validate(&world->characters.extras_pool));
+    MU_VALIDATE(error, mu_pool_validate(&world->skeletons.pool));
     MU_VALIDATE(error, mu_pool_validate(&world->items.pool));
     return true;
 }
@@ -67,10 +67,15 @@ static bool check_item_list(const validator *check, uint32_t first, uint32_t cha
             MU_VALIDATE(check->error,
                         mu_pool_in_use(&world->items.pool, link->parent) && check->item_seen[link->parent]);
             MU_VALIDATE(check->error, link->depth == mu_item_link_at(world, link->parent)->depth + 1);
+        } else if (character != MUSTER_NONE && mu_character_at(world, character)->state.holds_dropped_item) {
+            MU_VALIDATE(check->error, i == first && link->depth == 0 && link->socket == MUSTER_NONE);
         } else if (character != MUSTER_NONE) {
             const mu_mesh_set *owner = mu_mesh_set_of(world, mu_character_at(world, character));
             MU_VALIDATE(check->error, link->depth == 0 && link->socket < owner->asset->info.socket_count);
-            check->socket_uses[owner->kind][link->socket]++;
+            uint32_t joint = owner->asset->sockets[link->socket].joint;
+            if (joint != MUSTER_NONE) {
+                check->joint_uses[mu_kind_at(world, owner->kind)->skeleton][joint]++;
+            }
         }
         check->item_seen[i] = true;
         check->kind_refs[mesh_set->kind]++;
@@ -78,20 +83,41 @@ static bool check_item_list(const validator *check, uint32_t first, uint32_t cha
     return true;
 }
 
+static bool check_ride(const validator *check, uint32_t index, const mu_ride *ride) {
+    const muster_world *world = check->world;
+    MU_VALIDATE(check->error,
+                mu_pool_in_use(&world->characters.pool, ride->carrier) && mu_extras_at(world, ride->carrier));
+    MU_VALIDATE(check->error, ride->socket < mu_asset_of(world, ride->carrier)->info.socket_count);
+    MU_VALIDATE(check->error, ride->depth == mu_rider_depth(world, ride->carrier) + 1 &&
+                                  ride->depth <= MUSTER_MAX_RIDER_DEPTH);
+    uint32_t listed = mu_extras_at(world, ride->carrier)->first_rider;
+    while (listed != MUSTER_NONE && listed != index) {
+        listed = mu_extras_at(world, listed)->ride->next_rider;
+    }
+    MU_VALIDATE(check->error, listed == index);
+    return true;
+}
+
 static bool check_extras(const validator *check, uint32_t index) {
     const muster_world *world = check->world;
     mu_character_state state = mu_character_at(world, index)->state;
-    uint32_t extras = mu_character_data_at(world, index)->extras;
-    if (extras == MUSTER_NONE) {
-        MU_VALIDATE(check->error, !state.has_joint_overrides && !state.has_morph_overrides &&
-                                      state.root_motion != MUSTER_ROOT_MOTION_KEEP);
-        return true;
-    }
+    const mu_extras none = {0};
+    const mu_extras *extras = mu_extras_at(world, index) ? mu_extras_at(world, index) : &none;
+    MU_VALIDATE(check->error, !state.has_joint_overrides || extras->joint_overrides);
+    MU_VALIDATE(check->error, !state.has_ik || extras->ik);
+    MU_VALIDATE(check->error, state.has_morph_overrides == (extras->morph_overrides != NULL));
     MU_VALIDATE(check->error,
-                mu_pool_in_use(&world->characters.extras_pool, extras) && !check->extras_seen[extras]);
-    MU_VALIDATE(check->error, !state.has_joint_overrides || mu_extras_at(world, index)->joint_overrides);
-    MU_VALIDATE(check->error, !state.has_morph_overrides || mu_extras_at(world, index)->morph_overrides);
-    check->extras_seen[extras] = true;
+                state.has_inertia == (extras->inertia != NULL) && state.rides == (extras->ride != NULL));
+    MU_VALIDATE(check->error,
+                state.root_motion == MUSTER_ROOT_MOTION_IGNORE || mu_block_of(world, index)->root_states);
+    return !extras->ride || check_ride(check, index, extras->ride);
+}
+
+static bool check_animators(const validator *check, uint32_t index) {
+    size_t size = mu_block_of(check->world, index)->animator_size;
+    mu_animator animator = mu_animator_at(check->world, index);
+    mu_animator shown = mu_shown_animator(check->world, index);
+    MU_VALIDATE(check->error, mu_animator_is_valid(&animator, size) && mu_animator_is_valid(&shown, size));
     return true;
 }
 
@@ -106,12 +132,14 @@ static bool check_character(const validator *check, uint32_t index) {
     MU_VALIDATE(check->error, mesh_set && character->level < mesh_set->asset->info.level_count &&
                                   character->palette_level < mesh_set->asset->info.level_count);
     MU_VALIDATE(check->error, character->palette != MUSTER_NONE || !character->results.drawn);
+    MU_VALIDATE(check->error, !character->state.holds_dropped_item || character->first_item != MUSTER_NONE);
     check->mesh_set_refs[mesh_set->index]++;
     check->kind_refs[mesh_set->kind]++;
     const mu_mesh_set_level *level = &mesh_set->levels[character->palette_level];
     bool has_slot = character->palette != MUSTER_NONE && level->slot_size > 0;
     return (!has_slot || claim_slot(check, level->size_class, character->palette)) &&
-           check_extras(check, index) && check_item_list(check, character->first_item, index);
+           check_extras(check, index) && check_animators(check, index) &&
+           check_item_list(check, character->first_item, index);
 }
 
 static bool check_characters_and_items(const validator *check) {
@@ -128,9 +156,6 @@ static bool check_characters_and_items(const validator *check) {
     }
     for (uint32_t i = 0; valid && i < mu_pool_end(&world->items.pool); i++) {
         MU_VALIDATE(check->error, check->item_seen[i] == mu_pool_in_use(&world->items.pool, i));
-    }
-    for (uint32_t i = 0; valid && i < world->characters.extras.count; i++) {
-        MU_VALIDATE(check->error, check->extras_seen[i] == mu_pool_in_use(&world->characters.extras_pool, i));
     }
     return valid;
 }
@@ -173,8 +198,21 @@ static bool check_kinds(const validator *check) {
         MU_VALIDATE(check->error, (kind->asset != NULL) == mu_pool_in_use(&world->kinds.pool, i) &&
                                       (kind->asset != NULL) == (kind->ref_count > 0));
         MU_VALIDATE(check->error, is_exact ? kind->ref_count == refs : kind->ref_count >= refs);
-        for (uint32_t socket = 0; kind->asset && socket < kind->asset->info.socket_count; socket++) {
-            MU_VALIDATE(check->error, kind->socket_uses[socket] == check->socket_uses[i][socket]);
+        if (kind->asset) {
+            MU_VALIDATE(check->error, mu_skeleton_find(world, kind->asset->clip_set) == kind->skeleton);
+            check->skeleton_refs[kind->skeleton]++;
+        }
+    }
+    return true;
+}
+
+static bool check_skeletons(const validator *check) {
+    for (uint32_t i = 0; i < check->world->skeletons.records.count; i++) {
+        const mu_skeleton *skeleton = mu_skeleton_at(check->world, i);
+        MU_VALIDATE(check->error, skeleton->ref_count == check->skeleton_refs[i]);
+        for (uint32_t joint = 0; skeleton->clip_set && joint < skeleton->clip_set->info.joint_count;
+             joint++) {
+            MU_VALIDATE(check->error, skeleton->joint_uses[joint] == check->joint_uses[i][joint]);
         }
     }
     return true;
@@ -214,7 +252,8 @@ bool mu_world_validate(const muster_world *world, muster_error *error) {
     validator check = {.world = world, .error = error};
     bool valid = check_pools(world, error) && allocate_counts(&check, &arena) &&
                  check_characters_and_items(&check) && check_mesh_sets(&check) && check_kinds(&check) &&
-                 check_palettes(&check) && check_frame(&world->output.frame, error);
+                 check_skeletons(&check) && check_palettes(&check) &&
+                 check_frame(&world->output.frame, error);
     for (const mu_module *module = world->modules; valid && module < world->modules + MU_MODULE_COUNT;
          module++) {
         valid = !module->validate || module->validate(module->state, error);

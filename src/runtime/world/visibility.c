@@ -6,13 +6,13 @@
 #include <string.h>
 
 // A character whose interval keeps changing could miss its turn until the clock came round. The margin
-// below MU_CLOCK_FRAMES covers frames that fail for lack of memory.
-#define MAX_FRAMES_SKIPPED (MU_CLOCK_FRAMES - 32)
+// below MU_CLOCK_TICKS covers frames that fail for lack of memory.
+#define MAX_FRAMES_SKIPPED (MU_CLOCK_TICKS - 32)
 
-// Eight characters in a row, some of which may be dead.
+// Eight characters in a row, of which a pass may leave some out.
 typedef struct cull_group {
     mu_character *characters;
-    const mu_kind *kinds[MU_GROUP]; // NULL for the dead
+    const mu_kind *kinds[MU_GROUP]; // NULL for those
     mu_cull_result result;
 } cull_group;
 
@@ -40,47 +40,52 @@ static inline int32_t clamp_to_range(int32_t value, float low, float high) {
     return MU_MIN(value, (int32_t)high);
 }
 
-static inline void classify(const muster_world *world, const cull_group *group, int lane) {
+static inline void classify(const muster_world *world, const cull_group *group, int lane, uint32_t index) {
     const mu_cull_result *result = &group->result;
     mu_character *character = &group->characters[lane];
     int32_t level_count = (int32_t)group->kinds[lane]->asset->info.level_count;
     int32_t old = character->results.hidden ? level_count : character->level;
     int32_t level = clamp_to_range(old, result->finest.lane[lane], result->coarsest.lane[lane]);
-    if (character->forced_level != MUSTER_AUTOMATIC) {
-        level = character->forced_level == MUSTER_HIDDEN ? level_count : character->forced_level;
+    if (character->forced_level != MUSTER_AUTOMATIC || character->state.rides) {
+        level = character->forced_level != MUSTER_AUTOMATIC ? character->forced_level
+                                                            : mu_rider_level(world, index);
+        level = level == MUSTER_HIDDEN ? level_count : level;
     }
-    int32_t views = character->state.has_joint_overrides ? (1 << mu_batch_view_count(world)) - 1
-                                                         : (int32_t)result->views.lane[lane];
+    int32_t views = world->poses ? (int32_t)result->views.lane[lane] : 0;
     bool hidden = level == level_count;
     character->results.hidden = hidden;
     character->results.visible = views && (!hidden || character->state.has_manual_items);
     character->level = (uint8_t)(level - hidden);
     character->views = (uint8_t)views;
     character->band =
-        (uint8_t)clamp_to_range(character->band, result->nearest.lane[lane], result->farthest.lane[lane]);
+        clamp_to_range(character->band, result->nearest.lane[lane], result->farthest.lane[lane]) & 0xF;
 }
 
 // Turns go by index, so that each frame has its share, and in a large crowd eight at a time, which suits the
 // cache. A character that comes into view does not wait.
 static bool is_due(const muster_world *world, const mu_kind *kind, const mu_character *character,
                    uint32_t index) {
-    uint32_t now = (uint32_t)world->output.frame.number;
-    uint8_t waited = (uint8_t)(now - character->advanced_in);
-    if (character->results.evaluated) {
+    if (character->results.evaluated || character->state.holds_dropped_item) {
         return false;
     }
     if (character->requests.reset_lod) {
         return true;
     }
     // The host set its joints against the pose that it could read, so a commit must keep that pose.
-    if (character->state.has_joint_overrides && world->stage == MU_STAGE_COMMITTING) {
+    if (character->state.has_joint_overrides && mu_overrides_are_fresh(world, index)) {
         return false;
+    }
+    // A pause shows what the host does, and leaves skipped time for later.
+    if (world->clock.is_paused && (mu_character_lags(world, character) || character->requests.shows_copy ||
+                                   character->requests.steered)) {
+        return character->requests.steered && !mu_character_lags(world, character);
     }
     if (character->results.visible && !character->results.drawn) {
         return true;
     }
+    uint8_t waited = (uint8_t)(world->clock.tick - character->advanced_in);
     uint32_t interval = mu_interval_of(world, kind, character);
-    uint32_t turn = now + (world->work.window > MU_BLOCK ? index / MU_GROUP : index);
+    uint32_t turn = world->clock.turn + (world->work.is_large_crowd ? index / MU_GROUP : index);
     bool is_power_of_two = (interval & (interval - 1)) == 0; // the usual case, which needs no division
     return (is_power_of_two ? turn & (interval - 1) : turn % interval) == 0 || waited >= MAX_FRAMES_SKIPPED;
 }
@@ -92,15 +97,40 @@ static bool evaluate(const muster_world *world, mu_slice *slice, uint32_t index)
         slice->failed = true;
         return false;
     }
-    bool cull_again =
-        character->state.root_motion == MUSTER_ROOT_MOTION_APPLY || character->state.has_joint_overrides;
-    if (world->stage == MU_STAGE_EVALUATING) { // overrides that were set since are meant for this frame
-        character->state.has_joint_overrides = false;
-    }
-    character->requests.animator_edited = false;
-    character->requests.repose = true;
+    character->requests.repose |= character->requests.pose_changed;
+    character->requests.shows_copy = character->requests.pose_changed = character->requests.steered = false;
     character->results.evaluated = true;
-    return cull_again;
+    character->state.is_new = false;
+    bool shrinks = character->state.has_joint_overrides && !mu_overrides_are_fresh(world, index);
+    if (shrinks) {
+        mu_character_end_overrides(world, index);
+    }
+    if (character->state.has_inertia) {
+        mu_character_end_spent_inertia(world, index);
+    }
+    if (character->state.has_ik) {
+        mu_character_aim(world, index);
+    }
+    return shrinks || character->state.root_motion == MUSTER_ROOT_MOTION_APPLY;
+}
+
+// Returns whether that may have changed which views see it.
+static inline bool take_turn(const muster_world *world, mu_slice *slice, const cull_group *group, int lane,
+                             uint32_t index) {
+    const mu_kind *kind = group->kinds[lane];
+    const mu_character *character = &group->characters[lane];
+    if (is_due(world, kind, character, index)) {
+        return evaluate(world, slice, index);
+    }
+    if (!(character->state.prompt_events || kind->lod.prompt_events) ||
+        !mu_character_lags(world, character) || world->clock.is_paused ||
+        world->stage != MU_STAGE_EVALUATING) {
+        return false;
+    }
+    mu_character_keep_shown(world, index);
+    bool advanced = mu_character_advance(world, index, &slice->arena, &slice->events);
+    slice->failed |= !advanced;
+    return advanced && character->state.root_motion == MUSTER_ROOT_MOTION_APPLY;
 }
 
 static void report_level(const muster_world *world, mu_slice *slice, uint32_t index) {
@@ -110,6 +140,7 @@ static void report_level(const muster_world *world, mu_slice *slice, uint32_t in
         .value = mu_public_level(character),
         .character = mu_character_handle(world, index),
         .user_id = mu_character_data_at(world, index)->user_id,
+        .clip = MUSTER_NONE,
     };
     if (MU_LIST_PUSH(&slice->arena, &slice->events, event)) {
         character->requests.level_event = false;
@@ -146,16 +177,16 @@ static void count_item_instances(const muster_world *world, mu_slice *slice, con
     }
 }
 
-// A character outside the views keeps its slots for its return; a hidden one gives them up.
 static void count_work(const muster_world *world, mu_slice *slice, const mu_character *character,
                        uint32_t index) {
     bool has_slots = character->palette != MUSTER_NONE;
-    bool resized = has_slots && character->results.hidden;
+    bool resized = has_slots;
     if (character->results.visible) {
         resized = !has_slots || character->palette_level != character->level;
         slice->posed_count += resized || character->requests.repose;
         count_instances(world, slice, character->mesh_set, character->level,
-                        character->results.hidden ? 0 : character->views);
+                        character->results.hidden || character->state.holds_dropped_item ? 0
+                                                                                         : character->views);
         count_item_instances(world, slice, character);
     }
     if (resized && !MU_LIST_PUSH(&slice->arena, &slice->resized, index)) {
@@ -163,17 +194,25 @@ static void count_work(const muster_world *world, mu_slice *slice, const mu_char
     }
 }
 
-static void update_group(const muster_world *world, mu_slice *slice, uint32_t first) {
+// For the characters that have a bit in `lanes`.
+static void update_group(const muster_world *world, mu_slice *slice, uint32_t first, uint32_t lanes) {
     cull_group group;
     int32_t old_levels[MU_GROUP];
     group.characters = mu_character_at(world, first);
     bool is_new_frame = world->stage == MU_STAGE_EVALUATING;
     for (int lane = 0; lane < MU_GROUP; lane++) {
         mu_character *character = &group.characters[lane];
-        group.kinds[lane] = character->state.alive ? mu_kind_of(world, character) : NULL;
-        mu_prefetch_ahead(character);
-        character->results.evaluated &= !is_new_frame;
+        group.kinds[lane] = NULL;
         old_levels[lane] = mu_public_level(character);
+        if (!(lanes >> lane & 1)) {
+            continue;
+        }
+        group.kinds[lane] = mu_kind_of(world, character);
+        character->results.evaluated &= !is_new_frame;
+        if (character->results.evaluated && character->state.has_ik &&
+            (character->requests.moved || character->requests.teleported)) {
+            mu_character_aim(world, first + lane); // the host may have moved it since
+        }
     }
     // An evaluation can move a character, and that is seen in the same frame. Each has one at most.
     for (bool any_moved = true; any_moved;) {
@@ -181,14 +220,16 @@ static void update_group(const muster_world *world, mu_slice *slice, uint32_t fi
         cull(world, &group);
         for (int lane = 0; lane < MU_GROUP; lane++) {
             if (group.kinds[lane]) {
-                classify(world, &group, lane);
-                any_moved |= is_due(world, group.kinds[lane], &group.characters[lane], first + lane) &&
-                             evaluate(world, slice, first + lane);
+                classify(world, &group, lane, first + lane);
+                any_moved |= take_turn(world, slice, &group, lane, first + lane);
             }
         }
     }
     for (int lane = 0; lane < MU_GROUP; lane++) {
         mu_character *character = &group.characters[lane];
+        if (!group.kinds[lane]) {
+            continue;
+        }
         if (character->state.watched && (character->requests.level_event || character->requests.reset_lod ||
                                          mu_public_level(character) != old_levels[lane])) {
             report_level(world, slice, first + lane);
@@ -199,14 +240,46 @@ static void update_group(const muster_world *world, mu_slice *slice, uint32_t fi
     }
 }
 
+// Returns a bit for each of the eight that is alive and rides nothing, and lists the riders.
+static uint32_t set_riders_aside(const muster_world *world, mu_slice *slice, uint32_t first) {
+    const mu_character *characters = mu_character_at(world, first);
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < MU_GROUP; lane++) {
+        mu_prefetch_ahead(&characters[lane]);
+        if (!characters[lane].state.rides) {
+            lanes |= (uint32_t)characters[lane].state.alive << lane;
+            continue;
+        }
+        slice->failed |= !MU_LIST_PUSH(&slice->arena, &slice->riders, first + lane);
+        slice->deepest_rider = MU_MAX(slice->deepest_rider, mu_rider_depth(world, first + lane));
+    }
+    return lanes;
+}
+
+void mu_update_riders(const muster_world *world, mu_slice *slice, uint32_t depth) {
+    for (size_t i = 0; i < slice->riders.count;) {
+        uint32_t first = slice->riders.items[i] / MU_GROUP * MU_GROUP;
+        uint32_t lanes = 0;
+        for (; i < slice->riders.count && slice->riders.items[i] < first + MU_GROUP; i++) {
+            if (mu_rider_depth(world, slice->riders.items[i]) == depth) {
+                mu_rider_follow(world, slice->riders.items[i]);
+                lanes |= 1U << (slice->riders.items[i] - first);
+            }
+        }
+        if (lanes) {
+            update_group(world, slice, first, lanes);
+        }
+    }
+}
+
 void mu_update_visibility(const muster_world *world, mu_slice *slice) {
     MU_ASSERT(world->stage == MU_STAGE_EVALUATING || world->stage == MU_STAGE_COMMITTING);
     memset(slice->instance_counts, 0,
            mu_instance_count_index(world, (uint32_t)world->mesh_sets.list.count, 0) * sizeof(uint32_t));
-    slice->resized.count = 0;
-    slice->evaluated_count = slice->posed_count = 0;
+    slice->resized.count = slice->riders.count = 0;
+    slice->evaluated_count = slice->posed_count = slice->deepest_rider = 0;
     slice->failed = false;
     for (uint32_t first = slice->begin; first < slice->end; first += MU_GROUP) {
-        update_group(world, slice, first);
+        update_group(world, slice, first, set_riders_aside(world, slice, first));
     }
 }

@@ -10,8 +10,10 @@ void muster_world_options_init(muster_world_options *options, size_t size) {
 static bool init_world(muster_world *world, const muster_world_options *options) {
     world->host_background = options->background;
     world->uses_avx2 = !options->portable_kernel && mu_cpu_has_avx2();
+    world->poses = !options->no_posing;
 
     world->mesh_sets.next_mesh_id = 1;
+    world->output.unsent_matrices = MU_PALETTE_RUN;
     world->output.frame.instance_stride = sizeof(muster_instance);
     world->output.frame.batch_stride = sizeof(muster_batch);
     world->output.frame.event_stride = sizeof(muster_event);
@@ -73,6 +75,11 @@ void muster_world_destroy(muster_world *world) {
             mu_arena_clear(&world->mesh_sets.list.items[i]->arena);
         }
     }
+    for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
+        mu_extras_destroy(world, mu_extras_at(world, i));
+    }
+    mu_release(&world->arena.allocator, world->palettes.matrices.items);
+    mu_skeletons_destroy(world);
     mu_slices_destroy(world);
     mu_tasks_destroy(world->tasks);
     muster_allocator allocator = world->arena.allocator;
@@ -112,7 +119,8 @@ bool mu_world_push_event(muster_world *world, muster_event_type type, muster_cha
                          int32_t value) {
     uint32_t user_id =
         mu_character_find(world, character) ? mu_character_data_at(world, character.index)->user_id : 0;
-    muster_event event = {.type = type, .value = value, .character = character, .user_id = user_id};
+    muster_event event = {
+        .type = type, .value = value, .character = character, .user_id = user_id, .clip = MUSTER_NONE};
     return MU_LIST_PUSH(&world->arena, &world->output.queued_events, event) || mu_fail_memory(&world->error);
 }
 
@@ -122,9 +130,19 @@ uint64_t mu_world_new_mesh_ids(muster_world *world, uint32_t count) {
 }
 
 // If there is no memory for the event, the host keeps some buffers for longer than it needs to.
-void mu_world_retire_mesh_ids(muster_world *world, uint64_t first, uint32_t count) {
-    muster_event event = {.type = MUSTER_EVENT_MESHES_RETIRED, .value = (int32_t)count, .mesh_id = first};
-    if (count > 0 && world->stage != MU_STAGE_DESTROYING) {
+void mu_world_retire(muster_world *world, muster_event event) {
+    event.clip = MUSTER_NONE;
+    if (event.value > 0 && world->stage != MU_STAGE_DESTROYING) {
         (void)MU_LIST_PUSH(&world->arena, &world->output.queued_events, event);
     }
+}
+
+void mu_world_retire_mesh_ids(muster_world *world, uint64_t first, uint32_t count) {
+    mu_world_retire(
+        world,
+        (muster_event){.type = MUSTER_EVENT_MESHES_RETIRED, .value = (int32_t)count, .mesh_id = first});
+}
+
+void muster_get_timings(const muster_world *world, muster_timings *timings, size_t size) {
+    mu_sized_write(timings, size, &world->timings, sizeof world->timings);
 }

@@ -6,7 +6,9 @@
 
 #include "runtime/world/background.h"
 #include "runtime/world/characters.h"
+#include "runtime/world/extras.h"
 #include "runtime/world/hooks.h"
+#include "runtime/world/ik.h"
 #include "runtime/world/items.h"
 #include "runtime/world/joints.h"
 #include "runtime/world/kinds.h"
@@ -14,6 +16,8 @@
 #include "runtime/world/output.h"
 #include "runtime/world/palettes.h"
 #include "runtime/world/playback.h"
+#include "runtime/world/riders.h"
+#include "runtime/world/skeletons.h"
 #include "runtime/world/slices.h"
 #include "runtime/world/views.h"
 
@@ -31,11 +35,13 @@ struct muster_world {
     muster_error error;
     mu_world_stage stage;
     bool uses_avx2;
+    bool poses; // false on a server
     mu_tasks *tasks;
     mu_background *background; // NULL until the first job
     muster_background_system host_background;
     mu_module modules[MU_MODULE_COUNT];
 
+    mu_skeleton_store skeletons;
     mu_kind_store kinds;
     mu_mesh_set_store mesh_sets;
     mu_character_store characters;
@@ -44,7 +50,8 @@ struct muster_world {
     mu_palette_allocator palettes;
     mu_frame_work work;
     mu_frame_output output;
-    double seconds_since[MU_CLOCK_FRAMES]; // each recent frame; no running clock, which would lose precision
+    mu_clock clock;
+    muster_timings timings;
 };
 
 #define MU_CHARACTER_RECORD(world, array, index)                                                             \
@@ -56,8 +63,18 @@ static inline mu_character *mu_character_at(const muster_world *world, uint32_t 
     return MU_CHARACTER_RECORD(world, characters, index);
 }
 
-static inline mu_animator *mu_animator_at(const muster_world *world, uint32_t index) {
-    return MU_CHARACTER_RECORD(world, animators, index);
+static inline mu_character_block *mu_block_of(const muster_world *world, uint32_t index) {
+    return world->characters.blocks.items[index / MU_BLOCK];
+}
+
+static inline void *mu_animator_memory(const muster_world *world, uint32_t index, bool copy) {
+    const mu_character_block *block = mu_block_of(world, index);
+    return block->animators + (size_t)(index % MU_BLOCK + (copy ? MU_BLOCK : 0)) * block->animator_size;
+}
+
+// Only for a character whose root motion has not always been ignored.
+static inline mu_root_state *mu_root_state_at(const muster_world *world, uint32_t index) {
+    return &mu_block_of(world, index)->root_states[index % MU_BLOCK];
 }
 
 static inline mu_character_data *mu_character_data_at(const muster_world *world, uint32_t index) {
@@ -76,25 +93,59 @@ static inline mu_item_link *mu_item_link_at(const muster_world *world, uint32_t 
     return MU_ITEM_RECORD(world, links, index);
 }
 
+// NULL if it has none.
 static inline mu_extras *mu_extras_at(const muster_world *world, uint32_t character_index) {
-    return &world->characters.extras.items[mu_character_data_at(world, character_index)->extras];
+    return *MU_CHARACTER_RECORD(world, extras, character_index);
 }
 
 static inline mu_kind *mu_kind_at(const muster_world *world, uint32_t index) {
     return &world->kinds.records.items[index];
 }
 
-static inline const mu_animator *mu_committed_animator(const muster_world *world, uint32_t index) {
-    bool edited = mu_character_at(world, index)->requests.animator_edited;
-    return edited ? MU_CHARACTER_RECORD(world, committed, index) : mu_animator_at(world, index);
+static inline mu_skeleton *mu_skeleton_at(const muster_world *world, uint32_t index) {
+    return &world->skeletons.records.items[index];
 }
 
 static inline mu_mesh_set *mu_mesh_set_of(const muster_world *world, const mu_character *character) {
     return world->mesh_sets.list.items[character->mesh_set];
 }
 
+static inline const mu_mesh_set *mu_item_mesh_set(const muster_world *world, uint32_t index) {
+    return world->mesh_sets.list.items[mu_item_at(world, index)->mesh_set];
+}
+
 static inline mu_kind *mu_kind_of(const muster_world *world, const mu_character *character) {
     return mu_kind_at(world, mu_mesh_set_of(world, character)->kind);
+}
+
+static inline const muster_asset *mu_asset_of(const muster_world *world, uint32_t index) {
+    return mu_mesh_set_of(world, mu_character_at(world, index))->asset;
+}
+
+static inline mu_animator mu_animator_at(const muster_world *world, uint32_t index) {
+    return mu_animator_open(&mu_asset_of(world, index)->controller, mu_animator_memory(world, index, false));
+}
+
+// The one whose pose is drawn, and which queries read.
+static inline mu_animator mu_shown_animator(const muster_world *world, uint32_t index) {
+    bool copy = mu_character_at(world, index)->requests.shows_copy;
+    return mu_animator_open(&mu_asset_of(world, index)->controller, mu_animator_memory(world, index, copy));
+}
+
+// The pose on show, given the samples of its animator.
+static inline mu_pose_program mu_character_program(const muster_world *world, uint32_t index,
+                                                   const mu_clip_sample *samples, uint32_t sample_count) {
+    mu_pose_program program = {.samples = samples, .sample_count = sample_count};
+    mu_character_state state = mu_character_at(world, index)->state;
+    if (state.has_inertia || state.has_joint_overrides || state.has_ik) {
+        mu_add_extras_to_program(world, index, &program);
+    }
+    return program;
+}
+
+// Whether frames were skipped since its animator last moved on.
+static inline bool mu_character_lags(const muster_world *world, const mu_character *character) {
+    return character->advanced_in != world->clock.tick;
 }
 
 static inline muster_character mu_character_handle(const muster_world *world, uint32_t index) {
@@ -120,6 +171,9 @@ static inline uint32_t mu_interval_of(const muster_world *world, const mu_kind *
     if (world->views.ignores_animation_lod) {
         return 1;
     }
+    if (character->own_interval || !world->poses) {
+        return MU_MAX(character->own_interval, 1);
+    }
     bool unseen = kind->lod.unseen_interval && !character->results.visible;
     return unseen ? kind->lod.unseen_interval : kind->lod.intervals[character->band];
 }
@@ -133,6 +187,9 @@ static inline int32_t mu_item_own_level(const muster_world *world, const mu_item
     return mu_automatic_level(world->mesh_sets.list.items[item->mesh_set]->asset, mu_public_level(character));
 }
 
+// Queues an event that tells the host to free something, unless its `value` is zero or the world is ending.
+void mu_world_retire(muster_world *world, muster_event event);
+
 // Sets the world's error, and is false.
 #define MU_REFUSE(world, ...) MU_FAIL(&(world)->error, MUSTER_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -144,6 +201,10 @@ static inline bool mu_refuse_handle(muster_world *world, uint32_t generation, co
 
 static inline bool mu_accept_fraction(muster_world *world, float value, const char *what) {
     return (value >= 0 && value <= 1) || MU_REFUSE(world, "a %s must be from 0 to 1", what);
+}
+
+static inline bool mu_accept_amount(muster_world *world, float value, const char *what) {
+    return (value >= 0 && isfinite(value)) || MU_REFUSE(world, "a %s must be finite, and zero or more", what);
 }
 
 #endif

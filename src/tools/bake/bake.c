@@ -48,12 +48,13 @@ static mu_model *copy_model(mu_arena *arena, const mu_model *source, bool rigid)
 }
 
 static bool read_controller(const mu_bake_rig *rig, mu_model *model, const char *path,
-                            mu_controller_draft *draft) {
+                            mu_socket_sources sockets, mu_controller_draft *draft) {
     const mu_bake_input *input = rig->input;
     mu_config file = {0};
-    bool done = mu_controller_draft_init(draft, input->arena, model, mu_bake_rank_nodes(rig, true)) &&
-                (!path || (mu_config_read(input->job, input->arena, path, &file) &&
-                           mu_controller_draft_read(draft, &file)));
+    bool done = mu_controller_draft_init(draft, input->arena, model, mu_bake_rank_nodes(rig, true));
+    draft->sockets = sockets;
+    done = done && (!path || (mu_config_read(input->job, input->arena, path, &file) &&
+                              mu_controller_draft_read(draft, &file)));
     mu_config_close(&file);
     return done;
 }
@@ -65,17 +66,17 @@ static bool run_steps(mu_baker *baker, mu_model *model, const muster_bake_option
     mu_controller_draft draft;
     // The controller comes early, since it takes root motion out of the clips.
     bool done = mu_bake_choose_rig(&baker->input, options->rigid, options->skeleton, &baker->rig) &&
-                read_controller(&baker->rig, model, options->controller_path, &draft) &&
-                mu_bake_choose_levels(&baker->rig, options, outfit_parts, &baker->levels) &&
                 mu_bake_find_sockets(&baker->rig, options->sockets, options->socket_count, &baker->sockets) &&
+                read_controller(&baker->rig, model, options->controller_path, baker->sockets, &draft) &&
+                mu_bake_choose_levels(&baker->rig, options, outfit_parts, &baker->levels) &&
                 mu_bake_skeleton(&baker->rig, &baker->levels, &baker->sockets, writer, &baker->skeleton) &&
                 mu_bake_morphs(&baker->rig, &baker->levels, writer, &baker->morphs) &&
                 mu_bake_mesh_set(skeleton, &baker->levels, &baker->morphs, writer, &baker->mesh_set) &&
                 mu_bake_bounds(skeleton, &baker->levels, &baker->morphs, &baker->bounds) &&
-                mu_bake_clip_set(skeleton, &baker->morphs, &baker->bounds, writer, &baker->clip_set);
+                mu_bake_clip_set(skeleton, &baker->morphs, &draft, &baker->bounds, writer, &baker->clip_set);
     if (done) {
-        baker->controller =
-            mu_controller_draft_write(&draft, skeleton->joint_nodes.items, (uint32_t)skeleton->joints.count);
+        baker->controller = mu_controller_draft_write(
+            &draft, skeleton->joint_nodes.items, (uint32_t)skeleton->joints.count, skeleton->sockets.items);
     }
     return done;
 }

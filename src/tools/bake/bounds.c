@@ -152,15 +152,14 @@ void mu_baked_bounds_include(mu_baked_bounds *bounds, const mu_matrix *pose) {
     }
 }
 
-float mu_baked_bounds_distance(const mu_baked_bounds *bounds, const mu_matrix *a, const mu_matrix *b) {
+float mu_baked_bounds_distance(const mu_baked_bounds *bounds, uint32_t joint, const mu_matrix *a,
+                               const mu_matrix *b) {
     float most = 0;
-    for (uint32_t joint = 0; joint < bounds->joint_count; joint++) {
-        mu_matrix difference = a[joint];
-        mu_matrix_accumulate(&difference, &b[joint], -1);
-        for (int i = 0; i < MU_EXTENT_PROBES; i++) {
-            mu_vec3 offset = mu_matrix_point(&difference, bounds->extents[joint].probes[i]);
-            most = MU_MAX(most, mu_dot(offset, offset));
-        }
+    mu_matrix difference = a[joint];
+    mu_matrix_accumulate(&difference, &b[joint], -1);
+    for (int i = 0; i < MU_EXTENT_PROBES; i++) {
+        mu_vec3 offset = mu_matrix_point(&difference, bounds->extents[joint].probes[i]);
+        most = MU_MAX(most, mu_dot(offset, offset));
     }
     return sqrtf(most);
 }

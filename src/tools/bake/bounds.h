@@ -6,7 +6,8 @@
 #include "tools/bake/morphs.h"
 #include "tools/bake/skeleton.h"
 
-#define MU_EXTENT_PROBES 14 // along the axes and the diagonals
+#define MU_BOUNDS_MARGIN 1.05F // a blend of two clips can reach a little further than either
+#define MU_EXTENT_PROBES 14    // along the axes and the diagonals
 
 // In the joint's space.
 typedef struct mu_joint_extent {
@@ -34,7 +35,8 @@ bool mu_bake_bounds(const mu_baked_skeleton *skeleton, const mu_baked_levels *le
 // `pose` is a model-space matrix per joint.
 void mu_baked_bounds_include(mu_baked_bounds *bounds, const mu_matrix *pose);
 
-// How far apart two such poses put any probe.
-float mu_baked_bounds_distance(const mu_baked_bounds *bounds, const mu_matrix *a, const mu_matrix *b);
+// How far apart two such poses put any of a joint's probes.
+float mu_baked_bounds_distance(const mu_baked_bounds *bounds, uint32_t joint, const mu_matrix *a,
+                               const mu_matrix *b);
 
 #endif

@@ -24,6 +24,7 @@ bool mu_clip_sampler_init(mu_clip_sampler *sampler, const mu_baked_skeleton *ske
     for (size_t i = 0; i < MU_COUNT(sampler->matrices); i++) {
         sampler->matrices[i] = MU_NEW(sampler->input->arena, mu_matrix, sampler->skeleton->joints.count);
     }
+    sampler->joint_errors = MU_NEW(sampler->input->arena, float, skeleton->joints.count);
     uint32_t widest = 0;
     for (size_t i = 0; i < sampler->input->model->clips.count; i++) {
         const mu_clip *clip = &sampler->input->model->clips.items[i];
@@ -99,7 +100,6 @@ static void find_matrices(const mu_clip_sampler *sampler, const mu_transform *lo
     }
 }
 
-// Leaves the pose's matrices in the first `matrices`.
 void mu_clip_sampler_bound(mu_clip_sampler *sampler, const mu_clip_pose *pose) {
     find_matrices(sampler, pose->locals, sampler->matrices[0]);
     mu_baked_bounds_include(sampler->bounds, sampler->matrices[0]);
@@ -151,10 +151,17 @@ static float error_at(mu_clip_sampler *sampler, float key_time, float fraction) 
         exact->locals[i] = lerp_frames(&from->locals[i], &to->locals[i], fraction);
     }
     find_matrices(sampler, exact->locals, sampler->matrices[1]);
-    float error = mu_baked_bounds_distance(sampler->bounds, sampler->matrices[0], sampler->matrices[1]);
+    float morph_error = 0;
     for (size_t i = 0; i < sampler->morphs->sources.count; i++) {
         float mixed = from->weights[i] + fraction * (to->weights[i] - from->weights[i]);
-        error += fabsf(mixed - exact->weights[i]) * sampler->bounds->morph_reaches[i];
+        morph_error += fabsf(mixed - exact->weights[i]) * sampler->bounds->morph_reaches[i];
+    }
+    float error = morph_error;
+    for (uint32_t i = 0; i < sampler->skeleton->joints.count; i++) {
+        float own = morph_error +
+                    mu_baked_bounds_distance(sampler->bounds, i, sampler->matrices[0], sampler->matrices[1]);
+        sampler->joint_errors[i] = MU_MAX(sampler->joint_errors[i], own);
+        error = MU_MAX(error, own);
     }
     return error;
 }
@@ -163,6 +170,7 @@ float mu_clip_sampler_error(mu_clip_sampler *sampler, float from, float to, cons
                             size_t count) {
     mu_clip_sampler_sample(sampler, from, &sampler->poses[0]);
     mu_clip_sampler_sample(sampler, to, &sampler->poses[1]);
+    memset(sampler->joint_errors, 0, sampler->skeleton->joints.count * sizeof *sampler->joint_errors);
     float worst = 0;
     for (size_t i = 0; i < count; i++) {
         float error = error_at(sampler, times[i], to > from ? (times[i] - from) / (to - from) : 0);

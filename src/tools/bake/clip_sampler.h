@@ -26,7 +26,8 @@ typedef struct mu_clip_sampler {
     mu_baked_bounds *bounds;
     const mu_clip *clip;
     MU_LIST(mu_channel_binding) bindings;
-    mu_clip_pose start; // the clip's first pose, which holds all that does not move
+    mu_clip_pose start;  // the clip's first pose, which holds all that does not move
+    float *joint_errors; // per joint: its share of the latest mu_clip_sampler_error()
     // Scratch.
     mu_clip_pose poses[3];
     mu_matrix *matrices[2];
@@ -43,12 +44,15 @@ bool mu_clip_sampler_select(mu_clip_sampler *sampler, const mu_clip *clip);
 // `key_time` is on the channels' own clock.
 void mu_clip_sampler_sample(const mu_clip_sampler *sampler, float key_time, const mu_clip_pose *pose);
 
-// Grows the bounds to hold the pose.
+// Grows the bounds to hold the pose, and leaves its model-space matrices in the first `matrices`.
 void mu_clip_sampler_bound(mu_clip_sampler *sampler, const mu_clip_pose *pose);
 
 // In metres: how far the runtime's mix of the frames at `from` and `to` is from the source, at worst,
 // at `count` times between them. Grows the asset's bounds to hold those poses.
 float mu_clip_sampler_error(mu_clip_sampler *sampler, float from, float to, const float *times, size_t count);
+
+// Frames times joints. A larger clip keeps all its keys, which bounds the memory of a bake.
+#define MU_MOST_REDUCED_POSES (1U << 20)
 
 typedef struct mu_frame_time {
     float time;     // on the channels' clock
@@ -57,6 +61,7 @@ typedef struct mu_frame_time {
 
 typedef struct mu_frame_plan {
     MU_LIST(mu_frame_time) frames;
+    MU_LIST(float) joint_errors; // per frame and joint, since the frame before; empty for a vast clip
     bool is_even;
     float error;
 } mu_frame_plan;

@@ -3,6 +3,7 @@
 #define MU_TOOLS_BAKE_CLIP_SET_H
 
 #include "tools/bake/bounds.h"
+#include "tools/bake/controller_draft.h"
 
 // Something that differs from rest in some clip.
 typedef struct mu_baked_track {
@@ -20,6 +21,7 @@ typedef struct mu_baked_clip_set {
 
 // Bakes all of the model's clips, and grows the bounds to hold them and the rest pose.
 bool mu_bake_clip_set(const mu_baked_skeleton *skeleton, const mu_baked_morphs *morphs,
-                      mu_baked_bounds *bounds, mu_section_writer *writer, mu_baked_clip_set *set);
+                      const mu_controller_draft *controller, mu_baked_bounds *bounds,
+                      mu_section_writer *writer, mu_baked_clip_set *set);
 
 #endif

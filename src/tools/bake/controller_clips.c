@@ -2,8 +2,7 @@
 #include "tools/bake/controller_draft.h"
 #include "tools/bake/root_motion.h"
 
-#define TIME_SLACK 0.005F // people round a clip's length when they type it
-#define FASTEST 1000.0F   // metres per second; more is a mistake of units
+#define FASTEST 1000.0F // metres per second; more is a mistake of units
 
 static bool read_event(mu_controller_draft *draft, const mu_config *file, const json_t *event,
                        mu_timeline *clip) {
@@ -12,7 +11,7 @@ static bool read_event(mu_controller_draft *draft, const mu_config *file, const 
     float time = 0;
     if (!mu_config_keys(file, event, "an event", keys) || !mu_config_require(file, event, "name") ||
         !mu_config_require(file, event, "time") || !mu_config_string(file, event, "name", &name) ||
-        !mu_config_float(file, event, "time", 0, clip->duration + TIME_SLACK, &time)) {
+        !mu_config_float(file, event, "time", 0, clip->duration + MU_TIME_SLACK, &time)) {
         return false;
     }
     mu_marker marker = {

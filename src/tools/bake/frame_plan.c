@@ -90,13 +90,26 @@ static float test_span(planner *work, float from, float to) {
     return mu_clip_sampler_error(work->sampler, from, to, work->test_times.items, work->test_times.count);
 }
 
+// `errors` are those of the span that ends there, per joint, or NULL if it has no length.
+static void add_frame(planner *work, mu_frame_plan *plan, mu_frame_time frame, const float *errors) {
+    size_t count = work->sampler->skeleton->joints.count;
+    (void)MU_LIST_PUSH(work->arena, &plan->frames, frame);
+    if (plan->frames.count * count > MU_MOST_REDUCED_POSES) {
+        plan->joint_errors.count = 0;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        (void)MU_LIST_PUSH(work->arena, &plan->joint_errors, errors ? errors[i] : 0);
+    }
+}
+
 // Gives up at the first span that misses.
 static bool try_even_frames(planner *work, uint32_t intervals, mu_frame_plan *plan) {
     const mu_clip *clip = work->sampler->clip;
     *plan = (mu_frame_plan){.is_even = true};
     float from = clip->start;
     size_t next_key = 0;
-    (void)MU_LIST_PUSH(work->arena, &plan->frames, (mu_frame_time){from, from});
+    add_frame(work, plan, (mu_frame_time){from, from}, NULL);
     for (uint32_t i = 1; i <= intervals && plan->error <= work->tolerance; i++) {
         float to = (float)(clip->start + ((double)clip->end - clip->start) * i / intervals);
         work->test_times.count = 0;
@@ -106,7 +119,7 @@ static bool try_even_frames(planner *work, uint32_t intervals, mu_frame_plan *pl
         }
         float error = test_span(work, from, to);
         plan->error = MU_MAX(plan->error, error);
-        (void)MU_LIST_PUSH(work->arena, &plan->frames, (mu_frame_time){to, to});
+        add_frame(work, plan, (mu_frame_time){to, to}, work->sampler->joint_errors);
         from = to;
     }
     return plan->error <= work->tolerance;
@@ -126,17 +139,17 @@ static void add_span(planner *work, mu_frame_time from, mu_frame_time to, int de
         return;
     }
     plan->error = MU_MAX(plan->error, error);
-    (void)MU_LIST_PUSH(work->arena, &plan->frames, to);
+    add_frame(work, plan, to, work->sampler->joint_errors);
 }
 
 // A frame at each key, two at a jump, and more between them where the error asks for it.
 static void plan_uneven_frames(planner *work, mu_frame_plan *plan) {
     *plan = (mu_frame_plan){0};
     mu_frame_time from = {work->keys.items[0].time, work->keys.items[0].time};
-    (void)MU_LIST_PUSH(work->arena, &plan->frames, from);
+    add_frame(work, plan, from, NULL);
     if (work->keys.items[0].jumps) {
         from.key_time = nextafterf(from.time, INFINITY);
-        (void)MU_LIST_PUSH(work->arena, &plan->frames, from);
+        add_frame(work, plan, from, NULL);
     }
     for (size_t i = 1; i < work->keys.count; i++) {
         source_key next = work->keys.items[i];
@@ -144,7 +157,7 @@ static void plan_uneven_frames(planner *work, mu_frame_plan *plan) {
         add_span(work, from, to, 0, plan);
         from = (mu_frame_time){next.time, next.time};
         if (next.jumps) {
-            (void)MU_LIST_PUSH(work->arena, &plan->frames, from);
+            add_frame(work, plan, from, NULL);
         }
     }
 }

@@ -17,10 +17,46 @@ static uint32_t count_intervals(const mu_clip *clip, bool turns) {
     return (uint32_t)fmin(intervals, MU_MAX_CLIP_FRAMES);
 }
 
-// The angle about Y of a turn, by the way round that is nearest to `near`.
-static float heading(mu_quat turn, float near) {
-    float angle = 2 * atan2f(turn.y, turn.w);
-    return near + remainderf(angle - near, 2 * MU_PI);
+// A rotation's twist about Y, from -2 pi to 2 pi.
+static float twist_of(mu_quat turn) {
+    return 2 * atan2f(turn.y, turn.w);
+}
+
+// Whether it tilts the vertical by at most a right angle. Towards upside down, the twist means nothing: the
+// slightest lean swings it right round.
+static bool is_upright(mu_quat turn) {
+    return turn.y * turn.y + turn.w * turn.w >= 0.5F;
+}
+
+// Each key's heading is the twist of the bone's turn since the start. Through a roll or a flip it goes evenly
+// from the last upright key to the next, by the way round that the bone's own spin about Y suggests, and it
+// holds if the clip ends first.
+static void find_headings(mu_pose *pose, int32_t clip_index, int32_t bone, const float *times,
+                          mu_root_path path) {
+    mu_quat start = mu_quat_identity();
+    mu_quat before = start;
+    uint32_t upright = 0;
+    float spin = 0; // since then
+    for (uint32_t key = 0; key < path.count; key++) {
+        mu_pose_sample(pose, (mu_moment){clip_index, times[key]});
+        mu_quat now = mu_matrix_decompose(&pose->worlds[bone]).rotation;
+        if (key == 0) {
+            start = before = now;
+        }
+        spin += remainderf(twist_of(mu_quat_multiply(now, mu_quat_conjugate(before))), 2 * MU_PI);
+        before = now;
+        mu_quat turn = mu_quat_multiply(now, mu_quat_conjugate(start));
+        float from = path.keys[upright].turn;
+        path.keys[key].turn = from;
+        if (key > 0 && is_upright(turn)) {
+            float change = spin + remainderf(twist_of(turn) - from - spin, 2 * MU_PI);
+            for (uint32_t i = upright + 1; i <= key; i++) {
+                path.keys[i].turn = from + change * (float)(i - upright) / (float)(key - upright);
+            }
+            upright = key;
+            spin = 0;
+        }
+    }
 }
 
 static bool replace_channels(mu_arena *arena, mu_clip *clip, const mu_channel *added, uint32_t added_count) {
@@ -77,20 +113,24 @@ bool mu_root_motion_extract(mu_arena *arena, mu_model *model, int32_t clip_index
     if (!mu_pose_init(&pose, arena, model)) {
         return false;
     }
+    for (uint32_t key = 0; key < count; key++) {
+        times[key] = (clip->end - clip->start) * ((float)key / (float)(count - 1));
+    }
+    if (turns) {
+        find_headings(&pose, clip_index, bone, times, *path);
+    }
     mu_pose_sample(&pose, (mu_moment){clip_index, 0});
     mu_transform start = mu_matrix_decompose(&pose.worlds[bone]);
-    float turn = 0;
     for (uint32_t key = 0; key < count; key++) {
-        float time = (clip->end - clip->start) * ((float)key / (float)(count - 1));
-        mu_pose_sample(&pose, (mu_moment){clip_index, time});
+        mu_pose_sample(&pose, (mu_moment){clip_index, times[key]});
         mu_transform now = mu_matrix_decompose(&pose.worlds[bone]);
-        turn = turns ? heading(mu_quat_multiply(now.rotation, mu_quat_conjugate(start.rotation)), turn) : 0;
+        float turn = path->keys[key].turn;
         mu_vec3 turned_start =
             mu_quat_rotate(mu_quat_from_axis_angle(mu_v3(0, 1, 0), turn), start.translation);
         path->keys[key] =
             (mu_root_motion){now.translation.x - turned_start.x, now.translation.z - turned_start.z, turn};
         mu_transform local = without_motion(&pose, bone, path->keys[key]);
-        times[key] = clip->start + time;
+        times[key] += clip->start;
         translations[key] = local.translation;
         rotations[key] = local.rotation;
     }

@@ -16,6 +16,7 @@ static mu_file_info make_info(const mu_baker *baker) {
         .band_hysteresis = lod->hysteresis,
         .band_point = lod->point,
         .unseen_interval = lod->unseen_interval,
+        .prompt_events = lod->prompt_events,
     };
     memcpy(info.band_distances, lod->distances, (lod->band_count - 1) * sizeof *lod->distances);
     memcpy(info.band_intervals, lod->intervals, lod->band_count * sizeof *lod->intervals);
@@ -47,12 +48,13 @@ static void number_tracks(const mu_baker *baker, mu_file_joint *joints, mu_file_
     }
 }
 
-#define ARRAY_SECTION(tag, items, count)                                                                     \
+#define VERSIONED_SECTION(tag, version, items, count)                                                        \
     {                                                                                                        \
-        tag, MU_SECTION_VERSION, {                                                                           \
+        tag, version, {                                                                                      \
             (const uint8_t *)(items), (count) * sizeof *(items)                                              \
         }                                                                                                    \
     }
+#define ARRAY_SECTION(tag, items, count) VERSIONED_SECTION(tag, MU_SECTION_VERSION, items, count)
 #define LIST_SECTION(tag, list) ARRAY_SECTION(tag, (list).items, (list).count)
 
 static mu_bytes lay_out(const mu_baker *baker, mu_arena *arena, const mu_file_joint *joints,
@@ -61,16 +63,17 @@ static mu_bytes lay_out(const mu_baker *baker, mu_arena *arena, const mu_file_jo
     const mu_baked_clip_set *clips = &baker->clip_set;
     const mu_baked_mesh_set *meshes = &baker->mesh_set;
     const mu_pending_section sections[] = {
-        ARRAY_SECTION(MU_TAG_INFO, &info, 1),
+        VERSIONED_SECTION(MU_TAG_INFO, MU_WIDENED_VERSION, &info, 1),
         ARRAY_SECTION(MU_TAG_TEXT, baker->writer.text.data, baker->writer.text.size),
         ARRAY_SECTION(MU_TAG_JOINTS, joints, baker->skeleton.joints.count),
         ARRAY_SECTION(MU_TAG_MORPHS, morphs, baker->morphs.sources.count),
         ARRAY_SECTION(MU_TAG_SOCKETS, baker->bounds.sockets, baker->bounds.socket_count),
-        LIST_SECTION(MU_TAG_CLIPS, clips->clips),
+        VERSIONED_SECTION(MU_TAG_CLIPS, MU_WIDENED_VERSION, clips->clips.items, clips->clips.count),
         LIST_SECTION(MU_TAG_KEY_OFFSETS, clips->key_offsets),
         LIST_SECTION(MU_TAG_ROTATION_KEYS, clips->rotation_keys),
         LIST_SECTION(MU_TAG_FLOAT_KEYS, clips->float_keys),
-        ARRAY_SECTION(MU_TAG_CONTROLLER, baker->controller.data, baker->controller.size),
+        VERSIONED_SECTION(MU_TAG_CONTROLLER, MU_CONTROLLER_VERSION, baker->controller.data,
+                          baker->controller.size),
         ARRAY_SECTION(MU_TAG_LEVELS, meshes->levels, baker->levels.count),
         LIST_SECTION(MU_TAG_ENTRIES, meshes->palettes.entries),
         LIST_SECTION(MU_TAG_CORRECTIONS, meshes->palettes.corrections),

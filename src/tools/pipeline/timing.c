@@ -2,7 +2,6 @@
 
 #include "base/pages.h"
 #include "base/random.h"
-#include "runtime/pose/kernel.h"
 #include "runtime/world/hooks.h"
 #include "tools/support/platform.h"
 #include "tools/support/sort.h"
@@ -13,7 +12,9 @@
 #define FLOOR_GRAIN 256  // characters per task: enough that handing one out costs little
 
 static uint32_t moving_tracks(const muster_asset *asset, uint32_t clip) {
-    return asset->file_clips[clip].rotations.frame_width + asset->file_clips[clip].floats.frame_width / 3;
+    const mu_file_clip *stored = &asset->file_clips[clip];
+    return stored->rotations.frame_width + stored->coarse[0].row_width + stored->coarse[1].row_width +
+           stored->floats.frame_width / 3;
 }
 
 // `other_than` if there is no other.

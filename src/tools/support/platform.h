@@ -3,6 +3,7 @@
 #define MU_TOOLS_SUPPORT_PLATFORM_H
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 #include <stdio.h>
 
@@ -38,8 +39,5 @@ char *mu_platform_resolve(mu_arena *arena, const char *path);
 bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names);
 
 uint32_t mu_platform_process_id(void);
-
-// A steady clock.
-double mu_platform_seconds(void);
 
 #endif

@@ -72,9 +72,3 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
 uint32_t mu_platform_process_id(void) {
     return (uint32_t)getpid();
 }
-
-double mu_platform_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}

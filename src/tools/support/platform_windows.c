@@ -158,11 +158,3 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
 uint32_t mu_platform_process_id(void) {
     return GetCurrentProcessId();
 }
-
-double mu_platform_seconds(void) {
-    LARGE_INTEGER ticks;
-    LARGE_INTEGER rate;
-    QueryPerformanceCounter(&ticks);
-    QueryPerformanceFrequency(&rate);
-    return (double)ticks.QuadPart / (double)rate.QuadPart;
-}
