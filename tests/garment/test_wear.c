@@ -144,6 +144,41 @@ static void both_forms_follow_bones_and_morphs(void **state) {
     }
 }
 
+// The body rests bent, and the garments were modelled round its straight mesh.
+static void garments_from_a_bind_pose_and_over_a_layer_are_worn_on_the_body(void **state) {
+    const stage *set = *state;
+    muster_job *job = set->job;
+    mu_model *bent = mu_model_view(job, set->models[BODY]);
+    bent->nodes.items[1].rest.rotation = mu_quat_from_axis_angle(mu_v3(1, 0, 0), 1);
+    stage own = {.job = job, .baked = {test_open_baked(job, muster_bake(job, bent, NULL))}};
+    muster_bind_options options;
+    muster_bind_options_init(&options, sizeof options);
+    options.over = (const muster_model *const *)&set->models[SHIRT];
+    for (int i = SHIRT; i <= COAT; i++) {
+        options.over_count = i == COAT;
+        own.baked[i] = test_open_baked(job, muster_bake_garment(job, bent, set->models[i], &options));
+    }
+    assert_done(job, open_world(&own, test_heap_allocator(&own.heap), &job->error));
+    own.hero = muster_spawn(own.world, own.kinds[BODY], NULL);
+    assert_true(muster_play(own.world, own.hero, 0, NULL));
+    update(&own, 0);
+    update(&own, 0.75F);
+    for (int i = 0; i < 4; i++) {
+        int asset = SHIRT + i / 2;
+        muster_garment worn =
+            muster_wear(own.world, own.hero, own.kinds[asset], (muster_garment_form)(i % 2));
+        update(&own, 0);
+        assert_sleeves_near(drawn(&own, asset), test_live(&set->wrappings[asset], (mu_moment){0, 0.75F}),
+                            0.03F);
+        assert_true(muster_take_off(own.world, worn));
+    }
+    muster_world_destroy(own.world);
+    for (int i = 0; i < ASSET_COUNT; i++) {
+        test_close_baked(own.baked[i]);
+    }
+    muster_model_destroy(bent);
+}
+
 static void it_follows_the_committed_pose(void **state) {
     const stage *set = *state;
     wear_shirt(set, MUSTER_GARMENT_LIVE);
@@ -374,6 +409,7 @@ static void any_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_STAGE(both_forms_follow_bones_and_morphs),
+        ON_STAGE(garments_from_a_bind_pose_and_over_a_layer_are_worn_on_the_body),
         ON_STAGE(it_follows_the_committed_pose),
         ON_STAGE(there_is_no_false_motion),
         ON_STAGE(a_skipped_frame_holds_still),

@@ -1,4 +1,5 @@
 """Joint positions from a GLB, and what they say of a retargeted clip. It shares no code with Muster."""
+
 import json
 import struct
 from dataclasses import dataclass
@@ -9,15 +10,16 @@ import numpy as np
 Array = np.ndarray
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
 AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
-JOINTS = ["shoulder", "elbow", "wrist", "hip", "knee", "ankle", "ball"]
-LIMBS = [(0, 1), (1, 2), (3, 4), (4, 5)]
+LIMBS = [(0, 1), (1, 2), (3, 4), (4, 5)]  # of a side's shoulder, elbow, wrist, hip, knee, ankle and ball
 
 
 def rotation_matrices(quaternions: Array) -> Array:
     x, y, z, w = np.moveaxis(quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True), -1, 0)
-    rows = [[1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)]]
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
     return np.moveaxis(np.array(rows), [0, 1], [-2, -1])
 
 
@@ -34,8 +36,9 @@ class Skeleton:
         accessor = self.json["accessors"][index]
         start = self.json["bufferViews"][accessor["bufferView"]].get("byteOffset", 0)
         width = WIDTHS[accessor["type"]]
-        values = np.frombuffer(self.binary, "<f4", accessor["count"] * width,
-                               start + accessor.get("byteOffset", 0))
+        values = np.frombuffer(
+            self.binary, "<f4", accessor["count"] * width, start + accessor.get("byteOffset", 0)
+        )
         return values.reshape(-1, width).astype(float)
 
     def key_times(self, clip: dict) -> Array:
@@ -76,7 +79,10 @@ def leg_length(joints: Array) -> float:
 
 def limb_angles(source: Array, target: Array) -> Array:
     """In degrees, by time, side and limb."""
-    a, b = (np.stack([each[:, :, end] - each[:, :, start] for start, end in LIMBS], 2) for each in (source, target))
+    a, b = (
+        np.stack([each[:, :, end] - each[:, :, start] for start, end in LIMBS], 2)
+        for each in (source, target)
+    )
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=3), (a * b).sum(3)))
 
 
@@ -86,7 +92,9 @@ class Contacts:
     lifts: list[float]  # per planted frame: its height over its standing height, less the source's scaled
 
 
-def contacts(source: Array, target: Array, source_ball: float, target_ball: float, on_the_spot: bool) -> Contacts:
+def contacts(
+    source: Array, target: Array, source_ball: float, target_ball: float, on_the_spot: bool
+) -> Contacts:
     """A foot is planted while the source's ball is within 1% of a leg of the height that it stands at, and,
     unless the clip walks `on_the_spot`, moves less than 0.3% of a leg in a frame."""
     leg = leg_length(source)

@@ -1,5 +1,6 @@
 #include "runtime/garment/prepared_garment.h"
 
+#include "muster/sampler.h"
 #include "runtime/garment/rest.h"
 
 #include <string.h>
@@ -26,8 +27,31 @@ static uint32_t find_joint(const muster_asset *body, const mu_matrix *body_rest,
     return best;
 }
 
-// For each of the garment's joints, an entry on the body's skeleton. The garment's vertices are in
-// the rest pose, so each correction undoes that.
+// A garment that was modelled over a bind pose has its vertices there, and its own palette brings them to
+// rest.
+static void bring_to_rest(const muster_asset *garment, const mu_matrix *models, mu_arena *arena,
+                          mu_matrix *corrections) {
+    bool *done = MU_NEW(arena, bool, garment->info.joint_count);
+    for (uint32_t index = 0; index < garment->info.level_count; index++) {
+        const mu_asset_level *level = &garment->levels[index];
+        mu_matrix *palette = MU_NEW(arena, mu_matrix, level->info.entry_count);
+        if (arena->failed) {
+            return;
+        }
+        (void)muster_model_to_palette(garment, index, models, palette);
+        for (uint32_t i = 0; i < level->info.entry_count; i++) {
+            uint32_t joint = level->entries[i].joint;
+            if (joint != MUSTER_NONE && !done[joint]) {
+                corrections[joint] = mu_matrix_multiply(&corrections[joint], &palette[i]);
+                done[joint] = true;
+            }
+        }
+        mu_arena_release(arena, palette);
+    }
+}
+
+// For each of the garment's joints, an entry on the body's skeleton. Each correction undoes the body's rest
+// pose.
 static mu_palette_entry *map_joints(mu_prepared_garment *prepared, mu_matrix *corrections) {
     const muster_asset *garment = prepared->garment.asset;
     const mu_matrix *body_rest = mu_asset_rest_models(prepared->body, &prepared->arena);
@@ -46,6 +70,7 @@ static mu_palette_entry *map_joints(mu_prepared_garment *prepared, mu_matrix *co
         (void)mu_matrix_invert(&at_rest, &corrections[i]);
         entries[i] = (mu_palette_entry){joint, i};
     }
+    bring_to_rest(garment, garment_rest, &prepared->arena, corrections);
     return entries;
 }
 

@@ -84,6 +84,10 @@ static void anchor_vertices(void *context, uint32_t begin, uint32_t end, uint32_
         mu_hit closest = mu_bvh_closest(&body->bvh, position, hint);
         hint = closest.at.triangle;
         mu_surface_point point = search->smooth ? project(body, closest, position) : closest.at;
+        const mu_vec3 *to_skin = search->problem->to_skin;
+        if (to_skin && mu_length(to_skin[i]) > 0) {
+            point = mu_bvh_closest(&body->bvh, mu_add(position, to_skin[i]), hint).at;
+        }
         search->problem->anchors[i] = (mu_anchor){bind_to_point(body, point), closest.distance, .guide = i};
     }
 }

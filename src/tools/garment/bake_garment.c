@@ -1,77 +1,23 @@
 // A garment as a .muster file: its fitted form, baked like any model, with levels that match
 // the body's, and a WRAP section that binds each of them.
+#include "base/assert.h"
 #include "runtime/garment/section.h"
 #include "tools/bake/bake.h"
 #include "tools/garment/garment_fit.h"
 #include "tools/garment/pack.h"
-#include "tools/simplify/simplify.h"
 
 #include <string.h>
 
 #define FIRST_SCREEN_HEIGHT 0.4F // any would do: the body chooses the level
-enum {
-    FEWEST_TRIANGLES = 48, // a level is not worth making below this
-    FEWEST_INFLUENCES = 2  // with one, cloth tears at a joint even where the skin does not
-};
 
 typedef struct garment_baker {
     mu_garment_fit *fit;
     mu_model *garment; // with levels
     mu_level_binding bindings[MUSTER_MAX_LEVELS];
+    mu_posed_mesh bound_body;   // without what is worn on it, in the pose of the binding
+    mu_posed_mesh resting_body; // as the runtime knows it
     mu_baker baker;
 } garment_baker;
-
-// Leaves the chain as it is if the result would be no lighter than the level before.
-static bool add_level(garment_baker *work, mu_simplifier *simplifier, const mu_level *body_level) {
-    const mu_garment_fit *fit = work->fit;
-    const mu_model *body = fit->body_model;
-    mu_model *garment = work->garment;
-    const mu_level *finer = &garment->levels[garment->level_count - 1];
-    double ratio = (double)mu_level_triangle_count(body, body_level) /
-                   (double)mu_level_triangle_count(body, body->levels);
-    mu_simplify_request request = {
-        .triangle_count =
-            MU_MAX((size_t)(ratio * fit->binding.rest.surface.triangle_count), FEWEST_TRIANGLES),
-        .influences = MU_MIN(fit->options.influences,
-                             MU_MAX(mu_level_influence_count(body, body_level), FEWEST_INFLUENCES)),
-        .keep_morphs = true,
-    };
-    mu_simplified result;
-    if (!mu_simplify(fit->job, simplifier, &request, &garment->arena, &result)) {
-        return false;
-    }
-    mu_level level = {0};
-    mu_part part = finer->parts.items[0];
-    part.mesh = (int32_t)garment->meshes.count;
-    if (!MU_LIST_PUSH(&garment->arena, &garment->meshes, result.fitted[0]) ||
-        !MU_LIST_PUSH(&garment->arena, &level.parts, part)) {
-        return mu_fail_memory(&fit->job->error);
-    }
-    size_t triangle_count = mu_level_triangle_count(garment, &level);
-    if (triangle_count > 0 && triangle_count < mu_level_triangle_count(garment, finer) &&
-        mu_level_vertex_count(garment, &level) < mu_level_vertex_count(garment, finer)) {
-        garment->levels[garment->level_count++] = level;
-    }
-    return true;
-}
-
-static bool add_levels(garment_baker *work) {
-    const mu_garment_fit *fit = work->fit;
-    const mu_model *body = fit->body_model;
-    if (body->level_count == 1) {
-        return true;
-    }
-    mu_moments training = fit->body.training.frames.training;
-    mu_simplifier *simplifier =
-        mu_simplifier_create(fit->job, fit->garment, fit->garment->levels, training.items,
-                             MU_MIN(training.count, MU_TRAINING_POSES));
-    bool ok = simplifier != NULL;
-    for (uint32_t i = 1; ok && i < body->level_count && i == work->garment->level_count; i++) {
-        ok = add_level(work, simplifier, &body->levels[i]);
-    }
-    mu_simplifier_destroy(simplifier);
-    return ok;
-}
 
 static bool bind_levels(garment_baker *work) {
     mu_garment_fit *fit = work->fit;
@@ -79,14 +25,25 @@ static bool bind_levels(garment_baker *work) {
     for (uint32_t i = 1; i < work->garment->level_count; i++) {
         mu_level unmorphed;
         mu_posed_mesh rest;
+        mu_pins pins;
         if (!mu_garment_fit_unmorphed_level(fit, &work->garment->levels[i], &unmorphed) ||
             !mu_rest_mesh_init(fit->job, &fit->arena, work->garment, &unmorphed, &rest) ||
-            !mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &rest, fit->options.plain,
+            !mu_pins_carry(fit->job, &fit->arena, &fit->pins, &fit->binding.rest, &rest, &pins) ||
+            !mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &rest, &pins, fit->options.plain,
                                     &work->bindings[i])) {
             return false;
         }
     }
     return true;
+}
+
+static bool pose_bodies(garment_baker *work) {
+    mu_garment_fit *fit = work->fit;
+    work->bound_body = fit->body.rest;
+    work->bound_body.surface.vertex_count = fit->body.own_vertex_count;
+    mu_level own = fit->body_model->levels[0];
+    own.parts.count = fit->body.own_part_count;
+    return mu_posed_mesh_init(fit->job, &fit->arena, fit->original_body, &own, 0, &work->resting_body);
 }
 
 static void copy_if_any(void *to, const void *from, size_t size) {
@@ -144,7 +101,7 @@ static bool append_level(garment_baker *work, uint32_t level, mu_wrap_header *he
                              .flat = fit->options.plain};
     mu_binding packed;
     gather_level(fit, &binding->rest.surface, &source);
-    if (!mu_binding_pack(fit->job, &fit->arena, &fit->body.rest, &source, &packed)) {
+    if (!mu_binding_pack(fit->job, &fit->arena, &work->bound_body, &source, &packed)) {
         return false;
     }
     size_t block_count = mu_binding_block_count(&packed);
@@ -160,7 +117,7 @@ static bool append_level(garment_baker *work, uint32_t level, mu_wrap_header *he
 
 static bool add_section(garment_baker *work) {
     mu_garment_fit *fit = work->fit;
-    const mu_posed_mesh *body = &fit->body.rest;
+    const mu_posed_mesh *body = &work->resting_body;
     mu_wrap_header header = {
         .body = mu_body_signature_of(body->positions, sizeof(mu_vec3), body->surface.vertex_count),
         .body_size = fit->body.size,
@@ -183,8 +140,10 @@ static bool add_section(garment_baker *work) {
 }
 
 muster_baked *mu_garment_fit_bake(mu_garment_fit *fit) {
+    MU_ASSERT(fit->is_live || fit->body.own_vertex_count == fit->body.rest.surface.vertex_count);
     garment_baker work = {.fit = fit, .garment = mu_model_view(fit->job, fit->garment)};
-    bool ok = work.garment && add_levels(&work) && bind_levels(&work);
+    bool ok = work.garment && mu_garment_add_levels(fit, work.garment) && bind_levels(&work) &&
+              mu_garment_restore_rest(fit, work.garment) && pose_bodies(&work);
     if (ok) {
         // The body plays the clips and chooses the level, so these only need to be valid.
         work.garment->clips.count = 0;
@@ -203,7 +162,7 @@ muster_baked *muster_bake_garment(muster_job *job, const muster_model *body, con
                                   const muster_bind_options *options) {
     mu_garment_fit fit;
     muster_baked *baked =
-        mu_garment_fit_init(job, body, garment, options, &fit) ? mu_garment_fit_bake(&fit) : NULL;
+        mu_garment_fit_init_live(job, body, garment, options, &fit) ? mu_garment_fit_bake(&fit) : NULL;
     mu_garment_fit_release(&fit);
     return baked;
 }

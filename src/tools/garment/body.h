@@ -5,6 +5,15 @@
 #include "tools/garment/rest_mesh.h"
 #include "tools/garment/training_poses.h"
 
+// Which of a model's LOD0 a garment may lie on. What is worn on the body comes after its own parts and nodes.
+typedef struct mu_garment_skin {
+    uint32_t own_part_count;
+    const bool *avoided_parts; // per own part
+    uint32_t own_node_count;
+    const bool *avoided_nodes; // per own node: the skin that it moves is left out
+    bool binds_own_alone;      // worn layers guide the garment, but only the body's own vertices drive it
+} mu_garment_skin;
+
 typedef struct mu_garment_body {
     mu_model *model;        // a view, with the synthetic clips after the body's own
     mu_posed_mesh rest;     // LOD0; its copies can take the training poses
@@ -15,6 +24,11 @@ typedef struct mu_garment_body {
     uint32_t *indices;
     uint32_t triangle_count;
     mu_posed_bvh bvh; // of those triangles, at rest
+    // The body's own parts, vertices and triangles come before those of what is worn on it.
+    uint32_t own_part_count;
+    uint32_t own_vertex_count;
+    uint32_t own_triangle_count;
+    const mu_posed_bvh *driver; // NULL, or a tree of those triangles if only they may be bound to
     mu_garment_poses training;
 } mu_garment_body;
 
@@ -26,7 +40,8 @@ typedef struct mu_body_trajectory {
 } mu_body_trajectory;
 
 // Every vertex of `model` must have a normal. Release the body even after a failure.
-bool mu_garment_body_init(muster_job *job, mu_arena *arena, const mu_model *model, mu_garment_body *body);
+bool mu_garment_body_init(muster_job *job, mu_arena *arena, const mu_model *model,
+                          const mu_garment_skin *skin, mu_garment_body *body);
 void mu_garment_body_release(mu_garment_body *body);
 
 // `count` copies of the body's mesh to pose. NULL if memory ran out.

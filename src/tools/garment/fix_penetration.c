@@ -72,6 +72,9 @@ static void lift_poses(void *context, uint32_t begin, uint32_t end, uint32_t wor
         mu_occluder_move(&own->cloth, own->positions);
         find_lifts(work, own);
         for (uint32_t i = 0; i < work->graph->vertex_count; i++) {
+            if (work->problem->anchors[i].pin) {
+                continue;
+            }
             mu_vertex_motion_shift(&work->target->motions[i], pose, own->lifts[i]);
             own->lifted[i] |= mu_length(own->lifts[i]) > 0;
         }

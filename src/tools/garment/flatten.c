@@ -11,6 +11,7 @@ typedef struct flattening {
     mu_arena *arena; // the result's
     const mu_model *source;
     mu_posed_mesh rest;
+    const mu_matrix *placements; // NULL, or per vertex
     MU_LIST(const char *) morph_names;
     MU_LIST(float) morph_weights;
 } flattening;
@@ -67,9 +68,13 @@ static mu_primitive flatten_submesh(const flattening *work, const mu_submesh *su
         to_world[i] =
             mu_surface_vertex_matrix(&work->rest.surface, work->rest.palette, submesh->first_vertex + i);
     }
+    bool is_mirrored = mu_matrix_determinant(&to_world[0]) < 0;
+    for (uint32_t i = 0; work->placements && i < flat.vertex_count; i++) {
+        to_world[i] = mu_matrix_multiply(&work->placements[submesh->first_vertex + i], &to_world[i]);
+    }
     if (mu_primitive_transform(work->arena, &flat, (uint32_t)work->morph_names.count, to_world,
                                flat.vertex_count) &&
-        mu_matrix_determinant(&to_world[0]) < 0) {
+        is_mirrored) {
         (void)mu_primitive_flip(work->arena, &flat);
     }
     mu_arena_release(work->arena, to_world);
@@ -107,10 +112,10 @@ static const char *garment_name(const flattening *work) {
     return alone && name[0] ? name : mu_path_stem(work->arena, work->source->path);
 }
 
-// Empties the model of all but its materials, and gives it the body's nodes.
-static void take_nodes(mu_model *flat, const mu_model *body) {
-    flat->nodes.items = MU_COPY(&flat->arena, mu_node, body->nodes.items, body->nodes.count);
-    flat->nodes.count = flat->nodes.capacity = flat->nodes.items ? body->nodes.count : 0;
+// Empties the model of all but its materials, and gives it the body's own nodes.
+static void take_nodes(mu_model *flat, const mu_model *body, size_t count) {
+    flat->nodes.items = MU_COPY(&flat->arena, mu_node, body->nodes.items, count);
+    flat->nodes.count = flat->nodes.capacity = flat->nodes.items ? count : 0;
     for (size_t i = 0; i < flat->nodes.count; i++) {
         // Cameras and lights stay with the body.
         flat->nodes.items[i].passthrough = NULL;
@@ -131,11 +136,12 @@ static void warn_of_lines(muster_job *job, const mu_model *garment, const mu_sur
     }
 }
 
-bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_model *garment) {
+bool mu_garment_flatten(mu_garment_fit *fit, const mu_matrix *placements) {
     muster_job *job = fit->job;
+    const mu_model *garment = fit->source;
     mu_model *flat = mu_model_view(job, garment);
     fit->garment = flat;
-    flattening work = {.fit = fit, .source = garment};
+    flattening work = {.fit = fit, .source = garment, .placements = placements};
     if (!flat || !mu_posed_mesh_init(job, &fit->arena, garment, &garment->levels[0], 0, &work.rest)) {
         return false;
     }
@@ -147,8 +153,8 @@ bool mu_garment_flatten(mu_garment_fit *fit, const mu_model *body, const mu_mode
     work.arena = &flat->arena;
     mu_mesh mesh = flatten_mesh(&work);
     mu_node node = {.name = garment_name(&work), .parent = MU_NONE, .rest = mu_transform_identity()};
-    mu_part part = {.node = (int32_t)body->nodes.count, .mesh = 0, .skin = MU_NONE};
-    take_nodes(flat, body);
+    mu_part part = {.node = (int32_t)fit->original_body->nodes.count, .mesh = 0, .skin = MU_NONE};
+    take_nodes(flat, fit->body_model, fit->original_body->nodes.count);
     (void)MU_LIST_PUSH(work.arena, &flat->nodes, node);
     (void)MU_LIST_PUSH(work.arena, &flat->meshes, mesh);
     (void)MU_LIST_PUSH(work.arena, &flat->levels[0].parts, part);

@@ -1,8 +1,11 @@
 #include "tools/garment/garment_fit.h"
 
 #include "base/sized.h"
+#include "tools/garment/modelled_pose.h"
+#include "tools/io/common/mesh_choice.h"
 #include "tools/model/shading.h"
 #include "tools/simplify/simplify.h"
+#include "tools/support/arguments.h"
 #include "tools/support/platform.h"
 
 void muster_bind_options_init(muster_bind_options *options, size_t size) {
@@ -10,8 +13,7 @@ void muster_bind_options_init(muster_bind_options *options, size_t size) {
     mu_sized_write(options, size, &defaults, sizeof defaults);
 }
 
-// As the baker does: by area where there are none, and straight up where one has no length.
-static void complete_normals(mu_arena *arena, mu_primitive *primitive) {
+void mu_garment_complete_normals(mu_arena *arena, mu_primitive *primitive) {
     if (primitive->topology != MU_TRIANGLES) {
         return;
     }
@@ -78,7 +80,7 @@ static mu_model *prepare_body(muster_job *job, const mu_model *body) {
         mu_mesh *mesh = &prepared->meshes.items[i];
         mesh->primitives = MU_COPY(&prepared->arena, mu_primitive, mesh->primitives, mesh->primitive_count);
         for (uint32_t j = 0; mesh->primitives && j < mesh->primitive_count; j++) {
-            complete_normals(&prepared->arena, &mesh->primitives[j]);
+            mu_garment_complete_normals(&prepared->arena, &mesh->primitives[j]);
         }
     }
     if (prepared) {
@@ -87,35 +89,99 @@ static mu_model *prepare_body(muster_job *job, const mu_model *body) {
     return prepared;
 }
 
-bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
-                         const muster_bind_options *options, mu_garment_fit *fit) {
-    double start = mu_platform_seconds();
-    *fit = (mu_garment_fit){.job = job, .arena = mu_job_arena(job)};
-    muster_bind_options_init(&fit->options, sizeof fit->options);
-    if (!MU_SIZED_ACCEPT(muster_bind_options, &fit->options, options, &job->error)) {
+static bool check_options(const mu_garment_fit *fit, const char *path) {
+    const muster_bind_options *options = &fit->options;
+    if (options->influences < 1 || options->influences > MU_MAX_LEVEL_INFLUENCES) {
+        return MU_JOB_FAIL(fit->job, MUSTER_ERROR_ARGUMENT, "%s: cannot fit %u influences; ask for 1 to %d",
+                           path, options->influences, MU_MAX_LEVEL_INFLUENCES);
+    }
+    const muster_strings lists[] = {
+        options->meshes,         options->excluded_meshes, options->excluded_body_meshes,
+        options->excluded_bones, options->rigid,           options->keep_weights};
+    bool whole = (unsigned)options->pose <= MUSTER_GARMENT_POSE_BIND;
+    for (size_t i = 0; i < MU_COUNT(lists); i++) {
+        whole &= mu_strings_are_whole(lists[i]);
+    }
+    for (size_t i = 0; i < options->over_count; i++) {
+        whole &= options->over && options->over[i];
+    }
+    return whole ||
+           MU_JOB_FAIL(fit->job, MUSTER_ERROR_ARGUMENT,
+                       "%s: the bind options have an unknown pose, or a list with a NULL in it", path);
+}
+
+// A garment is refitted onto the bind pose, where the limbs are furthest apart.
+static bool pose_models(mu_garment_fit *fit, const mu_model *garment) {
+    muster_job *job = fit->job;
+    fit->body_model = prepare_body(job, fit->original_body);
+    fit->source = fit->body_model ? mu_model_view(job, garment) : NULL;
+    if (!fit->source || !mu_job_check(job, &fit->body_model->arena)) {
         return false;
     }
-    if (fit->options.influences < 1 || fit->options.influences > MU_MAX_LEVEL_INFLUENCES) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s: cannot fit %u influences; ask for 1 to %d",
-                           garment->path, fit->options.influences, MU_MAX_LEVEL_INFLUENCES);
+    fit->source->level_count = 1;
+    fit->source->clips.count = 0;
+    fit->pose = fit->options.pose;
+    bool changed;
+    return mu_choose_meshes(job, garment->path, fit->options.meshes, fit->options.excluded_meshes,
+                            fit->source) &&
+           (fit->options.made_for ? mu_rest_in_bind_pose(job, fit->body_model, &changed)
+                                  : mu_take_modelled_pose(job, fit->body_model, fit->source, &fit->pose));
+}
+
+static bool bind_garment(mu_garment_fit *fit) {
+    muster_job *job = fit->job;
+    const mu_model *made_for = fit->options.made_for;
+    mu_garment_skin skin;
+    if (!mu_garment_find_exclusions(fit, &skin) || !mu_garment_add_worn_layers(fit) ||
+        (!made_for && !mu_garment_add_stand_ins(fit)) ||
+        !mu_garment_body_init(job, &fit->arena, fit->body_model, &skin, &fit->body)) {
+        return false;
     }
-    fit->body_model = prepare_body(job, body);
-    mu_posed_mesh rest;
-    bool bound =
-        fit->body_model && mu_job_check(job, &fit->body_model->arena) && mu_progress(job, "binding", 0) &&
-        mu_garment_body_init(job, &fit->arena, fit->body_model, &fit->body) &&
-        mu_garment_flatten(fit, body, garment) &&
-        mu_rest_mesh_init(job, &fit->arena, fit->garment, &fit->garment->levels[0], &rest) &&
-        mu_level_binding_solve(job, &fit->arena, &fit->body, &rest, fit->options.plain, &fit->binding);
+    const mu_matrix *placements = made_for ? mu_garment_refit(fit) : NULL;
+    if ((made_for && !placements) || !mu_garment_flatten(fit, placements) ||
+        !mu_rest_mesh_init(job, &fit->arena, fit->garment, &fit->garment->levels[0], &fit->binding.rest) ||
+        !mu_garment_find_pins(fit)) {
+        return false;
+    }
+    mu_posed_mesh rest; // again, since pins may have added nodes
+    return mu_rest_mesh_init(job, &fit->arena, fit->garment, &fit->garment->levels[0], &rest) &&
+           mu_level_binding_solve(job, &fit->arena, &fit->body, &rest, &fit->pins, fit->options.plain,
+                                  &fit->binding);
+}
+
+static bool fit_garment(mu_garment_fit *fit, const mu_model *garment, const muster_bind_options *options) {
+    muster_job *job = fit->job;
+    double start = mu_platform_seconds();
+    fit->arena = mu_job_arena(job);
+    muster_bind_options_init(&fit->options, sizeof fit->options);
+    bool bound = MU_SIZED_ACCEPT(muster_bind_options, &fit->options, options, &job->error) &&
+                 check_options(fit, garment->path) && mu_progress(job, "binding", 0) &&
+                 pose_models(fit, garment) && bind_garment(fit);
     fit->binding_seconds = mu_platform_seconds() - start;
     return bound && mu_progress(job, "fitting weights", 0) && mu_garment_transfer_morphs(fit) &&
            mu_garment_fit_weights(fit) && mu_garment_transfer_clips(fit);
 }
 
+bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
+                         const muster_bind_options *options, mu_garment_fit *fit) {
+    *fit = (mu_garment_fit){.job = job, .original_body = body};
+    return fit_garment(fit, garment, options);
+}
+
+bool mu_garment_fit_init_live(muster_job *job, const mu_model *body, const mu_model *garment,
+                              const muster_bind_options *options, mu_garment_fit *fit) {
+    *fit = (mu_garment_fit){.job = job, .is_live = true, .original_body = body};
+    return fit_garment(fit, garment, options);
+}
+
 void mu_garment_fit_release(mu_garment_fit *fit) {
     muster_model_destroy(fit->garment);
     mu_garment_body_release(&fit->body);
+    muster_model_destroy(fit->source);
     muster_model_destroy(fit->body_model);
+    for (size_t i = 0; i < fit->layers.count; i++) {
+        muster_model_destroy(fit->layers.items[i]);
+    }
     mu_arena_clear(&fit->arena);
 }
 
@@ -134,7 +200,8 @@ muster_model *muster_fit_garment(muster_job *job, const muster_model *body, cons
                                  const muster_bind_options *options) {
     mu_garment_fit fit;
     mu_model *fitted = NULL;
-    if (mu_garment_fit_init(job, body, garment, options, &fit)) {
+    if (mu_garment_fit_init(job, body, garment, options, &fit) &&
+        mu_garment_match_levels(&fit, fit.garment) && mu_garment_restore_rest(&fit, fit.garment)) {
         fitted = fit.garment;
         fit.garment = NULL;
     }

@@ -37,6 +37,17 @@ void mu_garment_graph_sort(mu_garment_graph *graph) {
     graph->edges.count = kept;
 }
 
+void mu_garment_graph_update_normals(mu_garment_graph *graph) {
+    memset(graph->normals, 0, graph->vertex_count * sizeof *graph->normals);
+    for (size_t corner = 0; corner < 3 * (size_t)graph->triangle_count; corner++) {
+        mu_vec3 *sum = &graph->normals[graph->indices[corner]];
+        *sum = mu_add(*sum, mu_corners_normal(graph->indices + corner / 3 * 3, graph->positions));
+    }
+    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+        graph->normals[vertex] = mu_normalize(graph->normals[vertex]);
+    }
+}
+
 static void add_vertices(const mu_garment_graph_input *mesh, mu_garment_graph *graph) {
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         if (mesh->welded[vertex] == vertex) {

@@ -39,6 +39,9 @@ typedef struct mu_garment_graph_input {
 // False if memory ran out.
 bool mu_garment_graph_build(mu_arena *arena, const mu_garment_graph_input *mesh, mu_garment_graph *graph);
 
+// From the positions and the triangles' winding, by area.
+void mu_garment_graph_update_normals(mu_garment_graph *graph);
+
 // Sorts the edges, measures them and drops repeats. Call it after adding links.
 void mu_garment_graph_sort(mu_garment_graph *graph);
 

@@ -166,7 +166,7 @@ static bool prepare_forms(measuring *work) {
     mu_level level;
     return mu_garment_fit_unmorphed_level(fit, fit->garment->levels, &level) &&
            mu_posed_mesh_init(fit->job, &fit->arena, fit->garment, &level, 0, &work->quality->fitted) &&
-           mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &fit->binding.rest, true,
+           mu_level_binding_solve(fit->job, &fit->arena, &fit->body, &fit->binding.rest, NULL, true,
                                   &work->quality->plain) &&
            (!reference ||
             mu_posed_mesh_init(fit->job, &fit->arena, reference, &reference->levels[0], 0, &work->reference));

@@ -4,9 +4,8 @@
 #include "tools/mesh/disjoint_sets.h"
 
 // Cosines between normals.
-#define WRONG_WAY (-0.1F)   // cloth against its skin; just past a right angle, so that hems pass
-#define INSIDE_OUT (-0.25F) // the same, as a mean over a component; one with a lining comes to about zero
-#define SAME_SKIN 0.5F      // the skin under a lining against that under its outer side
+#define WRONG_WAY (-0.1F) // cloth against its skin; just past a right angle, so that hems pass
+#define SAME_SKIN 0.5F    // the skin under a lining against that under its outer side
 
 // In body sizes.
 #define MAX_THICKNESS 0.015F // from a lining to its outer side
@@ -25,7 +24,6 @@ typedef struct component {
     uint32_t vertex_count;
     uint32_t resting_count; // vertices that are closer to a larger component than to the body
     uint32_t largest_patch;
-    float facing; // the sum of its vertices' cosines with the body
 } component;
 
 typedef struct rejection {
@@ -52,15 +50,7 @@ static mu_vec3 skin_normal(const rejection *work, uint32_t vertex) {
 static void measure_components(const rejection *work) {
     for (uint32_t i = 0; i < work->graph->vertex_count; i++) {
         component_of(work, i)->vertex_count++;
-        component_of(work, i)->facing += mu_dot(work->graph->normals[i], skin_normal(work, i));
     }
-}
-
-// A component that mostly faces the body was modelled inside out.
-static mu_vec3 outward_normal(const rejection *work, uint32_t vertex) {
-    const component *own = component_of(work, vertex);
-    return mu_scale(work->graph->normals[vertex],
-                    own->facing < INSIDE_OUT * (float)own->vertex_count ? -1 : 1);
 }
 
 static void link_to_triangle(const rejection *work, uint32_t vertex, uint32_t triangle) {
@@ -90,7 +80,7 @@ static bool lies_on_same_skin(const rejection *work, mu_surface_point other) {
 // A lining faces the body too, but has cloth right behind it where a sleeve has its own limb.
 static void reject_if_facing_skin(rejection *work) {
     const mu_garment_body *body = work->problem->body;
-    mu_vec3 normal = outward_normal(work, work->vertex);
+    mu_vec3 normal = work->graph->normals[work->vertex];
     if (mu_dot(normal, skin_normal(work, work->vertex)) >= WRONG_WAY) {
         return;
     }

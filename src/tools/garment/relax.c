@@ -89,6 +89,9 @@ static void accumulate(float *restrict sum, const mu_vertex_motion *motion, floa
 static float relax_vertex(const relaxation *work, uint32_t vertex) {
     const mu_garment_graph *graph = work->graph;
     mu_vertex_motion *motions = work->target.motions;
+    if (work->problem->anchors[vertex].pin) {
+        return 0;
+    }
     mu_vertex_motion residual = {0};
     float total = work->problem->anchors[vertex].rejected ? 0 : 1;
     bool has_link = false; // SOR is sure to converge only where edges run both ways
@@ -188,7 +191,8 @@ bool mu_relax_motion(const mu_binding_problem *problem, const mu_vertex_motion *
         return false;
     }
     for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
-        target->motions[vertex] = anchored[problem->anchors[vertex].guide];
+        const mu_anchor *anchor = &problem->anchors[vertex];
+        target->motions[vertex] = anchored[anchor->pin ? vertex : anchor->guide];
         set_smoothing(&work, vertex);
     }
     set_limits(&work);

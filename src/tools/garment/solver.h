@@ -1,6 +1,7 @@
 // The stages that bind a garment's welded vertices to the body. Each takes the results of those before it:
 //
-//     anchors -> their motion -> rejection -> the relaxed motion -> bindings -> less penetration
+//     anchors -> facing -> their motion -> rejection -> pins -> the relaxed motion -> bindings -> less
+//     penetration
 //
 // docs/garment-method.md gives the reason for each. Arrays are per vertex of the graph unless they say
 // otherwise.
@@ -9,6 +10,7 @@
 
 #include "tools/garment/body.h"
 #include "tools/garment/graph.h"
+#include "tools/garment/pins.h"
 #include "tools/garment/vertex_binding.h"
 
 // The point of the body that lies under a vertex.
@@ -17,6 +19,7 @@ typedef struct mu_anchor {
     float distance;            // to the body's closest point
     bool rejected;             // it is on the wrong limb, or the vertex should follow other cloth
     uint32_t guide;            // the closest vertex, along edges, whose anchor is not rejected
+    const mu_pin *pin;         // NULL, or the weights that give the vertex its motion
 } mu_anchor;
 
 typedef struct mu_binding_problem {
@@ -25,7 +28,8 @@ typedef struct mu_binding_problem {
     const mu_garment_body *body;
     const mu_posed_mesh *garment; // at rest
     mu_garment_graph graph;
-    mu_anchor *anchors; // from mu_find_anchors()
+    const mu_vec3 *to_skin; // NULL, or as in mu_pin
+    mu_anchor *anchors;     // from mu_find_anchors()
     mu_body_trajectory *
         *trajectories; // from mu_follow_anchors(); per body vertex, NULL unless an anchor uses it
 } mu_binding_problem;
@@ -54,6 +58,9 @@ typedef struct mu_target_motion {
 
 // Anchors each vertex at the body's closest point or, if `smooth`, where the smooth normal leads to it.
 bool mu_find_anchors(mu_binding_problem *problem, bool smooth);
+
+// Winds the graph's triangles alike and away from the body, whichever way the garment's own face.
+bool mu_orient_cloth(mu_binding_problem *problem);
 
 // How the anchors alone would move the vertices. NULL on failure.
 mu_vertex_motion *mu_follow_anchors(mu_binding_problem *problem);

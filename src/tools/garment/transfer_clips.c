@@ -114,3 +114,25 @@ bool mu_garment_transfer_clips(mu_garment_fit *fit) {
     }
     return mu_job_check(fit->job, &garment->arena);
 }
+
+// The keys that held the old rest pose come after the body's own, and before the garment's morph channel.
+bool mu_garment_restore_rest(const mu_garment_fit *fit, mu_model *garment) {
+    const mu_model *body = fit->original_body;
+    for (size_t node = 0; node < body->nodes.count; node++) {
+        garment->nodes.items[node].rest = body->nodes.items[node].rest;
+    }
+    for (size_t i = 0; i < garment->clips.count; i++) {
+        mu_clip *clip = &garment->clips.items[i];
+        uint32_t count = 0;
+        for (uint32_t j = 0; j < body->clips.items[i].channel_count; j++) {
+            count += body->clips.items[i].channels[j].target != MU_MORPH_WEIGHTS;
+        }
+        clip->channels = MU_COPY(&garment->arena, mu_channel, clip->channels, clip->channel_count);
+        if (clip->channels && clip->channel_count > count &&
+            clip->channels[clip->channel_count - 1].target == MU_MORPH_WEIGHTS) {
+            clip->channels[count++] = clip->channels[clip->channel_count - 1];
+        }
+        clip->channel_count = count;
+    }
+    return mu_job_check(fit->job, &garment->arena);
+}

@@ -16,6 +16,9 @@ static const mu_mesh *mesh_of(const mu_garment_fit *fit, const mu_submesh *subme
 // Meshes share a morph by its name. Those with no name, or a repeated one, stay apart.
 static bool is_morph(const mu_garment_fit *fit, const mu_body_morph *morph, const mu_submesh *submesh,
                      uint32_t index) {
+    if (submesh->part_index >= fit->body.own_part_count) { // a worn layer has the body's morphs, in order
+        return index < fit->body_morphs.count && morph == &fit->body_morphs.items[index];
+    }
     if (morph->submesh->part_index == submesh->part_index) {
         return morph->index == index;
     }
@@ -26,7 +29,8 @@ static void list_body_morphs(mu_garment_fit *fit, const mu_pose *rest) {
     const mu_surface *surface = &fit->body.rest.surface;
     for (const mu_submesh *submesh = surface->submeshes;
          submesh < surface->submeshes + surface->submesh_count; submesh++) {
-        for (uint32_t index = 0; index < submesh->morph_count; index++) {
+        for (uint32_t index = 0;
+             submesh->part_index < fit->body.own_part_count && index < submesh->morph_count; index++) {
             bool known = false;
             for (size_t i = 0; !known && i < fit->body_morphs.count; i++) {
                 known = is_morph(fit, &fit->body_morphs.items[i], submesh, index);

@@ -5,8 +5,10 @@
 #define MISPLACED_DISTANCE 0.25F // a median distance that means that it was not modelled over this body
 #define LOOSE_DISTANCE 0.06F     // cloth further than this would swing by itself
 #define TORN_GROWTH 0.08F        // an edge that grows by this much shows as a tear
+#define SMALL_SIZE 0.35F         // the most that an item for a socket measures
 
 #define RIGID_SHARE 0.98F // of all its weight, on one joint
+#define STIFF_SHARE 0.7F  // enough for something that stands off from the body
 #define POKED_SHARE 0.1F  // of the covered skin; less is usual at the joints
 
 static int32_t strongest_node(const mu_surface *fitted, float *sums, float *share) {
@@ -44,22 +46,29 @@ bool mu_garment_warn(mu_garment_fit *fit, mu_garment_quality *quality) {
     float size = fit->body.size;
     float share;
     int32_t node = strongest_node(&quality->fitted.surface, sums, &share);
-    bool jointed = fit->body_model->skins.count > 0;
-    quality->socket_node = jointed && share > RIGID_SHARE ? node : MU_NONE;
+    bool is_item = fit->body_model->skins.count > 0 &&
+                   mu_bounds_size(mu_posed_mesh_bounds(&fit->binding.rest)) < SMALL_SIZE * size;
+    bool is_loose = quality->distance_p95 > LOOSE_DISTANCE * size;
+    quality->socket_node = is_item && share > (is_loose ? STIFF_SHARE : RIGID_SHARE) ? node : MU_NONE;
     if (quality->distance_median > MISPLACED_DISTANCE * size) {
         quality->socket_node = MU_NONE;
-        mu_warn(fit->job,
-                "%s is a poor candidate: it lies about %ld mm from the body; model it over the body's rest "
-                "pose, in metres with Y up",
-                path, lroundf(1000 * quality->distance_median));
-    } else if (quality->distance_p95 > LOOSE_DISTANCE * size) {
-        quality->socket_node =
-            jointed && quality->distance_median > LOOSE_DISTANCE * size / 2 ? node : quality->socket_node;
+        mu_warn(
+            fit->job,
+            "%s is a poor candidate: it lies about %ld mm from the body; model it over the body's rest or "
+            "bind pose, in metres with Y up, or name its own body with --made-for",
+            path, lroundf(1000 * quality->distance_median));
+    } else if (is_loose && quality->socket_node != MU_NONE) {
         mu_warn(
             fit->job,
             "%s is a poor candidate: parts of it are up to %ld mm from the body; if it is rigid, put it on "
             "a socket of '%s', and if it should swing, simulate it",
             path, lroundf(1000 * quality->distance_max), fit->garment->nodes.items[node].name);
+    } else if (is_loose) {
+        mu_warn(
+            fit->job,
+            "%s hangs loose: parts of it are up to %ld mm from the body, and will follow the limbs without "
+            "swinging; give those parts bones or a cloth simulation if they should",
+            path, lroundf(1000 * quality->distance_max));
     } else {
         warn_of_motion(fit, &quality->forms[MU_FORM_LIVE]);
     }

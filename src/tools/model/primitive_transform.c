@@ -89,3 +89,70 @@ bool mu_primitive_flip(mu_arena *arena, mu_primitive *primitive) {
     }
     return !arena->failed;
 }
+
+typedef struct compaction {
+    mu_arena *arena;
+    uint32_t *kept; // the old index of each vertex that stays
+    uint32_t count;
+} compaction;
+
+// NULL stays NULL.
+static void *keep_rows(const compaction *work, const void *rows, size_t size) {
+    char *copy = rows ? mu_arena_allocate(work->arena, work->count, size) : NULL;
+    for (size_t i = 0; copy && i < work->count; i++) {
+        memcpy(copy + i * size, (const char *)rows + work->kept[i] * size, size);
+    }
+    return copy;
+}
+
+static mu_attribute *keep_attributes(const compaction *work, const mu_attribute *attributes, uint32_t count) {
+    mu_attribute *copy = MU_COPY(work->arena, mu_attribute, attributes, count);
+    for (uint32_t i = 0; copy && i < count; i++) {
+        copy[i].values = keep_rows(work, copy[i].values, copy[i].width * sizeof(float));
+    }
+    return copy;
+}
+
+static void keep_vertices(const compaction *work, mu_primitive *primitive, uint32_t morph_count) {
+    primitive->vertex_count = work->count;
+    primitive->positions = keep_rows(work, primitive->positions, sizeof(mu_vec3));
+    primitive->normals = keep_rows(work, primitive->normals, sizeof(mu_vec3));
+    primitive->tangents = keep_rows(work, primitive->tangents, 4 * sizeof(float));
+    primitive->attributes = keep_attributes(work, primitive->attributes, primitive->attribute_count);
+    primitive->joints = keep_rows(work, primitive->joints, primitive->influence_count * sizeof(uint16_t));
+    primitive->weights = keep_rows(work, primitive->weights, primitive->influence_count * sizeof(float));
+    primitive->morphs = MU_COPY(work->arena, mu_morph, primitive->morphs, morph_count);
+    for (uint32_t i = 0; primitive->morphs && i < morph_count; i++) {
+        mu_morph *morph = &primitive->morphs[i];
+        morph->positions = keep_rows(work, morph->positions, sizeof(mu_vec3));
+        morph->normals = keep_rows(work, morph->normals, sizeof(mu_vec3));
+        morph->tangents = keep_rows(work, morph->tangents, sizeof(mu_vec3));
+        morph->attributes = keep_attributes(work, morph->attributes, morph->attribute_count);
+    }
+}
+
+bool mu_primitive_compact(mu_arena *arena, mu_primitive *primitive, uint32_t morph_count) {
+    uint32_t *new_ends = MU_NEW(arena, uint32_t, primitive->vertex_count); // one more than the new index
+    compaction work = {arena, MU_NEW(arena, uint32_t, primitive->vertex_count), 0};
+    if (arena->failed) {
+        return false;
+    }
+    for (uint32_t i = 0; i < primitive->index_count; i++) {
+        new_ends[primitive->indices[i]] = 1;
+    }
+    for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
+        work.kept[work.count] = vertex;
+        work.count += new_ends[vertex];
+        new_ends[vertex] = work.count;
+    }
+    if (work.count < primitive->vertex_count) {
+        primitive->indices = MU_COPY(arena, uint32_t, primitive->indices, primitive->index_count);
+        for (uint32_t i = 0; primitive->indices && i < primitive->index_count; i++) {
+            primitive->indices[i] = new_ends[primitive->indices[i]] - 1;
+        }
+        keep_vertices(&work, primitive, morph_count);
+    }
+    mu_arena_release(arena, new_ends);
+    mu_arena_release(arena, work.kept);
+    return !arena->failed;
+}

@@ -1,5 +1,5 @@
-// Moving a primitive into another space. Both functions give it new arrays in `arena`, leave the old
-// ones as they were, and are false if memory ran out.
+// Changing a whole primitive. Each function gives it new arrays in `arena`, leaves the old
+// ones as they were, and is false if memory ran out.
 #ifndef MU_TOOLS_MODEL_PRIMITIVE_TRANSFORM_H
 #define MU_TOOLS_MODEL_PRIMITIVE_TRANSFORM_H
 
@@ -12,5 +12,8 @@ bool mu_primitive_transform(mu_arena *arena, mu_primitive *primitive, uint32_t m
 
 // Reverses the triangles' winding and the tangents' handedness, as a mirroring transform needs.
 bool mu_primitive_flip(mu_arena *arena, mu_primitive *primitive);
+
+// Drops the vertices that no index uses. The others keep their order.
+bool mu_primitive_compact(mu_arena *arena, mu_primitive *primitive, uint32_t morph_count);
 
 #endif

@@ -2,7 +2,7 @@
 #include "tools/outfit/assembly.h"
 
 #include "base/assert.h"
-#include "muster/bind.h"
+#include "tools/garment/garment_fit.h"
 #include "tools/model/posed_mesh.h"
 #include "tools/support/sort.h"
 
@@ -114,17 +114,20 @@ bool mu_assembly_transfer_morphs(muster_job *job, const mu_wardrobe_assembly *as
         return true;
     }
     mu_arena scratch = mu_job_arena(job);
-    mu_model *garment_model = muster_fit_garment(job, assembly->body, view, NULL);
+    mu_garment_fit fit;
+    bool is_fitted = mu_garment_fit_init(job, assembly->body, view, NULL, &fit) &&
+                     mu_garment_restore_rest(&fit, fit.garment);
+    const mu_model *garment_model = fit.garment;
     mu_posed_mesh own;
     mu_posed_mesh garment;
-    bool done = garment_model && add_morphs(job, view, missing, count) &&
+    bool done = is_fitted && add_morphs(job, view, missing, count) &&
                 mu_posed_mesh_init(job, &scratch, view, &view->levels[0], 0, &own) &&
                 mu_posed_mesh_init(job, &scratch, garment_model, &garment_model->levels[0], 0, &garment);
     for (uint32_t i = 0; done && i < count; i++) {
         copy_morph(view, &own, garment_model, &garment, missing[i]);
     }
     mu_arena_clear(&scratch);
-    muster_model_destroy(garment_model);
+    mu_garment_fit_release(&fit);
     return done && mu_job_check(job, &view->arena);
 }
 

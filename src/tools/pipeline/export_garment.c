@@ -44,9 +44,10 @@ static json_t *describe(const mu_garment_fit *fit, const mu_garment_quality *qua
         json_pack("{sf sf sf}", "median", millimetres(quality->distance_median), "p95",
                   millimetres(quality->distance_p95), "max", millimetres(quality->distance_max));
     return json_pack(
-        "{ss sI sI sf sI so so so so sf sf ss? sf so}", "mode", fit->options.plain ? "plain" : "default",
-        "vertices", (json_int_t)binding->vertex_count, "refused_vertices",
-        (json_int_t)fit->binding.rejected_count, "binding_bytes_per_vertex",
+        "{ss ss sI sI sf sI so so so so sf sf ss? sf so}", "mode", fit->options.plain ? "plain" : "default",
+        "pose", fit->pose == MUSTER_GARMENT_POSE_BIND ? "bind" : "rest", "vertices",
+        (json_int_t)binding->vertex_count, "refused_vertices", (json_int_t)fit->binding.rejected_count,
+        "binding_bytes_per_vertex",
         round(100.0 * (double)mu_binding_bytes(binding) / binding->vertex_count) / 100, "influences",
         (json_int_t)fit->options.influences, "distance_mm", distance, "live",
         form_json(fit, &quality->forms[MU_FORM_LIVE]), "fitted", form_json(fit, fitted), "plain",
@@ -66,8 +67,12 @@ static bool add_report(mu_garment_fit *fit, const mu_garment_quality *quality, c
 }
 
 static bool add_garment(mu_garment_fit *fit, const char *path, mu_outputs *outputs) {
-    if (!mu_path_has_extension(path, ".muster")) {
-        return mu_model_encode(fit->job, fit->garment, path, outputs);
+    if (!fit->is_live) {
+        mu_model *view = mu_model_view(fit->job, fit->garment);
+        bool ok = view && mu_garment_match_levels(fit, view) && mu_garment_restore_rest(fit, view) &&
+                  mu_model_encode(fit->job, view, path, outputs);
+        muster_model_destroy(view);
+        return ok;
     }
     muster_baked *baked = mu_garment_fit_bake(fit);
     if (!baked) {
@@ -92,8 +97,10 @@ muster_result *muster_export_garment(muster_job *job, const muster_model *body, 
     }
     mu_garment_fit fit;
     mu_garment_quality quality;
-    muster_result *result =
-        mu_garment_fit_init(job, body, garment, chosen.bind, &fit) ? mu_result_create(job) : NULL;
+    bool is_fitted = mu_path_has_extension(path, ".muster")
+                         ? mu_garment_fit_init_live(job, body, garment, chosen.bind, &fit)
+                         : mu_garment_fit_init(job, body, garment, chosen.bind, &fit);
+    muster_result *result = is_fitted ? mu_result_create(job) : NULL;
     mu_garment_quality_request request = {fit.body.training.frames.measuring, POKE_INTERVAL, NULL};
     bool ok = result && mu_garment_measure(&fit, &request, &quality) &&
               add_garment(&fit, path, &result->outputs) &&

@@ -55,7 +55,8 @@ static const char *next_word(const char *at, char *word) {
     while (*at && (unsigned char)*at < 0x80 && !is_digit(*at) && mu_name_word_length(at) == 0) {
         at++;
     }
-    while (at[0] == '0' && is_digit(at[1])) {
+    // "spine_01" is "Spine1", but Blender's "Spine.001" is a second "Spine".
+    if (at[0] == '0' && strspn(at, "0123456789") == 2) {
         at++;
     }
     size_t length = is_digit(*at) ? strspn(at, "0123456789") : mu_name_word_length(at);

@@ -16,7 +16,7 @@ typedef enum mu_side {
 // The first word, in lower case, if more follow and it is not a side. Otherwise "".
 void mu_bone_name_prefix(const char *name, char word[MU_BONE_NAME_BYTES]);
 
-// What is left of a name without its namespace, its case, its separators, its leading zeros, its way of
+// What is left of a name without its namespace, its case, its separators, a leading zero, its way of
 // writing a side, and the prefixes of well-known rigs: "mixamorig_LeftHand" and "hand.L" give one key.
 // `prefix` is one more to remove, or "". With `without_suffix`, a final ".001" or "_12" goes too.
 void mu_bone_name_key(const char *name, const char *prefix, bool without_suffix,

@@ -40,12 +40,12 @@ static bool *find_lost(mu_arena *arena, const mu_rig_match *match) {
     return lost;
 }
 
-static bool matches_half(const mu_rig *rig, const int32_t *counterparts) {
+static bool matches_most(const mu_rig *rig, const int32_t *counterparts) {
     int excess = 0;
     for (int32_t node = 0; node < rig->count; node++) {
         excess += !rig->nodes[node].is_bone ? 0 : counterparts[node] != MU_NONE ? 1 : -1;
     }
-    return excess >= 0;
+    return excess > 0;
 }
 
 bool mu_check_clip_match(muster_job *job, mu_arena *scratch, const mu_rig_match *match) {
@@ -60,8 +60,8 @@ bool mu_check_clip_match(muster_job *job, mu_arena *scratch, const mu_rig_match 
     }
     const char *source = match->source.model->path;
     const char *target = match->target.model->path;
-    if (count > 0 && !matches_half(&match->source, match->targets) &&
-        !matches_half(&match->target, match->sources)) {
+    if (count > 0 && !matches_most(&match->source, match->targets) &&
+        !matches_most(&match->target, match->sources)) {
         return MU_JOB_FAIL(
             job, MUSTER_ERROR_DATA,
             "%s: hardly matches %s, and the two are not both humanoids; export it from the same rig, "

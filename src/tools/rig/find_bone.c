@@ -109,7 +109,8 @@ static const char *nearest_name(const mu_model *model, const char *name, const m
     size_t least = SIZE_MAX;
     for (size_t node = 0; node < model->nodes.count; node++) {
         mu_node_rank rank = ranks ? ranks[node] : MU_RANK_JOINT;
-        size_t cost = 2 * mu_text_distance(model->nodes.items[node].name, name) + (rank != MU_RANK_JOINT);
+        const char *own = mu_name_without_namespace(model->nodes.items[node].name);
+        size_t cost = 2 * mu_text_distance(own, mu_name_without_namespace(name)) + (rank != MU_RANK_JOINT);
         if (rank != MU_RANK_EXCLUDED && cost < least) {
             least = cost;
             nearest = model->nodes.items[node].name;

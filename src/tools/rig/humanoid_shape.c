@@ -139,7 +139,8 @@ static void find_arm(const mu_rig *rig, const path *limb, int32_t *bones) {
 static int32_t find_head(const mu_rig *rig, const path *neck) {
     int32_t head = neck->count > 0 ? neck->nodes[MU_MIN(1, neck->count - 1)] : MU_NONE;
     for (int i = 0; i < neck->count; i++) {
-        head = rig->nodes[neck->nodes[i]].weight > rig->nodes[head].weight ? neck->nodes[i] : head;
+        float weight = rig->nodes[neck->nodes[i]].weight;
+        head = weight > 0 && weight >= rig->nodes[head].weight ? neck->nodes[i] : head;
     }
     return head;
 }

@@ -4,7 +4,9 @@
 #include "tools/model/name_match.h"
 #include "tools/rig/rig_match.h"
 #include "tools/rig/rotation.h"
+#include "tools/support/sort.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_CANDIDATES 512 // per node and key, so that thousands of equal names cost no more than that
@@ -39,7 +41,8 @@ typedef struct pairing {
     keys *target_keys;
     mu_hash_map sources_by_key;
     mu_hash_map targets_by_key;
-    float scale; // the target's lengths over the source's, as far as is known yet
+    float scale;   // the target's lengths over the source's, as far as is known yet
+    float *ratios; // scratch, per source node
 } pairing;
 
 static bool is_first_of_its_value(const keys *own, int variant) {
@@ -50,16 +53,37 @@ static bool is_first_of_its_value(const keys *own, int variant) {
     return is_first;
 }
 
+static uint64_t hash_key(const mu_rig *rig, int32_t node, int variant) {
+    const char *name = mu_rig_name(rig, node);
+    char key[MU_BONE_NAME_BYTES];
+    mu_bone_name_key(name, variant & WITHOUT_PREFIX ? rig->prefix : "", variant & WITHOUT_SUFFIX, key);
+    const char *text = key[0] ? key : name;
+    return text[0] ? mu_hash(0, text, strlen(text)) : 0;
+}
+
+// Some exporters number every node, and then "Spine_02" is "Spine" and not "Spine2". It shows in that nearly
+// all names have a suffix, and none needs it.
+static bool is_numbered_throughout(mu_arena *arena, const mu_rig *rig) {
+    mu_hash_map stems = {0};
+    uint32_t bone_count = 0;
+    for (int32_t node = 0; node < rig->count; node++) {
+        uint64_t stem = hash_key(rig, node, WITHOUT_SUFFIX);
+        mu_hash_cursor cursor = mu_hash_map_find(&stems, stem);
+        bone_count += rig->nodes[node].is_bone;
+        if (rig->nodes[node].is_bone && stem != hash_key(rig, node, 0) &&
+            !mu_hash_cursor_next(&cursor, &(uint32_t){0})) {
+            (void)mu_hash_map_add(arena, &stems, stem, 0);
+        }
+    }
+    return stems.count > 1 && 4 * stems.count > 3 * bone_count;
+}
+
 static keys *make_keys(mu_arena *arena, const mu_rig *rig, mu_hash_map *by_key) {
     keys *made = MU_NEW(arena, keys, rig->count);
+    int usual = is_numbered_throughout(arena, rig) ? WITHOUT_SUFFIX : 0;
     for (int32_t node = 0; made && node < rig->count; node++) {
-        const char *name = mu_rig_name(rig, node);
         for (int variant = 0; variant < KEY_COUNT; variant++) {
-            char key[MU_BONE_NAME_BYTES];
-            mu_bone_name_key(name, variant & WITHOUT_PREFIX ? rig->prefix : "", variant & WITHOUT_SUFFIX,
-                             key);
-            const char *text = key[0] ? key : name;
-            made[node].of[variant] = text[0] ? mu_hash(0, text, strlen(text)) : 0;
+            made[node].of[variant] = hash_key(rig, node, variant ^ usual);
             if (is_first_of_its_value(&made[node], variant)) {
                 (void)mu_hash_map_add(arena, by_key, made[node].of[variant], (uint32_t)node);
             }
@@ -145,14 +169,15 @@ static candidate weigh_candidate(const pairing *work, int32_t source, int32_t ta
     };
 }
 
-// How many nodes share a key and have not been told apart by kind, up to two.
+// How many nodes of a kind have this key for their own name, or with `any_variant` for a shortened one, up to
+// two.
 static int count_with_key(const mu_hash_map *by_key, const keys *all, const mu_rig *rig, uint64_t key,
-                          bool plain_mesh, int32_t *last) {
+                          bool plain_mesh, bool any_variant, int32_t *last) {
     int count = 0;
     mu_hash_cursor cursor = mu_hash_map_find(by_key, key);
     for (uint32_t node, seen = 0; count < 2 && seen < MOST_CANDIDATES && mu_hash_cursor_next(&cursor, &node);
          seen++) {
-        if (all[node].of[0] == key && is_plain_mesh(&rig->nodes[node]) == plain_mesh) {
+        if ((any_variant || all[node].of[0] == key) && is_plain_mesh(&rig->nodes[node]) == plain_mesh) {
             *last = (int32_t)node;
             count++;
         }
@@ -160,24 +185,33 @@ static int count_with_key(const mu_hash_map *by_key, const keys *all, const mu_r
     return count;
 }
 
-// Exporters number repeated names in any order, so even a unique name needs its parent to agree.
+// The one target with the source's key, if no other source has it.
+static int32_t find_only_pair(const pairing *work, int32_t source, int variant) {
+    const mu_rig_match *match = work->match;
+    uint64_t key = work->source_keys[source].of[variant];
+    bool plain_mesh = is_plain_mesh(&match->source.nodes[source]);
+    int32_t found = MU_NONE;
+    bool is_only = count_with_key(&work->sources_by_key, work->source_keys, &match->source, key, plain_mesh,
+                                  variant, &found) == 1 &&
+                   count_with_key(&work->targets_by_key, work->target_keys, &match->target, key, plain_mesh,
+                                  variant, &found) == 1;
+    return is_only ? found : MU_NONE;
+}
+
+// Exporters number repeated names in any order, so a name that is unique only by its number needs its parent
+// to agree.
 static void pair_unique_names(pairing *work, bool check_parents) {
     mu_rig_match *match = work->match;
-    for (int32_t source = 0; source < match->source.count; source++) {
-        uint64_t key = work->source_keys[source].of[0];
-        bool plain_mesh = is_plain_mesh(&match->source.nodes[source]);
-        int32_t target;
-        if (!is_free(match, source) ||
-            count_with_key(&work->sources_by_key, work->source_keys, &match->source, key, plain_mesh,
-                           &target) != 1 ||
-            count_with_key(&work->targets_by_key, work->target_keys, &match->target, key, plain_mesh,
-                           &target) != 1 ||
-            match->sources[target] != MU_NONE) {
+    for (int32_t rank = 0; rank < match->source.count; rank++) {
+        int32_t source = match->source.rest.order[rank];
+        int32_t target = is_free(match, source) ? find_only_pair(work, source, 0) : MU_NONE;
+        if (target == MU_NONE || match->sources[target] != MU_NONE) {
             continue;
         }
-        int32_t parents[] = {mu_rig_parent(&match->source, source), mu_rig_parent(&match->target, target)};
-        if (!check_parents || parents[0] == MU_NONE || parents[1] == MU_NONE ||
-            name_distance(work, parents[0], parents[1]) < OTHER_SUFFIX) {
+        int32_t parent = mu_rig_parent(&match->source, source);
+        if (!check_parents || find_only_pair(work, source, WITHOUT_SUFFIX) == target ||
+            (parent != MU_NONE && match->targets[parent] != MU_NONE &&
+             match->targets[parent] == mu_rig_parent(&match->target, target))) {
             bool is_exact = name_distance(work, source, target) <= OTHER_NAMESPACE;
             mu_match_pair(match, source, target, is_exact ? MU_BY_NAME : MU_BY_SIMILAR_NAME);
         }
@@ -286,28 +320,31 @@ static void pair_by_place(pairing *work, int32_t source) {
     }
 }
 
-// Only a difference of unit, until there are pairs to measure.
-static float guess_scale(const mu_rig_match *match) {
-    float sums[2] = {0, 0};
+// The median over the pairs so far. Until there are some, only a difference of unit.
+static float guess_scale(const pairing *work) {
+    const mu_rig_match *match = work->match;
+    size_t count = 0;
     for (int32_t source = 0; source < match->source.count; source++) {
         int32_t above = mu_rig_linked_ancestor(&match->source, match->targets, source);
         if (match->targets[source] != MU_NONE && above != MU_NONE &&
             mu_match_is_bone(match, match->targets[source]) &&
             mu_match_is_bone(match, match->targets[above])) {
-            sums[0] += mu_length(mu_rig_vector(&match->source, above, source));
-            sums[1] +=
-                mu_length(mu_rig_vector(&match->target, match->targets[above], match->targets[source]));
+            float ratio =
+                mu_length(mu_rig_vector(&match->target, match->targets[above], match->targets[source])) /
+                mu_length(mu_rig_vector(&match->source, above, source));
+            work->ratios[count] = ratio;
+            count += isfinite(ratio) && ratio > 0;
         }
     }
+    qsort(work->ratios, count, sizeof *work->ratios, mu_compare_floats);
     float power = powf(100, roundf(log10f(match->target.size / match->source.size) / 2));
-    float scale = sums[0] > 0 && sums[1] > 0 ? sums[1] / sums[0] : power;
-    return isfinite(scale) && scale > 0 ? scale : 1;
+    return count > 0 ? work->ratios[count / 2] : isfinite(power) && power > 0 ? power : 1;
 }
 
 // Parents go first, so that each node is judged under its parent's match.
 static void pair_top_down(pairing *work, int most_distance, int most_kinship, bool by_place) {
     mu_rig_match *match = work->match;
-    work->scale = guess_scale(match);
+    work->scale = guess_scale(work);
     for (int32_t rank = 0; rank < match->source.count; rank++) {
         int32_t source = match->source.rest.order[rank];
         if (is_free(match, source)) {
@@ -320,7 +357,7 @@ static void pair_top_down(pairing *work, int most_distance, int most_kinship, bo
 }
 
 void mu_match_pair_nodes(mu_rig_match *match, mu_arena *arena) {
-    pairing work = {.match = match};
+    pairing work = {.match = match, .ratios = MU_NEW(arena, float, match->source.count)};
     work.source_keys = make_keys(arena, &match->source, &work.sources_by_key);
     work.target_keys = make_keys(arena, &match->target, &work.targets_by_key);
     if (arena->failed) {

@@ -1,6 +1,7 @@
 // Meshes: vertices, indices, skin weights and morphs.
 #include "tools/io/common/limits.h"
 #include "tools/io/gltf/reader.h"
+#include "tools/model/primitive_transform.h"
 #include "tools/model/weights.h"
 #include "tools/support/text.h"
 
@@ -228,8 +229,16 @@ static void read_morphs(mu_gltf_reader *reader, const json_t *targets, uint32_t 
     }
 }
 
-// The specification has readers skip a primitive with no positions.
-static void add_primitive(mu_gltf_reader *reader, json_t *json, mu_mesh *mesh) {
+// `users` has a count per accessor, and one more for a bad index.
+static uint8_t *users_of(uint8_t *users, size_t accessor_count, const json_t *primitive) {
+    json_int_t accessor =
+        json_integer_value(json_object_get(json_object_get(primitive, "attributes"), "POSITION"));
+    return &users[accessor >= 0 && (size_t)accessor < accessor_count ? (size_t)accessor : accessor_count];
+}
+
+// The specification has readers skip a primitive with no positions. Some exporters, VRM's above all, give
+// every primitive of a mesh all of its vertices; each then keeps only its own.
+static void add_primitive(mu_gltf_reader *reader, json_t *json, bool shares_vertices, mu_mesh *mesh) {
     json_t *attributes = json_object_get(json, "attributes");
     mu_primitive primitive = {.material = mu_gltf_index(reader, json, "material", "materials")};
     if (!json_object_get(attributes, "POSITION") || !mu_gltf_read_draco(reader, json, &primitive) ||
@@ -238,9 +247,14 @@ static void add_primitive(mu_gltf_reader *reader, json_t *json, mu_mesh *mesh) {
     }
     read_morphs(reader, mu_gltf_list(reader, json, "targets"), mesh->morph_count, &primitive);
     primitive.passthrough = mu_gltf_passthrough(reader, json, "attributes indices material mode targets");
-    if (primitive.index_count > 0) {
+    if (primitive.index_count > 0 && mu_gltf_ok(reader) &&
+        (!shares_vertices || mu_primitive_compact(reader->arena, &primitive, mesh->morph_count))) {
         mesh->primitives[mesh->primitive_count++] = primitive;
     }
+}
+
+static const json_t *target_name(const json_t *holder, size_t index) {
+    return json_array_get(json_object_get(json_object_get(holder, "extras"), "targetNames"), index);
 }
 
 static void read_morph_list(mu_gltf_reader *reader, json_t *json, const json_t *primitives, mu_mesh *mesh) {
@@ -257,30 +271,48 @@ static void read_morph_list(mu_gltf_reader *reader, json_t *json, const json_t *
     if (!mu_gltf_ok(reader)) {
         return;
     }
-    const json_t *names = json_object_get(json_object_get(json, "extras"), "targetNames");
     for (size_t i = 0; i < count; i++) {
-        mesh->morph_names[i] = mu_gltf_text(reader, json_array_get(names, i));
+        const json_t *name = target_name(json, i);
+        for (size_t j = 0; json_string_length(name) == 0 && j < json_array_size(primitives); j++) {
+            name = target_name(json_array_get(primitives, j), i); // as in VRM
+        }
+        mesh->morph_names[i] = mu_gltf_text(reader, name);
+    }
+    for (size_t j = 0; j < json_array_size(primitives); j++) {
+        mu_gltf_remove(json_array_get(primitives, j), "extras", "targetNames");
     }
     mu_gltf_numbers(reader, json, "weights", mesh->morph_weights, count);
     mu_gltf_remove(json, "extras", "targetNames");
 }
 
-static mu_mesh read_mesh(mu_gltf_reader *reader, json_t *json) {
+static mu_mesh read_mesh(mu_gltf_reader *reader, json_t *json, uint8_t *users) {
     const json_t *primitives = mu_gltf_list(reader, json, "primitives");
     mu_mesh mesh = {.name = mu_gltf_name(reader, json),
                     .primitives = mu_gltf_unpack_space(reader, reader->arena, json_array_size(primitives),
                                                        sizeof(mu_primitive))};
     read_morph_list(reader, json, primitives, &mesh);
     for (size_t i = 0; mu_gltf_ok(reader) && i < json_array_size(primitives); i++) {
-        add_primitive(reader, json_array_get(primitives, i), &mesh);
+        json_t *primitive = json_array_get(primitives, i);
+        add_primitive(reader, primitive, *users_of(users, mu_gltf_count(reader, "accessors"), primitive) > 1,
+                      &mesh);
     }
     mesh.passthrough = mu_gltf_passthrough(reader, json, "name primitives weights");
     return mesh;
 }
 
 bool mu_gltf_read_meshes(mu_gltf_reader *reader) {
+    size_t accessor_count = mu_gltf_count(reader, "accessors");
+    uint8_t *users = MU_NEW(reader->arena, uint8_t, accessor_count + 1);
+    for (size_t i = 0; users && i < mu_gltf_count(reader, "meshes"); i++) {
+        const json_t *primitives =
+            json_object_get(mu_gltf_element(reader, "meshes", (int32_t)i), "primitives");
+        for (size_t j = 0; j < json_array_size(primitives); j++) {
+            uint8_t *count = users_of(users, accessor_count, json_array_get(primitives, j));
+            *count += *count < 2;
+        }
+    }
     for (size_t i = 0; mu_gltf_ok(reader) && i < mu_gltf_count(reader, "meshes"); i++) {
-        mu_mesh mesh = read_mesh(reader, mu_gltf_enter(reader, "meshes", i));
+        mu_mesh mesh = read_mesh(reader, mu_gltf_enter(reader, "meshes", i), users);
         MU_LIST_PUSH(reader->arena, &reader->model->meshes, mesh);
     }
     return mu_gltf_ok(reader);

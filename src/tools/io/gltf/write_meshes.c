@@ -218,8 +218,9 @@ static void write_morph_list(mu_gltf_writer *writer, json_t *json, const mu_mesh
         named |= mesh->morph_names[i][0] != '\0';
     }
     for (uint32_t i = 0; named && i < mesh->morph_count; i++) {
+        const char *name = mesh->morph_names[i]; // Blender cannot import an empty one
         mu_gltf_append(writer, mu_gltf_member(writer, json, "extras"), "targetNames",
-                       json_string(mesh->morph_names[i]));
+                       name[0] ? json_string(name) : json_sprintf("target_%u", i));
     }
     mu_gltf_set_numbers(writer, json, "weights", mesh->morph_weights, mesh->morph_count, NULL);
 }

@@ -1,0 +1,5 @@
+foreach(name match retarget)
+  muster_add_script_test(rig_${name} test_${name}.py)
+endforeach()
+muster_add_script_test(rig_characters test_characters.py LABELS slow)
+muster_add_test(rig_memory SOURCES test_memory.c LABELS slow)
