@@ -127,12 +127,22 @@ MU_INLINE __m256i mu_quads_load_int16(const int16_t *low, const int16_t *high) {
     return _mm256_inserti128_si256(halves, _mm_loadu_si128((const void *)high), 1);
 }
 
+typedef __m256i mu_mix_weights;
+
+MU_INLINE mu_mix_weights mu_mix_weights_load(const int16_t *low, const int16_t *high) {
+    return mu_quads_load_int16(low, high);
+}
+
+MU_INLINE mu_mix_weights mu_mix_weights_load_both(const int16_t *both) {
+    return _mm256_loadu_si256((const void *)both);
+}
+
 MU_INLINE mu_f8 mu_quads_mix_int16(const int16_t *low_before, const int16_t *low_after,
                                    const int16_t *high_before, const int16_t *high_after,
-                                   const int16_t *low_weights, const int16_t *high_weights) {
+                                   mu_mix_weights weights) {
     __m256i pairs = _mm256_unpacklo_epi16(mu_quads_load_int16(low_before, high_before),
                                           mu_quads_load_int16(low_after, high_after));
-    return _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, mu_quads_load_int16(low_weights, high_weights)));
+    return _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, weights));
 }
 
 MU_INLINE void mu_quads_stream(float *to, const float *first, const float *second) {

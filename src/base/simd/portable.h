@@ -115,11 +115,23 @@ MU_INLINE void mu_quads_transpose(mu_f8 *a, mu_f8 *b, mu_f8 *c, mu_f8 *d) {
     mu_f4_transpose(&a->high, &b->high, &c->high, &d->high);
 }
 
+typedef struct mu_mix_weights {
+    const int16_t *low, *high;
+} mu_mix_weights;
+
+MU_INLINE mu_mix_weights mu_mix_weights_load(const int16_t *low, const int16_t *high) {
+    return (mu_mix_weights){low, high};
+}
+
+MU_INLINE mu_mix_weights mu_mix_weights_load_both(const int16_t *both) {
+    return (mu_mix_weights){both, both + 8};
+}
+
 MU_INLINE mu_f8 mu_quads_mix_int16(const int16_t *low_before, const int16_t *low_after,
                                    const int16_t *high_before, const int16_t *high_after,
-                                   const int16_t *low_weights, const int16_t *high_weights) {
-    return (mu_f8){mu_f4_mix_int16(low_before, low_after, low_weights),
-                   mu_f4_mix_int16(high_before, high_after, high_weights)};
+                                   mu_mix_weights weights) {
+    return (mu_f8){mu_f4_mix_int16(low_before, low_after, weights.low),
+                   mu_f4_mix_int16(high_before, high_after, weights.high)};
 }
 
 MU_INLINE void mu_quads_stream(float *to, const float *first, const float *second) {

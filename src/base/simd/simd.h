@@ -12,9 +12,10 @@
 //   mu_quads_load        one quad from each of two addresses
 //   mu_quads_transpose   a 4x4 transpose of the low quads, and another of the high quads
 //   mu_quads_spread      fills each quad of spread[i] with its own float i
-//   mu_quads_mix_int16   before * weights[0] + after * weights[1] per quad. Each quad's `weights` hold its
-//                        pair four times. It may read 16 bytes from each source
-//   mu_quads_stream      a non-temporal store of two quads, to an address aligned to 32 bytes
+//   mu_quads_mix_int16   before * weights[0] + after * weights[1] per quad. It may read 16 bytes from each
+//                        source
+//   mu_mix_weights_load  its weights: each quad's pair, four times. _load_both takes the high quad's after
+//   the low mu_quads_stream      a non-temporal store of two quads, to an address aligned to 32 bytes
 //   mu_finish_streaming  makes this thread's non-temporal stores visible to the others
 //
 // A new instruction set is one file like sse2.h, and a line in portable.h.

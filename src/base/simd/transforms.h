@@ -66,11 +66,11 @@ MU_INLINE mu_q8 mu_q8_select(mu_f8 mask, mu_q8 a, mu_q8 b) {
     return (mu_q8){mu_v8_select(mask, a.xyz, b.xyz), mu_f8_select(mask, a.w, b.w)};
 }
 
-// Zero stays zero.
+// Zero stays zero, and no component is a negative zero.
 MU_INLINE mu_q8 mu_q8_to_length(mu_q8 q, float length) {
     const float least_squared = 1e-30F;
     mu_f8 now = mu_f8_sqrt(mu_f8_max(mu_q8_dot(q, q), mu_f8_splat(least_squared)));
-    return mu_q8_scale(q, mu_f8_div(mu_f8_splat(length), now));
+    return mu_q8_add_scaled(mu_q8_of((muster_quat){0, 0, 0, 0}), q, mu_f8_div(mu_f8_splat(length), now));
 }
 
 // The same rotation the other way, at the opposite sign.

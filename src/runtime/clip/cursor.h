@@ -10,9 +10,10 @@ typedef struct mu_cursor {
     float fraction; // of the way to the next
 } mu_cursor;
 
-// The keys on either side of a time. Add a track's key offset to either.
+// The keys on either side of a time. Add a track's key offset to find its own.
 typedef struct mu_rotation_rows {
-    const mu_rotation_key *before, *after;
+    const mu_rotation_key *before;
+    size_t step; // to the row after
     float fraction;
 } mu_rotation_rows;
 
@@ -20,8 +21,7 @@ typedef struct mu_rotation_rows {
 uint32_t mu_find_frame(const float *times, uint32_t frame_count, float seconds, float *fraction);
 
 // Any time is safe, NaN too.
-static inline mu_cursor mu_cursor_seek(const muster_asset *asset, uint32_t index, float seconds) {
-    const mu_file_clip *clip = &asset->file_clips[index];
+static inline mu_cursor mu_cursor_seek(const muster_asset *asset, const mu_file_clip *clip, float seconds) {
     if (clip->first_time != MUSTER_NONE) {
         float fraction;
         uint32_t frame =
@@ -30,7 +30,7 @@ static inline mu_cursor mu_cursor_seek(const muster_asset *asset, uint32_t index
     }
     float last = (float)(clip->frame_count - 1);
     float position = clip->duration > 0 ? mu_clamp(seconds / clip->duration * last, 0, last) : 0;
-    uint32_t frame = MU_MIN((uint32_t)position, clip->frame_count - 2);
+    uint32_t frame = MU_MIN((uint32_t)(int32_t)position, clip->frame_count - 2);
     return (mu_cursor){clip, frame, position - (float)frame};
 }
 
@@ -41,7 +41,7 @@ static inline mu_rotation_rows mu_cursor_coarse_rows(mu_cursor cursor, const mu_
     uint32_t start = row << coarse.shift;
     uint32_t span = MU_MIN(1U << coarse.shift, cursor.clip->frame_count - 1 - start);
     const mu_rotation_key *before = first + (size_t)row * coarse.row_width;
-    return (mu_rotation_rows){before, before + coarse.row_width,
+    return (mu_rotation_rows){before, coarse.row_width,
                               ((float)(cursor.frame - start) + cursor.fraction) / (float)span};
 }
 

@@ -17,19 +17,15 @@ typedef struct stage {
     _Alignas(32) mu_lanes rows[QUADS][RUN_ROWS];
 } stage;
 
-// Starting from zero, it never gives a negative zero, so multiplying by the identity changes no bit.
-MU_INLINE mu_f8 add_products(mu_f8 sum, mu_v8 row, mu_v8 column) {
-    return mu_f8_madd(row.x, column.x, mu_f8_madd(row.y, column.y, mu_f8_madd(row.z, column.z, sum)));
-}
-
 // `product` may be `left`.
 MU_INLINE void multiply_row(mu_lanes *product, const mu_lanes *left, const mu_m8 *right) {
-    mu_v8 row = {mu_f8_load(left[0].lane), mu_f8_load(left[1].lane), mu_f8_load(left[2].lane)};
-    mu_f8 moved = add_products(mu_f8_load(left[3].lane), row, right->translation);
-    mu_f8_store(product[0].lane, add_products(mu_f8_zero(), row, right->x));
-    mu_f8_store(product[1].lane, add_products(mu_f8_zero(), row, right->y));
-    mu_f8_store(product[2].lane, add_products(mu_f8_zero(), row, right->z));
-    mu_f8_store(product[3].lane, moved);
+    mu_v8 row = mu_v8_load((const float *)left);
+    mu_f8 moved = mu_f8_madd(row.z, right->translation.z, mu_f8_load(left[3].lane));
+    mu_f8_store(product[3].lane,
+                mu_f8_madd(row.x, right->translation.x, mu_f8_madd(row.y, right->translation.y, moved)));
+    mu_f8_store(product[0].lane, mu_v8_dot(row, right->x));
+    mu_f8_store(product[1].lane, mu_v8_dot(row, right->y));
+    mu_f8_store(product[2].lane, mu_v8_dot(row, right->z));
 }
 
 MU_INLINE void multiply(mu_lanes_matrix *product, const mu_lanes_matrix *left, const mu_m8 *right) {
@@ -63,19 +59,26 @@ static void correct(mu_lanes_matrix *corrected, const mu_lanes_matrix *joint, co
 // For bodies or garments that differ in their bind poses. False if none has a correction at the entry.
 static bool correct_each(mu_lanes_matrix *corrected, const mu_lanes_matrix *joint,
                          const mu_palette_targets *to, size_t entry) {
-    static const mu_matrix identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+    static const mu_matrix unused;
     const void *corrections[MU_GROUP];
-    bool any = false;
+    mu_lanes has_one;
     for (int lane = 0; lane < MU_GROUP; lane++) {
         const mu_matrix *correction = to->corrections[lane][entry];
-        corrections[lane] = correction ? correction : &identity;
-        any |= correction != NULL;
+        corrections[lane] = correction ? correction : &unused;
+        has_one.lane[lane] = correction != NULL;
     }
-    if (any) {
-        mu_m8 right = mu_m8_gather(corrections);
-        multiply(corrected, joint, &right);
+    mu_f8 mask = mu_f8_less(mu_f8_zero(), mu_f8_load(has_one.lane));
+    if (mu_f8_bits(mask) == 0) {
+        return false;
     }
-    return any;
+    mu_m8 right = mu_m8_gather(corrections);
+    multiply(corrected, joint, &right);
+    for (int row = 0; mu_f8_bits(mask) != 0xFF && row < 3; row++) {
+        float *product = (float *)corrected->m[row];
+        mu_q8_store(product,
+                    mu_q8_select(mask, mu_q8_load(product), mu_q8_load((const float *)joint->m[row])));
+    }
+    return true;
 }
 
 MU_INLINE void stage_row(stage *run, size_t index, const mu_lanes *row) {

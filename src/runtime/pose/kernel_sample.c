@@ -3,6 +3,8 @@
 #include "base/assert.h"
 #include "runtime/pose/key_lanes.h"
 
+#define NORMALIZING_LAG 3 // tracks
+
 // One stage of eight programs.
 typedef struct stage_lanes {
     const muster_asset *asset;
@@ -89,18 +91,42 @@ MU_INLINE mu_q8 add_rotation(mu_q8 sum, mu_q8 q, mu_f8 weight) {
     return mu_q8_add_scaled(sum, q, mu_f8_xor(weight, mu_f8_and(mu_q8_dot(sum, q), mu_f8_splat(-0.0F))));
 }
 
-MU_INLINE void blend_rotations(const mu_key_lanes *samples, uint32_t count, const mu_track_list *tracks,
-                               mu_lanes *locals) {
-    const mu_plan_track *end = tracks->rotations + tracks->rotation_count;
-    for (const mu_plan_track *track = tracks->rotations; track < end; track++) {
-        mu_q8 sum = mu_sample_rotation(samples, track->track);
+MU_INLINE void normalize_rotation(const mu_plan_track *track, mu_lanes *locals) {
+    float *local = local_of(locals, track);
+    mu_q8_store(local, mu_q8_to_length(mu_q8_load(local), MU_ROOT_TWO));
+}
+
+static void normalize_rotations(const mu_plan_track *track, const mu_plan_track *end, mu_lanes *locals) {
+    for (; track < end; track++) {
+        normalize_rotation(track, locals);
+    }
+}
+
+// If nothing follows the base, each rotation is normalised a few tracks after it is sampled: the divider then
+// works while keys are loaded, and neither waits for the other.
+MU_INLINE void blend_rotations(const mu_key_lanes *samples, uint32_t count, bool one_clip_each,
+                               bool normalizes, const mu_track_list *tracks, mu_lanes *locals) {
+    const mu_plan_track *first = tracks->rotations;
+    const mu_plan_track *end = first + tracks->rotation_count;
+    size_t lag = MU_MIN(NORMALIZING_LAG, tracks->rotation_count);
+    for (const mu_plan_track *track = first; track < end; track++) {
+        mu_q8 sum =
+            mu_sample_rotation(samples, one_clip_each ? MU_SHARE_CLIP : samples->sharing, track->track);
         if (count > 1) {
             sum = mu_q8_scale(sum, mu_f8_load(samples->weights.lane));
         }
         for (const mu_key_lanes *keys = samples + 1; keys < samples + count; keys++) {
-            sum = add_rotation(sum, mu_sample_rotation(keys, track->track), mu_f8_load(keys->weights.lane));
+            sum = add_rotation(
+                sum, mu_sample_rotation(keys, one_clip_each ? MU_SHARE_CLIP : keys->sharing, track->track),
+                mu_f8_load(keys->weights.lane));
         }
         mu_q8_store(local_of(locals, track), sum);
+        if (normalizes && track >= first + lag) {
+            normalize_rotation(track - lag, locals);
+        }
+    }
+    if (normalizes) {
+        normalize_rotations(end - lag, end, locals);
     }
 }
 
@@ -131,14 +157,20 @@ static void fill_with_rest(const stage_lanes *lanes, const mu_track_list *tracks
     }
 }
 
-// One clip and two get loops of their own.
-static void run_base(const stage_lanes *lanes, const mu_track_list *tracks, mu_lanes *locals) {
-    if (lanes->sample_count == 1) {
-        blend_rotations(lanes->samples, 1, tracks, locals);
-    } else if (lanes->sample_count == 2) {
-        blend_rotations(lanes->samples, 2, tracks, locals);
-    } else if (lanes->sample_count > 2) {
-        blend_rotations(lanes->samples, lanes->sample_count, tracks, locals);
+// One clip and two get loops of their own. Returns whether it has normalised the rotations, as it may if it
+// is last.
+static bool run_base(const stage_lanes *lanes, bool is_last, const mu_track_list *tracks, mu_lanes *locals) {
+    const mu_key_lanes *samples = lanes->samples;
+    uint32_t count = lanes->sample_count;
+    bool any_at_rest = mu_f8_least(mu_f8_load(lanes->total_weight.lane)) <= 0;
+    bool normalizes = is_last && !any_at_rest;
+    if (normalizes && count == 1 && samples[0].sharing == MU_SHARE_CLIP) {
+        blend_rotations(samples, 1, true, true, tracks, locals);
+    } else if (normalizes && count == 2 && samples[0].sharing == MU_SHARE_CLIP &&
+               samples[1].sharing == MU_SHARE_CLIP) {
+        blend_rotations(samples, 2, true, true, tracks, locals);
+    } else if (count > 0) {
+        blend_rotations(samples, count, false, normalizes, tracks, locals);
     }
     for (uint32_t i = 0; lanes->sample_count > 0 && i < tracks->vector_count; i++) {
         const mu_plan_track *track = &tracks->vectors[i];
@@ -146,9 +178,10 @@ static void run_base(const stage_lanes *lanes, const mu_track_list *tracks, mu_l
                                   mu_f8_load(lanes->samples->weights.lane));
         mu_v8_store(local_of(locals, track), add_vectors(lanes, 1, track->track, first, mu_f8_splat(1)));
     }
-    if (mu_f8_least(mu_f8_load(lanes->total_weight.lane)) <= 0) {
+    if (any_at_rest) {
         fill_with_rest(lanes, tracks, locals);
     }
+    return normalizes;
 }
 
 // 1 - m W, which rounding must not take below zero.
@@ -161,7 +194,7 @@ MU_INLINE mu_q8 cover_rotation(const stage_lanes *lanes, const mu_plan_track *tr
     mu_f8 mask = mu_f8_splat(lanes->mask[track->joint]);
     mu_q8 sum = mu_q8_scale(below, weight_below(lanes, mask));
     for (const mu_key_lanes *keys = lanes->samples; keys < lanes->samples + lanes->sample_count; keys++) {
-        sum = add_rotation(sum, mu_sample_rotation(keys, track->track),
+        sum = add_rotation(sum, mu_sample_rotation(keys, keys->sharing, track->track),
                            mu_f8_mul(mask, mu_f8_load(keys->weights.lane)));
     }
     return sum;
@@ -194,8 +227,9 @@ MU_INLINE mu_f8 is_positive(const mu_lanes *lanes) {
 }
 
 static void add_rotation_difference(const stage_lanes *lanes, const mu_plan_track *track, float *local) {
-    mu_q8 reference = lanes->has_reference_keys ? mu_sample_rotation(&lanes->reference, track->track)
-                                                : rest_rotation(lanes, track);
+    mu_q8 reference = lanes->has_reference_keys
+                          ? mu_sample_rotation(&lanes->reference, lanes->reference.sharing, track->track)
+                          : rest_rotation(lanes, track);
     if (lanes->any_at_rest) {
         reference = mu_q8_select(is_positive(&lanes->at_rest), rest_rotation(lanes, track), reference);
     }
@@ -297,15 +331,6 @@ static void add_inertia(const mu_pose_group *group, const mu_inertial_offset *an
     }
 }
 
-// A pass of its own: its long chains are independent, and would hold up a longer loop.
-static void normalize_rotations(const mu_track_list *tracks, mu_lanes *locals) {
-    const mu_plan_track *end = tracks->rotations + tracks->rotation_count;
-    for (const mu_plan_track *track = tracks->rotations; track < end; track++) {
-        float *local = local_of(locals, track);
-        mu_q8_store(local, mu_q8_to_length(mu_q8_load(local), MU_ROOT_TWO));
-    }
-}
-
 void MU_KERNEL(mu_sample_group)(const mu_pose_group *group, const mu_track_list *tracks, mu_lanes *locals) {
     sample_queues queues;
     const mu_inertial_offset *any_offsets = NULL;
@@ -318,12 +343,14 @@ void MU_KERNEL(mu_sample_group)(const mu_pose_group *group, const mu_track_list 
     stage_lanes lanes;
     lanes.asset = group->asset;
     take_weighted(&lanes, &queues, 0);
-    run_base(&lanes, tracks, locals);
+    if (run_base(&lanes, !any_offsets && next_stage(&queues) == UINT32_MAX, tracks, locals)) {
+        return;
+    }
     for (uint32_t stage = next_stage(&queues); stage != UINT32_MAX; stage = next_stage(&queues)) {
         run_layer(&lanes, &queues, stage, tracks, locals);
     }
     if (any_offsets) {
         add_inertia(group, any_offsets, tracks, locals);
     }
-    normalize_rotations(tracks, locals);
+    normalize_rotations(tracks->rotations, tracks->rotations + tracks->rotation_count, locals);
 }

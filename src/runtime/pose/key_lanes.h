@@ -19,9 +19,9 @@ typedef enum mu_key_sharing {
 
 // The keys of one rate, per lane.
 typedef struct mu_rate_lanes {
+    _Alignas(32) int16_t weights[4][16]; // per vector of quads, as mu_mix_weights_load_both() takes them
     const mu_rotation_key *before[MU_GROUP];
-    const mu_rotation_key *after[MU_GROUP];
-    int16_t weights[MU_GROUP][8]; // as mu_quads_mix_int16() takes them
+    size_t steps[MU_GROUP]; // to the key after
 } mu_rate_lanes;
 
 typedef struct mu_key_lanes {
@@ -39,37 +39,58 @@ MU_INLINE void mu_set_rate_lane(mu_rate_lanes *rate, uint32_t lane, mu_rotation_
     const int16_t pair[2] = {(int16_t)(MU_KEY_WEIGHT_ONE - later), later};
     uint32_t both;
     memcpy(&both, pair, sizeof both);
-    memcpy(rate->weights[lane], (const uint32_t[]){both, both, both, both}, sizeof rate->weights[lane]);
+    memcpy(&rate->weights[lane % 4][lane / 4 * 8], (const uint32_t[]){both, both, both, both},
+           4 * sizeof both);
     rate->before[lane] = rows.before;
-    rate->after[lane] = rows.after;
+    rate->steps[lane] = rows.step;
 }
 
+// Where a clip's arrays start.
+typedef struct mu_clip_keys {
+    mu_file_clip clip;
+    const mu_rotation_key *rows[MU_RATE_COUNT];
+    const uint16_t *key_offsets;
+    const float *floats;
+} mu_clip_keys;
+
+MU_INLINE mu_clip_keys mu_clip_keys_of(const muster_asset *asset, uint32_t index) {
+    const mu_file_clip *clip = &asset->file_clips[index];
+    const mu_rotation_key *constants = asset->rotation_keys + clip->rotations.first;
+    const mu_rotation_key *full = constants + clip->rotations.constant_count;
+    const mu_rotation_key *coarse = full + (size_t)clip->frame_count * clip->rotations.frame_width;
+    const mu_rotation_key *coarser =
+        coarse +
+        (size_t)clip->coarse[0].row_width * mu_coarse_row_count(clip->frame_count, clip->coarse[0].shift);
+    return (mu_clip_keys){*clip,
+                          {constants, coarse, full, coarser},
+                          asset->key_offsets + clip->first_key_offset,
+                          asset->float_keys + clip->floats.first};
+}
+
+// Constants are read from the first lane alone, unless the lanes have different clips.
 MU_INLINE void mu_seek_lane(mu_key_lanes *keys, uint32_t lane, const muster_asset *asset,
-                            const mu_clip_sample *sample) {
-    mu_cursor cursor = mu_cursor_seek(asset, sample->clip, sample->time);
-    const mu_file_clip *clip = cursor.clip;
+                            const mu_clip_keys *from, float seconds, bool with_constants) {
+    const mu_file_clip *clip = &from->clip;
+    mu_cursor cursor = mu_cursor_seek(asset, clip, seconds);
+    if (with_constants) {
+        const mu_rotation_key *constants = from->rows[MU_RATE_CONSTANT];
+        mu_set_rate_lane(&keys->rates[MU_RATE_CONSTANT], lane, (mu_rotation_rows){constants, 0, 0});
+    }
     size_t width = clip->rotations.frame_width;
-    const mu_rotation_key *next = asset->rotation_keys + clip->rotations.first;
-    mu_set_rate_lane(&keys->rates[MU_RATE_CONSTANT], lane, (mu_rotation_rows){next, next, 0});
-    next += clip->rotations.constant_count;
-    const mu_rotation_key *frame = next + cursor.frame * width;
-    mu_set_rate_lane(&keys->rates[MU_RATE_FULL], lane,
-                     (mu_rotation_rows){frame, frame + width, cursor.fraction});
-    next += clip->frame_count * width;
+    const mu_rotation_key *frame = from->rows[MU_RATE_FULL] + cursor.frame * width;
+    mu_set_rate_lane(&keys->rates[MU_RATE_FULL], lane, (mu_rotation_rows){frame, width, cursor.fraction});
     if (clip->coarse[0].row_width > 0) {
         mu_set_rate_lane(&keys->rates[MU_RATE_COARSE], lane,
-                         mu_cursor_coarse_rows(cursor, next, clip->coarse[0]));
-        next +=
-            (size_t)clip->coarse[0].row_width * mu_coarse_row_count(clip->frame_count, clip->coarse[0].shift);
+                         mu_cursor_coarse_rows(cursor, from->rows[MU_RATE_COARSE], clip->coarse[0]));
     }
     if (clip->coarse[1].row_width > 0) {
         mu_set_rate_lane(&keys->rates[MU_RATE_COARSER], lane,
-                         mu_cursor_coarse_rows(cursor, next, clip->coarse[1]));
+                         mu_cursor_coarse_rows(cursor, from->rows[MU_RATE_COARSER], clip->coarse[1]));
     }
-    keys->key_offsets[lane] = asset->key_offsets + clip->first_key_offset;
-    keys->floats[lane][0] = asset->float_keys + clip->floats.first;
+    keys->key_offsets[lane] = from->key_offsets;
+    keys->floats[lane][0] = from->floats;
     keys->floats[lane][1] =
-        keys->floats[lane][0] + clip->floats.constant_count + (size_t)cursor.frame * clip->floats.frame_width;
+        from->floats + clip->floats.constant_count + (size_t)cursor.frame * clip->floats.frame_width;
     keys->float_steps[lane] = clip->floats.frame_width;
     keys->fractions.lane[lane] = cursor.fraction;
 }
@@ -90,25 +111,44 @@ static inline void mu_key_lanes_init(mu_key_lanes *keys, const muster_asset *ass
         same_time &= sample->time == first->time;
     }
     keys->sharing = !same_clip ? MU_SHARE_NOTHING : same_time ? MU_SHARE_TIME : MU_SHARE_CLIP;
-    for (uint32_t lane = 0; lane < (keys->sharing == MU_SHARE_TIME ? 1 : MU_GROUP); lane++) {
-        mu_seek_lane(keys, lane, asset, samples[lane] ? samples[lane] : first);
+    if (!same_clip) {
+        for (uint32_t lane = 0; lane < MU_GROUP; lane++) {
+            const mu_clip_sample *sample = samples[lane] ? samples[lane] : first;
+            const mu_clip_keys own = mu_clip_keys_of(asset, sample->clip);
+            mu_seek_lane(keys, lane, asset, &own, sample->time, true);
+        }
+        return;
+    }
+    const mu_clip_keys shared = mu_clip_keys_of(asset, first->clip);
+    mu_seek_lane(keys, 0, asset, &shared, first->time, true);
+    for (uint32_t lane = 1; !same_time && lane < MU_GROUP; lane++) {
+        mu_seek_lane(keys, lane, asset, &shared, (samples[lane] ? samples[lane] : first)->time, false);
     }
 }
 
-MU_INLINE mu_f8 mu_mix_lanes(const mu_rate_lanes *low, size_t low_offset, int low_lane,
-                             const mu_rate_lanes *high, size_t high_offset, int high_lane) {
-    return mu_quads_mix_int16((const int16_t *)(low->before[low_lane] + low_offset),
-                              (const int16_t *)(low->after[low_lane] + low_offset),
-                              (const int16_t *)(high->before[high_lane] + high_offset),
-                              (const int16_t *)(high->after[high_lane] + high_offset), low->weights[low_lane],
-                              high->weights[high_lane]);
+MU_INLINE mu_f8 mu_mix_keys(const mu_rotation_key *low_before, const mu_rotation_key *low_after,
+                            const mu_rotation_key *high_before, const mu_rotation_key *high_after,
+                            mu_mix_weights weights) {
+    return mu_quads_mix_int16((const int16_t *)low_before, (const int16_t *)low_after,
+                              (const int16_t *)high_before, (const int16_t *)high_after, weights);
 }
 
 MU_INLINE mu_f8 mu_mix_any_clips(const mu_key_lanes *keys, size_t track, int quad) {
-    size_t low = keys->key_offsets[quad][track];
-    size_t high = keys->key_offsets[quad + 4][track];
-    return mu_mix_lanes(&keys->rates[low / MU_RATE_UNIT], low % MU_RATE_UNIT, quad,
-                        &keys->rates[high / MU_RATE_UNIT], high % MU_RATE_UNIT, quad + 4);
+    size_t low_offset = keys->key_offsets[quad][track];
+    size_t high_offset = keys->key_offsets[quad + 4][track];
+    const mu_rate_lanes *low_rate = &keys->rates[low_offset / MU_RATE_UNIT];
+    const mu_rate_lanes *high_rate = &keys->rates[high_offset / MU_RATE_UNIT];
+    const mu_rotation_key *low = low_rate->before[quad] + low_offset % MU_RATE_UNIT;
+    const mu_rotation_key *high = high_rate->before[quad + 4] + high_offset % MU_RATE_UNIT;
+    return mu_mix_keys(low, low + low_rate->steps[quad], high, high + high_rate->steps[quad + 4],
+                       mu_mix_weights_load(low_rate->weights[quad], high_rate->weights[quad] + 8));
+}
+
+MU_INLINE mu_f8 mu_mix_one_clip(const mu_rate_lanes *rate, size_t before, size_t after, int quad) {
+    const mu_rotation_key *low = rate->before[quad];
+    const mu_rotation_key *high = rate->before[quad + 4];
+    return mu_mix_keys(low + before, low + after, high + before, high + after,
+                       mu_mix_weights_load_both(rate->weights[quad]));
 }
 
 MU_INLINE mu_q8 mu_spread_quad(mu_f8 quads) {
@@ -117,19 +157,23 @@ MU_INLINE mu_q8 mu_spread_quad(mu_f8 quads) {
     return (mu_q8){{spread[0], spread[1], spread[2]}, spread[3]};
 }
 
-MU_INLINE mu_q8 mu_sample_rotation(const mu_key_lanes *keys, size_t track) {
-    if (keys->sharing == MU_SHARE_NOTHING) {
+// `sharing` is the lanes' own, which a loop may know in advance.
+MU_INLINE mu_q8 mu_sample_rotation(const mu_key_lanes *keys, mu_key_sharing sharing, size_t track) {
+    if (sharing == MU_SHARE_NOTHING) {
         return mu_q8_from_quads(mu_mix_any_clips(keys, track, 0), mu_mix_any_clips(keys, track, 1),
                                 mu_mix_any_clips(keys, track, 2), mu_mix_any_clips(keys, track, 3));
     }
     size_t key_offset = keys->key_offsets[0][track];
     const mu_rate_lanes *rate = &keys->rates[key_offset / MU_RATE_UNIT];
-    size_t at = key_offset % MU_RATE_UNIT;
-    if (key_offset < MU_RATE_UNIT || keys->sharing == MU_SHARE_TIME) {
-        return mu_spread_quad(mu_mix_lanes(rate, at, 0, rate, at, 0));
+    size_t before = key_offset % MU_RATE_UNIT;
+    size_t after = before + rate->steps[0];
+    if (key_offset < MU_RATE_UNIT || sharing == MU_SHARE_TIME) {
+        const mu_rotation_key *first = rate->before[0];
+        return mu_spread_quad(mu_mix_keys(first + before, first + after, first + before, first + after,
+                                          mu_mix_weights_load(rate->weights[0], rate->weights[0])));
     }
-    return mu_q8_from_quads(mu_mix_lanes(rate, at, 0, rate, at, 4), mu_mix_lanes(rate, at, 1, rate, at, 5),
-                            mu_mix_lanes(rate, at, 2, rate, at, 6), mu_mix_lanes(rate, at, 3, rate, at, 7));
+    return mu_q8_from_quads(mu_mix_one_clip(rate, before, after, 0), mu_mix_one_clip(rate, before, after, 1),
+                            mu_mix_one_clip(rate, before, after, 2), mu_mix_one_clip(rate, before, after, 3));
 }
 
 static inline mu_v8 mu_sample_vector(const mu_key_lanes *keys, size_t track) {

@@ -64,7 +64,8 @@ void mu_program_morphs(const muster_asset *asset, const mu_pose_program *program
     sampler.program = program;
     for (uint32_t i = 0; i < program->sample_count; i++) {
         if (program->samples[i].clip != MU_REST_CLIP) {
-            sampler.cursors[i] = mu_cursor_seek(asset, program->samples[i].clip, program->samples[i].time);
+            sampler.cursors[i] =
+                mu_cursor_seek(asset, &asset->file_clips[program->samples[i].clip], program->samples[i].time);
         }
     }
     for (uint32_t i = 0; i < count; i++) {

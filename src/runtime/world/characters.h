@@ -59,20 +59,22 @@ typedef struct mu_character_results {
 // One cache line, which is all that a frame reads of a character that it skips.
 typedef struct mu_character {
     mu_transform transform;
-    float radius; // in model space, around the centre of the asset's bounds, with garments and items
-    mu_character_state state;
-    mu_character_requests requests;
-    mu_character_results results;
+    float radius;        // in model space, around the centre of the asset's bounds, with garments and items
     uint32_t palette;    // its first slot, or MUSTER_NONE
     uint32_t first_item; // or MUSTER_NONE
+    // Each set of flags has a word to itself. A compiler would otherwise test two with one load, which must
+    // wait for a byte that has just been stored.
+    mu_character_state state;
     uint16_t mesh_set;
-    uint8_t level;
-    int8_t forced_level;       // or MUSTER_AUTOMATIC
+    mu_character_requests requests;
     uint8_t palette_level : 4; // the level that the slots were sized for
     uint8_t band : 4;          // of the animation LOD
-    uint8_t own_interval;      // or 0
-    uint8_t views;             // a bit per view
-    uint8_t advanced_in;       // the low bits of the clock's tick
+    uint8_t level;
+    int8_t forced_level;  // or MUSTER_AUTOMATIC
+    uint8_t own_interval; // or 0
+    uint8_t views;        // a bit per view
+    uint8_t advanced_in;  // the low bits of the clock's tick
+    mu_character_results results;
 } mu_character;
 
 typedef struct mu_character_data {

@@ -1,33 +1,15 @@
 #include "runtime/world/grouping.h"
 
-#include "base/hash.h"
-
-// What a bin's members have in common. Each kind of bin hands its leftovers to the next, in the other table.
-typedef enum likeness {
-    SAME_CLIPS,
-    SAME_SHAPE,
-    SAME_PLAN
-} likeness;
-
-// Two keys that collide only make a slower group.
-static uint64_t key_of(const mu_grouping *grouping, const mu_pose_plan *plan, mu_group_member member,
-                       likeness by) {
-    const uint64_t multiplier = 0x9E3779B97F4A7C15U;
-    uint64_t key = (uintptr_t)plan;
-    if (by != SAME_PLAN) {
-        key = (key ^ member.steps) * multiplier;
-        const mu_clip_sample *samples = &grouping->samples[member.first_sample];
-        for (uint32_t i = 0; i < member.sample_count; i++) {
-            key = (key + ((uint32_t)samples[i].stage << 16 | (by == SAME_CLIPS ? samples[i].clip : 0)) + 1) *
-                  multiplier;
-        }
-    }
-    return mu_mix(key);
-}
+// The first table's bins have the same clips. Their leftovers go to the second's, which have the same shape,
+// and those back to the first, by their plans alone.
+#define BY_CLIPS 0
+#define BY_SHAPE 1
+#define BY_PLAN BY_CLIPS
 
 // NULL if the bin would be new, and the table is full.
-static mu_bin *find_bin(mu_bin_table *table, const mu_pose_plan *plan, uint64_t key) {
-    uint32_t slot = (uint32_t)(key % MU_COUNT(table->slots));
+static inline mu_bin *find_bin(mu_bin_table *table, const mu_pose_plan *plan, uint64_t key) {
+    uint32_t slot =
+        (uint32_t)(((key ^ (uintptr_t)plan) * 0x9E3779B97F4A7C15U >> 40) % MU_COUNT(table->slots));
     for (; table->slots[slot]; slot = (slot + 1) % MU_COUNT(table->slots)) {
         mu_bin *bin = &table->bins[table->slots[slot] - 1];
         if (bin->key == key && bin->plan == plan) {
@@ -56,52 +38,46 @@ static void pose_all(mu_bin_table *table, mu_group_sink sink) {
     table->count = 0;
 }
 
-static void add_member(mu_grouping *grouping, const mu_pose_plan *plan, mu_group_member member, likeness by,
-                       mu_group_sink sink) {
-    mu_bin_table *table = &grouping->tables[by % 2];
-    mu_bin *bin = find_bin(table, plan, key_of(grouping, plan, member, by));
+// With no room for a new bin, those that wait are posed as they are.
+static mu_bin *require_bin(mu_bin_table *table, const mu_pose_plan *plan, uint64_t key, mu_group_sink sink) {
+    mu_bin *bin = find_bin(table, plan, key);
     if (!bin) {
-        if (by != SAME_CLIPS) {
-            pose_all(table, sink);
-        }
-        add_member(grouping, plan, member, by == SAME_CLIPS ? SAME_SHAPE : by, sink);
-        return;
+        pose_all(table, sink);
+        bin = find_bin(table, plan, key);
     }
-    bin->members[bin->count++] = member;
-    if (bin->count == MU_GROUP) {
-        sink.pose(sink.context, bin);
-        bin->count = 0;
-    }
+    return bin;
 }
 
-static void merge_leftovers(mu_grouping *grouping, likeness from, likeness to, mu_group_sink sink) {
-    mu_bin_table *table = &grouping->tables[from % 2];
-    for (const mu_bin *bin = table->bins; bin < table->bins + table->count; bin++) {
-        for (uint32_t i = 0; i < bin->count; i++) {
-            add_member(grouping, bin->plan, bin->members[i], to, sink);
+static void merge_leftovers(mu_grouping *grouping, mu_bin_table *from, mu_bin_table *to, mu_group_sink sink) {
+    for (const mu_bin *bin = from->bins; bin < from->bins + from->count; bin++) {
+        for (const mu_group_member *member = bin->members; member < bin->members + bin->count; member++) {
+            uint64_t key = to == &grouping->tables[BY_PLAN]
+                               ? 0
+                               : mu_grouping_key(&grouping->samples[member->first_sample],
+                                                 member->sample_count, member->steps, false);
+            mu_bin *merged = require_bin(to, bin->plan, key, sink);
+            merged->members[merged->count] = *member;
+            mu_bin_commit(merged, sink);
         }
-        table->slots[bin->slot] = 0;
+        from->slots[bin->slot] = 0;
     }
-    table->count = 0;
+    from->count = 0;
 }
 
 void mu_grouping_flush(mu_grouping *grouping, mu_group_sink sink) {
-    merge_leftovers(grouping, SAME_CLIPS, SAME_SHAPE, sink);
-    merge_leftovers(grouping, SAME_SHAPE, SAME_PLAN, sink);
-    pose_all(&grouping->tables[SAME_PLAN % 2], sink);
+    mu_bin_table *tables = grouping->tables;
+    merge_leftovers(grouping, &tables[BY_CLIPS], &tables[BY_SHAPE], sink);
+    merge_leftovers(grouping, &tables[BY_SHAPE], &tables[BY_PLAN], sink);
+    pose_all(&tables[BY_PLAN], sink);
     grouping->sample_count = 0;
+    grouping->latest = NULL;
 }
 
-mu_clip_sample *mu_grouping_begin(mu_grouping *grouping, mu_group_sink sink) {
-    if (grouping->sample_count + MU_MAX_SAMPLES > MU_GROUPING_SAMPLES) {
-        mu_grouping_flush(grouping, sink);
-    }
-    return &grouping->samples[grouping->sample_count];
-}
-
-void mu_grouping_add(mu_grouping *grouping, const mu_pose_plan *plan, mu_group_member member,
-                     mu_group_sink sink) {
-    member.first_sample = (uint16_t)grouping->sample_count;
-    grouping->sample_count += member.sample_count;
-    add_member(grouping, plan, member, SAME_CLIPS, sink);
+mu_bin *mu_grouping_find_bin(mu_grouping *grouping, const mu_pose_plan *plan, uint64_t key,
+                             const mu_clip_sample *samples, uint32_t count, uint32_t steps,
+                             mu_group_sink sink) {
+    grouping->latest = find_bin(&grouping->tables[BY_CLIPS], plan, key);
+    return grouping->latest ? grouping->latest
+                            : require_bin(&grouping->tables[BY_SHAPE], plan,
+                                          mu_grouping_key(samples, count, steps, false), sink);
 }

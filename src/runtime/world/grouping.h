@@ -6,14 +6,18 @@
 
 #include "runtime/pose/kernel.h"
 
-#define MU_GROUPING_BINS 512
+#define MU_GROUPING_BINS 256
 #define MU_GROUPING_SAMPLES 8192
 
 typedef struct mu_group_member {
+    const mu_matrix *const *corrections;
+    uint32_t slot; // of its palette
     uint32_t character;
     uint16_t first_sample; // among the grouping's
     uint8_t sample_count;
-    uint8_t steps; // a bit for each of the program's later steps that it has
+    uint8_t steps;   // a bit for each of the program's dear steps that it has
+    bool has_extras; // for its program
+    bool has_items;
 } mu_group_member;
 
 typedef struct mu_bin {
@@ -34,6 +38,7 @@ typedef struct mu_bin_table {
 // All zero is empty.
 typedef struct mu_grouping {
     mu_bin_table tables[2];
+    mu_bin *latest; // of the first table, or NULL
     uint32_t sample_count;
     mu_clip_sample samples[MU_GROUPING_SAMPLES];
 } mu_grouping;
@@ -44,14 +49,51 @@ typedef struct mu_group_sink {
     const void *context;
 } mu_group_sink;
 
-// Room for the next character's samples.
-mu_clip_sample *mu_grouping_begin(mu_grouping *grouping, mu_group_sink sink);
-
-// The member's `first_sample` is set here, to those that the caller has just written.
-void mu_grouping_add(mu_grouping *grouping, const mu_pose_plan *plan, mu_group_member member,
-                     mu_group_sink sink);
-
 // Leaves it empty.
 void mu_grouping_flush(mu_grouping *grouping, mu_group_sink sink);
+
+// Makes room for the next character's samples, and returns where they go.
+static inline uint16_t mu_grouping_begin(mu_grouping *grouping, mu_group_sink sink) {
+    if (grouping->sample_count + MU_MAX_SAMPLES > MU_GROUPING_SAMPLES) {
+        mu_grouping_flush(grouping, sink);
+    }
+    return (uint16_t)grouping->sample_count;
+}
+
+// Two keys that collide only make a slower group.
+static inline uint64_t mu_grouping_key(const mu_clip_sample *samples, uint32_t count, uint32_t steps,
+                                       bool by_clips) {
+    uint64_t key = steps;
+    for (uint32_t i = 0; i < count; i++) {
+        key = (key << 21 | key >> 43) +
+              ((uint32_t)samples[i].stage << 16 | (by_clips ? samples[i].clip : 0)) + 1;
+    }
+    return key;
+}
+
+// For mu_grouping_place().
+mu_bin *mu_grouping_find_bin(mu_grouping *grouping, const mu_pose_plan *plan, uint64_t key,
+                             const mu_clip_sample *samples, uint32_t count, uint32_t steps,
+                             mu_group_sink sink);
+
+// The bin for a character whose samples have just been written. The caller fills in its next member, and then
+// calls mu_bin_commit().
+static inline mu_bin *mu_grouping_place(mu_grouping *grouping, const mu_pose_plan *plan, uint32_t count,
+                                        uint32_t steps, mu_group_sink sink) {
+    const mu_clip_sample *samples = &grouping->samples[grouping->sample_count];
+    uint64_t key = mu_grouping_key(samples, count, steps, true);
+    grouping->sample_count += count;
+    mu_bin *bin = grouping->latest;
+    return bin && bin->key == key && bin->plan == plan
+               ? bin
+               : mu_grouping_find_bin(grouping, plan, key, samples, count, steps, sink);
+}
+
+static inline void mu_bin_commit(mu_bin *bin, mu_group_sink sink) {
+    if (++bin->count == MU_GROUP) {
+        sink.pose(sink.context, bin);
+        bin->count = 0;
+    }
+}
 
 #endif

@@ -36,8 +36,8 @@ typedef struct shown_pose {
 
 static void open_pose(const muster_world *world, uint32_t index, shown_pose *pose) {
     mu_animator shown = mu_shown_animator(world, index);
-    pose->program =
-        mu_character_program(world, index, pose->samples, mu_animator_samples(&shown, 0, pose->samples));
+    mu_character_program(world, index, pose->samples, mu_animator_samples(&shown, 0, pose->samples),
+                         &pose->program);
     mu_pose_query_init(&pose->query, mu_asset_of(world, index), &pose->program, world->uses_avx2);
 }
 

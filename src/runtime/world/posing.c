@@ -1,5 +1,6 @@
 // Writes the palettes and item matrices of a window of characters, eight at a time.
 #include "base/simd/matrix_rows.h"
+#include "runtime/controller/plain_playback.h"
 #include "runtime/world/world.h"
 
 enum {
@@ -11,10 +12,6 @@ typedef struct posing {
     const muster_world *world;
     const mu_worker *worker;
 } posing;
-
-static const mu_mesh_set_level *level_of(const muster_world *world, const mu_character *character) {
-    return &mu_mesh_set_of(world, character)->levels[character->level];
-}
 
 static void pose_item(const muster_world *world, uint32_t index, const mu_matrix *skinning) {
     mu_item *item = mu_item_at(world, index);
@@ -47,20 +44,24 @@ static void pose_bin(const void *context, const mu_bin *bin) {
     const muster_world *world = work->world;
     const mu_pose_plan *plan = bin->plan;
     mu_pose_program programs[MU_GROUP];
-    mu_pose_group group = {.asset = plan->asset, .count = bin->count};
-    mu_palette_targets targets = {.plan = plan, .slots = work->worker->slots};
+    mu_pose_group group;
+    group.asset = plan->asset;
+    group.count = bin->count;
+    mu_palette_targets targets;
+    targets.plan = plan;
+    targets.slots = work->worker->slots;
     uint32_t steps = 0;
     for (uint32_t lane = 0; lane < MU_GROUP; lane++) {
-        mu_group_member member = bin->members[lane < bin->count ? lane : 0];
-        const mu_character *character = mu_character_at(world, member.character);
-        const mu_mesh_set_level *set_level = level_of(world, character);
-        programs[lane] =
-            mu_character_program(world, member.character,
-                                 &work->worker->grouping->samples[member.first_sample], member.sample_count);
+        const mu_group_member *member = &bin->members[lane < bin->count ? lane : 0];
+        programs[lane] = (mu_pose_program){.samples = &work->worker->grouping->samples[member->first_sample],
+                                           .sample_count = member->sample_count};
+        if (member->has_extras) {
+            mu_add_extras_to_program(world, member->character, &programs[lane]);
+        }
         group.programs[lane] = &programs[lane];
-        targets.palettes[lane] = world->palettes.matrices.items + mu_current_slot(character, set_level);
-        targets.corrections[lane] = set_level->corrections;
-        steps |= member.steps;
+        targets.palettes[lane] = world->palettes.matrices.items + member->slot;
+        targets.corrections[lane] = member->corrections;
+        steps |= member->steps;
     }
     mu_lanes *locals = work->worker->locals;
     MU_PICK_KERNEL(world->uses_avx2, mu_sample_group)
@@ -70,7 +71,9 @@ static void pose_bin(const void *context, const mu_bin *bin) {
     }
     MU_PICK_KERNEL(world->uses_avx2, mu_compose_group)(&group, locals, &targets);
     for (uint32_t lane = 0; lane < bin->count; lane++) {
-        pose_items_from_lane(work, plan, mu_character_at(world, bin->members[lane].character), lane);
+        if (bin->members[lane].has_items) {
+            pose_items_from_lane(work, plan, mu_character_at(world, bin->members[lane].character), lane);
+        }
     }
 }
 
@@ -85,23 +88,44 @@ static void write_morphs_and_tints(const muster_world *world, const mu_mesh_set 
     }
 }
 
-void mu_pose_character(const muster_world *world, const mu_worker *worker, uint32_t index) {
-    const mu_character *character = mu_character_at(world, index);
+// Returns the matrices that it will have written.
+MU_INLINE muster_range pose_character(const posing *work, const mu_character *character, uint32_t index) {
+    const muster_world *world = work->world;
     const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
     const mu_mesh_set_level *set_level = &mesh_set->levels[character->level];
-    const mu_group_sink sink = {pose_bin, &(posing){world, worker}};
-    mu_clip_sample *samples = mu_grouping_begin(worker->grouping, sink);
-    mu_animator shown = mu_shown_animator(world, index);
-    uint32_t count = mu_animator_samples(&shown, 0, samples);
-    mu_pose_program program = mu_character_program(world, index, samples, count);
+    const mu_character_state state = character->state;
+    const uint32_t slot = mu_current_slot(character, set_level);
+    const mu_group_sink sink = {pose_bin, work};
+    mu_grouping *grouping = work->worker->grouping;
+    uint16_t first_sample = mu_grouping_begin(grouping, sink);
+    mu_clip_sample *samples = &grouping->samples[first_sample];
+    uint32_t count = mu_samples_of(&mesh_set->asset->controller,
+                                   mu_animator_memory(world, index, character->requests.shows_copy), samples);
     if (set_level->slot_size > set_level->palette_size) {
-        float *floats = (float *)world->palettes.matrices.items;
+        mu_pose_program program;
+        mu_character_program(world, index, samples, count, &program);
         write_morphs_and_tints(world, mesh_set, &program, index,
-                               floats + mu_morph_offset(mu_current_slot(character, set_level), set_level));
+                               (float *)world->palettes.matrices.items + mu_morph_offset(slot, set_level));
     }
-    uint8_t steps = (program.inertia.offsets ? HAS_INERTIA : 0) | (program.goals ? HAS_IK : 0);
-    mu_grouping_add(worker->grouping, &set_level->shared->plan,
-                    (mu_group_member){index, 0, (uint8_t)count, steps}, sink);
+    bool shows_ik = state.has_ik && mu_extras_at(world, index)->ik->shows;
+    uint8_t steps = (state.has_inertia ? HAS_INERTIA : 0) | (shows_ik ? HAS_IK : 0);
+    mu_bin *bin = mu_grouping_place(grouping, &set_level->shared->plan, count, steps, sink);
+    bin->members[bin->count] = (mu_group_member){
+        .corrections = set_level->corrections,
+        .slot = slot,
+        .character = index,
+        .first_sample = first_sample,
+        .sample_count = (uint8_t)count,
+        .steps = steps,
+        .has_extras = steps || state.has_joint_overrides,
+        .has_items = character->first_item != MUSTER_NONE,
+    };
+    mu_bin_commit(bin, sink);
+    return (muster_range){slot, set_level->slot_size};
+}
+
+void mu_pose_character(const muster_world *world, const mu_worker *worker, uint32_t index) {
+    pose_character(&(posing){world, worker}, mu_character_at(world, index), index);
 }
 
 void mu_pose_flush(const muster_world *world, const mu_worker *worker) {
@@ -110,22 +134,16 @@ void mu_pose_flush(const muster_world *world, const mu_worker *worker) {
 
 // Turns what was requested since the last frame into this frame's results.
 static void commit_requests(mu_character *character) {
-    mu_character_requests *requests = &character->requests;
-    mu_character_results *results = &character->results;
-    bool was_drawn = results->drawn;
-    results->drawn = results->posed = results->continuous = results->moved = false;
-    if (results->visible) {
-        results->drawn = true;
-        if (requests->repose) {
-            results->posed = true;
-            requests->repose = false;
-        }
-        if (!requests->teleported) {
-            results->continuous = was_drawn;
-            results->moved = requests->moved;
-        }
-    }
-    requests->moved = requests->teleported = false;
+    mu_character_requests requests = character->requests;
+    mu_character_results results = character->results;
+    results.continuous = results.visible & results.drawn & !requests.teleported;
+    results.moved = results.visible & requests.moved & !requests.teleported;
+    results.posed = results.visible & requests.repose;
+    results.drawn = results.visible;
+    requests.repose &= !results.visible;
+    requests.moved = requests.teleported = false;
+    character->requests = requests;
+    character->results = results;
 }
 
 // With animation LOD, those to pose are too scattered for the processor to foresee.
@@ -149,20 +167,19 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
         commit_requests(character);
         if (character->results.posed) {
             posed[count++] = index;
-            mu_prefetch(mu_animator_memory(world, index, character->requests.shows_copy));
-            mu_prefetch(character->first_item == MUSTER_NONE ? NULL
-                                                             : mu_item_at(world, character->first_item));
+            character->state.second_slot = !character->state.second_slot;
+            mu_prefetch(mu_animator_memory(world, index, false));
+            if (character->first_item != MUSTER_NONE) {
+                mu_prefetch(mu_item_at(world, character->first_item));
+            }
         }
     }
     MU_ASSERT(slice->changed_count + count <= slice->posed_count);
+    const posing work = {world, worker};
     for (uint32_t i = 0; i < count; i++) {
-        mu_character *character = mu_character_at(world, posed[i]);
-        const mu_mesh_set_level *set_level = level_of(world, character);
+        const mu_character *character = mu_character_at(world, posed[i]);
         prefetch_item_poses(world, character);
-        character->state.second_slot = !character->state.second_slot;
-        mu_ranges_append(slice->changed, &slice->changed_count,
-                         (muster_range){mu_current_slot(character, set_level), set_level->slot_size});
-        mu_pose_character(world, worker, posed[i]);
+        mu_ranges_append(slice->changed, &slice->changed_count, pose_character(&work, character, posed[i]));
     }
     mu_pose_flush(world, worker);
 }

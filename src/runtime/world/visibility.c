@@ -1,8 +1,10 @@
 // The first pass over the characters: which views see each, its level and band, and whether its time moves
 // on. It runs again in a commit, to take in what the host changed since the evaluation.
 #include "base/simd/simd.h"
+#include "runtime/controller/plain_playback.h"
 #include "runtime/world/world.h"
 
+#include <float.h>
 #include <string.h>
 
 // A character whose interval keeps changing could miss its turn until the clock came round. The margin
@@ -19,7 +21,8 @@ typedef struct cull_group {
 static void cull(const muster_world *world, cull_group *group) {
     static const mu_cull_params unused_lane;
     if (world->views.count == 0) {
-        group->result = (mu_cull_result){.views = {{1, 1, 1, 1, 1, 1, 1, 1}}};
+        static const mu_cull_result all_in_view = {.views = {{1, 1, 1, 1, 1, 1, 1, 1}}};
+        group->result = all_in_view;
         return;
     }
     mu_cull_query query;
@@ -65,22 +68,25 @@ static inline void classify(const muster_world *world, const cull_group *group, 
 // cache. A character that comes into view does not wait.
 static bool is_due(const muster_world *world, const mu_kind *kind, const mu_character *character,
                    uint32_t index) {
-    if (character->results.evaluated || character->state.holds_dropped_item) {
+    mu_character_results results = character->results;
+    if (results.evaluated) {
         return false;
     }
-    if (character->requests.reset_lod) {
-        return true;
+    mu_character_state state = character->state;
+    mu_character_requests requests = character->requests;
+    if (state.holds_dropped_item || requests.reset_lod) {
+        return !state.holds_dropped_item;
     }
     // The host set its joints against the pose that it could read, so a commit must keep that pose.
-    if (character->state.has_joint_overrides && mu_overrides_are_fresh(world, index)) {
+    if (state.has_joint_overrides && mu_overrides_are_fresh(world, index)) {
         return false;
     }
     // A pause shows what the host does, and leaves skipped time for later.
-    if (world->clock.is_paused && (mu_character_lags(world, character) || character->requests.shows_copy ||
-                                   character->requests.steered)) {
-        return character->requests.steered && !mu_character_lags(world, character);
+    if (world->clock.is_paused &&
+        (mu_character_lags(world, character) || requests.shows_copy || requests.steered)) {
+        return requests.steered && !mu_character_lags(world, character);
     }
-    if (character->results.visible && !character->results.drawn) {
+    if (results.visible && !results.drawn) {
         return true;
     }
     uint8_t waited = (uint8_t)(world->clock.tick - character->advanced_in);
@@ -91,16 +97,24 @@ static bool is_due(const muster_world *world, const mu_kind *kind, const mu_char
 }
 
 // Returns whether that may have changed which views see it.
-static bool evaluate(const muster_world *world, mu_slice *slice, uint32_t index) {
-    mu_character *character = mu_character_at(world, index);
-    if (!mu_character_advance(world, index, &slice->arena, &slice->events)) {
+static inline bool evaluate(const muster_world *world, mu_slice *slice, const mu_kind *kind,
+                            mu_character *character, uint32_t index) {
+    float lag = (float)MU_MIN(world->clock.seconds_since[character->advanced_in], FLT_MAX);
+    bool is_plain = !character->state.has_inertia &&
+                    mu_plain_advance(&kind->asset->controller, mu_animator_memory(world, index, false), lag);
+    if (!is_plain && !mu_character_advance(world, index, &slice->arena, &slice->events)) {
         slice->failed = true;
         return false;
     }
-    character->requests.repose |= character->requests.pose_changed;
-    character->requests.shows_copy = character->requests.pose_changed = character->requests.steered = false;
+    mu_character_requests requests = character->requests;
+    requests.repose |= requests.pose_changed | is_plain;
+    requests.shows_copy = requests.pose_changed = requests.steered = false;
+    character->requests = requests;
+    character->advanced_in = world->clock.tick;
     character->results.evaluated = true;
-    character->state.is_new = false;
+    if (character->state.is_new) {
+        character->state.is_new = false;
+    }
     bool shrinks = character->state.has_joint_overrides && !mu_overrides_are_fresh(world, index);
     if (shrinks) {
         mu_character_end_overrides(world, index);
@@ -118,9 +132,9 @@ static bool evaluate(const muster_world *world, mu_slice *slice, uint32_t index)
 static inline bool take_turn(const muster_world *world, mu_slice *slice, const cull_group *group, int lane,
                              uint32_t index) {
     const mu_kind *kind = group->kinds[lane];
-    const mu_character *character = &group->characters[lane];
+    mu_character *character = &group->characters[lane];
     if (is_due(world, kind, character, index)) {
-        return evaluate(world, slice, index);
+        return evaluate(world, slice, kind, character, index);
     }
     if (!(character->state.prompt_events || kind->lod.prompt_events) ||
         !mu_character_lags(world, character) || world->clock.is_paused ||
@@ -209,7 +223,7 @@ static void update_group(const muster_world *world, mu_slice *slice, uint32_t fi
         }
         group.kinds[lane] = mu_kind_of(world, character);
         character->results.evaluated &= !is_new_frame;
-        if (character->results.evaluated && character->state.has_ik &&
+        if (!is_new_frame && character->results.evaluated && character->state.has_ik &&
             (character->requests.moved || character->requests.teleported)) {
             mu_character_aim(world, first + lane); // the host may have moved it since
         }
@@ -221,6 +235,11 @@ static void update_group(const muster_world *world, mu_slice *slice, uint32_t fi
         for (int lane = 0; lane < MU_GROUP; lane++) {
             if (group.kinds[lane]) {
                 classify(world, &group, lane, first + lane);
+            }
+        }
+        // A loop of its own: flags that were just written a byte at a time are slow to read together.
+        for (int lane = 0; lane < MU_GROUP; lane++) {
+            if (group.kinds[lane]) {
                 any_moved |= take_turn(world, slice, &group, lane, first + lane);
             }
         }

@@ -133,14 +133,14 @@ static inline mu_animator mu_shown_animator(const muster_world *world, uint32_t 
 }
 
 // The pose on show, given the samples of its animator.
-static inline mu_pose_program mu_character_program(const muster_world *world, uint32_t index,
-                                                   const mu_clip_sample *samples, uint32_t sample_count) {
-    mu_pose_program program = {.samples = samples, .sample_count = sample_count};
+static inline void mu_character_program(const muster_world *world, uint32_t index,
+                                        const mu_clip_sample *samples, uint32_t sample_count,
+                                        mu_pose_program *program) {
+    *program = (mu_pose_program){.samples = samples, .sample_count = sample_count};
     mu_character_state state = mu_character_at(world, index)->state;
     if (state.has_inertia || state.has_joint_overrides || state.has_ik) {
-        mu_add_extras_to_program(world, index, &program);
+        mu_add_extras_to_program(world, index, program);
     }
-    return program;
 }
 
 // Whether frames were skipped since its animator last moved on.
