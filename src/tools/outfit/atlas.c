@@ -9,7 +9,8 @@
 
 #define WIDEST_RANGE 1.25F          // of texture coordinates; beyond it a texture is tiled
 #define FARTHEST_COORDINATE 1024.0F // further out, a float no longer tells texels apart
-#define FLAT_TILE_SIDE 16           // texels, for a material with no image
+#define KEPT_PIXEL_BYTES (256U << 20)
+#define FLAT_TILE_SIDE 16 // texels, for a material with no image
 
 static const char *const map_names[MU_MAP_COUNT] = {"Outfit_BaseColor", "Outfit_MetallicRoughness",
                                                     "Outfit_Normal",    "Outfit_Occlusion",
@@ -33,6 +34,7 @@ typedef struct atlas_builder {
     material_plan *plans;
     bool *holds;        // per condition: it can hold in a look that is wanted
     mu_pixels *decoded; // per image
+    uint64_t decoded_bytes;
     mu_tile *tiles;
     size_t tile_count;
     bool double_sided;
@@ -139,6 +141,19 @@ static void read_factors(const mu_material *material, mu_tile *tile) {
     tile->sources[MU_MAP_OCCLUSION].factors[0] = material->occlusion_strength;
 }
 
+// A pack's images can take gigabytes together, so beyond a budget only their sizes are kept.
+static bool decode(atlas_builder *builder, mu_bytes encoded, mu_pixels *pixels) {
+    if (!mu_image_decode(builder->job, &builder->arena, encoded, pixels) || !pixels->rgba) {
+        return false;
+    }
+    builder->decoded_bytes += 4 * (uint64_t)pixels->width * pixels->height;
+    if (builder->decoded_bytes > KEPT_PIXEL_BYTES) {
+        mu_arena_release(&builder->arena, pixels->rgba);
+        pixels->rgba = NULL;
+    }
+    return true;
+}
+
 // Returns why the texture cannot go into the atlas, or NULL. One whose file is missing counts as absent.
 static const char *read_texture(atlas_builder *builder, const mu_texture_use *use, mu_tile *tile) {
     size_t map = 0;
@@ -157,10 +172,10 @@ static const char *read_texture(atlas_builder *builder, const mu_texture_use *us
     if (use->uv_set != 0 || use->transformed) {
         return "it uses a texture transform or a second set of texture coordinates";
     }
-    if (!pixels->rgba &&
-        (!mu_image_decode(builder->job, &builder->arena, encoded, pixels) || !pixels->rgba)) {
+    if (pixels->width == 0 && !decode(builder, encoded, pixels)) {
         return "one of its images cannot be decoded";
     }
+    tile->sources[map].encoded = encoded;
     tile->sources[map].pixels = *pixels;
     tile->sources[map].nearest = texture->nearest;
     memcpy(tile->sources[map].wrap, texture->wrap, sizeof texture->wrap);
@@ -223,7 +238,7 @@ static bool varies(const atlas_builder *builder, mu_material_map map, float valu
     for (size_t i = 0; i < builder->tile_count; i++) {
         float own[4];
         mu_tile_flat_value(&builder->tiles[i].sources[map], map, own);
-        if (builder->tiles[i].sources[map].pixels.rgba || memcmp(own, value, sizeof own) != 0) {
+        if (builder->tiles[i].sources[map].pixels.width > 0 || memcmp(own, value, sizeof own) != 0) {
             return true;
         }
     }
@@ -233,8 +248,8 @@ static bool varies(const atlas_builder *builder, mu_material_map map, float valu
 static bool add_map(atlas_builder *builder, mu_material_map map, mu_pixels *pixels, mu_material *material) {
     mu_model *model = builder->model;
     mu_image image = {.name = map_names[map], .mime_type = "image/png"};
-    mu_tiles_paint(builder->job, builder->tiles, builder->tile_count, map, pixels);
-    if (!mu_progress(builder->job, "Making the atlas", (float)map / MU_MAP_COUNT) ||
+    if (!mu_tiles_paint(builder->job, builder->tiles, builder->tile_count, map, pixels) ||
+        !mu_progress(builder->job, "Making the atlas", (float)map / MU_MAP_COUNT) ||
         !mu_image_encode_png(builder->job, &model->arena, pixels, &image.encoded)) {
         return false;
     }

@@ -125,8 +125,9 @@ static void add_prop(drafter *drafting, const char *name, const char *file, cons
                 file);
         return;
     }
-    const char *slot =
-        socket + (mu_text_starts_with(socket, MU_SOCKET_PREFIX) ? strlen(MU_SOCKET_PREFIX) : 0);
+    // A hand holds one thing, be that a prop or a part.
+    const char *slot = mu_text_starts_with(socket, MU_SOCKET_PREFIX) ? socket + strlen(MU_SOCKET_PREFIX)
+                           : mu_draft_slot_name(piece->slot == MU_HELD_LEFT ? MU_HELD_LEFT : MU_HELD_RIGHT);
     add_slot(drafting, "held", slot);
     set(drafting, "items", name,
         json_pack("{s{ssssssss}}", "visual", "containers", "held", "slots", slot, "file", file, "socket",
@@ -172,15 +173,13 @@ static const char *path_in_file(drafter *drafting, const char *path) {
 
 // A mesh's name that others have too, such as "Head", gets its file's before it.
 static const char *make_name(drafter *drafting, const mu_draft_piece *piece) {
-    const char *stem = piece->name;
-    for (size_t i = 0; piece->meshes.count > 0 && i < drafting->survey.pieces.count; i++) {
+    const char *file = mu_path_stem(drafting->arena, piece->path);
+    bool is_shared = false;
+    for (size_t i = 0; file && piece->meshes.count > 0 && i < drafting->survey.pieces.count; i++) {
         const mu_draft_piece *other = &drafting->survey.pieces.items[i];
-        if (other != piece && strcmp(other->name, piece->name) == 0) {
-            stem = mu_arena_format(drafting->arena, "%s_%s", mu_path_stem(drafting->arena, piece->path),
-                                   piece->name);
-            break;
-        }
+        is_shared |= other != piece && strcmp(other->name, piece->name) == 0 && !mu_text_starts_with(piece->name, file);
     }
+    const char *stem = is_shared ? mu_arena_format(drafting->arena, "%s_%s", file, piece->name) : piece->name;
     const char *name = stem;
     for (int number = 2; name; number++) {
         if (!json_object_get(json_object_get(drafting->root, "items"), name) && strcmp(name, "body") != 0 &&

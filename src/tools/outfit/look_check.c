@@ -84,6 +84,17 @@ static bool is_cut_open(const checker *work, int32_t x, int32_t y) {
            work->uncut.band.depths[pixel] - image->band.depths[pixel] > DEEP_INSIDE * side;
 }
 
+// An inner face that has merely come to the surface is drawn, if its material has two sides.
+static bool is_torn_open(const checker *work, const mu_look_image *image, int32_t x, int32_t y) {
+    const mu_look_image *whole = &work->levels[0];
+    size_t pixel = (size_t)y * (size_t)image->band.width + (size_t)x;
+    uint32_t seen = image->band.ids[pixel];
+    bool is_drawn =
+        seen != MU_NO_TRIANGLE && image->materials[seen]->double_sided &&
+        whole->band.depths[pixel] - image->band.depths[pixel] < 2 * DEEP_INSIDE * (float)image->band.width;
+    return !is_drawn && is_surrounded(whole, x, y, OUTLINE_SLACK, true);
+}
+
 static void find_holes(const checker *work, uint32_t level, tally *found) {
     const mu_look_image *image = &work->levels[level];
     const mu_look_image *whole = level == 0 ? &work->uncut : &work->levels[0];
@@ -93,7 +104,7 @@ static void find_holes(const checker *work, uint32_t level, tally *found) {
         int32_t y = pixel / side;
         found->covered += image->band.ids[pixel] != MU_NO_TRIANGLE;
         if (whole->band.ids[pixel] != MU_NO_TRIANGLE && !mu_look_image_shows_front(image, (size_t)pixel) &&
-            (level == 0 ? is_cut_open(work, x, y) : is_surrounded(whole, x, y, OUTLINE_SLACK, true))) {
+            (level == 0 ? is_cut_open(work, x, y) : is_torn_open(work, image, x, y))) {
             note(work, found, (size_t)pixel, MU_FAULT_HOLE, whole->parts[whole->band.ids[pixel]]);
         }
     }
@@ -130,7 +141,7 @@ static uint32_t find_pokes_of_layer(checker *work, const mu_look_image *image, u
     mu_look_image_draw_parts(image, is_own, MU_CULL_FRONT, &work->own_back);
     for (size_t pixel = 0; pixel < (size_t)image->band.width * (size_t)image->band.width; pixel++) {
         uint32_t seen = image->band.ids[pixel];
-        if (seen != MU_NO_TRIANGLE && is_own[image->parts[seen]] && image->is_opaque[seen] &&
+        if (seen != MU_NO_TRIANGLE && is_own[image->parts[seen]] && mu_look_image_is_opaque(image, seen) &&
             pokes(work, image, pixel)) {
             note(work, found, pixel, MU_FAULT_POKE, image->parts[seen]);
             found->over[image->parts[seen]] = image->parts[work->above.ids[pixel]];

@@ -15,14 +15,13 @@ bool mu_look_image_init(muster_job *job, mu_arena *arena, const mu_fitted_wardro
     const mu_merged_level *merged = &fitted->levels[level];
     uint32_t count = image->mesh.surface.triangle_count;
     image->parts = MU_NEW(arena, uint32_t, count);
-    image->is_opaque = MU_NEW(arena, bool, count);
+    image->materials = MU_NEW(arena, const mu_material *, count);
     image->indices = MU_NEW(arena, uint32_t, 3 * (size_t)count);
     image->points = MU_NEW(arena, mu_vec3, image->mesh.surface.vertex_count);
     image->band = mu_look_band_make(arena, side);
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
         image->parts[i] = fitted->part_meshes.items[merged->part_meshes[origins[i]]].part;
-        image->is_opaque[i] =
-            fitted->model->materials.items[merged->materials[origins[i]]].alpha == MU_ALPHA_OPAQUE;
+        image->materials[i] = &fitted->model->materials.items[merged->materials[origins[i]]];
     }
     return mu_job_check(job, arena);
 }
@@ -46,7 +45,8 @@ void mu_look_image_draw(mu_look_image *image, const mu_camera *camera) {
 void mu_look_image_draw_parts(const mu_look_image *image, const bool *parts, mu_culling culling,
                               mu_raster_band *band) {
     for (size_t corner = 0; corner < 3 * (size_t)image->mesh.surface.triangle_count; corner++) {
-        bool is_drawn = parts[image->parts[corner / 3]] && image->is_opaque[corner / 3];
+        bool is_drawn =
+            parts[image->parts[corner / 3]] && mu_look_image_is_opaque(image, (uint32_t)(corner / 3));
         image->indices[corner] = is_drawn ? image->mesh.surface.indices[corner] : 0;
     }
     draw(image, image->indices, culling, band);

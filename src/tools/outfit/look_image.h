@@ -9,12 +9,12 @@
 typedef struct mu_look_image {
     mu_raster_function *rasterise;
     mu_posed_mesh mesh;
-    const uint32_t *origins; // per triangle: the merged level's
-    uint32_t *parts;         // per triangle
-    bool *is_opaque;         // per triangle
-    mu_vec3 *points;         // per vertex, in pixels
-    uint32_t *indices;       // scratch, for a layer
-    mu_raster_band band;     // both faces of every triangle
+    const uint32_t *origins;       // per triangle: the merged level's
+    uint32_t *parts;               // per triangle
+    const mu_material **materials; // per triangle
+    mu_vec3 *points;               // per vertex, in pixels
+    uint32_t *indices;             // scratch, for a layer
+    mu_raster_band band;           // both faces of every triangle
 } mu_look_image;
 
 // `side` is the most pixels across that it will be drawn at.
@@ -39,10 +39,14 @@ static inline mu_vec3 mu_look_image_normal(const mu_look_image *image, uint32_t 
         -1);
 }
 
+static inline bool mu_look_image_is_opaque(const mu_look_image *image, uint32_t triangle) {
+    return image->materials[triangle]->alpha == MU_ALPHA_OPAQUE;
+}
+
 static inline bool mu_look_image_shows_front(const mu_look_image *image, size_t pixel) {
     uint32_t triangle = image->band.ids[pixel];
     return triangle != MU_NO_TRIANGLE &&
-           (!image->is_opaque[triangle] || mu_look_image_normal(image, triangle).z > 0);
+           (!mu_look_image_is_opaque(image, triangle) || mu_look_image_normal(image, triangle).z > 0);
 }
 
 #endif

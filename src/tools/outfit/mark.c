@@ -309,6 +309,7 @@ static bool mark(marker *marking, mu_moments training) {
     if (!prepare(marking) || !paint_regions(marking)) {
         return false;
     }
+    mu_warn_of_stray_parts(job, marking->levels[0].parts);
     mu_part_pair_list pairs = {0};
     mu_list_part_pairs(&marking->arena, marking->levels[0].parts, &pairs);
     mu_list_cover_poses(&marking->arena, marking->fitted, training, &marking->poses);

@@ -36,6 +36,9 @@ typedef struct mu_part_pair {
 // In order of upper part, and then of lower part.
 typedef MU_LIST(mu_part_pair) mu_part_pair_list;
 
+// Of skinned parts that lie far from the body. Wrapping has warned of the others.
+void mu_warn_of_stray_parts(muster_job *job, const mu_posed_part *parts);
+
 // Check the arena afterwards.
 void mu_list_part_pairs(mu_arena *arena, const mu_posed_part *parts, mu_part_pair_list *pairs);
 

@@ -218,9 +218,18 @@ static void fill_vectors(mu_arena *arena, const mu_surface *surface, const mu_su
     }
 }
 
+// Exporters give every garment the body's morphs, though they move none of it.
+static const mu_vec3 *unless_zero(const mu_vec3 *offsets, uint32_t count) {
+    for (uint32_t i = 0; offsets && i < count; i++) {
+        if (offsets[i].x != 0 || offsets[i].y != 0 || offsets[i].z != 0) {
+            return offsets;
+        }
+    }
+    return NULL;
+}
+
 static void fill_submesh(mu_arena *arena, const mu_surface *surface, const mu_submesh *submesh,
                          mu_merged_level *merged) {
-
     mu_primitive own = *submesh->primitive;
     mu_primitive *all = &merged->primitive;
     own.normals = own.normals ? own.normals : mu_primitive_make_normals(arena, &own);
@@ -234,9 +243,12 @@ static void fill_submesh(mu_arena *arena, const mu_surface *surface, const mu_su
     fill_vectors(arena, surface, submesh, own.positions, &all->positions);
     fill_vectors(arena, surface, submesh, own.normals, &all->normals);
     for (uint32_t i = 0; i < submesh->morph_count; i++) {
-        fill_vectors(arena, surface, submesh, own.morphs[i].positions, &all->morphs[i].positions);
-        fill_vectors(arena, surface, submesh, own.morphs[i].normals, &all->morphs[i].normals);
-        fill_vectors(arena, surface, submesh, own.morphs[i].tangents, &all->morphs[i].tangents);
+        fill_vectors(arena, surface, submesh, unless_zero(own.morphs[i].positions, own.vertex_count),
+                     &all->morphs[i].positions);
+        fill_vectors(arena, surface, submesh, unless_zero(own.morphs[i].normals, own.vertex_count),
+                     &all->morphs[i].normals);
+        fill_vectors(arena, surface, submesh, unless_zero(own.morphs[i].tangents, own.vertex_count),
+                     &all->morphs[i].tangents);
     }
     for (uint32_t i = 0; i < own.index_count / 3; i++) {
         merged->part_meshes[submesh->first_triangle + i] = (uint32_t)submesh->part.skin;

@@ -207,7 +207,7 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
                        tile->origin[0] - MU_ATLAS_GUTTER;
         for (uint32_t column = 0; column < with_gutter(tile->size[0]); column++) {
             float value[4];
-            if (source->pixels.rgba) {
+            if (paint->sampler.pixels.rgba) {
                 sample_texel(paint,
                              (int32_t[2]){(int32_t)column - MU_ATLAS_GUTTER, (int32_t)row - MU_ATLAS_GUTTER},
                              value);
@@ -223,17 +223,25 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
     }
 }
 
-void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_material_map map,
+bool mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_material_map map,
                     mu_pixels *atlas) {
     painting paint = {
         .map = map, .srgb = map == MU_MAP_BASE_COLOUR || map == MU_MAP_EMISSIVE, .atlas = atlas};
     mu_decode_table(paint.srgb, paint.decode);
     memset(atlas->rgba, map == MU_MAP_DYE_MASK ? 0 : UINT8_MAX, 4 * (size_t)atlas->width * atlas->height);
-    for (size_t i = 0; i < count; i++) {
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++) {
         const mu_tile_source *source = &tiles[i].sources[map];
+        mu_arena scratch = mu_job_arena(job);
         paint.tile = &tiles[i];
         paint.sampler = (mu_texture_sampler){
             source->pixels, {source->wrap[0], source->wrap[1]}, source->nearest, paint.decode};
-        mu_parallel_for(job->tasks, with_gutter(tiles[i].size[1]), ROWS_PER_TASK, paint_rows, &paint);
+        done = source->pixels.rgba || source->pixels.width == 0 ||
+               mu_image_decode(job, &scratch, source->encoded, &paint.sampler.pixels);
+        if (done) {
+            mu_parallel_for(job->tasks, with_gutter(tiles[i].size[1]), ROWS_PER_TASK, paint_rows, &paint);
+        }
+        mu_arena_clear(&scratch);
     }
+    return done;
 }

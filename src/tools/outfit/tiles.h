@@ -11,7 +11,8 @@
     8 // texels around each tile; tiles start at its multiples, so three mip levels stay clean
 
 typedef struct mu_tile_source {
-    mu_pixels pixels; // may have none
+    mu_pixels pixels; // of no size if there is no image; with no data if it is to be decoded again
+    mu_bytes encoded;
     mu_texture_wrap wrap[2];
     bool nearest;
     float factors[4]; // a normal map's scale and an occlusion map's strength are the first
@@ -41,7 +42,7 @@ bool mu_tiles_pack(mu_tile *tiles, size_t count, mu_tile **order, uint32_t large
 void mu_tile_flat_value(const mu_tile_source *source, mu_material_map map, float value[4]);
 
 // Fills one map of the atlas, with each source's factors multiplied in.
-void mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_material_map map,
+bool mu_tiles_paint(muster_job *job, const mu_tile *tiles, size_t count, mu_material_map map,
                     mu_pixels *atlas);
 
 #endif
