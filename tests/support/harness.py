@@ -14,7 +14,7 @@ SHARED = Path(os.environ.get("MUSTER_SHARED", ROOT.parent / "shared")).resolve()
 SKIPPED = 77  # the status that ctest shows as a skip
 
 needs_shared = unittest.skipUnless(SHARED.is_dir(), f"the real characters are absent from {SHARED}")
-sys.path.append(str(SHARED / "judge"))
+sys.path += [str(SHARED / "judge"), str(ROOT)]
 
 
 class Case(unittest.TestCase):

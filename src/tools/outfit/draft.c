@@ -126,7 +126,8 @@ static void add_prop(drafter *drafting, const char *name, const char *file, cons
         return;
     }
     // A hand holds one thing, be that a prop or a part.
-    const char *slot = mu_text_starts_with(socket, MU_SOCKET_PREFIX) ? socket + strlen(MU_SOCKET_PREFIX)
+    const char *slot = mu_text_starts_with(socket, MU_SOCKET_PREFIX)
+                           ? socket + strlen(MU_SOCKET_PREFIX)
                            : mu_draft_slot_name(piece->slot == MU_HELD_LEFT ? MU_HELD_LEFT : MU_HELD_RIGHT);
     add_slot(drafting, "held", slot);
     set(drafting, "items", name,
@@ -177,7 +178,8 @@ static const char *make_name(drafter *drafting, const mu_draft_piece *piece) {
     bool is_shared = false;
     for (size_t i = 0; file && piece->meshes.count > 0 && i < drafting->survey.pieces.count; i++) {
         const mu_draft_piece *other = &drafting->survey.pieces.items[i];
-        is_shared |= other != piece && strcmp(other->name, piece->name) == 0 && !mu_text_starts_with(piece->name, file);
+        is_shared |= other != piece && strcmp(other->name, piece->name) == 0 &&
+                     !mu_text_starts_with(piece->name, file);
     }
     const char *stem = is_shared ? mu_arena_format(drafting->arena, "%s_%s", file, piece->name) : piece->name;
     const char *name = stem;

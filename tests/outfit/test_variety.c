@@ -1,0 +1,207 @@
+// Texture variants, dyes and shared images, as a renderer that follows docs/outfits.md would draw them.
+#include "outfit/shop.h"
+
+#include "tools/image/codec.h"
+#include "tools/image/colour.h"
+#include "tools/support/file.h"
+
+#include <string.h>
+
+#define SIDE 32
+#define SLEEVE_RADIUS 0.2F
+#define CLOSE 0.02 // what 8 bits lose, on the way through two images
+
+static const mu_vec3 brown = {0.25F, 0.1F, 0.04F};
+static const mu_vec3 steel = {0.4F, 0.42F, 0.45F};
+static const mu_vec3 blue = {0.02F, 0.1F, 0.6F};
+static const mu_vec3 red = {0.5F, 0.02F, 0.02F};
+
+// Of one colour in its first rows and another in the rest.
+static mu_bytes encode_halves(muster_job *job, mu_vec3 first, mu_vec3 second) {
+    mu_pixels pixels = {SIDE, SIDE, MU_NEW(&job->arena, uint8_t, 4 * SIDE * SIDE)};
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
+        mu_vec3 colour = i < SIDE * SIDE / 2 ? first : second;
+        const float linear[4] = {colour.x, colour.y, colour.z, 1};
+        for (size_t j = 0; j < 4; j++) {
+            pixels.rgba[4 * i + j] = (uint8_t)lrintf(255 * mu_srgb_from_linear(linear[j]));
+        }
+    }
+    mu_bytes encoded;
+    assert_done(job, mu_image_encode_png(job, &job->arena, &pixels, &encoded));
+    return encoded;
+}
+
+// Without an image, the material is brown.
+static mu_model *cover(mu_model *model, mu_bytes encoded) {
+    mu_material material = mu_material_default();
+    material.textures =
+        MU_COPY(&model->arena, mu_texture_use, &(mu_texture_use){.slot = MU_SLOT_BASE_COLOUR}, 1);
+    material.texture_count = encoded.size > 0;
+    if (encoded.size > 0) {
+        assert_true(
+            MU_LIST_PUSH(&model->arena, &model->images, (mu_image){"", "image/png", .encoded = encoded}) &&
+            MU_LIST_PUSH(&model->arena, &model->textures, (mu_texture){.name = ""}));
+    } else {
+        memcpy(material.base_colour, &brown, sizeof brown);
+    }
+    assert_true(MU_LIST_PUSH(&model->arena, &model->materials, material));
+    test_first_primitive(model)->material = 0;
+    return model;
+}
+
+// The sleeve is brown below a height of 1 m, and steel above. The mask is green below, and red above.
+static void open_shop(muster_job *job, const char *file, const char *parameters, test_shop *shop) {
+    test_save(job, test_body(job, 11), "body.glb");
+    test_save(job, cover(test_sleeve(job, SLEEVE_RADIUS, 0, 2), encode_halves(job, brown, steel)),
+              "textured.glb");
+    test_save(job, cover(test_sleeve(job, SLEEVE_RADIUS, 0, 2), (mu_bytes){0}), "flat.glb");
+    assert_done(job, mu_file_write(job, "mask.png", encode_halves(job, mu_v3(0, 1, 0), mu_v3(1, 0, 0))) &&
+                         mu_file_write(job, "blue.png", encode_halves(job, blue, brown)));
+    test_shop_open(
+        job,
+        mu_arena_format(
+            &job->arena,
+            "'body': 'body.glb', 'parts': {'a': {'file': '%s.glb', 'cover': false}}, 'parameters': {%s}",
+            file, parameters),
+        shop);
+}
+
+static const uint8_t *texel_at(const muster_image *image, const float *uv) {
+    size_t x = (size_t)mu_clamp(uv[0] * (float)image->width, 0, (float)image->width - 1);
+    size_t y = (size_t)mu_clamp(uv[1] * (float)image->height, 0, (float)image->height - 1);
+    return image->pixels + 4 * (y * image->width + x);
+}
+
+static mu_vec3 shade(const muster_mesh *mesh, size_t vertex, const float *tints) {
+    const muster_image *image = mesh->material->base_colour_texture.image;
+    float colour[3];
+    for (size_t i = 0; i < 3; i++) {
+        colour[i] =
+            mesh->material->base_colour[i] *
+            (image ? mu_linear_from_srgb((float)texel_at(image, mesh->uvs + 2 * vertex)[i] / 255) : 1) *
+            (mesh->colours ? (float)mesh->colours[4 * vertex + i] / 255 : 1);
+    }
+    for (size_t dye = 0; mesh->dyes && dye < 4; dye++) {
+        const float *tint = tints + 4 * (size_t)mesh->dyes[8 * vertex + dye];
+        float brightness = powf((float)mesh->dyes[8 * vertex + 4 + dye] / 255, 2);
+        float weight = tint[3] * (float)texel_at(mesh->dye_mask->image, mesh->uvs + 2 * vertex)[dye] / 255;
+        float luminance = 0.2126F * colour[0] + 0.7152F * colour[1] + 0.0722F * colour[2];
+        for (size_t i = 0; i < 3; i++) {
+            colour[i] +=
+                weight * (tint[i] * (brightness > 0 ? luminance / brightness : colour[i]) - colour[i]);
+        }
+    }
+    return mu_v3(colour[0], colour[1], colour[2]);
+}
+
+// At every vertex of the sleeve, away from the middle and the ends.
+static void assert_colours(test_shop *shop, mu_vec3 below, mu_vec3 above) {
+    const muster_instance *instance;
+    const muster_mesh *mesh = test_shop_mesh(shop, true, &instance);
+    assert_int_equal(muster_get_frame(shop->world)->batch_count, 1);
+    const float *tints =
+        mesh->dyes ? (const float *)muster_get_frame(shop->world)->palettes + instance->tints : NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        mu_vec3 at = mesh->positions[i];
+        if (hypotf(at.x, at.z) > SLEEVE_RADIUS - 0.01F && fabsf(fabsf(at.y - 1) - 0.5F) < 0.4F) {
+            assert_vec3_near(shade(mesh, i, tints), at.y < 1 ? below : above, CLOSE);
+            count++;
+        }
+    }
+    assert_int_equal(count, 10 * 13);
+}
+
+static void set_colour(test_shop *shop, const char *parameter, mu_vec3 colour) {
+    assert_true(muster_set_look_colour(shop->world, shop->character, parameter, colour));
+}
+
+static void a_dye_turns_brown_red_and_leaves_the_buckles(void **state) {
+    test_shop shop;
+    open_shop(*state, "textured",
+              "'dye': {'type': 'colour', 'region': {'of': 'a'}, 'replace': [0.25, 0.1, 0.04]}", &shop);
+    assert_colours(&shop, brown, steel);
+    set_colour(&shop, "dye", red);
+    assert_colours(&shop, red, steel);
+    set_colour(&shop, "dye", mu_v3(-1, -1, -1));
+    assert_colours(&shop, brown, steel);
+    test_shop_close(&shop);
+}
+
+static void a_default_is_painted_in_and_can_be_dyed_again(void **state) {
+    static const char *const files[] = {"textured", "flat"};
+    for (size_t i = 0; i < MU_COUNT(files); i++) {
+        test_shop shop;
+        open_shop(*state, files[i],
+                  "'dye': {'type': 'colour', 'region': {'of': 'a'}, 'replace': [0.25, 0.1, 0.04], 'default': "
+                  "[0.02, 0.1, 0.6]}",
+                  &shop);
+        assert_colours(&shop, blue, i == 0 ? steel : blue);
+        set_colour(&shop, "dye", red);
+        assert_colours(&shop, red, i == 0 ? steel : red);
+        test_shop_close(&shop);
+    }
+}
+
+static void two_channels_of_one_mask_tint_apart(void **state) {
+    test_shop shop;
+    open_shop(
+        *state, "textured",
+        "'upper': {'type': 'colour', 'region': {'of': 'a'}, 'mask': 'mask.png', 'default': [0.5, 1, 1]},"
+        "'lower': {'type': 'colour', 'region': {'of': 'a'}, 'mask': 'mask.png', 'channel': 'g', 'replace': "
+        "true}",
+        &shop);
+    assert_colours(&shop, brown, mu_v3(0.2F, 0.42F, 0.45F));
+    set_colour(&shop, "upper", mu_v3(1, 0.5F, 0));
+    set_colour(&shop, "lower", blue);
+    assert_colours(&shop, blue, mu_v3(0.4F, 0.21F, 0));
+    test_shop_close(&shop);
+}
+
+static void a_variant_changes_the_texture_and_takes_dyes_too(void **state) {
+    test_shop shop;
+    open_shop(*state, "textured",
+              "'cloth': {'type': 'variant', 'region': {'of': 'a'}, 'textures': {'blue': 'blue.png'}},"
+              "'dye': {'type': 'colour', 'region': {'of': 'a'}, 'replace': [0.25, 0.1, 0.04]}",
+              &shop);
+    assert_true(muster_set_look_option(shop.world, shop.character, "cloth", "blue"));
+    assert_colours(&shop, blue, brown);
+    set_colour(&shop, "dye", red);
+    assert_colours(&shop, blue, red);
+    assert_true(muster_set_look_option(shop.world, shop.character, "cloth", NULL));
+    assert_colours(&shop, red, steel);
+    test_shop_close(&shop);
+}
+
+static void props_share_one_copy_of_their_image(void **state) {
+    muster_job *job = *state;
+    mu_bytes image = encode_halves(job, brown, steel);
+    test_save(job, test_body(job, 11), "body.glb");
+    test_save(job, cover(test_unskinned_sleeve(job, 0.01F, 0, 0.5F), image), "a.glb");
+    test_save(job, cover(test_unskinned_sleeve(job, 0.02F, 0, 0.5F), image), "b.glb");
+    test_shop shop;
+    test_shop_open(job,
+                   "'body': 'body.glb', 'containers': {'held': 1}, 'items': {'a': {'visual': {'file': "
+                   "'a.glb', 'socket': 'upper'}},"
+                   "'b': {'visual': {'file': 'b.glb', 'socket': 'upper'}}}",
+                   &shop);
+    assert_int_equal(muster_asset_get_info(shop.asset)->image_count, 1);
+    for (int i = 0; i < 2; i++) {
+        assert_true(muster_place_item(shop.world, shop.character, "held", "1", i ? "a" : "b"));
+        const muster_mesh *prop = test_shop_mesh(&shop, false, NULL);
+        assert_ptr_equal(prop->material->base_colour_texture.image, muster_asset_image(shop.asset, 0));
+        assert_vec3_near(shade(prop, 0, NULL), prop->positions[0].y < 0.25F ? brown : steel, CLOSE);
+    }
+    test_shop_close(&shop);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST_WITH_JOB(a_dye_turns_brown_red_and_leaves_the_buckles),
+        TEST_WITH_JOB(a_default_is_painted_in_and_can_be_dyed_again),
+        TEST_WITH_JOB(two_channels_of_one_mask_tint_apart),
+        TEST_WITH_JOB(a_variant_changes_the_texture_and_takes_dyes_too),
+        TEST_WITH_JOB(props_share_one_copy_of_their_image),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
