@@ -134,6 +134,7 @@ def motion(time: float) -> Pose:
 RANDOM = np.random.default_rng(7)
 AXES = {
     "world": [np.eye(4)] * len(KEYS),
+    "x along": [turn([0, 0, np.pi / 2])] * len(KEYS),
     "any": [turn(RANDOM.normal(size=3)) for _ in KEYS],
     "swapped": [turn(np.eye(3)[RANDOM.integers(3)] * np.pi / 2 * RANDOM.integers(1, 4)) for _ in KEYS],
 }
@@ -143,7 +144,7 @@ A_POSE: Pose = {"armL": [0, 0, -0.8], "armR": [0, 0, 0.8]}
 @dataclass
 class Figure:
     names: dict[str, str] = field(default_factory=lambda: names_of("unreal"))
-    axes: str = "world"  # or "swapped", as exporters do it, or "any"
+    axes: str = "world"  # or another key of AXES
     unit: float = 1  # of the bones, under an armature that scales them back to metres
     size: float = 1  # of the whole, in the world
     facing: float = 0

@@ -76,8 +76,22 @@ class Clips(Rigs):
             with self.subTest(axes):
                 self.assert_plays(PLAIN, replace(PLAIN, skinned=False, rest=motion(0.2), axes=axes))
 
+    def test_a_curled_fingertip_is_not_taken_for_other_axes(self) -> None:
+        for rest in {}, motion(0.2):
+            curled = {**rest, "indextipL": [0, 0, -1.2]}
+            self.assert_plays(PLAIN, replace(PLAIN, skinned=False, rest=curled, axes="x along"))
+
     def test_a_root_that_the_model_lacks_still_carries_it(self) -> None:
         self.assert_plays(replace(PLAIN, without=("root",)), PLAIN)
+
+    def test_a_moving_node_above_the_skin_s_joints_is_no_armature(self) -> None:
+        model = PLAIN.document()
+        model["skins"][0]["joints"][0] = model.node("Spare")  # so that the root is no joint
+        source = replace(PLAIN, skinned=False, rest=motion(0.4), clip=motion)
+        options = "--clips", self.save(source, "clip.glb"), "--clip", "Move", "--time", 0.5
+        np.testing.assert_allclose(
+            self.posed(model, *options)[0][3:], PLAIN.points(motion(0.5))[3:], atol=2e-4
+        )
 
     def test_repeated_names_go_by_their_parents(self) -> None:
         twice = replace(PLAIN, names=SAME_FINGERS)

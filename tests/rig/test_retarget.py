@@ -61,6 +61,19 @@ class Retargeting(Case):
         crawling = {"hips": [1.5, 0, 0], "thighL": [-1.5, 0, 0], "thighR": [-1.5, 0, 0]}
         self.assertIsNone(self.inspect(Figure(bind=crawling).save(self.folder / "a.glb"))["humanoid"])
 
+    def test_a_full_rigify_export_drives_the_deforming_bones_and_not_their_controls(self) -> None:
+        figure = RIGS["rigify"]
+        document = figure.document()
+        for name in "hips", "head", "thigh_fk.L", "hand_ik.R":
+            document["skins"][0]["joints"].append(document.node(name, 1, translation=[0, 1, 0]))
+        control = 1 + KEYS.index("handL")
+        for joint in range(4):
+            control = document.node(f"ORG-thumb.0{joint}.L", control, translation=[0.02, 0, 0])
+        document["nodes"][1 + KEYS.index("handL")]["children"].reverse()
+        binds = [np.linalg.inv(figure.worlds(A_POSE)[key]).T.ravel() for key in KEYS]
+        document["skins"][0]["inverseBindMatrices"] = document.accessor(binds + [np.eye(4).ravel()] * 4)
+        self.assertEqual(self.inspect(document)["humanoid"], self.inspect(figure.document())["humanoid"])
+
     def test_one_build_moves_alike_on_every_rig(self) -> None:
         for naming, figure in RIGS.items():
             other = Figure(

@@ -126,16 +126,32 @@ static mu_quat fitted_turn(const mu_aligner *work) {
     return turn;
 }
 
-static mu_matrix holder_of(const mu_rig *rig, int32_t node) {
-    return mu_world_or_identity(rig->rest.worlds, mu_rig_parent(rig, node));
+// The nodes that hold the two skeletons. One that the source's clips move is part of the skeleton, as Biped's
+// centre of mass is, although no skin has it.
+static void find_holders(const mu_aligner *work, mu_matrix *from, mu_matrix *to) {
+    const mu_rig_match *match = work->match;
+    int32_t source = match->sources[work->top];
+    int32_t target = work->top;
+    for (int32_t node = source; node != MU_NONE; node = mu_rig_parent(&match->source, node)) {
+        int32_t counterpart = match->targets[node];
+        if (match->source.nodes[node].moves) {
+            source = node;
+            target = counterpart != MU_NONE && mu_rig_contains(&match->target, counterpart, target)
+                         ? counterpart
+                         : target;
+        }
+    }
+    *from = mu_world_or_identity(match->source.rest.worlds, mu_rig_parent(&match->source, source));
+    *to = mu_world_or_identity(match->target.rest.worlds, mu_rig_parent(&match->target, target));
 }
 
 // The nodes above the two skeletons differ for one of two reasons. Either they make up for other axes
 // below them, and the rigs stand alike; or the artist turned a model, and its motion must turn with it.
 static mu_quat likely_turn(const mu_aligner *work) {
     const mu_rig_match *match = work->match;
-    mu_matrix from = holder_of(&match->source, match->sources[work->top]);
-    mu_matrix to = holder_of(&match->target, work->top);
+    mu_matrix from;
+    mu_matrix to;
+    find_holders(work, &from, &to);
     mu_quat turn = mu_rotation_delta(mu_rotation_of(&from), mu_rotation_of(&to));
     mu_quat source = mu_rotation_of(&match->source_pose[match->sources[work->top]]);
     mu_quat target = mu_rotation_of(&match->target_pose[work->top]);
@@ -172,8 +188,9 @@ static void find_space(mu_aligner *work, mu_quat turn) {
     mu_rig_match *match = work->match;
     mu_transform space = {.rotation = turn, .scale = {work->scale, work->scale, work->scale}};
     mu_matrix linear = mu_matrix_from_transform(&space);
-    mu_matrix from = holder_of(&match->source, match->sources[work->top]);
-    mu_matrix to = holder_of(&match->target, work->top);
+    mu_matrix from;
+    mu_matrix to;
+    find_holders(work, &from, &to);
     mu_vec3 gap = mu_sub(mu_matrix_column(&match->target_pose[work->top], 3),
                          mu_matrix_vector(&linear, mu_match_source_point(match, work->top)));
     mu_vec3 shift = mu_sub(mu_matrix_column(&to, 3), mu_matrix_vector(&linear, mu_matrix_column(&from, 3)));

@@ -3,9 +3,11 @@
 #include "tools/rig/aligner.h"
 #include "tools/rig/rotation.h"
 
+#define SAME_LENGTH 1e-3F
 #define SAME_ANGLE MU_DEGREES(1.0F)
 #define NO_TURN MU_DEGREES(0.01F)
 #define OTHER_BUILD_ANGLE MU_DEGREES(20.0F) // between a bone's direction in two builds of one skeleton
+#define SURE_SNAP MU_DEGREES(10.0F)         // for a last bone, which has no children to show its axes
 #define MOST_SNAP MU_DEGREES(25.0F)
 
 // With the target bone turned by `turn` in world space.
@@ -19,6 +21,11 @@ static mu_matrix axes_of(const mu_rig_match *match, int32_t node, mu_quat turn) 
 // Whether these axes make the node's bones point as the source's do. That holds or fails in any pose.
 static bool axes_fit(const mu_aligner *work, int32_t node, const mu_matrix *axes) {
     const mu_rig_match *match = work->match;
+    // Bones of other lengths show that joints were moved, and then their directions are only roughly alike.
+    bool is_moved = !match->same_proportions;
+    for (uint32_t i = work->first_bone[node]; i < work->first_bone[node + 1]; i++) {
+        is_moved |= fabsf(work->bones[i].ratio / work->scale - 1) > SAME_LENGTH;
+    }
     bool fits = true;
     for (uint32_t i = work->first_bone[node]; i < work->first_bone[node + 1]; i++) {
         int32_t tail = work->bones[i].tail;
@@ -27,7 +34,7 @@ static bool axes_fit(const mu_aligner *work, int32_t node, const mu_matrix *axes
         mu_matrix to = mu_matrix_relative(&match->target_pose[node], &match->target_pose[tail]);
         fits &=
             mu_angle_between(mu_matrix_column(&from, 3), mu_matrix_vector(axes, mu_matrix_column(&to, 3))) <
-            (match->same_proportions ? SAME_ANGLE : OTHER_BUILD_ANGLE);
+            (is_moved ? OTHER_BUILD_ANGLE : SAME_ANGLE);
     }
     return fits;
 }
@@ -80,15 +87,37 @@ static void set_swap(mu_matrix *axes, mu_matrix swap) {
     *axes = mu_matrix_linear(&swap, mu_matrix_mean_scale(axes));
 }
 
+// An exporter swaps every bone's axes alike. Gives the swap that most bones are nearest to, if there is one,
+// by Boyer and Moore's majority vote and then a count.
+static bool find_common_swap(const mu_rig_match *match, mu_matrix *common) {
+    int votes = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        votes = 0;
+        for (int32_t node = 0; node < match->target.count; node++) {
+            mu_matrix swap = mu_nearest_axis_swap(&match->axes[node]);
+            if (mu_match_is_bone(match, node)) {
+                *common = pass == 0 && votes == 0 ? swap : *common;
+                votes += mu_matrix_near(&swap, common, 0) ? 1 : -1;
+            }
+        }
+    }
+    return votes > 0;
+}
+
 // Posing leaves each bone's twist a little uncertain. Exporters only ever swap axes, so where most bones are
 // near to a swap, that swap is the truth.
 static void snap_axes(const mu_aligner *work, const mu_quat *turns) {
     mu_rig_match *match = work->match;
+    mu_matrix common = mu_matrix_identity();
+    bool has_common = !match->known_pose && find_common_swap(match, &common);
     float snapping = 0;
     float count = 0;
     for (int pass = 0; pass < 2 && snapping >= 0.75F * count; pass++) {
         for (int32_t node = 0; node < match->target.count; node++) {
-            mu_matrix swap = mu_nearest_axis_swap(&match->axes[node]);
+            // A frame of a clip may have curled a fingertip past the next swap.
+            mu_matrix swap = has_common && axes_fit(work, node, &common)
+                                 ? common
+                                 : mu_nearest_axis_swap(&match->axes[node]);
             bool snaps = mu_match_is_bone(match, node) && axes_fit(work, node, &swap) &&
                          (!match->known_pose || angle_from(&match->axes[node], &swap) < MOST_SNAP);
             if (pass == 0 && has_bones(work, node)) {
@@ -96,17 +125,21 @@ static void snap_axes(const mu_aligner *work, const mu_quat *turns) {
                 snapping += snaps;
             } else if (pass == 1 && snaps &&
                        (!match->known_pose || mu_rotation_angle(turns[node], mu_quat_identity()) > NO_TURN)) {
+                bool is_unsure = !match->known_pose && !has_common && !has_bones(work, node) &&
+                                 angle_from(&match->axes[node], &swap) > SURE_SNAP;
+                match->guessed = is_unsure ? match->sources[node] : match->guessed;
                 set_swap(&match->axes[node], swap);
             }
         }
     }
-    if (!match->known_pose && snapping < 0.75F * count) {
+    match->unknown_axes = !match->known_pose && snapping < 0.75F * count;
+    if (match->unknown_axes) {
         match->guessed = match->sources[work->top];
     }
 }
 
 // Whether the axes differ by a quarter or a half turn about the bone's own length, as a changed roll does.
-static bool is_roll(const mu_aligner *work, int32_t node) {
+static bool is_roll(const mu_aligner *work, int32_t node, const mu_matrix *usual) {
     const mu_rig_match *match = work->match;
     int32_t parent = mu_rig_parent(&match->target, node);
     mu_matrix swap = mu_nearest_axis_swap(&match->axes[node]);
@@ -115,7 +148,7 @@ static bool is_roll(const mu_aligner *work, int32_t node) {
     }
     mu_matrix back = mu_matrix_relative(&match->target_pose[node], &match->target_pose[parent]);
     mu_vec3 along = mu_matrix_column(&back, 3);
-    return mu_angle_between(along, mu_matrix_vector(&swap, along)) < SAME_ANGLE;
+    return mu_angle_between(mu_matrix_vector(usual, along), mu_matrix_vector(&swap, along)) < SAME_ANGLE;
 }
 
 // With no skin, a bone that rests otherwise while no joint moves may have other axes, or may be posed. If
@@ -123,24 +156,25 @@ static bool is_roll(const mu_aligner *work, int32_t node) {
 // lie.
 static void tell_axes_from_pose(const mu_aligner *work) {
     mu_rig_match *match = work->match;
-    mu_matrix identity = mu_matrix_identity();
+    mu_matrix usual = mu_matrix_identity();
+    usual = find_common_swap(match, &usual) ? usual : mu_matrix_identity();
     int excess = 0;
     for (int pass = 0; pass < 2 && excess <= 0; pass++) {
         for (int32_t node = 0; node < match->target.count; node++) {
             if (!mu_match_is_bone(match, node)) {
                 continue;
             }
-            bool differs = angle_from(&match->axes[node], &identity) > NO_TURN;
+            bool differs = angle_from(&match->axes[node], &usual) > NO_TURN;
             bool is_shown = match->source.nodes[match->sources[node]].subtree_weight > 0 &&
                             match->source.model->clips.count == 0;
             excess += pass > 0 ? 0 : differs ? 1 : -1;
-            if (pass == 0 || !differs || is_shown || !axes_fit(work, node, &identity)) {
+            if (pass == 0 || !differs || is_shown || !axes_fit(work, node, &usual)) {
                 continue;
             }
-            if (is_roll(work, node)) {
+            if (is_roll(work, node, &usual)) {
                 match->guessed = match->sources[node];
             } else {
-                set_swap(&match->axes[node], identity);
+                set_swap(&match->axes[node], usual);
             }
         }
     }

@@ -3,6 +3,7 @@
 #include "tools/rig/carry_keys.h"
 #include "tools/rig/morph_keys.h"
 #include "tools/rig/retarget.h"
+#include "tools/support/text.h"
 
 typedef struct transfer {
     mu_rig_match match;
@@ -25,6 +26,16 @@ static bool *find_reaching(mu_arena *arena, const mu_rig_match *match) {
     return reaches;
 }
 
+// What exporters add to mark the end of a bone or a footprint.
+static bool is_marker(const mu_rig *rig, int32_t node) {
+    static const char *const patterns[] = {"*nub", "*_end", "*_leaf*", "*footsteps"};
+    bool fits = false;
+    for (size_t i = 0; i < MU_COUNT(patterns); i++) {
+        fits |= mu_text_matches(mu_rig_name(rig, node), patterns[i]);
+    }
+    return fits && !(rig->nodes[node].subtree_weight > 0);
+}
+
 // Per source node: whether it moves and the target will not show it. Motion above the skeleton is carried
 // down into it. Cameras, lights and the like stand apart from the skeleton, and are no loss.
 static bool *find_lost(mu_arena *arena, const mu_rig_match *match) {
@@ -35,7 +46,7 @@ static bool *find_lost(mu_arena *arena, const mu_rig_match *match) {
         bool is_inside = mu_rig_linked_ancestor(&match->source, match->targets, node) != MU_NONE;
         bool is_scenery = own->first_child == MU_NONE && mu_rig_parent(&match->source, node) == MU_NONE;
         lost[node] = own->moves && match->reasons[node] <= MU_AMBIGUOUS && !is_scenery &&
-                     (is_inside || !reaches[node]);
+                     !is_marker(&match->source, node) && (is_inside || !reaches[node]);
     }
     return lost;
 }
@@ -118,8 +129,8 @@ static void warn_of_losses(muster_job *job, mu_arena *scratch, const transfer *w
     if (work->carrier && match->guessed != MU_NONE) {
         mu_warn(
             job,
-            "%s: has no skin to show how its bones were bound, so the roll of '%s' is inferred; export it "
-            "with its mesh if it looks twisted",
+            "%s: has no skin to show how its bones were bound, so the axes of '%s' are inferred; export it "
+            "with its mesh if that bone or others look twisted",
             source, mu_rig_name(&match->source, match->guessed));
     }
     if (work->lost_morph) {

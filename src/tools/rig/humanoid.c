@@ -131,13 +131,14 @@ static bool is_near_hips(const mu_humanoid *humanoid, const mu_rig *rig, int32_t
 static int32_t find_hips(const mu_humanoid *humanoid, const mu_rig *rig) {
     int32_t top = either(humanoid->head, humanoid->sides[MU_LEFT][MU_UPPER_ARM]);
     int32_t hips = mu_rig_common_ancestor(rig, joining(humanoid, rig, MU_UPPER_LEG), top);
-    int32_t named = find_named(rig, MU_NAMED_HIPS, MU_CENTRE, MU_NONE);
     if (is_near_hips(humanoid, rig, hips)) {
         // Biped hangs its thighs on the first bone of the spine.
+        int32_t parent = mu_rig_parent(rig, hips);
         bool is_spine = meaning_of(rig, hips).part == MU_NAMED_SPINE;
-        return is_spine && named != MU_NONE && named == mu_rig_parent(rig, hips) ? named : hips;
+        return is_spine && parent != MU_NONE && meaning_of(rig, parent).part == MU_NAMED_HIPS ? parent : hips;
     }
     // The limbs hang on the root, as in a rig of deforming bones alone.
+    int32_t named = find_named(rig, MU_NAMED_HIPS, MU_CENTRE, MU_NONE);
     int32_t spine = find_named(rig, MU_NAMED_SPINE, MU_CENTRE, MU_NONE);
     bool is_control =
         named == MU_NONE || (spine != MU_NONE && usefulness(rig, spine) > usefulness(rig, named));

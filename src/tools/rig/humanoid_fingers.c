@@ -12,6 +12,7 @@ typedef struct chain {
 typedef struct hand {
     const mu_rig *rig;
     mu_vec3 wrist;
+    bool has_skin;
     chain chains[MAX_CHAINS];
     int count;
 } hand;
@@ -24,11 +25,17 @@ static int named_finger(const mu_rig *rig, int32_t node) {
     return finger;
 }
 
-static int count_long_children(const mu_rig *rig, int32_t node) {
+// Where fingers move the mesh, the chains that do not are their controls.
+static bool is_flesh(const hand *own, int32_t node) {
+    return own->rig->nodes[node].is_bone && (!own->has_skin || own->rig->nodes[node].subtree_weight > 0);
+}
+
+static int count_long_children(const hand *own, int32_t node) {
+    const mu_rig *rig = own->rig;
     int count = 0;
     for (int32_t child = rig->nodes[node].first_child; child != MU_NONE;
          child = rig->nodes[child].next_sibling) {
-        count += rig->nodes[child].is_bone && rig->nodes[child].subtree_size > 1;
+        count += is_flesh(own, child) && rig->nodes[child].subtree_size > 1;
     }
     return count;
 }
@@ -38,11 +45,11 @@ static void gather_chains(hand *own, int32_t palm, bool look_through) {
     const mu_rig *rig = own->rig;
     for (int32_t child = rig->nodes[palm].first_child; child != MU_NONE && own->count < MAX_CHAINS;
          child = rig->nodes[child].next_sibling) {
-        if (!rig->nodes[child].is_bone) {
+        if (!is_flesh(own, child)) {
             continue;
         }
         int finger = named_finger(rig, child);
-        if (look_through && count_long_children(rig, child) > 1) {
+        if (look_through && count_long_children(own, child) > 1) {
             gather_chains(own, child, false);
         } else if (finger >= 0 || mu_rig_main_child(rig, child) != MU_NONE) {
             own->chains[own->count++] = (chain){child, finger};
@@ -101,7 +108,9 @@ static void number_by_place(hand *own) {
 void mu_humanoid_find_fingers(mu_humanoid *humanoid, const mu_rig *rig, mu_side side) {
     int32_t *bones = humanoid->sides[side];
     hand own = {.rig = rig, .wrist = mu_rig_position(rig, humanoid->wrists[side])};
-    gather_chains(&own, bones[MU_HAND] != MU_NONE ? bones[MU_HAND] : bones[MU_LOWER_ARM], true);
+    int32_t palm = bones[MU_HAND] != MU_NONE ? bones[MU_HAND] : bones[MU_LOWER_ARM];
+    own.has_skin = rig->nodes[palm].subtree_weight > 0;
+    gather_chains(&own, palm, true);
     number_by_place(&own);
     for (int finger = 0; finger < MU_FINGER_COUNT; finger++) {
         const chain *found = chain_of(&own, finger);

@@ -23,8 +23,7 @@ static bool limbs_differ(const mu_rig_match *match) {
 
 bool mu_needs_retargeting(const mu_rig_match *match) {
     return mu_match_is_humanoid(match) && !match->same_pose &&
-           (match->other_skeleton || !match->same_proportions || limbs_differ(match) ||
-            (!match->known_pose && match->guessed != MU_NONE));
+           (match->other_skeleton || !match->same_proportions || limbs_differ(match) || match->unknown_axes);
 }
 
 // Gives the node, or `leader` if there is none, so that chains can skip the bones that a rig lacks.

@@ -36,9 +36,14 @@ static void weigh_part(mu_rig *rig, const mu_part *part) {
             rig->nodes[part->node].weight += (float)primitive->vertex_count;
             continue;
         }
-        const int32_t *joints = rig->model->skins.items[part->skin].joints;
+        const mu_skin *skin = &rig->model->skins.items[part->skin];
         for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count; slot++) {
-            rig->nodes[joints[primitive->joints[slot]]].weight += primitive->weights[slot];
+            uint16_t joint = primitive->joints[slot];
+            mu_rig_node *node = &rig->nodes[skin->joints[joint]];
+            mu_vec3 local = mu_matrix_point(&skin->inverse_binds[joint],
+                                            primitive->positions[slot / primitive->influence_count]);
+            node->weight += primitive->weights[slot];
+            node->flesh = mu_add_scaled(node->flesh, local, primitive->weights[slot]);
         }
     }
 }
@@ -80,8 +85,8 @@ static void find_bones(mu_rig *rig, const bool *joints) {
         bool in_skeleton =
             rig->model->skins.count == 0 || (parent != MU_NONE && rig->nodes[parent].is_bone && !is_prop);
         node->is_joint = joints[index];
-        node->is_bone = node->is_joint ||
-                        (in_skeleton && !mu_text_starts_with(mu_rig_name(rig, index), MU_SOCKET_PREFIX));
+        node->is_bone = node->is_joint || (in_skeleton && !rig->model->nodes.items[index].camera_or_light &&
+                                           !mu_text_starts_with(mu_rig_name(rig, index), MU_SOCKET_PREFIX));
     }
 }
 
@@ -146,11 +151,14 @@ int32_t mu_rig_linked_ancestor(const mu_rig *rig, const int32_t *links, int32_t 
 
 int32_t mu_rig_main_child(const mu_rig *rig, int32_t node) {
     int32_t best = MU_NONE;
+    uint32_t most = 0;
     for (int32_t child = rig->nodes[node].first_child; child != MU_NONE;
          child = rig->nodes[child].next_sibling) {
-        if (rig->nodes[child].is_bone &&
-            (best == MU_NONE || rig->nodes[child].subtree_size > rig->nodes[best].subtree_size)) {
+        const mu_rig_node *own = &rig->nodes[child];
+        uint32_t merit = own->subtree_size + (own->subtree_weight > 0 ? (uint32_t)rig->count : 0);
+        if (own->is_bone && merit > most) {
             best = child;
+            most = merit;
         }
     }
     return best;

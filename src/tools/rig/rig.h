@@ -11,8 +11,10 @@ typedef struct mu_rig_node {
     uint32_t subtree_size; // itself included
     float weight;          // how many vertices it moves by itself: skin weights, and rigid meshes on it
     float subtree_weight;
+    mu_vec3 flesh; // the sum of its skinned vertices in its own space, each times its weight
     bool is_joint;
-    bool is_bone; // a joint, or a plain node under one. In a model with no skin, any node but a socket
+    bool is_bone; // a joint, or a plain node under one. In a model with no skin, any but a socket, camera or
+                  // light
     bool holds_mesh;
     bool moves;      // some clip takes it from its rest transform
     bool translates; // its translation changes within some clip
@@ -71,7 +73,7 @@ int32_t mu_rig_common_ancestor(const mu_rig *rig, int32_t a, int32_t b);
 // The nearest ancestor whose entry in `links` is not MU_NONE, or MU_NONE.
 int32_t mu_rig_linked_ancestor(const mu_rig *rig, const int32_t *links, int32_t node);
 
-// The child bone with the most nodes under it, or MU_NONE.
+// The child bone with the most nodes under it, or MU_NONE. One that moves the mesh comes before a control.
 int32_t mu_rig_main_child(const mu_rig *rig, int32_t node);
 
 // "'a', 'b', ..." for a message: the names of the first few nodes whose flag is set. Gives their full count.

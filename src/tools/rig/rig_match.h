@@ -36,6 +36,7 @@ typedef struct mu_rig_match {
     bool same_pose;        // their joints coincide
     bool known_pose;       // they do, or the source's is a bind pose, and not any frame of a clip
     bool same_axes;        // as far as can be told
+    bool unknown_axes;     // the pose hides how most bones are rolled
     bool same_proportions; // nearly every bone is as long as its match, at the scale of `space`
     uint32_t bone_count;   // the pairs whose lengths could be compared
     uint32_t misfit_count; // those of them that are far from that scale

@@ -266,10 +266,10 @@ static void find_balls(mu_t_pose *pose) {
         const int32_t *bones = pose->body->sides[side];
         mu_vec3 guess = {0, BALL_HEIGHT * pose->leg_length - pose->ankle_height[side],
                          BALL_REACH * pose->leg_length};
-        pose->balls[side] = bones[MU_TOES] == MU_NONE
-                                ? guess
-                                : mu_quat_rotate(pose->turns[bones[MU_FOOT]],
-                                                 mu_rig_vector(pose->rig, bones[MU_FOOT], bones[MU_TOES]));
+        int32_t toes = bones[MU_TOES] == MU_NONE ? bones[MU_FOOT] : bones[MU_TOES];
+        mu_vec3 own =
+            mu_quat_rotate(pose->turns[bones[MU_FOOT]], mu_rig_vector(pose->rig, bones[MU_FOOT], toes));
+        pose->balls[side] = own.z > BALL_HEIGHT * pose->leg_length ? own : guess; // or it is a heel's bone
     }
 }
 
