@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "runtime/validate.h"
+#include "tools/outfit/storing.h"
 #include "tools/support/file.h"
 
 #include <stdlib.h>
@@ -209,28 +210,49 @@ static void wear_everything(muster_world *world, muster_kind kind) {
     muster_character guard = muster_spawn(world, kind, NULL);
     (void)muster_place_item(world, guard, "held", "hand", "sword");
     (void)muster_place_item(world, guard, "worn", "head", "hat");
-    (void)muster_place_item(world, guard, "worn", "under", "red_boots");
+    (void)muster_place_item(world, guard, "worn", "over", "red_boots");
     (void)muster_set_look_float(world, guard, "girth", 1);
+    (void)muster_get_wardrobe(world, kind);
+    (void)muster_set_random_look(world, muster_spawn(world, kind, NULL), 3);
     (void)muster_finish_outfits(world);
     (void)muster_update(world, 0.1F);
     assert_world_valid(world);
 }
 
-static void any_allocation_may_fail(void **state) {
+// The fuzzer's seed names files in another folder.
+static muster_baked *bake_rules_and_dyes(muster_job *job) {
+    mu_bytes text;
+    const char *seed = test_source_path(job, "tests/fuzz/corpus/dress/rules_and_dyes.json");
+    const char *path = test_source_path(job, "tests/fuzz/linked/wardrobe.json");
+    test_fitting fitting = {0};
+    assert_done(job, mu_file_read(job, &job->arena, seed, &text) &&
+                         mu_wardrobe_parse(job, path, text, &fitting.wardrobe) &&
+                         mu_fitted_wardrobe_load(job, &fitting.wardrobe, NULL, &fitting.fitted));
+    muster_baked *baked = mu_wardrobe_bake(job, &fitting.fitted, NULL);
+    assert_done(job, baked);
+    test_fitting_clear(&fitting);
+    return baked;
+}
+
+static void fail_each_allocation(void **state, const muster_baked *baked) {
+    size_t size;
+    const void *data = muster_baked_data(baked, &size);
+    muster_asset *asset = muster_asset_load(data, size, NULL, NULL);
     for (uint32_t nth = 1, made = 1; nth <= made; nth++) {
         test_stage *stage = test_open(state, false);
         uint32_t before = mu_atomic_load(&stage->heap.made);
         stage->heap.fail_at = before + nth;
-        wear_everything(stage->world, stage->kinds[0]);
+        wear_everything(stage->world, muster_prepare(stage->world, asset, NULL, NULL));
         made = MU_MAX(made, mu_atomic_load(&stage->heap.made) - before);
         test_close(stage);
     }
+    muster_asset_destroy(asset);
 }
 
 // The sanitizers are the judges here.
-static void a_damaged_wardrobe_is_refused_or_safe(void **state) {
+static void damage_each_section(void **state, const muster_baked *baked) {
     size_t size;
-    const uint8_t *data = muster_baked_data(((test_stage *)*state)->baked[0], &size);
+    const uint8_t *data = muster_baked_data(baked, &size);
     const mu_file_header *header = (const void *)data;
     const mu_file_section *sections = (const void *)(header + 1);
     uint32_t *copy = malloc(size);
@@ -238,21 +260,39 @@ static void a_damaged_wardrobe_is_refused_or_safe(void **state) {
     size_t refused = 0;
     for (uint32_t round = 0; round < 40 * header->section_count; round++) {
         const mu_file_section *section = &sections[round % header->section_count];
-        if ((section->tag & 0xFF) != 'W' || section->size < sizeof *copy) {
+        if ((section->tag & 0xFF) != 'W' || section->size == 0) {
             continue;
         }
         memcpy(copy, data, size);
-        uint32_t *word = copy + section->offset / 4 + mu_random_below(&random, (uint32_t)(section->size / 4));
+        uint32_t *word =
+            copy + section->offset / 4 + mu_random_below(&random, (uint32_t)MU_MAX(section->size / 4, 1));
         *word = round % 3 ? *word + 1 + mu_random_below(&random, 3) : mu_random_next(&random);
         test_stage *stage = test_open(state, false);
         muster_asset *asset = muster_asset_load(copy, size, NULL, NULL);
-        wear_everything(stage->world, muster_prepare(stage->world, asset, NULL, NULL));
+        muster_kind kind = muster_prepare(stage->world, asset, NULL, NULL);
+        wear_everything(stage->world, kind);
         refused += muster_world_error(stage->world)->status == MUSTER_ERROR_DATA;
         test_close(stage);
         muster_asset_destroy(asset);
     }
     assert_true(refused > 50);
     free(copy);
+}
+
+static void try_both_wardrobes(void **state, void (*trial)(void **state, const muster_baked *baked)) {
+    const test_stage *stage = *state;
+    muster_baked *varied = bake_rules_and_dyes(stage->job);
+    trial(state, stage->baked[0]);
+    trial(state, varied);
+    muster_baked_destroy(varied);
+}
+
+static void any_allocation_may_fail(void **state) {
+    try_both_wardrobes(state, fail_each_allocation);
+}
+
+static void a_damaged_wardrobe_is_refused_or_safe(void **state) {
+    try_both_wardrobes(state, damage_each_section);
 }
 
 int main(void) {

@@ -44,6 +44,12 @@ static bool read_colour(const mu_wardrobe_reader *reader, const json_t *object, 
                                    "'%s' must be a colour: \"#rrggbb\", or three linear numbers", key);
 }
 
+// A default is painted into the atlas, and then there is no way back.
+static bool is_undyed(const json_t *member, const mu_wardrobe_parameter *parameter) {
+    const char *text = json_string_value(member);
+    return text && strcmp(text, MU_NO_PART_NAME) == 0 && parameter->initial.numbers[0] == MU_UNDYED;
+}
+
 bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                      const mu_wardrobe_parameter *parameter, mu_look_value *value) {
     if (!json_object_get(object, key)) {
@@ -53,8 +59,7 @@ bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, con
         return read_choice(reader, object, key, parameter, value);
     }
     if (parameter->type == MU_LOOK_COLOUR) {
-        const char *text = json_string_value(json_object_get(object, key));
-        if (text && strcmp(text, MU_NO_PART_NAME) == 0 && parameter->initial.numbers[0] == MU_UNDYED) {
+        if (is_undyed(json_object_get(object, key), parameter)) {
             *value = parameter->initial;
             return true;
         }
@@ -203,13 +208,15 @@ static bool read_dye(const mu_wardrobe_reader *reader, const json_t *object, mu_
     return true;
 }
 
-static bool read_palette(const mu_wardrobe_reader *reader, const json_t *object) {
+static bool read_palette(const mu_wardrobe_reader *reader, const json_t *object,
+                         const mu_wardrobe_parameter *parameter) {
     json_t *palette = json_object_get(object, "palette");
     bool is_one_colour = json_is_number(json_array_get(palette, 0));
     for (size_t i = 0; i < (is_one_colour ? 1 : mu_reader_count(palette)); i++) {
-        mu_stored_swatch swatch = {.parameter = (uint32_t)reader->wardrobe->parameters.count};
-        if (!read_colour(reader, object, "palette", is_one_colour ? palette : mu_reader_at(palette, i),
-                         &swatch.value)) {
+        const json_t *member = is_one_colour ? palette : mu_reader_at(palette, i);
+        mu_stored_swatch swatch = {.parameter = (uint32_t)reader->wardrobe->parameters.count,
+                                   .value = {{MU_UNDYED, MU_UNDYED, MU_UNDYED}}};
+        if (!is_undyed(member, parameter) && !read_colour(reader, object, "palette", member, &swatch.value)) {
             return false;
         }
         (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->swatches, swatch);
@@ -223,7 +230,7 @@ static bool read_tint(const mu_wardrobe_reader *reader, const json_t *object,
                                        "replace", "tolerance", "palette", NULL};
     const mu_config *file = reader->file;
     if (!mu_config_keys(file, object, "a colour", keys) || !read_painted_regions(reader, object, parameter) ||
-        !read_dye(reader, object, &parameter->dye) || !read_palette(reader, object)) {
+        !read_dye(reader, object, &parameter->dye)) {
         return false;
     }
     float neutral = parameter->dye.mode == MU_DYE_REPLACE ? MU_UNDYED : 1;
@@ -262,7 +269,8 @@ static bool read_parameter(const mu_wardrobe_reader *reader, const char *name, c
     } else {
         done = read_shown_parts(reader, object, &parameter);
     }
-    if (!done || !mu_reader_value(reader, object, "default", &parameter, &parameter.initial)) {
+    if (!done || !mu_reader_value(reader, object, "default", &parameter, &parameter.initial) ||
+        !read_palette(reader, object, &parameter)) {
         return false;
     }
     (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->parameters, parameter);
