@@ -74,6 +74,34 @@ class Retargeting(Case):
         document["skins"][0]["inverseBindMatrices"] = document.accessor(binds + [np.eye(4).ravel()] * 4)
         self.assertEqual(self.inspect(document)["humanoid"], self.inspect(figure.document())["humanoid"])
 
+    def test_sides_that_are_named_as_seen_from_the_front_are_swapped(self) -> None:
+        names = names_of("unreal")
+        mirrored = {
+            key: names[key[:-1] + "LR"[key[-1] == "L"]] if key[-1] in "LR" else names[key] for key in KEYS
+        }
+        figure = Figure(mirrored, size=0.8)
+        np.testing.assert_allclose(self.played(figure, Figure()), figure.points(motion(0.5)), atol=2e-3)
+
+    def test_a_forearm_with_no_bone_under_it_points_through_its_skin(self) -> None:
+        figure = Figure(
+            bind=A_POSE,
+            without=tuple(key for key in KEYS if key.startswith(("hand", "thumb", "index", "middle"))),
+        )
+        document, points = figure.document(), figure.points(A_POSE)
+        rows = {
+            key: 3 * [key for key in KEYS if key not in figure.without].index(key)
+            for key in ("elbowL", "elbowR")
+        }
+        for key, row in rows.items():
+            points[row:row + 3] = figure.frames(A_POSE)["hand" + key[-1]][:3, 3]
+        document["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = document.accessor(points)
+        clip = Figure(names_of("mixamo"), clip=motion).save(self.folder / "clip.glb")
+        got = self.posed(document, "--clips", clip, "--clip", "Move", "--time", 0.5)[0]
+        for key, row in rows.items():
+            np.testing.assert_allclose(
+                got[row], figure.frames(motion(0.5))["hand" + key[-1]][:3, 3], atol=2e-3
+            )
+
     def test_one_build_moves_alike_on_every_rig(self) -> None:
         for naming, figure in RIGS.items():
             other = Figure(

@@ -62,9 +62,7 @@ static void find_parts(figure *own, const mu_humanoid *other) {
         if (node != MU_NONE && other->sides[side][bone] != MU_NONE && bone != MU_SHOULDER &&
             bone != MU_TOES) {
             bool is_long = bone < MU_FOOT && bone != MU_HAND;
-            float length =
-                is_long ? mu_length(mu_rig_vector(own->rig, node, mu_humanoid_limb_end(body, side, bone)))
-                        : 0;
+            float length = is_long ? mu_length(mu_humanoid_limb(body, own->rig->bind, side, bone)) : 0;
             place_part(own, FIRST_SIDE_PART + i, node, mu_rig_position(own->rig, node), length);
         }
     }

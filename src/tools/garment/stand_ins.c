@@ -117,15 +117,15 @@ static uint32_t find_bare_limbs(const mu_rig *rig, const mu_humanoid *humanoid, 
     for (int i = 0; i < MOST_TUBES; i++) {
         mu_side_bone bone = shapes[i / 2].bone;
         int32_t node = humanoid->sides[i % 2][bone];
-        int32_t end = mu_humanoid_limb_end(humanoid, i % 2, bone);
+        mu_vec3 joint = mu_matrix_column(&rig->rest.worlds[node], 3);
         int32_t above = bone == MU_UPPER_ARM   ? mu_humanoid_chest(humanoid)
                         : bone == MU_UPPER_LEG ? humanoid->hips
                                                : humanoid->sides[i % 2][bone - 1];
-        limbs[count] = (tube){
-            node,
-            above,
-            {mu_matrix_column(&rig->rest.worlds[node], 3), mu_matrix_column(&rig->rest.worlds[end], 3)},
-            shapes[i / 2].radius * leg};
+        limbs[count] =
+            (tube){node,
+                   above,
+                   {joint, mu_add(joint, mu_humanoid_limb(humanoid, rig->rest.worlds, i % 2, bone))},
+                   shapes[i / 2].radius * leg};
         count +=
             is_bare(&limbs[count], &skin->bvh, leg) && is_needed(&limbs[count], &skin->bvh, garment, leg);
     }

@@ -48,7 +48,8 @@ static bool read_morphs(const mu_config *file, json_t *entries, mu_model *model,
              !mu_config_choose(file, value, own_name, MU_NAMES("morph", names.items, names.count), &index))) {
             return false;
         }
-        mu_mapped_morph morph = {mu_arena_string(&model->arena, key), own_name ? names.items[index] : NULL};
+        mu_mapped_morph morph = {mu_arena_string(&model->arena, key),
+                                 mu_arena_string(&model->arena, own_name)};
         (void)MU_LIST_PUSH(&model->arena, &map->morphs, morph);
     }
     return true;

@@ -3,13 +3,14 @@
 
 #include "tools/rig/rotation.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define MOST_IMBALANCE 3.0F          // between the two halves of a limb
 #define MOST_ASYMMETRY 1.5F          // between left and right
 #define MOST_STOOP MU_DEGREES(55.0F) // between the legs and the back; a quadruped's is about 90
-#define NEAR_HIPS 0.5F               // in leg lengths
+#define NEAR_HIPS 0.5F               // in leg lengths, like the next two
+#define LEAST_REACH 0.01F            // of a foot
+#define CLEAR_REACH 0.03F            // enough to overrule names
 
 static mu_bone_meaning meaning_of(const mu_rig *rig, int32_t node) {
     return mu_bone_name_meaning(mu_rig_name(rig, node), rig->prefix);
@@ -80,10 +81,17 @@ static void limbs_by_name(mu_humanoid *humanoid, const mu_rig *rig) {
     humanoid->head = name_head(rig);
 }
 
-static float segment_length(const mu_humanoid *humanoid, const mu_rig *rig, int side, mu_side_bone bone) {
+mu_vec3 mu_humanoid_limb(const mu_humanoid *humanoid, const mu_matrix *worlds, int side, mu_side_bone bone) {
     int32_t from = humanoid->sides[side][bone];
-    int32_t to = mu_humanoid_limb_end(humanoid, side, bone);
-    return from == MU_NONE || to == MU_NONE ? 0 : mu_length(mu_rig_vector(rig, from, to));
+    int32_t to = bone == MU_LOWER_ARM ? humanoid->wrists[side] : humanoid->sides[side][bone + 1];
+    mu_vec3 offset = bone == MU_LOWER_ARM ? humanoid->wrist_offsets[side] : mu_v3(0, 0, 0);
+    return from == MU_NONE || to == MU_NONE
+               ? mu_v3(0, 0, 0)
+               : mu_sub(mu_matrix_point(&worlds[to], offset), mu_matrix_column(&worlds[from], 3));
+}
+
+static float segment_length(const mu_humanoid *humanoid, const mu_rig *rig, int side, mu_side_bone bone) {
+    return mu_length(mu_humanoid_limb(humanoid, rig->bind, side, bone));
 }
 
 float mu_humanoid_leg_length(const mu_humanoid *humanoid, const mu_rig *rig) {
@@ -204,8 +212,7 @@ static uint32_t find_neck(const mu_humanoid *humanoid, const mu_rig *rig) {
 }
 
 // The highest bone between the arm and the spine.
-static int32_t find_shoulder(const mu_humanoid *humanoid, const mu_rig *rig, mu_side side) {
-    int32_t arm = humanoid->sides[side][MU_UPPER_ARM];
+static int32_t find_shoulder(const mu_humanoid *humanoid, const mu_rig *rig, int32_t arm, mu_side side) {
     int32_t named = either(find_named(rig, MU_NAMED_CLAVICLE, side, MU_NONE),
                            find_named(rig, MU_NAMED_SHOULDER, side, MU_NONE));
     if (named != MU_NONE && !mu_rig_contains(rig, arm, named)) {
@@ -235,13 +242,24 @@ static bool is_upright(const mu_humanoid *humanoid, const mu_rig *rig) {
                             mu_sub(middle_of(humanoid, rig, MU_UPPER_ARM), hips)) < MOST_STOOP;
 }
 
-static mu_humanoid complete(mu_humanoid humanoid, const mu_rig *rig) {
-    for (int side = 0; side < 2; side++) {
-        const int32_t *bones = humanoid.sides[side];
-        humanoid.wrists[side] = bones[MU_HAND] == MU_NONE && bones[MU_LOWER_ARM] != MU_NONE
-                                    ? mu_rig_main_child(rig, bones[MU_LOWER_ARM])
-                                    : bones[MU_HAND];
+// A forearm with no bone under it points through the middle of its skin, and is as long as the upper arm.
+static void find_wrist(mu_humanoid *humanoid, const mu_rig *rig, int side) {
+    const int32_t *bones = humanoid->sides[side];
+    int32_t forearm = bones[MU_LOWER_ARM];
+    humanoid->wrists[side] = forearm == MU_NONE
+                                 ? MU_NONE
+                                 : either(bones[MU_HAND], either(mu_rig_main_child(rig, forearm), forearm));
+    if (forearm != MU_NONE && humanoid->wrists[side] == forearm) {
+        mu_vec3 along = rig->nodes[forearm].flesh;
+        float length = mu_length(mu_matrix_vector(&rig->bind[forearm], along));
+        humanoid->wrist_offsets[side] =
+            mu_scale(along, length > 0 ? segment_length(humanoid, rig, side, MU_UPPER_ARM) / length : 0);
     }
+}
+
+static mu_humanoid complete(mu_humanoid humanoid, const mu_rig *rig) {
+    find_wrist(&humanoid, rig, MU_LEFT);
+    find_wrist(&humanoid, rig, MU_RIGHT);
     if (!has_limbs(&humanoid, rig) || !is_upright(&humanoid, rig) ||
         (humanoid.hips = find_hips(&humanoid, rig)) == MU_NONE) {
         return no_humanoid();
@@ -251,11 +269,12 @@ static mu_humanoid complete(mu_humanoid humanoid, const mu_rig *rig) {
     humanoid.neck_start = find_neck(&humanoid, rig);
     for (mu_side side = MU_LEFT; side <= MU_RIGHT; side++) {
         int32_t *bones = humanoid.sides[side];
+        mu_side named = meaning_of(rig, bones[MU_UPPER_ARM]).side;
         if (bones[MU_HAND] != MU_NONE) { // of a wrist and a hand, the hand shows how both turn
-            bones[MU_HAND] = either(find_named(rig, MU_NAMED_HAND, side, bones[MU_HAND]), bones[MU_HAND]);
+            bones[MU_HAND] = either(find_named(rig, MU_NAMED_HAND, named, bones[MU_HAND]), bones[MU_HAND]);
         }
-        bones[MU_SHOULDER] = find_shoulder(&humanoid, rig, side);
-        bones[MU_TOES] = either(find_named(rig, MU_NAMED_TOES, side, bones[MU_FOOT]),
+        bones[MU_SHOULDER] = find_shoulder(&humanoid, rig, bones[MU_UPPER_ARM], named);
+        bones[MU_TOES] = either(find_named(rig, MU_NAMED_TOES, named, bones[MU_FOOT]),
                                 mu_rig_main_child(rig, bones[MU_FOOT]));
         mu_humanoid_find_fingers(&humanoid, rig, side);
     }
@@ -263,18 +282,53 @@ static mu_humanoid complete(mu_humanoid humanoid, const mu_rig *rig) {
     return humanoid;
 }
 
+// How far the left foot reaches forward, in leg lengths: by its skin if it has one, and otherwise by its
+// bones.
+static float foot_reach(const mu_humanoid *humanoid, const mu_rig *rig) {
+    int32_t foot = humanoid->sides[MU_LEFT][MU_FOOT];
+    mu_vec3 reach = mu_v3(0, 0, 0);
+    float total = MU_TINY;
+    for (int32_t node = foot; node != MU_NONE; node = mu_rig_main_child(rig, node)) {
+        float weight = rig->has_bind ? rig->nodes[node].weight : 1;
+        reach = mu_add(reach, mu_matrix_vector(&rig->bind[node], rig->nodes[node].flesh));
+        reach = mu_add_scaled(reach, mu_rig_vector(rig, foot, node),
+                              rig->nodes[node].is_joint || !rig->has_bind ? weight : 0);
+        total += weight;
+    }
+    mu_vec3 across =
+        mu_rig_vector(rig, humanoid->sides[MU_RIGHT][MU_UPPER_LEG], humanoid->sides[MU_LEFT][MU_UPPER_LEG]);
+    mu_vec3 up = mu_sub(middle_of(humanoid, rig, MU_UPPER_ARM), middle_of(humanoid, rig, MU_FOOT));
+    return mu_dot(reach, mu_normalize(mu_cross(across, up))) / total / mu_humanoid_leg_length(humanoid, rig);
+}
+
+// A shape does not say which side is left, and some artists name the sides as they see them. Feet point
+// forward.
+static mu_humanoid turned_forward(mu_humanoid found, const mu_rig *rig) {
+    if (!found.found || !(rig->has_bind || found.by_shape) ||
+        foot_reach(&found, rig) > -(found.by_shape ? LEAST_REACH : CLEAR_REACH)) {
+        return found;
+    }
+    mu_humanoid turned = found;
+    for (int side = 0; side < 2; side++) {
+        memcpy(turned.sides[side], found.sides[1 - side], sizeof turned.sides[side]);
+        turned.wrists[side] = found.wrists[1 - side];
+        turned.wrist_offsets[side] = found.wrist_offsets[1 - side];
+    }
+    return turned;
+}
+
 mu_humanoid mu_find_humanoid(const mu_rig *rig) {
     mu_humanoid named = no_humanoid();
     limbs_by_name(&named, rig);
     mu_humanoid found = complete(named, rig);
     if (found.found) {
-        return found;
+        return turned_forward(found, rig);
     }
     mu_humanoid shaped = no_humanoid();
     shaped.by_shape = true;
     mu_humanoid_limbs_by_shape(&shaped, rig);
     shaped.head = either(named.head, shaped.head);
-    return complete(shaped, rig);
+    return turned_forward(complete(shaped, rig), rig);
 }
 
 mu_humanoid mu_humanoid_from_counterparts(const mu_rig *rig, const mu_humanoid *known,
@@ -288,57 +342,4 @@ mu_humanoid mu_humanoid_from_counterparts(const mu_rig *rig, const mu_humanoid *
     }
     humanoid.head = known->head == MU_NONE ? MU_NONE : counterparts[known->head];
     return complete(humanoid, rig);
-}
-
-int32_t mu_humanoid_bone(const mu_humanoid *humanoid, uint32_t role) {
-    if (role >= MU_CENTRE_ROLES) {
-        role -= MU_CENTRE_ROLES;
-        return humanoid->sides[role / MU_SIDE_BONE_COUNT][role % MU_SIDE_BONE_COUNT];
-    }
-    uint32_t neck = humanoid->neck_start;
-    const int32_t centre[MU_CENTRE_ROLES] = {humanoid->root,
-                                             humanoid->hips,
-                                             neck > 1 ? humanoid->spine[0] : MU_NONE,
-                                             neck > 0 ? humanoid->spine[neck - 1] : MU_NONE,
-                                             neck < humanoid->spine_count ? humanoid->spine[neck] : MU_NONE,
-                                             humanoid->head};
-    return centre[role];
-}
-
-void mu_humanoid_role_name(uint32_t role, char name[MU_ROLE_NAME_BYTES]) {
-    static const char *const centre[] = {"root", "hips", "spine", "chest", "neck", "head"};
-    static const char *const limbs[] = {"shoulder",  "upper arm", "lower arm", "hand",
-                                        "upper leg", "lower leg", "foot",      "toes"};
-    static const char *const fingers[] = {"thumb", "index", "middle", "ring", "little"};
-    if (role < MU_CENTRE_ROLES) {
-        snprintf(name, MU_ROLE_NAME_BYTES, "%s", centre[role]);
-        return;
-    }
-    const char *side = role - MU_CENTRE_ROLES < MU_SIDE_BONE_COUNT ? "left" : "right";
-    uint32_t bone = (role - MU_CENTRE_ROLES) % MU_SIDE_BONE_COUNT;
-    if (bone < MU_FIRST_FINGER) {
-        snprintf(name, MU_ROLE_NAME_BYTES, "%s %s", side, limbs[bone]);
-        return;
-    }
-    bone -= MU_FIRST_FINGER;
-    snprintf(name, MU_ROLE_NAME_BYTES, "%s %s %u", side, fingers[bone / MU_FINGER_JOINTS],
-             bone % MU_FINGER_JOINTS + 1);
-}
-
-int32_t mu_humanoid_bone_named(const mu_humanoid *humanoid, const char *name) {
-    // As in Mixamo's rig, "Arm" is the upper one and "Leg" the lower.
-    static const mu_side_bone limbs[] = {MU_SHOULDER,  MU_SHOULDER, MU_UPPER_ARM, MU_UPPER_ARM,
-                                         MU_LOWER_ARM, MU_HAND,     MU_LOWER_LEG, MU_UPPER_LEG,
-                                         MU_LOWER_LEG, MU_FOOT,     MU_TOES};
-    mu_bone_meaning meaning = mu_bone_name_meaning(name, "");
-    if (meaning.part >= MU_NAMED_CLAVICLE) {
-        return meaning.side == MU_CENTRE
-                   ? MU_NONE
-                   : humanoid->sides[meaning.side][limbs[meaning.part - MU_NAMED_CLAVICLE]];
-    }
-    // Rigs count their spines differently.
-    bool is_vague = meaning.part == MU_NAMED_SPINE && meaning.is_numbered;
-    return meaning.part == MU_NAMED_NOTHING || meaning.side != MU_CENTRE || is_vague
-               ? MU_NONE
-               : mu_humanoid_bone(humanoid, meaning.part);
 }

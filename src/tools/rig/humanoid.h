@@ -34,7 +34,9 @@ typedef struct mu_humanoid {
     uint32_t spine_count;
     uint32_t neck_start; // the bone before it is the chest
     int32_t sides[2][MU_SIDE_BONE_COUNT];
-    int32_t wrists[2]; // the bone that starts at the end of the forearm, which is usually the hand
+    int32_t
+        wrists[2]; // the bone that starts at the end of the forearm: usually the hand, or the forearm itself
+    mu_vec3 wrist_offsets[2]; // in that bone's own space; zero unless it is the forearm
 } mu_humanoid;
 
 // By the names that common rigs use, and failing that by the skeleton's shape.
@@ -59,10 +61,9 @@ static inline int32_t mu_humanoid_chest(const mu_humanoid *humanoid) {
     return humanoid->neck_start > 0 ? humanoid->spine[humanoid->neck_start - 1] : humanoid->hips;
 }
 
-// The joint at the far end of an upper or lower arm or leg.
-static inline int32_t mu_humanoid_limb_end(const mu_humanoid *humanoid, int side, mu_side_bone bone) {
-    return bone == MU_LOWER_ARM ? humanoid->wrists[side] : humanoid->sides[side][bone + 1];
-}
+// From joint to joint of an upper or lower arm or leg, in the pose that `worlds` gives. Zero if a bone is
+// missing.
+mu_vec3 mu_humanoid_limb(const mu_humanoid *humanoid, const mu_matrix *worlds, int side, mu_side_bone bone);
 
 // Hip to knee to ankle, as a mean of the two legs.
 float mu_humanoid_leg_length(const mu_humanoid *humanoid, const mu_rig *rig);

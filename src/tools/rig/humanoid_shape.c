@@ -6,13 +6,12 @@
 #define MAX_PATH 32
 #define OFF_CENTRE 0.015F           // of the height: a bone any nearer to the middle is on no side
 #define ALONG_LEG MU_DEGREES(32.0F) // a bone that points further from the leg's line is a hip or a foot
-#define LEAST_REACH 0.005F          // of the height
 #define SHORT_BONE 0.05F            // of a limb
 #define ARM_SHARE 0.7F              // of the way from the chest to a fingertip, for the two long bones
 
 typedef struct figure {
     const mu_rig *rig;
-    mu_vec3 across; // one way or the other
+    mu_vec3 across; // to the left, if it faces as glTF says
     float centre;   // along it
     float height;
 } figure;
@@ -146,26 +145,6 @@ static int32_t find_head(const mu_rig *rig, const path *neck) {
     return head;
 }
 
-// Feet reach forward: by their skin if they have one, and otherwise by their bones. With neither, glTF's
-// convention holds, and the figure faces +Z.
-static bool faces_backward(const mu_humanoid *humanoid, const figure *body) {
-    const mu_rig *rig = body->rig;
-    int32_t foot = humanoid->sides[MU_LEFT][MU_FOOT];
-    if (foot == MU_NONE) {
-        return false;
-    }
-    mu_vec3 reach = mu_v3(0, 0, 0);
-    float total = 0;
-    for (int32_t node = foot; node != MU_NONE; node = mu_rig_main_child(rig, node)) {
-        const mu_rig_node *own = &rig->nodes[node];
-        float weight = rig->has_bind ? own->weight : 1;
-        reach = mu_add_scaled(mu_add(reach, mu_matrix_vector(&rig->bind[node], own->flesh)),
-                              mu_rig_vector(rig, foot, node), weight);
-        total += weight;
-    }
-    return mu_dot(reach, mu_cross(body->across, mu_v3(0, 1, 0))) < -LEAST_REACH * body->height * total;
-}
-
 static void find_limbs(mu_humanoid *humanoid, const figure *body) {
     const mu_rig *rig = body->rig;
     const float signs[2] = {1, -1};
@@ -205,9 +184,4 @@ static void find_limbs(mu_humanoid *humanoid, const figure *body) {
 void mu_humanoid_limbs_by_shape(mu_humanoid *humanoid, const mu_rig *rig) {
     figure body = measure_figure(rig);
     find_limbs(humanoid, &body);
-    if (faces_backward(humanoid, &body)) {
-        body.across = mu_scale(body.across, -1);
-        body.centre = -body.centre;
-        find_limbs(humanoid, &body);
-    }
 }

@@ -28,8 +28,8 @@ static void aim_limbs(mu_retargeter *work) {
         int32_t node = work->target.body->sides[side][bone];
         if (work->drivers.items[work->driver_of[node]].sources[0] != MU_NONE) {
             mu_vec3 direction =
-                mu_sub(source_position(work, mu_humanoid_limb_end(work->source.body, side, bone)),
-                       source_position(work, work->source.body->sides[side][bone]));
+                mu_quat_rotate(mu_quat_conjugate(work->source.to_world),
+                               mu_humanoid_limb(work->source.body, work->source_pose.worlds, side, bone));
             work->deltas[node] =
                 mu_rotation_aim(work->deltas[node], mu_t_pose_limb_direction(side, bone), direction);
         }

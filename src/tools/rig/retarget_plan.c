@@ -12,10 +12,8 @@ static bool limbs_differ(const mu_rig_match *match) {
     float tolerance = SAME_LENGTH * mu_humanoid_leg_length(to, &match->target);
     bool differ = false;
     for (size_t i = 0; i < MU_COUNT(bones); i++) {
-        mu_vec3 a = mu_rig_vector(&match->source, from->sides[MU_LEFT][bones[i]],
-                                  mu_humanoid_limb_end(from, MU_LEFT, bones[i]));
-        mu_vec3 b = mu_rig_vector(&match->target, to->sides[MU_LEFT][bones[i]],
-                                  mu_humanoid_limb_end(to, MU_LEFT, bones[i]));
+        mu_vec3 a = mu_humanoid_limb(from, match->source.bind, MU_LEFT, bones[i]);
+        mu_vec3 b = mu_humanoid_limb(to, match->target.bind, MU_LEFT, bones[i]);
         differ |= fabsf(scale * mu_length(a) - mu_length(b)) > tolerance;
     }
     return differ;

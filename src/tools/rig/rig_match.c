@@ -71,8 +71,10 @@ static void follow_bone_map(mu_rig_match *match) {
             if (source != MU_NONE && match->reasons[source] == MU_BY_BONE_MAP &&
                 match->targets[source] != MU_NONE) {
                 match->target_body.sides[side][bone] = match->targets[source];
-                match->target_body.wrists[side] =
-                    bone == MU_HAND ? match->targets[source] : match->target_body.wrists[side];
+                if (bone == MU_HAND) {
+                    match->target_body.wrists[side] = match->targets[source];
+                    match->target_body.wrist_offsets[side] = mu_v3(0, 0, 0);
+                }
             }
         }
     }

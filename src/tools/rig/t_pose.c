@@ -47,11 +47,6 @@ static mu_vec3 middle(const poser *work, mu_side_bone bone) {
                          0.5F);
 }
 
-static mu_vec3 limb_vector(const poser *work, const mu_matrix *worlds, int side, mu_side_bone bone) {
-    return mu_sub(position_in(worlds, mu_humanoid_limb_end(work->body, side, bone)),
-                  position_in(worlds, work->body->sides[side][bone]));
-}
-
 // Standing on straight legs, with each side the mirror of the other. A frame of a clip hardly ever is.
 static bool is_neutral(const poser *work) {
     mu_vec3 normal = mu_normalize(across(work, MU_UPPER_LEG));
@@ -102,8 +97,8 @@ static void observe(poser *work, const mu_matrix *worlds) {
         evidence *seen = &work->sides[side];
         for (int limb = 0; limb < 2; limb++) {
             mu_side_bone upper = limb == 0 ? MU_UPPER_ARM : MU_UPPER_LEG;
-            mu_vec3 lower = limb_vector(work, worlds, side, upper + 1);
-            float angle = mu_angle_between(limb_vector(work, worlds, side, upper), lower);
+            mu_vec3 lower = mu_humanoid_limb(work->body, worlds, side, upper + 1);
+            float angle = mu_angle_between(mu_humanoid_limb(work->body, worlds, side, upper), lower);
             // A right angle shows the hinge best.
             if (sinf(angle) > sinf(seen->bend_angles[limb])) {
                 mu_quat back = mu_rotation_delta(mu_rotation_of(&worlds[bones[upper]]),
@@ -187,13 +182,14 @@ static mu_quat straighten_limb(poser *work, int side, mu_side_bone upper, mu_qua
     const evidence *seen = &work->sides[side];
     int limb = upper == MU_UPPER_LEG;
     mu_vec3 direction = mu_t_pose_limb_direction(side, upper);
-    turn = mu_rotation_aim(turn, limb_vector(work, work->rig->bind, side, upper), direction);
+    turn = mu_rotation_aim(turn, mu_humanoid_limb(work->body, work->rig->bind, side, upper), direction);
     if (seen->bend_angles[limb] > CLEAR_BEND) {
         turn = mu_rotation_twist(turn, direction, seen->bends[limb], mu_scale(forward, limb ? -1.0F : 1.0F));
     }
     set_turn(work, bones[upper], turn);
-    return set_turn(work, bones[upper + 1],
-                    mu_rotation_aim(turn, limb_vector(work, work->rig->bind, side, upper + 1), direction));
+    return set_turn(
+        work, bones[upper + 1],
+        mu_rotation_aim(turn, mu_humanoid_limb(work->body, work->rig->bind, side, upper + 1), direction));
 }
 
 static void straighten_fingers(poser *work, int side, mu_quat hand) {
@@ -264,8 +260,15 @@ static void estimate_foot(poser *work, int side, mu_quat shin) {
 static void find_balls(mu_t_pose *pose) {
     for (int side = 0; side < 2; side++) {
         const int32_t *bones = pose->body->sides[side];
+        // A foot with no toes rolls on its tip, which lies about twice as far ahead as the middle of its
+        // skin.
+        const mu_rig_node *foot = &pose->rig->nodes[bones[MU_FOOT]];
+        mu_vec3 flesh = mu_quat_rotate(pose->turns[bones[MU_FOOT]],
+                                       mu_matrix_vector(&pose->rig->bind[bones[MU_FOOT]], foot->flesh));
+        float reach = mu_clamp(2 * flesh.z / MU_MAX(foot->weight, MU_TINY) / pose->leg_length, BALL_REACH,
+                               4 * BALL_REACH);
         mu_vec3 guess = {0, BALL_HEIGHT * pose->leg_length - pose->ankle_height[side],
-                         BALL_REACH * pose->leg_length};
+                         reach * pose->leg_length};
         int32_t toes = bones[MU_TOES] == MU_NONE ? bones[MU_FOOT] : bones[MU_TOES];
         mu_vec3 own =
             mu_quat_rotate(pose->turns[bones[MU_FOOT]], mu_rig_vector(pose->rig, bones[MU_FOOT], toes));
