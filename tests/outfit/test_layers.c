@@ -72,6 +72,30 @@ static void three_layers_that_were_modelled_in_the_wrong_order(void **state) {
     test_fitting_clear(&fitting);
 }
 
+// The coat is far too tight, as a collar is in an extreme pose.
+static void what_shows_beside_a_hem_keeps_its_shape(void **state) {
+    muster_job *job = *state;
+    test_save(job, test_body(job, 81), "body.glb");
+    test_save(job, test_sleeve(job, 0.104F, 1.36F, 1.64F), "shirt.glb");
+    test_save(job, test_sleeve(job, 0.075F, 1.39F, 1.61F), "coat.glb");
+    test_fitting fitting;
+    assert_done(job, test_fit(job,
+                              "'body': 'body.glb', 'parts': {'shirt': {'file': 'shirt.glb'}, 'coat': "
+                              "{'file': 'coat.glb', 'layer': 2}}",
+                              &fitting));
+    test_posed mesh = test_pose_look(job, &fitting, 0, MU_REST);
+    size_t count = 0;
+    for (uint32_t i = 0; i < mesh.count; i++) {
+        mu_vec3 at = mesh.positions[i];
+        if (fabsf(fabsf(at.y - 1.5F) - 0.115F) < 0.005F) { // the shirt's rings just outside the coat
+            assert_near(hypotf(at.x, at.z), TEST_BODY_RADIUS - 0.005F, 0.004);
+            count++;
+        }
+    }
+    assert_int_equal(count, 2 * 13);
+    test_fitting_clear(&fitting);
+}
+
 // So many pairs are tested at rest alone.
 static void many_shirts_under_many_coats(void **state) {
     enum {
@@ -113,6 +137,7 @@ static void many_shirts_under_many_coats(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_JOB(three_layers_that_were_modelled_in_the_wrong_order),
+        TEST_WITH_JOB(what_shows_beside_a_hem_keeps_its_shape),
         TEST_WITH_JOB(many_shirts_under_many_coats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

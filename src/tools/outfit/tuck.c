@@ -3,6 +3,7 @@
 //
 // A vertex's depth is the most that any sample of its triangles needs in any pose. The depths then spread,
 // so that d_b >= d_a - STEEPEST_SLOPE |a - b| along every edge, and are last limited by the body's thickness.
+// What shows at rest sinks only a little, whatever a pose asks, and that limit eases off under the cloth.
 // A shirt that sinks under a coat takes the skin along: with both worn, a sample of skin needs what it needed
 // under the shirt, plus the shirt's depth above it. So the layers are finished from the top down.
 #include "tools/outfit/marking.h"
@@ -20,6 +21,7 @@
 
 #define LEAST_COVERED_WEIGHT 0.3F // of a sample's corners, for those to do all the sinking
 #define STEEPEST_SLOPE 0.8F       // of the surface around a tuck; a steeper step shows as a crease
+#define EASING_SLOPE 0.25F        // of the limit, under the cloth; a steeper one opens a gap inside a collar
 
 typedef struct vertex_depth {
     uint32_t vertex; // welded
@@ -38,6 +40,7 @@ typedef MU_LIST(uint32_t) vertex_list;
 typedef struct tucked_pair {
     mu_depth_test test;
     vertex_list pinned; // welded vertices
+    bool *shows;        // per welded vertex: it is kept, and at rest the upper part is not over it
 } tucked_pair;
 
 typedef struct tucked_part {
@@ -55,6 +58,7 @@ struct mu_tucker {
     float *depths;
     float *own_depths;
     float *upper_depths;
+    float *nearness;
     bool *is_covered;
 };
 
@@ -65,6 +69,7 @@ mu_tucker *mu_tucker_create(muster_job *job, mu_arena *arena, mu_posed_part *par
     made.depths = MU_NEW(arena, float, vertex_count);
     made.own_depths = MU_NEW(arena, float, vertex_count);
     made.upper_depths = MU_NEW(arena, float, vertex_count);
+    made.nearness = MU_NEW(arena, float, vertex_count);
     made.is_covered = MU_NEW(arena, bool, vertex_count);
     mu_tucker *tucker = MU_COPY(arena, mu_tucker, &made, 1);
     return mu_job_check(job, arena) ? tucker : NULL;
@@ -125,6 +130,17 @@ static void flag_covered(const mu_tucker *tucker, const mu_depth_test *test, boo
     }
 }
 
+// At rest.
+static void flag_showing(const mu_tucker *tucker, tucked_pair *pair, const uint8_t *states) {
+    const mu_posed_part *lower = pair->test.lower->part;
+    pair->shows = MU_NEW(tucker->arena, bool, lower->vertex_count);
+    flag_covered(tucker, &pair->test, true);
+    for (uint32_t corner = 0; pair->shows && corner < 3 * lower->triangle_count; corner++) {
+        uint32_t vertex = lower->welded_indices[corner];
+        pair->shows[vertex] |= states[corner / 3] == MU_TRIANGLE_KEPT && !tucker->is_covered[vertex];
+    }
+}
+
 // Sinks the corners that a sample lies between, and returns whether it needs that. A coarse triangle may
 // reach from a collar to the chin, so its covered corners sink further in place of the others, if they can.
 static bool sink(const mu_tucker *tucker, const mu_posed_part *part, mu_surface_point at, float depth) {
@@ -143,16 +159,37 @@ static bool sink(const mu_tucker *tucker, const mu_posed_part *part, mu_surface_
     return depth > 0;
 }
 
+static void limit_what_shows(const mu_tucker *tucker, const tucked_pair *pair, const float *limits) {
+    const mu_tuck_surface *surface = pair->test.lower;
+    uint32_t vertex_count = surface->part->vertex_count;
+    float excess = 0;
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        tucker->depths[vertex] = MU_MIN(tucker->depths[vertex], limits[vertex]);
+        excess = MU_MAX(excess, tucker->depths[vertex] - surface->deepest_open[vertex]);
+    }
+    if (excess == 0) {
+        return;
+    }
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        tucker->nearness[vertex] = pair->shows[vertex] ? excess : 0;
+    }
+    mu_posed_part_spread(surface->part, NULL, EASING_SLOPE, tucker->nearness);
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        float limit = surface->deepest_open[vertex] + excess - tucker->nearness[vertex];
+        tucker->depths[vertex] = MU_MIN(tucker->depths[vertex], limit);
+    }
+}
+
 // Spreads and limits the tucker's depths, and keeps as a set those that exceed `least`, which may be NULL.
 static void add_set(mu_tucker *tucker, const tucked_pair *pair, tuck_set set, const float *least) {
     const mu_tuck_surface *surface = pair->test.lower;
-    const float *limits = least ? surface->deepest_under : surface->deepest;
     mu_posed_part_spread(surface->part, NULL, STEEPEST_SLOPE, tucker->depths);
+    limit_what_shows(tucker, pair, least ? surface->deepest_under : surface->deepest);
     for (size_t i = 0; i < pair->pinned.count; i++) {
         tucker->depths[pair->pinned.items[i]] = 0;
     }
     for (uint32_t vertex = 0; vertex < surface->part->vertex_count; vertex++) {
-        float depth = tucker->depths[vertex] = MU_MIN(tucker->depths[vertex], limits[vertex]);
+        float depth = tucker->depths[vertex];
         if (depth > (least ? least[vertex] : 0) + MU_SHALLOWEST_TUCK * surface->part->level->body_size) {
             (void)MU_LIST_PUSH(tucker->arena, &set.depths, (vertex_depth){vertex, depth});
         }
@@ -191,11 +228,16 @@ bool mu_tucker_add_pair(mu_tucker *tucker, const mu_part_pair *pair, const uint8
     mu_depth_test_begin(tucker->arena, &added.test, states);
     if (added.test.samples.count > 0) {
         pin_seams(tucker->arena, &added, states);
+        flag_showing(tucker, &added, states);
+    }
+    if (!mu_job_check(tucker->job, tucker->arena)) {
+        return false;
     }
     if (!posed) {
         add_own_set(tucker, &added);
         mu_arena_release(tucker->arena, added.test.samples.items);
         mu_arena_release(tucker->arena, added.pinned.items);
+        mu_arena_release(tucker->arena, added.shows);
     } else if (added.test.samples.count > 0) {
         (void)MU_LIST_PUSH(tucker->arena, &lower->pairs, added);
     }

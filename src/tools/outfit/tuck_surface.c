@@ -13,6 +13,11 @@
 #define GARMENT_SHARE 0.4F
 #define SKIN_UNDER_SHARE 0.45F
 
+// Cloth that shows keeps its order with what lies under it: it gives up this share of its height above the
+// skin, and sinks by this share of what skin may.
+#define HEIGHT_SHARE 0.75F
+#define BELOW_SKIN_SHARE 0.5F
+
 #define SMOOTHING_PASSES 3
 
 // A garment's lining, and cloth that was exported inside out, face the body. They sink toward it too.
@@ -68,6 +73,19 @@ static void find_directions(const mu_tuck_surface *surface) {
     }
 }
 
+// Infinite if the skin is out of reach.
+static float height_above_skin(const mu_posed_part *part, uint32_t vertex) {
+    const mu_posed_part *body = mu_posed_part_body(part);
+    mu_bvh_query query = {part->rest[vertex], MU_NO_TRIANGLE,
+                          .reach = DEEPEST_GARMENT / HEIGHT_SHARE * part->level->body_size};
+    mu_hit hit = mu_bvh_search(&body->surface.bvh, &query);
+    if (hit.at.triangle == MU_NO_TRIANGLE) {
+        return INFINITY;
+    }
+    mu_vec3 away = mu_sub(part->rest[vertex], mu_interpolate(hit.at, body->rest, body->indices));
+    return mu_dot(away, mu_posed_part_normal(body, hit.at.triangle)) > 0 ? hit.distance : 0;
+}
+
 static void find_limits(const mu_tuck_surface *surface) {
     const mu_posed_part *part = surface->part;
     float size = part->level->body_size;
@@ -82,6 +100,10 @@ static void find_limits(const mu_tuck_surface *surface) {
         bool is_skin = part->index == MU_BODY;
         surface->deepest[vertex] = is_skin ? MU_MIN(SKIN_SHARE * across, DEEPEST_SKIN * size)
                                            : MU_MIN(GARMENT_SHARE * across, farthest);
+        float open =
+            is_skin ? INFINITY
+                    : HEIGHT_SHARE * height_above_skin(part, vertex) + BELOW_SKIN_SHARE * DEEPEST_SKIN * size;
+        surface->deepest_open[vertex] = MU_MIN(surface->deepest[vertex], open);
         surface->deepest_under[vertex] = MU_MIN(SKIN_UNDER_SHARE * across, farthest);
     }
 }
@@ -91,6 +113,7 @@ void mu_tuck_surface_init(mu_arena *arena, const mu_posed_part *part, mu_tuck_su
     surface->inward = MU_NEW(arena, mu_vec3, part->vertex_count);
     surface->posed_inward = MU_NEW(arena, mu_vec3, part->vertex_count);
     surface->deepest = MU_NEW(arena, float, part->vertex_count);
+    surface->deepest_open = MU_NEW(arena, float, part->vertex_count);
     surface->deepest_under = MU_NEW(arena, float, part->vertex_count);
     if (!arena->failed) {
         surface->part = part;

@@ -12,7 +12,8 @@ typedef struct mu_tuck_surface {
     const mu_posed_part *part;
     mu_vec3 *inward;       // in the mesh's space, and a metre long in the world's
     mu_vec3 *posed_inward; // in the world's
-    float *deepest;        // in metres, where the vertex is in the open
+    float *deepest;        // in metres
+    float *deepest_open;   // where the vertex shows
     float *deepest_under;  // where cloth that sinks takes it along
 } mu_tuck_surface;
 
