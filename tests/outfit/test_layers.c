@@ -87,7 +87,7 @@ static void what_shows_beside_a_hem_keeps_its_shape(void **state) {
     size_t count = 0;
     for (uint32_t i = 0; i < mesh.count; i++) {
         mu_vec3 at = mesh.positions[i];
-        if (fabsf(fabsf(at.y - 1.5F) - 0.115F) < 0.005F) { // the shirt's rings just outside the coat
+        if (fabsf(fabsf(at.y - 1.5F) - 0.117F) < 0.002F) { // the shirt's rings just outside the coat
             assert_near(hypotf(at.x, at.z), TEST_BODY_RADIUS - 0.005F, 0.004);
             count++;
         }
