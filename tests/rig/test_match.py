@@ -122,6 +122,15 @@ class Clips(Rigs):
                 source.save(self.folder / "sway.glb"),
             )
 
+    def test_a_rolled_bone_in_a_file_with_no_skin_is_inferred_with_a_warning(self) -> None:
+        source = arm()
+        source["nodes"][3]["rotation"] = [0, 0.28, 0, 0.96]
+        source.clip("Still", (3, "rotation", [0], [[0, 0.28, 0, 0.96]]))
+        del source.json["skins"], source["nodes"][4]["mesh"], source["nodes"][4]["skin"]
+        options = "--clips", source.save(self.folder / "still.glb")
+        self.assert_posed(arm(), self.posed(arm())[0], "--clip", "Still", *options)
+        self.assertIn("'Hand'", self.inspect(arm(), *options)["warnings"][0])
+
     def test_keys_keep_their_interpolation_under_other_axes(self) -> None:
         source = replace(PLAIN, axes="any", unit=100).document()
         rest = source["nodes"][3]["rotation"]

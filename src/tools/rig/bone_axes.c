@@ -138,17 +138,18 @@ static void snap_axes(const mu_aligner *work, const mu_quat *turns) {
     }
 }
 
-// Whether the axes differ by a quarter or a half turn about the bone's own length, as a changed roll does.
+// Whether the axes differ from the usual ones by a turn about the bone's own length, as a changed roll does.
+// A last bone is taken to continue from its parent.
 static bool is_roll(const mu_aligner *work, int32_t node, const mu_matrix *usual) {
     const mu_rig_match *match = work->match;
     int32_t parent = mu_rig_parent(&match->target, node);
-    mu_matrix swap = mu_nearest_axis_swap(&match->axes[node]);
-    if (angle_from(&match->axes[node], &swap) > SAME_ANGLE || has_bones(work, node) || parent == MU_NONE) {
-        return angle_from(&match->axes[node], &swap) <= SAME_ANGLE && has_bones(work, node);
+    if (has_bones(work, node) || parent == MU_NONE) {
+        return has_bones(work, node);
     }
     mu_matrix back = mu_matrix_relative(&match->target_pose[node], &match->target_pose[parent]);
     mu_vec3 along = mu_matrix_column(&back, 3);
-    return mu_angle_between(mu_matrix_vector(usual, along), mu_matrix_vector(&swap, along)) < SAME_ANGLE;
+    return mu_angle_between(mu_matrix_vector(usual, along), mu_matrix_vector(&match->axes[node], along)) <
+           SAME_ANGLE;
 }
 
 // With no skin, a bone that rests otherwise while no joint moves may have other axes, or may be posed. If
@@ -171,9 +172,10 @@ static void tell_axes_from_pose(const mu_aligner *work) {
             if (pass == 0 || !differs || is_shown || !axes_fit(work, node, &usual)) {
                 continue;
             }
-            if (is_roll(work, node, &usual)) {
-                match->guessed = match->sources[node];
-            } else {
+            bool shows = match->target.nodes[node].subtree_weight > 0 &&
+                         angle_from(&match->axes[node], &usual) > SAME_ANGLE;
+            match->guessed = shows ? match->sources[node] : match->guessed;
+            if (!is_roll(work, node, &usual)) {
                 set_swap(&match->axes[node], usual);
             }
         }
