@@ -140,7 +140,7 @@ static bool add_section(garment_baker *work) {
 }
 
 muster_baked *mu_garment_fit_bake(mu_garment_fit *fit) {
-    MU_ASSERT(fit->is_live || fit->body.own_vertex_count == fit->body.rest.surface.vertex_count);
+    MU_ASSERT(fit->use == MU_FIT_LIVE || fit->body.own_vertex_count == fit->body.rest.surface.vertex_count);
     garment_baker work = {.fit = fit, .garment = mu_model_view(fit->job, fit->garment)};
     bool ok = work.garment && mu_garment_add_levels(fit, work.garment) && bind_levels(&work) &&
               mu_garment_restore_rest(fit, work.garment) && pose_bodies(&work);
@@ -161,8 +161,9 @@ muster_baked *mu_garment_fit_bake(mu_garment_fit *fit) {
 muster_baked *muster_bake_garment(muster_job *job, const muster_model *body, const muster_model *garment,
                                   const muster_bind_options *options) {
     mu_garment_fit fit;
-    muster_baked *baked =
-        mu_garment_fit_init_live(job, body, garment, options, &fit) ? mu_garment_fit_bake(&fit) : NULL;
+    muster_baked *baked = mu_garment_fit_init_for(MU_FIT_LIVE, job, body, garment, options, &fit)
+                              ? mu_garment_fit_bake(&fit)
+                              : NULL;
     mu_garment_fit_release(&fit);
     return baked;
 }

@@ -79,6 +79,6 @@ bool mu_garment_find_exclusions(mu_garment_fit *fit, mu_garment_skin *skin) {
     bool *parts = MU_NEW(&fit->arena, bool, body->levels[0].parts.count);
     fit->heirs = MU_NEW(&fit->arena, int32_t, body->nodes.count);
     *skin = (mu_garment_skin){(uint32_t)body->levels[0].parts.count, parts, (uint32_t)body->nodes.count,
-                              nodes, fit->is_live};
+                              nodes, fit->use == MU_FIT_LIVE};
     return mu_job_check(fit->job, &fit->arena) && exclude_bones(fit, nodes) && exclude_meshes(fit, parts);
 }

@@ -133,7 +133,7 @@ static bool bind_garment(mu_garment_fit *fit) {
     const mu_model *made_for = fit->options.made_for;
     mu_garment_skin skin;
     if (!mu_garment_find_exclusions(fit, &skin) || !mu_garment_add_worn_layers(fit) ||
-        (!made_for && !mu_garment_add_stand_ins(fit)) ||
+        (!made_for && fit->use != MU_FIT_MORPHS && !mu_garment_add_stand_ins(fit)) ||
         !mu_garment_body_init(job, &fit->arena, fit->body_model, &skin, &fit->body)) {
         return false;
     }
@@ -149,10 +149,11 @@ static bool bind_garment(mu_garment_fit *fit) {
                                   &fit->binding);
 }
 
-static bool fit_garment(mu_garment_fit *fit, const mu_model *garment, const muster_bind_options *options) {
-    muster_job *job = fit->job;
+bool mu_garment_fit_init_for(mu_garment_use use, muster_job *job, const mu_model *body,
+                             const mu_model *garment, const muster_bind_options *options,
+                             mu_garment_fit *fit) {
     double start = mu_platform_seconds();
-    fit->arena = mu_job_arena(job);
+    *fit = (mu_garment_fit){.job = job, .arena = mu_job_arena(job), .use = use, .original_body = body};
     muster_bind_options_init(&fit->options, sizeof fit->options);
     bool bound = MU_SIZED_ACCEPT(muster_bind_options, &fit->options, options, &job->error) &&
                  check_options(fit, garment->path) && mu_progress(job, "binding", 0) &&
@@ -164,14 +165,7 @@ static bool fit_garment(mu_garment_fit *fit, const mu_model *garment, const must
 
 bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
                          const muster_bind_options *options, mu_garment_fit *fit) {
-    *fit = (mu_garment_fit){.job = job, .original_body = body};
-    return fit_garment(fit, garment, options);
-}
-
-bool mu_garment_fit_init_live(muster_job *job, const mu_model *body, const mu_model *garment,
-                              const muster_bind_options *options, mu_garment_fit *fit) {
-    *fit = (mu_garment_fit){.job = job, .is_live = true, .original_body = body};
-    return fit_garment(fit, garment, options);
+    return mu_garment_fit_init_for(MU_FIT_MODEL, job, body, garment, options, fit);
 }
 
 void mu_garment_fit_release(mu_garment_fit *fit) {

@@ -13,11 +13,18 @@ typedef struct mu_body_morph {
     float rest_weight;
 } mu_body_morph;
 
+// What a fit is for.
+typedef enum mu_garment_use {
+    MU_FIT_MODEL,
+    MU_FIT_LIVE,  // a .muster file: it may use only the body's own vertices and bones
+    MU_FIT_MORPHS // only to learn how the body's morphs move it, so a limb that the body lacks is no matter
+} mu_garment_use;
+
 typedef struct mu_garment_fit {
     muster_job *job;
     mu_arena arena;
     muster_bind_options options;
-    bool is_live; // for a .muster file: it may use only the body's own vertices and bones
+    mu_garment_use use;
     const mu_model *original_body;
     // The body in the pose that it is bound in, with no scenery, a normal on every vertex, and what is worn
     // on it.
@@ -41,8 +48,9 @@ typedef struct mu_garment_fit {
 // Release it even after a failure. Both models must outlive it.
 bool mu_garment_fit_init(muster_job *job, const mu_model *body, const mu_model *garment,
                          const muster_bind_options *options, mu_garment_fit *fit);
-bool mu_garment_fit_init_live(muster_job *job, const mu_model *body, const mu_model *garment,
-                              const muster_bind_options *options, mu_garment_fit *fit);
+bool mu_garment_fit_init_for(mu_garment_use use, muster_job *job, const mu_model *body,
+                             const mu_model *garment, const muster_bind_options *options,
+                             mu_garment_fit *fit);
 void mu_garment_fit_release(mu_garment_fit *fit);
 
 static inline mu_mesh *mu_garment_fit_mesh(const mu_garment_fit *fit) {

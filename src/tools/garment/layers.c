@@ -41,7 +41,7 @@ static bool add_worn(mu_garment_fit *fit, const mu_model *worn) {
     options.keep_weights = (muster_strings){&all, mu_level_influence_count(worn, worn->levels) > 0};
     options.excluded_body_meshes = fit->options.excluded_body_meshes;
     mu_garment_fit inner;
-    bool ok = mu_garment_fit_init_live(fit->job, fit->original_body, worn, &options, &inner) &&
+    bool ok = mu_garment_fit_init_for(MU_FIT_LIVE, fit->job, fit->original_body, worn, &options, &inner) &&
               (MU_LIST_PUSH(&fit->arena, &fit->layers, inner.garment) || mu_fail_memory(&fit->job->error));
     if (ok) {
         mu_mesh *mesh = mu_garment_fit_mesh(&inner);

@@ -32,7 +32,7 @@ static int32_t adopt_node(pinner *work, const mu_model *rebound, int32_t *adopte
     if (adopted[node] == MU_NONE) {
         mu_node copy = rebound->nodes.items[node];
         copy.parent = adopted[node] = adopt_node(work, rebound, adopted, copy.parent);
-        if (!fit->is_live && MU_LIST_PUSH(&fit->garment->arena, &fit->garment->nodes, copy)) {
+        if (fit->use != MU_FIT_LIVE && MU_LIST_PUSH(&fit->garment->arena, &fit->garment->nodes, copy)) {
             adopted[node] = (int32_t)fit->garment->nodes.count - 1;
         }
     }

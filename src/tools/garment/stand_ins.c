@@ -152,9 +152,10 @@ bool mu_garment_add_stand_ins(mu_garment_fit *fit) {
             "%s: has nothing round '%s' for %s to lie on, %s; wrap on the whole body, and give what is worn "
             "beneath with --over",
             body->path, mu_rig_name(&rig, limbs[0].node), fit->source->path,
-            fit->is_live ? "so that part will not follow the limb" : "so a tube stands in for that limb");
+            fit->use == MU_FIT_LIVE ? "so that part will not follow the limb"
+                                    : "so a tube stands in for that limb");
     }
-    if (count > 0 && !fit->is_live) {
+    if (count > 0 && fit->use != MU_FIT_LIVE) {
         add_tubes(body, &rig.rest, limbs, count);
     }
     mu_arena_clear(&scratch);

@@ -115,7 +115,7 @@ bool mu_assembly_transfer_morphs(muster_job *job, const mu_wardrobe_assembly *as
     }
     mu_arena scratch = mu_job_arena(job);
     mu_garment_fit fit;
-    bool is_fitted = mu_garment_fit_init(job, assembly->body, view, NULL, &fit) &&
+    bool is_fitted = mu_garment_fit_init_for(MU_FIT_MORPHS, job, assembly->body, view, NULL, &fit) &&
                      mu_garment_restore_rest(&fit, fit.garment);
     const mu_model *garment_model = fit.garment;
     mu_posed_mesh own;

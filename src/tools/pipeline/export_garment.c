@@ -67,7 +67,7 @@ static bool add_report(mu_garment_fit *fit, const mu_garment_quality *quality, c
 }
 
 static bool add_garment(mu_garment_fit *fit, const char *path, mu_outputs *outputs) {
-    if (!fit->is_live) {
+    if (fit->use != MU_FIT_LIVE) {
         mu_model *view = mu_model_view(fit->job, fit->garment);
         bool ok = view && mu_garment_match_levels(fit, view) && mu_garment_restore_rest(fit, view) &&
                   mu_model_encode(fit->job, view, path, outputs);
@@ -97,9 +97,8 @@ muster_result *muster_export_garment(muster_job *job, const muster_model *body, 
     }
     mu_garment_fit fit;
     mu_garment_quality quality;
-    bool is_fitted = mu_path_has_extension(path, ".muster")
-                         ? mu_garment_fit_init_live(job, body, garment, chosen.bind, &fit)
-                         : mu_garment_fit_init(job, body, garment, chosen.bind, &fit);
+    mu_garment_use use = mu_path_has_extension(path, ".muster") ? MU_FIT_LIVE : MU_FIT_MODEL;
+    bool is_fitted = mu_garment_fit_init_for(use, job, body, garment, chosen.bind, &fit);
     muster_result *result = is_fitted ? mu_result_create(job) : NULL;
     mu_garment_quality_request request = {fit.body.training.frames.measuring, POKE_INTERVAL, NULL};
     bool ok = result && mu_garment_measure(&fit, &request, &quality) &&
