@@ -38,6 +38,19 @@ def two_bones(attributes_of):
 
 
 class Sampling(Case):
+    def test_primitives_that_share_vertices_keep_their_own_and_name_their_morphs(self):
+        document = triangle()
+        points = np.arange(21).reshape(7, 3) ** 2 % 11
+        shared = {"attributes": {"POSITION": document.accessor(points)}, "extras": {"targetNames": ["A"]},
+                  "targets": [{"POSITION": document.accessor(points)}] * 2}
+        document["meshes"][0].update(weights=[1, 0], primitives=[
+            {**shared, "indices": document.accessor(indices, "u1")} for indices in ([4, 0, 2], [2, 5, 6])])
+        vertices, triangles = self.posed(document)
+        np.testing.assert_array_equal(vertices, 2 * points[[0, 2, 4, 2, 5, 6]])
+        np.testing.assert_array_equal(triangles, [[2, 0, 1], [3, 4, 5]])
+        written = self.inspect(self.convert(document))
+        self.assertEqual(written["levels"][0]["meshes"][0]["morphs"], ["A", "target_1"])
+
     def test_three_interpolations_give_three_exact_values(self):
         cubic = [[0, 0, 0], [0, 0, 0], [1, 0, 0], [0, 0, 0], [8, 0, 0], [0, 0, 0]]
         hermite = 2 * (0.25**3 - 2 * 0.25**2 + 0.25) + 8 * (3 * 0.25**2 - 2 * 0.25**3)

@@ -26,8 +26,9 @@ bool mu_wardrobe_make_atlas(muster_job *job, mu_fitted_wardrobe *fitted);
 // be NULL. Check the arena afterwards.
 bool mu_flag_region_bones(mu_arena *arena, const mu_model *model, const char *pattern, bool *flags);
 
-// Says that the body lacks the visual's socket, and is false.
-bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body);
+// The node that a visual's socket names. An error gives the visual's place in the wardrobe.
+bool mu_wardrobe_find_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body,
+                             int32_t *node);
 
 // The condition that `parent` holds and the part is worn or not. It is added if it is new.
 uint32_t mu_wardrobe_condition(mu_fitted_wardrobe *fitted, uint32_t parent, uint32_t part, bool worn);

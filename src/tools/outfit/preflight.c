@@ -170,7 +170,7 @@ bool mu_preflight_visual(muster_job *job, const mu_wardrobe *wardrobe, mu_wardro
     for (size_t i = 0; !found && i < wardrobe->parts.count; i++) {
         found = models[i] && mu_match_node(models[i], visual->socket) != MU_NONE;
     }
-    return (found || mu_wardrobe_fail_socket(job, visual, models[MU_BODY])) &&
+    return (found || mu_wardrobe_find_socket(job, visual, models[MU_BODY], &(int32_t){0})) &&
            mu_wardrobe_sources_load(job, sources, visual->path, visual->origin);
 }
 

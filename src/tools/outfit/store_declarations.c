@@ -1,7 +1,6 @@
 // Storing what a wardrobe declares.
 #include "tools/outfit/storing.h"
 
-#include "tools/rig/find_bone.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -23,12 +22,11 @@ static bool add_bone_socket(muster_job *job, mu_arena *arena, const mu_model *bo
     if (mu_names_find(MU_NAMES("socket", sockets->items, sockets->count), visual->socket) < sockets->count) {
         return true;
     }
-    int32_t node = mu_match_node(body, visual->socket);
-    if (node == MU_NONE) {
-        return mu_wardrobe_fail_socket(job, visual, body);
+    if (!mu_wardrobe_find_socket(job, visual, body, &(int32_t){0})) {
+        return false;
     }
     if (!mu_text_starts_with(visual->socket, MU_SOCKET_PREFIX)) {
-        muster_bake_socket socket = {visual->socket, body->nodes.items[node].name, mu_transform_identity()};
+        muster_bake_socket socket = {visual->socket, visual->socket, mu_transform_identity()};
         (void)MU_LIST_PUSH(arena, sockets, socket);
     }
     return mu_job_check(job, arena);

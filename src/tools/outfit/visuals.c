@@ -3,20 +3,21 @@
 
 #include "tools/rig/find_bone.h"
 
-bool mu_wardrobe_fail_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body) {
-    const char *nearest =
-        mu_names_nearest(MU_NAMES("node", body->nodes.items, body->nodes.count), visual->socket);
-    return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: no socket or bone is named '%s'; did you mean '%s'?",
-                       visual->origin, visual->socket, nearest);
+bool mu_wardrobe_find_socket(muster_job *job, const mu_wardrobe_visual *visual, const mu_model *body,
+                             int32_t *node) {
+    muster_error error;
+    return mu_find_bone(job, body, visual->socket, NULL, node, &error) ||
+           MU_JOB_FAIL(job, error.status == MUSTER_ERROR_MEMORY ? error.status : MUSTER_ERROR_DATA, "%s: %s",
+                       visual->origin, error.message);
 }
 
 // The prop shows at every level, as it is.
 static bool attach(muster_job *job, mu_fitted_wardrobe *fitted, const mu_wardrobe_visual *visual,
                    mu_model **dressed) {
     mu_model *body = *dressed;
-    mu_node holder = {.parent = mu_match_node(body, visual->socket), .rest = visual->offset};
-    if (holder.parent == MU_NONE) {
-        return mu_wardrobe_fail_socket(job, visual, body);
+    mu_node holder = {.rest = visual->offset};
+    if (!mu_wardrobe_find_socket(job, visual, body, &holder.parent)) {
+        return false;
     }
     holder.name = mu_arena_format(&body->arena, "Item.%zu", body->nodes.count);
     (void)MU_LIST_PUSH(&body->arena, &body->nodes, holder);

@@ -151,8 +151,8 @@ bool mu_find_bone(muster_job *job, const mu_model *model, const char *name, cons
         return mu_fail_memory(error);
     }
     if (found[0] == MU_NONE || (ranks && ranks[found[0]] == MU_RANK_EXCLUDED)) {
-        return MU_FAIL(error, MUSTER_ERROR_ARGUMENT, "no bone is named '%s'; did you mean '%s'?", name,
-                       nearest_name(model, name, ranks));
+        return MU_FAIL(error, MUSTER_ERROR_ARGUMENT, "no %s is named '%s'; did you mean '%s'?",
+                       ranks ? "bone" : "socket or bone", name, nearest_name(model, name, ranks));
     }
     *node = found[0];
     return true;
