@@ -92,9 +92,12 @@ class OddCharacters(Case):
         source = Rig().skinned(tube()).save(self.folder / "source.glb")
         level = self.folder / "level.glb"
         level.write_bytes(source.read_bytes().replace(b"bone5", b"joint"))
-        self.assertEqual(self.muster_json("measure", source, level)["warnings"], [])  # it plays its own clip
+        (self.folder / "map.json").write_text('{"joint": null}')
+        unmatched = "measure", source, level, "--bone-map", self.folder / "map.json"
+        self.assertEqual(self.muster_json(*unmatched)["warnings"], [])  # it plays its own clip
         level.write_bytes(level.read_bytes().replace(b"Bend", b"Take"))
-        (warning,) = self.muster_json("measure", source, level)["warnings"]
+        self.assertEqual(self.muster_json("measure", source, level)["warnings"], [])  # its place tells
+        (warning,) = self.muster_json(*unmatched)["warnings"]
         self.assertIn("its bone 'joint'", warning)
 
     def test_only_a_level_that_drops_bones_blames_them(self):
