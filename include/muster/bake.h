@@ -33,6 +33,9 @@ typedef struct muster_bake_options {
     // Names or patterns of meshes to leave out at every level. In a wardrobe they are the body's.
     const char *const *excluded_meshes;
     size_t excluded_mesh_count;
+    // A .muster file whose skeleton, clips and controller this body will share, in place of its own; or NULL.
+    // muster_asset_load_body() opens the result.
+    const char *clip_set_path;
 } muster_bake_options;
 
 // Sets the defaults. Pass `sizeof *options`.

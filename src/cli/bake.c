@@ -42,6 +42,7 @@ static bool read_animation_lod(arguments *args, muster_animation_lod *lod) {
         return arguments_refuse(args, "--band-point takes three numbers, as in 0,1,0");
     }
     lod->band_count = (uint32_t)edges + 1;
+    lod->prompt_events = arguments_has(args, "--prompt-events");
     lod->point = (muster_vec3){point[0], point[1], point[2]};
     return read_intervals(args, lod) &&
            arguments_float(args, "--band-hysteresis", 0, FLT_MAX, &lod->hysteresis) &&
@@ -87,6 +88,7 @@ static cli_status run(cli *call) {
     }
     chosen.rigid = arguments_has(args, "--rigid");
     chosen.skeleton = arguments_value(args, "--skeleton");
+    chosen.clip_set_path = arguments_value(args, "--clip-set");
     chosen.thresholds = thresholds;
     chosen.animation_lod = &lod;
     muster_strings excluded = arguments_values(args, "--exclude-mesh");
@@ -102,6 +104,7 @@ static cli_status run(cli *call) {
 static const option options[] = {
     {"--output", "FILE", "the .muster to write"},
     {"--controller", "FILE", "a controller's JSON: states, parameters, events and root motion"},
+    {"--clip-set", "FILE", "share the skeleton, clips and controller of this .muster, and bake none"},
     {"--socket", "KEY=BONE", "add a socket, as in BONE[@X,Y,Z[,QX,QY,QZ,QW[,SCALE]]]; may be repeated"},
     {"--skeleton", "PATH", "the rig that animates, as in Armature/Hips (default: the first)"},
     {"--exclude-mesh", "NAME", "leave out the meshes that match, such as spare weapons; may be repeated"},
@@ -112,6 +115,7 @@ static const option options[] = {
     {"--band-hysteresis", "METRES", "how far past a band's edge a character leaves it (default 0)"},
     {"--band-point", "X,Y,Z", "where on the character that distance is measured (default 0,0,0)"},
     {"--unseen-interval", "FRAMES", "the interval outside every view (default: the band's)"},
+    {"--prompt-events", NULL, "give events and root motion on the frame that they fall due, at any interval"},
     CLI_INPUT_OPTIONS,
     {0},
 };

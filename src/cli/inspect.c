@@ -232,8 +232,13 @@ static void print_asset(cli *call, const json_t *asset) {
     }
     const json_t *controller = json_object_get(asset, "controller");
     print_list(call, controller, "parameters", "Parameters");
+    print_list(call, controller, "layers", "Layers");
     print_list(call, controller, "states", "States");
     print_list(call, controller, "events", "Events");
+    print_list(call, controller, "ik_chains", "IK chains");
+    if (json_is_true(json_object_get(asset, "needs_clip_set"))) {
+        cli_print(call, "It plays another file's clips and controller.");
+    }
     print_animation_lod(call, json_object_get(asset, "animation_lod"));
     print_wardrobe(call, json_object_get(asset, "wardrobe"));
 }

@@ -58,7 +58,7 @@ class Bake(Case):
         told = self.muster_json("bake", GUARD, "-o", self.baked, "--controller", CONTROLLER,
                                 "--socket", "hip=pelvis@0.1,0,0", "--socket=brow=head", "--skeleton", "root",
                                 "--thresholds", "0.25", "--bands", "8,16,30", "--band-hysteresis", "0.5",
-                                "--band-point", "0,1,0", "--unseen-interval", "16")
+                                "--band-point", "0,1,0", "--unseen-interval", "16", "--prompt-events")
         self.assertEqual(told, self.muster_json("inspect", self.baked))
         self.assertEqual(told["bytes"], self.baked.stat().st_size)
         self.assertEqual(told["levels"][0]["screen_height"], 0.25)
@@ -66,7 +66,7 @@ class Bake(Case):
         self.assertIn({"name": "attack", "type": "trigger"}, told["controller"]["parameters"])
         self.assertEqual(told["animation_lod"], {
             "distances_m": [8, 16, 30], "intervals": [1, 2, 4, 8], "hysteresis_m": 0.5, "point_m": [0, 1, 0],
-            "unseen_interval": 16})
+            "unseen_interval": 16, "prompt_events": True})
         self.assertIn("attachment.right.sword on hand_r", self.muster("inspect", self.baked).stdout)
         for options in ([], ["--clip", "Attack", "--time", "0.55"], ["--clip", "#2", "--time", "99"]):
             found, wanted = self.pose(self.baked, *options), self.pose(GUARD, *options)

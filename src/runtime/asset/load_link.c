@@ -44,6 +44,7 @@ bool mu_load_link(mu_loader *loader, const muster_asset *clip_set) {
         return false;
     }
     asset->info.needs_clip_set = table.count > 0;
+    asset->info.clip_bytes = table.count > 0 ? 0 : asset->info.clip_bytes;
     if (!clip_set) {
         return true;
     }

@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "runtime/asset/asset.h"
 #include "tools/bake/controller_draft.h"
+#include "tools/bake/shared_clips.h"
 #include "tools/io/common/mesh_choice.h"
 #include "tools/support/arguments.h"
 #include "tools/support/file.h"
@@ -23,6 +24,12 @@ static bool check_options(const mu_bake_input *input, const muster_bake_options 
         return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
                             "rigid equipment does not animate; bake it without a %s",
                             options->skeleton ? "skeleton" : "controller");
+    }
+    if (options->clip_set_path && (options->rigid || options->controller_path)) {
+        return MU_BAKE_FAIL(
+            input, MUSTER_ERROR_ARGUMENT,
+            "a body takes its skeleton and its controller from its clip set; bake it without %s",
+            options->rigid ? "--rigid" : "a controller");
     }
     for (size_t i = 0; i < options->socket_count; i++) {
         if (!options->sockets || !options->sockets[i].key || !options->sockets[i].bone) {
@@ -60,20 +67,25 @@ static bool read_controller(const mu_bake_rig *rig, mu_model *model, const char 
 }
 
 static bool run_steps(mu_baker *baker, mu_model *model, const muster_bake_options *options,
-                      const mu_part_list *outfit_parts) {
+                      const mu_part_list *outfit_parts, const muster_asset *clip_set) {
     mu_section_writer *writer = &baker->writer;
     const mu_baked_skeleton *skeleton = &baker->skeleton;
     mu_controller_draft draft;
     // The controller comes early, since it takes root motion out of the clips.
-    bool done = mu_bake_choose_rig(&baker->input, options->rigid, options->skeleton, &baker->rig) &&
-                mu_bake_find_sockets(&baker->rig, options->sockets, options->socket_count, &baker->sockets) &&
-                read_controller(&baker->rig, model, options->controller_path, baker->sockets, &draft) &&
-                mu_bake_choose_levels(&baker->rig, options, outfit_parts, &baker->levels) &&
-                mu_bake_skeleton(&baker->rig, &baker->levels, &baker->sockets, writer, &baker->skeleton) &&
-                mu_bake_morphs(&baker->rig, &baker->levels, writer, &baker->morphs) &&
-                mu_bake_mesh_set(skeleton, &baker->levels, &baker->morphs, writer, &baker->mesh_set) &&
-                mu_bake_bounds(skeleton, &baker->levels, &baker->morphs, &baker->bounds) &&
-                mu_bake_clip_set(skeleton, &baker->morphs, &draft, &baker->bounds, writer, &baker->clip_set);
+    bool done =
+        mu_bake_choose_rig(&baker->input, options->rigid, options->skeleton, &baker->rig) &&
+        mu_bake_find_sockets(&baker->rig, options->sockets, options->socket_count, &baker->sockets) &&
+        read_controller(&baker->rig, model, options->controller_path, baker->sockets, &draft) &&
+        mu_bake_choose_levels(&baker->rig, options, outfit_parts, &baker->levels) &&
+        (clip_set
+             ? mu_bake_shared_skeleton(&baker->rig, clip_set, &baker->sockets, writer, &baker->skeleton)
+             : mu_bake_skeleton(&baker->rig, &baker->levels, &baker->sockets, writer, &baker->skeleton)) &&
+        mu_bake_morphs(&baker->rig, &baker->levels, writer, &baker->morphs) &&
+        mu_bake_mesh_set(skeleton, &baker->levels, &baker->morphs, writer, &baker->mesh_set) &&
+        mu_bake_bounds(skeleton, &baker->levels, &baker->morphs, &baker->bounds) &&
+        (clip_set
+             ? mu_bake_link(&baker->input, clip_set, &baker->bounds, writer, &baker->clip_set)
+             : mu_bake_clip_set(skeleton, &baker->morphs, &draft, &baker->bounds, writer, &baker->clip_set));
     if (done) {
         baker->controller = mu_controller_draft_write(
             &draft, skeleton->joint_nodes.items, (uint32_t)skeleton->joints.count, skeleton->sockets.items);
@@ -91,8 +103,14 @@ bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_mo
     *baker = (mu_baker){.input = {.job = job, .arena = arena, .model = copy},
                         .writer = mu_section_writer_make(arena)};
     bool done = copy && mu_pose_init(&baker->input.rest, arena, copy) &&
-                check_options(&baker->input, &chosen, &baker->animation_lod) &&
-                run_steps(baker, copy, &chosen, outfit_parts);
+                check_options(&baker->input, &chosen, &baker->animation_lod);
+    muster_asset *clip_set = NULL;
+    if (done && chosen.clip_set_path) {
+        clip_set = mu_bake_open_clip_set(&baker->input, chosen.clip_set_path);
+        done = clip_set != NULL;
+    }
+    done = done && run_steps(baker, copy, &chosen, outfit_parts, clip_set);
+    muster_asset_destroy(clip_set);
     return mu_job_check(job, arena) && done;
 }
 

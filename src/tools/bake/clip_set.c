@@ -23,6 +23,7 @@ typedef struct clip_baker {
     track_state *states; // three per joint, and then one per morph
     mu_section_writer *writer;
     mu_baked_clip_set *set;
+    const mu_quat *coarse_keys; // of the clip being written; see mu_key_reduction
 } clip_baker;
 
 static track_state *state_of(const clip_baker *baker, mu_target target, size_t owner) {
@@ -140,9 +141,15 @@ static void write_rows(clip_baker *baker, const mu_frame_plan *plan, mu_key_rate
     mu_clip_sampler *sampler = &baker->sampler;
     uint32_t count = (uint32_t)plan->frames.count;
     for (uint32_t row = 0; row < mu_coarse_row_count(count, shift) && !baker->input->arena->failed; row++) {
-        mu_clip_sampler_sample(sampler, plan->frames.items[MU_MIN(row << shift, count - 1)].key_time,
-                               &sampler->poses[0]);
-        mu_clip_sampler_bound(sampler, &sampler->poses[0]);
+        size_t frame = MU_MIN(row << shift, count - 1);
+        size_t joint_count = sampler->skeleton->joints.count;
+        if (rate == MU_RATE_FULL) {
+            mu_clip_sampler_sample(sampler, plan->frames.items[frame].key_time, &sampler->poses[0]);
+            mu_clip_sampler_bound(sampler, &sampler->poses[0]);
+        }
+        for (size_t joint = 0; rate != MU_RATE_FULL && joint < joint_count; joint++) {
+            sampler->poses[0].locals[joint].rotation = baker->coarse_keys[frame * joint_count + joint];
+        }
         write_keys(baker, &sampler->poses[0], rate);
     }
 }
@@ -172,6 +179,7 @@ static bool choose_rates(clip_baker *baker, const mu_frame_plan *plan, mu_arena 
     for (size_t i = 0; i < joint_count; i++) {
         state_of(baker, MU_ROTATION, i)->rate = reduction.rates[i];
     }
+    baker->coarse_keys = reduction.keys;
     clip->coarse[0].shift = reduction.shifts[0];
     clip->coarse[1].shift = reduction.shifts[1];
     return true;
@@ -273,7 +281,10 @@ bool mu_bake_clip_set(const mu_baked_skeleton *skeleton, const mu_baked_morphs *
                bake_clip(&baker, &input->model->clips.items[i]);
     }
     bounds->radius *= count > 0 ? MU_BOUNDS_MARGIN : 1;
-    // The kernel's wide loads may read one key too far.
-    return done && MU_LIST_PUSH(input->arena, &set->rotation_keys, (mu_rotation_key){0}) &&
-           MU_LIST_PUSH(input->arena, &set->float_keys, 0.0F);
+    return done && mu_clip_set_finish(input->arena, set);
+}
+
+bool mu_clip_set_finish(mu_arena *arena, mu_baked_clip_set *set) {
+    return MU_LIST_PUSH(arena, &set->rotation_keys, (mu_rotation_key){0}) &&
+           MU_LIST_PUSH(arena, &set->float_keys, 0.0F);
 }

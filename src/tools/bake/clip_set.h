@@ -24,4 +24,7 @@ bool mu_bake_clip_set(const mu_baked_skeleton *skeleton, const mu_baked_morphs *
                       const mu_controller_draft *controller, mu_baked_bounds *bounds,
                       mu_section_writer *writer, mu_baked_clip_set *set);
 
+// Pads the keys, since the kernel's wide loads may read one too far. False if memory ran out.
+bool mu_clip_set_finish(mu_arena *arena, mu_baked_clip_set *set);
+
 #endif

@@ -7,6 +7,7 @@
 typedef struct mu_key_reduction {
     mu_key_rate *rates; // per joint
     uint16_t shifts[2]; // of MU_RATE_COARSE and MU_RATE_COARSER
+    mu_quat *keys; // per frame and joint, for those at a coarse rate: what to store in place of the source's
 } mu_key_reduction;
 
 // On entry the rates are MU_RATE_FULL where the selected clip turns a joint, and otherwise MU_RATE_CONSTANT.

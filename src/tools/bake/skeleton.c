@@ -192,13 +192,19 @@ bool mu_bake_skeleton(const mu_bake_rig *rig, const mu_baked_levels *levels, con
                             "the rig has %zu joints, over the limit of %d; export fewer bones",
                             skeleton->joints.count, MU_MAX_JOINTS);
     }
+    return done && mu_skeleton_add_sockets(skeleton, sockets, writer);
+}
+
+bool mu_skeleton_add_sockets(mu_baked_skeleton *skeleton, const mu_socket_sources *sockets,
+                             mu_section_writer *writer) {
+    bool done = true;
     for (size_t i = 0; done && i < sockets->count; i++) {
         const mu_socket_source *source = &sockets->items[i];
         mu_joint_binding binding = bind_node(skeleton, source->node, &source->local);
         mu_file_socket socket = {.key = mu_sections_add_text(writer, source->key),
                                  .joint = binding.joint,
                                  .local = binding.to_joint};
-        done = MU_LIST_PUSH(input->arena, &skeleton->sockets, socket);
+        done = MU_LIST_PUSH(skeleton->rig->input->arena, &skeleton->sockets, socket);
     }
     return done;
 }

@@ -24,6 +24,10 @@ typedef struct mu_joint_binding {
 bool mu_bake_skeleton(const mu_bake_rig *rig, const mu_baked_levels *levels, const mu_socket_sources *sockets,
                       mu_section_writer *writer, mu_baked_skeleton *skeleton);
 
+// The last step of that. False if memory ran out.
+bool mu_skeleton_add_sockets(mu_baked_skeleton *skeleton, const mu_socket_sources *sockets,
+                             mu_section_writer *writer);
+
 // The identity for MUSTER_NONE.
 mu_joint_frame mu_skeleton_frame(const mu_baked_skeleton *skeleton, uint32_t joint);
 

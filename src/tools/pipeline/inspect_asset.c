@@ -78,7 +78,16 @@ static json_t *describe_controller(const mu_controller *controller) {
     for (uint32_t i = 0; i < controller->header.event_count; i++) {
         mu_json_append(&events, mu_json_printable(mu_controller_event_name(controller, i)));
     }
-    return json_pack("{so so so}", "parameters", parameters, "states", states, "events", events);
+    json_t *layers = json_array();
+    json_t *chains = json_array();
+    for (uint32_t i = 0; i < controller->header.layer_count; i++) {
+        mu_json_append(&layers, mu_json_printable(mu_controller_layer_name(controller, i)));
+    }
+    for (uint32_t i = 0; i < controller->header.chain_count; i++) {
+        mu_json_append(&chains, mu_json_printable(mu_controller_chain_name(controller, i)));
+    }
+    return json_pack("{so so so so so}", "parameters", parameters, "layers", layers, "states", states,
+                     "events", events, "ik_chains", chains);
 }
 
 static json_t *describe_animation_lod(const muster_animation_lod *lod) {
@@ -90,9 +99,10 @@ static json_t *describe_animation_lod(const muster_animation_lod *lod) {
             mu_json_append(&distances, json_real(lod->distances[i]));
         }
     }
-    return json_pack("{so so sf s[fff] si}", "distances_m", distances, "intervals", intervals, "hysteresis_m",
-                     (double)lod->hysteresis, "point_m", (double)lod->point.x, (double)lod->point.y,
-                     (double)lod->point.z, "unseen_interval", (int)lod->unseen_interval);
+    return json_pack("{so so sf s[fff] si sb}", "distances_m", distances, "intervals", intervals,
+                     "hysteresis_m", (double)lod->hysteresis, "point_m", (double)lod->point.x,
+                     (double)lod->point.y, (double)lod->point.z, "unseen_interval", (int)lod->unseen_interval,
+                     "prompt_events", (int)lod->prompt_events);
 }
 
 static json_t *describe_wardrobe(const mu_wardrobe_asset *wardrobe) {
@@ -127,14 +137,14 @@ static json_t *describe(const char *path, const muster_asset *asset, size_t size
     for (uint32_t i = 0; i < info->material_count; i++) {
         mu_json_append(&materials, mu_json_printable(asset->materials[i].name));
     }
-    return json_pack("{so ss sI sI sf si si so so so so so so so so}", "file", mu_json_printable(path),
-                     "kind", kind_of(asset), "bytes", (json_int_t)size, "clip_bytes",
-                     (json_int_t)info->clip_bytes, "reference_size_m", (double)info->reference_size, "joints",
-                     (int)info->joint_count, "images", (int)info->image_count, "levels",
-                     describe_levels(asset), "clips", describe_clips(asset), "morphs", morphs, "materials",
-                     materials, "sockets", describe_sockets(asset), "controller",
-                     describe_controller(&asset->controller), "animation_lod",
-                     describe_animation_lod(&asset->animation_lod), "wardrobe", describe_wardrobe(wardrobe));
+    return json_pack(
+        "{so ss sI sI sb sf si si so so so so so so so so}", "file", mu_json_printable(path), "kind",
+        kind_of(asset), "bytes", (json_int_t)size, "clip_bytes", (json_int_t)info->clip_bytes,
+        "needs_clip_set", (int)info->needs_clip_set, "reference_size_m", (double)info->reference_size,
+        "joints", (int)info->joint_count, "images", (int)info->image_count, "levels", describe_levels(asset),
+        "clips", describe_clips(asset), "morphs", morphs, "materials", materials, "sockets",
+        describe_sockets(asset), "controller", describe_controller(&asset->controller), "animation_lod",
+        describe_animation_lod(&asset->animation_lod), "wardrobe", describe_wardrobe(wardrobe));
 }
 
 muster_result *muster_inspect_asset(muster_job *job, const char *asset_path) {
