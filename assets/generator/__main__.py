@@ -24,19 +24,26 @@ ASSETS: dict[str, tuple[Callable[[], Mesh], Callable[[str, Mesh], Glb]]] = {
     "parts/boots": (build_boots, export.part),
     "parts/cuirass": (build_cuirass, export.part),
 }
+MOVES = "moves"
+NAMES = [*ASSETS, MOVES]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m assets.generator",
                                      description="Writes the sample assets.")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(ASSETS)} (default: all)")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)} (default: all)")
     parser.add_argument("-o", "--output", type=Path, default=Path(__file__).parent.parent, metavar="DIR")
     arguments = parser.parse_args()
-    for name in set(arguments.names) - set(ASSETS):
-        parser.error(f"there is no asset '{name}': choose from {', '.join(ASSETS)}")
-    for name in arguments.names or ASSETS:
+    for name in set(arguments.names) - set(NAMES):
+        parser.error(f"there is no asset '{name}': choose from {', '.join(NAMES)}")
+    for name in arguments.names or NAMES:
+        path = arguments.output / f"{name}.glb"
+        if name == MOVES:
+            export.moves().save(path)
+            print(f"{path}: clips")
+            continue
         build, to_gltf = ASSETS[name]
-        mesh, path = build(), arguments.output / f"{name}.glb"
+        mesh = build()
         to_gltf(path.stem.capitalize(), mesh).save(path)
         print(f"{path}: {len(mesh.triangles)} triangles")
 

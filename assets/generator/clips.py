@@ -83,10 +83,10 @@ AIMED_GRIP = vec(-0.115, 1.385, 0.29)
 FORE_GRIP = vec(0, 0.04, 0.17)  # Where the left hand cups the stock, in the crossbow's space.
 
 
-def shoot(time: float) -> Rig:
+def shoot(time: float, aiming: Pose = _AIMING) -> Rig:
     """Raises the crossbow in both hands, aims along +Z, looses, and lowers it."""
     kick = keyed([(0.8, 0.0), (0.86, 1.0), (1.1, 0.0)], time)
-    pose = keyed([(0, AT_EASE), (0.45, _AIMING), (1.15, _AIMING), (1.6, AT_EASE)], time)
+    pose = keyed([(0, AT_EASE), (0.45, aiming), (1.15, aiming), (1.6, AT_EASE)], time)
     pitch, yaw, roll = pose.chest
     rig = Rig(replace(pose, chest=(pitch - 4 * kick, yaw - 2 * kick, roll), brows=pose.brows + kick,
                       jaw=3 * kick))
@@ -102,6 +102,11 @@ def shoot(time: float) -> Rig:
     rig.reach(LEFT, grip + aim @ FORE_GRIP + left @ (REST["hand_l"] - FIST), left, vec(0.5, -1, 0),
               keyed([(0.03, 0.0), (0.45, 1.0), (1.17, 1.0), (1.58, 0.0)], time))
     return rig
+
+
+def aimed_rig() -> Rig:
+    """With the hips square, so that the upper body alone can play it."""
+    return shoot(0.7, replace(_AIMING, hips=(3, 0, 0)))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from .body import stout
 from .clips import CLIPS, Clip
 from .glb import INDICES, VERTICES, Glb, Json
 from .mesh import Mesh
+from .moves import MOVES
 from .skeleton import BONES, PARENT, REST, SOCKETS
 from .subdivision import mean_by
 from .vectors import Array, quaternion, unit
@@ -115,6 +116,14 @@ def character(name: str, mesh: Mesh) -> Glb:
     glb.node({"name": name, "skin": skin,
               "mesh": _add_mesh(glb, name, mesh, textures.uv, material, skinned=True)})
     for clip in CLIPS:
+        _add_clip(glb, clip)
+    return glb
+
+
+def moves() -> Glb:
+    glb = Glb()
+    _add_skeleton(glb)
+    for clip in MOVES:
         _add_clip(glb, clip)
     return glb
 

@@ -90,6 +90,13 @@ class Rig:
             self.rotation[bone] = part_way(start, self.rotation[bone], amount)
         self._share_twist(side)
 
+    def turn_from_waist(self, yaw: float, pitch: float) -> None:
+        """Degrees to the left and up, which the three bones of the spine share."""
+        bones = ("spine_01", "spine_02", "spine_03")
+        before = [self.world(bone)[1] for bone in bones]
+        for number, (bone, rotation) in enumerate(zip(bones, before), 1):
+            self._aim(bone, turn(Y, yaw * number / 3) @ turn(X, -pitch * number / 3) @ rotation)
+
     def _aim(self, bone: str, rotation: Array) -> None:
         self.rotation[bone] = self.world(PARENT[bone])[1].T @ rotation
 

@@ -29,6 +29,6 @@ muster_add_program(muster_view muster-view muster_render)
 target_sources(muster_view PRIVATE
   asset_builder.c dressed_levels.c file_scene.c sampled_frame.c main.c options.c viewer.c wardrobe_panel.c
   ui/canvas.c ui/font.c ui/panel.c
-  demos/crowd.c demos/equipment.c demos/lod.c demos/outfit.c demos/wrap.c)
+  demos/crowd.c demos/equipment.c demos/lod.c demos/outfit.c demos/player.c demos/wrap.c)
 set_source_files_properties(asset_builder.c PROPERTIES COMPILE_DEFINITIONS
   "VIEW_SOURCE_SAMPLES=\"${PROJECT_SOURCE_DIR}/assets\";VIEW_INSTALLED_SAMPLES=\"${CMAKE_INSTALL_FULL_DATADIR}/muster/assets\"")

@@ -135,9 +135,22 @@ static const muster_model *load_model(asset_builder *builder, const char *path, 
     return keep(builder, (owned_object){.model = muster_model_load(builder->job, path, &options)}).model;
 }
 
+static const muster_model *load_sample_with_clips(asset_builder *builder, const asset_request *wanted) {
+    const char *clips = asset_builder_sample(builder, wanted->clips);
+    const char *path = asset_builder_sample(builder, wanted->sample);
+    muster_load_options options;
+    muster_load_options_init(&options, sizeof options);
+    options.clip_files = &clips;
+    options.clip_file_count = 1;
+    return keep(builder, (owned_object){.model = muster_model_load(builder->job, path, &options)}).model;
+}
+
 static const muster_model *load_source(asset_builder *builder, const asset_request *wanted) {
     if (wanted->file) {
         return load_model(builder, wanted->file, true);
+    }
+    if (wanted->clips) {
+        return load_sample_with_clips(builder, wanted);
     }
     const muster_model *model = load_model(builder, asset_builder_sample(builder, wanted->sample), false);
     if (wanted->weapon) {
@@ -172,7 +185,10 @@ static muster_bake_options bake_options(asset_builder *builder, const asset_requ
     if (!wanted->file) {
         muster_bake_options_init(&options, sizeof options);
         options.rigid = strcmp(wanted->sample, SAMPLE_BODY) != 0;
-        options.controller_path = options.rigid ? NULL : asset_builder_sample(builder, SAMPLE_CONTROLLER);
+        options.controller_path =
+            options.rigid
+                ? NULL
+                : asset_builder_sample(builder, wanted->controller ? wanted->controller : SAMPLE_CONTROLLER);
     }
     options.thresholds = wanted->thresholds;
     while (options.threshold_count < MAX_REQUESTED_LEVELS &&

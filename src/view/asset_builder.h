@@ -19,9 +19,11 @@ typedef struct asset_sources {
 #define MAX_REQUESTED_LEVELS 4
 
 typedef struct asset_request {
-    const char *file;   // the user's own; a model, a wardrobe or a .muster file
-    const char *sample; // in its absence, as "guard.glb"
-    const char *weapon; // a sample to make part of a sample body, on a socket
+    const char *file;       // the user's own; a model, a wardrobe or a .muster file
+    const char *sample;     // in its absence, as "guard.glb"
+    const char *clips;      // a sample whose clips to add to a sample body
+    const char *controller; // a sample to use in place of the guard's
+    const char *weapon;     // a sample to make part of a sample body, on a socket
     const char *weapon_socket;
     bool default_levels;
     const char *levels[MAX_REQUESTED_LEVELS]; // to build after LOD0, as for `muster lod --level`

@@ -8,7 +8,8 @@
 #define MIN_SIDE 16       // pixels
 #define MAX_SIDE 8192     // the largest framebuffer that OpenGL 3.3 cards commonly have
 
-static const scene *const demos[] = {&equipment_demo, &lod_demo, &crowd_demo, &outfit_demo, &wrap_demo};
+static const scene *const demos[] = {&equipment_demo, &lod_demo,  &crowd_demo,
+                                     &outfit_demo,    &wrap_demo, &player_demo};
 
 static const option table[] = {
     {"--demo", "NAME", "equipment, lod, crowd, outfit or wrap"},

@@ -41,7 +41,7 @@ typedef struct scene {
     void (*stop)(void *state); // may be NULL
 } scene;
 
-extern const scene file_scene, equipment_demo, lod_demo, crowd_demo, outfit_demo, wrap_demo;
+extern const scene file_scene, equipment_demo, lod_demo, crowd_demo, outfit_demo, wrap_demo, player_demo;
 
 // muster_prepare(), or give_up(). `lod` may be NULL.
 muster_kind viewer_prepare(viewer *app, const muster_asset *asset, const muster_animation_lod *lod);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Set MUSTER_POSE_SAMPLES for a closer look than a test has time for.
 static uint32_t times_a_clip(void) {
@@ -19,6 +20,9 @@ static size_t check_folder(bake_fixture *fixture, const char *folder) {
     size_t checked = 0;
     for (size_t i = 0; i < names.count; i++) {
         const char *path = mu_path_join(&fixture->job->arena, folder, names.items[i]);
+        if (strcmp(names.items[i], "moves.glb") == 0) {
+            continue; // it has clips and no mesh
+        }
         if (mu_platform_examine(path, NULL) == MU_PATH_FOLDER) {
             checked += check_folder(fixture, path);
         } else if (mu_path_has_extension(path, ".glb") || mu_path_has_extension(path, ".gltf")) {

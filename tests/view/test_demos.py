@@ -38,6 +38,17 @@ class Demos(ViewCase):
     def demo(self, name, *arguments, **script):
         return self.film("--demo", name, "--samples", SAMPLES, *arguments, **script)
 
+    def test_player(self):
+        shots = self.demo("player", planted=(3,), sunk=(0, "Plant feet"),
+                          aiming=(40, "Plant feet", "Raise the crossbow", "Leftward=0.8"), hit=(6, "Hit"),
+                          rewound=(6, "Rewind"), start=(60,))
+        self.assertGreater(shots["planted"].differs(shots["sunk"]).sum(), 100)
+        self.assertGreater(shots["aiming"].differs(shots["planted"]).sum(), 2000)
+        self.assertGreater(shots["hit"].differs(shots["aiming"]).sum(), 1000)
+        self.assertEqual((shots["hit"].panel["Health"], shots["start"].panel["Health"]), ("2", "3"))
+        self.assertLess(shots["rewound"].differs(shots["aiming"]).sum(), 20)
+        self.assertLess(shots["start"].differs(shots["planted"]).sum(), 200)
+
     def test_equipment(self):
         distances = {f"{mode}{metres}": (0, f"{metres} m") for mode in ("auto", "own")
                      for metres in (6, 12, 250, 3)}
