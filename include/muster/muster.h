@@ -14,6 +14,7 @@
 #include "muster/query.h"
 #include "muster/sampler.h"
 #include "muster/skinning.h"
+#include "muster/snapshot.h"
 #include "muster/world.h"
 #include "muster/wrap.h"
 

@@ -34,6 +34,12 @@ static void direct(muster_world *world, muster_kind kind, muster_character chara
         options.second_clip = (number / 2) % info->clip_count;
         muster_play(world, character, number % info->clip_count, &options);
     }
+    muster_ik_target target;
+    muster_ik_target_init(&target, sizeof target);
+    muster_set_ik(world, character, number % 2, &target);
+    muster_enter_state(world, character, number % 5, 0.5F, MUSTER_KEEP_PHASE);
+    muster_hit hit;
+    muster_pick(world, &(muster_ray){.direction.z = 1, .max_distance = 9}, &hit, sizeof hit);
     muster_matrix socket;
     muster_get_socket(world, character, number % 2, &socket);
     muster_attach(world, muster_spawn_item(world, kind), character, 0, NULL);

@@ -9,7 +9,7 @@ SRC = harness.ROOT / "src"
 LAYERS = [
     "base",
     "runtime/asset", "runtime/clip", "runtime/pose", "runtime/controller", "runtime/skin", "runtime/world",
-    "runtime/garment", "runtime/outfit",
+    "runtime/snapshot", "runtime/garment", "runtime/outfit",
     "tools/support", "tools/mesh", "tools/image", "tools/model", "tools/rig",
     "tools/io/common", "tools/io/gltf tools/io/fbx tools/io/obj", "tools/io",
     "tools/measure", "tools/simplify", "tools/lod", "tools/bake", "tools/garment", "tools/outfit",

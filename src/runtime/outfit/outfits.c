@@ -132,6 +132,8 @@ mu_outfits *mu_outfits_of(muster_world *world) {
                           .despawning = despawning,
                           .kind_changed = kind_changed,
                           .kind_released = kind_released,
+                          .despawn_items = mu_outfits_despawn_visuals,
+                          .respawn_items = mu_outfits_respawn_visuals,
                           .destroy = destroy,
                           .validate = validate};
     return outfits;

@@ -98,6 +98,10 @@ bool mu_wearer_override(mu_outfits *outfits, mu_wearer *wearer, mu_parameter_ove
 // Writes a value per parameter: the defaults, then the wearer's overrides, then its items in order of slot.
 void mu_wearer_resolve_values(const mu_wearer *wearer, mu_look_value *values);
 
+// For the module's `despawn_items` and `respawn_items`.
+void mu_outfits_despawn_visuals(void *state);
+bool mu_outfits_respawn_visuals(void *state);
+
 // Takes off the visuals and the merged mesh, and leaves the wardrobe. The equipment list stays.
 void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer);
 

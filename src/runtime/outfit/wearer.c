@@ -33,6 +33,7 @@ static bool add_visual(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot,
     if (item.generation == 0) {
         return false;
     }
+    mu_item_give_to_module(outfits->world, item);
     wearer->visuals.items[wearer->visuals.count++] = (mu_attached_visual){slot, item};
     return muster_attach(outfits->world, item, wearer->character, visual->socket, &visual->offset);
 }
@@ -61,6 +62,28 @@ void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer) {
         wearer->wardrobe->wearer_count--;
         wearer->wardrobe = NULL;
     }
+}
+
+void mu_outfits_despawn_visuals(void *state) {
+    mu_outfits *outfits = state;
+    for (size_t i = 0; i < outfits->wearers.count; i++) {
+        mu_wearer *wearer = &outfits->wearers.items[i];
+        remove_visuals(outfits, wearer, MUSTER_NONE, 0, wearer->visuals.count);
+    }
+}
+
+bool mu_outfits_respawn_visuals(void *state) {
+    mu_outfits *outfits = state;
+    bool done = true;
+    for (size_t i = 0; i < outfits->wearers.count; i++) {
+        mu_wearer *wearer = &outfits->wearers.items[i];
+        for (size_t j = 0; wearer->wardrobe && j < wearer->equipment.count; j++) {
+            const mu_equipped_item *equipped = &wearer->equipment.items[j];
+            done &=
+                equipped->item == MUSTER_NONE || show_item(outfits, wearer, equipped->slot, equipped->item);
+        }
+    }
+    return done;
 }
 
 // One step of an insertion sort by slot.

@@ -311,8 +311,8 @@ mu_character_frame mu_character_get_frame(const muster_world *world, muster_char
     const mu_character *character = mu_character_at(world, handle.index);
     return (mu_character_frame){
         .drawn = character->results.drawn && !character->results.hidden,
-        .pose_changed = character->results.posed,
-        .continuous = character->results.continuous,
+        .pose_changed = character->results.posed || world->output.follows_restore,
+        .continuous = character->results.continuous && !world->output.follows_restore,
         .level = character->level,
     };
 }

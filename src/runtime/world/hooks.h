@@ -44,6 +44,9 @@ typedef struct mu_module {
     void (*kind_changed)(void *state, muster_character character); // its mesh sets have been taken off
     void (*kind_released)(void *state, muster_kind kind); // for the last time: free what is cached for it
     void (*destroy)(void *state);                         // after every job has completed
+    // Around the restore of a world, which numbers items anew. The second is false if memory ran out.
+    void (*despawn_items)(void *state);
+    bool (*respawn_items)(void *state);
     // Metres by which what it draws on a character may reach beyond its bounds. It must change nothing.
     float (*margin)(const void *state, uint32_t character_index);
     bool (*validate)(const void *state, muster_error *error); // its share of mu_world_validate()

@@ -15,7 +15,8 @@ typedef struct mu_frame_output {
     MU_LIST(muster_batch) dynamic_batches;
     mu_event_list events;
     mu_event_list queued_events; // apart, since the host may be reading the frame's
-    size_t unsent_matrices;      // from the start: at first the identity, and after a restore all
+    bool has_sent_identity;
+    bool follows_restore; // so every palette is new to the host, and to the modules
 } mu_frame_output;
 
 // Joins the range to the last if they touch.

@@ -128,10 +128,12 @@ static bool make_room_for_ranges(muster_world *world) {
 static void publish_palettes(muster_world *world) {
     muster_frame *frame = &world->output.frame;
     muster_range *ranges = world->output.changed.items;
-    bool all_are_new = world->output.unsent_matrices > MU_PALETTE_RUN;
-    size_t unsent = all_are_new ? world->palettes.matrices.count : world->output.unsent_matrices;
+    bool all_are_new = world->output.follows_restore;
+    size_t unsent = all_are_new                       ? world->palettes.matrices.count
+                    : world->output.has_sent_identity ? 0
+                                                      : MU_PALETTE_RUN;
     mu_ranges_append(ranges, &frame->changed_count, (muster_range){0, (uint32_t)unsent});
-    world->output.unsent_matrices = 0;
+    world->output.has_sent_identity = true;
     for (uint32_t i = 0; !all_are_new && i < world->work.slice_count; i++) {
         for (uint32_t j = 0; j < world->work.slices[i].changed_count; j++) {
             mu_ranges_append(ranges, &frame->changed_count, world->work.slices[i].changed[j]);
@@ -170,6 +172,7 @@ static bool commit(muster_world *world) {
         return false;
     }
     end_phase(&world->timings.garments, &start);
+    world->output.follows_restore = false;
     world->output.frame.instances = world->output.instances.items;
     world->output.frame.instance_count = (uint32_t)world->output.instances.count;
     world->output.frame.batches = world->output.batches.items;

@@ -13,7 +13,6 @@ static bool init_world(muster_world *world, const muster_world_options *options)
     world->poses = !options->no_posing;
 
     world->mesh_sets.next_mesh_id = 1;
-    world->output.unsent_matrices = MU_PALETTE_RUN;
     world->output.frame.instance_stride = sizeof(muster_instance);
     world->output.frame.batch_stride = sizeof(muster_batch);
     world->output.frame.event_stride = sizeof(muster_event);
