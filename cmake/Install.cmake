@@ -63,6 +63,11 @@ endif()
 install(DIRECTORY include/muster TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md LICENSE TYPE DOC)
+# At the places that the manual's links lead to.
+install(DIRECTORY examples TYPE DOC)
+install(FILES src/view/shaders/skinning.glsl DESTINATION ${CMAKE_INSTALL_DOCDIR}/src/view/shaders)
+install(FILES assets/README.md assets/guard.controller.json assets/player.controller.json
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
 install(EXPORT Muster NAMESPACE Muster:: FILE MusterTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(MusterConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/MusterConfig.cmake ${PROJECT_BINARY_DIR}/MusterConfigVersion.cmake DESTINATION ${package_folder})

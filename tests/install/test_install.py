@@ -99,6 +99,13 @@ class Package(unittest.TestCase):
             folders = re.search(r"PATH.*\[(.*)\]", run("readelf", "-d", program)).group(1).split(":")
             self.assertNotIn("", folders)
 
+    def test_the_manual_leads_to_the_examples_and_the_shader(self):
+        (guide,) = self.prefix.glob("share/doc/*/docs/runtime.md")
+        pages = [guide, guide.with_name("ik.md"), guide.parent.parent / "examples/README.md"]
+        for page in pages:
+            for link in re.findall(r"\]\(([^)#]+\.(?:c|glsl|json))\)", page.read_text()):
+                self.assertTrue((page.parent / link).is_file(), link)
+
     def test_the_blender_add_on_is_included(self):
         with zipfile.ZipFile(self.prefix / "share/muster/muster_lod.zip") as add_on:
             self.assertIn("muster_lod/blender_manifest.toml", add_on.namelist())

@@ -1,4 +1,4 @@
-"""The bench command, and the example program."""
+"""The bench command, and the example programs."""
 import subprocess
 
 from support.harness import ASSETS, BIN, Case, main
@@ -37,6 +37,20 @@ class Bench(Case):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual(done.stdout.count("Guard 0 hits"), 1)
         self.assertRegex(done.stdout, r"\d+ instances in 2 batches")
+
+    def test_the_short_examples_run(self):
+        player = self.bake("guard", "--clips", ASSETS / "moves.glb", "--controller",
+                           ASSETS / "player.controller.json")
+        body = self.folder / "body.muster"
+        told = self.muster_json("bake", ASSETS / "guard.glb", "--clip-set", player, "-o", body)
+        self.assertEqual((told["needs_clip_set"], told["clip_bytes"], told["warnings"]), (True, 0, []))
+        for name, wanted, *more in (("layers", r"hit: .*Flinch 1.00\n.*Attack 1.00.*\nBack .* Aim 1.00"),
+                                    ("ik", "rose by 0.20 m"), ("ragdoll", "the head at 4.9 m"),
+                                    ("rewind", "the same place"), ("server", "went 7 m, and 0 were posed"),
+                                    ("riders", "[67] m past", body, self.bake("sword"))):
+            done = subprocess.run([BIN / f"example_{name}", player, *more], capture_output=True, text=True)
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertRegex(done.stdout, wanted)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ static muster_asset *open_body(test_stage *stage, const muster_baked *baked, con
                     : muster_asset_load(data, size, NULL, &stage->job->error);
 }
 
-// Its bind pose is not the clip set's, and it has no clips of its own.
+// Its bind pose is not the clip set's.
 static mu_model *other_puppet(muster_job *job) {
     mu_model *model = test_puppet(job);
     mu_transform away = {{0.1F, 0, 0.05F}, mu_quat_from_axis_angle(mu_v3(1, 0, 0), 0.3F), {1, 1, 1}};
@@ -36,9 +36,7 @@ static mu_model *other_puppet(muster_job *job) {
 static void a_body_plays_the_shared_clips_in_the_same_vectors(void **state) {
     test_stage *stage = *state;
     test_invite(stage, test_puppet(stage->job), NULL);
-    mu_model *bare = other_puppet(stage->job);
-    bare->clips.count = 0;
-    muster_baked *baked = bake_body(stage, bare);
+    muster_baked *baked = bake_body(stage, other_puppet(stage->job));
     assert_done(stage->job, baked);
     test_actor body = {other_puppet(stage->job), baked, open_body(stage, baked, stage->guest.asset), {0, 0}};
     assert_done(stage->job, body.asset);
