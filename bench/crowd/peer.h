@@ -2,7 +2,7 @@
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 
-#include "muster/asset.h"
+#include "muster/controller.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,6 +30,20 @@ size_t peer_clip_bytes(const peer *other);
 
 void peer_clear(peer *other);
 void peer_spawn(peer *other, uint32_t clip, uint32_t second_clip, float blend, float phase);
+
+#define PEER_CLIPS 8
+
+// Layer 0 is blended and layer 1 is added. The chains are a neck and a head, and two legs.
+typedef struct peer_player {
+    muster_playing_clip clips[PEER_CLIPS];
+    uint32_t clip_count;
+    float duration; // of the blend's cycle
+    muster_vec3 targets[3];
+} peer_player;
+
+// Call it once before peer_spawn_player(). The additive clips are differences from the reference's start.
+void peer_prepare_players(peer *other, uint32_t reference_clip);
+void peer_spawn_player(peer *other, const peer_player *player);
 
 // From sampling to finished palettes.
 void peer_update(peer *other, float seconds);

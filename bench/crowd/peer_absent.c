@@ -23,6 +23,16 @@ void peer_spawn(peer *other, uint32_t clip, uint32_t second_clip, float blend, f
     abort();
 }
 
+void peer_prepare_players(peer *other, uint32_t reference_clip) {
+    (void)other, (void)reference_clip;
+    abort();
+}
+
+void peer_spawn_player(peer *other, const peer_player *player) {
+    (void)other, (void)player;
+    abort();
+}
+
 void peer_update(peer *other, float seconds) {
     (void)other, (void)seconds;
     abort();

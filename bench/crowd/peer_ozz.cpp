@@ -1,54 +1,8 @@
 // ozz-animation, used as its samples use it, with every saving that they allow: optimised clips, one
 // set of scratch poses for the whole crowd, and vertices split by their number of influences.
-#include "peer.h"
-
-#include <ozz/animation/offline/animation_builder.h>
-#include <ozz/animation/offline/animation_optimizer.h>
-#include <ozz/animation/offline/raw_animation.h>
-#include <ozz/animation/offline/raw_skeleton.h>
-#include <ozz/animation/offline/skeleton_builder.h>
-#include <ozz/animation/runtime/animation.h>
-#include <ozz/animation/runtime/blending_job.h>
-#include <ozz/animation/runtime/local_to_model_job.h>
-#include <ozz/animation/runtime/sampling_job.h>
-#include <ozz/animation/runtime/skeleton.h>
-#include <ozz/base/maths/simd_math.h>
-#include <ozz/base/maths/soa_transform.h>
-#include <ozz/geometry/runtime/skinning_job.h>
-
-#include <algorithm>
-#include <cmath>
-#include <cstdio>
-#include <memory>
-#include <string>
-#include <vector>
-
-namespace animation = ozz::animation;
-namespace offline = ozz::animation::offline;
-namespace math = ozz::math;
+#include "peer_ozz.hpp"
 
 namespace {
-
-struct Character {
-    const animation::Animation *clips[2];
-    std::unique_ptr<animation::SamplingJob::Context> contexts[2];
-    float blend;
-    float phase;
-};
-
-// The vertices that have one number of influences.
-struct MeshPart {
-    std::vector<uint16_t> entries;
-    std::vector<float> weights;
-    std::vector<muster_vec3> positions, normals;
-};
-
-void require(bool done, const char *what) {
-    if (!done) {
-        std::fprintf(stderr, "ozz could not %s\n", what);
-        std::exit(EXIT_FAILURE);
-    }
-}
 
 math::Transform to_ozz(const muster_transform &from) {
     return {{from.translation.x, from.translation.y, from.translation.z},
@@ -93,23 +47,8 @@ void add_keys(const peer_track &track, float duration, const Value &rest, Keys *
 
 } // namespace
 
-struct peer {
-    ozz::unique_ptr<animation::Skeleton> skeleton;
-    std::vector<ozz::unique_ptr<animation::Animation>> clips;
-    std::vector<int> entry_joints;
-    std::vector<math::Float4x4> inverse_binds;
-
-    std::vector<Character> characters;
-    std::vector<math::SoaTransform> locals[3];
-    std::vector<math::Float4x4> models;
-    std::vector<math::Float4x4> palettes;
-
-    std::vector<MeshPart> parts;
-    std::vector<muster_vec3> positions, normals;
-};
-
-static ozz::unique_ptr<animation::Animation> build_clip(const peer_rig *rig,
-                                                        const animation::Skeleton &skeleton, uint32_t clip) {
+static offline::RawAnimation read_clip(const peer_rig *rig, const animation::Skeleton &skeleton,
+                                       uint32_t clip) {
     offline::RawAnimation raw;
     raw.duration = std::max(muster_asset_clip(rig->asset, clip)->duration, 1e-3F);
     raw.tracks.resize(skeleton.num_joints());
@@ -121,6 +60,11 @@ static ozz::unique_ptr<animation::Animation> build_clip(const peer_rig *rig,
         add_keys(tracks[1], raw.duration, rest.rotation, &raw.tracks[i].rotations);
         add_keys(tracks[2], raw.duration, rest.scale, &raw.tracks[i].scales);
     }
+    return raw;
+}
+
+ozz::unique_ptr<animation::Animation> optimise(const offline::RawAnimation &raw,
+                                               const animation::Skeleton &skeleton) {
     offline::RawAnimation optimised;
     require(offline::AnimationOptimizer()(raw, skeleton, &optimised), "optimise a clip");
     return offline::AnimationBuilder()(optimised);
@@ -128,12 +72,14 @@ static ozz::unique_ptr<animation::Animation> build_clip(const peer_rig *rig,
 
 peer *peer_create(const peer_rig *rig) {
     auto other = new peer;
+    other->asset = rig->asset;
     offline::RawSkeleton raw;
     add_children(rig->asset, MUSTER_NONE, &raw.roots);
     other->skeleton = offline::SkeletonBuilder()(raw);
     require(other->skeleton != nullptr, "build the skeleton");
     for (uint32_t clip = 0; muster_asset_clip(rig->asset, clip); clip++) {
-        other->clips.push_back(build_clip(rig, *other->skeleton, clip));
+        other->sources.push_back(read_clip(rig, *other->skeleton, clip));
+        other->clips.push_back(optimise(other->sources.back(), *other->skeleton));
         require(other->clips.back() != nullptr, "build a clip");
     }
     auto names = other->skeleton->joint_names();
@@ -160,6 +106,7 @@ size_t peer_clip_bytes(const peer *other) {
 
 void peer_clear(peer *other) {
     other->characters.clear();
+    other->players.clear();
 }
 
 void peer_spawn(peer *other, uint32_t clip, uint32_t second_clip, float blend, float phase) {
@@ -198,6 +145,13 @@ static void blend(peer *other, const Character &character) {
     require(job.Run(), "blend");
 }
 
+static math::Float4x4 *write_palette(const peer *other, math::Float4x4 *palette) {
+    for (size_t i = 0; i < other->entry_joints.size(); i++) {
+        *palette++ = other->models[other->entry_joints[i]] * other->inverse_binds[i];
+    }
+    return palette;
+}
+
 void peer_update(peer *other, float seconds) {
     math::Float4x4 *palette = other->palettes.data();
     for (Character &character : other->characters) {
@@ -216,9 +170,11 @@ void peer_update(peer *other, float seconds) {
         job.input = ozz::make_span(other->locals[blends ? 2 : 0]);
         job.output = ozz::make_span(other->models);
         require(job.Run(), "compose");
-        for (size_t i = 0; i < other->entry_joints.size(); i++) {
-            *palette++ = other->models[other->entry_joints[i]] * other->inverse_binds[i];
-        }
+        palette = write_palette(other, palette);
+    }
+    for (Player &player : other->players) {
+        pose_player(other, player, seconds);
+        palette = write_palette(other, palette);
     }
 }
 
