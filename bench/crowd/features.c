@@ -19,6 +19,7 @@ typedef struct contender {
     void (*step)(struct contender *self);
     muster_world *world;
     muster_character characters[CROWD];
+    mu_vec3 places[CROWD];
     peer *other;
     peer_player *players;
     double seconds[SAMPLE_COUNT];
@@ -97,6 +98,7 @@ static void spawn_mixed(contender *self, muster_asset *const *assets, uint32_t c
         mu_transform place = {{20 * sinf(angle), 0, 20 * cosf(angle)}, {0, 0, 0, 1}, {1, 1, 1}};
         self->characters[i] =
             muster_spawn_with(self->world, kinds[mu_random_below(&random, count)], &place, &options);
+        self->places[i] = place.translation;
         check(self, self->characters[i].generation != 0);
     }
 }
@@ -104,11 +106,10 @@ static void spawn_mixed(contender *self, muster_asset *const *assets, uint32_t c
 static void set_targets(contender *self) {
     muster_ik_target target;
     muster_ik_target_init(&target, sizeof target);
-    target.space = MUSTER_SPACE_MODEL;
-    target.pole = mu_v3(0, 0, 1000);
     for (uint32_t i = 0; i < CROWD; i++) {
+        target.pole = mu_add(self->places[i], mu_v3(0, 0, 1000));
         for (uint32_t chain = 0; chain < 3; chain++) {
-            target.position = self->players[i].targets[chain];
+            target.position = mu_add(self->places[i], self->players[i].targets[chain]);
             target.pole_weight = chain > 0;
             muster_set_ik(self->world, self->characters[i], chain, &target);
         }

@@ -87,7 +87,7 @@ static reference_local add_difference(reference_local local, reference_local fro
     local.scale =
         (vector){local.scale.x * to.scale.x / from.scale.x, local.scale.y * to.scale.y / from.scale.y,
                  local.scale.z * to.scale.z / from.scale.z};
-    local.rotation = multiply(local.rotation, multiply(inverse(from.rotation), to.rotation));
+    local.rotation = multiply(local.rotation, normalise(multiply(inverse(from.rotation), to.rotation)));
     return local;
 }
 

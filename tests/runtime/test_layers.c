@@ -49,7 +49,7 @@ static void eight_layers_match_the_reference(void **state) {
         "{'states': {'a': {'clip': 'wave'}}},"
         "{'mask': {'spine': 0.5}, 'states': {'b': {'clip': 'stutter'}}},"
         "{'additive': true, 'reference': 'rest', 'weight': 0.6, 'states': {'c': {'clip': 'wave', 'speed': "
-        "-1}}},"
+        "-1.5}}},"
         "{'mask': {'arm': 1}, 'weight_parameter': 'w', 'states': {'d': {'clip': 'wave', 'speed': 3.5}}},"
         "{'additive': true, 'mask': {'spine': 0.7}, 'states': {'e': {'clip': 'squash'}}},"
         "{'additive': true, 'weight': 0.1, 'states': {'f': {'clip': 'leave'}}},"

@@ -226,6 +226,17 @@ MU_INLINE mu_f8 is_positive(const mu_lanes *lanes) {
     return mu_f8_less(mu_f8_zero(), mu_f8_load(lanes->lane));
 }
 
+// Whether every lane's samples hold the very key that its reference does, as most of an aim pose's do.
+MU_INLINE bool is_held_at_reference(const stage_lanes *lanes, size_t track) {
+    const mu_rotation_key *reference = mu_shared_constant(&lanes->reference, track);
+    for (uint32_t i = 0; reference && i < lanes->sample_count; i++) {
+        const mu_rotation_key *key = mu_shared_constant(&lanes->samples[i], track);
+        reference = key && memcmp(key, reference, sizeof *key) == 0 ? reference : NULL;
+    }
+    return reference != NULL;
+}
+
+// A lane that is at its reference keeps its bits, whether or not its neighbours let the track be skipped.
 static void add_rotation_difference(const stage_lanes *lanes, const mu_plan_track *track, float *local) {
     mu_q8 reference = lanes->has_reference_keys
                           ? mu_sample_rotation(&lanes->reference, lanes->reference.sharing, track->track)
@@ -233,10 +244,19 @@ static void add_rotation_difference(const stage_lanes *lanes, const mu_plan_trac
     if (lanes->any_at_rest) {
         reference = mu_q8_select(is_positive(&lanes->at_rest), rest_rotation(lanes, track), reference);
     }
-    mu_q8 difference = mu_q8_multiply(mu_q8_invert(reference), cover_rotation(lanes, track, reference));
+    mu_f8 mask = mu_f8_splat(lanes->mask[track->joint]);
+    mu_q8 covered = mu_q8_scale(reference, weight_below(lanes, mask));
+    mu_f8 apart = mu_f8_zero();
+    for (const mu_key_lanes *keys = lanes->samples; keys < lanes->samples + lanes->sample_count; keys++) {
+        mu_q8 key = mu_sample_rotation(keys, keys->sharing, track->track);
+        mu_q8 gap = mu_q8_add_scaled(key, reference, mu_f8_splat(-1));
+        mu_f8 weight = mu_f8_load(keys->weights.lane);
+        apart = mu_f8_madd(mu_q8_dot(gap, gap), weight, apart);
+        covered = add_rotation(covered, key, mu_f8_mul(mask, weight));
+    }
     mu_q8 below = mu_q8_load(local);
-    mu_q8 sum = mu_q8_multiply(below, mu_q8_to_length(difference, 1));
-    mu_q8_store(local, mu_q8_select(is_positive(&lanes->total_weight), sum, below));
+    mu_q8 sum = mu_q8_multiply(below, mu_q8_to_length(mu_q8_multiply(mu_q8_invert(reference), covered), 1));
+    mu_q8_store(local, mu_q8_select(mu_f8_less(mu_f8_zero(), apart), sum, below));
 }
 
 // A reference that is scaled to nothing has no ratio, and changes nothing.
@@ -264,9 +284,10 @@ static void add_vector_difference(const stage_lanes *lanes, const mu_plan_track 
 }
 
 static void run_additive(const stage_lanes *lanes, const mu_track_list *tracks, mu_lanes *locals) {
+    bool may_skip = lanes->has_reference_keys && !lanes->any_at_rest;
     for (const mu_plan_track *track = tracks->rotations; track < tracks->rotations + tracks->rotation_count;
          track++) {
-        if (lanes->mask[track->joint] > 0) {
+        if (lanes->mask[track->joint] > 0 && !(may_skip && is_held_at_reference(lanes, track->track))) {
             add_rotation_difference(lanes, track, local_of(locals, track));
         }
     }

@@ -176,6 +176,13 @@ MU_INLINE mu_q8 mu_sample_rotation(const mu_key_lanes *keys, mu_key_sharing shar
                             mu_mix_one_clip(rate, before, after, 2), mu_mix_one_clip(rate, before, after, 3));
 }
 
+// NULL unless all lanes play one clip, and it holds the rotation still.
+MU_INLINE const mu_rotation_key *mu_shared_constant(const mu_key_lanes *keys, size_t track) {
+    size_t key_offset = keys->key_offsets[0][track];
+    bool is_constant = keys->sharing != MU_SHARE_NOTHING && key_offset < MU_RATE_UNIT;
+    return is_constant ? keys->rates[MU_RATE_CONSTANT].before[0] + key_offset : NULL;
+}
+
 static inline mu_v8 mu_sample_vector(const mu_key_lanes *keys, size_t track) {
     uint32_t first = keys->key_offsets[0][track];
     if (keys->sharing != MU_SHARE_NOTHING && first < MU_KEY_ANIMATED) {

@@ -10,9 +10,9 @@
 //   4. Override  a joint's transform is replaced
 //   5. IK        each chain in turn, which leaves overridden joints alone
 //
-// Quaternions are summed on the side of the sum so far, and normalised once, after step 3. Additive
-// translations add their difference, and scales multiply by their ratio. The difference is taken while
-// posing, so any clip can be additive, and is stored like any other.
+// Quaternions are summed on the side of the sum so far, and normalised after step 3, as is each additive
+// difference. Additive translations add their difference, and scales multiply by their ratio. The difference
+// is taken while posing, so any clip can be additive, and is stored like any other.
 #ifndef MU_RUNTIME_POSE_PROGRAM_H
 #define MU_RUNTIME_POSE_PROGRAM_H
 

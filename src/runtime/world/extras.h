@@ -50,6 +50,9 @@ void mu_extras_destroy(const muster_world *world, mu_extras *extras);
 // The character's, made if need be. NULL if memory ran out, with no error set. Workers may call it.
 mu_extras *mu_extras_require(const muster_world *world, uint32_t index);
 
+// For a pass over characters that have extras: asks for those of the next few, short of `end`.
+void mu_extras_prefetch_ahead(const muster_world *world, uint32_t index, uint32_t end);
+
 // Frees the character's if they hold nothing. Workers may call it.
 void mu_extras_trim(const muster_world *world, uint32_t index);
 

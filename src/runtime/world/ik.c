@@ -70,8 +70,15 @@ static aimer make_aimer(const muster_world *world, uint32_t index) {
     aimer work = {.asset = mu_asset_of(world, index),
                   .transform = transform,
                   .distance = nearest_view_distance(world, transform->translation)};
-    mu_matrix to_world = mu_matrix_from_transform(transform);
-    work.is_collapsed = !mu_matrix_invert(&to_world, &work.to_model);
+    mu_vec3 scale = transform->scale;
+    mu_vec3 inverse = {1 / scale.x, 1 / scale.y, 1 / scale.z};
+    work.is_collapsed = !isfinite(mu_dot(inverse, inverse));
+    mu_matrix turn = mu_matrix_from_transform(&(mu_transform){{0, 0, 0}, transform->rotation, inverse});
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            work.to_model.m[row][column] = turn.m[column][row];
+        }
+    }
     return work;
 }
 

@@ -179,6 +179,9 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
     for (uint32_t i = 0; i < count; i++) {
         const mu_character *character = mu_character_at(world, posed[i]);
         prefetch_item_poses(world, character);
+        if (character->state.has_ik || character->state.has_joint_overrides) {
+            mu_extras_prefetch_ahead(world, posed[i], end);
+        }
         mu_ranges_append(slice->changed, &slice->changed_count, pose_character(&work, character, posed[i]));
     }
     mu_pose_flush(world, worker);

@@ -71,10 +71,11 @@ static bool run_steps(mu_baker *baker, mu_model *model, const muster_bake_option
     mu_section_writer *writer = &baker->writer;
     const mu_baked_skeleton *skeleton = &baker->skeleton;
     mu_controller_draft draft;
+    bool done = mu_bake_choose_rig(&baker->input, options->rigid, options->skeleton, &baker->rig);
+    model->clips.count = clip_set ? 0 : model->clips.count; // they have told what is a bone
     // The controller comes early, since it takes root motion out of the clips.
-    bool done =
-        mu_bake_choose_rig(&baker->input, options->rigid, options->skeleton, &baker->rig) &&
-        mu_bake_find_sockets(&baker->rig, options->sockets, options->socket_count, &baker->sockets) &&
+    done =
+        done && mu_bake_find_sockets(&baker->rig, options->sockets, options->socket_count, &baker->sockets) &&
         read_controller(&baker->rig, model, options->controller_path, baker->sockets, &draft) &&
         mu_bake_choose_levels(&baker->rig, options, outfit_parts, &baker->levels) &&
         (clip_set
