@@ -179,6 +179,58 @@ static void mistakes_in_transitions_are_named(void **state) {
                         cases, MU_COUNT(cases));
 }
 
+static void version_1_is_told_what_needs_version_2(void **state) {
+    static const char *const cases[][2] = {
+        {"'parameters': {'n': 'int'}", "\"version\": 2"},
+        {"'parameters': {'x': {'type': 'float', 'smoothing': 1}}", "\"version\": 2"},
+        {"'ik': []", "\"version\": 2"},
+        {"'layers': [{'states': {'a': {'clip': 'bend'}}}, {'additive': true, 'states': {'b': {}}}]",
+         "\"version\": 2"},
+        {"'layers': [{'states': {'a': {'clip': 'bend'}}}, {'states': {'b': {}}}, {'states': {'c': {}}}]",
+         "\"version\": 2"},
+    };
+    assert_each_refused(*state, "{'version': 1, @}", cases, MU_COUNT(cases));
+}
+
+static void mistakes_in_blends_and_layers_are_explained(void **state) {
+    static const char *const cases[][2] = {
+        {"{'states': {'b': {'blend': {'parameters': ['x', 'y'], 'clips': []}}}}", "a \"type\""},
+        {"{'states': {'b': {'blend': {'parameters': ['x'], 'type': 'freeform'}}}}", "two \"parameters\""},
+        {"{'states': {'b': {'blend': {'parameters': ['x', 'y'], 'type': 'freeform', 'clips': [{'clip': "
+         "'bend', 'at': [0, 0]}, {'clip': 'bend', 'at': [1, 1]}, {'clip': 'bend', 'at': [2, 2]}]}}}}",
+         "one line"},
+        {"{'states': {'b': {'blend': {'parameters': ['x', 'y'], 'type': 'directional', 'clips': [{'clip': "
+         "'bend', 'at': [1, 0]}, {'clip': 'bend', 'at': [1, 0]}]}}}}",
+         "one place"},
+        {"{'states': {'b': {'blend': {'parameter': 'x', 'sync': ['stpe'], 'clips': [{'clip': 'bend', 'at': "
+         "0}]}}}}",
+         "step"},
+        {"{'additive': true, 'states': {'b': {'blend': {'parameter': 'x', 'clips': [{'clip': 'bend', 'at': "
+         "0}, {'clip': 'bend', 'at': 1}]}}}}",
+         "\"reference\""},
+        {"{'reference': 'rest', 'states': {'b': {}}}", "\"additive\": true"},
+        {"{'states': {'b': {}}, 'transitions': [{'to': 'b', 'when': 'n > 0.5'}]}", "whole number"},
+        {"{'states': {'b': {}}, 'transitions': [{'to': 'b', 'when': 'x == 1'}]}", "is a float"},
+    };
+    assert_each_refused(*state,
+                        "{'version': 2, 'parameters': {'x': 'float', 'y': 'float', 'n': 'int'},"
+                        "'clips': {'bend': {'events': [{'name': 'step', 'time': 0}]}},"
+                        "'layers': [{'states': {'a': {'clip': 'bend'}}}, @]}",
+                        cases, MU_COUNT(cases));
+}
+
+static void mistakes_in_chains_are_explained(void **state) {
+    static const char *const cases[][2] = {
+        {"{'name': 'a'}", "three names"},
+        {"{'name': 'a', 'look_at': []}", "1 to 8 bones"},
+        {"{'name': 'a', 'look_at': ['upper', 'lower']}", "from the root outwards"},
+        {"{'name': 'a', 'look_at': ['upper'], 'forward': [0, 0, 0]}", "direction"},
+        {"{'name': 'a', 'look_at': ['upper'], 'fade': [9, 1]}", "starts and ends"},
+        {"{'name': 'a', 'look_at': ['upper']}, {'name': 'a', 'look_at': ['upper']}", "rename"},
+    };
+    assert_each_refused(*state, "{'version': 2, 'ik': [@]}", cases, MU_COUNT(cases));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_FIXTURE(any_line_ending_and_a_byte_order_mark_give_the_same_bake),
@@ -189,6 +241,9 @@ int main(void) {
         TEST_WITH_FIXTURE(mistakes_in_parameters_and_clips_are_named),
         TEST_WITH_FIXTURE(mistakes_in_states_are_named),
         TEST_WITH_FIXTURE(mistakes_in_transitions_are_named),
+        TEST_WITH_FIXTURE(version_1_is_told_what_needs_version_2),
+        TEST_WITH_FIXTURE(mistakes_in_blends_and_layers_are_explained),
+        TEST_WITH_FIXTURE(mistakes_in_chains_are_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -250,9 +250,24 @@ static void advance_fade(stepper *work, uint32_t index, const mu_motion motions[
     layer->fading = after;
 }
 
+// Such as an aim offset, whose weights are dear to find and make no difference to its time.
+static bool loops_clips_of_no_length(const mu_animator *animator, uint32_t layer) {
+    const mu_controller *controller = animator->controller;
+    uint32_t index = mu_animator_state(animator, layer, 0);
+    const mu_state *state = index == MUSTER_NONE ? NULL : &controller->states[index];
+    bool holds = state && state->loops;
+    for (uint32_t i = 0; holds && i < state->point_count; i++) {
+        holds = controller->clips[controller->points[state->first_point + i].clip].duration == 0;
+    }
+    return holds;
+}
+
 static void advance_layer(stepper *work, uint32_t index, double seconds) {
     const mu_animator *animator = work->animator;
     bool fading = animator->layers[index].fading > 0;
+    if (index > 0 && !fading && loops_clips_of_no_length(animator, index)) {
+        return;
+    }
     mu_motion motions[2];
     for (int side = 0; side <= fading; side++) {
         mu_find_motion(animator, index, side, &motions[side]);

@@ -39,14 +39,17 @@ static void find_played_motion(const mu_direct *direct, int side, mu_motion *mot
 
 // The weighted mean of the clips' lengths. A key pose has none to speak of, so the other clips decide.
 static float blended_length(const mu_controller *controller, const mu_motion *motion) {
-    float lengths[2] = {0, 0};
-    float weights[2] = {0, 0};
+    float length = 0;
+    float moving_length = 0;
+    float moving_weight = 0;
     for (uint32_t i = 0; i < motion->count; i++) {
-        bool is_pose = controller->traits[motion->clips[i]].is_pose;
-        lengths[is_pose] += motion->weights[i] * controller->clips[motion->clips[i]].duration;
-        weights[is_pose] += motion->weights[i];
+        float weight = controller->traits[motion->clips[i]].is_pose ? 0 : motion->weights[i];
+        float duration = controller->clips[motion->clips[i]].duration;
+        length += motion->weights[i] * duration;
+        moving_length += weight * duration;
+        moving_weight += weight;
     }
-    return weights[0] > 0 ? lengths[0] / weights[0] : lengths[1];
+    return moving_weight > 0 ? moving_length / moving_weight : length;
 }
 
 void mu_find_motion(const mu_animator *animator, uint32_t layer, int side, mu_motion *motion) {

@@ -164,11 +164,16 @@ static bool run_base(const stage_lanes *lanes, bool is_last, const mu_track_list
     uint32_t count = lanes->sample_count;
     bool any_at_rest = mu_f8_least(mu_f8_load(lanes->total_weight.lane)) <= 0;
     bool normalizes = is_last && !any_at_rest;
-    if (normalizes && count == 1 && samples[0].sharing == MU_SHARE_CLIP) {
+    bool one_clip_each = count > 0;
+    for (uint32_t i = 0; i < count; i++) {
+        one_clip_each &= samples[i].sharing == MU_SHARE_CLIP;
+    }
+    if (one_clip_each && normalizes && count == 1) {
         blend_rotations(samples, 1, true, true, tracks, locals);
-    } else if (normalizes && count == 2 && samples[0].sharing == MU_SHARE_CLIP &&
-               samples[1].sharing == MU_SHARE_CLIP) {
+    } else if (one_clip_each && normalizes && count == 2) {
         blend_rotations(samples, 2, true, true, tracks, locals);
+    } else if (one_clip_each) {
+        blend_rotations(samples, count, true, normalizes, tracks, locals);
     } else if (count > 0) {
         blend_rotations(samples, count, false, normalizes, tracks, locals);
     }

@@ -62,7 +62,11 @@ void mu_program_morphs(const muster_asset *asset, const mu_pose_program *program
     morph_sampler sampler;
     sampler.asset = asset;
     sampler.program = program;
-    for (uint32_t i = 0; i < program->sample_count; i++) {
+    bool any_track = false;
+    for (uint32_t i = 0; i < count; i++) {
+        any_track |= asset->file_morphs[first + i].track != MUSTER_NONE;
+    }
+    for (uint32_t i = 0; any_track && i < program->sample_count; i++) {
         if (program->samples[i].clip != MU_REST_CLIP) {
             sampler.cursors[i] =
                 mu_cursor_seek(asset, &asset->file_clips[program->samples[i].clip], program->samples[i].time);

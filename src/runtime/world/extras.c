@@ -39,6 +39,8 @@ void mu_extras_prefetch_ahead(const muster_world *world, uint32_t index, uint32_
         return;
     }
     mu_prefetch(mu_extras_at(world, index + 2 * step));
+    mu_prefetch(mu_character_at(world, index + 2 * step));
+    mu_prefetch(mu_animator_memory(world, index + 2 * step, false));
     const mu_extras *extras = mu_extras_at(world, index + step);
     if (extras && extras->ik) {
         size_t size = sizeof *extras->ik + mu_asset_of(world, index + step)->controller.header.chain_count *

@@ -7,7 +7,7 @@
 #include "runtime/pose/kernel.h"
 
 #define MU_GROUPING_BINS 256
-#define MU_GROUPING_SAMPLES 8192
+#define MU_GROUPING_SAMPLES 32768
 
 typedef struct mu_group_member {
     const mu_matrix *const *corrections;

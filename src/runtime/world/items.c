@@ -1,7 +1,5 @@
 #include "runtime/world/world.h"
 
-#include "base/sized.h"
-
 bool mu_items_reserve(muster_world *world, uint32_t count) {
     if (count > MU_MAX_CHARACTERS) {
         return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT, "a world holds %u items at most; use several",
@@ -17,24 +15,23 @@ bool mu_items_reserve(muster_world *world, uint32_t count) {
     return mu_pool_reserve(&world->arena, &world->items.pool, count) || mu_fail_memory(&world->error);
 }
 
-static mu_item_link *find_item(const muster_world *world, muster_item item) {
+mu_item_link *mu_item_find(const muster_world *world, muster_item item) {
     return mu_pool_is_live(&world->items.pool, item.index, item.generation)
                ? mu_item_link_at(world, item.index)
                : NULL;
 }
 
-static bool require_item(muster_world *world, muster_item item) {
-    return find_item(world, item) || mu_refuse_handle(world, item.generation, "item");
+bool mu_item_require(muster_world *world, muster_item item) {
+    return mu_item_find(world, item) || mu_refuse_handle(world, item.generation, "item");
 }
 
-// MUSTER_NONE gives the character's origin.
-static muster_socket socket_of(const muster_asset *asset, uint32_t socket) {
+muster_socket mu_socket_of(const muster_asset *asset, uint32_t socket) {
     return socket == MUSTER_NONE ? (muster_socket){"", MUSTER_NONE, mu_matrix_identity()}
                                  : asset->sockets[socket];
 }
 
 static void count_socket_use(muster_world *world, const mu_kind *kind, uint32_t socket, bool in_use) {
-    mu_skeleton_count_use(world, kind->skeleton, socket_of(kind->asset, socket).joint, in_use);
+    mu_skeleton_count_use(world, kind->skeleton, mu_socket_of(kind->asset, socket).joint, in_use);
 }
 
 // The item itself, if it has none.
@@ -52,7 +49,7 @@ static void update_from_character(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
     mu_item_pose *pose = mu_item_pose_at(world, index);
     const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, link->character))->asset;
-    muster_socket socket = socket_of(asset, link->socket);
+    muster_socket socket = mu_socket_of(asset, link->socket);
     mu_joint_frame frame = mu_asset_frame(asset, socket.joint);
     mu_matrix folded = mu_frame_matrix(&frame);
     folded = mu_matrix_multiply(&folded, &socket.local);
@@ -108,7 +105,7 @@ static void unlink_subtree(muster_world *world, uint32_t index) {
     update_subtree(world, index, last);
 }
 
-static void detach(muster_world *world, uint32_t index) {
+void mu_item_detach(muster_world *world, uint32_t index) {
     const mu_item_link *link = mu_item_link_at(world, index);
     uint32_t character = link->character;
     if (character == MUSTER_NONE && link->parent == MUSTER_NONE) {
@@ -216,11 +213,11 @@ muster_item muster_spawn_item(muster_world *world, muster_kind handle) {
 }
 
 bool muster_despawn_item(muster_world *world, muster_item handle) {
-    if (!require_item(world, handle)) {
+    if (!mu_item_require(world, handle)) {
         return false;
     }
     mu_item *item = mu_item_at(world, handle.index);
-    detach(world, handle.index);
+    mu_item_detach(world, handle.index);
     while (item->next != MUSTER_NONE) {
         unlink_subtree(world, item->next);
     }
@@ -243,7 +240,7 @@ static bool begin_attach(muster_world *world, uint32_t index, const muster_asset
     if (!mu_accept_transform(world, offset, &accepted)) {
         return false;
     }
-    detach(world, index);
+    mu_item_detach(world, index);
     mu_item_link *link = mu_item_link_at(world, index);
     link->socket = socket;
     link->offset = mu_matrix_from_transform(&accepted);
@@ -253,7 +250,7 @@ static bool begin_attach(muster_world *world, uint32_t index, const muster_asset
 bool muster_attach(muster_world *world, muster_item item, muster_character handle, uint32_t socket,
                    const muster_transform *offset) {
     mu_character *character = mu_character_require(world, handle);
-    if (!character || !require_item(world, item) ||
+    if (!character || !mu_item_require(world, item) ||
         !begin_attach(world, item.index, mu_mesh_set_of(world, character)->asset, socket, offset)) {
         return false;
     }
@@ -263,7 +260,7 @@ bool muster_attach(muster_world *world, muster_item item, muster_character handl
 
 bool muster_attach_to_item(muster_world *world, muster_item item, muster_item parent, uint32_t socket,
                            const muster_transform *offset) {
-    if (!require_item(world, item) || !require_item(world, parent)) {
+    if (!mu_item_require(world, item) || !mu_item_require(world, parent)) {
         return false;
     }
     for (uint32_t i = parent.index; i != MUSTER_NONE; i = mu_item_link_at(world, i)->parent) {
@@ -279,15 +276,15 @@ bool muster_attach_to_item(muster_world *world, muster_item item, muster_item pa
 }
 
 bool muster_detach(muster_world *world, muster_item item) {
-    if (!require_item(world, item)) {
+    if (!mu_item_require(world, item)) {
         return false;
     }
-    detach(world, item.index);
+    mu_item_detach(world, item.index);
     return true;
 }
 
 bool muster_set_item_level(muster_world *world, muster_item item, int32_t level) {
-    if (!require_item(world, item)) {
+    if (!mu_item_require(world, item)) {
         return false;
     }
     if (level < MUSTER_AUTOMATIC ||
@@ -308,7 +305,7 @@ int32_t muster_item_level_for(const muster_asset *item_asset, int32_t character_
 }
 
 bool muster_set_item_tint(muster_world *world, muster_item item, uint32_t rgba) {
-    if (!require_item(world, item)) {
+    if (!mu_item_require(world, item)) {
         return false;
     }
     mu_item_at(world, item.index)->tint = rgba;
@@ -316,105 +313,9 @@ bool muster_set_item_tint(muster_world *world, muster_item item, uint32_t rgba) 
 }
 
 bool muster_set_item_user_id(muster_world *world, muster_item item, uint32_t user_id) {
-    if (!require_item(world, item)) {
+    if (!mu_item_require(world, item)) {
         return false;
     }
     mu_item_at(world, item.index)->user_id = user_id;
-    return true;
-}
-
-static mu_matrix socket_in_world(const muster_world *world, uint32_t index, uint32_t socket) {
-    muster_socket found = socket_of(mu_asset_of(world, index), socket);
-    mu_matrix to_world = mu_matrix_from_transform(&mu_character_at(world, index)->transform);
-    mu_matrix joint = mu_character_joint_model(world, index, found.joint);
-    to_world = mu_matrix_multiply(&to_world, &joint);
-    return mu_matrix_multiply(&to_world, &found.local);
-}
-
-bool muster_get_socket(const muster_world *world, muster_character handle, uint32_t socket,
-                       muster_matrix *matrix) {
-    if (!mu_character_find(world, handle) || socket >= mu_asset_of(world, handle.index)->info.socket_count) {
-        return false;
-    }
-    *matrix = socket_in_world(world, handle.index, socket);
-    return true;
-}
-
-static void describe_attached(const muster_world *world, uint32_t index, muster_item_state *state) {
-    const mu_item_link *link = mu_item_link_at(world, index);
-    const mu_character *character = mu_character_at(world, link->character);
-    if (!character->state.holds_dropped_item) {
-        state->body = mu_character_handle(world, link->character);
-    }
-    state->level = mu_item_own_level(world, mu_item_at(world, index), character);
-    const mu_item_link *root = link;
-    for (; root->parent != MUSTER_NONE; root = mu_item_link_at(world, root->parent)) {
-        if (mu_item_own_level(world, mu_item_at(world, root->parent), character) == MUSTER_HIDDEN) {
-            state->level = MUSTER_HIDDEN;
-        }
-    }
-    mu_matrix socket = socket_in_world(world, link->character, root->socket);
-    state->transform = mu_matrix_multiply(&socket, &link->on_socket);
-}
-
-static bool find_drop_place(muster_world *world, uint32_t index, const muster_transform *given,
-                            mu_transform *place) {
-    uint32_t character = mu_item_link_at(world, index)->character;
-    if (given) {
-        return mu_accept_transform(world, given, place);
-    }
-    if (character == MUSTER_NONE) {
-        return MU_REFUSE(world, "nothing carries the item, so it is nowhere; give it a transform");
-    }
-    if (!mu_character_at(world, character)->state.holds_dropped_item &&
-        !mu_riders_show_present(world, character)) {
-        return false;
-    }
-    muster_item_state state = {0};
-    describe_attached(world, index, &state);
-    *place = mu_matrix_decompose(&state.transform);
-    return true;
-}
-
-// A dropped item sits on a character of its own kind, which is culled and given a level like any other.
-bool muster_drop(muster_world *world, muster_item item, const muster_transform *transform) {
-    mu_transform place;
-    if (!require_item(world, item) || !find_drop_place(world, item.index, transform, &place)) {
-        return false;
-    }
-    mu_item_link *link = mu_item_link_at(world, item.index);
-    if (link->character != MUSTER_NONE && link->socket == MUSTER_NONE) {
-        mu_character_move(world, link->character, &place);
-        return true;
-    }
-    uint32_t holder;
-    if (!mu_character_add(world, mu_item_mesh_set(world, item.index)->kind, &place, &holder)) {
-        return false;
-    }
-    mu_character_at(world, holder)->state.holds_dropped_item = true;
-    mu_animator animator = mu_animator_at(world, holder);
-    mu_animator_start(&animator, 0);
-    detach(world, item.index);
-    link->socket = MUSTER_NONE;
-    link->offset = mu_matrix_identity();
-    mu_item_link_to(world, item.index, holder, MUSTER_NONE);
-    return true;
-}
-
-bool muster_get_item_state(const muster_world *world, muster_item item, muster_item_state *state,
-                           size_t size) {
-    const mu_item_link *link = find_item(world, item);
-    if (!link) {
-        return false;
-    }
-    muster_item_state found = {
-        .kind = mu_kind_handle(world, mu_item_mesh_set(world, item.index)->kind),
-        .level = MUSTER_HIDDEN,
-        .transform = mu_matrix_identity(),
-    };
-    if (link->character != MUSTER_NONE) {
-        describe_attached(world, item.index, &found);
-    }
-    mu_sized_write(state, size, &found, sizeof found);
     return true;
 }

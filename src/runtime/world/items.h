@@ -50,6 +50,15 @@ static inline int32_t mu_automatic_level(const muster_asset *item_asset, int32_t
                                : MU_MIN(character_level, (int32_t)item_asset->info.level_count - 1);
 }
 
+// NULL for a stale handle.
+mu_item_link *mu_item_find(const muster_world *world, muster_item item);
+
+// False, with the world's error set, for a stale handle.
+bool mu_item_require(muster_world *world, muster_item item);
+
+// MUSTER_NONE gives the character's origin.
+muster_socket mu_socket_of(const muster_asset *asset, uint32_t socket);
+
 bool mu_items_reserve(muster_world *world, uint32_t count);
 
 // Fills in the records at an index that has just been acquired.
@@ -59,6 +68,8 @@ void mu_item_init(muster_world *world, uint32_t index, uint32_t kind);
 // Both may be MUSTER_NONE.
 void mu_item_link_to(muster_world *world, uint32_t index, uint32_t character, uint32_t parent);
 
+// With the items on it.
+void mu_item_detach(muster_world *world, uint32_t index);
 void mu_items_detach_all(muster_world *world, uint32_t character_index);
 
 // For a character that has just become another kind: finds each item's socket again by its key.
