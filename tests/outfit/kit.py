@@ -21,6 +21,7 @@ class Tube:
     colour: tuple[float, float, float] = (1, 1, 1)  # linear
     texture: np.ndarray | None = None  # sRGB, from 0 to 1. It goes round, and its first row is at the bottom
     widening: float = 0  # what the morph "wide" adds to the radius
+    painted: bool = True  # or else it follows the lower bone alone
 
 
 class Kit:
@@ -66,7 +67,7 @@ class Kit:
                       "NORMAL": glb.accessor(normals, VERTICES),
                       "TEXCOORD_0": glb.accessor(np.stack([u, v], 1), VERTICES)}
         if skinned:
-            upper = np.clip((heights - 0.8) / 0.4, 0, 1)
+            upper = np.clip((heights - 0.8) / 0.4, 0, 1) * tube.painted
             attributes["JOINTS_0"] = glb.accessor(np.outer(upper > 0, [0, 1, 0, 0]).astype(np.uint8), VERTICES)
             attributes["WEIGHTS_0"] = glb.accessor(np.stack([1 - upper, upper, 0 * u, 0 * u], 1), VERTICES)
         first = np.arange(tube.rings * columns).reshape(tube.rings, columns)[:-1, :-1].reshape(-1, 1)

@@ -50,6 +50,12 @@ class Packs(harness.Case):
         found = self.muster_json("wardrobe", body, self.folder, "-o", self.folder / "draft.json")
         return json.loads((self.folder / "draft.json").read_text()), found
 
+    def top_of(self, *options: object) -> float:
+        """Of out.muster, as posed."""
+        self.muster("pose", self.folder / "out.muster", *options, "-o", self.folder / "pose.obj")
+        rows = (self.folder / "pose.obj").read_text().splitlines()
+        return round(max(float(row.split()[2]) for row in rows if row.startswith("v ")), 1)
+
     def flags(self, path: Path, *options: object) -> set[tuple[str, str]]:
         found = self.muster_json("check", path, "-o", self.folder / "check.html", *options)
         return {(flag["kind"], flag["part"]) for look in found["looks"] for level in look["levels"]
@@ -156,9 +162,7 @@ class Packs(harness.Case):
 
         def top(*arguments: object) -> float:
             self.muster("bake", *arguments, "-o", out)
-            self.muster("pose", out, "--level", 1, "-o", self.folder / "pose.obj")
-            rows = (self.folder / "pose.obj").read_text().splitlines()
-            return round(max(float(row.split()[2]) for row in rows if row.startswith("v ")), 1)
+            return self.top_of("--level", 1)
 
         self.assertEqual(top(levelled), 2.5)
         self.assertEqual(top(levelled, "--exclude-mesh", "Sp*"), 2)
@@ -171,6 +175,15 @@ class Packs(harness.Case):
         for skinned, words in (False, "it lies about"), (True, "no point of 'far' is within"):
             far = Kit(Tube(0.1, 3, 3.2), skinned=skinned).save(self.folder / "far.glb")
             self.assertIn(words, self.muster("dress", self.body, "--part", far, "-o", self.folder / "out.glb").stderr)
+
+    def test_a_part_whose_weights_were_never_painted_gets_a_warning_and_can_be_wrapped(self) -> None:
+        Kit(Tube(0.12, 1.7, 2.1, painted=False)).save(self.folder / "crown.glb")
+        Kit(Tube(0.12, 0.1, 0.5)).save(self.folder / "boot.glb")
+        for wrap in False, True:
+            path = self.write(parts={"crown": {"file": "crown.glb", "wrap": wrap}, "boot": {"file": "boot.glb"}})
+            warnings = self.muster_json("bake", path, "-o", self.folder / "out.muster")["warnings"]
+            self.assertEqual(["'crown' follows 'lower' alone" in text for text in warnings], [] if wrap else [True])
+            self.assertEqual(self.top_of("--clip", "bend", "--time", 1) > 2, not wrap)
 
     def test_mistakes_come_before_the_fit(self) -> None:
         """The part is far from the body, so a fit that began would warn of it."""

@@ -197,8 +197,8 @@ static bool is_under_body_joint(const mu_model *body, const mu_model *model, int
     return false;
 }
 
-// Moves the meshes that none of the body's bones moves from `rigged` to `unrigged`.
-static void sort_meshes(const mu_model *body, mu_model *rigged, mu_model *unrigged) {
+// Moves the meshes that none of the body's bones moves, or else all, from `rigged` to `unrigged`.
+static void sort_meshes(const mu_model *body, bool all, mu_model *rigged, mu_model *unrigged) {
     mu_part_list *parts = &rigged->levels[0].parts;
     mu_part_list *unrigged_parts = &unrigged->levels[0].parts;
     size_t kept = 0;
@@ -206,7 +206,7 @@ static void sort_meshes(const mu_model *body, mu_model *rigged, mu_model *unrigg
     for (size_t i = 0; i < parts->count; i++) {
         mu_part part = parts->items[i];
         bool skinned = is_skinned(&part, &rigged->meshes.items[part.mesh]);
-        if (skinned || is_under_body_joint(body, rigged, rigged->nodes.items[part.node].parent)) {
+        if (!all && (skinned || is_under_body_joint(body, rigged, rigged->nodes.items[part.node].parent))) {
             parts->items[kept++] = part;
         } else {
             unrigged_parts->items[unrigged_parts->count++] = part;
@@ -263,7 +263,7 @@ static bool import_part(muster_job *job, mu_wardrobe_assembly *assembly, const m
     if (!mu_wardrobe_sources_keep(job, assembly->sources, unrigged)) {
         return false;
     }
-    sort_meshes(assembly->body, rigged, unrigged);
+    sort_meshes(assembly->body, assembly->wardrobe->parts.items[part].wrapped, rigged, unrigged);
     if (rigged->levels[0].parts.count > 0 &&
         !(mu_assembly_transfer_morphs(job, assembly, rigged) && import_model(job, assembly, rigged, part))) {
         return false;

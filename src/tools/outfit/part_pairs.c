@@ -2,8 +2,7 @@
 // that would take quadratic time: many shirts under many coats are each tested against the body alone.
 #include "tools/outfit/marking.h"
 
-#define STRAY_DISTANCE 0.06F // in body sizes
-#define MOST_PARTNERS 12     // a pair is posed if either of its parts has no more than this
+#define MOST_PARTNERS 12 // a pair is posed if either of its parts has no more than this
 
 static bool are_close(const mu_posed_part *a, const mu_posed_part *b) {
     float reach = 2 * MU_CLOTH_REACH * a->level->body_size;
@@ -43,25 +42,6 @@ static void thin_out(mu_arena *arena, const mu_posed_part *parts, size_t part_co
             } else if (MU_MIN(*above, *below) > MOST_PARTNERS) {
                 pair->test = layered ? MU_PAIR_AT_REST : MU_PAIR_UNTESTED;
             }
-        }
-    }
-}
-
-void mu_warn_of_stray_parts(muster_job *job, const mu_posed_part *parts) {
-    const mu_fitted_wardrobe *fitted = parts->level->fitted;
-    for (uint32_t index = MU_BODY + 1; index < fitted->wardrobe->parts.count; index++) {
-        const mu_posed_part *part = &parts[index];
-        bool strays = part->triangle_count > 0 && fitted->part_models[index]->skins.count > 0;
-        for (size_t corner = 0; strays && corner < 3 * (size_t)part->triangle_count; corner++) {
-            strays = !mu_occluder_is_near(&parts[MU_BODY].surface, part->rest[part->indices[corner]],
-                                          STRAY_DISTANCE * part->level->body_size);
-        }
-        if (strays) {
-            const mu_wardrobe_part *declared = &fitted->wardrobe->parts.items[index];
-            mu_warn(job,
-                    "%s: no point of '%s' is within %.0f mm of the body; model it over the body, or make it "
-                    "a visual on a socket",
-                    declared->origin, declared->name, 1000 * STRAY_DISTANCE * part->level->body_size);
         }
     }
 }

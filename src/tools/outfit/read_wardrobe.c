@@ -169,13 +169,14 @@ static bool read_body(const mu_wardrobe_reader *reader) {
 }
 
 static bool read_part(const mu_wardrobe_reader *reader, const json_t *object, uint32_t index) {
-    static const char *const keys[] = {"file",  "meshes",  "exclude_meshes", "priority", "layer",
-                                       "cover", "replace", "hide",           "tags",     NULL};
+    static const char *const keys[] = {"file",    "meshes", "exclude_meshes", "priority", "layer", "cover",
+                                       "replace", "hide",   "tags",           "wrap",     NULL};
     const mu_config *file = reader->file;
     mu_wardrobe_part *part = &reader->wardrobe->parts.items[index];
     bool done = mu_config_keys(file, object, "a part", keys) && read_model(reader, object, part) &&
                 mu_reader_whole_number(reader, object, "layer", 1, HIGHEST_LAYER, &part->layer) &&
                 mu_config_bool(file, object, "cover", &part->covers) &&
+                mu_config_bool(file, object, "wrap", &part->wrapped) &&
                 mu_reader_regions(reader, object, "replace", &part->removes) &&
                 mu_reader_regions(reader, object, "hide", &part->removes);
     for (size_t i = 0; done && i < part->removes.count; i++) {

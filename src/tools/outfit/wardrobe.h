@@ -54,6 +54,7 @@ typedef struct mu_wardrobe_part {
     mu_string_list excluded_meshes;
     uint32_t layer; // it can cover parts of lower layers; the body's is 0
     bool covers;
+    bool wrapped;   // even if it has weights of its own
     bool left_out;  // of the fit, since the one look that is wanted lacks it
     float priority; // for texels in the atlas
     mu_region_list removes;
