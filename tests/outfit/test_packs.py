@@ -98,6 +98,14 @@ class Packs(harness.Case):
         self.assertEqual(len(draft["parts"]), 5)
         self.assertEqual(self.flags(path, "--allow-outside-files", "--looks", 8), set())
 
+    @harness.needs_shared
+    def test_three_real_layers_stay_in_order_down_to_the_thighs_in_a_skirt(self) -> None:
+        data, names = harness.SHARED / "data", ["tights", "male_casualsuit04", "female_elegantsuit01"]
+        parts = {name: {"file": str(data / f"garments/{name}.glb"), "layer": 1 + names.index(name)}
+                 for name in names}
+        path = self.write(body=str(data / "characters/body.glb"), parts=parts)
+        self.assertEqual(self.flags(path, "--allow-outside-files"), set())
+
     def test_the_check_flags_holes_lost_parts_and_poke_through_and_nothing_else(self) -> None:
         Kit(Tube(0.115, 0.3, 0.7)).save(self.folder / "band.glb")
         sound = self.write(levels="0.5:2", parts={"<b>&": {"file": "band.glb"}})

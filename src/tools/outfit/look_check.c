@@ -64,6 +64,7 @@ static bool is_surrounded(const mu_look_image *image, int32_t x, int32_t y, int3
 }
 
 // Where a whole mesh is replaced, its outline is not missed, but the inside of the body must still not show.
+// The inside of a cape may.
 static bool is_cut_open(const checker *work, int32_t x, int32_t y) {
     const mu_look_image *image = &work->levels[0];
     float side = (float)image->band.width;
@@ -80,7 +81,7 @@ static bool is_cut_open(const checker *work, int32_t x, int32_t y) {
     if (seen == MU_NO_TRIANGLE) {
         return is_missed && is_surrounded(image, x, y, (int32_t)(MISSING_REACH * side), false);
     }
-    return (is_missed || image->parts[seen] == MU_BODY) &&
+    return (is_missed || (image->parts[seen] == MU_BODY && !image->materials[seen]->double_sided)) &&
            work->uncut.band.depths[pixel] - image->band.depths[pixel] > DEEP_INSIDE * side;
 }
 

@@ -5,6 +5,7 @@
 #define SAMPLES_PER_TASK 256
 #define SHORTEST_DIRECTION 0.5F // between corners that sink in different directions
 #define CORNER_INSET 0.05F      // of the way to the centre
+#define ENCLOSING_REACH 0.2F    // in body sizes
 #define SAME_FACING 0.5F // the cosine within which the upper part's vertex faces as the lower part does
 
 // A sample of the lower part in the latest pose.
@@ -90,6 +91,15 @@ static bool shares_edge(const mu_posed_part *part, const uint8_t *states, uint32
     return other < corner / 3 && states[other] == MU_TRIANGLE_KEPT;
 }
 
+// How far off the cloth is that a probe lies inside, as an inner thigh does in a skirt, or else infinity.
+static float find_enclosing(const mu_depth_test *test, const probe *skin) {
+    const mu_occluder *cloth = test->upper->opaque;
+    float room = mu_occluder_cast(cloth, skin->point, skin->outward,
+                                  ENCLOSING_REACH * test->upper->level->body_size, skin->outward);
+    return isinf(room) || mu_occluder_blocks(cloth, skin->point, skin->outward, room, skin->inward) ? INFINITY
+                                                                                                    : room;
+}
+
 // Skin is tested only where it lies under the part at rest. Cloth also beside that, where a hem slides to.
 static void add_lower_sample(mu_arena *arena, mu_depth_test *test, mu_surface_point at) {
     float size = test->upper->level->body_size;
@@ -98,7 +108,11 @@ static void add_lower_sample(mu_arena *arena, mu_depth_test *test, mu_surface_po
         return;
     }
     float depth = find_depth(test, &skin);
-    bool is_beside = isinf(depth) && test->lower->part->index != MU_BODY && test->slides &&
+    bool slides = test->lower->part->index != MU_BODY && test->slides;
+    if (isinf(depth) && slides && mu_dot(skin.inward, skin.inward) > 0) {
+        depth = -find_enclosing(test, &skin);
+    }
+    bool is_beside = isinf(depth) && slides &&
                      mu_occluder_is_near(test->upper->opaque, skin.point, MU_CLOTH_REACH * size / 2);
     if (!isinf(depth) || is_beside) {
         mu_depth_sample sample = {at, {.triangle = MU_NO_TRIANGLE}, .needed = is_beside ? -INFINITY : depth};
