@@ -54,7 +54,8 @@ def main() -> None:
                           "-o", folder / "out.glb")]
             print("|", " | ".join(map(str, cells)), "|", flush=True)
         spent = cost("bake", write_props(folder), "-o", baked)
-        print(f"\n{PROPS} props that share a texture of 1024 pixels: {spent}, {baked.stat().st_size / 1e6:.1f} MB")
+        megabytes = baked.stat().st_size / 1e6
+        print(f"\n{PROPS} props that share a texture of 1024 pixels: {spent}, {megabytes:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ class Kit:
         if skinned:
             self._add_skeleton(moves)
         for tube in tubes:
-            self.glb.node({"name": tube.name, "mesh": self._add_mesh(tube, skinned), **({"skin": 0} if skinned else {})})
+            skin = {"skin": 0} if skinned else {}
+            self.glb.node({"name": tube.name, "mesh": self._add_mesh(tube, skinned), **skin})
 
     def save(self, path: Path) -> Path:
         self.glb.save(path)
@@ -58,7 +59,8 @@ class Kit:
 
     def _add_mesh(self, tube: Tube, skinned: bool) -> int:
         glb, columns = self.glb, tube.sides + 1
-        u, v = (grid.ravel() for grid in np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, tube.rings)))
+        grids = np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, tube.rings))
+        u, v = (grid.ravel() for grid in grids)
         angle = 2 * np.pi * (u % 1)
         normals = np.stack([np.cos(angle), 0 * u, np.sin(angle)], 1)
         heights = tube.bottom + v * (tube.top - tube.bottom)
@@ -68,7 +70,8 @@ class Kit:
                       "TEXCOORD_0": glb.accessor(np.stack([u, v], 1), VERTICES)}
         if skinned:
             upper = np.clip((heights - 0.8) / 0.4, 0, 1) * tube.painted
-            attributes["JOINTS_0"] = glb.accessor(np.outer(upper > 0, [0, 1, 0, 0]).astype(np.uint8), VERTICES)
+            joints = np.outer(upper > 0, [0, 1, 0, 0]).astype(np.uint8)
+            attributes["JOINTS_0"] = glb.accessor(joints, VERTICES)
             attributes["WEIGHTS_0"] = glb.accessor(np.stack([1 - upper, upper, 0 * u, 0 * u], 1), VERTICES)
         first = np.arange(tube.rings * columns).reshape(tube.rings, columns)[:-1, :-1].reshape(-1, 1)
         corners = (first + [0, columns, 1, 1, columns, columns + 1]).ravel().astype(np.uint32)
@@ -76,7 +79,8 @@ class Kit:
                      "material": self._add_material(tube)}
         mesh: Json = {"name": tube.name, "primitives": [primitive]}
         if tube.widening:
-            primitive["targets"] = [{"POSITION": glb.accessor(tube.widening * normals, VERTICES, bounds=True)}]
+            offsets = glb.accessor(tube.widening * normals, VERTICES, bounds=True)
+            primitive["targets"] = [{"POSITION": offsets}]
             mesh["extras"] = {"targetNames": ["wide"]}
         return glb.add("meshes", mesh)
 

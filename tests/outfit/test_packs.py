@@ -28,8 +28,8 @@ def images_in(path: Path) -> list[np.ndarray]:
     length = struct.unpack("<I", data[12:16])[0]
     document, buffer = json.loads(data[20:20 + length]), data[28 + length:]
     views = [document["bufferViews"][image["bufferView"]] for image in document.get("images", [])]
-    return [np.array(Image.open(io.BytesIO(buffer[view.get("byteOffset", 0):][:view["byteLength"]])).convert("RGB"))
-            for view in views]
+    files = [io.BytesIO(buffer[view.get("byteOffset", 0):][:view["byteLength"]]) for view in views]
+    return [np.array(Image.open(file).convert("RGB")) for file in files]
 
 
 def count_texels(image: np.ndarray, colour: tuple[float, float, float]) -> int:
@@ -66,13 +66,14 @@ class Packs(harness.Case):
         body = modular("Monk", 0.1).save(self.folder / "glTF/monk.glb")
         modular("Troll", 0.1, Tube(0.13, 1.9, 2.1, "Troll_Helmet")).save(self.folder / "glTF/troll.glb")
         for name in "monk", "troll":
-            self.muster("convert", self.folder / f"glTF/{name}.glb", "-o", self.folder / f"FBX (Unity)/{name}.fbx")
+            self.muster("convert", self.folder / f"glTF/{name}.glb",
+                        "-o", self.folder / f"FBX (Unity)/{name}.fbx")
         draft, _ = self.draft(body)
         self.assertEqual({slot: option["parts"] for slot, option in draft["parameters"].items()},
                          {"feet": ["Troll_Feet"], "legs": ["Troll_Legs"], "torso": ["Troll_Body"],
                           "head": ["Troll_Head"], "hat": ["Troll_Helmet"]})
-        self.assertEqual(draft["parts"]["Troll_Legs"],
-                         {"file": "glTF/troll.glb", "meshes": "Troll_Legs", "replace": "Monk_Legs", "cover": False})
+        self.assertEqual(draft["parts"]["Troll_Legs"], {"file": "glTF/troll.glb", "meshes": "Troll_Legs",
+                                                        "replace": "Monk_Legs", "cover": False})
         found = self.muster_json("dress", body, "--wardrobe", self.folder / "draft.json",
                                  "--wear", "Troll_Legs,Troll_Head", "-o", self.folder / "out/dressed.glb")
         self.assertEqual(found["levels"][0]["triangles"], 4 * 6 * 12 * 2 + 3 * 12)  # three cuts are capped
@@ -84,7 +85,8 @@ class Packs(harness.Case):
         Kit(moves=True).save(self.folder / "clips/bend.glb")
         draft, found = self.draft(self.body)
         self.assertEqual({slot: option["parts"] for slot, option in draft["parameters"].items()},
-                         {"torso": ["iron"], "feet": ["iron_2"], "waist": ["leather_armor"], "hair": ["LongHair01"]})
+                         {"torso": ["iron"], "feet": ["iron_2"], "waist": ["leather_armor"],
+                          "hair": ["LongHair01"]})
         self.assertEqual(draft["required_slots"], "torso")
         self.assertRegex("\n".join(found["warnings"]), r"(?s)pale.vrm: .*a whole body.*bend.glb: .*--clips")
 
@@ -125,7 +127,8 @@ class Packs(harness.Case):
         self.assertIn(("poke_through", "body"), self.flags(swollen, "--looks", 0))
 
         # The body's own coarse level is wider than the part.
-        Kit(Tube(0.1, 0, 2, "skin_LOD0", rings=41), Tube(0.2, 0, 2, "skin_LOD1", rings=21), moves=True).save(self.body)
+        levels = Tube(0.1, 0, 2, "skin_LOD0", rings=41), Tube(0.2, 0, 2, "skin_LOD1", rings=21)
+        Kit(*levels, moves=True).save(self.body)
         Kit(Tube(0.115, 0.3, 0.7)).save(self.folder / "band.glb")
         buried = self.write(parts={"band": {"file": "band.glb", "cover": False}})
         self.assertIn(("lost_part", "band"), self.flags(buried, "--looks", 0))
@@ -141,8 +144,10 @@ class Packs(harness.Case):
         items["woad"] = {"parameters": {"set": {"top": "red", "dye": "#0000ff"}}}
         path = self.write(parts={name: {"file": f"{name}.glb"} for name in colours}, items=items,
                           containers={"worn": "top"}, parameters={
-                              "top": option, "dye": {"type": "colour", "region": {"of": "red"}, "replace": True},
-                              "cloth": {"type": "variant", "region": {"of": "red"}, "textures": {"gold": "gold.png"}}})
+                              "top": option,
+                              "dye": {"type": "colour", "region": {"of": "red"}, "replace": True},
+                              "cloth": {"type": "variant", "region": {"of": "red"},
+                                        "textures": {"gold": "gold.png"}}})
         out = self.folder / "out.glb"
         palette = [(1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1)]
         for item, shown in zip(("red", "green", "gilt", "woad"), palette):
@@ -182,32 +187,39 @@ class Packs(harness.Case):
     def test_a_part_far_from_the_body_gets_a_warning(self) -> None:
         for skinned, words in (False, "it lies about"), (True, "no point of 'far' is within"):
             far = Kit(Tube(0.1, 3, 3.2), skinned=skinned).save(self.folder / "far.glb")
-            self.assertIn(words, self.muster("dress", self.body, "--part", far, "-o", self.folder / "out.glb").stderr)
+            done = self.muster("dress", self.body, "--part", far, "-o", self.folder / "out.glb")
+            self.assertIn(words, done.stderr)
 
     def test_a_part_whose_weights_were_never_painted_gets_a_warning_and_can_be_wrapped(self) -> None:
         Kit(Tube(0.12, 1.7, 2.1, painted=False)).save(self.folder / "crown.glb")
         Kit(Tube(0.12, 0.1, 0.5)).save(self.folder / "boot.glb")
         for wrap in False, True:
-            path = self.write(parts={"crown": {"file": "crown.glb", "wrap": wrap}, "boot": {"file": "boot.glb"}})
+            path = self.write(parts={"crown": {"file": "crown.glb", "wrap": wrap},
+                                     "boot": {"file": "boot.glb"}})
             warnings = self.muster_json("bake", path, "-o", self.folder / "out.muster")["warnings"]
-            self.assertEqual(["'crown' follows 'lower' alone" in text for text in warnings], [] if wrap else [True])
+            self.assertEqual(["'crown' follows 'lower' alone" in text for text in warnings],
+                             [] if wrap else [True])
             self.assertEqual(self.top_of("--clip", "bend", "--time", 1) > 2, not wrap)
 
     def test_mistakes_come_before_the_fit(self) -> None:
         """The part is far from the body, so a fit that began would warn of it."""
         Kit(Tube(0.1, 3, 3.2), skinned=False).save(self.folder / "far.glb")
-        (self.folder / "typo.json").write_text(json.dumps({"version": 1, "states": {"idle": {"clip": "bent"}}}))
+        controller = {"version": 1, "states": {"idle": {"clip": "bent"}}}
+        (self.folder / "typo.json").write_text(json.dumps(controller))
         parts, out = {"far": {"file": "far.glb"}}, self.folder / "out.muster"
 
         def holding(file: str, socket: str) -> Json:
             return {"containers": {"held": 1}, "items": {"x": {"visual": {"file": file, "socket": socket}}}}
 
+        def painting(**keys: object) -> Json:
+            return {"parameters": {"c": {"type": "colour", **keys}}}
+
         for members, output, words in (
                 ({"controller": "typo.json"}, out, "typo.json:1: "),
                 (holding("far.glb", "uper"), out, "did you mean 'upper'"),
                 (holding("gone.glb", "upper"), out, "gone.glb"),
-                ({"parameters": {"c": {"type": "colour", "region": {"bones": "lowr"}}}}, out, "did you mean 'lower'"),
-                ({"parameters": {"c": {"type": "colour", "region": "all", "mask": "gone.png"}}}, out, "gone.png"),
+                (painting(region={"bones": "lowr"}), out, "did you mean 'lower'"),
+                (painting(region="all", mask="gone.png"), out, "gone.png"),
                 ({}, self.body / "new/out.muster", "cannot write it")):
             refused = self.muster("bake", self.write(parts=parts, **members), "-o", output, status=1)
             self.assertIn(words, refused.stderr)
