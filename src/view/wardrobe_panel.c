@@ -252,7 +252,7 @@ static bool control_option(viewer *app, const muster_look_parameter *parameter, 
     }
     snprintf(label, sizeof label, "%s: %s", name, parameter->choices[(size_t)*value]);
     if (panel_button(app->ui, label, 0)) {
-        *value = (float)(((uint32_t)*value + 1) % parameter->choice_count);
+        *value = *value + 1 < (float)parameter->choice_count ? *value + 1 : 0;
         changed = true;
     }
     return changed;

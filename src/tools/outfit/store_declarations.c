@@ -137,7 +137,7 @@ static void store_names(declaration_store *store) {
 static void drop_if_all(mu_buffer *buffer, uint8_t value) {
     bool all = true;
     for (size_t i = 0; i < buffer->size; i++) {
-        all &= buffer->data[i] == value;
+        all &= (uint8_t)buffer->data[i] == value;
     }
     buffer->size = all ? 0 : buffer->size;
 }
