@@ -29,6 +29,7 @@ typedef struct muster_export_levels_options {
     float max_error_mm;
     bool split; // also write each level as a plain <name>_LOD<n>.glb
     bool force; // replace files that Muster did not make
+    bool strip; // the split levels lose the joints, morphs and images that they do not use
 } muster_export_levels_options;
 
 // Sets the defaults. Pass `sizeof *options`.

@@ -45,6 +45,7 @@ typedef struct muster_measure_options {
     // If a level is further off than this, the result has an "error". Infinite by default.
     float max_error_mm;
     const muster_lod_options *lod; // chooses the source's meshes and clips, as for a chain; NULL: all
+    bool visible_only;             // takes no distances from surfaces of the source that no view sees
 } muster_measure_options;
 
 // Sets the defaults. Pass `sizeof *options`.

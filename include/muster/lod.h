@@ -16,20 +16,33 @@ typedef struct muster_strings {
     size_t count;
 } muster_strings;
 
+// When a level takes over from the one before.
+typedef enum muster_switch_rule {
+    MUSTER_SWITCH_BY_DEFAULT = 0,  // by picture if a level's size is in pixels, and otherwise by distance
+    MUSTER_SWITCH_BY_DISTANCE = 1, // once its worst error is within the pixel budget
+    MUSTER_SWITCH_BY_PICTURE = 2   // once it looks like the source
+} muster_switch_rule;
+
 // Bones, meshes and clips are given by name, or by a pattern with `*` and `?`.
 typedef struct muster_lod_options {
-    uint32_t size;                  // set by muster_lod_options_init()
-    muster_strings levels;          // after LOD0, each as "0.1:2:twist,fingers"; none: the default three
+    uint32_t size;         // set by muster_lod_options_init()
+    muster_strings levels; // after LOD0, each as "64px" or "0.1:2:twist"; "auto" alone; none: three by ratio
     muster_strings kept_bones;      // no level drops these
     muster_strings meshes;          // none: all
     muster_strings excluded_meshes; // left out of every level
     muster_strings clips;           // the motion to fit and measure; none: all. The model keeps every clip
     muster_strings excluded_clips;
-    uint32_t rounds;     // further tries that protect the worst places, 0 to 64
-    bool keep_morphs;    // below LOD0
-    float pixel_budget;  // the error that may show, in pixels
-    float screen_pixels; // the screen's height
-    float cull_below;    // the share of the screen's height under which the character is hidden
+    uint32_t rounds;               // further tries that protect the worst places, 0 to 64
+    bool keep_morphs;              // below LOD0
+    float pixel_budget;            // the error that may show, in pixels
+    float screen_pixels;           // the screen's height
+    float cull_below;              // the share of the screen's height under which the character is hidden
+    muster_strings importance;     // each as "material:Skin=4": how many times an error there counts
+    muster_strings locked;         // each as "mesh:Collar": vertices that stay as they are
+    muster_strings dropped_meshes; // each as "Cape@2" or "Cape@64px": left out from that level down
+    muster_strings switch_heights; // where each level after LOD0 starts, as "0.25" of the screen or "120px"
+    muster_switch_rule switch_by;
+    float cull_below_pixels; // in place of `cull_below`, if a level's size is in pixels
 } muster_lod_options;
 
 // Sets the defaults. Pass `sizeof *options`.

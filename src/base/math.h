@@ -141,6 +141,11 @@ static inline mu_vec3 mu_matrix_vector(const mu_matrix *a, mu_vec3 v) {
     return mu_v3(x, y, z);
 }
 
+static inline mu_vec3 mu_matrix_transposed_vector(const mu_matrix *a, mu_vec3 v) {
+    return mu_v3(mu_dot(mu_matrix_column(a, 0), v), mu_dot(mu_matrix_column(a, 1), v),
+                 mu_dot(mu_matrix_column(a, 2), v));
+}
+
 static inline mu_vec3 mu_matrix_point(const mu_matrix *a, mu_vec3 p) {
     return mu_add(mu_matrix_vector(a, p), mu_matrix_column(a, 3));
 }

@@ -17,6 +17,38 @@ static bool read_engine(arguments *args, muster_engine *engine) {
     return true;
 }
 
+static bool read_switch_rule(arguments *args, muster_switch_rule *rule) {
+    const char *name = arguments_value(args, "--switch-by");
+    if (name && equal_ignoring_case(name, "picture", SIZE_MAX)) {
+        *rule = MUSTER_SWITCH_BY_PICTURE;
+    } else if (name && equal_ignoring_case(name, "distance", SIZE_MAX)) {
+        *rule = MUSTER_SWITCH_BY_DISTANCE;
+    } else if (name) {
+        return arguments_refuse(args, "--switch-by takes picture or distance, not '%s'", name);
+    }
+    return true;
+}
+
+static bool read_levels(arguments *args, muster_lod_options *lod) {
+    static const char *const automatic[] = {"auto"};
+    lod->levels = arguments_values(args, "--level");
+    if (arguments_has(args, "--auto") && lod->levels.count > 0) {
+        return arguments_refuse(args, "--auto is a whole chain; leave out --level, or list every size, as in "
+                                      "--level 256px --level 64px");
+    }
+    lod->levels = arguments_has(args, "--auto") ? (muster_strings){automatic, 1} : lod->levels;
+    lod->kept_bones = arguments_values(args, "--keep");
+    lod->importance = arguments_values(args, "--importance");
+    lod->locked = arguments_values(args, "--lock");
+    lod->dropped_meshes = arguments_values(args, "--drop-mesh");
+    lod->switch_heights = arguments_values(args, "--switch-at");
+    lod->keep_morphs = !arguments_has(args, "--no-morphs");
+    if (arguments_has(args, "--cull-below")) {
+        lod->cull_below_pixels = lod->cull_below * lod->screen_pixels;
+    }
+    return read_switch_rule(args, &lod->switch_by);
+}
+
 static bool read_options(cli *call, muster_export_levels_options *chosen, muster_lod_options *lod) {
     arguments *args = call->args;
     muster_export_levels_options_init(chosen, sizeof *chosen);
@@ -25,14 +57,13 @@ static bool read_options(cli *call, muster_export_levels_options *chosen, muster
         !arguments_count(args, "--rounds", 0, MAX_ROUNDS, &lod->rounds) ||
         !arguments_float(args, "--pixel-budget", 0.001F, 1000, &lod->pixel_budget) ||
         !arguments_float(args, "--screen-height", 1, 100000, &lod->screen_pixels) ||
-        !arguments_float(args, "--cull-below", 0, MAX_CULL_BELOW, &lod->cull_below)) {
+        !arguments_float(args, "--cull-below", 0, MAX_CULL_BELOW, &lod->cull_below) ||
+        !read_levels(args, lod)) {
         return false;
     }
-    lod->levels = arguments_values(args, "--level");
-    lod->kept_bones = arguments_values(args, "--keep");
-    lod->keep_morphs = !arguments_has(args, "--no-morphs");
     chosen->lod = lod;
-    chosen->split = arguments_has(args, "--split");
+    chosen->strip = arguments_has(args, "--strip");
+    chosen->split = arguments_has(args, "--split") || chosen->strip;
     chosen->force = arguments_has(args, "--force");
     chosen->other_inputs = args->operands; // protected from the start, though they are read one by one
     return muster_check_levels(call->job, lod) ||
@@ -119,14 +150,23 @@ static cli_status run(cli *call) {
 
 static const option options[] = {
     {"--output", "DIR", "the folder for the model, its JSON and its report"},
+    {"--auto", NULL, "a level for each size on screen from 512 to 8 pixels, judged by its pictures"},
     {"--level", "SPEC", "one level after LOD0; may be repeated, up to 7 times"},
     {"--keep", "BONES", "groups, names or patterns of bones that no level drops"},
+    {"--importance", "WHAT=FACTOR",
+     "count errors there so many times; WHAT is mesh:, material:, bone: or attribute: and a name"},
+    {"--lock", "WHAT", "keep those vertices where they are, in every level"},
+    {"--drop-mesh", "NAME@LEVEL", "leave a mesh out from that level down, as in Cape@2 or Cape@64px"},
+    {"--switch-by", "RULE", "picture or distance (default: picture if a size is in pixels)"},
+    {"--switch-at", "HEIGHTS", "where each level starts, as in 0.3,120px,40px, in place of the rule"},
     {"--rounds", "N", "further tries that protect the worst places (default: 2)"},
     {"--no-morphs", NULL, "drop the morphs below LOD0"},
     {"--pixel-budget", "PIXELS", "the error that may show on screen (default: 1)"},
     {"--screen-height", "PIXELS", "the screen that the switch heights are for (default: 1080)"},
-    {"--cull-below", "SHARE", "hide the character under this share of the screen (default: 0.01)"},
+    {"--cull-below", "SHARE",
+     "hide it under this share of the screen (default: 0.01), or 2 pixels with --auto"},
     {"--split", NULL, "also write each level as a plain <name>_LOD<n>.glb"},
+    {"--strip", NULL, "as --split, but without the joints, morphs and images that a level does not use"},
     {"--for", "ENGINE", "unity or unreal: write FBX in place of GLB"},
     {"--force", NULL, "replace files that Muster did not make"},
     CLI_LEVEL_OPTIONS,
@@ -135,10 +175,13 @@ static const option options[] = {
 
 const cli_command cli_lod = {
     .name = "lod",
-    .usage = "FILE... -o DIR [--level SIZE:INFLUENCES[:BONES,...]]...",
+    .usage = "FILE... -o DIR [--auto | --level SIZE[:INFLUENCES[:BONES,...]]...]",
     .summary = "Build levels of detail fitted to the character's motion, and measure them.\n"
-               "The default levels are 0.5:4, 0.25:2:twist and 0.1:2:twist,fingers.\n"
-               "SIZE is a ratio of the triangles (0.25), a count (1500tris) or a worst error (5mm).\n"
+               "--auto makes the cheapest level that looks right at each size on screen. Without it, the\n"
+               "default levels are 0.5:4, 0.25:2:twist and 0.1:2:twist,fingers.\n"
+               "SIZE is pixels on screen (64px), a ratio of the triangles (0.25), a count (1500tris) or a\n"
+               "worst error (5mm). After it, +merge makes one mesh with one baked material, +separate\n"
+               "never does, and +visible drops what no view sees: 1500tris+merge:2:25bones.\n"
                "BONES are those to do without: the groups fingers, twist and face, names, and patterns\n"
                "with * and ?. A count such as 24bones drops those that matter least.",
     .options = options,

@@ -9,6 +9,7 @@ static cli_status run(cli *call) {
     if (!cli_read_level_options(call->args, &selection, &chosen.max_error_mm)) {
         return CLI_BAD_USAGE;
     }
+    chosen.visible_only = arguments_has(call->args, "--visible");
     muster_strings paths = call->args->operands;
     muster_model **models = arguments_allocate(call->args, paths.count, sizeof *models);
     bool loaded = true;
@@ -25,12 +26,17 @@ static cli_status run(cli *call) {
     return cli_finish(call, result, cli_print_levels);
 }
 
-static const option options[] = {CLI_LEVEL_OPTIONS, {0}};
+static const option options[] = {
+    {"--visible", NULL, "take no millimetres from surfaces of the source that no view sees"},
+    CLI_LEVEL_OPTIONS,
+    {0},
+};
 
 const cli_command cli_measure = {
     .name = "measure",
     .usage = "SOURCE LEVEL...",
-    .summary = "Measure how far levels made by any tool are from their source, in motion.\n"
+    .summary = "Measure how far levels made by any tool are from their source, in motion: in millimetres,\n"
+               "and as the largest size on screen at which they look the same.\n"
                "A level follows the source's bones by name; on another skeleton, it plays its own clips\n"
                "of the same names. The choice of meshes applies to the source.",
     .options = options,

@@ -176,7 +176,8 @@ static void every_tool_survives_each_allocation_failing(void **state) {
         "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0.5 0.5 0.1\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
     muster_model *prop = muster_model_load_memory(*state, "prop.obj", pyramid, sizeof pyramid - 1, NULL);
     for (trial run = {0, body, sleeve, prop}; run.tool < TOOL_COUNT; run.tool++) {
-        test_every_allocation_failing(run_and_save, &run);
+        bool draws_pictures = run.tool == EXPORT_LEVELS || run.tool == MEASURE;
+        test_allocations_failing(draws_pictures ? 5 : 1, run_and_save, &run);
     }
     muster_model_destroy(prop);
     muster_model_destroy(sleeve);

@@ -87,6 +87,12 @@ class Document:
         ]
         return self.add("animations", name=name, samplers=samplers, channels=targets)
 
+    def texture(self, *rows):
+        """Each row of the image has one colour."""
+        file = io.BytesIO()
+        Image.fromarray(np.array(rows, np.uint8)[:, None].repeat(8, 0)).save(file, "PNG")
+        return self.add("textures", source=self.add("images", uri=data_uri(file.getvalue(), "image/png")))
+
     def weights(self, joints, weights):
         return {"JOINTS_0": self.accessor(joints, "u1"), "WEIGHTS_0": self.accessor(weights)}
 

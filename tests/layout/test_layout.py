@@ -12,7 +12,8 @@ LAYERS = [
     "runtime/snapshot", "runtime/garment", "runtime/outfit",
     "tools/support", "tools/mesh", "tools/image", "tools/model", "tools/rig",
     "tools/io/common", "tools/io/gltf tools/io/fbx tools/io/obj", "tools/io",
-    "tools/measure", "tools/simplify", "tools/lod", "tools/bake", "tools/garment", "tools/outfit",
+    "tools/measure", "tools/simplify", "tools/proxy", "tools/fit", "tools/lod",
+    "tools/bake", "tools/garment", "tools/outfit",
     "tools/pipeline",
 ]
 RANKS = {folder: rank for rank, row in enumerate(LAYERS) for folder in row.split()}

@@ -2,7 +2,7 @@
 #include "support/shapes.h"
 #include "support/testing.h"
 #include "tools/lod/bone_choice.h"
-#include "tools/lod/bone_groups.h"
+#include "tools/model/bone_groups.h"
 #include "tools/rig/find_bone.h"
 
 enum {
@@ -128,15 +128,40 @@ static void a_bone_count_drops_those_that_move_least(void **state) {
     for (uint32_t limit = 6; limit > 0; limit--) {
         bool kept[11] = {0};
         bool dropped[11] = {0};
-        assert_done(job, mu_drop_cheapest_bones(job, model, frames.training, kept, limit, dropped));
+        assert_done(job, mu_drop_cheapest_bones(job, model, model->levels, frames.training,
+                                                &(mu_bone_budget){limit, .kept = kept}, dropped));
         for (size_t i = 0; i < MU_COUNT(order); i++) {
             assert_int_equal(dropped[order[i]], i < 6 - limit);
         }
     }
     bool kept[11] = {[9] = true};
     bool dropped[11] = {0};
-    assert_done(job, mu_drop_cheapest_bones(job, model, frames.training, kept, 5, dropped));
+    assert_done(job, mu_drop_cheapest_bones(job, model, model->levels, frames.training,
+                                            &(mu_bone_budget){5, .kept = kept}, dropped));
     assert_true(dropped[5] && !dropped[9]);
+    muster_model_destroy(model);
+}
+
+static void a_bone_count_keeps_the_head_and_takes_left_and_right_together(void **state) {
+    muster_job *job = *state;
+    const float angles[] = {0.8F, 0.1F, 0.4F, 0};
+    mu_model *model = four_limbs(job, angles);
+    model->nodes.items[3].rest.translation = mu_v3(0.3F, 0.4F, 0); // mirror images, which turn most and least
+    model->nodes.items[5].rest.translation = mu_v3(-0.3F, 0.4F, 0);
+    model->nodes.items[7].rest.translation = mu_v3(0, 1.3F, 0);
+    model->nodes.items[9].rest.translation = mu_v3(0, 1.6F, 0);
+    model->nodes.items[9].name = "Head"; // which never turns
+    mu_frames frames;
+    assert_done(job, mu_frames_choose(job, &job->arena, model, 8, &frames));
+    for (uint32_t limit = 5; limit >= 4; limit--) {
+        bool kept[11] = {0};
+        bool dropped[11] = {0};
+        assert_done(job, mu_drop_cheapest_bones(job, model, model->levels, frames.training,
+                                                &(mu_bone_budget){limit, .kept = kept}, dropped));
+        assert_false(dropped[9]);
+        assert_int_equal(dropped[3], dropped[5]);
+        assert_true(dropped[3] || dropped[7]);
+    }
     muster_model_destroy(model);
 }
 
@@ -145,6 +170,7 @@ int main(void) {
         TEST_WITH_JOB(groups_match_words_and_hierarchy_not_substrings),
         TEST_WITH_JOB(bones_are_found_by_name_and_pattern),
         TEST_WITH_JOB(a_bone_count_drops_those_that_move_least),
+        TEST_WITH_JOB(a_bone_count_keeps_the_head_and_takes_left_and_right_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

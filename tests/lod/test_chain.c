@@ -1,7 +1,7 @@
 // Whole chains of small characters, through the library.
 #include "support/shapes.h"
 #include "support/testing.h"
-#include "tools/lod/heights.h"
+#include "tools/lod/chain_builder.h"
 #include "tools/lod/spec.h"
 
 #include <string.h>
@@ -67,10 +67,16 @@ static muster_chain with_errors(float first, float second, float third) {
     return chain;
 }
 
+static uint32_t set_heights(muster_chain *chain) {
+    const mu_level_plan plan = {0};
+    return mu_set_screen_heights(
+        &(mu_chain_builder){.chain = chain, .cull_below = 0.01F, .level_plans = {NULL, &plan, &plan, &plan}});
+}
+
 static void a_switch_height_puts_the_next_levels_error_at_the_pixel_budget(void **state) {
     (void)state;
     muster_chain chain = with_errors(0.004F, 0.01F, 0.05F);
-    assert_int_equal(mu_set_screen_heights(&chain, 0.01F), 0);
+    assert_int_equal(set_heights(&chain), 0);
     for (int i = 0; i < 3; i++) {
         float pixels_a_metre = chain.levels[i].screen_height * 1080 / 1.8F;
         assert_near(chain.levels[i + 1].error.all_frames_max * pixels_a_metre, 1, 1e-5);
@@ -83,7 +89,7 @@ static void heights_descend_strictly_whatever_the_errors(void **state) {
     const float errors[][3] = {{0.01F, 0.004F, 0.05F}, {0, 0, 0}, {0.01F, 0.01F, 0.01F}, {0.004F, 9, 9}};
     for (size_t row = 0; row < MU_COUNT(errors); row++) {
         muster_chain chain = with_errors(errors[row][0], errors[row][1], errors[row][2]);
-        assert_int_equal(mu_set_screen_heights(&chain, 0.01F), row == 3 ? 2 : 0);
+        assert_int_equal(set_heights(&chain), row == 3 ? 2 : 0);
         assert_at_most(chain.levels[0].screen_height, 1);
         for (int i = 0; i < 3; i++) {
             assert_true(chain.levels[i].screen_height > chain.levels[i + 1].screen_height);
@@ -211,11 +217,19 @@ static bool build_and_describe(muster_job *job, void *model) {
     return ok;
 }
 
+static bool build_by_picture(muster_job *job, void *model) {
+    muster_lod_options options = options_for(STRINGS("4px"));
+    muster_chain *chain = muster_chain_build(job, model, &options);
+    muster_chain_destroy(chain);
+    return chain != NULL;
+}
+
 static void any_allocation_may_fail(void **state) {
     mu_model *tube = test_tube(*state, 3, 3);
     tube->clips.count = 0;
     tube->nodes.items[1].parent = MU_NONE; // with nothing to bend there are few frames, so this is quick
-    test_every_allocation_failing(build_and_describe, tube);
+    test_allocations_failing(3, build_and_describe, tube);
+    test_allocations_failing(97, build_by_picture, tube);
     muster_model_destroy(tube);
 }
 

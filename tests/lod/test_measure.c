@@ -18,7 +18,7 @@ static mu_frames frames_of(muster_job *job, const mu_model *model) {
 // Frees both models.
 static mu_measurement measure(muster_job *job, mu_model *source, mu_model *level) {
     mu_frames frames = frames_of(job, source);
-    mu_candidate candidate = {level, &level->levels[0], MU_MEASURE_PEAK};
+    mu_candidate candidate = {level, &level->levels[0], MU_MEASURE_PEAK, NULL};
     mu_measurement error;
     assert_done(job, mu_measure(job, &job->arena, source, &frames, &candidate, 1, &error));
     muster_model_destroy(source);
@@ -86,7 +86,7 @@ static void the_worst_point_is_found_inside_a_face(void **state) {
     add_square(bridged, "bridge", mu_v3(0, 0, 0));
     bridged->meshes.items[2].primitives[0].positions[4].x = -0.45F;
     mu_frames frames = frames_of(*state, frame);
-    mu_candidate candidate = {bridged, &bridged->levels[0], MU_MEASURE_MOTION};
+    mu_candidate candidate = {bridged, &bridged->levels[0], MU_MEASURE_MOTION, NULL};
     mu_measurement error;
     muster_job *job = *state;
     assert_done(job, mu_measure(job, &job->arena, frame, &frames, &candidate, 1, &error));

@@ -4,7 +4,7 @@ import json
 import numpy as np
 
 from gltf.document import read_accessor, read_json, read_obj
-from lod.tubes import Rig, tube
+from lod.tubes import Rig, tube, turn
 from support.harness import Case, main
 from support.validator import assert_valid, needs_validator
 
@@ -100,12 +100,17 @@ class OddCharacters(Case):
         (warning,) = self.muster_json(*unmatched)["warnings"]
         self.assertIn("its bone 'joint'", warning)
 
-    def test_only_a_level_that_drops_bones_blames_them(self):
+    def test_a_level_that_is_no_worse_at_rest_than_in_motion_gets_no_warning(self):
         rig = Rig().skinned(tube())
-        rig.node("Stud", 3, mesh=rig.shape(tube(1, 3, 0.001, (0, 0.001), (0.15, 0, 0))))
-        for level, blames in [("0.05:2:twist", False), ("0.05:2:bone7", True)]:
-            self.assertLess(self.lod(rig, level)["bones"], 9)
-            self.assertEqual("dropped bone" in (self.folder / "out/odd.lod.json").read_text(), blames)
+        self.assertGreater(self.lod(rig, "0.05:2:bone7")["rest_max_mm"], 20)
+        self.assertNotIn("off at rest", (self.folder / "out/odd.lod.json").read_text())
+
+    def test_a_dropped_bone_that_every_clip_holds_bent_is_blamed_for_the_rest_pose(self):
+        rig = Rig().skinned(tube(), 1)
+        rig.json["animations"] = []
+        rig.clip("Hold", rig.bends[0], (7, "rotation", [0, 2], [turn(1.5), turn(1.5)]))
+        self.lod(rig, "0.9:4:bone7")
+        self.assertIn("name that bone in --keep", (self.folder / "out/odd.lod.json").read_text())
 
     def test_a_flat_fan_of_many_triangles_keeps_its_rim(self):
         spokes = np.arange(200)

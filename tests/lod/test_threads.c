@@ -10,7 +10,7 @@ static const char *figures_with(uint32_t thread_count, mu_arena *arena) {
     mu_model *tube = test_tube(job, 13, 10);
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
-    options.levels = (muster_strings){(const char *[]){"0.4:2"}, 1};
+    options.levels = (muster_strings){(const char *[]){"0.4:2", "12px"}, 2};
     muster_chain *chain = muster_chain_build(job, tube, &options);
     assert_done(job, chain);
     const char *figures = mu_arena_string(arena, muster_chain_json(job, chain));

@@ -19,6 +19,22 @@ def tube(rings=24, sides=12, radius=0.15, heights=(0, HEIGHT), shift=(0, 0, 0)):
     return {"POSITION": positions, "NORMAL": normals, "TANGENT": tangents, "TEXCOORD_0": uvs}, triangles
 
 
+def capsule(rings=24, sides=12, radius=0.15, heights=(0, HEIGHT)):
+    """A tube whose ends are closed."""
+    arrays, triangles = tube(rings, sides, radius, heights)
+    arrays["POSITION"][arrays["TEXCOORD_0"][:, 1] % 1 == 0] *= [0, 1, 0]
+    return arrays, triangles
+
+
+def coloured(document, colour, **members):
+    return document.add("materials", pbrMetallicRoughness={"baseColorFactor": colour, **members})
+
+
+def painted(colour):
+    rig = Rig()
+    return rig.skinned(tube(), material=coloured(rig, colour))
+
+
 def turn(angle):
     return [0, 0, np.sin(angle / 2), np.cos(angle / 2)]
 

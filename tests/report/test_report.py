@@ -72,7 +72,7 @@ class Report(Case):
         return path
 
     def test_it_is_whole_offline_and_agrees_with_the_figures(self):
-        figures, path = self.build(self.boots_with_a_clip(HOSTILE), "--level=0.04:1")
+        figures, path = self.build(self.boots_with_a_clip(HOSTILE), "--level=0.04:1:nothing*")
         page, level = Page(path), figures["levels"][1]
         self.assertTrue(all(link.startswith("data:image/") for link in page.links))
         self.assertNotIn("script", page.tags)
@@ -81,10 +81,12 @@ class Report(Case):
         for warning in figures["warnings"]:
             self.assertIn(warning, page.text)
 
-        summary, switch, weights = (row for row in page.rows if row[:1] == ["LOD1"])
+        summary, switch, weights, made_up = (row for row in page.rows if row[:1] == ["LOD1"])
         self.assertEqual(summary[2], f"{level['triangles']:,}")
-        self.assertAlmostEqual(float(summary[7]), level["motion_max_mm"], delta=0.051)
-        self.assertAlmostEqual(float(summary[8]), level["motion_rms_mm"], delta=0.051)
+        self.assertAlmostEqual(float(summary[9]), level["motion_max_mm"], delta=0.051)
+        self.assertAlmostEqual(float(summary[10]), level["motion_rms_mm"], delta=0.051)
+        self.assertEqual(summary[6:8], [str(level["draws"]), str(level["good_to_px"])])
+        self.assertAlmostEqual(float(made_up[1]), level["made_up_max_mm"], delta=0.051)
         self.assertAlmostEqual(float(switch[1]), level["screen_height"], delta=1e-4)
         self.assertIn(level["weights"], weights[1])
         by_clip = next(row for row in page.rows if row[:1] == [HOSTILE])
@@ -94,6 +96,12 @@ class Report(Case):
         shaded, coarse = page.pictures[f"LOD1: {level['triangles']} triangles"]
         self.assertGreater(shaded.std(), 10)
         self.assertGreater((dense[..., 0] < 130).sum(), 2 * (coarse[..., 0] < 130).sum())
+        (film,) = page.pictures["Original, level and difference"]
+        original, drawn, difference = np.split(film, 3, 1)
+        self.assertGreater(original.std(), 10)
+        self.assertLess(np.abs(original - drawn).mean(), 0.2 * original.std())
+        self.assertGreater(difference.std(), 1)
+        self.assertIn("svg", page.tags)
         (heat,) = page.pictures[f"LOD1: {HOSTILE} at {level['worst_frame']['time']:.2f} s"]
         (cold,) = page.pictures["LOD0: no error"]
         self.assertGreater((heat[..., 0] - heat[..., 2] > 60).sum(), 500)

@@ -15,7 +15,7 @@
 static const struct {
     const char *level;
     mu_deviation lead;
-} cases[] = {{"0.5:4", {10, 4.9F}}, {"0.25:2", {2.3F, 2.5F}}, {"0.1:2", {3.7F, 2.5F}}};
+} cases[] = {{"0.5:4", {8, 3.7F}}, {"0.25:2", {2.3F, 2.5F}}, {"0.1:2", {3.7F, 2.5F}}};
 
 static bool can_weld(const void *surface, uint32_t a, uint32_t b) {
     return mu_surface_submesh_of_vertex(surface, a) == mu_surface_submesh_of_vertex(surface, b) &&
@@ -99,7 +99,7 @@ static mu_deviation peer_error(muster_job *job, const muster_chain *chain, mu_le
         assert_true(MU_LIST_PUSH(arena, &peer->meshes, part_mesh) && MU_LIST_PUSH(arena, &level.parts, part));
     }
     assert_in_range(mu_level_triangle_count(peer, &level), budget.triangles * 99 / 100, budget.triangles);
-    mu_candidate candidate = {peer, &level, MU_MEASURE_MOTION};
+    mu_candidate candidate = {peer, &level, MU_MEASURE_MOTION, NULL};
     mu_measurement error;
     assert_done(job, mu_measure(job, arena, chain->source, &chain->frames, &candidate, 1, &error));
     muster_model_destroy(peer);

@@ -95,8 +95,12 @@ muster_allocator test_heap_allocator(test_heap *heap) {
 }
 
 void test_every_allocation_failing(bool (*work)(muster_job *job, void *context), void *context) {
+    test_allocations_failing(1, work, context);
+}
+
+void test_allocations_failing(uint32_t stride, bool (*work)(muster_job *job, void *context), void *context) {
     bool refused = true;
-    for (uint32_t number = 1; refused; number++) {
+    for (uint32_t number = 1; refused; number += stride) {
         test_heap heap = {.fail_at = number};
         muster_job_options options;
         muster_job_options_init(&options, sizeof options);

@@ -59,4 +59,7 @@ muster_allocator test_heap_allocator(test_heap *heap);
 // must succeed or report a lack of memory, and none may leak.
 void test_every_allocation_failing(bool (*work)(muster_job *job, void *context), void *context);
 
+// The same for one allocation in every `stride`, where the work is long.
+void test_allocations_failing(uint32_t stride, bool (*work)(muster_job *job, void *context), void *context);
+
 #endif

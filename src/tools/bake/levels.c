@@ -128,12 +128,23 @@ static bool check_sharing(const mu_bake_input *input, const mu_baked_level *fine
     return true;
 }
 
+static uint32_t draw_count(const mu_model *model, const mu_level *level) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < level->parts.count; i++) {
+        count += model->meshes.items[level->parts.items[i].mesh].primitive_count;
+    }
+    return count;
+}
+
+// Merging a level into one draw lightens it too, though its new seams may add vertices.
 static bool check_lighter(const mu_bake_input *input, const mu_baked_level *finer,
                           const mu_baked_level *coarser) {
     static const char *const nouns[] = {"triangles", "vertices"};
     size_t (*const counters[])(const mu_model *, const mu_level *) = {mu_level_triangle_count,
                                                                       mu_level_vertex_count};
-    for (size_t i = 0; i < MU_COUNT(counters); i++) {
+    bool is_merged =
+        draw_count(input->model, &coarser->level) == 1 && draw_count(input->model, &finer->level) > 1;
+    for (size_t i = 0; !is_merged && i < MU_COUNT(counters); i++) {
         size_t before = counters[i](input->model, &finer->level);
         size_t after = counters[i](input->model, &coarser->level);
         if (after >= before) {

@@ -8,7 +8,11 @@
 //
 // So the second moments S stand in for the vertices.
 #include "tools/lod/bone_choice.h"
+#include "tools/measure/head.h"
+#include "tools/model/mirror_joints.h"
 #include "tools/model/posed_mesh.h"
+
+#define FEWEST_WITH_HEAD 4 // bones: with fewer, the head is as likely to go as any
 
 // The area-weighted second moments of a bone's vertices (x, y, z, 1), before skinning.
 typedef struct second_moments {
@@ -26,6 +30,7 @@ typedef struct used_bone {
 
 typedef struct bone_reducer {
     const mu_model *model;
+    const mu_bone_budget *budget;
     mu_posed_mesh mesh;
     used_bone *bones;  // per palette entry
     mu_matrix *worlds; // every node's, in each pose
@@ -34,6 +39,9 @@ typedef struct bone_reducer {
     bool *dropped;
     bool *in_use;
     double *costs; // of dropping each node in use
+    double *areas; // that each moves, as the costs weigh them
+    const bool *in_head;
+    int32_t *twins; // per node: its mirror image in the skeleton, or itself
 } bone_reducer;
 
 static void add_vertex(second_moments *to, mu_vec3 position, double weight) {
@@ -51,6 +59,7 @@ static void gather_submesh(bone_reducer *work, const mu_submesh *submesh) {
     for (size_t corner = 0; corner < submesh->primitive->index_count / 3 * (size_t)3; corner++) {
         const uint32_t *triangle = indices + corner / 3 * 3;
         float area = mu_length(mu_corners_normal(triangle, work->mesh.positions));
+        area *= work->budget->importance ? work->budget->importance[submesh->first_triangle + corner / 3] : 1;
         size_t first = (size_t)indices[corner] * surface->influence_count;
         for (size_t i = first; i < first + surface->influence_count && surface->vertex_weights[i] > 0; i++) {
             used_bone *used = &work->bones[surface->vertex_bones[i]];
@@ -62,10 +71,11 @@ static void gather_submesh(bone_reducer *work, const mu_submesh *submesh) {
     }
 }
 
-static bool reducer_init(muster_job *job, mu_arena *arena, mu_moments training, bone_reducer *work) {
+static bool reducer_init(muster_job *job, mu_arena *arena, const mu_level *level, mu_moments training,
+                         bone_reducer *work) {
     const mu_model *model = work->model;
     size_t node_count = model->nodes.count;
-    if (!mu_posed_mesh_init(job, arena, model, &model->levels[0], 0, &work->mesh)) {
+    if (!mu_posed_mesh_init(job, arena, model, level, 0, &work->mesh)) {
         return false;
     }
     work->bones = MU_NEW(arena, used_bone, work->mesh.surface.bone_count);
@@ -73,6 +83,9 @@ static bool reducer_init(muster_job *job, mu_arena *arena, mu_moments training, 
     work->in_skin = MU_NEW(arena, bool, node_count * model->skins.count);
     work->in_use = MU_NEW(arena, bool, node_count);
     work->costs = MU_NEW(arena, double, node_count);
+    work->areas = MU_NEW(arena, double, node_count);
+    work->in_head = mu_head_nodes(arena, model);
+    work->twins = mu_find_mirror_joints(arena, &work->mesh.pose);
     if (!mu_job_check(job, arena)) {
         return false;
     }
@@ -159,7 +172,7 @@ static int32_t kept_ancestor(const bone_reducer *work, const used_bone *used, in
 static uint32_t update_costs(bone_reducer *work) {
     for (size_t node = 0; node < work->model->nodes.count; node++) {
         work->in_use[node] = false;
-        work->costs[node] = 0;
+        work->costs[node] = work->areas[node] = 0;
     }
     uint32_t count = 0;
     for (used_bone *used = work->bones; used < work->bones + work->mesh.surface.bone_count; used++) {
@@ -174,6 +187,7 @@ static uint32_t update_costs(bone_reducer *work) {
         }
         count += !work->in_use[owner];
         work->in_use[owner] = true;
+        work->areas[owner] += used->moments.m[3][3];
         work->costs[owner] +=
             ancestor == MU_NONE ? INFINITY
                                 : cached_error(work, used, 1, ancestor) - cached_error(work, used, 0, owner);
@@ -190,33 +204,64 @@ static void drop_idle_joints(bone_reducer *work, const bool *kept) {
     }
 }
 
-static int32_t cheapest(const bone_reducer *work, const bool *kept) {
-    int32_t best = MU_NONE;
-    double best_cost = INFINITY;
-    for (size_t node = 0; node < work->model->nodes.count; node++) {
-        if (work->in_use[node] && !kept[node] && !work->dropped[node] && work->costs[node] < best_cost) {
-            best = (int32_t)node;
-            best_cost = work->costs[node];
+static bool may_go(const bone_reducer *work, int32_t node, uint32_t count) {
+    int32_t parent = work->model->nodes.items[node].parent;
+    bool is_head = work->in_head[node] && !work->in_head[parent];
+    return work->in_use[node] && !work->budget->kept[node] && !work->dropped[node] &&
+           isfinite(work->costs[node]) && !(is_head && count > FEWEST_WITH_HEAD);
+}
+
+// One bone or a pair, with the cost of each. `second` is `first` for a single one.
+typedef struct bone_choice {
+    int32_t first, second;
+    double cost;
+} bone_choice;
+
+// With `allowed` finite, only bones whose own vertices stay within that mean squared error may go.
+static bone_choice cheapest(const bone_reducer *work, uint32_t count, double allowed) {
+    bone_choice best = {MU_NONE, MU_NONE, INFINITY};
+    for (int32_t node = 0; node < (int32_t)work->model->nodes.count; node++) {
+        int32_t twin = may_go(work, work->twins[node], count) ? work->twins[node] : node;
+        double cost = (work->costs[node] + work->costs[twin]) / 2;
+        bool is_allowed = isinf(allowed) ||
+                          cost <= allowed * work->pose_count * (work->areas[node] + work->areas[twin]) / 2;
+        // With one too many, a pair would leave a place unused, so it counts whole.
+        cost *= twin != node && count == work->budget->limit + 1 ? 2 : 1;
+        if (may_go(work, node, count) && is_allowed && cost < best.cost) {
+            best = (bone_choice){node, twin, cost};
         }
     }
     return best;
 }
 
-bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, mu_moments training, const bool *kept,
-                            uint32_t limit, bool *dropped) {
+static void drop_within_budget(bone_reducer *work) {
+    const mu_bone_budget *budget = work->budget;
+    double spare = 0; // of the summed squared error
+    for (size_t node = 0; node < work->model->nodes.count; node++) {
+        spare += (double)budget->tolerance * budget->tolerance * work->areas[node] * work->pose_count;
+    }
+    for (;;) {
+        uint32_t count = update_costs(work);
+        bool is_over = budget->limit > 0 && count > budget->limit;
+        bone_choice choice =
+            cheapest(work, count, is_over ? INFINITY : (double)budget->own_tolerance * budget->own_tolerance);
+        spare -= choice.cost * (choice.first == choice.second ? 1 : 2);
+        if (choice.first == MU_NONE || (!is_over && (budget->tolerance == 0 || spare < 0))) {
+            return;
+        }
+        work->dropped[choice.first] = work->dropped[choice.second] = true;
+    }
+}
+
+bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, const mu_level *level,
+                            mu_moments training, const mu_bone_budget *budget, bool *dropped) {
     mu_arena scratch = mu_job_arena(job);
-    bone_reducer work = {.model = model, .dropped = dropped};
-    bool ok = reducer_init(job, &scratch, training, &work);
+    bone_reducer work = {.model = model, .budget = budget, .dropped = dropped};
+    bool ok = reducer_init(job, &scratch, level, training, &work);
     if (ok) {
         update_costs(&work);
-        drop_idle_joints(&work, kept);
-    }
-    while (ok && update_costs(&work) > limit) {
-        int32_t node = cheapest(&work, kept);
-        if (node == MU_NONE) {
-            break;
-        }
-        dropped[node] = true;
+        drop_idle_joints(&work, budget->kept);
+        drop_within_budget(&work);
     }
     mu_arena_clear(&scratch);
     return ok;

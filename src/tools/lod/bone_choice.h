@@ -9,9 +9,19 @@
 // matches no joint is an error, and such a pattern a warning.
 bool mu_flag_bones(muster_job *job, const mu_model *model, mu_string_list wanted, bool *flags);
 
-// Adds to `dropped`, cheapest first, until at most `limit` nodes move LOD0's vertices or no more can
-// go. A bone's cost is the error of its vertices in the training poses. Flags are per node.
-bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, mu_moments training, const bool *kept,
-                            uint32_t limit, bool *dropped);
+typedef struct mu_bone_budget {
+    uint32_t limit; // of the nodes that move vertices; 0: none
+    // In metres: beyond the limit, a bone goes while the RMS errors of all vertices, and of its own, stay
+    // within these.
+    float tolerance;
+    float own_tolerance;
+    const bool *kept;        // per node
+    const float *importance; // NULL, or per triangle
+} mu_bone_budget;
+
+// Adds to `dropped`, which is per node, cheapest first. A bone's cost is the error of its vertices in the
+// training poses. Left and right go together, and the head goes last.
+bool mu_drop_cheapest_bones(muster_job *job, const mu_model *model, const mu_level *level,
+                            mu_moments training, const mu_bone_budget *budget, bool *dropped);
 
 #endif

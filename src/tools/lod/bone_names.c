@@ -1,5 +1,5 @@
 #include "tools/lod/bone_choice.h"
-#include "tools/lod/bone_groups.h"
+#include "tools/model/bone_groups.h"
 #include "tools/model/name_match.h"
 #include "tools/support/text.h"
 

@@ -4,10 +4,12 @@
 
 #include "muster/lod.h"
 #include "tools/measure/measure.h"
+#include "tools/measure/picture_meter.h"
 #include "tools/support/platform.h"
 
 #define MU_MAX_ROUNDS 64
 #define MU_MAX_CULL_BELOW 0.5F
+#define MU_BAKED_INFIX "_Baked_LOD" // between the model's name and the level's number, in a baked material's
 
 typedef enum mu_level_weights {
     MU_WEIGHTS_SOURCE, // LOD0 left as it was, or a level with no skin
@@ -18,15 +20,28 @@ typedef enum mu_level_weights {
 typedef struct mu_chain_level {
     const char *asked;   // "0.1:2:twist,fingers"; "" for LOD0
     bool sized_by_error; // its triangle count was sought on all frames, the measuring ones too
+    float asked_pixels;  // 0 unless its size is in pixels
+    bool seen_alone;     // hidden surfaces are dropped, and its millimetres are over what is seen
+    bool is_merged;
+    bool is_shell;
+    const bool *counted;  // NULL, or per triangle of the source: whether its millimetres are taken from there
+    const bool *left_out; // NULL, or per part of the source: whether the artist dropped it
     mu_level_counts counts;
+    mu_picture_measurement pictures;
+    float made_up_max; // the worst error in the made-up motion
     mu_level_weights weights;
     mu_measurement error; // with the weights that the level has
     // Both choices, to MU_MEASURE_MOTION. With MU_WEIGHTS_SOURCE they equal `error`.
+    bool has_cut; // a level that is merged or fitted to pictures has none
     mu_measurement fitted;
     mu_measurement cut;
     float screen_height;       // below it the next level shows, or nothing
     const bool *dropped_nodes; // per node; NULL for LOD0
 } mu_chain_level;
+
+static inline const char *mu_level_form(const mu_chain_level *level) {
+    return level->is_shell ? "shell" : level->is_merged ? "merged" : "separate";
+}
 
 struct muster_chain {
     mu_arena arena;
@@ -37,6 +52,15 @@ struct muster_chain {
     mu_model *result;   // the levels, with the model's own clips: write this one
     mu_frames frames;
     bool synthetic;
+    // `animated` may have one more clip, for the bones and morphs that no other moves. These frames train on
+    // it too.
+    mu_made_up_motion made_up;
+    mu_frames shaping_frames;
+    const bool *kept_nodes;       // per node: whether no level may drop it
+    const bool *moving_nodes;     // per node: whether any of the model's clips has keys for it
+    mu_texture_cache textures;    // of `animated`
+    bool has_own_heights;         // the user's, in place of the rule
+    muster_switch_rule switch_by; // never the default
     mu_chain_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count;
     mu_bounds bounds; // of the source at rest; its longest side and centre are the reference size and point
@@ -47,6 +71,9 @@ struct muster_chain {
 
 // Lays a caller's options, which may be NULL, over the defaults. Fails if a list has an entry of NULL.
 bool mu_lod_options_accept(muster_job *job, const muster_lod_options *given, muster_lod_options *options);
+
+// The levels that `options` ask for, LOD0 included. Zero if they are wrong.
+uint32_t mu_count_planned_levels(muster_job *job, const muster_lod_options *options);
 
 // muster_chain_build(), whose `warnings` also list the job's from number `first_warning` on, such as
 // those from reading the model.

@@ -64,12 +64,29 @@ static json_t *clips_to_json(const mu_model *source, const mu_deviation *errors)
     return clips;
 }
 
-json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, const mu_measurement *error) {
+static json_t *pictures_to_json(const mu_picture_measurement *pictures) {
+    json_t *sizes = json_array();
+    for (const mu_picture_error *error = pictures->errors; error < pictures->errors + pictures->error_count;
+         error++) {
+        sizes =
+            append(sizes, json_pack("{sfsfsfsfsf}", "size_px", error->size, "change_px", error->whole.change,
+                                    "stray_pct", 100 * error->whole.stray, "head_change_px",
+                                    error->head.change, "head_stray_pct", 100 * error->head.stray));
+    }
+    return sizes;
+}
+
+json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, const mu_measurement *error,
+                         const mu_picture_measurement *pictures, bool seen_alone) {
     json_t *level = with(json_object(), "triangles", json_integer((json_int_t)counts->triangles));
     level = with(level, "vertices", json_integer((json_int_t)counts->vertices));
+    level = with(level, "draws", json_integer(counts->draws));
     level = with(level, "bones", json_integer(counts->bones));
     level = with(level, "influences", json_integer(counts->influences));
     level = with(level, "skinning_work", json_integer((json_int_t)counts->skinning_work));
+    level = with(level, "good_to_px", json_integer((json_int_t)pictures->good_to));
+    level = with(level, "pictures", pictures_to_json(pictures));
+    level = with(level, "measured_over", json_string(seen_alone ? "visible" : "all"));
     level = with(level, "motion_max_mm", millimetres(error->motion.max));
     level = with(level, "motion_rms_mm", millimetres(error->motion.rms));
     level = with(level, "worst_frame", moment_to_json(source, error->worst_frame));
@@ -95,10 +112,19 @@ static json_t *weights_to_json(const mu_measurement *error) {
     return with(errors, "training_rms_mm", millimetres(error->training.rms));
 }
 
-static json_t *dropped_to_json(const mu_model *source, const bool *dropped) {
+static json_t *parts_to_json(const mu_model *source, const bool *flags) {
+    const mu_part_list *parts = &source->levels[0].parts;
     json_t *names = json_array();
-    for (size_t node = 0; dropped && node < source->nodes.count; node++) {
-        names = dropped[node] ? append(names, json_string(source->nodes.items[node].name)) : names;
+    for (size_t i = 0; flags && i < parts->count; i++) {
+        names = flags[i] ? append(names, json_string(source->nodes.items[parts->items[i].node].name)) : names;
+    }
+    return names;
+}
+
+static json_t *nodes_to_json(const mu_model *source, const bool *flags) {
+    json_t *names = json_array();
+    for (size_t node = 0; flags && node < source->nodes.count; node++) {
+        names = flags[node] ? append(names, json_string(source->nodes.items[node].name)) : names;
     }
     return names;
 }
@@ -119,12 +145,16 @@ static double godot_distance(const muster_chain *chain, float screen_height) {
 static json_t *chain_level_to_json(const muster_chain *chain, uint32_t number) {
     const mu_chain_level *level = &chain->levels[number];
     double begin = number ? godot_distance(chain, chain->levels[number - 1].screen_height) : 0;
-    json_t *entry = mu_level_to_json(chain->source, &level->counts, &level->error);
+    json_t *entry =
+        mu_level_to_json(chain->source, &level->counts, &level->error, &level->pictures, level->seen_alone);
     entry = with(entry, "asked", mu_json_printable(level->asked));
-    entry = with(entry, "dropped_bones", dropped_to_json(chain->source, level->dropped_nodes));
+    entry = with(entry, "dropped_bones", nodes_to_json(chain->source, level->dropped_nodes));
+    entry = with(entry, "dropped_meshes", parts_to_json(chain->source, level->left_out));
+    entry = with(entry, "form", json_string(mu_level_form(level)));
     entry = with(entry, "weights", json_string(level->weights == MU_WEIGHTS_FITTED ? "fitted" : "cut"));
     entry = with(entry, "fitted", weights_to_json(&level->fitted));
-    entry = with(entry, "cut", weights_to_json(&level->cut));
+    entry = level->has_cut ? with(entry, "cut", weights_to_json(&level->cut)) : entry;
+    entry = with(entry, "made_up_max_mm", millimetres(level->made_up_max));
     entry = with(entry, "screen_height", json_real(level->screen_height));
     entry = with(entry, "unreal_screen_size", json_real(unreal_screen_size(chain, number)));
     entry = with(entry, "godot_range_begin_m", json_real(begin));
@@ -140,6 +170,10 @@ json_t *mu_chain_to_json(const muster_chain *chain) {
     json_t *result = mu_motion_to_json(chain->source, &chain->frames, chain->synthetic);
     result = with(result, "reference_size_m", json_real(mu_bounds_size(chain->bounds)));
     result = with(result, "reference_point_m", json_pack("[fff]", centre.x, centre.y, centre.z));
+    result = with(result, "made_up_bones", nodes_to_json(chain->source, chain->made_up.nodes));
+    result = with(result, "made_up_morphs", json_integer(chain->made_up.morph_count));
+    result = with(result, "switch_by",
+                  json_string(chain->switch_by == MUSTER_SWITCH_BY_PICTURE ? "picture" : "distance"));
     result = with(result, "pixel_budget", json_real(chain->pixel_budget));
     result = with(result, "screen_pixels", json_real(chain->screen_pixels));
     result = with(result, "godot_fov_degrees", json_integer(GODOT_FIELD_OF_VIEW));

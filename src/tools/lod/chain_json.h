@@ -11,7 +11,8 @@ json_t *mu_chain_to_json(const muster_chain *chain);
 // The keys that `lod` and `measure` share: those of the source and its motion, with no levels yet,
 // and those of one level.
 json_t *mu_motion_to_json(const mu_model *source, const mu_frames *frames, bool synthetic);
-json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, const mu_measurement *error);
+json_t *mu_level_to_json(const mu_model *source, const mu_level_counts *counts, const mu_measurement *error,
+                         const mu_picture_measurement *pictures, bool seen_alone);
 
 // A string from outside any model, such as a path, whatever its encoding.
 json_t *mu_json_printable(const char *text);

@@ -1,21 +1,28 @@
-#include "tools/lod/heights.h"
+#include "tools/lod/chain_builder.h"
 
 #define HEIGHT_RATIO 0.98F // of the height before, at most, so that heights descend strictly
 #define MIN_HEIGHT 1e-6F   // a stored height of zero would mean none
 
-// At screen height h, an error e covers e / size * h * screen_pixels pixels. A level may show once
-// that is within the pixel budget.
-uint32_t mu_set_screen_heights(muster_chain *chain, float cull_below) {
-    mu_chain_level *levels = chain->levels;
-    uint32_t last = chain->level_count - 1;
-    float allowed_error = chain->pixel_budget * mu_bounds_size(chain->bounds) / chain->screen_pixels;
+// At screen height h, an error e covers e / size * h * screen_pixels pixels. By distance, a level may show
+// once that is within the pixel budget.
+static float earliest_start(const muster_chain *chain, const mu_chain_level *level) {
+    float pixels = chain->switch_by == MUSTER_SWITCH_BY_PICTURE
+                       ? level->pictures.good_to
+                       : mu_bounds_size(chain->bounds) / fmaxf(level->error.all_frames_max, MU_TINY);
+    return chain->pixel_budget * pixels / chain->screen_pixels;
+}
+
+uint32_t mu_set_screen_heights(const mu_chain_builder *work) {
+    mu_chain_level *levels = work->chain->levels;
+    uint32_t last = work->chain->level_count - 1;
     float ceiling = 1;
     for (uint32_t i = 0; i < last; i++) {
-        float error = levels[i + 1].error.all_frames_max;
-        levels[i].screen_height = error * ceiling > allowed_error ? allowed_error / error : ceiling;
+        float asked = work->level_plans[i + 1]->start;
+        levels[i].screen_height =
+            asked > 0 ? asked : fminf(earliest_start(work->chain, &levels[i + 1]), ceiling);
         ceiling = levels[i].screen_height * HEIGHT_RATIO;
     }
-    levels[last].screen_height = fmaxf(cull_below, MIN_HEIGHT);
+    levels[last].screen_height = fmaxf(work->cull_below, MIN_HEIGHT);
     uint32_t early = 0;
     for (uint32_t i = last; i > 0 && levels[i - 1].screen_height <= levels[i].screen_height; i--) {
         levels[i - 1].screen_height = levels[i].screen_height / HEIGHT_RATIO;

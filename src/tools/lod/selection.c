@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define LONGEST_FRAME 0.043F // seconds, at 24 frames a second
+
 // A mesh or a clip, which goes by either name.
 typedef struct named_item {
     const char *name;
@@ -67,17 +69,32 @@ static bool apply_filter(muster_job *job, const name_filter *filter, muster_stri
     return ok;
 }
 
+static name_filter filter_of_meshes(mu_arena *arena, const mu_model *model) {
+    const mu_part_list *parts = &model->levels[0].parts;
+    name_filter filter = {model->path, "mesh", MU_NEW(arena, named_item, parts->count), parts->count};
+    for (size_t i = 0; filter.items && i < filter.count; i++) {
+        filter.items[i].name = model->nodes.items[parts->items[i].node].name;
+        filter.items[i].other_name = model->meshes.items[parts->items[i].mesh].name;
+    }
+    return filter;
+}
+
+bool mu_flag_parts(muster_job *job, const mu_model *model, const char *wanted, bool *flags) {
+    mu_arena scratch = mu_job_arena(job);
+    name_filter filter = filter_of_meshes(&scratch, model);
+    bool ok = mu_job_check(job, &scratch) && mark_matches(job, &filter, wanted, true);
+    for (size_t i = 0; ok && i < filter.count; i++) {
+        flags[i] |= filter.items[i].chosen;
+    }
+    mu_arena_clear(&scratch);
+    return ok;
+}
+
 static bool select_meshes(muster_job *job, mu_model *view, const muster_lod_options *options) {
     mu_part_list *parts = &view->levels[0].parts;
-    name_filter filter = {view->path, "mesh", MU_NEW(&view->arena, named_item, parts->count), parts->count};
-    if (!filter.items) {
-        return mu_fail_memory(&job->error);
-    }
-    for (size_t i = 0; i < filter.count; i++) {
-        filter.items[i].name = view->nodes.items[parts->items[i].node].name;
-        filter.items[i].other_name = view->meshes.items[parts->items[i].mesh].name;
-    }
-    if (!apply_filter(job, &filter, options->meshes, options->excluded_meshes)) {
+    name_filter filter = filter_of_meshes(&view->arena, view);
+    if (!mu_job_check(job, &view->arena) ||
+        !apply_filter(job, &filter, options->meshes, options->excluded_meshes)) {
         return false;
     }
     parts->count = 0;
@@ -115,6 +132,12 @@ static bool select_clips(muster_job *job, mu_model *view, const muster_lod_optio
     return true;
 }
 
+// Exporters give a character with no animation one take, which holds its pose for a frame.
+static bool has_only_a_pose(const mu_model *model) {
+    const mu_clip *clip = model->clips.items;
+    return model->clips.count == 1 && model->skins.count > 0 && clip->end - clip->start <= LONGEST_FRAME;
+}
+
 mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_lod_options *options,
                            bool *synthetic) {
     mu_model *view = mu_model_view(job, model);
@@ -123,16 +146,18 @@ mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_
     }
     view->level_count = 1;
     memset(view->levels + 1, 0, sizeof view->levels - sizeof view->levels[0]);
-    if (!select_meshes(job, view, options) || !select_clips(job, view, options) ||
-        !mu_add_synthetic_motion(job, view, synthetic)) {
+    bool ok = select_meshes(job, view, options) && select_clips(job, view, options);
+    bool is_pose = ok && options->clips.count == 0 && has_only_a_pose(view);
+    view->clips.count -= is_pose;
+    if (!ok || !mu_add_synthetic_motion(job, view, synthetic)) {
         muster_model_destroy(view);
         return NULL;
     }
     if (*synthetic) {
         mu_warn(job,
-                "%s: there is no clip, so the motion is synthetic: each joint bends through plausible "
+                "%s: %s, so the motion is synthetic: each joint bends through plausible "
                 "angles; add the real clips with --clips",
-                model->path);
+                model->path, is_pose ? "its only clip holds one pose" : "there is no clip");
     }
     return view;
 }

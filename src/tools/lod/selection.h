@@ -13,4 +13,7 @@ mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_
 // Calls each nameless clip by its number, as in "#2". False if memory ran out.
 bool mu_number_nameless_clips(mu_model *model);
 
+// Sets the flag of each part of LOD0 that a name or pattern stands for. It is an error if there is none.
+bool mu_flag_parts(muster_job *job, const mu_model *model, const char *wanted, bool *flags);
+
 #endif

@@ -14,7 +14,7 @@ mu_texture_layer mu_texture_layer_make(const mu_texture_cache *textures, const m
     return layer.uvs && layer.uvs->width >= 2 ? layer : (mu_texture_layer){0};
 }
 
-static void layer_uv(const mu_texture_layer *layer, size_t vertex, float uv[2]) {
+void mu_texture_layer_uv(const mu_texture_layer *layer, size_t vertex, float uv[2]) {
     const float *stored = layer->uvs->values + vertex * layer->uvs->width;
     for (int axis = 0; axis < 2; axis++) {
         const float *row = layer->use->uv_transform[axis];
@@ -41,7 +41,7 @@ static void paint_submesh(const mu_submesh *submesh, const mu_submesh_look *look
     for (size_t vertex = 0; vertex < submesh->primitive->vertex_count; vertex++) {
         mu_vertex_paint *paint = &all[submesh->first_vertex + vertex];
         if (look->base.map) {
-            layer_uv(&look->base, vertex, paint->uv);
+            mu_texture_layer_uv(&look->base, vertex, paint->uv);
         }
         for (uint32_t channel = 0; channel < 4; channel++) {
             bool is_painted = colours && channel < colours->width;
@@ -88,7 +88,7 @@ void mu_texture_layer_at(const mu_texture_layer *layer, const mu_submesh *submes
         submesh->primitive->indices + 3 * (size_t)(at.triangle - submesh->first_triangle);
     float uvs[3][2];
     for (int corner = 0; corner < 3; corner++) {
-        layer_uv(layer, corners[corner], uvs[corner]);
+        mu_texture_layer_uv(layer, corners[corner], uvs[corner]);
     }
     sample_triangle(layer->map, (const float *const[]){uvs[0], uvs[1], uvs[2]}, at, coverage, rgba);
 }

@@ -39,6 +39,9 @@ bool mu_appearance_init(mu_arena *arena, const mu_texture_cache *textures, const
 mu_texture_layer mu_texture_layer_make(const mu_texture_cache *textures, const mu_material *material,
                                        const mu_primitive *primitive, const char *slot);
 
+// The layer must have a texture. The vertex is counted within its primitive.
+void mu_texture_layer_uv(const mu_texture_layer *layer, size_t vertex, float uv[2]);
+
 // In these, `coverage` is the share of the point's triangle that the value stands for, which chooses the mip
 // level. Zero takes the finest.
 

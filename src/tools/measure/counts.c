@@ -22,7 +22,9 @@ bool mu_count_level(muster_job *job, const mu_model *model, const mu_level *leve
     bool *used_nodes = MU_NEW(&scratch, bool, model->nodes.count);
     bool ok = mu_surface_init(job, &scratch, model, level, &surface);
     if (ok) {
-        *counts = (mu_level_counts){.triangles = surface.triangle_count, .vertices = surface.vertex_count};
+        *counts = (mu_level_counts){.triangles = surface.triangle_count,
+                                    .vertices = surface.vertex_count,
+                                    .draws = surface.submesh_count};
         for (uint32_t i = 0; i < surface.submesh_count; i++) {
             uint32_t influences = mark_bones(&surface, &surface.submeshes[i], used_nodes);
             counts->influences = MU_MAX(counts->influences, influences);

@@ -69,8 +69,8 @@ mu_error_meter *mu_error_meter_create(muster_job *job, mu_arena *arena, const mu
     for (uint32_t i = 0; ok && i < candidate_count; i++) {
         mu_posed_mesh *level = original + 1 + i;
         ok = init_candidate(job, arena, source, &candidates[i], level, &meter->maps[i]);
-        if (ok && !(mu_probes_init(arena, original, level, &meter->on_source[i]) &&
-                    mu_probes_init(arena, level, original, &meter->on_level[i]))) {
+        if (ok && !(mu_probes_init(arena, original, candidates[i].counted, level, &meter->on_source[i]) &&
+                    mu_probes_init(arena, level, NULL, original, &meter->on_level[i]))) {
             ok = mu_fail_memory(&job->error);
         }
     }
@@ -114,12 +114,15 @@ void mu_error_meter_run(muster_job *job, mu_error_meter *meter, mu_frame_errors 
     mu_parallel_for(job->tasks, meter->worker_count, 1, run_worker, &work);
 }
 
-static float *vertex_distances(mu_arena *arena, const mu_posed_mesh *from, const mu_posed_mesh *to) {
-    uint32_t count = from->surface.vertex_count;
-    float *distances = MU_NEW(arena, float, count);
+static float *vertex_distances(mu_arena *arena, const mu_posed_mesh *from, const bool *counted,
+                               const mu_posed_mesh *to) {
+    float *distances = MU_NEW(arena, float, from->surface.vertex_count);
     uint32_t hint = MU_NO_TRIANGLE;
-    for (uint32_t vertex = 0; distances && vertex < count; vertex++) {
-        distances[vertex] = mu_bvh_distance(&to->bvh, from->positions[vertex], 0, &hint);
+    for (size_t corner = 0; distances && corner < 3 * (size_t)from->surface.triangle_count; corner++) {
+        uint32_t vertex = from->surface.indices[corner];
+        if (distances[vertex] == 0 && (!counted || counted[corner / 3])) {
+            distances[vertex] = mu_bvh_distance(&to->bvh, from->positions[vertex], 0, &hint);
+        }
     }
     return distances;
 }
@@ -135,8 +138,8 @@ bool mu_measure_vertices(muster_job *job, mu_arena *arena, const mu_model *sourc
     if (ok) {
         mu_posed_mesh_sample(&original, moment);
         mu_rig_map_pose(&map, moment, &original.pose, &level);
-        errors->source = vertex_distances(arena, &original, &level);
-        errors->level = vertex_distances(arena, &level, &original);
+        errors->source = vertex_distances(arena, &original, candidate->counted, &level);
+        errors->level = vertex_distances(arena, &level, NULL, &original);
     }
     mu_arena_clear(&scratch);
     return ok && mu_job_check(job, arena);

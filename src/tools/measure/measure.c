@@ -237,3 +237,12 @@ bool mu_measure(muster_job *job, mu_arena *arena, const mu_model *source, const 
     mu_arena_clear(&scratch);
     return ok;
 }
+
+bool mu_measure_quietly(muster_job *job, mu_arena *arena, const mu_model *source, const mu_frames *frames,
+                        const mu_candidate *candidates, uint32_t candidate_count, mu_measurement *results) {
+    muster_job_options options = job->options;
+    job->options.progress = NULL;
+    bool ok = mu_measure(job, arena, source, frames, candidates, candidate_count, results);
+    job->options = options;
+    return ok;
+}

@@ -20,6 +20,7 @@ typedef struct mu_candidate {
     const mu_model *model;
     const mu_level *level;
     mu_measure_depth depth;
+    const bool *counted; // NULL, or per triangle of the source: whether distances from it count
 } mu_candidate;
 
 typedef struct mu_deviation {
@@ -41,6 +42,10 @@ typedef struct mu_measurement {
 bool mu_measure(muster_job *job, mu_arena *arena, const mu_model *source, const mu_frames *frames,
                 const mu_candidate *candidates, uint32_t candidate_count, mu_measurement *results);
 
+// The same with no report of progress, for a small part of a stage.
+bool mu_measure_quietly(muster_job *job, mu_arena *arena, const mu_model *source, const mu_frames *frames,
+                        const mu_candidate *candidates, uint32_t candidate_count, mu_measurement *results);
+
 // Each vertex's distance to the other surface, in the order of the two levels' mu_surface.
 typedef struct mu_vertex_errors {
     float *source;
@@ -53,6 +58,7 @@ bool mu_measure_vertices(muster_job *job, mu_arena *arena, const mu_model *sourc
 typedef struct mu_level_counts {
     size_t triangles;
     size_t vertices;
+    uint32_t draws;       // primitives
     uint32_t bones;       // nodes that move a vertex; a rigid mesh's own node is one
     uint32_t influences;  // the most on one vertex
     size_t skinning_work; // vertices times influences, summed over the primitives

@@ -39,17 +39,20 @@ static mu_probe spread_point(uint32_t triangle, uint32_t number) {
     return (mu_probe){.at = {triangle, u + v > 1 ? 1 - u : u, u + v > 1 ? 1 - v : v}};
 }
 
-static void sample_faces(mu_arena *arena, const mu_posed_mesh *mesh, mu_probes *probes) {
+static void sample_faces(mu_arena *arena, const mu_posed_mesh *mesh, const bool *counted, mu_probes *probes) {
     uint32_t triangle_count = mesh->surface.triangle_count;
     double total = 0;
     for (uint32_t triangle = 0; triangle < triangle_count; triangle++) {
-        total += area_of(mesh, triangle);
+        total += !counted || counted[triangle] ? area_of(mesh, triangle) : 0;
     }
     uint32_t spread_count = probes->subset_size * MU_PROBE_SUBSETS;
     double area_per_probe = total / spread_count;
     double covered = 0;
     uint32_t placed = 0;
     for (uint32_t triangle = 0; triangle < triangle_count; triangle++) {
+        if (counted && !counted[triangle]) {
+            continue;
+        }
         covered += area_of(mesh, triangle);
         uint32_t first = placed;
         for (; placed < spread_count && (placed + 0.5) * area_per_probe < covered; placed++) {
@@ -63,10 +66,11 @@ static void sample_faces(mu_arena *arena, const mu_posed_mesh *mesh, mu_probes *
     }
 }
 
-static void sample_vertices(mu_arena *arena, const mu_surface *surface, mu_probes *probes) {
+static void sample_vertices(mu_arena *arena, const mu_surface *surface, const bool *counted,
+                            mu_probes *probes) {
     bool *placed = MU_NEW(arena, bool, surface->vertex_count);
     for (uint32_t i = 0; placed && i < 3 * surface->triangle_count; i++) {
-        if (!placed[surface->indices[i]]) {
+        if (!placed[surface->indices[i]] && (!counted || counted[i / 3])) {
             placed[surface->indices[i]] = true;
             (void)MU_LIST_PUSH(arena, &probes->all, (mu_probe){.at = mu_corner_point(i)});
         }
@@ -74,7 +78,8 @@ static void sample_vertices(mu_arena *arena, const mu_surface *surface, mu_probe
     mu_arena_release(arena, placed);
 }
 
-bool mu_probes_init(mu_arena *arena, const mu_posed_mesh *from, const mu_posed_mesh *to, mu_probes *probes) {
+bool mu_probes_init(mu_arena *arena, const mu_posed_mesh *from, const bool *counted, const mu_posed_mesh *to,
+                    mu_probes *probes) {
     const mu_surface *surface = &from->surface;
     uint32_t triangle_count = MU_MAX(surface->triangle_count, to->surface.triangle_count);
     *probes = (mu_probes){.subset_size = MU_MIN(MU_MAX(triangle_count, MIN_SUBSET), MAX_SUBSET)};
@@ -83,8 +88,8 @@ bool mu_probes_init(mu_arena *arena, const mu_posed_mesh *from, const mu_posed_m
         return false;
     }
     probes->all.count = spread_count;
-    sample_faces(arena, from, probes);
-    sample_vertices(arena, surface, probes);
+    sample_faces(arena, from, counted, probes);
+    sample_vertices(arena, surface, counted, probes);
     uint32_t hint = MU_NO_TRIANGLE;
     for (mu_probe *probe = probes->all.items; probe < probes->all.items + probes->all.count; probe++) {
         mu_hit hit = mu_bvh_closest(&to->bvh, mu_posed_mesh_point(from, probe->at), hint);

@@ -20,8 +20,10 @@ typedef struct mu_probes {
     uint32_t subset_size;
 } mu_probes;
 
-// Both meshes are at rest. Here and below, `to` needs its BVH. False if memory ran out.
-bool mu_probes_init(mu_arena *arena, const mu_posed_mesh *from, const mu_posed_mesh *to, mu_probes *probes);
+// Both meshes are at rest. `counted` is NULL, or flags the triangles that get probes.
+// Here and below, `to` needs its BVH. False if memory ran out.
+bool mu_probes_init(mu_arena *arena, const mu_posed_mesh *from, const bool *counted, const mu_posed_mesh *to,
+                    mu_probes *probes);
 
 // The mean squared distance over one subset. `largest` is raised to the largest distance met.
 double mu_probes_mean_square(const mu_probes *probes, uint32_t subset, const mu_posed_mesh *from,

@@ -12,6 +12,8 @@
 // weights that were stored in bytes.
 #define MU_WELD_WEIGHT_TOLERANCE 0.01F
 
+#define MU_SAME_NORMAL_COSINE 0.999F // 2.6 degrees, which covers normals stored in bytes
+
 typedef struct mu_weld_input {
     const mu_vec3 *positions;
     uint32_t vertex_count;

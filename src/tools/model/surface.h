@@ -50,6 +50,11 @@ void mu_surface_palette(const mu_surface *surface, const mu_pose *pose, mu_matri
 // The blend of the palette that skins one vertex.
 mu_matrix mu_surface_vertex_matrix(const mu_surface *surface, const mu_matrix *palette, uint32_t vertex);
 
+// Whether it is rigid on a node that mirrors it. Its front faces are then clockwise in the world.
+static inline bool mu_submesh_is_mirrored(const mu_submesh *submesh, const mu_matrix *palette) {
+    return !submesh->skinned && mu_matrix_determinant(&palette[submesh->first_bone]) < 0;
+}
+
 // Whether two vertices follow the same nodes by nearly the same weights. They may be in different skins.
 bool mu_surface_same_skinning(const mu_surface *surface, uint32_t a, uint32_t b);
 

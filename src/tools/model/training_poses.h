@@ -26,4 +26,16 @@ bool mu_frames_choose(muster_job *job, mu_arena *arena, const mu_model *model, u
 // and sets `added`. That clip is not for writing out, so pass a view (mu_model_view).
 bool mu_add_synthetic_motion(muster_job *job, mu_model *model, bool *added);
 
+#define MU_MADE_UP_POSES 8
+
+// What a game may move although no clip does: skirt and hair bones under physics, or a blink from code.
+typedef struct mu_made_up_motion {
+    mu_moments poses;     // none if the clips move everything
+    const bool *nodes;    // per node: whether they turn it
+    uint32_t morph_count; // that they play
+} mu_made_up_motion;
+
+// Gives the model a last clip for those poses, if there are any. Pass a view, as above.
+bool mu_add_made_up_motion(muster_job *job, mu_model *model, mu_made_up_motion *made_up);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/load_save.h"
+#include "tools/lod/strip.h"
 #include "tools/pipeline/chain_report.h"
 #include "tools/pipeline/unity_script.h"
 #include "tools/support/path.h"
@@ -175,10 +176,16 @@ static bool add_report_or_script(muster_job *job, const layout *names, const mus
 
 static bool add_split(muster_job *job, const layout *names, const muster_chain *chain, uint32_t number,
                       mu_outputs *outputs) {
+    const char *path = path_of(names, names->splits[number]);
+    if (names->files->options.strip) {
+        mu_model *stripped = mu_job_check(job, names->arena) ? mu_strip_level(job, chain, number) : NULL;
+        bool ok = stripped && mu_model_encode(job, stripped, path, outputs);
+        muster_model_destroy(stripped);
+        return ok;
+    }
     mu_model plain = *chain->result;
     plain.levels[0] = (mu_level){.parts = chain->result->levels[number].parts};
     plain.level_count = 1;
-    const char *path = path_of(names, names->splits[number]);
     return mu_job_check(job, names->arena) && mu_model_encode(job, &plain, path, outputs);
 }
 

@@ -16,7 +16,6 @@ typedef struct gallery {
     mu_arena arena;
     mu_buffer *page;
     const muster_chain *chain;
-    mu_texture_cache textures; // the levels keep the source's materials
     mu_posed_mesh original;
     mu_posed_mesh levels[MUSTER_MAX_LEVELS];
     mu_camera camera;
@@ -24,8 +23,7 @@ typedef struct gallery {
 
 static bool prepare(gallery *report) {
     const muster_chain *chain = report->chain;
-    bool ok = mu_texture_cache_init(report->job, &report->arena, chain->animated, &report->textures) &&
-              mu_posed_mesh_init(report->job, &report->arena, chain->source, &chain->source->levels[0],
+    bool ok = mu_posed_mesh_init(report->job, &report->arena, chain->source, &chain->source->levels[0],
                                  MU_WITH_NORMALS, &report->original);
     for (uint32_t i = 0; ok && i < chain->level_count; i++) {
         ok = mu_posed_mesh_init(report->job, &report->arena, chain->animated, &chain->animated->levels[i],
@@ -48,7 +46,7 @@ static bool write_picture(gallery *report, const mu_camera *camera, const mu_dra
 }
 
 static bool write_level(gallery *report, uint32_t level, mu_draw_style style) {
-    mu_drawable drawable = mu_drawable_make(&report->levels[level], &report->textures);
+    mu_drawable drawable = mu_drawable_make(&report->levels[level], &report->chain->textures);
     drawable.style = style;
     size_t triangles = report->chain->levels[level].counts.triangles;
     return write_picture(report, &report->camera, &drawable,
@@ -58,7 +56,7 @@ static bool write_level(gallery *report, uint32_t level, mu_draw_style style) {
 // LOD0 is left out: at rest it is the original.
 static bool write_comparison(gallery *report, const char *heading, mu_draw_style style) {
     const muster_chain *chain = report->chain;
-    mu_drawable original = mu_drawable_make(&report->original, &report->textures);
+    mu_drawable original = mu_drawable_make(&report->original, &report->chain->textures);
     original.style = style;
     mu_camera_frame(&report->camera, &original, 1);
     const char *caption =
@@ -93,7 +91,8 @@ static float worst_error(const mu_surface *surface, const float *heat) {
 static bool write_heat_map(gallery *report, uint32_t level) {
     const muster_chain *chain = report->chain;
     const mu_measurement *error = &chain->levels[level].error;
-    mu_candidate candidate = {chain->animated, &chain->animated->levels[level], MU_MEASURE_MOTION};
+    mu_candidate candidate = {chain->animated, &chain->animated->levels[level], MU_MEASURE_MOTION,
+                              chain->levels[level].counted};
     mu_vertex_errors errors;
     if (!mu_measure_vertices(report->job, &report->arena, chain->source, &candidate, error->worst_frame,
                              &errors)) {

@@ -27,18 +27,24 @@ static void write_levels(mu_buffer *page, const muster_chain *chain) {
     mu_buffer_text(page, "<div class=\"wide\">");
     mu_page_table(page,
                   (const char *[]){"Level", "Asked for", "Triangles", "Vertices", "Bones", "Influences",
-                                   "Skinning work", "Worst in motion, mm", "RMS in motion, mm",
-                                   "Worst of all frames, mm", "Worst at rest, mm", "Worst frame", NULL});
+                                   "Draws", "Looks right up to, px", "Skinning work", "Worst in motion, mm",
+                                   "RMS in motion, mm", "Worst of all frames, mm", "Worst at rest, mm",
+                                   "Worst frame", NULL});
     bool any_sized_by_error = false;
+    bool any_seen_alone = false;
     for (uint32_t i = 0; i < chain->level_count; i++) {
         const mu_chain_level *level = &chain->levels[i];
-        mu_buffer_format(page, "<tr><td><b>LOD%u</b></td>", i);
-        write_text_cell(page, level->asked);
+        mu_buffer_format(page, "<tr><td><b>LOD%u</b>%s</td>", i, level->seen_alone ? "*" : "");
+        any_seen_alone |= level->seen_alone;
+        write_text_cell(page, mu_arena_format(page->arena, level->is_merged ? "%s (%s)" : "%s", level->asked,
+                                              mu_level_form(level)));
         any_sized_by_error |= level->sized_by_error;
         mu_page_count_cell(page, level->counts.triangles);
         mu_page_count_cell(page, level->counts.vertices);
         mu_page_count_cell(page, level->counts.bones);
         mu_page_count_cell(page, level->counts.influences);
+        mu_page_count_cell(page, level->counts.draws);
+        mu_page_count_cell(page, (size_t)level->pictures.good_to);
         mu_page_count_cell(page, level->counts.skinning_work);
         mu_page_millimetre_cell(page, level->error.motion.max);
         mu_page_millimetre_cell(page, level->error.motion.rms);
@@ -51,6 +57,10 @@ static void write_levels(mu_buffer *page, const muster_chain *chain) {
     mu_buffer_text(
         page, "</table></div>\n<p class=\"note\">Error is the distance between a level's surface and the "
               "original's, both ways, with both posed alike.</p>\n");
+    if (any_seen_alone) {
+        mu_buffer_text(page, "<p class=\"note\">* Hidden surfaces are dropped, so its millimetres are over "
+                             "those that can be seen.</p>\n");
+    }
     if (any_sized_by_error) {
         mu_buffer_text(page, "<p class=\"note\">A level asked for in millimetres is fitted on the training "
                              "poses alone, but all frames chose its triangle count. Other motion may take "
@@ -60,10 +70,17 @@ static void write_levels(mu_buffer *page, const muster_chain *chain) {
 
 static void write_switch_heights(mu_buffer *page, const muster_chain *chain) {
     float size = mu_bounds_size(chain->bounds);
-    mu_buffer_format(page,
-                     "<h2>Switch heights</h2>\n<p class=\"note\">A level shows once its error is under %g px "
-                     "on a screen %g px high. Heights are those of the reference size, %.3g m.</p>\n",
-                     chain->pixel_budget, chain->screen_pixels, size);
+    mu_buffer_text(page, "<h2>Switch heights</h2>\n<p class=\"note\">");
+    if (chain->has_own_heights) {
+        mu_buffer_text(page, "These are the heights that were asked for,");
+    } else if (chain->switch_by == MUSTER_SWITCH_BY_PICTURE) {
+        mu_buffer_format(page, "A level shows from %g times the size at which it looks right,",
+                         chain->pixel_budget);
+    } else {
+        mu_buffer_format(page, "A level shows once its error is under %g px", chain->pixel_budget);
+    }
+    mu_buffer_format(page, " on a screen %g px high. Heights are those of the reference size, %.3g m.</p>\n",
+                     chain->screen_pixels, size);
     mu_page_table(page, (const char *[]){"Level", "Shows down to this share of the screen", "In pixels",
                                          "Distance at a 45\xC2\xB0 field of view", "Then", NULL});
     for (uint32_t i = 0; i < chain->level_count; i++) {
@@ -88,7 +105,7 @@ static void write_weights(mu_buffer *page, const muster_chain *chain) {
     bool opened = false;
     for (uint32_t i = 0; i < chain->level_count; i++) {
         const mu_chain_level *level = &chain->levels[i];
-        if (level->weights == MU_WEIGHTS_SOURCE) {
+        if (level->weights == MU_WEIGHTS_SOURCE || !level->has_cut) {
             continue;
         }
         if (!opened) {
@@ -142,6 +159,33 @@ static void write_clips(mu_buffer *page, const muster_chain *chain) {
     mu_buffer_text(page, "</table>\n");
 }
 
+static void write_made_up(mu_buffer *page, const muster_chain *chain) {
+    if (chain->made_up.poses.count == 0) {
+        return;
+    }
+    mu_buffer_text(page, "<h2>Made-up motion</h2>\n<p class=\"note\">A game may move what no clip does, so "
+                         "the levels were also "
+                         "shaped for made-up poses. No other figure or switch height counts them.</p>\n<p>");
+    mu_buffer_format(page,
+                     "Morphs that no clip plays: %u. Bones that no clip moves: ", chain->made_up.morph_count);
+    const char *separator = "";
+    for (size_t node = 0; node < chain->source->nodes.count; node++) {
+        if (chain->made_up.nodes[node]) {
+            mu_buffer_text(page, separator);
+            mu_buffer_html(page, chain->source->nodes.items[node].name);
+            separator = ", ";
+        }
+    }
+    mu_buffer_format(page, "%s.</p>\n", separator[0] ? "" : "none");
+    mu_page_table(page, (const char *[]){"Level", "Worst in made-up motion, mm", NULL});
+    for (uint32_t i = 0; i < chain->level_count; i++) {
+        mu_buffer_format(page, "<tr><td><b>LOD%u</b></td>", i);
+        mu_page_millimetre_cell(page, chain->levels[i].made_up_max);
+        mu_buffer_text(page, "</tr>\n");
+    }
+    mu_buffer_text(page, "</table>\n");
+}
+
 static const char *describe_motion(mu_arena *arena, const muster_chain *chain) {
     size_t clips = chain->source->clips.count;
     if (chain->synthetic) {
@@ -165,12 +209,14 @@ bool mu_report_write(muster_job *job, mu_arena *arena, const muster_chain *chain
     mu_page_begin(&page, title, subtitle);
     write_levels(&page, chain);
     mu_page_warnings(&page, chain->warnings.items, chain->warnings.count);
-    if (!mu_report_gallery(job, &page, chain)) {
+    mu_report_plot(&page, chain);
+    if (!mu_report_films(job, &page, chain) || !mu_report_gallery(job, &page, chain)) {
         return false;
     }
     write_switch_heights(&page, chain);
     write_weights(&page, chain);
     write_clips(&page, chain);
+    write_made_up(&page, chain);
     mu_page_end(&page);
     *html = mu_buffer_bytes(&page);
     return mu_job_check(job, arena);

@@ -1,5 +1,4 @@
 #include "base/sized.h"
-#include "tools/lod/spec.h"
 #include "tools/pipeline/chain_files.h"
 #include "tools/support/path.h"
 
@@ -8,19 +7,8 @@ void muster_export_levels_options_init(muster_export_levels_options *options, si
     mu_sized_write(options, size, &defaults, sizeof defaults);
 }
 
-// The levels of the chain that `options` ask for, LOD0 included. Zero on failure.
-static uint32_t count_levels(muster_job *job, const muster_lod_options *options) {
-    muster_lod_options lod;
-    mu_level_specs specs;
-    mu_arena scratch = mu_job_arena(job);
-    bool ok =
-        mu_lod_options_accept(job, options, &lod) && mu_level_specs_parse(job, &scratch, lod.levels, &specs);
-    mu_arena_clear(&scratch);
-    return ok ? specs.count + 1 : 0;
-}
-
 bool muster_check_levels(muster_job *job, const muster_lod_options *options) {
-    return count_levels(job, options) > 0;
+    return mu_count_planned_levels(job, options) > 0;
 }
 
 static bool protect_inputs(muster_job *job, muster_strings paths) {
@@ -34,7 +22,7 @@ static bool protect_inputs(muster_job *job, muster_strings paths) {
 
 // Whatever can be refused without the chain is refused before it is built.
 static muster_chain *build_chain(muster_job *job, const mu_model *model, const mu_chain_files *files) {
-    uint32_t level_count = count_levels(job, files->options.lod);
+    uint32_t level_count = mu_count_planned_levels(job, files->options.lod);
     bool ok = level_count > 0 && protect_inputs(job, files->options.other_inputs) &&
               mu_chain_files_check(job, files, level_count);
     return ok ? mu_chain_build(job, model, files->options.lod, 0) : NULL;

@@ -15,7 +15,7 @@ static const char style_sheet[] =
     "table { border-collapse: collapse; width: 100%; margin: 8px 0; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: 5px 10px; text-align: right; border-bottom: 1px solid #e1e5ec }\n"
     "th { color: #5a6578; font-size: 13px; font-weight: 600; vertical-align: bottom }\n"
-    ".wide td:last-child { min-width: 9em }\n"
+    ".wide td:last-child { min-width: 10em }\n"
     "th:first-child, td:first-child { text-align: left }\n"
     ".row { display: flex; gap: 10px; margin: 10px 0 }\n"
     ".row.four { display: grid; grid-template-columns: repeat(4, 1fr) }\n"
@@ -26,6 +26,16 @@ static const char style_sheet[] =
     "figcaption { font-size: 13px; color: #5a6578; text-align: center; margin-top: 4px }\n"
     ".scale { display: flex; gap: 6px; align-items: center; white-space: nowrap; margin: 0 14px }\n"
     ".scale i { flex: 1; height: 9px; border-radius: 5px }\n"
+    "h3 { font-size: 15px; margin: 18px 0 0 }\n"
+    ".films { align-items: end; flex-wrap: wrap }\n"
+    ".films img { aspect-ratio: var(--shape); object-fit: cover; object-position: 0 0; image-rendering: "
+    "pixelated;\n"
+    "             animation: film 1s steps(12, jump-none) infinite }\n"
+    "@keyframes film { to { object-position: 0 100% } }\n"
+    "@media (prefers-reduced-motion) { .films img:not(:hover) { animation: none } }\n"
+    ".plot { width: 100%; max-width: 900px; font-size: 12px; fill: #5a6578 }\n"
+    ".plot path { fill: none; stroke: #e1e5ec }\n"
+    ".plot .cost { stroke: #d9660f; stroke-width: 2.5 }\n"
     ".warnings { background: #fff6e0; border-left: 4px solid #e8a317; padding: 10px 14px 10px 32px }\n";
 
 void mu_page_element(mu_buffer *page, const char *tag, const char *text) {

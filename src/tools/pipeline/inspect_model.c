@@ -1,6 +1,6 @@
 #include "muster/inspect.h"
 #include "tools/io/skipped.h"
-#include "tools/lod/bone_groups.h"
+#include "tools/model/bone_groups.h"
 #include "tools/model/posed_mesh.h"
 #include "tools/pipeline/result.h"
 #include "tools/rig/humanoid.h"

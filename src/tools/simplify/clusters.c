@@ -30,6 +30,17 @@ static void add_corner_planes(const mu_collapse_state *state, uint32_t corner, u
     mu_quadric8 face = mu_quadric_from_plane(normal, mu_f8_zero(), MU_SLIDE_WEIGHT);
     mu_quadric_add(sum, &face, mu_f8_mul(scale, mu_f8_splat(state->weighted_areas[corner / 3] / 3)));
 
+    if (source->colour_slopes && source->colour_slopes[corner / 3].weight > 0) {
+        mu_colour_slope slope = source->colour_slopes[corner / 3];
+        uint32_t start = corner - corner % 3 + slope.level_edge;
+        mu_v8 along = mu_v8_sub(mu_lane_load(&posed[corners[mu_next_corner(start)]]),
+                                mu_lane_load(&posed[corners[start]]));
+        mu_quadric8 across =
+            mu_quadric_from_plane(mu_v8_normalize(mu_v8_cross(along, normal)), mu_f8_zero(), 0);
+        mu_quadric_add(sum, &across,
+                       mu_f8_mul(scale, mu_f8_splat(slope.weight * state->weighted_areas[corner / 3] / 3)));
+    }
+
     const float edge_weights[2] = {source->edge_weights[corner],
                                    source->edge_weights[mu_previous_corner(corner)]};
     float strip_width = sqrtf(source->area / (float)source->mesh.triangle_count);
@@ -60,10 +71,12 @@ static void init_cluster(mu_collapse_state *state, uint32_t point) {
     mu_point_cluster *cluster = &state->clusters[point];
     *cluster = (mu_point_cluster){.vertex = setup->initial_vertices[point],
                                   .prior = setup->initial_vertices[point].skinning,
-                                  .first_corner = MU_NO_CORNER};
+                                  .first_corner = MU_NO_CORNER,
+                                  .locked = mu_source_is_locked(source, point)};
     mu_vertex_problem problem = {.prior = cluster->prior,
                                  .influence_limit = setup->influence_limit,
-                                 .position_locked = setup->weights_only};
+                                 .position_locked =
+                                     setup->weights_only || mu_source_is_locked(source, point)};
     mu_lane_mesh_read(mesh, mesh->posed, source->rig.block_count, point, problem.posed);
     mu_lane_mesh_read(mesh, mesh->morph_offsets, source->rig.block_count, point, problem.morph_offsets);
     for (uint32_t i = mesh->adjacency.fan_starts[point]; i < mesh->adjacency.fan_starts[point + 1]; i++) {
@@ -97,7 +110,8 @@ void mu_clusters_init(muster_job *job, mu_collapse_state *state) {
     float mean_area = source->area / (float)source->mesh.triangle_count;
     for (uint32_t triangle = 0; triangle < source->mesh.triangle_count; triangle++) {
         float relative = MU_MAX(mu_lane_mesh_area(&source->mesh, triangle) / mean_area, MIN_RELATIVE_AREA);
-        state->weighted_areas[triangle] = mean_area * powf(relative, 1 - MU_AREA_EVENNESS);
+        state->weighted_areas[triangle] =
+            mean_area * powf(relative, 1 - MU_AREA_EVENNESS) * source->importance[triangle];
     }
     mu_parallel_for(job->tasks, source->mesh.point_count, POINTS_PER_TASK, init_clusters, state);
 }
@@ -120,6 +134,16 @@ static void read_end(const mu_collapse_state *state, uint32_t point, mu_edge_end
     mu_lane_mesh_read(&state->mesh, state->mesh.posed, block_count, point, end->posed);
 }
 
+static mu_point_cluster merge_into_locked(const mu_collapse_state *state, uint32_t point,
+                                          mu_point_cluster merged, mu_vertex_problem *problem) {
+    const mu_source *source = state->setup->source;
+    merged.prior = state->clusters[point].prior;
+    merged.vertex = state->clusters[point].vertex;
+    blend_morph_offsets(state, point, point, 0, problem->morph_offsets);
+    merged.error = source->kernel->recentre(&source->rig, problem, &merged.vertex);
+    return merged;
+}
+
 mu_point_cluster mu_clusters_merge(const mu_collapse_state *state, uint32_t a, uint32_t b,
                                    mu_vertex_problem *problem) {
     const mu_source *source = state->setup->source;
@@ -127,12 +151,16 @@ mu_point_cluster mu_clusters_merge(const mu_collapse_state *state, uint32_t a, u
     const mu_point_cluster *first = &state->clusters[a];
     const mu_point_cluster *second = &state->clusters[b];
     mu_point_cluster merged = {.weighted_area = first->weighted_area + second->weighted_area,
-                               .influence_error = first->influence_error + second->influence_error};
+                               .influence_error = first->influence_error + second->influence_error,
+                               .locked = first->locked || second->locked};
     mu_edge_end ends[2];
     read_end(state, a, &ends[0]);
     read_end(state, b, &ends[1]);
     float along =
         source->kernel->merge_edge(&source->rig, ends, second->weighted_area / merged.weighted_area, problem);
+    if (merged.locked) {
+        return merge_into_locked(state, first->locked ? a : b, merged, problem);
+    }
     float blend = mu_clamp(along, MIN_BLEND, 1 - MIN_BLEND);
     mu_skinning_add(&merged.prior, &first->prior, 1 - blend);
     mu_skinning_add(&merged.prior, &second->prior, blend);

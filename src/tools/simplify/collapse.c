@@ -196,6 +196,9 @@ static void try_collapse(collapser *work, mu_collapse_candidate candidate, float
     if (removed_count == 0 || removed_count == component->triangle_count) {
         return; // a component goes by removal, which has a cost of its own
     }
+    if (state->clusters[a].locked && state->clusters[b].locked) {
+        return;
+    }
     mu_vertex_problem problem;
     mu_point_cluster merged = mu_clusters_merge(state, a, b, &problem);
     bool harms = isolates_a_point(state, a, b) || flips_a_face(state, a, b, problem.posed) ||

@@ -15,6 +15,7 @@ typedef struct mu_point_cluster {
     uint32_t first_corner; // of a list through `next_corners`
     uint32_t version;      // grows with each change, which outdates the queue's entries
     uint32_t visit;        // the state's, when a search of neighbours last met it
+    bool locked;
 } mu_point_cluster;
 
 // A point that stands for some of a component's area. Once the component is removed, it belongs to the
@@ -35,6 +36,7 @@ typedef struct mu_component {
     float hidden_area;    // of other meshes and materials, just under it
     float removal_error;  // negative until it is known
     bool removed;
+    bool locked; // it has a locked point
 } mu_component;
 
 typedef struct mu_collapse_state {

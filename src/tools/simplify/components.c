@@ -50,8 +50,9 @@ bool mu_components_init(mu_arena *arena, mu_collapse_state *state) {
         state->components[mu_source_component(source, triangle)].triangle_count++;
     }
     for (uint32_t point = 0; point < source->mesh.point_count; point++) {
-        state->components[source->components[point]].baseline_error +=
-            mu_cluster_baseline_error(&state->clusters[point]);
+        mu_component *component = &state->components[source->components[point]];
+        component->baseline_error += mu_cluster_baseline_error(&state->clusters[point]);
+        component->locked |= state->clusters[point].locked;
     }
     for (size_t i = 0; i < source->layer_pairs.count; i++) {
         const mu_layer_pair *pair = &source->layer_pairs.items[i];
@@ -95,7 +96,8 @@ static float mean_squared_distance(const mu_level_setup *setup, mu_surface_point
 }
 
 float mu_component_removal_error(const mu_collapse_state *state, uint32_t component) {
-    if (state->components[component].triangle_count == state->triangle_count) {
+    if (state->components[component].triangle_count == state->triangle_count ||
+        state->components[component].locked) {
         return INFINITY;
     }
     float cost = state->components[component].hidden_area * MU_LAYER_EXPOSURE_ERROR * MU_LAYER_EXPOSURE_ERROR;

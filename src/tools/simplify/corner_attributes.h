@@ -29,6 +29,12 @@ bool mu_attributes_fit(mu_corner_attributes *attributes, mu_arena *arena);
 // The first step of mu_attributes_look_up().
 bool mu_attributes_choose_charts(mu_corner_attributes *attributes, mu_arena *arena);
 
+static inline bool mu_attributes_is_facet(const mu_corner_attributes *attributes, uint32_t triangle) {
+    const mu_source *source = attributes->setup->source;
+    return source->faceted[mu_source_submesh(source, attributes->source_triangles[triangle]) -
+                           source->surface.submeshes];
+}
+
 // The matrix that skins a vertex in the reference pose.
 mu_matrix mu_reference_matrix(const mu_level_setup *setup, const mu_skinning *skinning);
 

@@ -1,11 +1,10 @@
 // Writes the vertices of one primitive.
+#include "tools/model/shading.h"
 #include "tools/model/weights.h"
 #include "tools/simplify/emit.h"
 
 #include <meshoptimizer.h>
 #include <string.h>
-
-#define MIN_TANGENT 0.01F // a shorter one lay along the normal, and an axis takes its place
 
 typedef struct emitter {
     const mu_corner_attributes *attributes;
@@ -163,12 +162,7 @@ static void write_tangent(const emitter *work, uint32_t vertex, mu_surface_point
     mu_vec3 tangent =
         mu_matrix_vector(unskin, mu_matrix_vector(&skin, mu_v3(written[0], written[1], written[2])));
     mu_vec3 normal = work->primitive->normals ? work->primitive->normals[vertex] : mu_v3(0, 0, 0);
-    const mu_vec3 choices[] = {mu_normalize(tangent), {1, 0, 0}, {0, 1, 0}};
-    tangent = mu_v3(0, 0, 0);
-    for (size_t i = 0; i < MU_COUNT(choices) && mu_length(tangent) < MIN_TANGENT; i++) {
-        tangent = mu_add_scaled(choices[i], normal, -mu_dot(choices[i], normal));
-    }
-    tangent = mu_normalize(tangent);
+    tangent = mu_tangent_across(normal, mu_normalize(tangent));
     memcpy(written, &tangent, sizeof tangent);
     written[3] = written[3] < 0 ? -1.0F : 1.0F;
 }

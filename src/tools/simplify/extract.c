@@ -9,7 +9,7 @@ static void gather_triangles(const mu_collapse_state *state, mu_reduced_mesh *re
         reduced->point_remap[point] = MU_NO_POINT;
     }
     // A pile of copies of one triangle cannot be collapsed, so the budget is enforced here too.
-    uint32_t budget = MU_MAX(state->setup->triangle_count, 1);
+    uint32_t budget = source->locked_points ? UINT32_MAX : MU_MAX(state->setup->triangle_count, 1);
     for (size_t triangle = 0; triangle < state->mesh.triangle_count && reduced->mesh.triangle_count < budget;
          triangle++) {
         const uint32_t *points = state->mesh.indices + 3 * triangle;
@@ -43,7 +43,9 @@ static void keep_nearer_source_point(const mu_level_setup *setup, uint32_t point
     mu_vec3 candidate = mu_lane_mesh_point(&setup->source->mesh, setup->reference_pose, point);
     mu_vec3 current =
         mu_lane_mesh_point(&setup->source->mesh, setup->reference_pose, reduced->source_points[number]);
-    if (mu_distance(position, candidate) < mu_distance(position, current)) {
+    bool is_nearer = mu_distance(position, candidate) < mu_distance(position, current);
+    if (mu_source_is_locked(setup->source, point) ||
+        (is_nearer && !mu_source_is_locked(setup->source, reduced->source_points[number]))) {
         reduced->source_points[number] = point;
     }
 }

@@ -106,7 +106,8 @@ static void fit_normals(attribute_fit *work, const mu_vec3 *looked_up) {
             add_normal_residual(work, &work->pairs.items[i]);
         }
         for (size_t wedge = 0; wedge < work->corner_count; wedge++) {
-            if (work->weight_sums[wedge] > MIN_WEIGHT) {
+            if (work->weight_sums[wedge] > MIN_WEIGHT &&
+                !mu_attributes_is_facet(attributes, (uint32_t)wedge / 3)) {
                 const float *sum = work->residual_sums + SLOTS * wedge;
                 mu_vec3 normal =
                     mu_lerp(attributes->normals[wedge], looked_up[wedge], MU_NORMAL_REGULARISATION);

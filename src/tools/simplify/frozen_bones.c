@@ -21,11 +21,12 @@ bool mu_source_find_mean_palette(mu_source *source, mu_arena *arena, const mu_mo
     if (!mu_pose_init(&pose, arena, source->model)) {
         return false;
     }
+    uint32_t real_count = source->pose_count - source->guidance.made_up_poses;
     uint32_t moving_count = 0;
-    for (uint32_t i = 0; i < source->pose_count; i++) {
+    for (uint32_t i = 0; i < real_count; i++) {
         moving_count += training[i].clip != MU_NONE;
     }
-    for (uint32_t i = 0; i < source->pose_count; i++) {
+    for (uint32_t i = 0; i < real_count; i++) {
         mu_pose_sample(&pose, training[i]);
         for (size_t node = 0; training[i].clip != MU_NONE && node < node_count; node++) {
             add_transform(&sums[node], &pose.locals[node], 1 / (float)moving_count);

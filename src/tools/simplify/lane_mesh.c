@@ -82,3 +82,13 @@ bool mu_lane_mesh_samples(const mu_lane_mesh *mesh, float edges_above, mu_arena 
     }
     return true;
 }
+
+bool mu_lane_mesh_bvh(muster_job *job, mu_arena *arena, const mu_lane_mesh *mesh, uint32_t pose,
+                      mu_posed_bvh *bvh) {
+    mu_vec3 *positions = MU_NEW(arena, mu_vec3, mesh->point_count);
+    for (uint32_t point = 0; positions && point < mesh->point_count; point++) {
+        positions[point] = mu_lane_mesh_point(mesh, pose, point);
+    }
+    return mu_job_check(job, arena) &&
+           mu_posed_bvh_build(job, arena, positions, mesh->indices, mesh->triangle_count, bvh);
+}

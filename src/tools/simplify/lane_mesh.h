@@ -4,6 +4,7 @@
 #define MU_TOOLS_SIMPLIFY_LANE_MESH_H
 
 #include "tools/mesh/adjacency.h"
+#include "tools/mesh/bvh.h"
 #include "tools/simplify/lanes.h"
 
 #define MU_NO_POINT UINT32_MAX
@@ -62,5 +63,8 @@ float mu_lane_mesh_area(const mu_lane_mesh *mesh, uint32_t triangle);
 // of a triangle larger than `edges_above`. False if memory ran out.
 bool mu_lane_mesh_samples(const mu_lane_mesh *mesh, float edges_above, mu_arena *arena,
                           mu_area_samples *samples);
+
+bool mu_lane_mesh_bvh(muster_job *job, mu_arena *arena, const mu_lane_mesh *mesh, uint32_t pose,
+                      mu_posed_bvh *bvh);
 
 #endif

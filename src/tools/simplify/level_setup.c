@@ -60,10 +60,14 @@ static bool remap_weights(mu_level_setup *setup, const uint16_t *bone_remap, boo
 // pose, and it is the clips that players see.
 static void weigh_poses(mu_level_setup *setup, bool bones_dropped) {
     const mu_source *source = setup->source;
-    bool skip_rest = bones_dropped && source->rest_pose != MU_NONE && source->pose_count > 1;
+    uint32_t real_count = source->pose_count - source->guidance.made_up_poses;
+    bool skip_rest = bones_dropped && source->rest_pose != MU_NONE && real_count > 1;
+    float total =
+        (float)(real_count - skip_rest) + MU_MADE_UP_POSE_WEIGHT * (float)source->guidance.made_up_poses;
+    setup->made_up_weight = source->guidance.made_up_poses ? MU_MADE_UP_POSE_WEIGHT / total : 0;
     for (uint32_t pose = 0; pose < source->pose_count; pose++) {
         bool skipped = skip_rest && (int32_t)pose == source->rest_pose;
-        setup->pose_weights[pose] = skipped ? 0 : 1 / (float)(source->pose_count - skip_rest);
+        setup->pose_weights[pose] = pose >= real_count ? setup->made_up_weight : skipped ? 0 : 1 / total;
     }
 }
 
@@ -113,7 +117,8 @@ static void fit_initial_vertices(mu_level_setup *setup, const bool *lost_bone) {
     for (uint32_t pose = 0; pose < setup->source->pose_count; pose++) {
         bool better =
             setup->pose_weights[setup->reference_pose] == 0 || errors[pose] < errors[setup->reference_pose];
-        if (better && setup->pose_weights[pose] > 0 && !hides_a_bone(&setup->source->rig, pose)) {
+        if (better && setup->pose_weights[pose] > setup->made_up_weight &&
+            !hides_a_bone(&setup->source->rig, pose)) {
             setup->reference_pose = pose;
         }
     }
@@ -163,7 +168,8 @@ bool mu_level_setup_init(mu_level_setup *setup, mu_arena *arena, const mu_source
         return false;
     }
     for (uint32_t point = 0; point < point_count; point++) {
-        setup->importance[point] = 1;
+        setup->importance[point] =
+            request->face_gain > 0 ? powf(request->face_gain, mu_source_face(source, point)) : 1;
     }
     bool bones_dropped = remap_weights(setup, bone_remap, lost_bone);
     weigh_poses(setup, bones_dropped);
@@ -175,7 +181,8 @@ bool mu_level_setup_init(mu_level_setup *setup, mu_arena *arena, const mu_source
         fit_initial_vertices(setup, lost_bone);
     }
     MU_ASSERT(setup->reference_pose < source->pose_count);
-    setup->weights_only = request->triangle_count >= source->surface.triangle_count && !bones_dropped;
+    setup->weights_only =
+        request->triangle_count >= source->surface.triangle_count && !bones_dropped && !request->rebuilds;
     return true;
 }
 

@@ -14,6 +14,7 @@ typedef struct mu_level_setup {
     float *importance;       // per point: scales its quadrics; rounds raise it where the error was large
     uint32_t reference_pose; // where attributes are compared: the rest pose, unless bones are dropped
     float pose_weights[MU_MAX_TRAINING_POSES]; // they sum to one
+    float made_up_weight;                      // of each pose that is a guess, or 0
 } mu_level_setup;
 
 // False if memory ran out.

@@ -36,7 +36,7 @@ MU_INLINE void add_by_lane(const mu_match_pass *pass, const mu_walk *search, con
 // its slope is d (area + k) and half its curvature area + 3 k. This adds the plane quadric that has
 // both, along the line to the closest point.
 MU_INLINE void add_loss(const mu_match_pass *pass, const mu_walk *search, const mu_walk_hits *hits,
-                        const mu_area_sample *sample, float peak_area) {
+                        const mu_area_sample *sample, float peak_area, float importance) {
     const mu_hit8 *hit = &search->best;
     mu_f8 on_surface = mu_f8_or(hit->inside, mu_f8_less(hit->distance_squared, mu_f8_splat(1e-12F)));
     mu_v8 direction = mu_v8_normalize(mu_v8_select(on_surface, hit->normal, hit->offset));
@@ -49,7 +49,8 @@ MU_INLINE void add_loss(const mu_match_pass *pass, const mu_walk *search, const 
     mu_f8 slope = mu_f8_mul(height, mu_f8_add(area, peak));
     mu_f8 curvature = mu_f8_mul(mu_f8_madd(peak, mu_f8_splat(3), area), mu_f8_splat(MU_STEP_STIFFNESS));
     mu_quadric8 quadric = mu_quadric_from_plane(direction, mu_lane_divide(slope, curvature), MU_STEP_DAMPING);
-    curvature = mu_f8_mul(curvature, mu_f8_load(pass->setup->pose_weights + pass->block * MU_LANES));
+    curvature = mu_f8_mul(mu_f8_mul(curvature, mu_f8_splat(importance)),
+                          mu_f8_load(pass->setup->pose_weights + pass->block * MU_LANES));
     if (pass->from_level) {
         add_to_corners(pass, sample->at.triangle, mu_f8_splat(sample->at.u), mu_f8_splat(sample->at.v),
                        &quadric, curvature);
@@ -78,7 +79,7 @@ static void match(mu_match_pass *pass) {
     uint32_t *hints = correspondence->hints + pass->block * count;
     float *peaks = correspondence->peaks + pass->block * count;
     mu_f8 pose_weights = mu_f8_load(setup->pose_weights + pass->block * MU_LANES);
-    mu_f8 counted = mu_f8_less(mu_f8_zero(), pose_weights);
+    mu_f8 counted = mu_f8_less(mu_f8_splat(setup->made_up_weight), pose_weights);
     float mean_area = setup->source->area / (float)count;
     uint32_t reference_lane = setup->reference_pose % MU_LANES;
     for (size_t i = 0; i < count; i++) {
@@ -94,11 +95,12 @@ static void match(mu_match_pass *pass) {
             correspondence->closest[i] =
                 (mu_surface_point){hints[i], hits.u[reference_lane], hits.v[reference_lane]};
         }
-        add_loss(pass, &search, &hits, sample, (sample->area + mean_area) / 2);
-        peaks[i] = largest_lane(mu_f8_and(counted, search.best.distance_squared));
+        float importance = setup->source->importance[pass->from_level ? hints[i] : sample->at.triangle];
+        add_loss(pass, &search, &hits, sample, (sample->area + mean_area) / 2, importance);
+        peaks[i] = largest_lane(mu_f8_and(counted, search.best.distance_squared)) * sqrtf(importance);
         pass->squared_peak = MU_MAX(pass->squared_peak, peaks[i]);
         pass->squared_error +=
-            sample->area * mu_f8_sum(mu_f8_mul(search.best.distance_squared, pose_weights));
+            sample->area * importance * mu_f8_sum(mu_f8_mul(search.best.distance_squared, pose_weights));
         pass->area += sample->area;
     }
 }

@@ -116,9 +116,14 @@ static void match(muster_job *job, refiner *work) {
     reduced->peak = sqrtf(squared_peak);
 }
 
+static bool stays_put(const refiner *work, uint32_t point) {
+    return work->setup->weights_only ||
+           mu_source_is_locked(work->setup->source, work->reduced->source_points[point]);
+}
+
 // A point's bones are those of the source where it lies, and the ones that it already has.
 static mu_skinning candidate_bones(const refiner *work, uint32_t point) {
-    if (work->setup->weights_only) {
+    if (stays_put(work, point)) {
         return work->setup->initial_vertices[work->reduced->source_points[point]].skinning;
     }
     mu_skinning bones = mu_level_setup_skinning(work->setup, work->reduced->from_level.closest[point]);
@@ -130,7 +135,7 @@ static mu_skinning candidate_bones(const refiner *work, uint32_t point) {
 static void find_morph_offsets(const refiner *work, uint32_t point, mu_lane_point *offsets) {
     const mu_lane_mesh *source = &work->setup->source->mesh;
     mu_surface_point at =
-        work->setup->weights_only
+        stays_put(work, point)
             ? mu_corner_point(mu_lane_mesh_corner_of(source, work->reduced->source_points[point]))
             : work->reduced->from_level.closest[point];
     for (size_t block = 0; block < work->setup->source->rig.block_count; block++) {
@@ -157,13 +162,13 @@ static void solve_points(void *context, uint32_t begin, uint32_t end, uint32_t w
     const mu_level_setup *setup = work->setup;
     const mu_source *source = setup->source;
     mu_reduced_mesh *reduced = work->reduced;
-    mu_vertex_problem problem = {.influence_limit = setup->influence_limit,
-                                 .position_locked = setup->weights_only};
+    mu_vertex_problem problem = {.influence_limit = setup->influence_limit};
     for (uint32_t point = begin; point < end; point++) {
         work->previous[point] = reduced->vertices[point];
         work->reverted[point] = false;
         problem.prior = candidate_bones(work, point);
-        if (setup->weights_only && problem.prior.count <= setup->influence_limit) {
+        problem.position_locked = stays_put(work, point);
+        if (problem.position_locked && problem.prior.count <= setup->influence_limit) {
             continue;
         }
         for (size_t block = 0; block < source->rig.block_count; block++) {

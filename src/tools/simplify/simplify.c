@@ -15,10 +15,17 @@ struct mu_simplifier {
 typedef struct attempt {
     mu_arena arena;
     mu_reduced_mesh reduced;
+    float score; // its RMS error times its worst, after the trial passes
 } attempt;
 
 mu_simplifier *mu_simplifier_create(muster_job *job, const mu_model *model, const mu_level *source,
                                     const mu_moment *training, uint32_t training_count) {
+    return mu_simplifier_create_guided(job, model, source, training, training_count, &(mu_guidance){0});
+}
+
+mu_simplifier *mu_simplifier_create_guided(muster_job *job, const mu_model *model, const mu_level *source,
+                                           const mu_moment *training, uint32_t training_count,
+                                           const mu_guidance *guidance) {
     if (training_count < 1 || training_count > MU_MAX_TRAINING_POSES) {
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "%s: give 1 to %d training poses", model->path,
                      MU_MAX_TRAINING_POSES);
@@ -26,8 +33,8 @@ mu_simplifier *mu_simplifier_create(muster_job *job, const mu_model *model, cons
     }
     mu_arena arena = mu_job_arena(job);
     mu_simplifier *simplifier = MU_NEW(&arena, mu_simplifier, 1);
-    bool ok = mu_job_check(job, &arena) &&
-              mu_source_init(job, &arena, model, source, training, training_count, &simplifier->source);
+    bool ok = mu_job_check(job, &arena) && mu_source_init(job, &arena, model, source, training,
+                                                          training_count, guidance, &simplifier->source);
     if (ok && simplifier->source.mesh.triangle_count == 0) {
         ok = MU_JOB_FAIL(job, MUSTER_ERROR_DATA,
                          "%s: has no triangle with any area; export the mesh with its faces", model->path);
@@ -65,43 +72,75 @@ static void gather_peaks(const mu_level_setup *setup, const mu_reduced_mesh *red
     }
 }
 
-// Makes the points with the largest errors dearer to collapse in the next round.
-static bool raise_importance(muster_job *job, mu_level_setup *setup, attempt *last) {
-    const mu_reduced_mesh *reduced = &last->reduced;
-    float *peaks = MU_NEW(&last->arena, float, reduced->mesh.point_count);
-    if (!mu_job_check(job, &last->arena)) {
-        return false;
-    }
-    gather_peaks(setup, reduced, false, peaks);
-    gather_peaks(setup, reduced, true, peaks);
-    for (uint32_t point = 0; point < setup->source->mesh.point_count; point++) {
-        if (reduced->point_remap[point] != MU_NO_POINT && reduced->peak > 0) {
-            float relative_error = peaks[reduced->point_remap[point]] / (reduced->peak * reduced->peak);
-            setup->importance[point] *= 1 + MU_IMPORTANCE_GAIN * relative_error;
+// Refinement never sees a removed component, so its points' squared distances are taken here, in one pose.
+static bool measure_removed(muster_job *job, const mu_level_setup *setup, attempt *made, float *distances) {
+    const mu_source *source = setup->source;
+    mu_reduced_mesh *reduced = &made->reduced;
+    mu_posed_bvh bvh = {0};
+    for (uint32_t point = 0; point < source->mesh.point_count; point++) {
+        if (reduced->point_remap[point] != MU_NO_POINT) {
+            continue;
         }
+        if (!bvh.tree && !mu_lane_mesh_bvh(job, &made->arena, &reduced->mesh, setup->reference_pose, &bvh)) {
+            return false;
+        }
+        mu_vec3 position = mu_lane_mesh_point(&source->mesh, setup->reference_pose, point);
+        float distance = mu_bvh_closest(&bvh, position, MU_NO_TRIANGLE).distance;
+        distances[point] =
+            distance * distance * sqrtf(source->importance[mu_lane_mesh_corner_of(&source->mesh, point) / 3]);
+        reduced->peak = fmaxf(reduced->peak, sqrtf(distances[point]));
     }
     return true;
 }
 
-static float error_product(const mu_reduced_mesh *reduced) {
-    return reduced->rms * reduced->peak;
+// Makes the points with the largest errors dearer to collapse in the next round, and scores this one. A lost
+// leg or antenna has so little area that it needs a large step.
+static bool review_round(muster_job *job, mu_level_setup *setup, attempt *last) {
+    const mu_reduced_mesh *reduced = &last->reduced;
+    float *peaks = MU_NEW(&last->arena, float, reduced->mesh.point_count);
+    float *removed = MU_NEW(&last->arena, float, setup->source->mesh.point_count);
+    if (!mu_job_check(job, &last->arena) || !measure_removed(job, setup, last, removed)) {
+        return false;
+    }
+    gather_peaks(setup, reduced, false, peaks);
+    gather_peaks(setup, reduced, true, peaks);
+    float spike = reduced->peak / fmaxf(MU_SPIKE_RATIO * reduced->rms, MU_TINY);
+    float gain = MU_IMPORTANCE_GAIN * mu_clamp(spike * spike, 1, MU_LARGEST_SPIKE_GAIN);
+    for (uint32_t point = 0; reduced->peak > 0 && point < setup->source->mesh.point_count; point++) {
+        float squared =
+            reduced->point_remap[point] == MU_NO_POINT ? removed[point] : peaks[reduced->point_remap[point]];
+        setup->importance[point] *= 1 + gain * squared / (reduced->peak * reduced->peak);
+    }
+    last->score = reduced->rms * reduced->peak;
+    return true;
 }
 
-static bool run_rounds(muster_job *job, mu_level_setup *setup, uint32_t rounds, attempt *best) {
-    bool ok = true;
-    for (uint32_t round = 0; ok && round <= rounds; round++) {
-        attempt next = {.arena = mu_job_arena(job)};
-        ok = mu_collapse_edges(job, &next.arena, setup, &next.reduced) &&
-             mu_refine_vertices(job, &next.arena, setup, MU_TRIAL_PASSES, &next.reduced);
-        ok = ok && (round == rounds || raise_importance(job, setup, &next));
-        if (ok && (round == 0 || error_product(&next.reduced) < error_product(&best->reduced))) {
-            attempt worse = *best;
-            *best = next;
-            next = worse;
-        }
-        mu_arena_clear(&next.arena);
+static float face_share(const mu_source *source, const mu_reduced_mesh *reduced) {
+    float sum = 0;
+    for (uint32_t point = 0; point < reduced->mesh.point_count; point++) {
+        sum += mu_source_face(source, reduced->source_points[point]);
     }
-    return ok;
+    return sum / (float)reduced->mesh.point_count;
+}
+
+static bool finish(muster_job *job, mu_arena *arena, const mu_level_setup *setup,
+                   const mu_simplify_request *request, attempt *best, mu_simplified *result) {
+    if (!setup->weights_only && !request->quick &&
+        !mu_refine_vertices(job, &best->arena, setup, MU_FINAL_PASSES, &best->reduced)) {
+        return false;
+    }
+    MU_ASSERT(setup->source->locked_points ||
+              best->reduced.mesh.triangle_count <= MU_MAX(setup->triangle_count, 1));
+    result->rms = best->reduced.rms;
+    result->face_share = face_share(setup->source, &best->reduced);
+    return mu_emit_meshes(job, arena, setup, &best->reduced, result);
+}
+
+static bool list_winner(muster_job *job, mu_arena *arena, const mu_level_setup *setup,
+                        const mu_simplify_request *request, attempt *winner, mu_simplified *result) {
+    mu_simplified *earlier = MU_COPY(arena, mu_simplified, result, 1);
+    result->earlier = earlier;
+    return mu_job_check(job, arena) && finish(job, arena, setup, request, winner, earlier);
 }
 
 bool mu_simplify(muster_job *job, mu_simplifier *simplifier, const mu_simplify_request *request,
@@ -109,13 +148,25 @@ bool mu_simplify(muster_job *job, mu_simplifier *simplifier, const mu_simplify_r
     mu_arena scratch = mu_job_arena(job);
     attempt best = {.arena = mu_job_arena(job)};
     mu_level_setup setup;
+    *result = (mu_simplified){0};
     bool ok =
         mu_level_setup_init(&setup, &scratch, &simplifier->source, request) || mu_fail_memory(&job->error);
-    ok = ok && run_rounds(job, &setup, setup.weights_only ? 0 : request->rounds, &best);
-    ok = ok &&
-         (setup.weights_only || mu_refine_vertices(job, &best.arena, &setup, MU_FINAL_PASSES, &best.reduced));
-    MU_ASSERT(!ok || best.reduced.mesh.triangle_count <= MU_MAX(setup.triangle_count, 1));
-    ok = ok && mu_emit_meshes(job, arena, &setup, &best.reduced, result);
+    uint32_t rounds = setup.weights_only ? 0 : request->rounds;
+    for (uint32_t round = 0; ok && round <= rounds; round++) {
+        attempt next = {.arena = mu_job_arena(job)};
+        ok = mu_collapse_edges(job, &next.arena, &setup, &next.reduced) &&
+             mu_refine_vertices(job, &next.arena, &setup, MU_TRIAL_PASSES, &next.reduced) &&
+             (rounds == 0 || review_round(job, &setup, &next));
+        if (ok && (round == 0 || next.score < best.score)) {
+            ok = round == 0 || !request->lists_winners ||
+                 list_winner(job, arena, &setup, request, &best, result);
+            attempt worse = best;
+            best = next;
+            next = worse;
+        }
+        mu_arena_clear(&next.arena);
+    }
+    ok = ok && finish(job, arena, &setup, request, &best, result);
     mu_arena_clear(&best.arena);
     mu_arena_clear(&scratch);
     return ok;

@@ -134,16 +134,27 @@ bool mu_source_pose_points(mu_source *source, mu_arena *arena) {
     return true;
 }
 
-static bool build_bvh(muster_job *job, mu_arena *arena, mu_source *source) {
+bool mu_source_apply_guidance(mu_source *source, mu_arena *arena) {
     const mu_lane_mesh *mesh = &source->mesh;
-    mu_vec3 *positions = MU_NEW(arena, mu_vec3, mesh->point_count);
-    if (!positions) {
+    const mu_guidance *guidance = &source->guidance;
+    source->importance = MU_NEW(arena, float, mesh->triangle_count);
+    source->locked_points = guidance->locked ? MU_NEW(arena, bool, mesh->point_count) : NULL;
+    if (arena->failed) {
         return false;
     }
-    for (uint32_t point = 0; point < mesh->point_count; point++) {
-        positions[point] = mu_lane_mesh_point(mesh, 0, point);
+    double total = 0;
+    for (uint32_t i = 0; guidance->importance && i < mesh->triangle_count; i++) {
+        total += guidance->importance[source->surface_triangles[i]] * mu_lane_mesh_area(mesh, i);
     }
-    return mu_posed_bvh_build(job, arena, positions, mesh->indices, mesh->triangle_count, &source->bvh);
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        source->importance[i] =
+            total > 0 ? (float)(guidance->importance[source->surface_triangles[i]] * source->area / total)
+                      : 1;
+    }
+    for (size_t corner = 0; guidance->locked && corner < 3 * (size_t)mesh->triangle_count; corner++) {
+        source->locked_points[mesh->indices[corner]] |= guidance->locked[source->corner_vertices[corner]];
+    }
+    return true;
 }
 
 // The model's lists may grow, and move, while the source is in use.
@@ -158,8 +169,10 @@ static bool copy_parts(mu_source *source, mu_arena *arena, const mu_level *level
 }
 
 bool mu_source_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
-                    const mu_moment *training, uint32_t training_count, mu_source *source) {
-    *source = (mu_source){.model = model, .pose_count = training_count, .rest_pose = MU_NONE};
+                    const mu_moment *training, uint32_t training_count, const mu_guidance *guidance,
+                    mu_source *source) {
+    *source = (mu_source){
+        .model = model, .guidance = *guidance, .pose_count = training_count, .rest_pose = MU_NONE};
     source->kernel = MU_PICK_KERNEL(job->use_avx2, mu_vertex_kernels);
     for (uint32_t pose = 0; pose < training_count; pose++) {
         source->rest_pose = training[pose].clip == MU_NONE ? (int32_t)pose : source->rest_pose;
@@ -173,7 +186,9 @@ bool mu_source_init(muster_job *job, mu_arena *arena, const mu_model *model, con
     ok = ok && find_same_bones(source, arena) && mu_source_weld(source, arena);
     ok = ok && gather_vertices(source, arena) && sample_rig(source, arena, &posed, training);
     ok = ok && mu_source_find_mean_palette(source, arena, training);
-    ok = ok && mu_source_pose_points(source, arena) && mu_source_find_seams(source, arena);
-    ok = ok && build_bvh(job, arena, source) && mu_source_find_layers(source, arena);
+    ok = ok && mu_source_pose_points(source, arena) && mu_source_apply_guidance(source, arena);
+    ok = ok && mu_source_find_seams(source, arena);
+    ok = ok && mu_lane_mesh_bvh(job, arena, &source->mesh, 0, &source->bvh) &&
+         mu_source_find_layers(source, arena);
     return ok || mu_fail_memory(&job->error);
 }

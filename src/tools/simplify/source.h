@@ -25,9 +25,16 @@ typedef struct mu_bind_space {
     mu_matrix to_own;
 } mu_bind_space;
 
+// How vertex colours change over a triangle.
+typedef struct mu_colour_slope {
+    uint32_t level_edge; // the corner that starts the edge along which they change least
+    float weight;        // of the plane through that edge's direction, against the face's own
+} mu_colour_slope;
+
 typedef struct mu_source {
     const mu_model *model;
     const mu_vertex_kernel *kernel;
+    mu_guidance guidance;
     mu_level level;
     mu_mesh *meshes; // per part
     mu_surface surface;
@@ -41,8 +48,11 @@ typedef struct mu_source {
     mu_matrix *mean_palette; // with each node at its mean over the training poses of the clips
 
     mu_lane_mesh mesh;
-    uint32_t *corner_vertices; // the surface's vertex at each corner of `mesh`
-    mu_bind_vertex *vertices;  // per point
+    uint32_t *corner_vertices;   // the surface's vertex at each corner of `mesh`
+    uint32_t *surface_triangles; // per triangle of `mesh`: its number in the surface
+    mu_bind_vertex *vertices;    // per point
+    float *importance;           // per triangle; its mean over the area is 1
+    bool *locked_points;         // NULL if none is
     float area;
     mu_posed_bvh bvh; // in the first pose
     MU_LIST(mu_layer_pair) layer_pairs;
@@ -54,17 +64,21 @@ typedef struct mu_source {
     uint32_t *charts;     // per triangle: the seams cut the surface into these
     uint32_t *components; // per point: its connected component
     uint32_t component_count;
-    float *edge_weights; // per corner, for the edge that it starts: of its border plane, or 0
+    float *edge_weights;            // per corner, for the edge that it starts: of its border plane, or 0
+    mu_colour_slope *colour_slopes; // per triangle; NULL if there is none
+    bool *faceted;                  // per submesh: whether it is flat-shaded
 } mu_source;
 
 bool mu_source_init(muster_job *job, mu_arena *arena, const mu_model *model, const mu_level *level,
-                    const mu_moment *training, uint32_t training_count, mu_source *source);
+                    const mu_moment *training, uint32_t training_count, const mu_guidance *guidance,
+                    mu_source *source);
 
 // The steps of mu_source_init(). Each returns false if memory ran out.
 bool mu_source_share_bind_space(mu_source *source, mu_arena *arena);
 bool mu_source_weld(mu_source *source, mu_arena *arena);
 bool mu_source_find_mean_palette(mu_source *source, mu_arena *arena, const mu_moment *training);
 bool mu_source_pose_points(mu_source *source, mu_arena *arena);
+bool mu_source_apply_guidance(mu_source *source, mu_arena *arena);
 bool mu_source_find_seams(mu_source *source, mu_arena *arena);
 bool mu_source_find_layers(mu_source *source, mu_arena *arena);
 
@@ -85,8 +99,17 @@ static inline const mu_submesh *mu_source_submesh(const mu_source *source, uint3
     return mu_surface_submesh_of_vertex(&source->surface, source->corner_vertices[3 * (size_t)triangle]);
 }
 
+static inline bool mu_source_is_locked(const mu_source *source, uint32_t point) {
+    return source->locked_points && source->locked_points[point];
+}
+
 static inline uint32_t mu_source_component(const mu_source *source, uint32_t triangle) {
     return source->components[source->mesh.indices[3 * (size_t)triangle]];
+}
+
+static inline float mu_source_face(const mu_source *source, uint32_t point) {
+    const float *face = source->guidance.face;
+    return face ? face[source->surface_triangles[mu_lane_mesh_corner_of(&source->mesh, point) / 3]] : 0;
 }
 
 // Any of the surface's vertices that were welded into a point.

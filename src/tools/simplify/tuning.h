@@ -8,8 +8,13 @@
 #define MU_BORDER_WEIGHT 1.0F          // an open border is an outline, so it counts as much as a face
 #define MU_MATERIAL_BORDER_WEIGHT 0.3F // shows as a change of colour, but not in the outline
 #define MU_SEAM_WEIGHT 0.02F           // light, since corners look their attributes up afterwards
+#define MU_COLOUR_BORDER_WEIGHT 0.3F   // added for a seam with full contrast across it
+#define MU_COLOUR_SLOPE_WEIGHT 3.0F    // for a face with full contrast between its vertices' colours
+#define MU_FULL_CONTRAST 0.5F          // between gamma-encoded colours
 #define MU_SLIDE_WEIGHT 0.00001F       // resists sliding along the surface, which keeps triangles even
 #define MU_AREA_EVENNESS 0.1F // 0 weighs faces by area, 1 weighs them all alike; a little helps detail
+
+#define MU_MADE_UP_POSE_WEIGHT 0.25F // against a pose of the clips
 
 // Collapse.
 #define MU_BASELINE_FRACTION 0.85F   // of its ends' earlier error is not charged: 1 charges the growth alone
@@ -47,6 +52,9 @@
 
 // Rounds. A point's importance is multiplied by 1 + this * (its worst error / the level's)^2.
 #define MU_IMPORTANCE_GAIN 1.0F
+#define MU_SPIKE_RATIO                                                                                       \
+    10.0F // where the worst error is over this many times the RMS, the gain grows as its square
+#define MU_LARGEST_SPIKE_GAIN 16.0F
 
 // A triangle over several charts takes the one with most of its area, with this fraction of its area
 // in favour of a chart for each vertex that it saves.
@@ -56,6 +64,9 @@
 // and seams.
 #define MU_CREASE_COSINE 0.85F // 32 degrees
 #define MU_UV_GAP 0.3F         // of their triangles' extent in the texture
+
+#define MU_FACETED_SHARE                                                                                     \
+    0.7F // of its faces: a submesh with more that are flat and stand alone stays flat-shaded
 
 // Fitting attributes.
 #define MU_NORMAL_SWEEPS 16

@@ -1,6 +1,7 @@
 // Looks each corner up in the source, and decides which corners share a vertex. Those that do are a
 // wedge, as in Hoppe, "Efficient Implementation of Progressive Meshes", 1998.
 #include "base/assert.h"
+#include "tools/mesh/weld.h"
 #include "tools/simplify/corner_attributes.h"
 #include "tools/simplify/lane_math.h"
 #include "tools/simplify/tuning.h"
@@ -185,7 +186,8 @@ static bool share_normal(const mu_corner_attributes *attributes, uint32_t a, uin
     mu_vec3 first = attributes->normals[a];
     mu_vec3 second = attributes->normals[b];
     bool both_absent = mu_dot(first, first) + mu_dot(second, second) == 0;
-    return both_absent || mu_dot(first, second) > MU_CREASE_COSINE;
+    bool has_facet = mu_attributes_is_facet(attributes, a / 3) || mu_attributes_is_facet(attributes, b / 3);
+    return both_absent || mu_dot(first, second) > (has_facet ? MU_SAME_NORMAL_COSINE : MU_CREASE_COSINE);
 }
 
 static void group_corners(const mu_corner_attributes *attributes,
@@ -205,6 +207,16 @@ static void group_corners(const mu_corner_attributes *attributes,
     }
 }
 
+// The face's own, on the side that the source's normals are. A sliver's may point anywhere, so that takes the
+// source's.
+static mu_vec3 facet_normal(const mu_corner_attributes *attributes, uint32_t triangle) {
+    mu_vec3 given = attributes->source_normals[3 * (size_t)attributes->source_triangles[triangle]];
+    mu_vec3 own = mu_normalize(
+        mu_lane_mesh_normal(&attributes->reduced->mesh, attributes->setup->reference_pose, triangle));
+    float cosine = mu_dot(own, given);
+    return fabsf(cosine) < MU_REFINE_FLIP_COSINE ? given : mu_scale(own, cosine < 0 ? -1 : 1);
+}
+
 static void look_up_triangles(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     mu_corner_attributes *attributes = context;
@@ -212,7 +224,9 @@ static void look_up_triangles(void *context, uint32_t begin, uint32_t end, uint3
     for (uint32_t corner = 3 * begin; corner < 3 * end; corner++) {
         attributes->texture_points[corner] = look_up(attributes, source->texture_wedges, corner);
         attributes->normals[corner] =
-            mu_attributes_source_normal(attributes, look_up(attributes, source->normal_wedges, corner));
+            mu_attributes_is_facet(attributes, corner / 3)
+                ? facet_normal(attributes, corner / 3)
+                : mu_attributes_source_normal(attributes, look_up(attributes, source->normal_wedges, corner));
     }
 }
 

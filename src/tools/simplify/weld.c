@@ -96,20 +96,21 @@ static uint32_t *group_vertices(const mu_source *source, mu_arena *scratch) {
                                              .context = &(weld_context){source, tolerances}});
 }
 
-// Leaves out the triangles that have two corners in one group.
+// Leaves out the triangles that have two corners in one group, or no importance.
 static void keep_triangles(mu_source *source, const uint32_t *groups) {
     for (size_t i = 0; i < source->surface.triangle_count; i++) {
         const uint32_t *vertices = source->surface.indices + 3 * i;
         uint32_t a = groups[vertices[0]];
         uint32_t b = groups[vertices[1]];
         uint32_t c = groups[vertices[2]];
-        if (a == b || b == c || c == a) {
+        if (a == b || b == c || c == a ||
+            (source->guidance.importance && source->guidance.importance[i] == 0)) {
             continue;
         }
         for (size_t j = 0; j < 3; j++) {
             source->corner_vertices[3 * (size_t)source->mesh.triangle_count + j] = vertices[j];
         }
-        source->mesh.triangle_count++;
+        source->surface_triangles[source->mesh.triangle_count++] = (uint32_t)i;
     }
 }
 
@@ -199,6 +200,7 @@ bool mu_source_weld(mu_source *source, mu_arena *arena) {
     mu_arena scratch = mu_arena_make(&arena->allocator);
     size_t corner_count = 3 * (size_t)source->surface.triangle_count;
     source->corner_vertices = MU_NEW(arena, uint32_t, corner_count);
+    source->surface_triangles = MU_NEW(arena, uint32_t, source->surface.triangle_count);
     source->mesh.indices = MU_NEW(arena, uint32_t, corner_count);
     const uint32_t *groups = arena->failed ? NULL : group_vertices(source, &scratch);
     if (groups) {

@@ -1,4 +1,4 @@
-#include "tools/lod/bone_groups.h"
+#include "tools/model/bone_groups.h"
 
 #include "tools/model/name_match.h"
 #include "tools/support/text.h"
@@ -19,6 +19,7 @@ enum {
     SIDE = 1 << 9,
     FILLER = 1 << 10,
     UNKNOWN = 1 << 11,
+    NECK = 1 << 12,
     WORD_BYTES = 32
 };
 
@@ -34,7 +35,8 @@ static const struct {
      "forehead facial oculi orbicularis levator oris risorius temporalis "},
     {MAYBE_FACE, " lid lip nose mouth face temple "},
     {HAND, " hand wrist palm metacarpal "},
-    {HEAD, " head neck skull "},
+    {HEAD, " head skull "},
+    {HEAD | NECK, " neck "},
     {FOOT, " foot toe ankle "},
     {OTHER_PART, " spine back chest hip pelvis tail hair ear leg thigh cape skirt wing weapon sword bow "},
     {SIDE, " l r left right lf rt "},
@@ -76,7 +78,6 @@ static uint32_t look_up(const char *text, size_t length) {
 }
 
 static uint32_t meanings_of(const char *name) {
-
     uint32_t meanings = 0;
     for (const char *at = mu_name_without_namespace(name); *at;) {
         size_t length = mu_name_word_length(at);
@@ -151,4 +152,8 @@ uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena) {
         }
     }
     return groups;
+}
+
+bool mu_names_a_head(const char *name) {
+    return (meanings_of(name) & (HEAD | NECK | HAND | OTHER_PART)) == HEAD;
 }

@@ -1,7 +1,7 @@
 // The groups of bones that a level can do without, found by the words of their names and their position in
 // the skeleton.
-#ifndef MU_TOOLS_LOD_BONE_GROUPS_H
-#define MU_TOOLS_LOD_BONE_GROUPS_H
+#ifndef MU_TOOLS_MODEL_BONE_GROUPS_H
+#define MU_TOOLS_MODEL_BONE_GROUPS_H
 
 #include "tools/model/model.h"
 
@@ -18,5 +18,7 @@ const char *mu_bone_group_name(mu_bone_group group);
 // Per node, bit `1 << group` of every group that it is in. Only joints are in any. NULL if
 // memory ran out.
 uint8_t *mu_bone_groups(const mu_model *model, mu_arena *arena);
+
+bool mu_names_a_head(const char *name);
 
 #endif
