@@ -17,7 +17,6 @@ enum {
 #define KEY_SECONDS 0.25F
 #define LIMB_BEND (MU_PI / 3)
 #define LEAF_BEND (MU_PI / 12) // eyes, jaws, helpers and finger tips
-#define STILL_BEND 0.5F        // of a joint's range: what no clip moves is rarely meant to bend like a limb
 #define SAME_WEIGHT 1e-3F      // of a morph
 #define TWIST_FRACTION 0.35F   // of the bend: limbs twist less than they swing
 #define FULL_BEND_RUN 4.0F     // the joints of a limb; those further down a chain bend less
@@ -85,12 +84,11 @@ static float *make_times(mu_arena *arena) {
     return times;
 }
 
-static mu_channel make_channel(mu_model *model, int32_t node, const joint_shape *shape, float bend,
-                               float *times) {
+static mu_channel make_channel(mu_model *model, int32_t node, const joint_shape *shape, float *times) {
     mu_random random = {(uint64_t)node};
     mu_quat keys[KEY_COUNT];
     for (size_t key = 0; key < KEY_COUNT; key++) {
-        mu_quat turn = random_turn(&random, mu_normalize(shape->along), bend * range_of(shape));
+        mu_quat turn = random_turn(&random, mu_normalize(shape->along), range_of(shape));
         keys[key] = mu_quat_multiply(model->nodes.items[node].rest.rotation, turn);
     }
     mu_channel channel = {.node = node, .target = MU_ROTATION, .width = 4, .key_count = KEY_COUNT};
@@ -114,7 +112,7 @@ bool mu_add_synthetic_motion(muster_job *job, mu_model *model, bool *added) {
     }
     for (int32_t node = 0; node < (int32_t)model->nodes.count; node++) {
         if (shapes[node].is_joint && shapes[node].has_joint_above) {
-            clip.channels[clip.channel_count++] = make_channel(model, node, &shapes[node], 1, times);
+            clip.channels[clip.channel_count++] = make_channel(model, node, &shapes[node], times);
         }
     }
     *added = clip.channel_count > 0 && MU_LIST_PUSH(arena, &model->clips, clip);
@@ -205,7 +203,7 @@ bool mu_add_made_up_motion(muster_job *job, mu_model *model, mu_made_up_motion *
     }
     for (int32_t node = 0; node < (int32_t)model->nodes.count; node++) {
         if (made_up->nodes[node]) {
-            clip.channels[clip.channel_count++] = make_channel(model, node, &shapes[node], STILL_BEND, times);
+            clip.channels[clip.channel_count++] = make_channel(model, node, &shapes[node], times);
         }
     }
     for (size_t i = 0; i < parts->count; i++) {
