@@ -3,6 +3,8 @@
 
 #include "runtime/world/world.h"
 
+#include <string.h>
+
 // Against the guest. The model is destroyed.
 static muster_baked *bake_body(test_stage *stage, mu_model *model) {
     static int count;
@@ -103,6 +105,15 @@ static void another_skeleton_is_refused(void **state) {
     }
     assert_null(bake_body(stage, in_centimetres));
     assert_contains(stage->job->error.message, "other axes or lengths");
+    mu_model *rolled = test_player_model(stage->job);
+    for (size_t i = 0; i < rolled->nodes.count; i++) {
+        mu_node *node = &rolled->nodes.items[i];
+        if (strncmp(node->name, "calf", 4) == 0 || strncmp(node->name, "thigh", 5) == 0) {
+            node->rest.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), MU_PI / 2);
+        }
+    }
+    assert_null(bake_body(stage, rolled));
+    assert_contains(stage->job->error.message, "rolled");
 }
 
 // ozz-animation 0.16 takes this many for the same clips, at its default tolerance of 1 mm.

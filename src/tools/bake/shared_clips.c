@@ -8,6 +8,10 @@
 #define NOTICEABLE_MISFIT 0.05F
 #define GROSS_MISFIT 0.5F
 
+// A rest pose may twist a wrist or two by over 60 degrees. More than that is another rig's bone rolls.
+#define ROLLED_COSINE 0.866F // of half the angle
+#define MOST_ROLLED 2
+
 muster_asset *mu_bake_open_clip_set(const mu_bake_input *input, const char *path) {
     muster_job *job = input->job;
     mu_bytes file;
@@ -40,10 +44,17 @@ static int32_t find_node(const mu_baked_skeleton *skeleton, const mu_node_rank *
 }
 
 typedef struct skeleton_fit {
-    uint32_t bones, matched, compared, gross;
+    uint32_t bones, matched, compared, gross, rolled;
     float worst;
     const char *worst_name;
 } skeleton_fit;
+
+// About the bone's own length, which a swing from one pose to another leaves out.
+static bool is_rolled(mu_quat own, mu_quat shared, mu_vec3 to_child) {
+    mu_quat turn = mu_quat_multiply(mu_quat_conjugate(shared), own);
+    float along = mu_dot(mu_v3(turn.x, turn.y, turn.z), mu_normalize(to_child));
+    return fabsf(turn.w) < ROLLED_COSINE * sqrtf(turn.w * turn.w + along * along);
+}
 
 // A bone's offset from its parent is the same in any pose, and differs under other axes or other units.
 static void compare_bone(const mu_baked_skeleton *skeleton, int32_t index, skeleton_fit *fit) {
@@ -59,6 +70,9 @@ static void compare_bone(const mu_baked_skeleton *skeleton, int32_t index, skele
             ? 1
             : mu_distance(node->rest.translation, joint->rest.translation) / MU_MAX(length, MU_TINY);
     fit->compared++;
+    fit->rolled += skeleton->node_joints[node->parent] == joint->parent &&
+                   is_rolled(mu_bake_node(skeleton->rig->input, node->parent)->rest.rotation,
+                             skeleton->joints.items[joint->parent].rest.rotation, joint->rest.translation);
     fit->gross += misfit > GROSS_MISFIT;
     if (misfit > fit->worst) {
         fit->worst = misfit;
@@ -91,6 +105,12 @@ static bool check_fit(const mu_baked_skeleton *skeleton) {
             "its bones, such as '%s', have other axes or lengths than the clip set's; give it "
             "clips of its own with --clips",
             fit.worst_name);
+    }
+    if (fit.rolled > MOST_ROLLED) {
+        return MU_BAKE_FAIL(
+            rig->input, MUSTER_ERROR_DATA,
+            "%u of its bones are rolled otherwise than the clip set's; give it clips of its own with --clips",
+            fit.rolled);
     }
     if (fit.worst > NOTICEABLE_MISFIT) {
         mu_warn(
