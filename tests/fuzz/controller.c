@@ -19,7 +19,9 @@ static mu_channel travel = {0, MU_TRANSLATION, MU_LINEAR, 3, 2, times, positions
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
-    mu_clip clips[] = {{"Walk", 0, 1, &travel, 1, NULL}, {"Attack", 0, 2, NULL, 0, NULL}, {.name = "Pose"}};
+    mu_clip clips[] = {{"Walk", 0, 1, &travel, 1, NULL},
+                       {"Attack", 0, 2, &travel, 0, NULL},
+                       {"Pose", 0, 0, &travel, 0, NULL}};
     mu_model model = {
         .path = "model",
         .nodes = {nodes, MU_COUNT(nodes), MU_COUNT(nodes)},

@@ -189,9 +189,9 @@ static void a_guard_takes_256_bytes_at_most(void **state) {
     test_set(stage, guard, "attack", 1);
     test_run(stage, 20);
     assert_null(mu_extras_at(stage->world, guard.index));
-    assert_at_most(sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot) + sizeof(mu_root_state) +
-                       (size_t)2 * mu_block_of(stage->world, guard.index)->animator_size,
-                   256);
+    assert_in_range(sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot) + sizeof(mu_root_state) +
+                        (size_t)2 * mu_block_of(stage->world, guard.index)->animator_size,
+                    0, 256);
 }
 
 int main(void) {

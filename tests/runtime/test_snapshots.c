@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST 64
+#define MOST 1024
 
 static mu_bytes save(test_stage *stage) {
     size_t size = muster_save_world(stage->world, NULL, 0);
@@ -159,6 +159,32 @@ static void a_replay_gives_the_same_frames_bit_for_bit(void **state) {
         assert_unchanged(stage, snapshots[which]);
         for (uint32_t frame = which * EVERY; frame < which * EVERY + REPLAYED; frame++) {
             assert_true(play_frame(stage, frame) == hashes[frame]);
+        }
+    }
+}
+
+static void a_replay_is_the_same_at_any_thread_count(void **state) {
+    test_stage *stage = *state;
+    start_battle(stage, 0);
+    for (int i = 0; i < 600; i++) {
+        mu_transform place = test_at((float)(i % 7), 0, (float)(i % 31) * -1.5F);
+        muster_spawn(stage->world, stage->guest.kind, &place);
+    }
+    mu_random random = {1};
+    for (int i = 0; i < 5000; i++) {
+        act_at_random(stage, &random);
+    }
+    mu_bytes snapshot = save(stage);
+    uint64_t hashes[12];
+    muster_world_options options;
+    muster_world_options_init(&options, sizeof options);
+    for (options.thread_count = 1; options.thread_count <= 3; options.thread_count += 2) {
+        build_world(stage, &options);
+        restore(stage, snapshot);
+        for (uint32_t frame = 0; frame < MU_COUNT(hashes); frame++) {
+            uint64_t hash = play_frame(stage, frame);
+            hashes[frame] = options.thread_count == 1 ? hash : hashes[frame];
+            assert_true(hash == hashes[frame]);
         }
     }
 }
@@ -322,6 +348,7 @@ static void an_outfit_stays_with_its_character(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_ON_STAGE(a_replay_gives_the_same_frames_bit_for_bit),
+        TEST_ON_STAGE(a_replay_is_the_same_at_any_thread_count),
         TEST_ON_STAGE(the_frame_after_a_restore_has_every_palette_as_changed),
         TEST_ON_STAGE(events_that_were_waiting_come_out_after_a_restore),
         TEST_ON_STAGE(kinds_may_be_prepared_in_another_order_but_not_be_missing),

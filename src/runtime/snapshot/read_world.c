@@ -27,7 +27,9 @@ static bool read_header(mu_snapshot_reader *reader, mu_saved_world *header) {
 }
 
 static bool has_hash(const muster_world *world, uint32_t kind, uint64_t hash) {
-    return mu_pool_in_use(&world->kinds.pool, kind) && mu_kind_at(world, kind)->asset->hash == hash;
+    const muster_asset *asset =
+        kind < mu_pool_end(&world->kinds.pool) ? mu_kind_at(world, kind)->asset : NULL;
+    return asset && asset->hash == hash;
 }
 
 // Two kinds may be copies of one file, so the one at the same index comes first.

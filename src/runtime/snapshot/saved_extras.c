@@ -110,7 +110,7 @@ static bool is_valid_goal(const mu_ik_chain *chain, const mu_ik_goal *goal) {
 static bool read_ik(mu_snapshot_reader *reader, const muster_asset *asset, mu_extras *extras) {
     mu_ik_state *ik = extras->ik = mu_ik_state_create(reader->world, asset);
     bool valid = is_allocated(reader, ik) && mu_snapshot_read(reader, &ik->span, sizeof ik->span) &&
-                 mu_snapshot_expect(reader, ik->span >= 0 && asset->controller.header.chain_count > 0);
+                 mu_snapshot_expect(reader, ik->span >= 0);
     for (uint32_t i = 0; valid && i < asset->controller.header.chain_count; i++) {
         const mu_ik_chain *chain = &asset->controller.chains[i];
         const muster_ik_target *target = &ik->targets[i];

@@ -193,7 +193,7 @@ static mu_joint_overrides *begin_overrides(muster_world *world, uint32_t index, 
     mu_extras *extras = mu_extras_require(world, index);
     mu_joint_overrides *old = extras ? extras->joint_overrides : NULL;
     uint32_t kept =
-        character->state.has_joint_overrides && mu_overrides_are_fresh(world, index) ? old->count : 0;
+        old && character->state.has_joint_overrides && mu_overrides_are_fresh(world, index) ? old->count : 0;
     uint32_t joint_count = mu_asset_of(world, index)->info.joint_count;
     mu_joint_overrides *overrides = old;
     if (extras && (!old || old->capacity < MU_MIN(kept + extra, joint_count))) {

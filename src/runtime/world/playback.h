@@ -58,6 +58,6 @@ typedef struct mu_event_collector {
     bool failed;
 } mu_event_collector;
 
-void mu_collect_event(void *collector, const mu_animation_event *event);
+void mu_collect_event(void *context, const mu_animation_event *source);
 
 #endif

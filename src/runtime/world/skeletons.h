@@ -39,13 +39,13 @@ uint32_t mu_skeleton_find(const muster_world *world, const muster_asset *clip_se
 
 // Adds a reference, and the record if it is new. False, with the error set, if memory runs out.
 bool mu_skeleton_ref(muster_world *world, const muster_asset *clip_set, uint32_t *skeleton);
-void mu_skeleton_unref(muster_world *world, uint32_t skeleton);
+void mu_skeleton_unref(muster_world *world, uint32_t index);
 
 // MUSTER_NONE, the origin, is ignored.
-void mu_skeleton_count_use(muster_world *world, uint32_t skeleton, uint32_t joint, bool in_use);
+void mu_skeleton_count_use(muster_world *world, uint32_t index, uint32_t joint, bool in_use);
 
 // The plan for entries with these joints, with a reference for the caller. NULL if memory ran out.
-mu_shared_plan *mu_plan_ref(muster_world *world, uint32_t skeleton, const uint32_t *joints, uint32_t count);
+mu_shared_plan *mu_plan_ref(muster_world *world, uint32_t index, const uint32_t *joints, uint32_t count);
 void mu_plan_unref(muster_world *world, uint32_t skeleton, mu_shared_plan *plan); // NULL is ignored
 
 // Builds the stale plans again.

@@ -80,13 +80,16 @@ static void end_phase(float *phase, double *start) {
     *start = now;
 }
 
-// A rider needs its carrier's place and pose, so each depth of them has a pass of its own.
+// A rider needs its carrier's place and pose, so each depth of them has a pass of its own. Taking the events
+// before each keeps their order the same however the slices fall; any that cannot be taken wait for the last
+// try.
 static void update_riders(muster_world *world) {
     uint32_t deepest = 0;
     for (uint32_t i = 0; i < world->work.slice_count; i++) {
         deepest = MU_MAX(deepest, world->work.slices[i].deepest_rider);
     }
     for (rider_pass pass = {world, 1}; pass.depth <= deepest; pass.depth++) {
+        (void)take_slice_events(world);
         mu_parallel_for(world->tasks, world->work.slice_count, 1, riders_task, &pass);
     }
 }
