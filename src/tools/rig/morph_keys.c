@@ -3,15 +3,22 @@
 #include "tools/rig/bone_map.h"
 #include "tools/rig/morph_match.h"
 #include "tools/support/names.h"
+#include "tools/support/sort.h"
+
+#include <stdlib.h>
+
+#define STEP_SECONDS 1e-3F
+#define CURVE_PIECES 8
 
 // One morph channel of the source's clip.
 typedef struct track {
     const mu_channel *channel;
     const mu_mesh *mesh;
-    bool *used; // per morph
+    bool *used; // per morph: whether some mesh of the target has it
 } track;
 
 typedef MU_LIST(track) track_list;
+typedef MU_LIST(float) time_list;
 
 static const mu_mesh *mesh_on(const mu_model *model, int32_t node) {
     const mu_part_list *parts = &model->levels[0].parts;
@@ -23,62 +30,150 @@ static const mu_mesh *mesh_on(const mu_model *model, int32_t node) {
     return NULL;
 }
 
-// Morphs that the source lacks stay at rest.
-static void add_channel(mu_arena *arena, const track *from, const int32_t *matches, const mu_model *model,
-                        const mu_part *part, mu_channel_list *channels) {
-    const mu_mesh *mesh = &model->meshes.items[part->mesh];
-    const float *rest = part->morph_weights ? part->morph_weights : mesh->morph_weights;
-    mu_channel channel = *from->channel;
-    size_t count = mu_channel_value_count(&channel);
-    channel.node = part->node;
-    channel.width = mesh->morph_count;
-    channel.times = MU_COPY(arena, float, channel.times, channel.key_count);
-    channel.values = MU_NEW(arena, float, count *channel.width);
-    channel.passthrough = mu_arena_string(arena, channel.passthrough);
-    for (size_t i = 0; channel.values && i < count; i++) {
-        float *row = channel.values + i * channel.width;
-        bool is_tangent = channel.interpolation == MU_CUBIC && i % 3 != 1;
-        for (uint32_t morph = 0; !is_tangent && morph < channel.width; morph++) {
-            row[morph] = rest[morph];
-        }
-        for (uint32_t morph = 0; morph < from->channel->width; morph++) {
-            if (matches[morph] != MU_NONE) {
-                row[matches[morph]] = from->channel->values[i * from->channel->width + morph];
-                from->used[morph] = true;
-            }
-        }
+// Where one of the target's morphs takes its keys from.
+typedef struct origin {
+    bool is_settled;
+    const mu_channel *channel; // NULL if it stays at rest
+    uint32_t column;
+} origin;
+
+static void copy_keys(mu_channel *channel, const origin *origins, const float *rest, mu_arena *arena) {
+    size_t count = mu_channel_value_count(channel);
+    channel->times = MU_COPY(arena, float, channel->times, channel->key_count);
+    channel->values = MU_NEW(arena, float, count * channel->width);
+    for (size_t i = 0; channel->values && i < count * channel->width; i++) {
+        size_t row = i / channel->width;
+        const origin *from = &origins[i % channel->width];
+        bool is_tangent = channel->interpolation == MU_CUBIC && row % 3 != 1;
+        channel->values[i] = from->channel ? from->channel->values[row * from->channel->width + from->column]
+                             : is_tangent  ? 0
+                                           : rest[i % channel->width];
     }
-    (void)MU_LIST_PUSH(arena, channels, channel);
 }
 
-static void carry_to_part(const mu_rig_match *match, track_list tracks, const mu_part *part,
-                          mu_arena *scratch, mu_arena *arena, mu_channel_list *channels) {
+static bool have_same_keys(const mu_channel *a, const mu_channel *b) {
+    return a->interpolation == b->interpolation && a->key_count == b->key_count &&
+           memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
+}
+
+// A linear channel follows a step by a key just before it, and a curve by several between its own.
+static void add_times(mu_arena *scratch, const mu_channel *channel, time_list *times) {
+    for (uint32_t key = 0; key < channel->key_count; key++) {
+        float time = channel->times[key];
+        float gap = key > 0 ? time - channel->times[key - 1] : 0;
+        (void)MU_LIST_PUSH(scratch, times, time);
+        if (channel->interpolation == MU_STEP) {
+            (void)MU_LIST_PUSH(scratch, times, time - MU_MIN(STEP_SECONDS, gap / 2));
+        }
+        for (int piece = 1; channel->interpolation == MU_CUBIC && piece < CURVE_PIECES; piece++) {
+            (void)MU_LIST_PUSH(scratch, times, time - gap * (float)piece / CURVE_PIECES);
+        }
+    }
+}
+
+// For morphs that come from channels with different keys.
+static void sample_keys(mu_channel *channel, const origin *origins, const float *rest, track_list tracks,
+                        mu_arena *scratch, mu_arena *arena) {
+    time_list times = {0};
+    uint32_t widest = 0;
+    for (size_t i = 0; i < tracks.count; i++) {
+        add_times(scratch, tracks.items[i].channel, &times);
+        widest = MU_MAX(widest, tracks.items[i].channel->width);
+    }
+    float *row = MU_NEW(scratch, float, widest);
+    if (scratch->failed) {
+        return;
+    }
+    qsort(times.items, times.count, sizeof *times.items, mu_compare_floats);
+    channel->interpolation = MU_LINEAR;
+    channel->key_count = 1;
+    for (size_t i = 1; i < times.count; i++) {
+        if (times.items[i] > times.items[channel->key_count - 1]) {
+            times.items[channel->key_count++] = times.items[i];
+        }
+    }
+    channel->times = MU_COPY(arena, float, times.items, channel->key_count);
+    channel->values = MU_NEW(arena, float, (size_t)channel->key_count * channel->width);
+    for (size_t i = 0; channel->values && i < (size_t)channel->key_count * channel->width; i++) {
+        const origin *from = &origins[i % channel->width];
+        if (from->channel) {
+            mu_channel_sample(from->channel, times.items[i / channel->width], row);
+        }
+        channel->values[i] = from->channel ? row[from->column] : rest[i % channel->width];
+    }
+}
+
+// `channel` is NULL for a mesh that has no keys.
+static void settle(origin *origins, const mu_mesh *from, const int32_t *matches, const mu_channel *channel) {
+    for (uint32_t morph = 0; matches && morph < from->morph_count; morph++) {
+        if (matches[morph] != MU_NONE && !origins[matches[morph]].is_settled) {
+            origins[matches[morph]] = (origin){true, channel, morph};
+        }
+    }
+}
+
+// The mesh's own match comes first, even if it is still while another moves. What that lacks comes from the
+// other meshes, those that share most morphs first: one file's face may be another's head, eyes and teeth.
+static origin *find_origins(const mu_rig_match *match, track_list tracks, const mu_part *part,
+                            mu_arena *scratch) {
     const mu_model *model = match->target.model;
     const mu_mesh *mesh = &model->meshes.items[part->mesh];
     int32_t own_source = match->sources[part->node];
     const mu_mesh *own_mesh = own_source == MU_NONE ? NULL : mesh_on(match->source.model, own_source);
-    bool has_own = own_mesh && own_mesh->morph_count > 0; // which may be still, while another mesh moves
-    const track *best = NULL;
-    const int32_t *best_matches = NULL;
-    uint32_t most = 0;
-    for (const track *each = tracks.items; each < tracks.items + tracks.count; each++) {
-        if (has_own && each->channel->node != own_source) {
-            continue;
-        }
-        const int32_t *matches = mu_match_morphs(scratch, each->mesh, mesh, model->bone_map, has_own);
-        uint32_t count = 0;
-        for (uint32_t morph = 0; matches && morph < each->mesh->morph_count; morph++) {
-            count += matches[morph] != MU_NONE;
-        }
-        if (count > most) {
-            most = count;
-            best = each;
-            best_matches = matches;
+    origin *origins = MU_NEW(scratch, origin, mesh->morph_count);
+    const int32_t **matches = MU_NEW(scratch, const int32_t *, tracks.count);
+    mu_keyed_index *order = MU_NEW(scratch, mu_keyed_index, tracks.count);
+    const mu_channel *own_channel = NULL;
+    for (uint32_t i = 0; !scratch->failed && i < tracks.count; i++) {
+        const track *each = &tracks.items[i];
+        bool is_own = each->channel->node == own_source;
+        own_channel = is_own ? each->channel : own_channel;
+        matches[i] = mu_match_morphs(scratch, each->mesh, mesh, model->bone_map, is_own);
+        order[i].index = i;
+        for (uint32_t morph = 0; matches[i] && morph < each->mesh->morph_count; morph++) {
+            order[i].key -= matches[i][morph] != MU_NONE;
+            each->used[morph] |= matches[i][morph] != MU_NONE;
         }
     }
-    if (best) {
-        add_channel(arena, best, best_matches, model, part, channels);
+    if (scratch->failed) {
+        return NULL;
     }
+    if (own_mesh) {
+        settle(origins, own_mesh, mu_match_morphs(scratch, own_mesh, mesh, model->bone_map, true),
+               own_channel);
+    }
+    qsort(order, tracks.count, sizeof *order, mu_compare_keyed_indices);
+    for (size_t i = 0; i < tracks.count; i++) {
+        const track *each = &tracks.items[order[i].index];
+        settle(origins, each->mesh, matches[order[i].index], each->channel);
+    }
+    return origins;
+}
+
+static void carry_to_part(const mu_rig_match *match, track_list tracks, const mu_part *part,
+                          mu_arena *scratch, mu_arena *arena, mu_channel_list *channels) {
+    const mu_mesh *mesh = &match->target.model->meshes.items[part->mesh];
+    const origin *origins = find_origins(match, tracks, part, scratch);
+    const mu_channel *first = NULL;
+    bool same_keys = true;
+    for (uint32_t morph = 0; origins && morph < mesh->morph_count; morph++) {
+        first = first ? first : origins[morph].channel;
+        same_keys &= !origins[morph].channel || have_same_keys(first, origins[morph].channel);
+    }
+    if (!first) {
+        return;
+    }
+    const float *rest = part->morph_weights ? part->morph_weights : mesh->morph_weights;
+    mu_channel channel = *first;
+    channel.node = part->node;
+    channel.width = mesh->morph_count;
+    channel.passthrough = mu_arena_string(arena, channel.passthrough);
+    if (same_keys) {
+        copy_keys(&channel, origins, rest, arena);
+    } else {
+        sample_keys(&channel, origins, rest, tracks, scratch, arena);
+    }
+    (void)MU_LIST_PUSH(arena, channels, channel);
 }
 
 static bool is_lost(const track *own, uint32_t morph, const mu_bone_map *map) {

@@ -5,6 +5,7 @@
 #include "tools/rig/bone_name.h"
 #include "tools/support/names.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef enum pass {
@@ -31,6 +32,10 @@ static const char *name_in_pass(const char *name, pass rule, char *key) {
     const size_t longest_suffix = 3; // as in "Blink.L" and "Smile.001"
     bool has_deformer = rule == WITHOUT_DEFORMER && dot && strlen(dot + 1) > longest_suffix;
     mu_bone_name_key(has_deformer ? dot + 1 : name, "", false, key);
+    // A key has no punctuation, but "Belly+" is not "Belly-".
+    const char *last = name + strlen(name) - (name[0] != '\0');
+    size_t length = strlen(key);
+    snprintf(key + length, MU_BONE_NAME_BYTES - length, "%s", *last == '+' || *last == '-' ? last : "");
     return strcmp(key, "<") == 0 || strcmp(key, ">") == 0 ? name : key;
 }
 
