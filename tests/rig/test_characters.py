@@ -25,8 +25,8 @@ PAIRS = [
     ("hero", "mannequiny", 4),
     ("robot", "hero", 4),
     ("hero", "robot", 4),
-    ("hero", "knight", 12),
-    ("knight", "hero", 20),
+    ("hero", "knight", 6),
+    ("knight", "hero", 11),
 ]
 
 

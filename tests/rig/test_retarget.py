@@ -119,6 +119,30 @@ class Retargeting(Case):
             self.played(RIGS["unreal"], source), RIGS["unreal"].points(motion(0.5)), atol=0.02
         )
 
+    def test_a_long_foot_with_no_toes_rolls_on_its_tip(self) -> None:
+        figure = Figure(without=("ballL", "ballR"))
+        document, points = figure.document(), figure.points({})
+        row = 3 * KEYS.index("footL")
+        points[row:row + 3] = [[0.1, 0, -0.15], [0.12, 0, -0.15], [0.1, 0.02, 0.4]]
+        document["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = document.accessor(points)
+        tiptoe = {"footL": [0.6, 0, 0], "footR": [0.6, 0, 0]}
+        rise = 0.02 - Figure().frames(tiptoe)["ballL"][1, 3]
+        source = Figure(lengths={"elbow": 1.3}, clip=lambda _: {**tiptoe, "travel": [0, rise, 0]})
+        got = self.posed(document, "--clips", source.save(self.folder / "clip.glb"), "--clip", "Move")[0]
+        self.assertAlmostEqual(got[row + 2, 1], 0.02, delta=0.005)
+
+        # Toes that the clip cannot bend are part of the foot.
+        clip = self.convert(document, "toeless.glb", "--clips", self.folder / "clip.glb")
+        model = replace(source, clip=None)
+        got = self.posed(model.document(), "--clips", clip, "--clip", "Move")[0]
+        self.assertAlmostEqual(got[3 * KEYS.index("ballL") + 2, 1], 0.02, delta=0.005)
+
+    def test_a_clip_that_only_holds_the_rest_pose_is_kept(self) -> None:
+        source = Figure(names_of("mixamo"), size=0.5, without=("nape",)).document()
+        source.clip("Stand", (2, "rotation", [0, 2], [[0, 0, 0, 1]] * 2))
+        clips = "--clips", source.save(self.folder / "stand.glb")
+        self.assertEqual([clip["duration"] for clip in self.inspect(Figure().document(), *clips)["clips"]], [2])
+
     def test_the_map_names_the_limbs_of_a_rig_that_is_not_recognised(self) -> None:
         flat = Figure(NUMBERED, size=0.8, parents=dict.fromkeys(["handL", "handR", "footL", "footR"], "root"))
         self.assertIsNone(self.inspect(flat.save(self.folder / "a.glb"))["humanoid"])

@@ -11,6 +11,7 @@
 // Each list has a space before and after every word.
 static const char *const sides[] = {" l left lf ", " r right rt "};
 static const char *const rig_prefixes = " mixamorig armature bip def cc base valvebiped ";
+static const char *const joint_tags = " jnt jt bn ";
 static const char *const fillers =
     " b j c m bn bone jnt joint jt bind bend base bip def cc mixamorig armature valvebiped skeleton ";
 
@@ -78,11 +79,24 @@ static mu_side side_of(const char *word) {
                                               : MU_CENTRE;
 }
 
-void mu_bone_name_prefix(const char *name, char word[MU_BONE_NAME_BYTES]) {
-    char second[MU_BONE_NAME_BYTES];
-    const char *rest = next_word(mu_name_without_namespace(name), word);
-    if (!rest || !next_word(rest, second) || side_of(word) != MU_CENTRE) {
-        word[0] = '\0';
+static void append(char *text, const char *word) {
+    size_t length = strlen(text);
+    snprintf(text + length, MU_BONE_NAME_BYTES - length, "%s", word);
+}
+
+void mu_bone_name_prefix(const char *name, int word_count, char words[MU_BONE_NAME_BYTES]) {
+    char word[MU_BONE_NAME_BYTES];
+    const char *at = mu_name_without_namespace(name);
+    words[0] = '\0';
+    append(words, " ");
+    for (int i = 0; i < word_count; i++) {
+        at = next_word(at, word);
+        if (!at || side_of(word) != MU_CENTRE || !next_word(at, (char[MU_BONE_NAME_BYTES]){0})) {
+            words[0] = '\0';
+            return;
+        }
+        append(words, word);
+        append(words, " ");
     }
 }
 
@@ -93,18 +107,13 @@ static const char *skip_prefixes(const char *name, const char *prefix) {
     bool in_prefix = false;
     for (const char *at = start, *next; (next = next_word(at, word)); at = next) {
         bool is_number = is_digit(word[0]);
-        bool is_prefix = is_number ? in_prefix : is_listed(rig_prefixes, word) || strcmp(word, prefix) == 0;
+        bool is_prefix = is_number ? in_prefix : is_listed(rig_prefixes, word) || is_listed(prefix, word);
         if (!is_prefix) {
             return at;
         }
         in_prefix = !is_number;
     }
     return start;
-}
-
-static void append(char *text, const char *word) {
-    size_t length = strlen(text);
-    snprintf(text + length, MU_BONE_NAME_BYTES - length, "%s", word);
 }
 
 // Where a final ".001", "_12" or " (2)" starts, or else the name's end.
@@ -129,6 +138,9 @@ void mu_bone_name_key(const char *name, const char *prefix, bool without_suffix,
     while ((at = next_word(at, word)) && at <= end) {
         if (side == MU_CENTRE && side_of(word) != MU_CENTRE) {
             side = side_of(word);
+            continue;
+        }
+        if (is_listed(joint_tags, word)) {
             continue;
         }
         append(key, after_number && is_digit(word[0]) ? "." : ""); // "1-2" is not "12"

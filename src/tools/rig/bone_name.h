@@ -13,12 +13,14 @@ typedef enum mu_side {
     MU_CENTRE
 } mu_side;
 
-// The first word, in lower case, if more follow and it is not a side. Otherwise "".
-void mu_bone_name_prefix(const char *name, char word[MU_BONE_NAME_BYTES]);
+// The first words, in lower case and with a space on either side of each, if more follow and none is a side.
+// Otherwise "".
+void mu_bone_name_prefix(const char *name, int word_count, char words[MU_BONE_NAME_BYTES]);
 
 // What is left of a name without its namespace, its case, its separators, a leading zero, its way of
-// writing a side, and the prefixes of well-known rigs: "mixamorig_LeftHand" and "hand.L" give one key.
-// `prefix` is one more to remove, or "". With `without_suffix`, a final ".001" or "_12" goes too.
+// writing a side, a tag such as "_jnt", and the prefixes of well-known rigs: "mixamorig_LeftHand" and
+// "hand.L" give one key. `prefix` is one more to remove, or "". With `without_suffix`, a final ".001" or
+// "_12" goes too.
 void mu_bone_name_key(const char *name, const char *prefix, bool without_suffix,
                       char key[MU_BONE_NAME_BYTES]);
 

@@ -10,7 +10,8 @@ typedef struct mu_leg {
     float lengths[2];
     mu_vec3 source_ankle; // in the source's body space
     // From the last frame:
-    mu_vec3 stance; // the level offset that wider hips and a longer foot give the ball
+    mu_vec3 stance;  // the level offset that wider hips and a longer foot give the ball
+    mu_vec3 landing; // a further one, that puts the foot down where the copied leg would
     mu_vec3 source_ball;
     mu_vec3 sideways; // the foot's axis
 } mu_leg;

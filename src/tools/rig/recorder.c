@@ -116,7 +116,9 @@ void mu_recorder_finish(const mu_recorder *recorder, mu_arena *arena, mu_channel
             while (frame < count && are_same(&locals[frame], locals, target)) {
                 frame++;
             }
-            if (frame < count) {
+            // A clip needs a channel, even if it only holds the rest pose.
+            bool is_last = i + 1 == recorder->nodes.count && target == MU_SCALE;
+            if (frame < count || (is_last && channels->count == 0)) {
                 add_channel(arena, channel, locals, 1, channels);
             } else {
                 mu_clip range = {.start = recorder->times[0], .end = recorder->times[count - 1]};

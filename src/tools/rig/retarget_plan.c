@@ -188,6 +188,8 @@ mu_retargeter *mu_retargeter_create(mu_arena *arena, const mu_rig_match *match) 
         !mu_t_pose_init(&work->target, arena, &match->target, &match->target_body)) {
         return NULL;
     }
+    mu_t_pose_find_balls(&work->source, true);
+    mu_t_pose_find_balls(&work->target, match->source_body.sides[MU_LEFT][MU_TOES] != MU_NONE);
     if (work->source.is_estimated && !match->other_skeleton) {
         mu_t_pose_borrow(&work->source, &work->target, match->targets);
     }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MOST_QUOTED 8
+#define MOST_PREFIX_WORDS 4
 
 static void link_nodes(mu_rig *rig) {
     for (int32_t node = 0; node < rig->count; node++) {
@@ -90,27 +91,44 @@ static void find_bones(mu_rig *rig, const bool *joints) {
     }
 }
 
-// Boyer and Moore's majority vote, and then a count.
-static const char *find_prefix(const mu_rig *rig, mu_arena *arena) {
-    char leader[MU_BONE_NAME_BYTES] = "";
+// The prefix of `word_count` words that most bones have, if there is one, by Boyer and Moore's majority vote.
+// Gives how many have it, or 0.
+static int32_t vote_on_prefix(const mu_rig *rig, int word_count, char leader[MU_BONE_NAME_BYTES]) {
     int32_t votes = 0;
     int32_t bones = 0;
+    leader[0] = '\0';
     for (int pass = 0; pass < 2; pass++) {
         votes = bones = 0;
         for (int32_t node = 0; node < rig->count; node++) {
-            char word[MU_BONE_NAME_BYTES];
+            char words[MU_BONE_NAME_BYTES];
             if (!rig->nodes[node].is_bone) {
                 continue;
             }
-            mu_bone_name_prefix(mu_rig_name(rig, node), word);
+            mu_bone_name_prefix(mu_rig_name(rig, node), word_count, words);
             if (pass == 0 && votes == 0) {
-                memcpy(leader, word, strlen(word) + 1);
+                memcpy(leader, words, strlen(words) + 1);
             }
-            votes += strcmp(word, leader) == 0 ? 1 : pass - 1;
+            votes += strcmp(words, leader) == 0 ? 1 : pass - 1;
             bones++;
         }
     }
-    return votes > 1 && 2 * votes > bones ? mu_arena_string(arena, leader) : "";
+    return leader[0] && votes > 1 && 2 * votes > bones ? votes : 0;
+}
+
+// A further word belongs to it only if it costs no bone.
+static const char *find_prefix(const mu_rig *rig, mu_arena *arena) {
+    const char *prefix = "";
+    char words[MU_BONE_NAME_BYTES];
+    int32_t needed = 1;
+    for (int count = 1; count <= MOST_PREFIX_WORDS; count++) {
+        int32_t votes = vote_on_prefix(rig, count, words);
+        if (votes < needed) {
+            break;
+        }
+        needed = votes;
+        prefix = mu_arena_string(arena, words);
+    }
+    return prefix;
 }
 
 bool mu_rig_init(mu_rig *rig, mu_arena *arena, const mu_model *model) {
@@ -162,6 +180,34 @@ int32_t mu_rig_main_child(const mu_rig *rig, int32_t node) {
         }
     }
     return best;
+}
+
+static float primitive_reach(const mu_rig *rig, const mu_skin *skin, const mu_primitive *primitive,
+                             int32_t node, mu_vec3 direction) {
+    float reach = 0;
+    for (size_t slot = 0; slot < (size_t)primitive->vertex_count * primitive->influence_count; slot++) {
+        uint16_t joint = primitive->joints[slot];
+        if (skin->joints[joint] == node && primitive->weights[slot] > 0.5F) {
+            mu_vec3 local = mu_matrix_point(&skin->inverse_binds[joint],
+                                            primitive->positions[slot / primitive->influence_count]);
+            reach = MU_MAX(reach, mu_dot(mu_matrix_vector(&rig->bind[node], local), direction));
+        }
+    }
+    return reach;
+}
+
+float mu_rig_skin_reach(const mu_rig *rig, int32_t node, mu_vec3 direction) {
+    const mu_model *model = rig->model;
+    float reach = 0;
+    for (size_t i = 0; i < model->levels[0].parts.count; i++) {
+        const mu_part *part = &model->levels[0].parts.items[i];
+        const mu_mesh *mesh = &model->meshes.items[part->mesh];
+        for (uint32_t j = 0; part->skin != MU_NONE && j < mesh->primitive_count; j++) {
+            reach = fmaxf(reach, primitive_reach(rig, &model->skins.items[part->skin], &mesh->primitives[j],
+                                                 node, direction));
+        }
+    }
+    return reach;
 }
 
 size_t mu_rig_quote_names(const mu_rig *rig, const bool *flags, mu_buffer *text) {

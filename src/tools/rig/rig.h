@@ -29,7 +29,7 @@ typedef struct mu_rig {
     mu_matrix *bind;
     bool has_bind;      // if not, `bind` is the rest pose, which in a file of clips may be any frame of them
     float size;         // the longest side of the box round the bones in the bind pose
-    const char *prefix; // the word that most bones' names start with, in lower case, or ""
+    const char *prefix; // the words that most bones' names start with, as mu_bone_name_prefix() gives them
 } mu_rig;
 
 // False if memory ran out.
@@ -75,6 +75,10 @@ int32_t mu_rig_linked_ancestor(const mu_rig *rig, const int32_t *links, int32_t 
 
 // The child bone with the most nodes under it, or MU_NONE. One that moves the mesh comes before a control.
 int32_t mu_rig_main_child(const mu_rig *rig, int32_t node);
+
+// How far the skin that mostly follows a joint reaches from it along a unit direction, in the bind pose. At
+// least 0.
+float mu_rig_skin_reach(const mu_rig *rig, int32_t node, mu_vec3 direction);
 
 // "'a', 'b', ..." for a message: the names of the first few nodes whose flag is set. Gives their full count.
 size_t mu_rig_quote_names(const mu_rig *rig, const bool *flags, mu_buffer *text);

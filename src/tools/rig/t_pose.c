@@ -257,22 +257,18 @@ static void estimate_foot(poser *work, int side, mu_quat shin) {
     }
 }
 
-static void find_balls(mu_t_pose *pose) {
+void mu_t_pose_find_balls(mu_t_pose *pose, bool toes_bend) {
     for (int side = 0; side < 2; side++) {
-        const int32_t *bones = pose->body->sides[side];
-        // A foot with no toes rolls on its tip, which lies about twice as far ahead as the middle of its
-        // skin.
-        const mu_rig_node *foot = &pose->rig->nodes[bones[MU_FOOT]];
-        mu_vec3 flesh = mu_quat_rotate(pose->turns[bones[MU_FOOT]],
-                                       mu_matrix_vector(&pose->rig->bind[bones[MU_FOOT]], foot->flesh));
-        float reach = mu_clamp(2 * flesh.z / MU_MAX(foot->weight, MU_TINY) / pose->leg_length, BALL_REACH,
-                               4 * BALL_REACH);
-        mu_vec3 guess = {0, BALL_HEIGHT * pose->leg_length - pose->ankle_height[side],
-                         reach * pose->leg_length};
-        int32_t toes = bones[MU_TOES] == MU_NONE ? bones[MU_FOOT] : bones[MU_TOES];
-        mu_vec3 own =
-            mu_quat_rotate(pose->turns[bones[MU_FOOT]], mu_rig_vector(pose->rig, bones[MU_FOOT], toes));
-        pose->balls[side] = own.z > BALL_HEIGHT * pose->leg_length ? own : guess; // or it is a heel's bone
+        int32_t foot = pose->body->sides[side][MU_FOOT];
+        int32_t toes = pose->body->sides[side][MU_TOES] == MU_NONE ? foot : pose->body->sides[side][MU_TOES];
+        mu_vec3 own = mu_quat_rotate(pose->turns[foot], mu_rig_vector(pose->rig, foot, toes));
+        mu_vec3 ahead = mu_quat_rotate(mu_quat_conjugate(pose->turns[foot]), forward);
+        float reach = fmaxf(mu_rig_skin_reach(pose->rig, foot, ahead),
+                            own.z + mu_rig_skin_reach(pose->rig, toes, ahead));
+        mu_vec3 tip = {0, BALL_HEIGHT * pose->leg_length - pose->ankle_height[side],
+                       fmaxf(reach, BALL_REACH * pose->leg_length)};
+        bool is_ahead = own.z > BALL_HEIGHT * pose->leg_length; // or it is a heel's bone
+        pose->balls[side] = toes_bend && is_ahead ? own : tip;
     }
 }
 
@@ -331,7 +327,6 @@ bool mu_t_pose_init(mu_t_pose *pose, mu_arena *arena, const mu_rig *rig, const m
     }
     inherit_turns(pose, work.posed);
     find_ground(&work);
-    find_balls(pose);
     return true;
 }
 

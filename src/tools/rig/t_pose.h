@@ -21,8 +21,11 @@ typedef struct mu_t_pose {
     bool is_estimated; // the file has no neutral pose, so this comes from its bones' axes and its clips
 } mu_t_pose;
 
-// False if memory ran out.
+// Fills all but `balls`. False if memory ran out.
 bool mu_t_pose_init(mu_t_pose *pose, mu_arena *arena, const mu_rig *rig, const mu_humanoid *body);
+
+// Fills `balls`. A foot whose toes do not bend, or that has none, rolls on its tip.
+void mu_t_pose_find_balls(mu_t_pose *pose, bool toes_bend);
 
 // Replaces an estimate by the T pose of a rig with the same bones and axes, if `other` is one. `counterparts`
 // has its node for each of this rig's.
