@@ -14,6 +14,7 @@ from support import harness
 
 MIXAMO = names_of("mixamo")
 PLAIN = Figure(MIXAMO)
+LEGLESS = replace(PLAIN, without=tuple(key for key in KEYS if key.startswith(("knee", "foot", "ball"))))
 SAME_FINGERS = {
     key: re.sub("Left|Right", "", name) if re.match("thumb|index|middle", key) else name
     for key, name in MIXAMO.items()
@@ -29,6 +30,7 @@ EXPORTS = {
     "no separator": replace(PLAIN, names=renamed(lambda name, _: "mixamorig" + name)),
     "lower case": replace(PLAIN, names=renamed(lambda name, _: name.lower())),
     "own prefix": replace(PLAIN, names=renamed(lambda name, _: "Knight_" + name)),
+    "two prefixes": replace(PLAIN, names=renamed(lambda name, _: f"SK_Knight_{name}_jnt")),
     "numbered": replace(PLAIN, names=renamed(lambda name, i: f"mixamorig:{name}_0{i}")),
     "duplicated": replace(PLAIN, names=renamed(lambda name, _: name + ".001")),
     "sides last": replace(PLAIN, names=renamed(lambda name, _: re.sub(r"(L)eft(.*)", r"\2.\1", name))),
@@ -70,6 +72,46 @@ class Clips(Rigs):
         for name in ["underscore", "numbered", "swapped axes", "any axes", "centimetre armature", "inches"]:
             with self.subTest(name):
                 self.assert_plays(PLAIN, replace(EXPORTS[name], skinned=False))
+
+    def test_an_armature_s_size_stretch_or_mirror_stays_the_model_s_own(self) -> None:
+        def scaled(figure: Figure, scale: list[float], name: str) -> Path:
+            document = figure.document()
+            document["nodes"][0]["scale"] = np.multiply(scale, 1 / figure.unit).tolist()
+            return document.save(self.folder / name)
+
+        centimetres = replace(PLAIN, unit=100, axes="swapped")
+        pairs = [(LEGLESS, LEGLESS), (centimetres, PLAIN), (PLAIN, Figure(size=0.5, bind=A_POSE))]
+        for model, source in pairs:
+            for scale in [1.1, 1.1, 1.1], [1, 1.3, 1], [-1, 1, 1], [1, 1, -0.9]:
+                for own, other in (scale, [1, 1, 1]), ([1, 1, 1], scale):
+                    with self.subTest(pair=pairs.index((model, source)), own=own, other=other):
+                        clip = scaled(replace(source, clip=motion), other, "clip.glb")
+                        moment = "--clips", clip, "--clip", "Move", "--time", 0.5
+                        got = self.posed(scaled(model, own, "model.glb"), *moment)[0]
+                        np.testing.assert_allclose(got, model.points(motion(0.5)) * own, atol=3e-3)
+
+    def test_an_armature_that_travels_keeps_its_mirror(self) -> None:
+        model, source = arm(), arm()
+        for document in model, source:
+            document["skins"][0]["joints"][0] = document.node("Spare", 1)
+        model["nodes"][0]["scale"] = [-1, 1, 1]
+        source.clip(
+            "Go",
+            (0, "translation", [0], [[0, 1, 2]]),
+            (0, "scale", [0], [[1, 1, 1]]),
+            (3, "rotation", [0], [QUARTER_TURN]),
+        )
+        clip = source.save(self.folder / "go.glb")
+        wanted = self.posed(clip, "--clip", "Go")[0] * [-1, 1, 1]
+        self.assert_posed(model, wanted, "--clips", clip, "--clip", "Go")
+
+    def test_a_creature_s_names_may_have_several_prefixes_and_a_tag(self) -> None:
+        self.assert_plays(replace(LEGLESS, names=EXPORTS["two prefixes"].names, bind=A_POSE), LEGLESS)
+
+    def test_a_bone_that_hangs_elsewhere_keeps_the_model_s_own_lengths(self) -> None:
+        lengths = {"elbow": 1.2, "hand": 1.2, "index": 1.2, "arm": 1.1, "neck": 1.3}
+        parents = {"handL": "root", "handR": "root"}
+        self.assert_plays(replace(LEGLESS, lengths=lengths, parents=parents), LEGLESS)
 
     def test_a_file_with_no_skin_may_rest_in_any_frame(self) -> None:
         for axes in "world", "swapped":
@@ -199,6 +241,25 @@ class Morphs(Rigs):
         self.assertEqual(self.depth(["eyeBlinkLeft", "eyeBlinkRight"], ["Eye_Blink_R", "Eye_Blink_L"]), 1)
         self.assertEqual(self.depth(["jawOpen", "a"], ["a", "blendShape1.jawOpen"], node="Face"), 1)
         self.assertEqual(self.depth(["a", "b"], ["", ""]), 2)
+        self.assertEqual(self.depth(["belly-", "belly+"], ["Belly +", "Belly -"]), 1)
+
+    def test_one_mesh_takes_its_morphs_from_several(self) -> None:
+        for times, rule, blink in ([0, 1], "LINEAR", 0.25), ([0, 0.5], "LINEAR", 0.5), ([0, 0.3], "STEP", 0):
+            source = with_morphs(["smile"])
+            targets = [{"POSITION": source.accessor([[0, 0, 1]] * 3)}] * 2
+            eyes = source.mesh([[0, 0, 0], [1, 0, 0], [0, 1, 0]])
+            source["meshes"][eyes]["primitives"][0].update(
+                targets=targets, extras={"targetNames": ["smile", "blink"]}
+            )
+            source.clip(
+                "Talk",
+                (4, "weights", [0, 1], [0, 1]),
+                (source.node("Eyes", mesh=eyes), "weights", times, [1, 0, 1, 1], rule),
+            )
+            model, clips = with_morphs(["smile", "blink"]), ("--clips", source.save(self.folder / "t.glb"))
+            depth = self.posed(model, *clips, "--clip", "Talk", "--time", 0.25)[0][0, 2]
+            self.assertAlmostEqual(depth, 0.25 + 2 * blink, 4)
+            self.assertEqual(self.inspect(model, *clips)["warnings"], [])
 
     def test_the_map_pairs_what_names_do_not(self) -> None:
         option = self.bone_map({"version": 1, "morphs": {"aa": "jawOpen"}})

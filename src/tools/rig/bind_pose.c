@@ -3,10 +3,12 @@
 #include "tools/rig/rig.h"
 #include "tools/rig/rotation.h"
 
-#define SAME_SCALE 0.2F             // as a logarithm
+#define MOST_HOLDERS 8
+#define SAME_SCALE 0.005F // as a logarithm, like the next
+#define MOST_STRETCH 0.2F
 #define MOST_LEAN MU_DEGREES(60.0F) // of a top joint at rest, from its bind pose
 #define SAME_LEAN MU_DEGREES(1.0F)
-#define MOST_TRAVEL 0.5F // likewise, in sizes of the skin
+#define MOST_TRAVEL 0.5F // of a top joint at rest, in sizes of the skin
 
 // Some exporters write the identity for joints that they know nothing of.
 static bool has_place(const mu_rig *rig, const mu_skin *skin, uint32_t joint) {
@@ -55,30 +57,67 @@ static int32_t node_with_skin(const mu_model *model, int32_t skin) {
     return MU_NONE;
 }
 
-// The mesh's space is the world's, its node's or the armature's: whichever puts the top joint nearest to
-// where it rests. If none is near, the top joint is taken to rest as it was bound.
+// How far a joint as bound in some space is from where it rests.
+typedef struct misfit {
+    float stretch; // as a logarithm, along the axis that differs most
+    float lean;
+    float travel;
+} misfit;
+
+static misfit measure_misfit(const mu_matrix *bound, const mu_matrix *rest) {
+    misfit found = {.lean = mu_rotation_angle(mu_rotation_of(bound), mu_rotation_of(rest)),
+                    .travel = mu_distance(mu_matrix_column(bound, 3), mu_matrix_column(rest, 3))};
+    for (int axis = 0; axis < 3; axis++) {
+        float ratio = mu_length(mu_matrix_column(bound, axis)) / mu_length(mu_matrix_column(rest, axis));
+        found.stretch = MU_MAX(found.stretch, fabsf(logf(ratio)));
+    }
+    found.stretch = mu_matrix_determinant(bound) / mu_matrix_determinant(rest) > 0 ? found.stretch : INFINITY;
+    return found;
+}
+
+static bool is_nearer(misfit a, misfit b) {
+    return fabsf(a.stretch - b.stretch) > SAME_SCALE ? a.stretch < b.stretch
+           : fabsf(a.lean - b.lean) > SAME_LEAN      ? a.lean < b.lean
+                                                     : a.travel < b.travel;
+}
+
+// What a node's scale does to the world, for a node that was scaled after the binding.
+static mu_matrix scaling_of(const mu_matrix *world) {
+    mu_transform rigid = mu_matrix_decompose(world);
+    rigid.scale = mu_v3(1, 1, 1);
+    mu_matrix unscaled = mu_matrix_from_transform(&rigid);
+    mu_matrix inverse;
+    (void)mu_matrix_invert(&unscaled, &inverse);
+    return mu_matrix_multiply(world, &inverse);
+}
+
+// The mesh's space is the world's, its node's or that of a node above the skeleton: whichever puts the top
+// joint nearest to where it rests. If none is near, the top joint is taken to rest as it was bound.
 static mu_matrix find_mesh_space(const mu_rig *rig, int32_t skin_index, uint32_t top) {
     const mu_skin *skin = &rig->model->skins.items[skin_index];
-    const mu_matrix *rest = &rig->rest.worlds[skin->joints[top]];
-    const int32_t holders[] = {MU_NONE, node_with_skin(rig->model, skin_index),
-                               mu_rig_parent(rig, skin->joints[top])};
+    int32_t joint = skin->joints[top];
+    const mu_matrix *rest = &rig->rest.worlds[joint];
+    int32_t holders[MOST_HOLDERS] = {MU_NONE, node_with_skin(rig->model, skin_index)};
+    size_t count = 2;
+    for (int32_t node = joint; count < MOST_HOLDERS && (node = mu_rig_parent(rig, node)) != MU_NONE;) {
+        holders[count++] = node;
+    }
     mu_matrix place = place_in_mesh(skin, top);
     mu_matrix best = mu_matrix_multiply(rest, &skin->inverse_binds[top]);
-    float reach = MOST_TRAVEL * skin_size(rig, skin);
-    float least_lean = MOST_LEAN;
-    float least_travel = reach;
-    for (size_t i = 0; i < MU_COUNT(holders); i++) {
-        mu_matrix space = mu_world_or_identity(rig->rest.worlds, holders[i]);
+    // A joint with no scale of its own is not posed to another size, so its armature was resized.
+    bool is_scaled = mu_distance(rig->model->nodes.items[joint].rest.scale, mu_v3(1, 1, 1)) > SAME_SCALE;
+    const misfit most = {is_scaled ? MOST_STRETCH : SAME_SCALE, MOST_LEAN,
+                         MOST_TRAVEL * skin_size(rig, skin)};
+    misfit least = {INFINITY, 0, 0};
+    for (size_t i = 0; i < 2 * count; i++) {
+        mu_matrix space = mu_world_or_identity(rig->rest.worlds, holders[i % count]);
+        space = i < count ? space : scaling_of(&space);
         mu_matrix bound = mu_matrix_multiply(&space, &place);
-        float lean = mu_rotation_angle(mu_rotation_of(&bound), mu_rotation_of(rest));
-        float travel = mu_distance(mu_matrix_column(&bound, 3), mu_matrix_column(rest, 3));
-        float growth = mu_matrix_determinant(&bound) / mu_matrix_determinant(rest);
-        bool is_nearer =
-            lean < least_lean - SAME_LEAN || (lean < least_lean + SAME_LEAN && travel < least_travel);
-        if (growth > 0 && fabsf(logf(growth)) < 3 * SAME_SCALE && travel <= reach && is_nearer) {
+        misfit found = measure_misfit(&bound, rest);
+        if (found.stretch < most.stretch && found.lean < most.lean && found.travel <= most.travel &&
+            is_nearer(found, least)) {
             best = space;
-            least_lean = lean;
-            least_travel = travel;
+            least = found;
         }
     }
     return best;

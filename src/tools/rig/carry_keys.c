@@ -23,6 +23,7 @@ struct mu_key_carrier {
     int32_t *sources;
     conversion *conversions; // per target node
     bool *sampled;           // per target node
+    mu_matrix *wanted;       // per target node with a match: its world matrix in this frame
     mu_pose source_pose;
     mu_pose target_pose;
 };
@@ -48,10 +49,14 @@ static bool transform_between(const mu_rig *rig, int32_t ancestor, int32_t node,
     return is_still;
 }
 
+static mu_vec3 place_under(const mu_matrix *above, const mu_matrix *world) {
+    mu_matrix local = mu_matrix_relative(above, world);
+    return mu_matrix_column(&local, 3);
+}
+
 static mu_vec3 local_translation(const mu_rig *rig, const mu_matrix *pose, int32_t node) {
     mu_matrix parent = mu_world_or_identity(pose, mu_rig_parent(rig, node));
-    mu_matrix local = mu_matrix_relative(&parent, &pose[node]);
-    return mu_matrix_column(&local, 3);
+    return place_under(&parent, &pose[node]);
 }
 
 // The target keeps its own bones' lengths. A joint that slides, as the hips do, slides from its own place,
@@ -99,7 +104,8 @@ mu_key_carrier *mu_key_carrier_create(mu_arena *arena, const mu_rig_match *match
                                 mu_arena_unset_indices(arena, match->source.count),
                                 mu_arena_unset_indices(arena, count),
                                 MU_NEW(arena, conversion, count),
-                                MU_NEW(arena, bool, count)};
+                                MU_NEW(arena, bool, count),
+                                MU_NEW(arena, mu_matrix, count)};
     if (!mu_pose_init(&carrier->source_pose, arena, match->source.model) ||
         !mu_pose_init(&carrier->target_pose, arena, match->target.model)) {
         return NULL;
@@ -174,6 +180,43 @@ static void hold_unkeyed(const mu_key_carrier *carrier, const mu_clip *clip, con
     }
 }
 
+// A target node's match in the target's space and axes, in one of the source's poses.
+static mu_matrix matched_world(const mu_key_carrier *carrier, const mu_matrix *source_worlds, int32_t node) {
+    mu_matrix moved = mu_matrix_multiply(&carrier->match->space, &source_worlds[carrier->sources[node]]);
+    return mu_matrix_multiply(&moved, &carrier->match->axes[node]);
+}
+
+// Goes down the source's hierarchy with the target's own lengths, so that a hand that hangs on the root still
+// ends its arm.
+static void find_wanted(mu_key_carrier *carrier) {
+    const mu_rig_match *match = carrier->match;
+    for (int32_t rank = 0; rank < match->source.count; rank++) {
+        int32_t source = match->source.rest.order[rank];
+        int32_t node = carrier->targets[source];
+        if (node == MU_NONE) {
+            continue;
+        }
+        int32_t above = mu_rig_linked_ancestor(&match->source, carrier->targets, source);
+        above = above == MU_NONE ? MU_NONE : carrier->targets[above];
+        const mu_matrix *poses[] = {carrier->source_pose.worlds, match->source_pose};
+        mu_vec3 places[2];
+        for (int i = 0; i < 2; i++) {
+            mu_matrix parent =
+                above == MU_NONE ? mu_matrix_identity() : matched_world(carrier, poses[i], above);
+            mu_matrix world = matched_world(carrier, poses[i], node);
+            places[i] = place_under(&parent, &world);
+        }
+        if (keeps_own_place(match, source, above == MU_NONE)) {
+            mu_matrix parent = mu_world_or_identity(match->target_pose, above);
+            places[0] = mu_add(places[0], mu_sub(place_under(&parent, &match->target_pose[node]), places[1]));
+        }
+        mu_matrix parent = mu_world_or_identity(carrier->wanted, above);
+        mu_matrix world = matched_world(carrier, poses[0], node);
+        carrier->wanted[node] =
+            mu_matrix_turned(&world, mu_quat_identity(), mu_matrix_point(&parent, places[0]));
+    }
+}
+
 static void follow_source(mu_key_carrier *carrier) {
     const mu_rig_match *match = carrier->match;
     mu_pose *pose = &carrier->target_pose;
@@ -185,9 +228,7 @@ static void follow_source(mu_key_carrier *carrier) {
             pose->worlds[node] = mu_matrix_multiply(&parent, &local);
             continue;
         }
-        mu_matrix moved =
-            mu_matrix_multiply(&match->space, &carrier->source_pose.worlds[carrier->sources[node]]);
-        pose->worlds[node] = mu_matrix_multiply(&moved, &match->axes[node]);
+        pose->worlds[node] = carrier->wanted[node];
         mu_matrix local = mu_matrix_relative(&parent, &pose->worlds[node]);
         pose->locals[node] = mu_matrix_decompose(&local);
     }
@@ -213,6 +254,7 @@ bool mu_carry_keys(muster_job *job, mu_key_carrier *carrier, int32_t clip_index,
     }
     for (uint32_t frame = 0; ok && frame < recorder.frame_count; frame++) {
         mu_pose_sample(&carrier->source_pose, mu_recorder_moment(&recorder, clip_index, frame));
+        find_wanted(carrier);
         follow_source(carrier);
         mu_recorder_store(&recorder, frame, carrier->target_pose.locals);
     }

@@ -1,5 +1,6 @@
 #include "tools/rig/clip_transfer.h"
 
+#include "tools/rig/armature.h"
 #include "tools/rig/carry_keys.h"
 #include "tools/rig/morph_keys.h"
 #include "tools/rig/retarget.h"
@@ -102,6 +103,7 @@ static bool transfer_clip(muster_job *job, transfer *work, int32_t index) {
     bool ok = !moves_bones(work, clip) ||
               (work->retargeter ? mu_retarget(job, work->retargeter, index, arena, &channels)
                                 : mu_carry_keys(job, work->carrier, index, arena, &channels));
+    mu_rescale_keys(work->match.target.model, work->model, channels.items, channels.count, arena);
     if (!ok || !mu_carry_morph_keys(job, &work->match, clip, arena, &channels, &work->lost_morph) ||
         !mu_job_check(job, arena)) {
         return false;
@@ -146,7 +148,7 @@ bool mu_transfer_clips(muster_job *job, const mu_model *source, mu_model *model)
     mu_arena scratch = mu_job_arena(job);
     transfer work = {.model = model};
     size_t before = model->clips.count;
-    bool ok = mu_match_rigs(job, &scratch, source, model, &work.match) &&
+    bool ok = mu_match_rigs_for_clips(job, &scratch, source, model, &work.match) &&
               mu_check_clip_match(job, &scratch, &work.match);
     if (ok) {
         bool retargets = mu_needs_retargeting(&work.match);

@@ -1,5 +1,6 @@
 #include "tools/rig/rig_match.h"
 
+#include "tools/rig/armature.h"
 #include "tools/rig/bone_map.h"
 #include "tools/rig/find_bone.h"
 
@@ -135,23 +136,48 @@ static void match_humanoids(mu_rig_match *match) {
     }
 }
 
-bool mu_match_rigs(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
-                   mu_rig_match *match) {
-    *match = (mu_rig_match){.targets = mu_arena_unset_indices(arena, source->nodes.count),
-                            .sources = mu_arena_unset_indices(arena, target->nodes.count),
-                            .reasons = MU_NEW(arena, mu_match_reason, source->nodes.count),
-                            .axes = MU_NEW(arena, mu_matrix, target->nodes.count),
+// Fills all but the two rigs.
+static bool match_nodes(muster_job *job, mu_arena *arena, mu_rig_match *match) {
+    *match = (mu_rig_match){.source = match->source,
+                            .target = match->target,
+                            .targets = mu_arena_unset_indices(arena, match->source.count),
+                            .sources = mu_arena_unset_indices(arena, match->target.count),
+                            .reasons = MU_NEW(arena, mu_match_reason, match->source.count),
+                            .axes = MU_NEW(arena, mu_matrix, match->target.count),
                             .guessed = MU_NONE};
-    if (!mu_rig_init(&match->source, arena, source) || !mu_rig_init(&match->target, arena, target)) {
-        return mu_fail_memory(&job->error);
-    }
-    if (!apply_bone_map(job, match)) {
+    if (!mu_job_check(job, arena) || !apply_bone_map(job, match)) {
         return false;
     }
     mu_match_pair_nodes(match, arena);
     match_humanoids(match);
     mu_match_align(match, arena);
     return mu_job_check(job, arena);
+}
+
+bool mu_match_rigs(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
+                   mu_rig_match *match) {
+    if (!mu_rig_init(&match->source, arena, source) || !mu_rig_init(&match->target, arena, target)) {
+        return mu_fail_memory(&job->error);
+    }
+    return match_nodes(job, arena, match);
+}
+
+bool mu_match_rigs_for_clips(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
+                             mu_rig_match *match) {
+    if (!mu_match_rigs(job, arena, source, target, match)) {
+        return false;
+    }
+    mu_rig_match even = *match;
+    bool changed = mu_rig_even_armature(&even.source, &match->source_body, arena);
+    changed |= mu_rig_even_armature(&even.target, &match->target_body, arena);
+    if (!mu_job_check(job, arena) || (changed && !match_nodes(job, arena, &even))) {
+        return false;
+    }
+    // One file's bones may have the scale that the other's armature has, and then they agree as they were.
+    if (even.same_pose || !match->same_pose || match->other_skeleton) {
+        *match = even;
+    }
+    return true;
 }
 
 bool mu_match_check_ambiguity(muster_job *job, const mu_rig_match *match, const bool *matters) {
