@@ -1,5 +1,6 @@
 #include "tools/measure/rig_map.h"
 
+#include "tools/rig/morph_keys.h"
 #include "tools/rig/rig_match.h"
 
 #include <string.h>
@@ -174,10 +175,33 @@ static void warn_of_unmapped_bone(muster_job *job, const mu_model *source, const
     }
 }
 
+static bool reorder_morphs(mu_arena *arena, const mu_model *source, const mu_model *model,
+                           const mu_part *part, mu_rig_map *map) {
+    for (size_t i = 0; model->meshes.items[part->mesh].morph_count > 0 && i < source->clips.count; i++) {
+        for (uint32_t j = 0; j < source->clips.items[i].channel_count; j++) {
+            mu_reordered_channel entry = {.source = &source->clips.items[i].channels[j]};
+            if (entry.source->target == MU_MORPH_WEIGHTS &&
+                entry.source->node == map->source_nodes[part->node] &&
+                mu_reorder_morph_keys(arena, source, entry.source, model, part, &entry.own) &&
+                entry.own.values) {
+                entry.own.node = part->node;
+                (void)MU_LIST_PUSH(arena, &map->reordered, entry);
+            }
+        }
+    }
+    return !arena->failed;
+}
+
 bool mu_rig_map_init(muster_job *job, mu_arena *arena, const mu_model *source, const mu_level *level,
                      const mu_posed_mesh *rest, mu_rig_map *map) {
     if (!choose_motion(job, arena, source, rest, map)) {
         return false;
+    }
+    memset(&map->reordered, 0, sizeof map->reordered);
+    for (size_t i = 0; i < level->parts.count; i++) {
+        if (!reorder_morphs(arena, source, rest->pose.model, &level->parts.items[i], map)) {
+            return mu_fail_memory(&job->error);
+        }
     }
     if (level == &rest->pose.model->levels[0] && follows_in_some_clip(map, source)) { // once per file
         warn_of_unmapped_bone(job, source, rest, map);
@@ -199,6 +223,12 @@ static void follow_source(mu_pose *pose, const mu_rig_map *map, const mu_pose *s
         mu_matrix local = mu_matrix_from_transform(&node->rest);
         pose->worlds[index] =
             node->parent == MU_NONE ? local : mu_matrix_multiply(&pose->worlds[node->parent], &local);
+    }
+    for (size_t i = 0; i < map->reordered.count; i++) {
+        const mu_reordered_channel *entry = &map->reordered.items[i];
+        if (pose->morph_channels[entry->own.node] == entry->source) {
+            pose->morph_channels[entry->own.node] = &entry->own;
+        }
     }
 }
 

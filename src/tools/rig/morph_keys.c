@@ -30,6 +30,10 @@ static const mu_mesh *mesh_on(const mu_model *model, int32_t node) {
     return NULL;
 }
 
+static const float *rest_weights(const mu_mesh *mesh, const mu_part *part) {
+    return part->morph_weights ? part->morph_weights : mesh->morph_weights;
+}
+
 // Where one of the target's morphs takes its keys from.
 typedef struct origin {
     bool is_settled;
@@ -163,7 +167,7 @@ static void carry_to_part(const mu_rig_match *match, track_list tracks, const mu
     if (!first) {
         return;
     }
-    const float *rest = part->morph_weights ? part->morph_weights : mesh->morph_weights;
+    const float *rest = rest_weights(mesh, part);
     mu_channel channel = *first;
     channel.node = part->node;
     channel.width = mesh->morph_count;
@@ -174,6 +178,31 @@ static void carry_to_part(const mu_rig_match *match, track_list tracks, const mu
         sample_keys(&channel, origins, rest, tracks, scratch, arena);
     }
     (void)MU_LIST_PUSH(arena, channels, channel);
+}
+
+bool mu_reorder_morph_keys(mu_arena *arena, const mu_model *source, const mu_channel *channel,
+                           const mu_model *model, const mu_part *part, mu_channel *reordered) {
+    const mu_mesh *from = mesh_on(source, channel->node);
+    const mu_mesh *mesh = &model->meshes.items[part->mesh];
+    *reordered = (mu_channel){0};
+    if (!from || from->morph_count != channel->width) {
+        return true;
+    }
+    const int32_t *matches = mu_match_morphs(arena, mesh, from, source->bone_map, true);
+    origin *origins = MU_NEW(arena, origin, mesh->morph_count);
+    bool differs = false;
+    for (uint32_t morph = 0; !arena->failed && morph < mesh->morph_count; morph++) {
+        if (matches[morph] != MU_NONE) {
+            origins[morph] = (origin){true, channel, (uint32_t)matches[morph]};
+            differs |= origins[morph].column != morph;
+        }
+    }
+    if (differs) {
+        *reordered = *channel;
+        reordered->width = mesh->morph_count;
+        copy_keys(reordered, origins, rest_weights(mesh, part), arena);
+    }
+    return !arena->failed;
 }
 
 static bool is_lost(const track *own, uint32_t morph, const mu_bone_map *map) {
