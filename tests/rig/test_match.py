@@ -270,6 +270,12 @@ class Morphs(Rigs):
             self.inspect(self.folder / "model.gltf", "--clips", self.folder / "talk.glb")["warnings"][0],
         )
 
+    def test_a_level_s_morphs_may_be_in_another_order(self) -> None:
+        source, level = with_morphs(["smile", "blink"]), with_morphs(["Blink", "Smile"])
+        source.clip("Talk", (4, "weights", [0, 1], [0, 0, 1, 0]))
+        level["meshes"][0]["primitives"][0]["targets"].reverse()
+        self.muster("measure", self.path_of(source), level.save(self.folder / "b.glb"), "--max-error", 0.5)
+
     def test_a_part_s_morphs_are_the_body_s_whatever_their_spelling(self) -> None:
         part = with_morphs(["Big_Nose", "own"]).save(self.folder / "part.glb")
         self.muster(
@@ -281,8 +287,9 @@ class Morphs(Rigs):
 
 
 class Parts(Rigs):
-    def dress(self, body: Figure, part: Path, *options: object, status: int = 0) -> str:
+    def dress(self, body: Figure, part: Path, *options: object, status: int = 0, **armature: object) -> str:
         bare = replace(body, clip=motion).document()
+        bare["nodes"][0].update(armature)
         bare["meshes"][0]["primitives"][0]["indices"] = bare.accessor([0, 1, 2], "u2")
         return self.muster(
             "dress",
@@ -305,6 +312,13 @@ class Parts(Rigs):
             with self.subTest(name):
                 self.assertEqual(self.dress(PLAIN, self.save(export, "part.glb")), "")
                 self.assert_worn(PLAIN.points(motion(0.5)))
+
+    def test_a_part_is_stretched_and_mirrored_with_the_body_s_armature(self) -> None:
+        part = self.save(replace(LEGLESS, axes="swapped"), "part.glb")
+        for scale in [1.1, 1.1, 1.1], [1, 1.3, 1], [-1, 1, 1]:
+            with self.subTest(scale):
+                self.dress(PLAIN, part, scale=scale)
+                self.assert_worn(LEGLESS.points(motion(0.5)) * scale)
 
     def test_its_own_bones_and_rigid_meshes_come_along(self) -> None:
         export = replace(PLAIN, unit=100, axes="any")

@@ -80,9 +80,7 @@ muster_result *muster_inspect_match(muster_job *job, const muster_model *model, 
     muster_result *result = source ? mu_result_create(job) : NULL;
     mu_arena scratch = mu_job_arena(job);
     mu_rig_match match;
-    bool ok =
-        result && (source->clips.count > 0 ? mu_match_rigs_for_clips(job, &scratch, source, model, &match)
-                                           : mu_match_rigs(job, &scratch, source, model, &match));
+    bool ok = result && mu_match_even_rigs(job, &scratch, source, model, &match);
     json_t *json = ok ? describe(job, &scratch, &match) : NULL;
     ok = ok && mu_job_check(job, &scratch);
     mu_arena_clear(&scratch);

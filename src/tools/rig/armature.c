@@ -36,8 +36,8 @@ static bool has_changing_scale(const mu_model *model, int32_t node) {
     bool changes = false;
     for (size_t i = 0; i < model->clips.count; i++) {
         const mu_clip *clip = &model->clips.items[i];
-        for (const mu_channel *channel = clip->channels; channel < clip->channels + clip->channel_count;
-             channel++) {
+        for (uint32_t j = 0; j < clip->channel_count; j++) {
+            const mu_channel *channel = &clip->channels[j];
             changes |= channel->node == node && channel->target == MU_SCALE && mu_channel_moves(channel);
         }
     }

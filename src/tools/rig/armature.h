@@ -1,5 +1,5 @@
 // An armature that is mirrored, or stretched along an axis, as artists do to vary a character. That is no
-// part of its skeleton or its motion, so clips are carried between the rigs without it.
+// part of its skeleton or its motion, so clips and parts are carried between the rigs without it.
 #ifndef MU_TOOLS_RIG_ARMATURE_H
 #define MU_TOOLS_RIG_ARMATURE_H
 

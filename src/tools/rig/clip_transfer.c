@@ -148,7 +148,7 @@ bool mu_transfer_clips(muster_job *job, const mu_model *source, mu_model *model)
     mu_arena scratch = mu_job_arena(job);
     transfer work = {.model = model};
     size_t before = model->clips.count;
-    bool ok = mu_match_rigs_for_clips(job, &scratch, source, model, &work.match) &&
+    bool ok = mu_match_even_rigs(job, &scratch, source, model, &work.match) &&
               mu_check_clip_match(job, &scratch, &work.match);
     if (ok) {
         bool retargets = mu_needs_retargeting(&work.match);

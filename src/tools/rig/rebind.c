@@ -190,9 +190,8 @@ static void warn_of_strays(muster_job *job, mu_arena *scratch, const rebinder *w
     }
 }
 
-static void rebind(rebinder *work, mu_arena *scratch) {
+static void rebind(rebinder *work, mu_arena *scratch, const mu_model *body) {
     const mu_rig_match *match = work->match;
-    const mu_model *body = match->target.model;
     mu_model *view = work->view;
     for (int32_t node = 0; node < match->source.count; node++) {
         int32_t target = match->targets[node];
@@ -229,10 +228,10 @@ bool mu_rebind_to_body(muster_job *job, mu_model *view, const mu_model *body) {
                      *view,
                      MU_NEW(&scratch, int32_t, view->nodes.count),
                      MU_NEW(&scratch, int32_t, view->nodes.count)};
-    bool ok =
-        mu_match_rigs(job, &scratch, &work.old, body, &match) && mu_check_part_match(job, &scratch, &match);
+    bool ok = mu_match_even_rigs(job, &scratch, &work.old, body, &match) &&
+              mu_check_part_match(job, &scratch, &match);
     if (ok) {
-        rebind(&work, &scratch);
+        rebind(&work, &scratch, body);
         warn_of_strays(job, &scratch, &work);
     }
     ok = ok && mu_job_check(job, &scratch) && mu_job_check(job, &view->arena);

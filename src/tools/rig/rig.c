@@ -64,8 +64,8 @@ static void find_meshes(mu_rig *rig) {
 static void find_motion(mu_rig *rig) {
     for (size_t i = 0; i < rig->model->clips.count; i++) {
         const mu_clip *clip = &rig->model->clips.items[i];
-        for (const mu_channel *channel = clip->channels; channel < clip->channels + clip->channel_count;
-             channel++) {
+        for (uint32_t j = 0; j < clip->channel_count; j++) {
+            const mu_channel *channel = &clip->channels[j];
             const mu_transform *rest = &rig->model->nodes.items[channel->node].rest;
             const float *values[] = {&rest->translation.x, &rest->rotation.x, &rest->scale.x};
             mu_rig_node *node = &rig->nodes[channel->node];

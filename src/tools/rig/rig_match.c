@@ -162,8 +162,8 @@ bool mu_match_rigs(muster_job *job, mu_arena *arena, const mu_model *source, con
     return match_nodes(job, arena, match);
 }
 
-bool mu_match_rigs_for_clips(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
-                             mu_rig_match *match) {
+bool mu_match_even_rigs(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
+                        mu_rig_match *match) {
     if (!mu_match_rigs(job, arena, source, target, match)) {
         return false;
     }

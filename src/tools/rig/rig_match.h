@@ -47,10 +47,10 @@ typedef struct mu_rig_match {
 bool mu_match_rigs(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
                    mu_rig_match *match);
 
-// As mu_match_rigs(), but an armature's mirror or stretch is left out, so that it applies on top of the
-// motion. The match's models are then copies; see armature.h.
-bool mu_match_rigs_for_clips(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
-                             mu_rig_match *match);
+// As mu_match_rigs(), but without an armature's mirror or stretch, so that the target's applies on top of
+// what is carried across. The match's models may be copies; see armature.h.
+bool mu_match_even_rigs(muster_job *job, mu_arena *arena, const mu_model *source, const mu_model *target,
+                        mu_rig_match *match);
 
 // Fails with its name if a source bone that `matters`, per node, could be either of two.
 bool mu_match_check_ambiguity(muster_job *job, const mu_rig_match *match, const bool *matters);
