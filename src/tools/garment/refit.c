@@ -2,9 +2,8 @@
 //
 //  1. The garment is fitted to its own body, and both are skinned into the pose and build of the new one.
 //  2. The old body's skin is drawn onto the new one's: vertex for vertex if they are one mesh, and otherwise
-//  by
-//     non-rigid ICP, from stiff to supple (after Amberg and others, "Optimal Step Nonrigid ICP Algorithms for
-//     Surface Registration", 2007, with a translation per vertex).
+//     by non-rigid ICP, from stiff to supple (after Amberg and others, "Optimal Step Nonrigid ICP Algorithms
+//     for Surface Registration", 2007, with a translation per vertex).
 //  3. The garment moves as the skin that it is bound to did, smoothed so that folds keep their shape.
 //  4. It is lifted wherever the new skin, which the old one covered, would show.
 #include "tools/garment/garment_fit.h"
@@ -121,21 +120,31 @@ static bool is_one_mesh(const mu_garment_body *a, const mu_garment_body *b) {
                   3 * (size_t)first->triangle_count * sizeof(uint32_t)) == 0;
 }
 
+// A mirrored body's triangles are wound the other way, so its normals say which side is out.
+static mu_vec3 turned_out(mu_vec3 by_winding, mu_vec3 normal) {
+    return mu_scale(by_winding, mu_dot(by_winding, normal) < 0 ? -1.0F : 1.0F);
+}
+
 static bool faces_alike(void *context, uint32_t triangle) {
     const refitter *work = context;
-    mu_vec3 normal =
-        mu_corners_normal(work->body->indices + 3 * (size_t)triangle, work->body->rest.positions);
+    const mu_posed_mesh *rest = &work->body->rest;
+    const uint32_t *corners = work->body->indices + 3 * (size_t)triangle;
+    mu_vec3 normal = turned_out(mu_corners_normal(corners, rest->positions), rest->normals[corners[0]]);
     return mu_dot(normal, work->facing) > SAME_FACING * mu_length(normal);
 }
 
 static void draw_skin(refitter *work) {
     const mu_garment_body *body = work->body;
     sheet *skin = &work->skin;
+    mu_vec3 *outward = skin->spare;
+    for (uint32_t i = 0; i < work->old_body->surface.vertex_count; i++) {
+        outward[skin->graph.of_mesh_vertex[i]] = work->old_body->normals[i];
+    }
     for (int round = 0; round < ICP_ROUNDS; round++) {
         for (uint32_t i = 0; i < skin->graph.vertex_count; i++) {
             mu_bvh_query query = {skin->graph.positions[i], MU_NO_TRIANGLE, ICP_REACH * body->size,
                                   faces_alike, work};
-            work->facing = skin->graph.normals[i];
+            work->facing = turned_out(skin->graph.normals[i], outward[i]);
             mu_surface_point at = mu_bvh_search(&body->bvh, &query).at;
             bool is_found = at.triangle != MU_NO_TRIANGLE;
             skin->goals[i] =
