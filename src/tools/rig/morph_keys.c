@@ -85,7 +85,7 @@ static void sample_keys(mu_channel *channel, const origin *origins, const float 
         widest = MU_MAX(widest, tracks.items[i].channel->width);
     }
     float *row = MU_NEW(scratch, float, widest);
-    if (scratch->failed) {
+    if (scratch->failed || times.count == 0) {
         return;
     }
     qsort(times.items, times.count, sizeof *times.items, mu_compare_floats);
