@@ -189,9 +189,9 @@ class Options(Case):
             self.assertLess(self.result["live"]["poke_through_percent"], 2)
 
     def test_a_garment_is_refitted_onto_a_mirrored_body(self) -> None:
-        body = edited_guard(self.folder / "mirrored.glb", lambda _, nodes: nodes["root"].update(scale=[-1, 1, 1]))
+        body = edited_guard(self.folder / "left.glb", lambda _, nodes: nodes["root"].update(scale=[-1, 1, 1]))
         self.muster("lod", body, "--level", "0.3:4", "--split", "-o", self.folder / "levels")
-        got = self.posed(self.wrap(SHIRT, "--made-for", GUARD, body=self.folder / "levels/mirrored_LOD1.glb"))[0]
+        got = self.posed(self.wrap(SHIRT, "--made-for", GUARD, body=self.folder / "levels/left_LOD1.glb"))[0]
         self.assert_near(got, self.posed(SHIRT)[0], 0.03)
 
     @needs_validator

@@ -141,7 +141,8 @@ class Retargeting(Case):
         source = Figure(names_of("mixamo"), size=0.5, without=("nape",)).document()
         source.clip("Stand", (2, "rotation", [0, 2], [[0, 0, 0, 1]] * 2))
         clips = "--clips", source.save(self.folder / "stand.glb")
-        self.assertEqual([clip["duration"] for clip in self.inspect(Figure().document(), *clips)["clips"]], [2])
+        found = self.inspect(Figure().document(), *clips)["clips"]
+        self.assertEqual([clip["duration"] for clip in found], [2])
 
     def test_the_map_names_the_limbs_of_a_rig_that_is_not_recognised(self) -> None:
         flat = Figure(NUMBERED, size=0.8, parents=dict.fromkeys(["handL", "handR", "footL", "footR"], "root"))
