@@ -3,7 +3,6 @@ import argparse
 import json
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from dataclasses import asdict, dataclass
@@ -11,8 +10,8 @@ from pathlib import Path
 
 from .document import Document
 from .table import Table
+from .tools import MUSTER, build_peer_levels, prepare_source, require_programs, run
 
-HERE = Path(__file__).resolve().parent
 DEFAULT_LEVELS = ["0.5:4", "0.25:2", "0.1:2"]
 BUDGET_SLACK = 1.05
 
@@ -27,43 +26,6 @@ class Score:
     max_mm: float
     rms_mm: float
     in_budget: bool
-
-
-def run(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def prepare_source(muster: Path, path: Path, folder: Path) -> Path:
-    source = folder / "source.glb"
-    run(muster, "convert", path, "-o", source)
-    document = Document(source)
-    document.drop_morphs()
-    document.save(source)
-    for index, mesh in enumerate(document.json["meshes"]):
-        table = document.table(mesh)
-        if len(table.faces):
-            table.save(folder / "meshes" / f"{index}.table")
-    return source
-
-
-def build_peer_levels(source: Path, levels: list[str]) -> dict[str, list[Path]]:
-    folder = source.parent
-    ratios = [level.split(":")[0] for level in levels]
-    run("blender", "--background", "--factory-startup", "--python-exit-code", "1",
-        "--python", HERE / "decimate.py", "--", folder, *ratios)
-    run("node", HERE / "meshopt.js", folder, *ratios)
-    files: dict[str, list[Path]] = {}
-    for peer in sorted((folder / "peers").iterdir()):
-        files[peer.name] = [folder / f"{peer.name}_LOD{index + 1}.glb" for index in range(len(levels))]
-        for index, level in enumerate(levels):
-            document = Document(source)
-            for path in sorted((peer / str(index)).iterdir()):
-                document.replace(int(path.stem), Table.load(path), influences=int(level.split(":")[1]))
-            document.save(files[peer.name][index])
-    return files
 
 
 def build_muster_levels(muster: Path, source: Path, levels: list[str]) -> list[Path]:
@@ -120,13 +82,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.peers", description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--level", action="append", type=level_argument, metavar="RATIO:INFLUENCES")
-    parser.add_argument("--muster", type=Path, default=HERE.parents[1] / "build/bin/muster")
+    parser.add_argument("--muster", type=Path, default=MUSTER)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep every tool's levels, to look at")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
-    for program in arguments.muster, "blender", "node":
-        if not shutil.which(program):
-            sys.exit(f"{program} is missing; see {HERE / 'README.md'}")
+    require_programs(arguments.muster)
 
     scores = []
     for path in arguments.files:

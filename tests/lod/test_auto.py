@@ -1,5 +1,6 @@
 """Levels that are sized in pixels or merged, and the artist's controls."""
 import io
+import json
 
 import numpy as np
 from PIL import Image
@@ -150,6 +151,25 @@ class Auto(Case):
         levels = self.lod(prop, "--auto")["levels"]
         self.assertTrue(levels[-1]["draws"] == 1 and levels[-1]["triangles"] <= 16, levels[-1])
         self.assertNotIn("skins", read_json(self.folder / "out/a.glb"))
+
+    def test_a_wardrobe_takes_sizes_in_pixels_and_refuses_to_merge(self):
+        Rig().skinned(capsule(12, 8)).save(self.folder / "body.glb")
+        for name, radius in [("vest", 0.2), ("coat", 0.3)]:
+            Rig().skinned(tube(12, 8, radius, (0.5, 1.5))).save(self.folder / f"{name}.glb")
+        wardrobe = {"version": 1, "body": "body.glb", "levels": ["32px"],
+                    "parts": {name: {"file": f"{name}.glb"} for name in ("vest", "coat")}}
+        path = self.folder / "a.json"
+        path.write_text(json.dumps(wardrobe))
+        near, far = self.muster_json("bake", path, "-o", self.folder / "a.muster")["levels"]
+        self.assertTrue(32 <= near["screen_height"] * 1080 < 64, near)
+        self.assertLess(far["triangles"], near["triangles"] / 2)
+        path.write_text(json.dumps({**wardrobe, "levels": ["0.5+merge"]}))
+        self.assertIn("leave out +merge", self.muster("bake", path, "-o", self.folder / "a.muster", status=1).stderr)
+
+    def test_a_model_of_which_nothing_shows_keeps_its_surfaces(self):
+        rig = painted([1, 1, 1, 0])
+        rig["materials"][0]["alphaMode"] = "MASK"
+        self.assertGreater(self.lod(rig, "--level=0.5+visible")["levels"][1]["triangles"], 200)
 
     def test_hidden_surfaces_stay_in_a_ratio_unless_told(self):
         rig = Rig().skinned(capsule()).skinned(tube(radius=0.03, heights=(0.5, 1.5)))

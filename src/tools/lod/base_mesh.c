@@ -169,7 +169,7 @@ static bool make_base(mu_reference *reference, mu_base_kind kind, float size, bo
     }
     base->guidance.face = reference->attention.face;
     base->guidance.locked = reference->attention.locked;
-    base->guidance.importance = kind == MU_BASE_WHOLE ? mu_importance_by_attention(reference, false)
+    base->guidance.importance = kind == MU_BASE_WHOLE ? mu_importance_by_attention(reference, by_picture)
                                                       : mu_importance_by_visibility(reference, by_picture);
     if (kind != MU_BASE_MERGED) { // a baked texture puts colours back wherever the vertices go
         base->guidance.vertex_colours = reference->attention.vertex_colours;

@@ -79,7 +79,7 @@ static bool inspect_source(mu_chain_builder *work) {
         }
         work->has_other_topology = primitive_count > rest.surface.submesh_count;
         for (uint32_t i = 0; i < rest.surface.submesh_count; i++) {
-            work->skinned = work->skinned || rest.surface.submeshes[i].skinned;
+            work->has_groups = work->has_groups || rest.surface.submeshes[i].part.group != 0;
         }
     }
     mu_arena_clear(&scratch);
@@ -146,6 +146,9 @@ static bool look_at_level(const mu_chain_builder *work, mu_reference *reference,
     float ceiling = MU_USUAL_CEILING;
     if (work->chain->switch_by == MUSTER_SWITCH_BY_PICTURE && level->asked_pixels == 0 && level->asked[0]) {
         ceiling *= 2; // or a level that keeps half the triangles would wait too long
+    }
+    if (work->has_groups && work->chain->switch_by != MUSTER_SWITCH_BY_PICTURE) {
+        return true; // a wardrobe reports no picture figures
     }
     if (!level->asked[0] && built->weights == MU_WEIGHTS_SOURCE) {
         level->pictures.good_to = ceiling;

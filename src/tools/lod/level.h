@@ -14,7 +14,7 @@ typedef struct mu_built_level {
     mu_level_weights weights;
     mu_level_counts counts;
     mu_base_kind kind;
-    const bool *dropped_nodes;
+    const bool *dropped_nodes; // NULL for LOD0
     const bool *counted; // as in mu_candidate
 } mu_built_level;
 

@@ -218,19 +218,20 @@ static bool seek(level_search *search, mu_base_kind kind) {
     return true;
 }
 
-// Tries each kind that the level may be, and gives the most promising. That is the whole one if there is
+// Tries each kind that the level may be, and gives the most promising. That is MU_BASE_KINDS if there is
 // none.
 static bool choose_kind(level_search *search, const mu_level_spec *spec, mu_base_kind previous, float count,
                         mu_base_kind *chosen) {
     bool must_merge = spec->merges || (mu_is_merged(previous) && !spec->separate);
     bool may_merge = must_merge || (!spec->separate && search->size <= LARGEST_MERGED);
-    const bool allowed[MU_BASE_KINDS] = {[MU_BASE_SEEN] = !must_merge,
+    const bool allowed[MU_BASE_KINDS] = {[MU_BASE_WHOLE] = !spec->drops_hidden,
+[MU_BASE_SEEN] = spec->drops_hidden && !must_merge,
                                          [MU_BASE_MERGED] = may_merge,
                                          [MU_BASE_SHELL] = may_merge && search->size <= LARGEST_SHELL};
-    *chosen = MU_BASE_WHOLE;
+    *chosen = MU_BASE_KINDS;
     bool ok = mu_choose_skinning(search->reference, spec, false, &search->requests[0]) &&
               (!may_merge || mu_choose_skinning(search->reference, spec, true, &search->requests[1]));
-    for (mu_base_kind kind = MU_BASE_SEEN; ok && kind < MU_BASE_KINDS; kind++) {
+    for (mu_base_kind kind = MU_BASE_WHOLE; ok && kind < MU_BASE_KINDS; kind++) {
         if (!allowed[kind]) {
             continue;
         }
@@ -241,10 +242,16 @@ static bool choose_kind(level_search *search, const mu_level_spec *spec, mu_base
     return ok;
 }
 
+// A wardrobe's count is of the body and all parts, and a part takes about a quarter of a figure.
+static float fewest_triangles(const mu_reference *reference, const mu_built_level *previous) {
+    float figures = 1 + (float)reference->subject.last_group / 4;
+    return figures * (previous->counts.bones >= FIGURE_BONES ? FIGURE_TRIANGLES : FEWEST_TRIANGLES);
+}
+
 bool mu_build_pixel_level(mu_reference *reference, const mu_level_spec *spec, mu_simplify_request request,
                           const mu_built_level *previous, float previous_size, mu_built_level *built) {
     request.rounds = spec->size > LARGEST_WITH_ROUNDS ? 0 : request.rounds;
-    request.quick = true;
+    request.quick = spec->drops_hidden;
     level_search search = {reference,
                            {request, request},
                            (float)spec->size,
@@ -253,15 +260,15 @@ bool mu_build_pixel_level(mu_reference *reference, const mu_level_spec *spec, mu
     bool saves_draws = spec->merges && previous->counts.draws > 1;
     search.most = (float)previous->counts.triangles - (saves_draws ? 0 : 1);
     search.most_vertices = saves_draws ? SIZE_MAX : previous->counts.vertices - 1;
-    search.fewest =
-        fminf(previous->counts.bones >= FIGURE_BONES ? FIGURE_TRIANGLES : FEWEST_TRIANGLES, search.most);
-    float count = previous->kind == MU_BASE_WHOLE
+    search.fewest = fminf(fewest_triangles(reference, previous), search.most);
+    bool follows_source = previous->dropped_nodes == NULL;
+    float count = follows_source
                       ? fminf(TRIANGLES_PER_PIXEL * search.size, FIRST_RATIO * search.most)
                       : search.most * powf(search.size / fmaxf(previous_size, search.size), SIZE_SLOPE);
-    mu_base_kind kind = MU_BASE_WHOLE;
+    mu_base_kind kind = MU_BASE_KINDS;
     bool is_hopeless = spec->optional && !saves_draws && search.fewest > MU_WORTH_A_LEVEL * search.most;
     bool ok = search.most < 1 || is_hopeless || choose_kind(&search, spec, previous->kind, count, &kind);
-    ok = ok && (kind == MU_BASE_WHOLE || seek(&search, kind)) &&
+    ok = ok && (kind == MU_BASE_KINDS || seek(&search, kind)) &&
          mu_complete_level(reference, &search.best.finishing);
     search.best.built.counted = built->counted;
     *built = search.best.built;

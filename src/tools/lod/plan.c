@@ -137,6 +137,20 @@ static bool resolve_meshes(mu_chain_builder *work, uint32_t number) {
     return true;
 }
 
+// What hides a wardrobe's part, and what it could be merged with, depends on the look.
+static bool keep_parts_apart(mu_chain_builder *work) {
+    for (mu_level_plan *plan = work->plans; work->has_groups && plan < work->plans + work->plan_count; plan++) {
+        if (strstr(plan->spec.text, "+merge") || strstr(plan->spec.text, "+visible")) {
+            return MU_JOB_FAIL(work->job, MUSTER_ERROR_ARGUMENT,
+                               "level '%s': a wardrobe merges its parts and hides what they cover for each look; leave out +merge and +visible",
+                               plan->spec.text);
+        }
+        plan->spec.separate = true;
+        plan->spec.merges = plan->spec.drops_hidden = false;
+    }
+    return true;
+}
+
 bool mu_resolve_plans(mu_chain_builder *work) {
     muster_chain *chain = work->chain;
     size_t node_count = chain->source->nodes.count;
@@ -147,7 +161,7 @@ bool mu_resolve_plans(mu_chain_builder *work) {
     bool *kept = MU_NEW(&chain->arena, bool, node_count *MUSTER_MAX_LEVELS);
     chain->kept_nodes = kept;
     bool ok =
-        mu_job_check(work->job, &chain->arena) && mu_flag_bones(work->job, chain->source, kept_names, kept);
+        mu_job_check(work->job, &chain->arena) && keep_parts_apart(work) && mu_flag_bones(work->job, chain->source, kept_names, kept);
     for (uint32_t i = 0; ok && i < work->plan_count; i++) {
         bool *dropped = work->plans[i].dropped_nodes = kept + (i + 1) * node_count;
         ok = mu_flag_bones(work->job, chain->source, work->plans[i].spec.dropped, dropped) &&

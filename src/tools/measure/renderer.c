@@ -72,7 +72,7 @@ void mu_renderer_rasterise(mu_renderer *renderer, const mu_viewport *viewport, c
                                .culling = culling_of(submesh, material, palette),
                                .alpha_test = has_alpha ? alpha_test : NULL,
                                .context = renderer->appearance};
-        if (has_alpha == (i >= surface->submesh_count)) {
+        if (has_alpha == (i >= surface->submesh_count) && submesh->part.group == viewport->group) {
             renderer->rasterise(&renderer->band, &mesh);
         }
     }

@@ -53,6 +53,9 @@ bool mu_subject_init(muster_job *job, mu_arena *arena, const mu_level *level, co
     if (!mu_posed_mesh_init(job, arena, textures->model, level, MU_WITH_ENGINE_NORMALS, &subject->rest)) {
         return false;
     }
+    for (size_t i = 0; i < level->parts.count; i++) {
+        subject->last_group = MU_MAX(subject->last_group, level->parts.items[i].group);
+    }
     mu_pose_reveal(&subject->rest.pose);
     mu_posed_mesh_update(&subject->rest);
     mu_appearance_init(arena, textures, &subject->rest.surface, &subject->appearance);
@@ -115,6 +118,11 @@ static int32_t whole_within(float value, int32_t low, int32_t high) {
     return value > (float)low ? (int32_t)MU_MIN(value, (float)high) : low;
 }
 
+// The body gets every third shot, and the parts take turns at the others.
+static uint32_t group_of_shot(const mu_subject *subject, uint32_t number) {
+    return number % 3 == 0 || subject->last_group == 0 ? 0 : 1 + (number - number / 3 - 1) % subject->last_group;
+}
+
 static void frame_shot(void *context, uint32_t number, uint32_t worker) {
     const photo_session *session = context;
     const mu_subject *subject = session->subject;
@@ -133,7 +141,8 @@ static void frame_shot(void *context, uint32_t number, uint32_t worker) {
     *viewport = (mu_viewport){.light = shot.light,
                               .width = whole_within(far_corner.x + margin + 1, MARGIN_PIXELS, widest),
                               .height = whole_within(far_corner.y + margin + 1, MARGIN_PIXELS, widest),
-                              .samples = session->samples};
+                              .group = group_of_shot(subject, number),
+.samples = session->samples};
     mu_viewport_aim(viewport, &shot.axes, scale, offset);
 
     mu_vec3 low = mu_add_scaled(offset, seen.head.min, scale);
