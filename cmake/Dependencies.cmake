@@ -27,6 +27,11 @@ if(NOT stb_FOUND)
   message(STATUS "stb is missing: textures pass through, but are not decoded")
 endif()
 
+pkg_check_modules(webp IMPORTED_TARGET libwebp)
+if(NOT webp_FOUND)
+  message(STATUS "libwebp is missing: WebP textures pass through, but are not decoded")
+endif()
+
 option(MUSTER_DRACO "Read Draco-compressed glTF, if libdraco is installed" ON)
 if(MUSTER_DRACO)
   pkg_check_modules(draco IMPORTED_TARGET draco)

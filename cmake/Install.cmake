@@ -38,7 +38,7 @@ muster_install_library(muster "Animates crowds of characters" "" "${runtime_flag
 
 if(MUSTER_TOOLS)
   # Named by flag and not by target, so that a user of the runtime alone need not have them.
-  set(tool_flags ${jansson_LDFLAGS} ${zlib_LDFLAGS} ${stb_LDFLAGS} -lmeshoptimizer)
+  set(tool_flags ${jansson_LDFLAGS} ${zlib_LDFLAGS} ${stb_LDFLAGS} ${webp_LDFLAGS} -lmeshoptimizer)
   if(MUSTER_DRACO AND draco_FOUND)
     list(APPEND tool_flags ${draco_LDFLAGS})
   endif()

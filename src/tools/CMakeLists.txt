@@ -7,6 +7,11 @@ if(stb_FOUND)
   target_compile_definitions(muster_build_objects PUBLIC MU_HAVE_STB)
 endif()
 
+if(stb_FOUND AND webp_FOUND)
+  target_link_libraries(muster_build_objects PUBLIC PkgConfig::webp)
+  target_compile_definitions(muster_build_objects PUBLIC MU_HAVE_WEBP)
+endif()
+
 if(MUSTER_DRACO AND draco_FOUND)
   target_sources(muster_build_objects PRIVATE io/gltf/draco.cpp)
   set_target_properties(muster_build_objects PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)

@@ -5,7 +5,7 @@ import json
 import numpy as np
 from PIL import Image
 
-from gltf.document import Document, read_accessor, read_document, read_json, read_obj
+from gltf.document import Document, data_uri, read_accessor, read_document, read_json, read_obj
 from lod.tubes import Rig, capsule, coloured, painted, tube, turn
 from support.harness import Case, main
 from support.validator import assert_valid, needs_validator
@@ -104,6 +104,52 @@ class Auto(Case):
         frames = np.stack([tangents[:, :3], np.cross(normals, tangents[:, :3]) * tangents[:, 3:], normals], 1)
         mapped = np.einsum("ti,tij->tj", texels[:, :3] / 127.5 - 1, frames)
         self.assertAlmostEqual(np.median(mapped[:, 1]), -0.7, delta=0.1)
+
+    def test_webp_and_specular_glossiness_are_baked_in_their_colours(self):
+        file = io.BytesIO()
+        Image.new("RGB", (4, 4), (231, 63, 63)).save(file, "WEBP", lossless=True)
+        webp, glossy = painted([1, 1, 1, 1]), painted([1, 1, 1, 1])
+        image = webp.add("images", uri=data_uri(file.getvalue(), "image/webp"))
+        texture = webp.add("textures", extensions={"EXT_texture_webp": {"source": image}})
+        webp["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": texture}
+        diffuse = {"diffuseFactor": [0.8, 1, 0.05, 1], "diffuseTexture": {"index": glossy.texture((255, 63, 255))}}
+        glossy["materials"][0]["extensions"] = {"KHR_materials_pbrSpecularGlossiness": diffuse}
+        for rig in (webp, glossy):
+            self.lod(rig, "--level=50tris+merge")
+            texels, _ = baked(self.split(), "pbrMetallicRoughness", "baseColorTexture")
+            self.assertLessEqual(np.abs(texels - [231, 63, 63, 255]).max(), 2)
+
+    def test_a_texture_that_cannot_be_read_is_never_baked(self):
+        rig = two_halves(name="Coat")
+        texture = rig.add("textures", source=rig.add("images", uri="absent.png"))
+        rig["materials"][1]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": texture}
+        self.assertIn("material 'Coat' cannot be read", self.lod(rig, "--level=0.5+merge", status=1))
+        chain = self.lod(rig, "--level=16px")
+        self.assertEqual(chain["levels"][1]["form"], "separate")
+        self.assertTrue(any("no level is merged" in warning for warning in chain["warnings"]))
+
+    def test_what_glass_or_a_morph_shows_is_not_hidden(self):
+        glass = painted(RED)
+        clear = glass.add("materials", extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
+        glass.skinned(capsule(radius=0.3, heights=(-0.1, 2.1)), material=clear)
+        self.assertEqual(self.lod(glass, "--level=0.6+visible")["levels"][1]["draws"], 2)
+        for name in ("jawOpen", "Fcl_MTH_A", "x2"):
+            rig, (arrays, triangles) = Rig(), capsule()
+            is_jaw = (arrays["NORMAL"][:, 2:] > 0.8) * (np.abs(arrays["POSITION"][:, 1:2] - 1) < 0.1)
+            rig.skinned((arrays, triangles), targets=[{"POSITION": rig.accessor(is_jaw * [0, 0, -0.1])}])
+            rig["meshes"][0]["extras"] = {"targetNames": [name]}
+            rig.skinned(tube(4, 8, 0.06, (0.95, 1.05)))
+            self.assertEqual(self.lod(rig, "--level=0.9+visible")["levels"][1]["draws"], 2, name)
+
+    def test_a_merged_level_waits_for_its_picture_whatever_the_rule(self):
+        near, far = self.lod(two_halves(), "--level=0.9+merge", "--switch-by=distance")["levels"]
+        self.assertLessEqual(near["screen_height"] * 1080, far["good_to_px"] + 0.01)
+
+    def test_a_kept_node_of_a_prop_is_still_a_bone_when_merged(self):
+        prop = Document()
+        prop.node("Hull", mesh=Rig.shape(prop, capsule(8, 8)))
+        prop.node("Turret", 0, mesh=Rig.shape(prop, capsule(6, 8, 0.3, (0, 0.4))))
+        self.assertEqual(self.lod(prop, "--level=0.5+merge", "--keep=Turret")["levels"][1]["bones"], 2)
 
     def test_cut_outs_stay_cut_out(self):
         rig = Rig()
@@ -221,7 +267,7 @@ class Auto(Case):
         rig, (arrays, triangles) = Rig(), tube()
         rim = arrays["POSITION"][:, 1] == 0
         rig.skinned(({**arrays, "_RIM": rim}, triangles))
-        for level in ("0.1", "24px"):
+        for level in ("0.1:4:bone1,bone2", "24px"):
             self.lod(rig, f"--level={level}", "--lock=attribute:_RIM")
             gaps = np.linalg.norm(arrays["POSITION"][rim, None] - self.posed(self.split()), axis=2).min(1)
             self.assertLess(gaps.max(), 1e-5, level)
@@ -232,6 +278,8 @@ class Auto(Case):
         self.assertEqual([level["dropped_meshes"] for level in levels], [[], [], ["Body1"]])
         self.assertEqual([level["draws"] for level in levels], [2, 2, 1])
         self.assertLess(levels[2]["all_frames_max_mm"], 30)
+        levels = self.lod(two_halves(), "--level=32px", "--level=12px", "--drop-mesh=Body1@12px")["levels"]
+        self.assertAlmostEqual(levels[1]["screen_height"] * 1080, 12, 3)
 
     def test_switch_heights_can_be_the_users_own(self):
         levels = self.lod(painted(RED), "--level=0.5", "--level=0.2", "--switch-at=0.3,54px")["levels"]

@@ -64,7 +64,7 @@ class Shaping(Case):
         rig.json["animations"] = []
         rig.clip("Swing", *rig.bends[3:])
         swung = self.muster_json("measure", rig.save(self.folder / "b.glb"), self.folder / "out/a_LOD1.glb")
-        self.assertLess(swung["levels"][0]["all_frames_max_mm"], 35)
+        self.assertLess(swung["levels"][0]["all_frames_max_mm"], 40)  # 65 if they are taken as still
 
     def test_a_take_of_one_frame_is_no_motion(self):
         rig = Rig().skinned(tube(8, 6))

@@ -2,7 +2,6 @@
 
 #include "tools/fit/gradient_kernel.h"
 #include "tools/fit/unknowns.h"
-#include "tools/model/reveal.h"
 #include "tools/model/shading.h"
 #include "tools/model/weights.h"
 
@@ -136,8 +135,6 @@ static bool prepare_slots(muster_job *job, mu_arena *arena, fitter *work) {
 static bool prepare(muster_job *job, mu_arena *arena, fitter *work) {
     const mu_surface *surface = &work->rest.surface;
     uint32_t shot_count = work->request->pictures->count;
-    mu_pose_reveal(&work->rest.pose);
-    mu_posed_mesh_update(&work->rest);
     work->viewports = MU_NEW(arena, mu_viewport, shot_count);
     work->palettes = MU_NEW(arena, mu_matrix, (size_t)shot_count * surface->bone_count);
     if (!mu_appearance_init(arena, work->request->subject->textures, surface, &work->appearance) ||
@@ -197,7 +194,8 @@ bool mu_fit_to_pictures(muster_job *job, mu_model *model, const mu_level *level,
                         const mu_fit_request *request) {
     mu_arena scratch = mu_job_arena(job);
     fitter work = {request, .find_gradient = MU_PICK_KERNEL(job->use_avx2, mu_find_gradient)};
-    bool ok = mu_posed_mesh_init(job, &scratch, model, level, MU_WITH_ENGINE_NORMALS, &work.rest) &&
+    bool ok = mu_posed_mesh_init(job, &scratch, model, level, MU_WITH_ENGINE_NORMALS | MU_WITH_ALL_SHOWN,
+                                 &work.rest) &&
               (prepare(job, &scratch, &work) || mu_fail_memory(&job->error));
     for (; ok && work.step < request->steps; work.step++) {
         mu_parallel_for(job->tasks, SHOTS_PER_STEP, 1, differentiate_shot, &work);

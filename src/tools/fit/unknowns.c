@@ -5,7 +5,6 @@
 
 #define MOMENTUM 0.8F
 #define SCALE_MEMORY 0.98F
-#define WELD_TOLERANCE 2e-5F // of the size: meshes in different bind spaces meet less exactly than in one
 
 // How one kind of unknown steps.
 typedef struct pace {
@@ -54,7 +53,7 @@ static bool group_vertices(mu_arena *arena, const mu_posed_mesh *rest, const mu_
                            mu_unknowns *unknowns) {
     weld_context context = {rest, .keeps_seams = request->maps != NULL};
     mu_weld_input input = {rest->positions, rest->surface.vertex_count,
-                           WELD_TOLERANCE * request->subject->size, .accept = same_skinning,
+                           MU_MOVED_WELD_TOLERANCE * request->subject->size, .accept = same_skinning,
                            .context = &context};
     context.points = unknowns->points = mu_weld(arena, &input);
     input.accept = same_wedge;

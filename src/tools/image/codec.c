@@ -4,10 +4,29 @@
 #include <stb_image.h>
 #include <stb_image_write.h>
 
+#ifdef MU_HAVE_WEBP
+#include <webp/decode.h>
+
+static bool decode_webp(muster_job *job, mu_arena *arena, mu_bytes encoded, int width, int height,
+                        mu_pixels *pixels) {
+    size_t size = 4 * (size_t)width * (size_t)height;
+    uint8_t *rgba = MU_NEW(arena, uint8_t, size);
+    if (rgba && WebPDecodeRGBAInto(encoded.data, encoded.size, rgba, size, 4 * width)) {
+        *pixels = (mu_pixels){(uint32_t)width, (uint32_t)height, rgba};
+    }
+    return mu_job_check(job, arena);
+}
+#endif
+
 bool mu_image_decode(muster_job *job, mu_arena *arena, mu_bytes encoded, mu_pixels *pixels) {
     *pixels = (mu_pixels){0};
     int width = 0;
     int height = 0;
+#ifdef MU_HAVE_WEBP
+    if (encoded.size > 0 && WebPGetInfo(encoded.data, encoded.size, &width, &height)) {
+        return decode_webp(job, arena, encoded, width, height, pixels);
+    }
+#endif
     int channels = 0;
     int size = encoded.size > INT32_MAX ? 0 : (int)encoded.size;
     bool readable = size > 0 && stbi_info_from_memory(encoded.data, size, &width, &height, &channels);

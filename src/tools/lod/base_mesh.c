@@ -2,7 +2,6 @@
 
 #include "tools/lod/importance.h"
 #include "tools/mesh/weld.h"
-#include "tools/model/reveal.h"
 #include "tools/proxy/shell.h"
 
 // A base is coarsened once it has this many times a level's triangles, and then to so many times.
@@ -10,19 +9,14 @@
 #define COARSEN_TO 5
 #define FEWEST_IN_BASE 600 // triangles, which are simplified in no time
 #define BASE_INFLUENCES 4
-#define LOCK_TOLERANCE 2e-5F // of the size
 
 #define SHELL_SHOTS 48
 #define SHELL_SIZE 64
 
 static bool pose_at_rest(mu_reference *reference, mu_arena *arena, const mu_level *level, uint32_t with,
                          mu_posed_mesh *rest) {
-    if (!mu_posed_mesh_init(reference->job, arena, reference->chain->animated, level, with, rest)) {
-        return false;
-    }
-    mu_pose_reveal(&rest->pose);
-    mu_posed_mesh_update(rest);
-    return true;
+    return mu_posed_mesh_init(reference->job, arena, reference->chain->animated, level,
+                              with | MU_WITH_ALL_SHOWN, rest);
 }
 
 bool mu_base_add_level(mu_reference *reference, const mu_base_mesh *base, const mu_mesh *meshes,
@@ -66,7 +60,7 @@ bool mu_find_locked(mu_reference *reference, mu_arena *arena, const mu_level *le
         positions[i] =
             i < search.source_count ? source->positions[i] : rest.positions[i - search.source_count];
     }
-    mu_weld_input input = {positions,        total,  LOCK_TOLERANCE * reference->subject.size, NULL,
+    mu_weld_input input = {positions,        total,  MU_MOVED_WELD_TOLERANCE * reference->subject.size, NULL,
                            may_inherit_lock, &search};
     const uint32_t *groups = arena->failed ? NULL : mu_weld(arena, &input);
     for (uint32_t i = 0; groups && i < total; i++) {
@@ -117,7 +111,7 @@ static bool start_simplifier(mu_reference *reference, mu_base_mesh *base) {
     for (size_t i = 0; i < count; i++) {
         base->triangles += base->guidance.importance[i] > 0;
     }
-    base->guidance.made_up_poses = training.count - chain->frames.training.count;
+    base->guidance.made_up_poses = chain->shaping_frames.made_up_count;
     base->simplifier = mu_simplifier_create_guided(reference->job, chain->animated, &base->level,
                                                    training.items, training.count, &base->guidance);
     return base->simplifier != NULL;

@@ -11,6 +11,8 @@
 
 #define PREPARING_PROGRESS 0.01F // of the progress
 #define BUILDING_PROGRESS 0.75F  // of the progress; measuring has the rest
+#define UNREADABLE                                                                                           \
+    "the texture of material '%s' cannot be read; embed it as PNG or JPEG, with its coordinates"
 
 void muster_lod_options_init(muster_lod_options *options, size_t size) {
     const muster_lod_options defaults = {.rounds = 2,
@@ -88,8 +90,9 @@ static bool inspect_source(mu_chain_builder *work) {
                               "%s: has no size in its rest pose; check the scale of its root", source->path));
 }
 
-static bool *flag_moving_nodes(mu_arena *arena, const mu_model *model) {
-    bool *moves = MU_NEW(arena, bool, model->nodes.count);
+// A kept node counts too, since the game may move it.
+static bool *flag_moving_nodes(mu_arena *arena, const mu_model *model, const bool *kept) {
+    bool *moves = MU_COPY(arena, bool, kept, model->nodes.count);
     for (const mu_clip *clip = model->clips.items; moves && clip < model->clips.items + model->clips.count;
          clip++) {
         for (uint32_t i = 0; i < clip->channel_count; i++) {
@@ -111,6 +114,7 @@ static bool add_made_up_motion(muster_job *job, muster_chain *chain) {
     memcpy(all->items + real.count, chain->made_up.poses.items,
            chain->made_up.poses.count * sizeof *real.items);
     all->count += chain->made_up.poses.count;
+    chain->shaping_frames.made_up_count = chain->made_up.poses.count;
     return true;
 }
 
@@ -124,11 +128,13 @@ static bool prepare(mu_chain_builder *work, const mu_model *model) {
     chain->pixel_budget = work->options.pixel_budget;
     chain->screen_pixels = work->options.screen_pixels;
     chain->has_own_heights = work->plans[0].start > 0;
-    chain->moving_nodes = flag_moving_nodes(&chain->arena, model);
     chain->source = mu_select_source(job, model, &work->options, &chain->synthetic);
     chain->animated = chain->source ? mu_model_view(job, chain->source) : NULL;
-    return chain->animated && inspect_source(work) && mu_resolve_plans(work) &&
-           mu_frames_choose(job, &chain->arena, chain->source, MU_TRAINING_POSES, &chain->frames) &&
+    if (!chain->animated || !inspect_source(work) || !mu_resolve_plans(work)) {
+        return false;
+    }
+    chain->moving_nodes = flag_moving_nodes(&chain->arena, model, chain->kept_nodes);
+    return mu_frames_choose(job, &chain->arena, chain->source, MU_TRAINING_POSES, &chain->frames) &&
            add_made_up_motion(job, chain) &&
            mu_texture_cache_init(job, &chain->arena, chain->animated, &chain->textures);
 }
@@ -245,11 +251,40 @@ static bool add_level(mu_chain_builder *work, mu_reference *reference, const mu_
     return true;
 }
 
+// A texture that cannot be read would be baked as white, and no picture would show it.
+static bool check_textures(mu_chain_builder *work, const mu_appearance *appearance) {
+    const mu_submesh_look *look = appearance->looks;
+    while (look < appearance->looks + appearance->surface.submesh_count && !look->lacks_texture) {
+        look++;
+    }
+    bool warned = false;
+    for (uint32_t i = 0; look < appearance->looks + appearance->surface.submesh_count && i < work->plan_count;
+         i++) {
+        mu_level_spec *spec = &work->plans[i].spec;
+        const char *path = work->chain->source->path;
+        if (strstr(spec->text, "+merge")) {
+            return MU_JOB_FAIL(work->job, MUSTER_ERROR_DATA,
+                               "%s: level '%s' cannot be baked, since " UNREADABLE, path, spec->text,
+                               look->material.name);
+        }
+        if (spec->unit == MU_SIZE_PIXELS && !warned) {
+            mu_warn(work->job,
+                    "%s: no level is merged, and pictures are judged untextured, since " UNREADABLE, path,
+                    look->material.name);
+            warned = true;
+        }
+        spec->merges = false;
+        spec->separate = true;
+    }
+    return true;
+}
+
 static bool build_levels(mu_chain_builder *work) {
     mu_reference reference;
     const bool *left_out = NULL;
     bool ends = false;
-    bool ok = mu_reference_init(work->job, work->chain, &work->options, NULL, &reference);
+    bool ok = mu_reference_init(work->job, work->chain, &work->options, NULL, &reference) &&
+              check_textures(work, &reference.subject.appearance);
     for (uint32_t number = 0; ok && !ends && number <= work->plan_count; number++) {
         const mu_level_plan *plan = number > 0 ? &work->plans[number - 1] : NULL;
         if (plan && plan->left_out != left_out) {

@@ -9,7 +9,16 @@ static float earliest_start(const muster_chain *chain, const mu_chain_level *lev
     float pixels = chain->switch_by == MUSTER_SWITCH_BY_PICTURE
                        ? level->pictures.good_to
                        : mu_bounds_size(chain->bounds) / fmaxf(level->error.all_frames_max, MU_TINY);
-    return chain->pixel_budget * pixels / chain->screen_pixels;
+    if (level->is_merged) { // millimetres know nothing of its texture's size
+        pixels = fminf(pixels, level->pictures.good_to);
+    }
+    float start = chain->pixel_budget * pixels / chain->screen_pixels;
+    if (level->left_out == level[-1].left_out) {
+        return start;
+    }
+    // It is not measured from the mesh that goes here, so that must not go early.
+    float before = level - 1 > chain->levels ? level[-2].screen_height : 1;
+    return fminf(start, level->asked_pixels > 0 ? level->asked_pixels / chain->screen_pixels : before / 2);
 }
 
 uint32_t mu_set_screen_heights(const mu_chain_builder *work) {

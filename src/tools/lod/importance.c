@@ -4,7 +4,7 @@
 
 // On squared errors. Triangles go about as the cube root of these.
 #define FACE_BY_DISTANCE 10 // at most: as many times as a triangle is smaller than the mean
-#define STRAIN_BY_DISTANCE 24
+#define STRAIN_BY_DISTANCE 48
 #define STRAIN_BY_PICTURE 2
 #define SENSITIVITY_SHARE 0.95F // the rest goes by exposure, which stands for errors of shading
 
@@ -23,8 +23,8 @@ float *mu_importance_by_attention(mu_reference *reference, bool by_picture) {
     }
     float strain = by_picture ? STRAIN_BY_PICTURE : STRAIN_BY_DISTANCE;
     for (uint32_t i = 0; importance && i < count; i++) {
-        float detail = mu_clamp((float)mean_area / MU_MAX(importance[i], MU_TINY), 1,
-                                by_picture ? 1 : FACE_BY_DISTANCE);
+        float detail =
+            mu_clamp((float)mean_area / MU_MAX(importance[i], MU_TINY), 1, by_picture ? 1 : FACE_BY_DISTANCE);
         importance[i] = attention->artist[i] * powf(detail, attention->face[i]) *
                         (1 + (strain - 1) * attention->strain[i] * attention->strain[i]);
     }

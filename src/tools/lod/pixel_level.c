@@ -225,7 +225,7 @@ static bool choose_kind(level_search *search, const mu_level_spec *spec, mu_base
     bool must_merge = spec->merges || (mu_is_merged(previous) && !spec->separate);
     bool may_merge = must_merge || (!spec->separate && search->size <= LARGEST_MERGED);
     const bool allowed[MU_BASE_KINDS] = {[MU_BASE_WHOLE] = !spec->drops_hidden,
-[MU_BASE_SEEN] = spec->drops_hidden && !must_merge,
+                                         [MU_BASE_SEEN] = spec->drops_hidden && !must_merge,
                                          [MU_BASE_MERGED] = may_merge,
                                          [MU_BASE_SHELL] = may_merge && search->size <= LARGEST_SHELL};
     *chosen = MU_BASE_KINDS;
@@ -243,9 +243,10 @@ static bool choose_kind(level_search *search, const mu_level_spec *spec, mu_base
 }
 
 // A wardrobe's count is of the body and all parts, and a part takes about a quarter of a figure.
-static float fewest_triangles(const mu_reference *reference, const mu_built_level *previous) {
+static float fewest_triangles(const mu_reference *reference) {
     float figures = 1 + (float)reference->subject.last_group / 4;
-    return figures * (previous->counts.bones >= FIGURE_BONES ? FIGURE_TRIANGLES : FEWEST_TRIANGLES);
+    return figures *
+           (reference->chain->levels[0].counts.bones >= FIGURE_BONES ? FIGURE_TRIANGLES : FEWEST_TRIANGLES);
 }
 
 bool mu_build_pixel_level(mu_reference *reference, const mu_level_spec *spec, mu_simplify_request request,
@@ -260,7 +261,7 @@ bool mu_build_pixel_level(mu_reference *reference, const mu_level_spec *spec, mu
     bool saves_draws = spec->merges && previous->counts.draws > 1;
     search.most = (float)previous->counts.triangles - (saves_draws ? 0 : 1);
     search.most_vertices = saves_draws ? SIZE_MAX : previous->counts.vertices - 1;
-    search.fewest = fminf(fewest_triangles(reference, previous), search.most);
+    search.fewest = fminf(fewest_triangles(reference), search.most);
     bool follows_source = previous->dropped_nodes == NULL;
     float count = follows_source
                       ? fminf(TRIANGLES_PER_PIXEL * search.size, FIRST_RATIO * search.most)

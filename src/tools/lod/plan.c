@@ -2,6 +2,7 @@
 #include "tools/lod/bone_choice.h"
 #include "tools/lod/chain_builder.h"
 #include "tools/lod/selection.h"
+#include "tools/model/name_match.h"
 #include "tools/support/text.h"
 
 static bool check_ranges(muster_job *job, const muster_lod_options *options) {
@@ -139,10 +140,12 @@ static bool resolve_meshes(mu_chain_builder *work, uint32_t number) {
 
 // What hides a wardrobe's part, and what it could be merged with, depends on the look.
 static bool keep_parts_apart(mu_chain_builder *work) {
-    for (mu_level_plan *plan = work->plans; work->has_groups && plan < work->plans + work->plan_count; plan++) {
+    for (mu_level_plan *plan = work->plans; work->has_groups && plan < work->plans + work->plan_count;
+         plan++) {
         if (strstr(plan->spec.text, "+merge") || strstr(plan->spec.text, "+visible")) {
             return MU_JOB_FAIL(work->job, MUSTER_ERROR_ARGUMENT,
-                               "level '%s': a wardrobe merges its parts and hides what they cover for each look; leave out +merge and +visible",
+                               "level '%s': a wardrobe merges its parts and hides what they cover for each "
+                               "look; leave out +merge and +visible",
                                plan->spec.text);
         }
         plan->spec.separate = true;
@@ -160,15 +163,16 @@ bool mu_resolve_plans(mu_chain_builder *work) {
     }
     bool *kept = MU_NEW(&chain->arena, bool, node_count *MUSTER_MAX_LEVELS);
     chain->kept_nodes = kept;
-    bool ok =
-        mu_job_check(work->job, &chain->arena) && keep_parts_apart(work) && mu_flag_bones(work->job, chain->source, kept_names, kept);
+    bool ok = mu_job_check(work->job, &chain->arena) && keep_parts_apart(work) &&
+              mu_flag_bones(work->job, chain->source, kept_names, kept);
+    for (size_t i = 0; ok && chain->source->skins.count == 0 && i < node_count * kept_names.count; i++) {
+        kept[i % node_count] |= mu_name_fits(chain->source->nodes.items[i % node_count].name,
+                                             kept_names.items[i / node_count]); // a turret or a door
+    }
     for (uint32_t i = 0; ok && i < work->plan_count; i++) {
         bool *dropped = work->plans[i].dropped_nodes = kept + (i + 1) * node_count;
         ok = mu_flag_bones(work->job, chain->source, work->plans[i].spec.dropped, dropped) &&
              resolve_meshes(work, i);
-        for (size_t node = 0; node < node_count; node++) {
-            dropped[node] = dropped[node] && !kept[node];
-        }
     }
     return ok;
 }

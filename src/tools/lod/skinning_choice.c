@@ -58,15 +58,32 @@ static bool choose_influences(mu_reference *reference, const mu_level_spec *spec
     return mesh || mu_fail_memory(&reference->job->error);
 }
 
+// The user's, and those of locked vertices.
+static bool *find_kept_nodes(const mu_reference *reference) {
+    muster_chain *chain = reference->chain;
+    const mu_surface *surface = &reference->subject.rest.surface;
+    const bool *locked = reference->attention.locked;
+    bool *kept = MU_COPY(&chain->arena, bool, chain->kept_nodes, chain->source->nodes.count);
+    for (size_t i = 0; kept && locked && i < (size_t)surface->vertex_count * surface->influence_count; i++) {
+        kept[surface->bones[surface->vertex_bones[i]].node] |=
+            locked[i / surface->influence_count] && surface->vertex_weights[i] > 0;
+    }
+    return kept;
+}
+
 bool mu_choose_skinning(mu_reference *reference, const mu_level_spec *spec, bool is_merged,
                         mu_simplify_request *request) {
     muster_chain *chain = reference->chain;
     bool *dropped = MU_COPY(&chain->arena, bool, request->dropped_nodes, chain->source->nodes.count);
+    const bool *kept = find_kept_nodes(reference);
     request->dropped_nodes = dropped;
     if (!mu_job_check(reference->job, &chain->arena)) {
         return false;
     }
-    mu_bone_budget budget = {.limit = spec->bone_limit, .kept = chain->kept_nodes};
+    for (size_t node = 0; node < chain->source->nodes.count; node++) {
+        dropped[node] = dropped[node] && !kept[node];
+    }
+    mu_bone_budget budget = {.limit = spec->bone_limit, .kept = kept};
     if (spec->unit == MU_SIZE_PIXELS && !spec->names_bones) {
         float pixel_side = reference->subject.size / fmaxf((float)spec->size, SMALLEST_FOR_BONES);
         budget.tolerance = BONE_TOLERANCE * pixel_side;

@@ -22,10 +22,8 @@ static void warn_about_request(const mu_chain_builder *work, uint32_t number) {
     bool is_counted = spec->unit == MU_SIZE_RATIO || spec->unit == MU_SIZE_TRIANGLES;
     double triangles = spec->size * (spec->unit == MU_SIZE_RATIO ? (double)levels[0].counts.triangles : 1);
     if (spec->unit == MU_SIZE_PIXELS && level->pictures.good_to < floor(spec->size)) {
-        mu_warn(job,
-                "%s: LOD%u looks right only up to %.0f px, not %.0f, even at %zu triangles, so it shows "
-                "later; %s",
-                path, number, level->pictures.good_to, spec->size, level->counts.triangles,
+        mu_warn(job, "%s: LOD%u looks right only up to %.0f px, not %.0f, even at %zu triangles; %s", path,
+                number, level->pictures.good_to, spec->size, level->counts.triangles,
                 spec->merges ? "keep its materials with +separate, or allow it more influences or bones"
                              : "allow it more influences or bones");
     } else if (spec->unit == MU_SIZE_ERROR && level->error.all_frames_max > spec->size / 1000) {

@@ -1,5 +1,7 @@
 #include "tools/measure/appearance.h"
 
+#include "tools/model/drawn_material.h"
+
 #include <stdio.h>
 
 mu_texture_layer mu_texture_layer_make(const mu_texture_cache *textures, const mu_material *material,
@@ -7,7 +9,7 @@ mu_texture_layer mu_texture_layer_make(const mu_texture_cache *textures, const m
     mu_texture_layer layer = {.map = mu_texture_cache_find(textures, material, slot)};
     if (layer.map) {
         char name[32];
-        layer.use = mu_material_find_texture(material, slot);
+        layer.use = mu_material_drawn_texture(material, slot);
         snprintf(name, sizeof name, "TEXCOORD_%u", layer.use->uv_set);
         layer.uvs = mu_primitive_find_attribute(primitive, name);
     }
@@ -25,9 +27,10 @@ void mu_texture_layer_uv(const mu_texture_layer *layer, size_t vertex, float uv[
 static mu_submesh_look make_look(const mu_texture_cache *textures, const mu_primitive *primitive) {
     mu_submesh_look look = {.material = mu_material_default()};
     if (textures && primitive->material != MU_NONE) {
-        look.material = textures->model->materials.items[primitive->material];
+        look.material = mu_material_as_drawn(&textures->model->materials.items[primitive->material]);
         look.base = mu_texture_layer_make(textures, &look.material, primitive, MU_SLOT_BASE_COLOUR);
         look.emissive = mu_texture_layer_make(textures, &look.material, primitive, MU_SLOT_EMISSIVE);
+        look.lacks_texture = !look.base.map && mu_material_drawn_texture(&look.material, MU_SLOT_BASE_COLOUR);
         // A factor is meant for its texture. Without that, it would make the whole mesh glow.
         bool is_whole = look.emissive.map || !mu_material_find_texture(&look.material, MU_SLOT_EMISSIVE);
         const float *emissive = look.material.emissive;

@@ -18,6 +18,7 @@ typedef struct mu_submesh_look {
     mu_texture_layer base;
     mu_texture_layer emissive;
     bool emits;
+    bool lacks_texture; // it has a base colour texture that cannot be read
 } mu_submesh_look;
 
 typedef struct mu_vertex_paint {

@@ -3,6 +3,7 @@
 #include "base/random.h"
 
 #define DEGREES (MU_PI / 180)
+#define GOLDEN_ANGLE 2.3999632F
 #define LIGHT_NEAREST (25 * DEGREES) // off the line of sight; any further round and much of a figure is unlit
 #define LIGHT_FURTHEST (65 * DEGREES)
 #define LIGHT_SWEEP (110 * DEGREES) // to either side of overhead
@@ -20,12 +21,13 @@ static uint32_t pick(float fraction, size_t count) {
 
 static mu_moment choose_moment(const mu_model *model, const mu_frames *frames, mu_shot_purpose purpose,
                                uint32_t number, mu_random *random) {
-    float fraction = spread(number, 0, purpose);
     if (purpose == MU_SHOTS_TO_SEARCH) {
-        uint32_t index = number % (frames->training.count + frames->further.count);
+        uint32_t index = (frames->made_up_count > 0 ? number / 2 : number) %
+                         (frames->training.count + frames->further.count);
         return index < frames->training.count ? frames->training.items[index]
                                               : frames->further.items[index - frames->training.count];
     }
+    float fraction = spread(number, 0, purpose);
     mu_moment moment = frames->measuring.items[pick(fraction, frames->measuring.count)];
     if (purpose == MU_SHOTS_TO_FIT && moment.clip != MU_NONE) {
         const mu_clip *clip = &model->clips.items[moment.clip];
@@ -53,11 +55,25 @@ mu_matrix mu_shot_axes(float yaw, float pitch) {
         {{right.x, right.y, right.z, 0}, {down.x, down.y, down.z, 0}, {back.x, back.y, back.z, 0}}};
 }
 
+// An open mouth shows its teeth from the front alone. So every second shot of a search goes to the rest pose
+// or a made-up one, each of which is seen from all round.
+static void circle_one_pose(const mu_frames *frames, uint32_t number, mu_shot *shot) {
+    uint32_t pose = number % (frames->made_up_count + 1);
+    uint32_t view = number / (frames->made_up_count + 1);
+    shot->moment = frames->training.items[pose == 0 ? 0 : frames->training.count - pose];
+    shot->axes = mu_shot_axes(GOLDEN_ANGLE * (float)view,
+                              choose_pitch(MU_SHOTS_TO_MEASURE, spread(number, 2, MU_SHOTS_TO_SEARCH)) *
+                                  (float)(view > 0));
+}
+
 mu_shot mu_shot_at(const mu_model *model, const mu_frames *frames, mu_shot_purpose purpose, uint32_t number) {
     mu_random random = {(uint64_t)purpose << 32 | number};
     mu_shot shot = {.moment = choose_moment(model, frames, purpose, number, &random)};
     shot.axes = mu_shot_axes(2 * MU_PI * spread(number, 1, purpose),
                              choose_pitch(purpose, spread(number, 2, purpose)));
+    if (purpose == MU_SHOTS_TO_SEARCH && frames->made_up_count > 0 && number % 2 == 1) {
+        circle_one_pose(frames, number / 2, &shot);
+    }
     float off_axis = LIGHT_NEAREST + (LIGHT_FURTHEST - LIGHT_NEAREST) * mu_random_unit(&random);
     float around = LIGHT_SWEEP * (2 * mu_random_unit(&random) - 1);
     shot.light = mu_v3(sinf(off_axis) * sinf(around), -sinf(off_axis) * cosf(around), cosf(off_axis));

@@ -2,7 +2,6 @@
 
 #include "base/thread.h"
 #include "tools/measure/head.h"
-#include "tools/model/reveal.h"
 
 #define MARGIN_PIXELS 3 // around the source, for what a level adds to it
 #define MARGIN_SHARE 0.02F
@@ -50,14 +49,13 @@ void mu_for_each_shot(muster_job *job, uint32_t count, mu_shot_task *task, void 
 bool mu_subject_init(muster_job *job, mu_arena *arena, const mu_level *level, const mu_frames *frames,
                      const mu_texture_cache *textures, float size, mu_subject *subject) {
     *subject = (mu_subject){.frames = frames, .textures = textures, .size = size > 0 ? size : 1};
-    if (!mu_posed_mesh_init(job, arena, textures->model, level, MU_WITH_ENGINE_NORMALS, &subject->rest)) {
+    if (!mu_posed_mesh_init(job, arena, textures->model, level, MU_WITH_ENGINE_NORMALS | MU_WITH_ALL_SHOWN,
+                            &subject->rest)) {
         return false;
     }
     for (size_t i = 0; i < level->parts.count; i++) {
         subject->last_group = MU_MAX(subject->last_group, level->parts.items[i].group);
     }
-    mu_pose_reveal(&subject->rest.pose);
-    mu_posed_mesh_update(&subject->rest);
     mu_appearance_init(arena, textures, &subject->rest.surface, &subject->appearance);
     subject->head = mu_head_vertices(arena, &subject->rest);
     return mu_job_check(job, arena);
@@ -120,7 +118,8 @@ static int32_t whole_within(float value, int32_t low, int32_t high) {
 
 // The body gets every third shot, and the parts take turns at the others.
 static uint32_t group_of_shot(const mu_subject *subject, uint32_t number) {
-    return number % 3 == 0 || subject->last_group == 0 ? 0 : 1 + (number - number / 3 - 1) % subject->last_group;
+    return number % 3 == 0 || subject->last_group == 0 ? 0
+                                                       : 1 + (number - number / 3 - 1) % subject->last_group;
 }
 
 static void frame_shot(void *context, uint32_t number, uint32_t worker) {
@@ -142,7 +141,7 @@ static void frame_shot(void *context, uint32_t number, uint32_t worker) {
                               .width = whole_within(far_corner.x + margin + 1, MARGIN_PIXELS, widest),
                               .height = whole_within(far_corner.y + margin + 1, MARGIN_PIXELS, widest),
                               .group = group_of_shot(subject, number),
-.samples = session->samples};
+                              .samples = session->samples};
     mu_viewport_aim(viewport, &shot.axes, scale, offset);
 
     mu_vec3 low = mu_add_scaled(offset, seen.head.min, scale);

@@ -1,16 +1,18 @@
 #include "tools/measure/texture_cache.h"
 
 #include "tools/image/codec.h"
+#include "tools/model/drawn_material.h"
 
 // False if the slot has no image.
 static bool make_key(const mu_model *model, const mu_material *material, const char *slot,
                      mu_cached_texture *key, mu_bytes *encoded) {
-    const mu_texture_use *use = mu_material_find_texture(material, slot);
+    const mu_texture_use *use = mu_material_drawn_texture(material, slot);
     const mu_texture *texture = use && use->texture != MU_NONE ? &model->textures.items[use->texture] : NULL;
-    if (!texture || texture->image == MU_NONE) {
+    int32_t image = texture ? mu_texture_drawn_image(model, texture) : MU_NONE;
+    if (image == MU_NONE) {
         return false;
     }
-    *encoded = model->images.items[texture->image].encoded;
+    *encoded = model->images.items[image].encoded;
     bool srgb = strcmp(slot, MU_SLOT_BASE_COLOUR) == 0 || strcmp(slot, MU_SLOT_EMISSIVE) == 0;
     *key = (mu_cached_texture){
         encoded->data, {texture->wrap[0], texture->wrap[1]}, texture->nearest, srgb, NULL};

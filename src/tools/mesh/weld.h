@@ -8,6 +8,9 @@
 // Of the mesh's size: rounding, and nothing that an artist made.
 #define MU_WELD_TOLERANCE 2e-6F
 
+// The same once vertices have been taken into another space, which rounds more.
+#define MU_MOVED_WELD_TOLERANCE 2e-5F
+
 // The fraction of their skin weights in which two vertices may differ and still move as one. It covers
 // weights that were stored in bytes.
 #define MU_WELD_WEIGHT_TOLERANCE 0.01F

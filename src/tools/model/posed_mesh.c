@@ -1,6 +1,7 @@
 #include "tools/model/posed_mesh.h"
 
 #include "base/assert.h"
+#include "tools/model/reveal.h"
 
 static bool allocate(mu_arena *arena, const mu_model *model, mu_posed_mesh *mesh) {
     mesh->palette = MU_NEW(arena, mu_matrix, mesh->surface.bone_count);
@@ -45,6 +46,9 @@ bool mu_posed_mesh_init(muster_job *job, mu_arena *arena, const mu_model *model,
     }
     if (!allocate(arena, model, mesh)) {
         return mu_fail_memory(&job->error);
+    }
+    if (with & MU_WITH_ALL_SHOWN) {
+        mu_pose_reveal(&mesh->pose);
     }
     skin(mesh);
     return !(with & MU_WITH_BVH) || mu_posed_bvh_build(job, arena, mesh->positions, mesh->surface.indices,

@@ -12,7 +12,9 @@ enum {
     // Skinned ones by the blended matrix itself, as engines do it. A garment's binding must be fitted
     // to the normals that it will be given.
     MU_WITH_ENGINE_NORMALS = 2,
-    MU_WITH_BVH = 4
+    MU_WITH_BVH = 4,
+    MU_WITH_ALL_SHOWN =
+        8 // at first: a part that is scaled to nothing at rest has the size that a clip shows it at
 };
 
 typedef struct mu_posed_mesh {

@@ -119,10 +119,12 @@ bool mu_add_synthetic_motion(muster_job *job, mu_model *model, bool *added) {
     return mu_job_check(job, arena);
 }
 
-// Per node: whether it moves vertices of LOD0 and no clip turns or slides it. Twist bones follow others.
+// Per node: whether it moves vertices of LOD0, and no clip moves it or any below it. A still bone in the
+// middle of a limb is no skirt, and a twist bone follows others.
 static bool *find_still_joints(muster_job *job, mu_model *model, const joint_shape *shapes) {
     mu_arena scratch = mu_job_arena(job);
     bool *still = MU_NEW(&model->arena, bool, model->nodes.count);
+    bool *is_driven = MU_NEW(&scratch, bool, model->nodes.count);
     const uint8_t *groups = mu_bone_groups(model, &scratch);
     mu_surface surface;
     bool ok = mu_job_check(job, &model->arena) &&
@@ -141,7 +143,11 @@ static bool *find_still_joints(muster_job *job, mu_model *model, const joint_sha
             bool moves = channel->target == MU_ROTATION
                              ? mu_channel_leaves(channel, rotation)
                              : channel->target != MU_MORPH_WEIGHTS && mu_channel_moves(channel);
-            still[channel->node] &= !moves;
+            for (int32_t node = channel->node; moves && node != MU_NONE && !is_driven[node];
+                 node = model->nodes.items[node].parent) {
+                is_driven[node] = true;
+                still[node] = false;
+            }
         }
     }
     mu_arena_clear(&scratch);

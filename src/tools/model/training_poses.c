@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "tools/model/posed_mesh.h"
-#include "tools/model/reveal.h"
 
 enum {
     SAMPLES_PER_SECOND = 30,
@@ -99,7 +98,7 @@ static void find_morph_scales(sketcher *work) {
 }
 
 static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_model *model, sketcher *work) {
-    if (!mu_posed_mesh_init(job, arena, model, &model->levels[0], 0, &work->mesh)) {
+    if (!mu_posed_mesh_init(job, arena, model, &model->levels[0], MU_WITH_ALL_SHOWN, &work->mesh)) {
         return false;
     }
     size_t morph_count = 0;
@@ -112,8 +111,6 @@ static bool sketcher_init(muster_job *job, mu_arena *arena, const mu_model *mode
     if (!mu_job_check(job, arena)) {
         return false;
     }
-    mu_pose_reveal(&work->mesh.pose);
-    mu_posed_mesh_update(&work->mesh);
     work->size = fmaxf(mu_bounds_size(mu_posed_mesh_bounds(&work->mesh)), 1e-9F);
     float total_area = add_areas(&work->mesh.surface, work->mesh.positions, areas);
     find_links(work, arena, areas, total_area);

@@ -12,9 +12,10 @@ typedef struct mu_moments {
 } mu_moments;
 
 typedef struct mu_frames {
-    mu_moments training;  // the rest pose, then the poses that differ most from all before them
-    mu_moments further;   // that order continued, for seeking the worst error
-    mu_moments measuring; // 128 or more other times, as many from each clip, in the clips' order
+    mu_moments training;    // the rest pose, then the poses that differ most from all before them
+    mu_moments further;     // that order continued, for seeking the worst error
+    mu_moments measuring;   // 128 or more other times, as many from each clip, in the clips' order
+    uint32_t made_up_count; // of the last training poses
 } mu_frames;
 
 // Poses are compared by what they do to LOD0. Without clips, the rest pose alone is both the

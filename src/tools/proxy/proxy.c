@@ -1,7 +1,6 @@
 #include "tools/proxy/proxy.h"
 
 #include "tools/mesh/weld.h"
-#include "tools/model/reveal.h"
 #include "tools/model/shading.h"
 #include "tools/proxy/proxy_material.h"
 
@@ -27,11 +26,10 @@ static float pixel_side(const mu_proxy *proxy) {
 
 static bool pose_at_rest(muster_job *job, mu_arena *scratch, const mu_proxy *proxy, resting_proxy *rest) {
     mu_posed_mesh *mesh = &rest->mesh;
-    if (!mu_posed_mesh_init(job, scratch, proxy->model, &proxy->level, MU_WITH_ENGINE_NORMALS, mesh)) {
+    if (!mu_posed_mesh_init(job, scratch, proxy->model, &proxy->level,
+                            MU_WITH_ENGINE_NORMALS | MU_WITH_ALL_SHOWN, mesh)) {
         return false;
     }
-    mu_pose_reveal(&mesh->pose);
-    mu_posed_mesh_update(mesh);
     const mu_surface *surface = &mesh->surface;
     const uint32_t *welded =
         mu_weld(scratch, &(mu_weld_input){mesh->positions, surface->vertex_count,

@@ -2,13 +2,13 @@
 
 #include "tools/image/codec.h"
 #include "tools/image/colour.h"
+#include "tools/model/drawn_material.h"
 
 #define SLOT_COUNT 4
 #define LEAST_EMISSION 0.004F   // linear: what rounds to black in the dark
 #define LEAST_VARIATION 0.06F   // the RMS of metalness and roughness about their means that earns a texture
 #define LEAST_CUT_OUT 0.01F     // of the texels: fewer holes are not worth an alpha test
 #define MOSTLY_TRANSLUCENT 0.5F // of the texels
-#define UNLIT "KHR_materials_unlit"
 
 static size_t texel_count(const mu_proxy *proxy) {
     return (size_t)proxy->maps.layout.width * proxy->maps.layout.height;
@@ -91,14 +91,18 @@ static void choose_alpha_and_emission(const mu_proxy *proxy, mu_material *materi
 
 // A lit level of an unlit character would pop.
 static bool is_mostly_unlit(const mu_material_probe *probe) {
-    const mu_appearance *appearance = &probe->subject->appearance;
+    const mu_posed_mesh *rest = &probe->subject->rest;
     float balance = 0;
-    for (uint32_t i = 0; i < appearance->surface.triangle_count; i++) {
-        const mu_material *material = &mu_look_of(appearance, i)->material;
-        bool is_unlit = material->extended_shading && strstr(material->passthrough, UNLIT);
-        float area = mu_length(
-            mu_corners_normal(appearance->surface.indices + 3 * (size_t)i, probe->subject->rest.positions));
-        balance += probe->seen[i] ? is_unlit ? area : -area : 0;
+    for (uint32_t i = 0; i < rest->surface.submesh_count; i++) {
+        const mu_submesh *submesh = &rest->surface.submeshes[i];
+        float side = mu_material_is_unlit(&probe->subject->appearance.looks[i].material) ? 1 : -1;
+        for (size_t j = submesh->first_triangle;
+             j < submesh->first_triangle + submesh->primitive->index_count / 3; j++) {
+            balance +=
+                probe->seen[j]
+                    ? side * mu_length(mu_corners_normal(rest->surface.indices + 3 * j, rest->positions))
+                    : 0;
+        }
     }
     return balance > 0;
 }
@@ -127,7 +131,7 @@ bool mu_proxy_set_metallic_roughness(muster_job *job, const mu_proxy *proxy, int
     }
     if (is_mostly_unlit(proxy->probe)) {
         owner->extended_shading = true;
-        owner->passthrough = "{\"extensions\":{\"" UNLIT "\":{}}}";
+        owner->passthrough = "{\"extensions\":{\"KHR_materials_unlit\":{}}}";
     } else if (variance > LEAST_VARIATION * LEAST_VARIATION) {
         return mu_proxy_set_texture(job, proxy, material, MU_SLOT_METALLIC_ROUGHNESS);
     }

@@ -14,7 +14,7 @@
 #define MU_SLIDE_WEIGHT 0.00001F       // resists sliding along the surface, which keeps triangles even
 #define MU_AREA_EVENNESS 0.1F // 0 weighs faces by area, 1 weighs them all alike; a little helps detail
 
-#define MU_MADE_UP_POSE_WEIGHT 0.3F // against a pose of the clips
+#define MU_MADE_UP_POSE_WEIGHT 0.4F // against a pose of the clips
 
 // Collapse.
 #define MU_BASELINE_FRACTION 0.85F   // of its ends' earlier error is not charged: 1 charges the growth alone

@@ -9,8 +9,7 @@
 
 #include <stdlib.h>
 
-#define MOVED_TOLERANCE 2e-5F // of a primitive's size, after a change of bind space, which rounds more
-#define MORPH_TOLERANCE 10    // times that of the positions
+#define MORPH_TOLERANCE 10 // times that of the positions
 
 typedef struct weld_context {
     const mu_source *source;
@@ -77,7 +76,7 @@ static uint32_t *group_vertices(const mu_source *source, mu_arena *scratch) {
     if (scratch->failed) {
         return NULL;
     }
-    float tolerance = source->has_moved_submeshes ? MOVED_TOLERANCE : MU_WELD_TOLERANCE;
+    float tolerance = source->has_moved_submeshes ? MU_MOVED_WELD_TOLERANCE : MU_WELD_TOLERANCE;
     for (uint32_t i = 0; i < surface->submesh_count; i++) {
         const mu_primitive *primitive = surface->submeshes[i].primitive;
         mu_bounds bounds = mu_bounds_empty();
