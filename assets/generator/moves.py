@@ -54,7 +54,8 @@ def aim(yaw: float, pitch: float, _time: float) -> Rig:
 
 _STRUCK = replace(
     AT_EASE, shift=(0, -0.05, -0.07), hips=(-4, 6, 0), chest=(-20, 16, 5), head=(-12, 10, 8),
-    left_arm=Arm(forward=22, out=34, roll=26, elbow=66), right_arm=Arm(forward=14, out=32, elbow=52, wrist=20),
+    left_arm=Arm(forward=22, out=34, roll=26, elbow=66),
+    right_arm=Arm(forward=14, out=32, elbow=52, wrist=20),
     jaw=10, brows=1)
 
 

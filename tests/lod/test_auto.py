@@ -25,7 +25,8 @@ def baked(path, *slot):
     use = document["materials"][primitive["material"]]
     for key in slot:
         use = use[key]
-    view = document["bufferViews"][document["images"][document["textures"][use["index"]]["source"]]["bufferView"]]
+    stored = document["images"][document["textures"][use["index"]]["source"]]
+    view = document["bufferViews"][stored["bufferView"]]
     texels = np.asarray(Image.open(io.BytesIO(document.binary[view["byteOffset"]:][:view["byteLength"]])))
     triangles = read_accessor(path, primitive["indices"]).reshape(-1, 3)
     uvs, centres = (read_accessor(path, primitive["attributes"][name])[triangles].mean(1)
@@ -69,7 +70,8 @@ class Auto(Case):
         self.assertAlmostEqual(again["good_to_px"], near["good_to_px"], delta=6)
 
     def test_the_fit_to_pictures_beats_the_same_triangles_without_it(self):
-        sizes = [self.lod(two_halves(), "--level=60tris+merge:2", f"--switch-by={rule}")["levels"][1]["good_to_px"]
+        level = "--level=60tris+merge:2"
+        sizes = [self.lod(two_halves(), level, f"--switch-by={rule}")["levels"][1]["good_to_px"]
                  for rule in ("distance", "picture")]
         self.assertGreater(sizes[1], 1.1 * sizes[0])
 
@@ -77,7 +79,8 @@ class Auto(Case):
         chain = self.lod(painted(RED), "--level=64px:1:2bones")
         self.assertIn("looks right only up to", chain["warnings"][0])
         self.assertLess(chain["levels"][1]["good_to_px"], 64)
-        self.assertAlmostEqual(chain["levels"][0]["screen_height"] * 1080, chain["levels"][1]["good_to_px"], 2)
+        switch_px = chain["levels"][0]["screen_height"] * 1080
+        self.assertAlmostEqual(switch_px, chain["levels"][1]["good_to_px"], 2)
 
     def test_a_merged_level_has_the_colours_emission_and_metalness_of_its_source(self):
         self.lod(two_halves(emissiveFactor=[0, 1, 0]), "--level=200tris+merge")
@@ -112,7 +115,8 @@ class Auto(Case):
         image = webp.add("images", uri=data_uri(file.getvalue(), "image/webp"))
         texture = webp.add("textures", extensions={"EXT_texture_webp": {"source": image}})
         webp["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": texture}
-        diffuse = {"diffuseFactor": [0.8, 1, 0.05, 1], "diffuseTexture": {"index": glossy.texture((255, 63, 255))}}
+        texture = {"index": glossy.texture((255, 63, 255))}
+        diffuse = {"diffuseFactor": [0.8, 1, 0.05, 1], "diffuseTexture": texture}
         glossy["materials"][0]["extensions"] = {"KHR_materials_pbrSpecularGlossiness": diffuse}
         for rig in (webp, glossy):
             self.lod(rig, "--level=50tris+merge")
@@ -193,7 +197,8 @@ class Auto(Case):
     def test_a_prop_gets_an_automatic_chain_with_no_skin(self):
         prop = Document()
         prop.node("Club", mesh=Rig.shape(prop, capsule(12, 8), material=coloured(prop, RED)))
-        prop.node("Knob", 0, mesh=Rig.shape(prop, capsule(6, 8, 0.3, (0, 0.4)), material=coloured(prop, BLUE)))
+        knob = Rig.shape(prop, capsule(6, 8, 0.3, (0, 0.4)), material=coloured(prop, BLUE))
+        prop.node("Knob", 0, mesh=knob)
         levels = self.lod(prop, "--auto")["levels"]
         self.assertTrue(levels[-1]["draws"] == 1 and levels[-1]["triangles"] <= 16, levels[-1])
         self.assertNotIn("skins", read_json(self.folder / "out/a.glb"))
@@ -210,7 +215,8 @@ class Auto(Case):
         self.assertTrue(32 <= near["screen_height"] * 1080 < 64, near)
         self.assertLess(far["triangles"], near["triangles"] / 2)
         path.write_text(json.dumps({**wardrobe, "levels": ["0.5+merge"]}))
-        self.assertIn("leave out +merge", self.muster("bake", path, "-o", self.folder / "a.muster", status=1).stderr)
+        refusal = self.muster("bake", path, "-o", self.folder / "a.muster", status=1)
+        self.assertIn("leave out +merge", refusal.stderr)
 
     def test_a_model_of_which_nothing_shows_keeps_its_surfaces(self):
         rig = painted([1, 1, 1, 0])
@@ -271,7 +277,8 @@ class Auto(Case):
             self.lod(rig, f"--level={level}", "--lock=attribute:_RIM")
             gaps = np.linalg.norm(arrays["POSITION"][rim, None] - self.posed(self.split()), axis=2).min(1)
             self.assertLess(gaps.max(), 1e-5, level)
-        self.assertIn("to hold its locked", self.lod(rig, "--level=6tris", "--lock=attribute:_RIM")["warnings"][0])
+        warnings = self.lod(rig, "--level=6tris", "--lock=attribute:_RIM")["warnings"]
+        self.assertIn("to hold its locked", warnings[0])
 
     def test_a_dropped_mesh_goes_from_its_level_down_and_is_not_missed(self):
         levels = self.lod(two_halves(), "--level=0.5", "--level=0.2", "--drop-mesh=Body1@2")["levels"]

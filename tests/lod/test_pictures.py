@@ -64,7 +64,8 @@ class Pictures(Case):
             rig["nodes"][7]["name"] = head
             spot = rig.add("materials", pbrMetallicRoughness={"baseColorFactor": colour})
             return rig.skinned(tube(2, 12, 0.17, (1.9, 1.92)), 1, material=spot)
-        sizes = [self.measure(figure(head, RED), figure(head, BLUE))["good_to_px"] for head in ("Head", "Tip")]
+        sizes = [self.measure(figure(head, RED), figure(head, BLUE))["good_to_px"]
+                 for head in ("Head", "Tip")]
         self.assertLess(sizes[0], 0.8 * sizes[1])
 
     def test_hidden_surfaces_count_in_millimetres_unless_told(self):

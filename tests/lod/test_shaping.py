@@ -1,4 +1,4 @@
-"""What a level by ratio holds on to: facets, colour borders, a face, thin limbs, and motion that no clip has."""
+"""What a level by ratio keeps: facets, colour borders, a face, thin limbs, and motion that no clip has."""
 import numpy as np
 
 from gltf.document import read_accessor, read_json, read_obj
@@ -9,7 +9,8 @@ from support.harness import Case, main
 class Shaping(Case):
     def lod(self, rig, level, *options):
         path = rig.save(self.folder / "a.glb")
-        return self.muster_json("lod", path, "-o", self.folder / "out", "--split", f"--level={level}", *options)
+        out = self.folder / "out"
+        return self.muster_json("lod", path, "-o", out, "--split", f"--level={level}", *options)
 
     def corners(self, *names):
         """The level's attributes, by triangle and corner."""
@@ -49,7 +50,8 @@ class Shaping(Case):
     def test_a_morph_that_no_clip_plays_still_moves_the_level(self):
         rig, (arrays, triangles) = Rig(), tube(60, 12)
         is_lid = np.abs(arrays["POSITION"][:, 1:2] - 1.3) < 0.01
-        rig.skinned((arrays, triangles), targets=[{"POSITION": rig.accessor(0.05 * arrays["NORMAL"] * is_lid)}])
+        blink = {"POSITION": rig.accessor(0.05 * arrays["NORMAL"] * is_lid)}
+        rig.skinned((arrays, triangles), targets=[blink])
         chain = self.lod(rig, "0.3")
         self.assertEqual(chain["made_up_morphs"], 1)
         self.assertLess(chain["levels"][1]["made_up_max_mm"], 12)

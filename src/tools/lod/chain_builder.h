@@ -19,7 +19,7 @@ typedef struct mu_chain_builder {
     mu_level_plan plans[MUSTER_MAX_LEVELS - 1];
     uint32_t plan_count;
     float cull_below; // of the screen
-    bool has_groups; // it is a wardrobe's body and parts
+    bool has_groups;  // it is a wardrobe's body and parts
     bool has_other_topology;
     // Per level of the chain. LOD0 has no plan.
     mu_built_level built[MUSTER_MAX_LEVELS];

@@ -94,7 +94,8 @@ bool mu_finish_level(mu_reference *reference, mu_arena *arena, const mu_level *l
                      mu_finishing *finishing) {
     finishing->proxy = (mu_proxy){0};
     if (finishing->kind == MU_BASE_WHOLE) {
-        return true; // a wardrobe's parts share one list of morphs, and fitting each alone could upset their layers
+        return true; // a wardrobe's parts share one list of morphs, and fitting each alone could upset their
+                     // layers
     }
     return prune_morphs(reference, level, finishing->size) &&
            (!mu_is_merged(finishing->kind) || bake(reference, arena, level, finishing)) &&

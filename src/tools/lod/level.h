@@ -15,7 +15,7 @@ typedef struct mu_built_level {
     mu_level_counts counts;
     mu_base_kind kind;
     const bool *dropped_nodes; // NULL for LOD0
-    const bool *counted; // as in mu_candidate
+    const bool *counted;       // as in mu_candidate
 } mu_built_level;
 
 // The source as it is, or fitted to four influences where it has more.

@@ -21,7 +21,7 @@ typedef struct mu_viewport {
     mu_vec3 light;
     int32_t width; // pixels
     int32_t height;
-    uint32_t group; // the parts of no other are drawn
+    uint32_t group;  // the parts of no other are drawn
     int32_t samples; // across a pixel; even
 } mu_viewport;
 

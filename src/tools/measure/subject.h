@@ -15,8 +15,8 @@ typedef struct mu_subject {
     mu_posed_mesh rest; // with normals, and with any part that only a clip shows
     mu_appearance appearance;
     uint32_t last_group; // a wardrobe's parts may never be worn together, so each shot has one group alone
-    float size;       // metres
-    const bool *head; // per vertex; NULL if it has none
+    float size;          // metres
+    const bool *head;    // per vertex; NULL if it has none
 } mu_subject;
 
 typedef struct mu_shot_picture {

@@ -136,7 +136,8 @@ static bool summarise(muster_job *job, mu_arena *scratch, const mu_subject *subj
     float sample_side = subject->size / (size * SAMPLES);
     for (uint32_t triangle = 0; triangle < surface->triangle_count; triangle++) {
         bool is_too_small = areas[triangle] < sample_side * sample_side && visibility->exposure[triangle] > 0;
-        visibility->seen[triangle] |= is_too_small || total.samples == 1; // a model that never shows is kept whole
+        visibility->seen[triangle] |=
+            is_too_small || total.samples == 1; // a model that never shows is kept whole
     }
     return true;
 }
