@@ -12,7 +12,7 @@ MUSTER = HERE.parents[1] / "build/bin/muster"
 
 
 def require_programs(muster: Path) -> None:
-    for program in muster, "blender", "node":
+    for program in str(muster), "blender", "node":
         if not shutil.which(program):
             sys.exit(f"{program} is missing; see {HERE / 'README.md'}")
 

@@ -232,7 +232,7 @@ static bool add_level(mu_chain_builder *work, mu_reference *reference, const mu_
     if (!(plan ? build_planned(work, reference, plan, built) : mu_build_first_level(reference, built))) {
         return false;
     }
-    if (built->counts.triangles == 0) {
+    if (plan && built->counts.triangles == 0) {
         *ends = !plan->spec.optional;
         if (*ends) {
             mu_warn(work->job, "%s: the chain ends at LOD%u, since no level can be made smaller than that",

@@ -62,8 +62,9 @@ void mu_renderer_rasterise(mu_renderer *renderer, const mu_viewport *viewport, c
     renderer->band.bottom = viewport->height * viewport->samples;
     mu_raster_clear(&renderer->band);
     for (uint32_t i = 0; i < 2 * surface->submesh_count; i++) {
-        const mu_submesh *submesh = &surface->submeshes[i % surface->submesh_count];
-        const mu_material *material = &renderer->appearance->looks[i % surface->submesh_count].material;
+        uint32_t index = i < surface->submesh_count ? i : i - surface->submesh_count;
+        const mu_submesh *submesh = &surface->submeshes[index];
+        const mu_material *material = &renderer->appearance->looks[index].material;
         bool has_alpha = material->alpha != MU_ALPHA_OPAQUE;
         mu_raster_mesh mesh = {.positions = renderer->points,
                                .indices = surface->indices + 3 * (size_t)submesh->first_triangle,

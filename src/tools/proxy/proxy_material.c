@@ -29,7 +29,7 @@ static void encode_texel(const mu_baked_texel *texel, const mu_material *materia
     }
     const float channels[4] = {value.x, value.y, value.z, alpha};
     for (int i = 0; i < 4; i++) {
-        pixel[i] = channels[i] > 0 ? (uint8_t)(255 * MU_MIN(channels[i], 1) + 0.5F) : 0;
+        pixel[i] = channels[i] > 0 ? (uint8_t)lroundf(255 * MU_MIN(channels[i], 1)) : 0;
     }
 }
 

@@ -148,8 +148,9 @@ bool mu_source_apply_guidance(mu_source *source, mu_arena *arena) {
     }
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         source->importance[i] =
-            total > 0 ? (float)(guidance->importance[source->surface_triangles[i]] * source->area / total)
-                      : 1;
+            guidance->importance && total > 0
+                ? (float)(guidance->importance[source->surface_triangles[i]] * source->area / total)
+                : 1;
     }
     for (size_t corner = 0; guidance->locked && corner < 3 * (size_t)mesh->triangle_count; corner++) {
         source->locked_points[mesh->indices[corner]] |= guidance->locked[source->corner_vertices[corner]];
