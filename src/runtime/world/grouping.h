@@ -60,13 +60,14 @@ static inline uint16_t mu_grouping_begin(mu_grouping *grouping, mu_group_sink si
     return (uint16_t)grouping->sample_count;
 }
 
-// Two keys that collide only make a slower group.
+// Two keys that collide only make a slower group. With a plain shift of the stage, a compiler would read it
+// and the clip in one load, which must wait for the two stores that have just been made.
 static inline uint64_t mu_grouping_key(const mu_clip_sample *samples, uint32_t count, uint32_t steps,
                                        bool by_clips) {
     uint64_t key = steps;
     for (uint32_t i = 0; i < count; i++) {
         key = (key << 21 | key >> 43) +
-              ((uint32_t)samples[i].stage << 16 | (by_clips ? samples[i].clip : 0)) + 1;
+              (samples[i].stage * UINT32_C(0x10001) + (by_clips ? samples[i].clip : 0)) + 1;
     }
     return key;
 }
