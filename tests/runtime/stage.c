@@ -32,8 +32,9 @@ static void dismiss(test_actor *actor) {
 
 void test_stage_rebuild(test_stage *stage, const muster_world_options *options,
                         const muster_animation_lod *lod) {
+    const muster_world_options usual = {.size = sizeof usual, .portable_kernel = stage->is_portable};
     muster_world_destroy(stage->world);
-    stage->world = muster_world_create(options, &stage->job->error);
+    stage->world = muster_world_create(options ? options : &usual, &stage->job->error);
     assert_done(stage->job, stage->world);
     prepare(stage, &stage->puppet, lod);
     prepare(stage, &stage->rod, lod);
@@ -53,6 +54,15 @@ int test_stage_create(void **state) {
     bake(stage, &stage->rod, test_rod(job), NULL);
     test_stage_rebuild(stage, NULL, NULL);
     return 0;
+}
+
+int test_portable_stage_create(void **state) {
+    int status = test_stage_create(state);
+    if (status == 0) {
+        ((test_stage *)*state)->is_portable = true;
+        test_stage_rebuild(*state, NULL, NULL);
+    }
+    return status;
 }
 
 int test_stage_destroy(void **state) {

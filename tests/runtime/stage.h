@@ -20,12 +20,17 @@ typedef struct test_stage {
     muster_job *job;
     muster_world *world;
     test_actor puppet, rod;
+    bool is_portable; // its worlds do without AVX2, unless a test gives options of its own
     test_actor guest; // for a test's own model
 } test_stage;
 
 int test_stage_create(void **state);
 int test_stage_destroy(void **state);
 #define TEST_ON_STAGE(test) cmocka_unit_test_setup_teardown(test, test_stage_create, test_stage_destroy)
+
+int test_portable_stage_create(void **state);
+#define TEST_ON_BOTH_KERNELS(test)                                                                           \
+    TEST_ON_STAGE(test), cmocka_unit_test_setup_teardown(test, test_portable_stage_create, test_stage_destroy)
 
 // Replaces the world. `options` and the actors' `lod` may be NULL.
 void test_stage_rebuild(test_stage *stage, const muster_world_options *options,

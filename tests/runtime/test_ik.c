@@ -239,14 +239,14 @@ static void a_whole_pose_goes_in_as_it_came_out_and_is_still_culled(void **state
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_ON_STAGE(a_look_at_matches_the_reference_within_and_past_its_limits),
-        TEST_ON_STAGE(two_bones_reach_their_target_and_bend_to_their_pole),
+        TEST_ON_BOTH_KERNELS(a_look_at_matches_the_reference_within_and_past_its_limits),
+        TEST_ON_BOTH_KERNELS(two_bones_reach_their_target_and_bend_to_their_pole),
         TEST_ON_STAGE(a_limb_stretches_towards_what_it_cannot_reach),
-        TEST_ON_STAGE(a_foot_keeps_its_height_and_angle_above_a_slope),
-        TEST_ON_STAGE(a_second_hand_holds_the_weapon_through_any_aim),
+        TEST_ON_BOTH_KERNELS(a_foot_keeps_its_height_and_angle_above_a_slope),
+        TEST_ON_BOTH_KERNELS(a_second_hand_holds_the_weapon_through_any_aim),
         TEST_ON_STAGE(ik_has_a_weight_and_fades_with_distance),
         TEST_ON_STAGE(wrong_targets_are_refused),
-        TEST_ON_STAGE(a_whole_pose_goes_in_as_it_came_out_and_is_still_culled),
+        TEST_ON_BOTH_KERNELS(a_whole_pose_goes_in_as_it_came_out_and_is_still_culled),
     };
     return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -194,8 +194,8 @@ static void there_is_room_for_many_floats_and_for_ints(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_ON_STAGE(the_player_matches_the_reference),
-        TEST_ON_STAGE(eight_layers_match_the_reference),
+        TEST_ON_BOTH_KERNELS(the_player_matches_the_reference),
+        TEST_ON_BOTH_KERNELS(eight_layers_match_the_reference),
         TEST_ON_STAGE(a_freeform_blend_gives_back_its_parameters),
         TEST_ON_STAGE(a_directional_blend_turns_smoothly_and_goes_its_way),
         TEST_ON_STAGE(sync_events_fall_together),

@@ -347,7 +347,7 @@ static void an_outfit_stays_with_its_character(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_ON_STAGE(a_replay_gives_the_same_frames_bit_for_bit),
+        TEST_ON_BOTH_KERNELS(a_replay_gives_the_same_frames_bit_for_bit),
         TEST_ON_STAGE(a_replay_is_the_same_at_any_thread_count),
         TEST_ON_STAGE(the_frame_after_a_restore_has_every_palette_as_changed),
         TEST_ON_STAGE(events_that_were_waiting_come_out_after_a_restore),

@@ -231,7 +231,7 @@ static void a_missing_second_clip_can_be_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_ON_STAGE(no_sequence_of_calls_makes_a_pose_jump),
-        TEST_ON_STAGE(an_inertial_blend_matches_the_reference),
+        TEST_ON_BOTH_KERNELS(an_inertial_blend_matches_the_reference),
         TEST_ON_STAGE(resuming_fades_and_keeps_the_parameters),
         TEST_ON_STAGE(a_clip_on_one_layer_leaves_the_others_playing),
         TEST_ON_STAGE(a_death_interrupts_a_fade_and_silences_the_attack),
