@@ -47,6 +47,7 @@ MUSTER_API bool muster_set_look_colour(muster_world *world, muster_character cha
 MUSTER_API bool muster_set_random_look(muster_world *world, muster_character character, uint64_t seed);
 
 // A parameter's value on the character, after its items. It is in the form of a parameter's `initial`.
+// A tag is also on while a part that has it is worn.
 MUSTER_API bool muster_get_look_value(muster_world *world, muster_character character, const char *parameter,
                                       muster_vec3 *value);
 

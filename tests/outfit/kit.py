@@ -22,6 +22,8 @@ class Tube:
     texture: np.ndarray | None = None  # sRGB, from 0 to 1. It goes round, and its first row is at the bottom
     widening: float = 0  # what the morph "wide" adds to the radius
     painted: bool = True  # or else it follows the lower bone alone
+    unwrapped: bool = True
+    shaded: bool = False  # with vertex colours, from green at the bottom to red at the top
 
 
 class Kit:
@@ -66,8 +68,11 @@ class Kit:
         heights = tube.bottom + v * (tube.top - tube.bottom)
         positions = tube.radius * normals + np.outer(heights, [0, 1, 0])
         attributes = {"POSITION": glb.accessor(positions, VERTICES, bounds=True),
-                      "NORMAL": glb.accessor(normals, VERTICES),
-                      "TEXCOORD_0": glb.accessor(np.stack([u, v], 1), VERTICES)}
+                      "NORMAL": glb.accessor(normals, VERTICES)}
+        if tube.unwrapped:
+            attributes["TEXCOORD_0"] = glb.accessor(np.stack([u, v], 1), VERTICES)
+        if tube.shaded:
+            attributes["COLOR_0"] = glb.accessor(np.stack([v, 1 - v, 0 * v], 1), VERTICES)
         if skinned:
             upper = np.clip((heights - 0.8) / 0.4, 0, 1) * tube.painted
             joints = np.outer(upper > 0, [0, 1, 0, 0]).astype(np.uint8)

@@ -201,6 +201,37 @@ class Packs(harness.Case):
                              [] if wrap else [True])
             self.assertEqual(self.top_of("--clip", "bend", "--time", 1) > 2, not wrap)
 
+    def test_paint_that_cannot_show_gets_a_warning(self) -> None:
+        tubes = Tube(0.1, 0, 1, "bare", unwrapped=False), Tube(0.1, 1, 2, "shaded", shaded=True)
+        Kit(*tubes, moves=True).save(self.body)
+        Image.new("RGB", (4, 4), (255, 255, 255)).save(self.folder / "white.png")
+        variant = {"type": "variant", "textures": {"white": "white.png"}, "default": "white"}
+        dye = {"type": "colour", "mask": "white.png", "replace": True, "default": "#0000ff"}
+        no_uvs = "the mesh 'bare' of 'body' has no texture coordinates"
+        for keys, mesh, words in ((variant, "bare", no_uvs), (dye, "bare", no_uvs), (variant, "shaded", ""),
+                                  (dye, "shaded", "'c' cannot replace vertex colours of several hues")):
+            path = self.write(parameters={"c": {**keys, "region": mesh}})
+            found = self.muster_json("dress", self.body, "--wardrobe", path, "-o", self.folder / "out.glb")
+            self.assertEqual([words in text for text in found["warnings"]], [True] if words else [],
+                             found["warnings"])
+
+    def test_fills_takes_off_what_is_in_the_way_or_is_refused(self) -> None:
+        def wear(fills: object, status: int = 0) -> str:
+            items = {"gown": {"fills": fills, "parameters": {"containers": "worn", "set": {"on": True}}},
+                     "trousers": {"parameters": {"slots": "legs", "set": {"on": False}}}}
+            path = self.write(containers={"worn": ["torso", "legs"]}, items=items,
+                              parameters={"on": {"type": "bool", "parts": []}})
+            return self.muster("dress", self.body, "--wardrobe", path, "--wear", "trousers,gown@worn/torso",
+                               "-o", self.folder / "out.glb", status=status).stderr
+
+        self.assertIn("'gown' would fill only one slot of 'worn'", wear("legs", status=1))
+        self.assertIn("'gown' takes off 'trousers', since both take up worn/legs", wear(["torso", "legs"]))
+
+    def test_a_draft_warns_of_a_mesh_with_no_name(self) -> None:
+        modular("Troll", 0.1, Tube(0.13, 1.9, 2.1, "")).save(self.folder / "troll.glb")
+        _, found = self.draft(self.body)
+        self.assertIn("troll.glb: mesh 4 is left out, since it has no name", "\n".join(found["warnings"]))
+
     def test_mistakes_come_before_the_fit(self) -> None:
         """The part is far from the body, so a fit that began would warn of it."""
         Kit(Tube(0.1, 3, 3.2), skinned=False).save(self.folder / "far.glb")

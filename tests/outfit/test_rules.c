@@ -114,6 +114,18 @@ static void tags_swap_and_suppress_parts(void **state) {
     test_shop_close(&shop);
 }
 
+static void a_worn_part_turns_its_tag_on(void **state) {
+    test_shop shop;
+    open_shop(*state, &shop);
+    for (int worn = 0; worn < 2; worn++) {
+        muster_vec3 value;
+        assert_true(muster_set_look_bool(shop.world, shop.character, "hood", worn));
+        assert_true(muster_get_look_value(shop.world, shop.character, "hooded", &value));
+        assert_true(value.x == (float)worn);
+    }
+    test_shop_close(&shop);
+}
+
 static void assert_placed(test_shop *shop, const char *container, const char *slot, const char *expected) {
     const char *item = muster_get_placed_item(shop->world, shop->character, container, slot);
     assert_string_equal(item ? item : "", expected);
@@ -167,6 +179,33 @@ static void a_random_look_is_valid_and_depends_on_its_seed_alone(void **state) {
         assert_int_equal(parts_drawn(&shop), looks[seed]);
     }
     test_shop_close(&shop);
+}
+
+// The trousers would leave the torso's only item no room, whether or not the legs are required too.
+static void a_random_look_fills_a_required_slot_whose_item_needs_another(void **state) {
+    static const char *const required[] = {"'torso'", "['torso', 'legs']"};
+    muster_job *job = *state;
+    test_save(job, test_body(job, 11), "body.glb");
+    test_save(job, test_unskinned_sleeve(job, 0.01F, 0, 0.5F), "prop.glb");
+    for (size_t i = 0; i < MU_COUNT(required); i++) {
+        test_shop shop;
+        test_shop_open(
+            job,
+            mu_arena_format(
+                &job->arena,
+                "'body': 'body.glb', 'containers': {'worn': ['torso', 'legs']}, 'required_slots': %s, "
+                "'items': {"
+                "'gown': {'fills': 'legs', 'visual': {'slots': 'torso', 'file': 'prop.glb', 'socket': "
+                "'upper'}},"
+                "'trousers': {'visual': {'slots': 'legs', 'file': 'prop.glb', 'socket': 'upper'}}}",
+                required[i]),
+            &shop);
+        for (uint32_t seed = 0; seed < 100; seed++) {
+            assert_true(muster_set_random_look(shop.world, shop.character, seed));
+            assert_placed(&shop, "worn", "torso", "gown");
+        }
+        test_shop_close(&shop);
+    }
 }
 
 static void a_wardrobe_describes_itself(void **state) {
@@ -225,6 +264,8 @@ int main(void) {
         TEST_WITH_JOB(tags_swap_and_suppress_parts),
         TEST_WITH_JOB(an_item_fills_several_slots),
         TEST_WITH_JOB(a_random_look_is_valid_and_depends_on_its_seed_alone),
+        TEST_WITH_JOB(a_worn_part_turns_its_tag_on),
+        TEST_WITH_JOB(a_random_look_fills_a_required_slot_whose_item_needs_another),
         TEST_WITH_JOB(a_wardrobe_describes_itself),
         TEST_WITH_JOB(mistakes_are_refused_by_name),
     };

@@ -3,6 +3,7 @@
 
 #include "tools/image/codec.h"
 #include "tools/image/colour.h"
+#include "tools/outfit/fitting.h"
 #include "tools/support/file.h"
 
 #include <string.h>
@@ -143,6 +144,26 @@ static void a_default_is_painted_in_and_can_be_dyed_again(void **state) {
     }
 }
 
+static void a_masked_dye_replaces_vertex_colours(void **state) {
+    muster_job *job = *state;
+    mu_model *sleeve = test_sleeve(job, SLEEVE_RADIUS, 0, 2);
+    mu_primitive *primitive = test_first_primitive(sleeve);
+    const mu_attribute *colours = mu_primitive_require_colours(&sleeve->arena, primitive);
+    for (size_t i = 0; i < primitive->vertex_count; i++) {
+        memcpy(colours->values + i * colours->width, &brown, sizeof brown);
+    }
+    test_save(job, sleeve, "coloured.glb");
+    test_shop shop;
+    open_shop(job, "coloured",
+              "'dye': {'type': 'colour', 'region': {'of': 'a'}, 'replace': true, 'mask': 'mask.png', "
+              "'default': [0.02, 0.1, 0.6]}",
+              &shop);
+    assert_colours(&shop, brown, blue);
+    set_colour(&shop, "dye", red);
+    assert_colours(&shop, brown, red);
+    test_shop_close(&shop);
+}
+
 static void two_channels_of_one_mask_tint_apart(void **state) {
     test_shop shop;
     open_shop(
@@ -199,6 +220,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_JOB(a_dye_turns_brown_red_and_leaves_the_buckles),
         TEST_WITH_JOB(a_default_is_painted_in_and_can_be_dyed_again),
+        TEST_WITH_JOB(a_masked_dye_replaces_vertex_colours),
         TEST_WITH_JOB(two_channels_of_one_mask_tint_apart),
         TEST_WITH_JOB(a_variant_changes_the_texture_and_takes_dyes_too),
         TEST_WITH_JOB(props_share_one_copy_of_their_image),

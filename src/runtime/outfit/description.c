@@ -77,6 +77,7 @@ bool muster_get_look_value(muster_world *world, muster_character character, cons
     }
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS];
     mu_wearer_resolve_values(wearer, values);
+    mu_wardrobe_asset_add_part_tags(&wearer->wardrobe->tables, values);
     *value = (muster_vec3){values[index].numbers[0], values[index].numbers[1], values[index].numbers[2]};
     return true;
 }

@@ -69,25 +69,44 @@ static void apply_rules(const mu_wardrobe_asset *wardrobe, const mu_look_value *
     }
 }
 
-void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *wardrobe, const mu_look_value *values,
-                                     uint32_t *key, float *tints) {
+// Writes a bit per part, before any rule.
+static void choose_parts(const mu_wardrobe_asset *wardrobe, const mu_look_value *values, uint32_t *key) {
     memcpy(key, wardrobe->always_worn, wardrobe->part_words * sizeof *key);
-    uint32_t *next_float = key + wardrobe->part_words;
     for (uint32_t i = 0; i < wardrobe->parameter_count; i++) {
         const mu_stored_parameter *parameter = &wardrobe->parameters[i];
-        float number = values[i].numbers[0] + 0.0F; // makes -0 into 0
-        if (parameter->type == MU_LOOK_FLOAT) {
-            memcpy(next_float++, &number, sizeof number);
-        } else if (parameter->type == MU_LOOK_COLOUR) {
-            describe_colour(wardrobe, i, &values[i], tints);
-            tints += 4;
-        } else if (number >= 1) {
-            bool is_bool = parameter->type == MU_LOOK_BOOL;
-            uint32_t end = is_bool ? parameter->choices.count : (uint32_t)number;
+        bool is_bool = parameter->type == MU_LOOK_BOOL;
+        if ((is_bool || parameter->type == MU_LOOK_OPTION) && values[i].numbers[0] >= 1) {
+            uint32_t end = is_bool ? parameter->choices.count : (uint32_t)values[i].numbers[0];
             for (uint32_t choice = is_bool ? 0 : end - 1; choice < end; choice++) {
                 uint32_t part = wardrobe->choices[parameter->choices.first + choice];
                 key[part / 32] |= 1U << part % 32;
             }
+        }
+    }
+}
+
+void mu_wardrobe_asset_add_part_tags(const mu_wardrobe_asset *wardrobe, mu_look_value *values) {
+    uint32_t key[(MU_MAX_WARDROBE_PARTS + 31) / 32];
+    choose_parts(wardrobe, values, key);
+    for (size_t i = 0; i < wardrobe->rules.part_tag_count; i++) {
+        mu_part_tag tagged = wardrobe->rules.part_tags[i];
+        if (key[tagged.part / 32] >> tagged.part % 32 & 1) {
+            values[tagged.tag].numbers[0] = 1;
+        }
+    }
+}
+
+void mu_wardrobe_asset_describe_look(const mu_wardrobe_asset *wardrobe, const mu_look_value *values,
+                                     uint32_t *key, float *tints) {
+    choose_parts(wardrobe, values, key);
+    uint32_t *next_float = key + wardrobe->part_words;
+    for (uint32_t i = 0; i < wardrobe->parameter_count; i++) {
+        float number = values[i].numbers[0] + 0.0F; // makes -0 into 0
+        if (wardrobe->parameters[i].type == MU_LOOK_FLOAT) {
+            memcpy(next_float++, &number, sizeof number);
+        } else if (wardrobe->parameters[i].type == MU_LOOK_COLOUR) {
+            describe_colour(wardrobe, i, &values[i], tints);
+            tints += 4;
         }
     }
     if (wardrobe->rules.rule_count > 0) {

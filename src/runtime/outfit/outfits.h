@@ -98,6 +98,9 @@ bool mu_wearer_override(mu_outfits *outfits, mu_wearer *wearer, mu_parameter_ove
 // Writes a value per parameter: the defaults, then the wearer's overrides, then its items in order of slot.
 void mu_wearer_resolve_values(const mu_wearer *wearer, mu_look_value *values);
 
+// Turns on the tags of the parts that the values choose.
+void mu_wardrobe_asset_add_part_tags(const mu_wardrobe_asset *wardrobe, mu_look_value *values);
+
 // For the module's `despawn_items` and `respawn_items`.
 void mu_outfits_despawn_visuals(void *state);
 bool mu_outfits_respawn_visuals(void *state);

@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 #define FLOAT_STEPS 3 // every distinct float makes a mesh
+#define MOST_DRAWS 32 // of the items, to fill required slots that compete
 
 // For a colour with no palette: natural dyes, in linear RGB.
 static const mu_look_value usual_colours[] = {
@@ -34,10 +35,23 @@ static bool has_room(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t 
     return true;
 }
 
+static bool is_required(const mu_wardrobe_asset *wardrobe, uint32_t slot) {
+    return wardrobe->required && wardrobe->required[slot];
+}
+
+static bool has_any_item(const mu_wardrobe_asset *wardrobe, uint32_t slot) {
+    for (uint32_t item = 0; item < wardrobe->item_names.count; item++) {
+        if (shows_something(wardrobe, item, slot)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Each item that fits is as likely as the others, and as an empty slot unless that is required.
 static uint32_t choose_item(const mu_wardrobe_asset *wardrobe, uint32_t slot, const bool *taken,
                             mu_random *random) {
-    uint32_t count = wardrobe->required && wardrobe->required[slot] ? 0 : 1;
+    uint32_t count = is_required(wardrobe, slot) ? 0 : 1;
     uint32_t chosen = MUSTER_NONE;
     for (uint32_t item = 0; item < wardrobe->item_names.count; item++) {
         if (shows_something(wardrobe, item, slot) && has_room(wardrobe, item, slot, taken)) {
@@ -48,7 +62,9 @@ static uint32_t choose_item(const mu_wardrobe_asset *wardrobe, uint32_t slot, co
 }
 
 // The slots take turns in a random order, so that a dress is not always beaten to the legs by trousers.
-static void choose_items(const mu_wardrobe_asset *wardrobe, mu_random *random, uint32_t *items) {
+// False if that left no room for the items of a required slot.
+static bool draw_items(const mu_wardrobe_asset *wardrobe, bool required_first, mu_random *random,
+                       uint32_t *items) {
     uint32_t count = wardrobe->slot_names.count;
     uint16_t order[MU_MAX_WARDROBE_SLOTS];
     bool taken[MU_MAX_WARDROBE_SLOTS] = {false};
@@ -58,12 +74,30 @@ static void choose_items(const mu_wardrobe_asset *wardrobe, mu_random *random, u
         order[other] = (uint16_t)i;
         items[i] = MUSTER_NONE;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t slot = order[i];
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        uint32_t slot = order[i % count];
+        if ((required_first && is_required(wardrobe, slot)) != (i < count)) {
+            continue;
+        }
         items[slot] = taken[slot] ? MUSTER_NONE : choose_item(wardrobe, slot, taken, random);
         for (uint32_t other = 0; wardrobe->fills && items[slot] != MUSTER_NONE && other < count; other++) {
             taken[other] |= mu_wardrobe_asset_takes_up(wardrobe, items[slot], slot, other);
         }
+    }
+    for (uint32_t slot = 0; slot < count; slot++) {
+        if (is_required(wardrobe, slot) && items[slot] == MUSTER_NONE && !taken[slot] &&
+            has_any_item(wardrobe, slot)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Required slots do not go first at once: required legs would then never leave room for a dress.
+static void choose_items(const mu_wardrobe_asset *wardrobe, mu_random *random, uint32_t *items) {
+    bool done = false;
+    for (uint32_t draw = 0; !done && draw < MOST_DRAWS; draw++) {
+        done = draw_items(wardrobe, draw > 0, random, items);
     }
 }
 

@@ -178,6 +178,9 @@ static bool add_meshes(mu_draft_survey *survey, const mu_model *model, const cha
         mu_draft_slot slot = slot_of_mesh(survey, model, part);
         if (name_of(model, part)[0]) {
             add_mesh(survey, first_piece, path, name_of(model, part), slot ? slot : guess_slot(found), found);
+        } else {
+            mu_warn(survey->job, "%s: mesh %d is left out, since it has no name; name it and draft again",
+                    path, part->mesh);
         }
     }
     return true;

@@ -7,6 +7,7 @@
 #include "tools/image/colour.h"
 #include "tools/mesh/surface_point.h"
 #include "tools/outfit/dye_sampler.h"
+#include "tools/outfit/vertex_colours.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,6 +31,8 @@ typedef struct dye_group {
     const mu_texture_use *use; // of the base colour, or NULL
     mu_vec3 factor;
     bool has_images; // a base colour texture or a mask
+    bool folds;      // `folded` moves from the vertex colours into the texture
+    mu_vec3 folded;
 } dye_group;
 
 typedef struct dyer {
@@ -58,15 +61,6 @@ static bool init_dye(dyer *work, const mu_wardrobe_parameter *parameter, mu_dye 
     dye->mask.decode = work->linear;
     return !parameter->dye.mask || mu_wardrobe_read_image(work->job, &work->arena, parameter->origin,
                                                           parameter->dye.mask, &bytes, &dye->mask.pixels);
-}
-
-static mu_vec3 vertex_colour_at(const mu_merged_level *merged, mu_surface_point at) {
-    const mu_attribute *colours = mu_primitive_find_attribute(&merged->primitive, "COLOR_0");
-    float value[4] = {1, 1, 1, 1};
-    if (colours && colours->width >= 3) {
-        mu_interpolate_floats(at, colours->values, colours->width, merged->primitive.indices, value);
-    }
-    return mu_v3(value[0], value[1], value[2]);
 }
 
 static void uv_at(const dye_group *group, const mu_merged_level *merged, mu_surface_point at, float uv[2]) {
@@ -116,7 +110,7 @@ static dye_group describe_material(const mu_model *model, int32_t index) {
 static void apply_keys(const dyer *work, const mu_merged_level *merged, uint32_t triangle) {
     dye_group plain = describe_material(work->model, merged->materials[triangle]);
     mu_vec3 colour =
-        product(plain.factor, vertex_colour_at(merged, (mu_surface_point){triangle, 1.0F / 3, 1.0F / 3}));
+        product(plain.factor, mu_vertex_colour_at(merged, (mu_surface_point){triangle, 1.0F / 3, 1.0F / 3}));
     for (uint32_t i = 0; base_image(work->model, plain.use).size == 0 && i < MU_MAX_WARDROBE_COLOURS; i++) {
         if (merged->paints[triangle].dyes >> i & 1 && mu_dye_key_weight(&work->dyes[i], colour) < 0.5F) {
             merged->paints[triangle].dyes &= (uint16_t) ~(1U << i);
@@ -171,7 +165,7 @@ static void measure_triangle(const dye_group *group, const mu_dye *dye, const mu
             mu_vec3 colour = texel_at(group, uv, &alpha);
             double weight = weight_at(group, dye, uv, colour) * area / (across * (across + 1));
             sums[0] += weight;
-            sums[1] += weight * mu_luminance(product(colour, vertex_colour_at(merged, at)));
+            sums[1] += weight * mu_luminance(product(colour, mu_vertex_colour_at(merged, at)));
         }
     }
 }
@@ -233,7 +227,7 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
                        ((float)row + 0.5F) / (float)paint->mask.height};
         float alpha;
         mu_vec3 own = texel_at(group, uv, &alpha);
-        mu_vec3 colour = own;
+        mu_vec3 colour = group->folds ? product(own, group->folded) : own;
         for (uint32_t i = 0; i < group->channel_count; i++) {
             const mu_dye *dye = &paint->work->dyes[group->channels[i].colour];
             float weight = weight_at(group, dye, uv, own);
@@ -266,9 +260,25 @@ static bool is_painted(const dyer *work, const dye_group *group) {
     return any;
 }
 
+static void fold_vertex_colours(const dyer *work, dye_group *group) {
+    for (uint32_t i = 0; group->has_images && !group->folds && i < group->channel_count; i++) {
+        const mu_dye *dye = &work->dyes[group->channels[i].colour];
+        group->folds = dye->is_painted && dye->parameter->dye.mode == MU_DYE_REPLACE;
+        if (group->folds &&
+            !mu_find_colour_to_fold(work->fitted, group->material, group->dyes, &group->folded)) {
+            mu_warn(
+                work->job,
+                "%s: '%s' cannot replace vertex colours of several hues under a texture or a mask, so they "
+                "darken it; bake them into the texture, or narrow its region to one hue",
+                dye->parameter->origin, dye->parameter->name);
+        }
+    }
+}
+
 // A group with no images is painted in its vertex colours, which take over the material's factor.
 static bool make_material(const dyer *work, mu_arena *scratch, dye_group *group) {
     bool repaints = is_painted(work, group);
+    fold_vertex_colours(work, group);
     painting paint = {work, group, .mask = {1, 1, NULL}};
     for (uint32_t i = 0; i < group->channel_count; i++) {
         const mu_dye *dye = &work->dyes[group->channels[i].colour];
@@ -313,8 +323,9 @@ static bool dye_group_of_triangles(dyer *work, dye_group *group) {
 static void paint_vertex(const dyer *work, const dye_group *group, const mu_attribute *colours,
                          size_t vertex) {
     float *value = colours->values + vertex * colours->width;
-    mu_vec3 colour = product(group->factor, mu_v3(value[0], value[1], value[2]));
-    for (uint32_t i = 0; i < group->channel_count; i++) {
+    mu_vec3 own = mu_v3(value[0], value[1], value[2]);
+    mu_vec3 colour = group->folds ? mu_colour_after_fold(own, group->folded) : product(group->factor, own);
+    for (uint32_t i = 0; !group->folds && i < group->channel_count; i++) {
         colour =
             mu_dye_apply(&work->dyes[group->channels[i].colour], colour, 1, group->channels[i].brightness);
     }
@@ -355,8 +366,10 @@ static void dye_level(dyer *work, mu_merged_level *merged) {
         write_channels(work, group, merged->dyes + MU_DYE_BYTES * vertex);
         const mu_attribute *colours = !group->has_images && is_painted(work, group)
                                           ? mu_primitive_require_colours(arena, &merged->primitive)
+                                      : group->folds
+                                          ? mu_primitive_find_attribute(&merged->primitive, "COLOR_0")
                                           : NULL;
-        if (colours) {
+        if (colours && colours->width >= 3) {
             paint_vertex(work, group, colours, vertex);
         }
     }

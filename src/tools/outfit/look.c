@@ -87,11 +87,11 @@ const mu_wardrobe_item *mu_wardrobe_item_at(const mu_wardrobe *wardrobe, const m
 }
 
 // An item that `added` would take the place of, or NULL.
-static const mu_wardrobe_item *find_in_the_way(const mu_wardrobe *wardrobe, const mu_item_placement *taken,
-                                               size_t count, mu_item_placement added) {
+static const mu_item_placement *find_in_the_way(const mu_wardrobe *wardrobe, const mu_item_placement *taken,
+                                                size_t count, mu_item_placement added) {
     for (size_t i = 0; i < count; i++) {
         if (collide(wardrobe, taken[i], added) && !is_displaced(wardrobe, taken, count, i)) {
-            return &wardrobe->items.items[taken[i].item];
+            return &taken[i];
         }
     }
     return NULL;
@@ -126,13 +126,21 @@ static uint32_t choose_slot(const mu_wardrobe *wardrobe, uint32_t index, const m
 }
 
 static void warn_of_slot(muster_job *job, const mu_wardrobe *wardrobe, mu_item_placement placed,
-                         const mu_wardrobe_item *earlier) {
+                         const mu_item_placement *earlier) {
     const mu_wardrobe_item *item = &wardrobe->items.items[placed.item];
     const mu_wardrobe_slot *slot = &wardrobe->slots.items[placed.slot];
     const char *container = wardrobe->containers.items[slot->container].name;
-    if (earlier) {
+    const mu_wardrobe_item *other = earlier ? &wardrobe->items.items[earlier->item] : NULL;
+    if (other && (earlier->slot != placed.slot || item->fills || other->fills)) {
+        uint32_t shared = 0;
+        while (!takes_up(wardrobe, placed, shared) || !takes_up(wardrobe, *earlier, shared)) {
+            shared++;
+        }
+        mu_warn(job, "%s: '%s' takes off '%s', since both take up %s/%s; wear one, or change \"fills\"",
+                wardrobe->path, item->name, other->name, container, wardrobe->slots.items[shared].name);
+    } else if (other) {
         mu_warn(job, "%s: '%s' takes the place of '%s' in %s/%s; to keep both, write ITEM@CONTAINER/SLOT",
-                wardrobe->path, item->name, earlier->name, container, slot->name);
+                wardrobe->path, item->name, other->name, container, slot->name);
     } else if (!mu_wardrobe_item_has_effect(item, placed.slot)) {
         mu_warn(job, "%s: '%s' has no effect in %s/%s; check its filters", wardrobe->path, item->name,
                 container, slot->name);

@@ -73,7 +73,51 @@ static bool check_image(name_check *check, mu_origin origin, const char *path) {
     return done;
 }
 
-static bool check_region(name_check *check, const mu_region *region) {
+static bool fits_any(const mu_model *model, const mu_part *part, const mu_string_list *patterns) {
+    bool any = false;
+    for (size_t i = 0; i < patterns->count; i++) {
+        any |= mu_part_fits(model, part, patterns->items[i]);
+    }
+    return any;
+}
+
+// By the names of meshes and materials alone, since the other tests need the fit.
+static bool may_reach(const name_check *check, const mu_region *region, const mu_part *part,
+                      const mu_primitive *primitive) {
+    const mu_model *model = check->models[region->of];
+    const mu_wardrobe_part *owner = &check->wardrobe->parts.items[region->of];
+    bool by_material = region->materials.count == 0;
+    for (size_t i = 0; primitive->material != MU_NONE && i < region->materials.count; i++) {
+        by_material |=
+            mu_text_matches(model->materials.items[primitive->material].name, region->materials.items[i]);
+    }
+    return by_material && !fits_any(model, part, &owner->excluded_meshes) &&
+           (owner->meshes.count == 0 || fits_any(model, part, &owner->meshes)) &&
+           (region->meshes.count == 0 || fits_any(model, part, &region->meshes)) &&
+           (!region->name || !has_mesh(model, region->name) || mu_part_fits(model, part, region->name));
+}
+
+static void warn_of_missing_uvs(const name_check *check, const mu_region *region) {
+    const mu_model *model = check->models[region->of];
+    for (size_t i = 0; i < model->levels[0].parts.count; i++) {
+        const mu_part *part = &model->levels[0].parts.items[i];
+        const mu_mesh *mesh = &model->meshes.items[part->mesh];
+        for (size_t j = 0; j < mesh->primitive_count; j++) {
+            if (!mu_primitive_find_attribute(&mesh->primitives[j], "TEXCOORD_0") &&
+                may_reach(check, region, part, &mesh->primitives[j])) {
+                mu_warn(
+                    check->job,
+                    "%s: the mesh '%s' of '%s' has no texture coordinates, so a variant or a mask gives all "
+                    "of it one texel; unwrap it, or leave it out of the region with \"meshes\"",
+                    region->origin, model->nodes.items[part->node].name,
+                    check->wardrobe->parts.items[region->of].name);
+                return;
+            }
+        }
+    }
+}
+
+static bool check_region(name_check *check, const mu_region *region, bool needs_uvs) {
     const mu_model *model = check->models[region->of];
     if (region->name && !has_mesh(model, region->name) && !has_bone(check, region->name)) {
         return fail_name(check, region, list_meshes(check, model, "mesh or bone", true), region->name);
@@ -98,13 +142,16 @@ static bool check_region(name_check *check, const mu_region *region) {
                              region->materials.items[i]);
         }
     }
+    if (needs_uvs || region->mask) {
+        warn_of_missing_uvs(check, region);
+    }
     return check_image(check, region->origin, region->mask);
 }
 
-static bool check_regions(name_check *check, const mu_region_list *regions) {
+static bool check_regions(name_check *check, const mu_region_list *regions, bool needs_uvs) {
     bool done = true;
     for (size_t i = 0; done && i < regions->count; i++) {
-        done = !check->models[regions->items[i].of] || check_region(check, &regions->items[i]);
+        done = !check->models[regions->items[i].of] || check_region(check, &regions->items[i], needs_uvs);
     }
     return done;
 }
@@ -133,7 +180,7 @@ static bool check_morph(name_check *check, const mu_wardrobe_parameter *paramete
 
 static bool check_part(name_check *check, uint32_t index) {
     const mu_wardrobe_part *part = &check->wardrobe->parts.items[index];
-    bool done = check_regions(check, &part->removes);
+    bool done = check_regions(check, &part->removes, false);
     for (size_t map = 0; done && map < MU_MAP_COUNT; map++) {
         done = check_image(check, part->origin, part->maps[map]);
     }
@@ -153,7 +200,8 @@ bool mu_preflight_names(muster_job *job, const mu_wardrobe *wardrobe, const mu_m
     }
     for (size_t i = 0; done && i < wardrobe->parameters.count; i++) {
         const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
-        done = check_regions(&check, &parameter->regions) &&
+        done = check_regions(&check, &parameter->regions,
+                             parameter->type == MU_LOOK_OPTION || parameter->dye.mask) &&
                check_image(&check, parameter->origin, parameter->dye.mask) &&
                (!parameter->morph || check_morph(&check, parameter));
     }

@@ -206,17 +206,25 @@ static bool read_fills(const mu_wardrobe_reader *reader, const json_t *object, m
         return false;
     }
     item->fills = fills;
-    bool has_home = !fills || item->visuals.count + item->writes.count == 0;
+    bool is_inert = item->visuals.count + item->writes.count == 0;
+    bool has_home = !fills || is_inert;
     for (size_t i = 0; fills && i < wardrobe->containers.count; i++) {
         const mu_wardrobe_container *container = &wardrobe->containers.items[i];
         uint32_t home = MUSTER_NONE;
-        bool any_filled = false;
+        uint32_t filled = 0;
         for (uint32_t slot = container->first_slot + container->slot_count; slot-- > container->first_slot;) {
             bool is_better = home == MUSTER_NONE || fills[slot] || !fills[home];
             home = is_better && mu_wardrobe_item_has_effect(item, slot) ? slot : home;
-            any_filled |= fills[slot];
+            filled += fills[slot];
         }
-        if (any_filled && home != MUSTER_NONE) {
+        if (filled == 1 && container->slot_count > 1 && (home == MUSTER_NONE ? is_inert : fills[home])) {
+            return MU_CONFIG_FAIL(
+                reader->file, object,
+                "'%s' would fill only one slot of '%s'; give it a \"slots\" filter that names "
+                "its own slot, or list that in \"fills\" too",
+                item->name, container->name);
+        }
+        if (filled > 0 && home != MUSTER_NONE) {
             fills[home] = has_home = true;
         }
     }
