@@ -46,6 +46,7 @@ typedef struct muster_world_options {
     muster_task_system tasks;
     muster_background_system background;
     bool portable_kernel; // do without AVX2 even where the processor has it
+    bool reserved[7];     // padding in version 1, which a caller of that time may have left unset
     bool no_posing;       // for a server: frames have events alone, and joints can still be read
 } muster_world_options;
 

@@ -194,6 +194,43 @@ static void a_guard_takes_256_bytes_at_most(void **state) {
                     0, 256);
 }
 
+static void smoothing_gives_the_same_place_at_any_interval_and_frame_rate(void **state) {
+    test_stage *stage = *state;
+    test_invite_player(stage);
+    for (int rate = 50; rate <= 144; rate += 94) {
+        muster_character players[] = {spawn_at_interval(stage, 1), spawn_at_interval(stage, 32)};
+        for (int frame = 0; frame < 10 * rate; frame++) {
+            int order = frame / (rate / 2);
+            for (int i = 0; i < 2; i++) {
+                test_set(stage, players[i], "forward", order % 2 ? 0 : 3.5F);
+                test_set(stage, players[i], "leftward", order % 3 ? 0 : 0.8F);
+            }
+            assert_true(muster_update(stage->world, 1 / (float)rate));
+        }
+        assert_true(test_position(stage, players[0]).z > 10);
+        assert_vec3_near(test_position(stage, players[1]), test_position(stage, players[0]), 3e-4);
+    }
+}
+
+static void a_rider_is_in_the_same_place_at_any_interval_of_its_carrier(void **state) {
+    test_stage *stage = *state;
+    test_invite_guard(stage);
+    muster_character riders[3];
+    for (int i = 0; i < 3; i++) {
+        muster_character carrier = spawn_at_interval(stage, intervals[i]);
+        riders[i] = muster_spawn(stage->world, stage->puppet.kind, NULL);
+        assert_true(muster_mount(stage->world, riders[i], carrier,
+                                 test_index(stage, MUSTER_NAME_SOCKET, "attachment.right.sword"), NULL) &&
+                    muster_set_prompt_events(stage->world, carrier, i == 1));
+        test_set(stage, carrier, "speed", 3.5F);
+    }
+    for (int frame = 0; frame < 45; frame++) {
+        test_run(stage, 1);
+        assert_vec3_near(test_position(stage, riders[1]), test_position(stage, riders[0]), 1e-4);
+        assert_vec3_near(test_position(stage, riders[2]), test_position(stage, riders[0]), 1e-4);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_ON_STAGE(a_guard_stops_in_the_same_place_at_any_interval),
@@ -205,6 +242,8 @@ int main(void) {
         TEST_ON_STAGE(a_long_clip_ends_on_time),
         TEST_ON_STAGE(an_enormous_step_gives_few_events_and_its_memory_back),
         TEST_ON_STAGE(a_guard_takes_256_bytes_at_most),
+        TEST_ON_STAGE(smoothing_gives_the_same_place_at_any_interval_and_frame_rate),
+        TEST_ON_STAGE(a_rider_is_in_the_same_place_at_any_interval_of_its_carrier),
     };
     return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -11,6 +11,11 @@
 #define GROWING(type, last, offset)                                                                          \
     _Static_assert(offsetof(type, last) == (offset), #type " grows at its end")
 
+// A field in what was tail padding would leave `size` as it was, and read what an old caller never set.
+_Static_assert(offsetof(muster_world_options, no_posing) >=
+                   offsetof(muster_world_options, portable_kernel) + sizeof(void *),
+               "new fields start past the size of version 1");
+
 FIXED(muster_error, 1024);
 FIXED(muster_allocator, 24);
 FIXED(muster_task_system, 16);

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "muster/build.h"
-#include "runtime/snapshot/stream.h"
+#include "runtime/snapshot/saved_world.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -345,6 +345,95 @@ static void an_outfit_stays_with_its_character(void **state) {
     assert_string_equal(muster_get_placed_item(stage->world, kept, "held", "hand"), "sword");
 }
 
+// By a metre, from where the host reads it.
+static void raise_head(test_stage *stage, muster_character guard, float seconds) {
+    assert_true(muster_evaluate(stage->world, seconds));
+    mu_transform head = test_joint(stage, guard, "head", MUSTER_SPACE_MODEL);
+    head.translation.y += 1;
+    assert_true(muster_set_joint(stage->world, guard, test_index(stage, MUSTER_NAME_JOINT, "head"),
+                                 MUSTER_SPACE_MODEL, &head) &&
+                muster_commit(stage->world));
+}
+
+static void joint_overrides_last_through_a_pause_and_do_not_add_up(void **state) {
+    test_stage *stage = *state;
+    test_invite_guard(stage);
+    muster_character guard = test_spawn_guest(stage, 0);
+    raise_head(stage, guard, TEST_FRAME);
+    mu_vec3 raised = test_joint(stage, guard, "head", MUSTER_SPACE_MODEL).translation;
+    restore(stage, save(stage));
+    for (int i = 0; i < 3; i++) {
+        test_step(stage, 0);
+        assert_vec3_near(test_joint(stage, guard, "head", MUSTER_SPACE_MODEL).translation, raised, 1e-5);
+        raise_head(stage, guard, 0);
+    }
+    test_run(stage, 1);
+    assert_near(test_joint(stage, guard, "head", MUSTER_SPACE_MODEL).translation.y, raised.y - 1, 0.01);
+}
+
+// With a right checksum. `back` counts bytes from the end.
+static void assert_edit_refused(test_stage *stage, size_t back, const void *value) {
+    mu_bytes good = save(stage);
+    restore(stage, good);
+    uint8_t *bytes = mu_arena_copy(&stage->job->arena, good.data, 1, good.size);
+    memcpy(bytes + good.size - back, value, sizeof(uint32_t));
+    mu_snapshot_seal(bytes, good.size);
+    assert_refused(stage, muster_restore_world(stage->world, bytes, good.size), "damaged");
+}
+
+static size_t find_from_end(mu_bytes snapshot, const void *wanted, size_t size) {
+    size_t back = size;
+    while (memcmp(snapshot.data + snapshot.size - back, wanted, size) != 0) {
+        assert_true(++back <= snapshot.size);
+    }
+    return back;
+}
+
+static void impossible_rotations_reaches_and_events_are_refused(void **state) {
+    test_stage *stage = *state;
+    test_invite_guard(stage);
+    mu_transform place = test_at(12, 34, 56);
+    muster_character guard = muster_spawn(stage->world, stage->guest.kind, &place);
+    raise_head(stage, guard, TEST_FRAME);
+    size_t w = find_from_end(save(stage), &place, sizeof place) - offsetof(mu_transform, rotation.w);
+    assert_edit_refused(stage, w, &(float){0});
+    assert_edit_refused(stage, w, &(float){2});
+    const mu_joint_overrides *overrides = mu_extras_at(stage->world, guard.index)->joint_overrides;
+    float reach[] = {overrides->span, overrides->shift, overrides->growth};
+    for (size_t i = 0; i < MU_COUNT(reach); i++) {
+        assert_edit_refused(stage, find_from_end(save(stage), reach, sizeof reach) - i * sizeof *reach,
+                            &(float){INFINITY});
+    }
+    assert_true(
+        muster_enter_state(stage->world, guard, test_index(stage, MUSTER_NAME_STATE, "lunge"), 0.1F, 0));
+    const size_t fields[] = {offsetof(mu_saved_event, value), offsetof(mu_saved_event, layer),
+                             offsetof(mu_saved_event, clip), offsetof(mu_saved_event, weight)};
+    for (size_t i = 0; i < MU_COUNT(fields); i++) {
+        assert_edit_refused(stage, sizeof(mu_saved_event) - fields[i], &(float){NAN}); // a huge integer too
+    }
+}
+
+static void a_restore_keeps_the_order_of_riders(void **state) {
+    test_stage *stage = *state;
+    muster_character crowd[4];
+    for (int i = 0; i < 4; i++) {
+        crowd[i] = muster_spawn(stage->world, stage->puppet.kind, NULL);
+    }
+    mu_transform flat = test_at(0, 0, 0);
+    flat.scale = mu_v3(0, 0, 0); // its rotation must still be one that a restore accepts
+    assert_true(muster_mount(stage->world, crowd[3], crowd[0], 0, NULL) &&
+                muster_mount(stage->world, crowd[1], crowd[0], 0, NULL) &&
+                muster_mount(stage->world, crowd[2], crowd[0], 0, &flat));
+    for (int run = 0; run < 2; run++) {
+        uint32_t rider = mu_extras_at(stage->world, crowd[0].index)->first_rider;
+        for (int i = 3; i > 0; i--) {
+            assert_int_equal(rider, crowd[i].index);
+            rider = mu_extras_at(stage->world, rider)->ride->next_rider;
+        }
+        restore(stage, save(stage));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_ON_BOTH_KERNELS(a_replay_gives_the_same_frames_bit_for_bit),
@@ -356,6 +445,9 @@ int main(void) {
         TEST_ON_STAGE(running_out_of_memory_changes_nothing),
         TEST_ON_STAGE(a_character_goes_on_in_another_body_of_its_kind),
         TEST_ON_STAGE(an_outfit_stays_with_its_character),
+        TEST_ON_STAGE(joint_overrides_last_through_a_pause_and_do_not_add_up),
+        TEST_ON_STAGE(impossible_rotations_reaches_and_events_are_refused),
+        TEST_ON_STAGE(a_restore_keeps_the_order_of_riders),
     };
     return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -228,6 +228,45 @@ static void a_missing_second_clip_can_be_refused(void **state) {
     assert_refused(stage, muster_play(stage->world, puppet, PUPPET_WAVE, &options), "clip");
 }
 
+static void a_new_blend_leaves_a_clip_on_another_layer_alone(void **state) {
+    test_stage *stage = *state;
+    test_invite_guard(stage);
+    muster_character guard = test_spawn_guest(stage, 0);
+    muster_play_options options = fading(0);
+    options.blend = 0.25F;
+    options.second_clip = test_index(stage, MUSTER_NAME_CLIP, "Run");
+    assert_true(muster_play(stage->world, guard, test_index(stage, MUSTER_NAME_CLIP, "Walk"), &options));
+    options.second_clip = test_index(stage, MUSTER_NAME_CLIP, "Attack");
+    assert_true(
+        muster_play_on_layer(stage->world, guard, 1, test_index(stage, MUSTER_NAME_CLIP, "Shoot"), &options));
+    assert_true(muster_set_blend(stage->world, guard, 0.9F));
+    assert_near(test_clip_weight(stage, guard, "Run"), 0.9, 1e-6);
+    assert_near(test_clip_weight(stage, guard, "Attack"), 0.25, 1e-6);
+}
+
+static void a_played_clip_keeps_the_whole_body_in_a_kind_with_more_layers(void **state) {
+    test_stage *stage = *state;
+    test_invite_with(stage, test_player_model(stage->job),
+                     "{'version': 2, 'layers': [{'start': 'a', 'states': {'a': {'clip': 'Walk'}}}]}");
+    size_t size;
+    const void *data = muster_baked_data(stage->guest.baked, &size);
+    muster_asset *plain =
+        muster_asset_load(mu_arena_copy(&stage->job->arena, data, 1, size), size, NULL, NULL);
+    test_invite_with(stage, test_player_model(stage->job),
+                     "{'version': 2, 'layers': [{'start': 'a', 'states': {'a': {'clip': 'Walk'}}}, "
+                     "{'start': 'b', 'states': {'b': {'clip': 'Shoot'}}}]}");
+    muster_character guard =
+        muster_spawn(stage->world, muster_prepare(stage->world, plain, NULL, NULL), NULL);
+    assert_true(muster_play(stage->world, guard, muster_asset_find(plain, MUSTER_NAME_CLIP, "Run"), NULL) &&
+                muster_set_kind(stage->world, guard, stage->guest.kind));
+    test_run(stage, 1);
+    assert_true(test_clip_weight(stage, guard, "Run") == 1 && test_clip_weight(stage, guard, "Shoot") == 0);
+    assert_true(muster_resume(stage->world, guard, 0, 0));
+    assert_near(test_clip_weight(stage, guard, "Shoot"), 1, 0);
+    test_stage_rebuild(stage, NULL, NULL);
+    muster_asset_destroy(plain);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_ON_STAGE(no_sequence_of_calls_makes_a_pose_jump),
@@ -238,6 +277,8 @@ int main(void) {
         TEST_ON_STAGE(a_transition_keeps_the_phase_or_takes_an_offset),
         TEST_ON_STAGE(a_corpse_stays_down_through_a_rebake_and_costs_nothing),
         TEST_ON_STAGE(a_missing_second_clip_can_be_refused),
+        TEST_ON_STAGE(a_new_blend_leaves_a_clip_on_another_layer_alone),
+        TEST_ON_STAGE(a_played_clip_keeps_the_whole_body_in_a_kind_with_more_layers),
     };
     return test_status(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -160,6 +160,9 @@ bool mu_animator_resume(const mu_animator *animator, uint32_t layer, float fade,
 bool mu_animator_enter(const mu_animator *animator, uint32_t state, float fade, float phase,
                        const mu_listener *listener);
 
+// Has an upper layer play nothing until the base resumes. It needs and returns what those three do.
+bool mu_animator_silence(const mu_animator *animator, uint32_t layer, float fade);
+
 typedef struct mu_step {
     float seconds;   // finite, and zero or more
     uint32_t frames; // that they span, which scales the limits on events

@@ -101,12 +101,13 @@ static void carry_way_home(const carrier *work, uint32_t layer, mu_direct *direc
     direct->home_state = (uint8_t)(home == MUSTER_NONE ? work->to->controller->layers[layer].start : home);
 }
 
-static void carry_layer(const carrier *work, uint32_t from_layer, bool from_code) {
+// Returns the new layer's bit, or zero if there is none.
+static uint32_t carry_layer(const carrier *work, uint32_t from_layer, bool from_code) {
     uint32_t layer = find_layer(work, from_layer);
     mu_layer_state state = work->from->layers[from_layer];
     mu_direct direct = from_code ? work->from->direct[from_layer] : (mu_direct){0};
     if (layer >= work->to->layer_count || !carry_side(work, layer, 0, &state, &direct)) {
-        return;
+        return 0;
     }
     if (state.fading > 0 &&
         !(carry_side(work, layer, 1, &state, &direct) && carry_transition(work, &state))) {
@@ -119,6 +120,7 @@ static void carry_layer(const carrier *work, uint32_t from_layer, bool from_code
     if (from_code) {
         work->to->direct[layer] = direct;
     }
+    return 1U << layer;
 }
 
 void mu_animator_carry_over(const mu_animator *to, const muster_asset *to_asset, const mu_animator *from,
@@ -131,7 +133,15 @@ void mu_animator_carry_over(const mu_animator *to, const muster_asset *to_asset,
     bool gains_controller =
         from->controller->header.layer_count == 0 && to->controller->header.layer_count > 0;
     bool from_code = mu_animator_is_from_code(from);
+    uint32_t carried = 0;
     for (uint32_t i = 0; !gains_controller && from_asset->info.clip_count > 0 && i < from->layer_count; i++) {
-        carry_layer(&work, i, from_code);
+        carried |= carry_layer(&work, i, from_code);
+    }
+    // A played clip keeps the whole body.
+    for (uint32_t i = 1; to->layers[0].states[0] == MU_DIRECT_STATE && i < to->layer_count; i++) {
+        if (!(carried >> i & 1)) {
+            to->direct[i] = (mu_direct){0};
+            mu_animator_silence(to, i, 0);
+        }
     }
 }

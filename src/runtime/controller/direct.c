@@ -51,14 +51,17 @@ static bool play_on_layer(const mu_animator *animator, uint32_t layer, const mu_
     return cut;
 }
 
+bool mu_animator_silence(const mu_animator *animator, uint32_t layer, float fade) {
+    return play_on_layer(animator, layer, &(mu_play_request){NO_CLIPS, true, 0, fade, MU_RESUMES_WITH_BASE});
+}
+
 bool mu_animator_play(const mu_animator *animator, uint32_t layer, const mu_play_request *request) {
     if (layer != MUSTER_ALL_LAYERS) {
         return play_on_layer(animator, layer, request);
     }
     bool cut = play_on_layer(animator, 0, request);
-    const mu_play_request silence = {NO_CLIPS, true, 0, request->fade, MU_RESUMES_WITH_BASE};
     for (uint32_t i = 1; i < animator->layer_count; i++) {
-        cut |= play_on_layer(animator, i, &silence);
+        cut |= mu_animator_silence(animator, i, request->fade);
     }
     return cut;
 }

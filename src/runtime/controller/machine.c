@@ -303,13 +303,16 @@ static bool smooth(const mu_animator *animator, float seconds) {
     return any;
 }
 
-// Equal pieces, so that frames which are skipped divide as they would have come. The layers play each at the
-// values of its middle.
-static double begin_smoothing(stepper *work, double seconds, uint32_t *segments) {
+// Skipped frames are taken to be of one length, and each divides into equal pieces as it would have alone.
+// The layers play each piece at the values of its middle.
+static double begin_smoothing(stepper *work, double seconds, double left, uint32_t *segments) {
     if (++*segments > MAX_SMOOTHING_SEGMENTS) {
         smooth(work->animator, INFINITY);
         return seconds;
     }
+    double frame = (double)work->result.seconds / MU_MAX(work->step->frames, 1);
+    double later_frames = MU_MAX(ceil(left / frame - 1e-3), 1) - 1;
+    seconds = MU_MIN(seconds, left - later_frames * frame);
     seconds /= MU_MAX(ceil(seconds / SMOOTHING_SEGMENT - 1e-3), 1);
     smooth(work->animator, (float)(seconds / 2));
     return seconds;
@@ -336,7 +339,7 @@ mu_step_result mu_animator_advance(const mu_animator *animator, const mu_step *s
         double seconds = MU_MIN(wait, left);
         bool smooths = animator->controller->smooths && seconds > 0 && smooth(animator, 0);
         if (smooths) {
-            seconds = begin_smoothing(&work, seconds, &smoothing_segments);
+            seconds = begin_smoothing(&work, seconds, left, &smoothing_segments);
         }
         for (uint32_t i = 0; i < animator->layer_count; i++) {
             advance_layer(&work, i, seconds);

@@ -195,6 +195,25 @@ static bool check_places(const mu_snapshot_reader *reader, mu_restored_world *re
     return valid;
 }
 
+// Its character may have gone or become another kind since, so only the limits of every asset hold.
+static bool is_valid_event(const mu_saved_event *event) {
+    if (!mu_is_playback_event(event->type) || event->layer >= MUSTER_MAX_LAYERS || !isfinite(event->weight) ||
+        event->weight < -MU_SNAPSHOT_ROUNDING || event->weight > 1 + MU_SNAPSHOT_ROUNDING) {
+        return false;
+    }
+    switch (event->type) {
+    case MUSTER_EVENT_LEVEL:
+        return event->clip == MUSTER_NONE && event->value >= MUSTER_HIDDEN &&
+               event->value < MUSTER_MAX_LEVELS;
+    case MUSTER_EVENT_STATE:
+        return event->clip == MUSTER_NONE && (uint32_t)event->value < MU_DIRECT_STATE;
+    case MUSTER_EVENT_CLIP:
+        return event->clip < MU_REST_CLIP && event->value >= 0;
+    default:
+        return event->clip < MU_REST_CLIP && (uint32_t)event->value == event->clip;
+    }
+}
+
 static bool read_items_and_events(mu_snapshot_reader *reader, mu_restored_world *restored) {
     for (uint32_t i = 0; i < mu_pool_end(&restored->item_pool); i++) {
         restored->item_count += mu_pool_in_use(&restored->item_pool, i);
@@ -205,7 +224,7 @@ static bool read_items_and_events(mu_snapshot_reader *reader, mu_restored_world 
                         : NULL;
     bool valid = restored->events != NULL;
     for (uint32_t i = 0; valid && i < restored->header.event_count; i++) {
-        valid = mu_snapshot_expect(reader, mu_is_playback_event(restored->events[i].type));
+        valid = mu_snapshot_expect(reader, is_valid_event(&restored->events[i]));
     }
     return valid;
 }

@@ -90,9 +90,9 @@ void mu_save_character(mu_snapshot_writer *writer, const muster_world *world, ui
 }
 
 static bool is_valid(const saved_character *saved, const muster_asset *asset) {
-    return mu_floats_are_finite(&saved->transform, sizeof saved->transform) &&
-           saved->level < asset->info.level_count && saved->band < MUSTER_MAX_BANDS &&
-           saved->own_interval <= MUSTER_MAX_INTERVAL && saved->forced_level >= MUSTER_AUTOMATIC &&
+    return mu_is_valid_transform(&saved->transform) && saved->level < asset->info.level_count &&
+           saved->band < MUSTER_MAX_BANDS && saved->own_interval <= MUSTER_MAX_INTERVAL &&
+           saved->forced_level >= MUSTER_AUTOMATIC &&
            saved->forced_level < (int32_t)asset->info.level_count &&
            saved->root_motion <= MUSTER_ROOT_MOTION_KEEP &&
            (saved->has_root || saved->root_motion == MUSTER_ROOT_MOTION_IGNORE);
@@ -141,7 +141,8 @@ bool mu_read_character(mu_snapshot_reader *reader, uint32_t kind, mu_restored_ch
     restored->kind = kind;
     unpack(&saved, restored);
     mu_character_requests requests = restored->record.requests;
-    return (!requests.moved || read_floats(reader, &restored->previous, sizeof restored->previous)) &&
+    return (!requests.moved || (mu_snapshot_read(reader, &restored->previous, sizeof restored->previous) &&
+                                mu_snapshot_expect(reader, mu_is_valid_transform(&restored->previous)))) &&
            (!restored->has_root || read_floats(reader, &restored->root, sizeof restored->root)) &&
            read_animator(reader, asset, restored->animator_sizes[0], &restored->animators[0]) &&
            (!requests.shows_copy ||

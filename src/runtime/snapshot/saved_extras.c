@@ -65,7 +65,8 @@ static bool read_overrides(mu_snapshot_reader *reader, const muster_asset *asset
     saved_overrides saved;
     if (!mu_snapshot_read(reader, &saved, sizeof saved) ||
         !mu_snapshot_expect(reader, saved.count <= asset->info.joint_count && saved.span >= 0 &&
-                                        saved.shift >= 0 && saved.growth >= 1)) {
+                                        saved.shift >= 0 && saved.growth >= 1 &&
+                                        isfinite(saved.span + saved.shift + saved.growth))) {
         return false;
     }
     mu_joint_overrides *overrides = extras->joint_overrides = mu_overrides_create(reader->world, saved.count);
@@ -75,8 +76,8 @@ static bool read_overrides(mu_snapshot_reader *reader, const muster_asset *asset
     for (uint32_t i = 0; i < saved.count; i++) {
         saved_override one;
         if (!mu_snapshot_read(reader, &one, sizeof one) ||
-            !mu_snapshot_expect(reader, one.joint < asset->info.joint_count &&
-                                            mu_floats_are_finite(&one.local, sizeof one.local))) {
+            !mu_snapshot_expect(reader,
+                                one.joint < asset->info.joint_count && mu_is_valid_transform(&one.local))) {
             return false;
         }
         mu_overrides_set(overrides, asset, one.joint, &one.local);
@@ -110,7 +111,7 @@ static bool is_valid_goal(const mu_ik_chain *chain, const mu_ik_goal *goal) {
 static bool read_ik(mu_snapshot_reader *reader, const muster_asset *asset, mu_extras *extras) {
     mu_ik_state *ik = extras->ik = mu_ik_state_create(reader->world, asset);
     bool valid = is_allocated(reader, ik) && mu_snapshot_read(reader, &ik->span, sizeof ik->span) &&
-                 mu_snapshot_expect(reader, ik->span >= 0);
+                 mu_snapshot_expect(reader, ik->span >= 0 && isfinite(ik->span));
     for (uint32_t i = 0; valid && i < asset->controller.header.chain_count; i++) {
         const mu_ik_chain *chain = &asset->controller.chains[i];
         const muster_ik_target *target = &ik->targets[i];

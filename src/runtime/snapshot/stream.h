@@ -7,6 +7,9 @@
 
 #define MU_SNAPSHOT_VERSION 1
 
+// How far a weight may pass its range, or a rotation's squared length be from one.
+#define MU_SNAPSHOT_ROUNDING 1e-3F
+
 typedef enum mu_snapshot_content {
     MU_SNAPSHOT_CHARACTER = 1,
     MU_SNAPSHOT_WORLD = 2
@@ -57,6 +60,12 @@ bool mu_snapshot_expect(const mu_snapshot_reader *reader, bool holds);
 
 // Of a struct or an array that has only floats.
 bool mu_floats_are_finite(const void *floats, size_t size);
+
+// Finite, with a rotation of unit length.
+static inline bool mu_is_valid_transform(const mu_transform *transform) {
+    return mu_floats_are_finite(transform, sizeof *transform) &&
+           fabsf(mu_quat_dot(transform->rotation, transform->rotation) - 1) <= MU_SNAPSHOT_ROUNDING;
+}
 
 // False, with the error set, between muster_evaluate() and muster_commit().
 bool mu_snapshot_accept_stage(muster_world *world);

@@ -47,6 +47,27 @@ mu_matrix mu_character_joint_model(const muster_world *world, uint32_t index, ui
     return mu_query_joint_model(&pose.query, joint);
 }
 
+mu_matrix mu_character_present_joint_model(const muster_world *world, uint32_t index, uint32_t joint) {
+    const mu_character *character = mu_character_at(world, index);
+    mu_animator_copy copy;
+    mu_animator present = mu_present_animator(world, index, &copy, NULL);
+    shown_pose pose;
+    mu_character_program(world, index, pose.samples, mu_animator_samples(&present, 0, pose.samples),
+                         &pose.program);
+    if (character->state.has_inertia) {
+        const mu_inertia *inertia = mu_extras_at(world, index)->inertia;
+        double age = inertia->age + world->clock.seconds_since[character->advanced_in] * *present.speed;
+        pose.program.inertia = mu_inertia_at(inertia, (float)MU_MIN(age, inertia->duration));
+    }
+    if (character->state.has_joint_overrides && mu_character_lags(world, character) &&
+        !mu_overrides_are_fresh(world, index)) {
+        pose.program.overrides = NULL;
+        pose.program.override_count = 0;
+    }
+    mu_pose_query_init(&pose.query, mu_asset_of(world, index), &pose.program, world->uses_avx2);
+    return mu_query_joint_model(&pose.query, joint);
+}
+
 void mu_character_model_pose(const muster_world *world, muster_character character, mu_matrix *models) {
     shown_pose pose;
     open_pose(world, character.index, &pose);

@@ -11,6 +11,9 @@ void mu_add_extras_to_program(const muster_world *world, uint32_t index, mu_pose
 // In model space; MUSTER_NONE is the origin.
 mu_matrix mu_character_joint_model(const muster_world *world, uint32_t index, uint32_t joint);
 
+// The same in the pose that catching up would give, with the IK goals and the inertia that it has so far.
+mu_matrix mu_character_present_joint_model(const muster_world *world, uint32_t index, uint32_t joint);
+
 // The program's morph weights, with the host's overrides.
 void mu_character_blend_morphs(const muster_world *world, uint32_t index, const mu_pose_program *program,
                                float *weights);

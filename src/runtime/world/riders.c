@@ -22,22 +22,38 @@ int32_t mu_rider_level(const muster_world *world, uint32_t index) {
     return mu_automatic_level(mu_asset_of(world, index), mu_public_level(carrier));
 }
 
-mu_transform mu_rider_transform(const mu_ride *ride, const mu_transform *carrier) {
+static mu_transform seated_transform(const mu_ride *ride, const mu_transform *carrier) {
     mu_matrix to_world = mu_matrix_from_transform(carrier);
     to_world = mu_matrix_multiply(&to_world, &ride->in_model);
     return mu_matrix_decompose(&to_world);
 }
 
-static void find_seat(const muster_world *world, mu_ride *ride) {
+typedef mu_matrix joint_reader(const muster_world *world, uint32_t index, uint32_t joint);
+
+static void find_seat_with(const muster_world *world, mu_ride *ride, joint_reader *read_joint) {
     const muster_socket *socket = &mu_asset_of(world, ride->carrier)->sockets[ride->socket];
-    mu_matrix joint = mu_character_joint_model(world, ride->carrier, socket->joint);
+    mu_matrix joint = read_joint(world, ride->carrier, socket->joint);
     mu_matrix on_joint = mu_matrix_multiply(&socket->local, &ride->offset);
     ride->in_model = mu_matrix_multiply(&joint, &on_joint);
 }
 
+static void find_seat(const muster_world *world, mu_ride *ride) {
+    find_seat_with(world, ride, mu_character_joint_model);
+}
+
+mu_transform mu_rider_present_transform(const muster_world *world, uint32_t index) {
+    mu_ride ride = *ride_of(world, index);
+    const mu_character *carrier = mu_character_at(world, ride.carrier);
+    if (mu_character_lags(world, carrier) || carrier->requests.shows_copy) {
+        find_seat_with(world, &ride, mu_character_present_joint_model);
+    }
+    mu_transform place = mu_character_present_transform(world, ride.carrier);
+    return seated_transform(&ride, &place);
+}
+
 static void take_seat(const muster_world *world, uint32_t index) {
     const mu_ride *ride = ride_of(world, index);
-    mu_transform seated = mu_rider_transform(ride, &mu_character_at(world, ride->carrier)->transform);
+    mu_transform seated = seated_transform(ride, &mu_character_at(world, ride->carrier)->transform);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): any change of bits is a move
     if (memcmp(&seated, &mu_character_at(world, index)->transform, sizeof seated) != 0) {
         mu_character_move(world, index, &seated);
@@ -84,18 +100,18 @@ static void renumber_riders(const muster_world *world, uint32_t index) {
     }
 }
 
-static void unlink_rider(const muster_world *world, uint32_t index) {
-    const mu_ride *ride = ride_of(world, index);
-    uint32_t *source = &mu_extras_at(world, ride->carrier)->first_rider;
-    while (*source != index) {
-        source = &ride_of(world, *source)->next_rider;
+// The link in its carrier's list that leads to the rider, or should.
+static uint32_t *link_to(const muster_world *world, uint32_t index) {
+    uint32_t *link = &mu_extras_at(world, ride_of(world, index)->carrier)->first_rider;
+    while (*link != MUSTER_NONE && *link > index) {
+        link = &ride_of(world, *link)->next_rider;
     }
-    *source = ride->next_rider;
+    return link;
 }
 
 static void dismount(muster_world *world, uint32_t index) {
     mu_extras *extras = mu_extras_at(world, index);
-    unlink_rider(world, index);
+    *link_to(world, index) = extras->ride->next_rider;
     mu_release(&world->arena.allocator, extras->ride);
     extras->ride = NULL;
     mu_character_at(world, index)->state.rides = false;
@@ -160,10 +176,11 @@ bool muster_mount(muster_world *world, muster_character rider, muster_character 
     *ride = (mu_ride){.offset = mu_matrix_from_transform(&accepted),
                       .carrier = carrier.index,
                       .socket = socket,
-                      .depth = mu_rider_depth(world, carrier.index) + 1,
-                      .next_rider = below->first_rider};
+                      .depth = mu_rider_depth(world, carrier.index) + 1};
     above->ride = ride;
-    below->first_rider = rider.index;
+    uint32_t *link = link_to(world, rider.index);
+    ride->next_rider = *link;
+    *link = rider.index;
     renumber_riders(world, rider.index);
     mu_character *character = mu_character_at(world, rider.index);
     character->state.rides = character->requests.teleported = true;

@@ -1,4 +1,5 @@
-// Characters on other characters' sockets. A carrier's riders are one list, and no character rides itself.
+// Characters on other characters' sockets. No character rides itself. A carrier's riders are one list, by
+// descending index, so that a restore gives the same list.
 #ifndef MU_RUNTIME_WORLD_RIDERS_H
 #define MU_RUNTIME_WORLD_RIDERS_H
 
@@ -10,8 +11,8 @@ uint32_t mu_rider_depth(const muster_world *world, uint32_t index);
 // The level that its carrier gives a rider, or MUSTER_HIDDEN.
 int32_t mu_rider_level(const muster_world *world, uint32_t index);
 
-// In the world, given its carrier's. Shear is lost.
-mu_transform mu_rider_transform(const mu_ride *ride, const mu_transform *carrier);
+// In the world, on its carrier's present place and pose. Shear is lost.
+mu_transform mu_rider_present_transform(const muster_world *world, uint32_t index);
 
 // Moves a rider to its socket, once its carrier is in place. Workers may call it.
 void mu_rider_follow(const muster_world *world, uint32_t index);

@@ -239,14 +239,11 @@ bool muster_set_blend(muster_world *world, muster_character character, float ble
         !begin_steering(world, character.index, false, &animator)) {
         return false;
     }
-    bool any = false;
-    for (uint32_t i = 0; i < animator.layer_count; i++) {
-        if (animator.layers[i].states[0] == MU_DIRECT_STATE) {
-            animator.direct[i].sides[0].blend = blend;
-            any = true;
-        }
+    if (animator.layers[0].states[0] != MU_DIRECT_STATE) {
+        return MU_REFUSE(world, "the controller is playing; set its parameters, or call muster_play()");
     }
-    return any || MU_REFUSE(world, "the controller is playing; set its parameters, or call muster_play()");
+    animator.direct[0].sides[0].blend = blend;
+    return true;
 }
 
 bool muster_restart(muster_world *world, muster_character character, float phase) {

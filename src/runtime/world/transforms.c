@@ -62,9 +62,7 @@ void mu_character_use_root_motion(const muster_world *world, uint32_t index, mu_
 mu_transform mu_character_present_transform(const muster_world *world, uint32_t index) {
     const mu_character *character = mu_character_at(world, index);
     if (character->state.rides) {
-        const mu_ride *ride = mu_extras_at(world, index)->ride;
-        mu_transform carrier = mu_character_present_transform(world, ride->carrier);
-        return mu_rider_transform(ride, &carrier);
+        return mu_rider_present_transform(world, index);
     }
     mu_transform present = character->transform;
     if (is_moved_by_clips(character) && mu_character_lags(world, character)) {

@@ -118,7 +118,8 @@ static inline bool evaluate(const muster_world *world, mu_slice *slice, const mu
     if (character->state.has_ik || character->state.has_joint_overrides) {
         mu_extras_prefetch_ahead(world, index, slice->end);
     }
-    bool shrinks = character->state.has_joint_overrides && !mu_overrides_are_fresh(world, index);
+    bool shrinks = character->state.has_joint_overrides && !world->clock.is_paused &&
+                   !mu_overrides_are_fresh(world, index);
     if (shrinks) {
         mu_character_end_overrides(world, index);
     }
