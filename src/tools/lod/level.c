@@ -52,10 +52,10 @@ static const mu_simplified *choose_round(mu_reference *reference, const mu_base_
                                          const bool *counted, const mu_simplified *last) {
     const mu_simplified *winners[MU_MAX_ROUNDS + 1];
     uint32_t count = 0;
-    for (; last; last = last->earlier) {
-        winners[count++] = last;
+    for (const mu_simplified *winner = last; winner; winner = winner->earlier) {
+        winners[count++] = winner;
     }
-    const mu_simplified *best = winners[0];
+    const mu_simplified *best = last;
     mu_measurement least = {.motion.max = INFINITY, .all_frames_max = INFINITY};
     for (uint32_t i = count > 1 ? count : 0; i-- > 0;) {
         mu_level level;
