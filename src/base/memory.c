@@ -83,6 +83,15 @@ void *mu_arena_copy(mu_arena *arena, const void *source, size_t count, size_t si
     return memory ? memcpy(memory, source, count * size) : NULL;
 }
 
+void *mu_arena_gather(mu_arena *arena, const void *source, size_t size, const uint32_t *indices,
+                      size_t count) {
+    char *memory = source ? mu_arena_allocate(arena, count, size) : NULL;
+    for (size_t i = 0; memory && i < count; i++) {
+        memcpy(memory + i * size, (const char *)source + indices[i] * size, size);
+    }
+    return memory;
+}
+
 void mu_arena_release(mu_arena *arena, void *memory) {
     if (!memory) {
         return;

@@ -42,6 +42,10 @@ void *mu_arena_unset_indices(mu_arena *arena, size_t count);
 // A copy of `source`, or NULL if that is NULL.
 void *mu_arena_copy(mu_arena *arena, const void *source, size_t count, size_t size);
 
+// A copy of the `count` items of `source` that `indices` lists, or NULL if `source` is NULL.
+void *mu_arena_gather(mu_arena *arena, const void *source, size_t size, const uint32_t *indices,
+                      size_t count);
+
 // Gives one block back early. NULL is ignored.
 void mu_arena_release(mu_arena *arena, void *memory);
 

@@ -98,11 +98,7 @@ typedef struct compaction {
 
 // NULL stays NULL.
 static void *keep_rows(const compaction *work, const void *rows, size_t size) {
-    char *copy = rows ? mu_arena_allocate(work->arena, work->count, size) : NULL;
-    for (size_t i = 0; copy && i < work->count; i++) {
-        memcpy(copy + i * size, (const char *)rows + work->kept[i] * size, size);
-    }
-    return copy;
+    return mu_arena_gather(work->arena, rows, size, work->kept, work->count);
 }
 
 static mu_attribute *keep_attributes(const compaction *work, const mu_attribute *attributes, uint32_t count) {

@@ -10,39 +10,31 @@
 
 #define SAME_BIND 1e-6F // between the elements of two inverse binds: rounding
 
-static void *select_rows(mu_arena *arena, const void *from, size_t row_size, const uint32_t *rows,
-                         uint32_t count) {
-    char *to = from ? mu_arena_allocate(arena, count, row_size) : NULL;
-    for (size_t i = 0; to && i < count; i++) {
-        memcpy(to + i * row_size, (const char *)from + rows[i] * row_size, row_size);
-    }
-    return to;
-}
-
 mu_primitive mu_primitive_select(mu_arena *arena, const mu_primitive *from, uint32_t morph_count,
                                  const uint32_t *vertices, uint32_t count) {
     mu_primitive to = {.material = from->material, .vertex_count = count};
-    to.positions = select_rows(arena, from->positions, sizeof(mu_vec3), vertices, count);
-    to.normals = select_rows(arena, from->normals, sizeof(mu_vec3), vertices, count);
-    to.tangents = select_rows(arena, from->tangents, 4 * sizeof(float), vertices, count);
+    to.positions = mu_arena_gather(arena, from->positions, sizeof(mu_vec3), vertices, count);
+    to.normals = mu_arena_gather(arena, from->normals, sizeof(mu_vec3), vertices, count);
+    to.tangents = mu_arena_gather(arena, from->tangents, 4 * sizeof(float), vertices, count);
     to.influence_count = from->influence_count;
-    to.joints = select_rows(arena, from->joints, to.influence_count * sizeof(uint16_t), vertices, count);
-    to.weights = select_rows(arena, from->weights, to.influence_count * sizeof(float), vertices, count);
+    to.joints = mu_arena_gather(arena, from->joints, to.influence_count * sizeof(uint16_t), vertices, count);
+    to.weights = mu_arena_gather(arena, from->weights, to.influence_count * sizeof(float), vertices, count);
     to.attribute_count = from->attribute_count;
     to.attributes = MU_NEW(arena, mu_attribute, to.attribute_count);
     for (uint32_t i = 0; to.attributes && i < to.attribute_count; i++) {
         mu_attribute attribute = from->attributes[i];
         attribute.values =
-            select_rows(arena, attribute.values, attribute.width * sizeof(float), vertices, count);
+            mu_arena_gather(arena, attribute.values, attribute.width * sizeof(float), vertices, count);
         to.attributes[i] = attribute;
     }
     to.morphs = MU_NEW(arena, mu_morph, morph_count);
     for (uint32_t i = 0; to.morphs && i < morph_count; i++) {
         to.morphs[i].positions =
-            select_rows(arena, from->morphs[i].positions, sizeof(mu_vec3), vertices, count);
-        to.morphs[i].normals = select_rows(arena, from->morphs[i].normals, sizeof(mu_vec3), vertices, count);
+            mu_arena_gather(arena, from->morphs[i].positions, sizeof(mu_vec3), vertices, count);
+        to.morphs[i].normals =
+            mu_arena_gather(arena, from->morphs[i].normals, sizeof(mu_vec3), vertices, count);
         to.morphs[i].tangents =
-            select_rows(arena, from->morphs[i].tangents, sizeof(mu_vec3), vertices, count);
+            mu_arena_gather(arena, from->morphs[i].tangents, sizeof(mu_vec3), vertices, count);
     }
     return to;
 }
@@ -67,18 +59,19 @@ void mu_merged_level_grow(mu_arena *arena, const mu_fitted_wardrobe *fitted, mu_
         return;
     }
     uint32_t *indices =
-        select_rows(arena, merged->primitive.indices, 3 * sizeof *indices, triangles, triangle_count);
+        mu_arena_gather(arena, merged->primitive.indices, 3 * sizeof *indices, triangles, triangle_count);
     merged->primitive = mu_primitive_select(arena, &merged->primitive, (uint32_t)fitted->morphs.names.count,
                                             vertices, vertex_count);
     merged->primitive.indices = indices;
     merged->primitive.index_count = 3 * triangle_count;
     merged->triangle_count = triangle_count;
     merged->part_meshes =
-        select_rows(arena, merged->part_meshes, sizeof(uint32_t), triangles, triangle_count);
-    merged->materials = select_rows(arena, merged->materials, sizeof(int32_t), triangles, triangle_count);
-    merged->conditions = select_rows(arena, merged->conditions, sizeof(uint32_t), triangles, triangle_count);
-    merged->paints = select_rows(arena, merged->paints, sizeof(mu_paint), triangles, triangle_count);
-    merged->tints = select_rows(arena, merged->tints, sizeof(uint8_t), vertices, vertex_count);
+        mu_arena_gather(arena, merged->part_meshes, sizeof(uint32_t), triangles, triangle_count);
+    merged->materials = mu_arena_gather(arena, merged->materials, sizeof(int32_t), triangles, triangle_count);
+    merged->conditions =
+        mu_arena_gather(arena, merged->conditions, sizeof(uint32_t), triangles, triangle_count);
+    merged->paints = mu_arena_gather(arena, merged->paints, sizeof(mu_paint), triangles, triangle_count);
+    merged->tints = mu_arena_gather(arena, merged->tints, sizeof(uint8_t), vertices, vertex_count);
 }
 
 // Tucks are in order of vertex, and so stay when those of the new vertices are appended.

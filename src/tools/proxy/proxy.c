@@ -48,15 +48,6 @@ static bool pose_at_rest(muster_job *job, mu_arena *scratch, const mu_proxy *pro
     return mu_job_check(job, scratch);
 }
 
-static void *gather(mu_arena *arena, const void *values, size_t size, const uint32_t *originals,
-                    uint32_t count) {
-    uint8_t *gathered = values ? mu_arena_allocate(arena, count, size) : NULL;
-    for (size_t i = 0; gathered && i < count; i++) {
-        memcpy(gathered + i * size, (const uint8_t *)values + originals[i] * size, size);
-    }
-    return gathered;
-}
-
 // Renumbers the indices, so that each chart has vertices of its own. Returns how many there are.
 static uint32_t number_by_chart(const mu_uv_layout *layout, uint32_t *indices, uint32_t *numbers,
                                 uint32_t *originals, float *uvs) {
@@ -94,12 +85,12 @@ static bool split_at_seams(mu_arena *scratch, const mu_proxy *proxy) {
     primitive->vertex_count = count;
     primitive->attributes = MU_COPY(arena, mu_attribute, &uvs, 1);
     primitive->attribute_count = 1;
-    primitive->positions = gather(arena, primitive->positions, sizeof(mu_vec3), originals, count);
-    primitive->joints = gather(arena, primitive->joints, slots * sizeof(uint16_t), originals, count);
-    primitive->weights = gather(arena, primitive->weights, slots * sizeof(float), originals, count);
+    primitive->positions = mu_arena_gather(arena, primitive->positions, sizeof(mu_vec3), originals, count);
+    primitive->joints = mu_arena_gather(arena, primitive->joints, slots * sizeof(uint16_t), originals, count);
+    primitive->weights = mu_arena_gather(arena, primitive->weights, slots * sizeof(float), originals, count);
     for (uint32_t i = 0; i < morph_count; i++) {
         primitive->morphs[i].positions =
-            gather(arena, primitive->morphs[i].positions, sizeof(mu_vec3), originals, count);
+            mu_arena_gather(arena, primitive->morphs[i].positions, sizeof(mu_vec3), originals, count);
     }
     return !arena->failed;
 }
