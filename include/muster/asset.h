@@ -43,6 +43,8 @@ typedef struct muster_asset_info {
     float bounds_radius;
     uint64_t clip_bytes; // the keys and their tables; 0 for a body on another asset's clip set
     bool needs_clip_set; // it cannot be prepared: load it with muster_asset_load_body()
+    // Its screen heights come from its pictures, so as an item it chooses levels by its own size on screen.
+    bool levels_by_picture;
 } muster_asset_info;
 
 typedef struct muster_joint {

@@ -36,6 +36,7 @@ typedef struct muster_bake_options {
     // A .muster file whose skeleton, clips and controller this body will share, in place of its own; or NULL.
     // muster_asset_load_body() opens the result.
     const char *clip_set_path;
+    bool auto_levels; // for a wardrobe: as if its "levels" were "auto"
 } muster_bake_options;
 
 // Sets the defaults. Pass `sizeof *options`.

@@ -32,6 +32,7 @@ typedef struct muster_dress_options {
     muster_strings replaced;         // regions that the parts take from the body, as for --replace
     const char *wardrobe_path;       // NULL, or a wardrobe to take parts and items from
     muster_strings items;            // of the wardrobe, each as "ITEM" or "ITEM@CONTAINER/SLOT"
+    bool auto_levels;                // the automatic chain, in place of the body's levels
 } muster_dress_options;
 
 // Sets the defaults. Pass `sizeof *options`.
@@ -47,6 +48,7 @@ typedef struct muster_check_options {
     uint32_t look_count; // after the default look; 12 by default, and at most 1000
     uint64_t seed;       // of the first, as for muster_set_random_look(); the rest count on. 1 by default
     const muster_load_options *load; // its clips are for the body; NULL: the defaults
+    bool auto_levels;                // as if the wardrobe's "levels" were "auto"
 } muster_check_options;
 
 // Sets the defaults. Pass `sizeof *options`.

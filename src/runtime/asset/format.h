@@ -35,6 +35,7 @@
 #define MU_TAG_ROTATION_KEYS MU_TAG('K', 'Q', '1', '6')   // mu_rotation_key, and one spare at the end
 #define MU_TAG_FLOAT_KEYS MU_TAG('K', 'F', '3', '2')      // float, and one spare at the end
 #define MU_TAG_LEVELS MU_TAG('L', 'E', 'V', 'L')          // mu_file_level
+#define MU_TAG_BY_PICTURE MU_TAG('P', 'I', 'C', 'T')      // one uint32_t, 1: see levels_by_picture
 #define MU_TAG_ENTRIES MU_TAG('E', 'N', 'T', 'R')         // mu_palette_entry
 #define MU_TAG_CORRECTIONS MU_TAG('C', 'O', 'R', 'R')     // muster_matrix
 #define MU_TAG_MESHES MU_TAG('M', 'E', 'S', 'H')          // mu_file_mesh

@@ -274,10 +274,20 @@ static bool load_level(mu_loader *loader, level_tables *tables, uint32_t index) 
     return true;
 }
 
+static bool load_switch_rule(mu_loader *loader) {
+    mu_table table;
+    if (!mu_load_table(loader, MU_TAG_BY_PICTURE, sizeof(uint32_t), 1, &table)) {
+        return false;
+    }
+    loader->asset->info.levels_by_picture = table.count > 0;
+    return table.count == 0 || *(const uint32_t *)table.items == 1 ||
+           mu_load_damaged(loader, "switch rule", 0);
+}
+
 bool mu_load_levels(mu_loader *loader) {
     muster_asset *asset = loader->asset;
     level_tables tables = {0};
-    if (!load_materials(loader) ||
+    if (!load_materials(loader) || !load_switch_rule(loader) ||
         !mu_load_table(loader, MU_TAG_LEVELS, sizeof(mu_file_level), MUSTER_MAX_LEVELS, &tables.levels) ||
         !mu_load_table(loader, MU_TAG_MESHES, sizeof(mu_file_mesh), UINT16_MAX, &tables.meshes) ||
         !mu_load_table(loader, MU_TAG_SOURCE_VERTICES, sizeof(mu_data_offset), UINT16_MAX,

@@ -87,6 +87,11 @@ static bool run_steps(mu_baker *baker, mu_model *model, const muster_bake_option
         (clip_set
              ? mu_bake_link(&baker->input, clip_set, &baker->bounds, writer, &baker->clip_set)
              : mu_bake_clip_set(skeleton, &baker->morphs, &draft, &baker->bounds, writer, &baker->clip_set));
+    if (done && model->levels_by_picture && model->level_count > 1 && options->threshold_count == 0) {
+        static const uint32_t yes = 1;
+        mu_sections_add(writer, MU_TAG_BY_PICTURE, MU_SECTION_VERSION,
+                        (mu_bytes){(const uint8_t *)&yes, sizeof yes});
+    }
     if (done) {
         baker->controller = mu_controller_draft_write(
             &draft, skeleton->joint_nodes.items, (uint32_t)skeleton->joints.count, skeleton->sockets.items);

@@ -119,6 +119,8 @@ bool mu_assemble_chain(const mu_chain_builder *builder, const mu_model *model) {
     }
     if (ok) {
         chain->animated->level_count = chain->result->level_count = chain->level_count;
+        chain->result->levels_by_picture =
+            chain->switch_by == MUSTER_SWITCH_BY_PICTURE && !chain->has_own_heights;
     }
     return ok;
 }

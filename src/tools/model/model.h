@@ -213,6 +213,7 @@ typedef struct muster_model {
     MU_LIST(const char *) empty_clips; // the names of those that a reader skipped for having no keys
     mu_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count;     // at least 1
+    bool levels_by_picture;   // their screen heights come from pictures
     mu_part_list other_parts; // outside the scene: written back, and otherwise ignored
     mu_passthrough_json passthrough;
     const mu_bone_map *bone_map; // NULL, or the user's, for matching other files to this one

@@ -137,14 +137,15 @@ static json_t *describe(const char *path, const muster_asset *asset, size_t size
     for (uint32_t i = 0; i < info->material_count; i++) {
         mu_json_append(&materials, mu_json_printable(asset->materials[i].name));
     }
-    return json_pack(
-        "{so ss sI sI sb sf si si so so so so so so so so}", "file", mu_json_printable(path), "kind",
-        kind_of(asset), "bytes", (json_int_t)size, "clip_bytes", (json_int_t)info->clip_bytes,
-        "needs_clip_set", (int)info->needs_clip_set, "reference_size_m", (double)info->reference_size,
-        "joints", (int)info->joint_count, "images", (int)info->image_count, "levels", describe_levels(asset),
-        "clips", describe_clips(asset), "morphs", morphs, "materials", materials, "sockets",
-        describe_sockets(asset), "controller", describe_controller(&asset->controller), "animation_lod",
-        describe_animation_lod(&asset->animation_lod), "wardrobe", describe_wardrobe(wardrobe));
+    return json_pack("{so ss sI sI sb sb sf si si so so so so so so so so}", "file", mu_json_printable(path),
+                     "kind", kind_of(asset), "bytes", (json_int_t)size, "clip_bytes",
+                     (json_int_t)info->clip_bytes, "needs_clip_set", (int)info->needs_clip_set,
+                     "levels_by_picture", (int)info->levels_by_picture, "reference_size_m",
+                     (double)info->reference_size, "joints", (int)info->joint_count, "images",
+                     (int)info->image_count, "levels", describe_levels(asset), "clips", describe_clips(asset),
+                     "morphs", morphs, "materials", materials, "sockets", describe_sockets(asset),
+                     "controller", describe_controller(&asset->controller), "animation_lod",
+                     describe_animation_lod(&asset->animation_lod), "wardrobe", describe_wardrobe(wardrobe));
 }
 
 muster_result *muster_inspect_asset(muster_job *job, const char *asset_path) {

@@ -36,6 +36,7 @@ static void read_heights(mu_gltf_reader *reader, int32_t head, int32_t first_hea
     if (!mu_gltf_numbers(reader, extras, MU_GLTF_COVERAGE, heights, count)) {
         return;
     }
+    model->levels_by_picture |= json_integer_value(json_object_get(extras, MU_GLTF_BY_PICTURE)) == 1;
     for (size_t i = 0; i < count; i++) {
         float *known = &model->levels[i].screen_height;
         if (*known != 0 && fabsf(*known - heights[i]) > SAME_COVERAGE * fabsf(*known)) {

@@ -61,6 +61,7 @@ void mu_gltf_remove_chain(json_t *node) {
     mu_gltf_remove(node, "extensions", MU_GLTF_LOD);
     mu_gltf_remove(node, "extras", MU_GLTF_COVERAGE);
     mu_gltf_remove(node, "extras", MU_GLTF_STAND_IN);
+    mu_gltf_remove(node, "extras", MU_GLTF_BY_PICTURE);
 }
 
 bool mu_gltf_is_texture_slot(const char *key, const json_t *value) {

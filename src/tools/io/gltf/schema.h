@@ -55,6 +55,7 @@ enum {
 // of that arrangement.
 #define MU_GLTF_STAND_IN "muster_levels"
 #define MU_GLTF_STAND_IN_VERSION 1
+#define MU_GLTF_BY_PICTURE "muster_by_picture" // 1 beside coverages that come from pictures
 
 // Names by the values of the model's enumerations. Each list ends with NULL.
 extern const char *const mu_gltf_target_names[];

@@ -145,6 +145,9 @@ static void write_chain(mu_gltf_writer *writer, const chain *levels) {
     mu_gltf_set_numbers(writer, extras, MU_GLTF_COVERAGE, heights, model->level_count,
                         (float[MUSTER_MAX_LEVELS]){0});
     mu_gltf_set_integer(writer, extras, MU_GLTF_STAND_IN, MU_GLTF_STAND_IN_VERSION);
+    if (model->levels_by_picture) {
+        mu_gltf_set_integer(writer, extras, MU_GLTF_BY_PICTURE, 1);
+    }
 }
 
 static void write_chains(mu_gltf_writer *writer) {
