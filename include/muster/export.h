@@ -15,9 +15,11 @@ MUSTER_API muster_result *muster_export_model(muster_job *job, const muster_mode
 
 // Later versions may add engines.
 typedef enum muster_engine {
-    MUSTER_ENGINE_GLTF = 0,  // a GLB, for any engine that reads one
-    MUSTER_ENGINE_UNITY = 1, // an FBX, and the editor script that sets it up
-    MUSTER_ENGINE_UNREAL = 2 // an FBX with a LOD group
+    MUSTER_ENGINE_GLTF = 0,   // a GLB, for any engine that reads one
+    MUSTER_ENGINE_UNITY = 1,  // an FBX, and the editor script that sets it up
+    MUSTER_ENGINE_UNREAL = 2, // an FBX with a LOD group
+    MUSTER_ENGINE_GODOT = 3,  // a GLB with every level in its scene, its import settings and their script
+    MUSTER_ENGINE_WEB = 4     // for three.js
 } muster_engine;
 
 typedef struct muster_export_levels_options {

@@ -4,8 +4,7 @@
 #define MUSTER_WARDROBE_H
 
 #include "muster/bake.h"
-#include "muster/lod.h"
-#include "muster/result.h"
+#include "muster/export.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +32,9 @@ typedef struct muster_dress_options {
     const char *wardrobe_path;       // NULL, or a wardrobe to take parts and items from
     muster_strings items;            // of the wardrobe, each as "ITEM" or "ITEM@CONTAINER/SLOT"
     bool auto_levels;                // the automatic chain, in place of the body's levels
+    // Any but MUSTER_ENGINE_GLTF makes `path` a folder, which gets that engine's files, named after the body.
+    muster_engine engine;
+    bool force; // in that folder, replace files that Muster did not make
 } muster_dress_options;
 
 // Sets the defaults. Pass `sizeof *options`.

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/levels.h"
 
 static void print_dressed(cli *call, const json_t *dressed) {
     const json_t *levels = json_object_get(dressed, "levels");
@@ -13,7 +14,11 @@ static void print_dressed(cli *call, const json_t *dressed) {
     if (json_is_object(atlas)) {
         cli_print(call, "Atlas: %.0f x %.0f pixels", cli_number(atlas, "width"), cli_number(atlas, "height"));
     }
-    cli_print(call, "Wrote %s", cli_text(dressed, "file"));
+    if (json_object_get(dressed, "files")) {
+        cli_print_folder(call, dressed);
+    } else {
+        cli_print(call, "Wrote %s", cli_text(dressed, "file"));
+    }
 }
 
 static bool read_options(arguments *args, muster_dress_options *chosen) {
@@ -22,6 +27,10 @@ static bool read_options(arguments *args, muster_dress_options *chosen) {
     chosen->replaced = arguments_values(args, "--replace");
     chosen->wardrobe_path = arguments_value(args, "--wardrobe");
     chosen->items = arguments_values(args, "--wear");
+    chosen->force = arguments_has(args, "--force");
+    if (!cli_read_engine(args, &chosen->engine)) {
+        return false;
+    }
     if (chosen->items.count > 0 && !chosen->wardrobe_path) {
         return arguments_refuse(args, "--wear names the items of a wardrobe; add --wardrobe FILE");
     }
@@ -29,27 +38,39 @@ static bool read_options(arguments *args, muster_dress_options *chosen) {
            arguments_refuse(args, "--replace needs something to put there; add --part FILE");
 }
 
+static bool check_output(cli *call, const char *path, muster_engine engine) {
+    if (engine == MUSTER_ENGINE_GLTF) {
+        return cli_check_extension(call, path, CLI_MODEL_EXTENSIONS);
+    }
+    const char *extension = file_extension(path);
+    bool is_model = equal_ignoring_case(extension, ".glb", SIZE_MAX) ||
+                    equal_ignoring_case(extension, ".gltf", SIZE_MAX) ||
+                    equal_ignoring_case(extension, ".fbx", SIZE_MAX);
+    return !is_model ||
+           arguments_refuse(call->args, "--for writes several files, so -o names a folder, not '%s'", path);
+}
+
 static cli_status run(cli *call) {
     const char *path = cli_output(call);
     muster_dress_options chosen;
-    if (!path || !cli_check_extension(call, path, CLI_MODEL_EXTENSIONS) ||
-        !read_options(call->args, &chosen)) {
+    if (!path || !read_options(call->args, &chosen) || !check_output(call, path, chosen.engine)) {
         return CLI_BAD_USAGE;
     }
     muster_load_options load = arguments_load_options(call->args);
     chosen.load = &load;
     const char *body = call->args->operands.items[0];
-    bool writable = muster_job_check_output(call->job, path);
+    bool writable = chosen.engine != MUSTER_ENGINE_GLTF || muster_job_check_output(call->job, path);
     return cli_finish(call, writable ? muster_dress(call->job, body, path, &chosen) : NULL, print_dressed);
 }
 
 static const option options[] = {
-    {"--output", "FILE", "the .glb, .gltf or .fbx to write"},
+    {"--output", "PATH", "the .glb, .gltf or .fbx to write, or with --for the folder"},
     {"--part", "FILE", "something to wear, skinned or not; may be repeated"},
     {"--replace", "REGION",
      "remove it from the body: meshes or bones (NAME+ with those below), overlap, all, or box:X,Y,Z,X,Y,Z"},
     {"--wardrobe", "FILE", "take parts and items from this wardrobe"},
     {"--wear", "ITEM,...", "the wardrobe's items, each as ITEM or ITEM@CONTAINER/SLOT"},
+    CLI_ENGINE_OPTIONS,
     CLI_INPUT_OPTIONS,
     {0},
 };

@@ -12,6 +12,30 @@ bool cli_read_level_options(arguments *args, muster_lod_options *options, float 
     return arguments_float(args, "--max-error", 0, 1e9F, max_error_mm);
 }
 
+bool cli_read_engine(arguments *args, muster_engine *engine) {
+    static const char *const names[] = {[MUSTER_ENGINE_UNITY] = "unity",
+                                        [MUSTER_ENGINE_UNREAL] = "unreal",
+                                        [MUSTER_ENGINE_GODOT] = "godot",
+                                        [MUSTER_ENGINE_WEB] = "web"};
+    const char *name = arguments_value(args, "--for");
+    for (size_t i = MUSTER_ENGINE_UNITY; name && i < sizeof names / sizeof *names; i++) {
+        if (equal_ignoring_case(name, names[i], SIZE_MAX)) {
+            *engine = (muster_engine)i;
+            return true;
+        }
+    }
+    return !name || arguments_refuse(args, "--for takes godot, web, unity or unreal, not '%s'", name);
+}
+
+void cli_print_folder(cli *call, const json_t *result) {
+    const char *folder = cli_output(call);
+    const char *separator = file_name(folder)[0] ? "/" : "";
+    const json_t *files = json_object_get(result, "files");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        cli_print(call, "wrote %s%s%s", folder, separator, json_string_value(json_array_get(files, i)));
+    }
+}
+
 static bool is_over_visible(const json_t *level) {
     return strcmp(cli_text(level, "measured_over"), "visible") == 0;
 }

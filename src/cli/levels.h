@@ -21,4 +21,16 @@ bool cli_read_level_options(arguments *args, muster_lod_options *options, float 
 // Takes the JSON of a chain or of a measurement.
 void cli_print_levels(cli *call, const json_t *result);
 
+// Rows for a command that can write an engine's folder.
+#define CLI_ENGINE_OPTIONS                                                                                   \
+    {"--for", "ENGINE", "godot, web, unity or unreal: write a folder that the engine uses as it is"}, {      \
+        "--force", NULL, "replace files there that Muster did not make"                                      \
+    }
+
+// Leaves `engine` alone without --for.
+bool cli_read_engine(arguments *args, muster_engine *engine);
+
+// Prints the path of each of the result's "files", which are in the output folder.
+void cli_print_folder(cli *call, const json_t *result);
+
 #endif

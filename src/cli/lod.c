@@ -4,19 +4,6 @@
 #define MAX_ROUNDS 64 // this and the next are muster_chain_build()'s limits
 #define MAX_CULL_BELOW 0.5F
 
-static bool read_engine(arguments *args, muster_engine *engine) {
-    const char *name = arguments_value(args, "--for");
-    if (name && equal_ignoring_case(name, "unity", SIZE_MAX)) {
-        *engine = MUSTER_ENGINE_UNITY;
-    } else if (name && equal_ignoring_case(name, "unreal", SIZE_MAX)) {
-        *engine = MUSTER_ENGINE_UNREAL;
-    } else if (name) {
-        return arguments_refuse(
-            args, "--for takes unity or unreal, not '%s'; leave it out for Godot and the web", name);
-    }
-    return true;
-}
-
 static bool read_switch_rule(arguments *args, muster_switch_rule *rule) {
     const char *name = arguments_value(args, "--switch-by");
     if (name && equal_ignoring_case(name, "picture", SIZE_MAX)) {
@@ -53,7 +40,7 @@ static bool read_options(cli *call, muster_export_levels_options *chosen, muster
     arguments *args = call->args;
     muster_export_levels_options_init(chosen, sizeof *chosen);
     if (!cli_read_level_options(args, lod, &chosen->max_error_mm) || !cli_output(call) ||
-        !read_engine(args, &chosen->engine) ||
+        !cli_read_engine(args, &chosen->engine) ||
         !arguments_count(args, "--rounds", 0, MAX_ROUNDS, &lod->rounds) ||
         !arguments_float(args, "--pixel-budget", 0.001F, 1000, &lod->pixel_budget) ||
         !arguments_float(args, "--screen-height", 1, 100000, &lod->screen_pixels) ||
@@ -96,12 +83,7 @@ static bool find_clash(muster_strings paths, char message[LINE_BYTES]) {
 
 static void print_chain(cli *call, const json_t *chain) {
     cli_print_levels(call, chain);
-    const char *folder = cli_output(call);
-    const char *separator = file_name(folder)[0] ? "/" : "";
-    const json_t *files = json_object_get(chain, "files");
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        cli_print(call, "wrote %s%s%s", folder, separator, json_string_value(json_array_get(files, i)));
-    }
+    cli_print_folder(call, chain);
 }
 
 // Each character has a job of its own, so that its report lists its own warnings alone.
@@ -167,8 +149,7 @@ static const option options[] = {
      "hide it under this share of the screen (default: 0.01), or 2 pixels with --auto"},
     {"--split", NULL, "also write each level as a plain <name>_LOD<n>.glb"},
     {"--strip", NULL, "as --split, but without the joints, morphs and images that a level does not use"},
-    {"--for", "ENGINE", "unity or unreal: write FBX in place of GLB"},
-    {"--force", NULL, "replace files that Muster did not make"},
+    CLI_ENGINE_OPTIONS,
     CLI_LEVEL_OPTIONS,
     {0},
 };

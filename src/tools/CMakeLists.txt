@@ -24,5 +24,6 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 set(unity_sections SetUp.cs UnityCheck.cs Chain.cs Json.cs Takes.cs Surface.cs Check.cs)
 list(TRANSFORM unity_sections PREPEND ${PROJECT_SOURCE_DIR}/integrations/unity/)
 muster_embed(unity_script.inc ${unity_sections})
-set_source_files_properties(pipeline/unity_script.c TARGET_DIRECTORY muster_build_objects
+muster_embed(godot_script.inc ${PROJECT_SOURCE_DIR}/integrations/godot/import/muster_levels.gd)
+set_source_files_properties(pipeline/engine_unity.c pipeline/engine_godot.c TARGET_DIRECTORY muster_build_objects
                             PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

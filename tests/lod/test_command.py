@@ -123,7 +123,7 @@ class Lod(Case):
     def test_mistakes_get_one_line_with_the_cure(self):
         self.assert_fails([SWORD, "--level=50"], 2, "1500tris")
         self.assert_fails([SWORD, *["--level=0.5"] * 8], 2, "at most 8 levels")
-        self.assert_fails([SWORD, "--for=godot"], 2, "unity or unreal")
+        self.assert_fails([SWORD, "--for=bevy"], 2, "godot, web, unity or unreal")
         self.assert_fails([SWORD, "--mesh=Swort"], 1, "did you mean 'Sword'")
         self.assert_fails([SWORD, "--exclude-mesh=*"], 1, "exclude fewer")
         self.assert_fails([SWORD, "--clip=Walk"], 1, "has no clip")

@@ -130,21 +130,37 @@ static json_t *nodes_to_json(const mu_model *source, const bool *flags) {
 }
 
 // Unreal stores where a level starts, by the diameter of the bounding sphere.
-static double unreal_screen_size(const muster_chain *chain, uint32_t number) {
-    double diameter = mu_distance(chain->bounds.min, chain->bounds.max) / mu_bounds_size(chain->bounds);
+static double unreal_screen_size(const mu_model *model, mu_bounds bounds, uint32_t number) {
+    double diameter = mu_distance(bounds.min, bounds.max) / mu_bounds_size(bounds);
     if (number == 0) {
-        return fmax(1, 1.02 * chain->levels[0].screen_height * diameter);
+        return fmax(1, 1.02 * model->levels[0].screen_height * diameter);
     }
-    return chain->levels[number - 1].screen_height * diameter;
+    return model->levels[number - 1].screen_height * diameter;
 }
 
-static double godot_distance(const muster_chain *chain, float screen_height) {
-    return mu_bounds_size(chain->bounds) / (2 * screen_height * tan(GODOT_FIELD_OF_VIEW * MU_PI / 360.0));
+double mu_godot_distance(mu_bounds bounds, float screen_height) {
+    double slope = tan(GODOT_FIELD_OF_VIEW * MU_PI / 360.0);
+    return screen_height > 0 ? mu_bounds_size(bounds) / (2 * screen_height * slope) : 0;
+}
+
+json_t *mu_json_with_switch(json_t *level, const mu_model *model, mu_bounds bounds, uint32_t number) {
+    float height = model->levels[number].screen_height;
+    double begin = number ? mu_godot_distance(bounds, model->levels[number - 1].screen_height) : 0;
+    level = with(level, "screen_height", json_real(height));
+    level = with(level, "unreal_screen_size", json_real(unreal_screen_size(model, bounds, number)));
+    level = with(level, "godot_range_begin_m", json_real(begin));
+    return with(level, "godot_range_end_m", json_real(mu_godot_distance(bounds, height)));
+}
+
+json_t *mu_json_with_reference(json_t *chain, mu_bounds bounds) {
+    mu_vec3 centre = mu_lerp(bounds.min, bounds.max, 0.5F);
+    chain = with(chain, "reference_size_m", json_real(mu_bounds_size(bounds)));
+    chain = with(chain, "reference_point_m", json_pack("[fff]", centre.x, centre.y, centre.z));
+    return with(chain, "godot_fov_degrees", json_integer(GODOT_FIELD_OF_VIEW));
 }
 
 static json_t *chain_level_to_json(const muster_chain *chain, uint32_t number) {
     const mu_chain_level *level = &chain->levels[number];
-    double begin = number ? godot_distance(chain, chain->levels[number - 1].screen_height) : 0;
     json_t *entry =
         mu_level_to_json(chain->source, &level->counts, &level->error, &level->pictures, level->seen_alone);
     entry = with(entry, "asked", mu_json_printable(level->asked));
@@ -155,28 +171,22 @@ static json_t *chain_level_to_json(const muster_chain *chain, uint32_t number) {
     entry = with(entry, "fitted", weights_to_json(&level->fitted));
     entry = level->has_cut ? with(entry, "cut", weights_to_json(&level->cut)) : entry;
     entry = with(entry, "made_up_max_mm", millimetres(level->made_up_max));
-    entry = with(entry, "screen_height", json_real(level->screen_height));
-    entry = with(entry, "unreal_screen_size", json_real(unreal_screen_size(chain, number)));
-    entry = with(entry, "godot_range_begin_m", json_real(begin));
-    return with(entry, "godot_range_end_m", json_real(godot_distance(chain, level->screen_height)));
+    return mu_json_with_switch(entry, chain->result, chain->bounds, number);
 }
 
 json_t *mu_chain_to_json(const muster_chain *chain) {
-    mu_vec3 centre = mu_lerp(chain->bounds.min, chain->bounds.max, 0.5F);
     json_t *levels = json_array();
     for (uint32_t number = 0; number < chain->level_count; number++) {
         levels = append(levels, chain_level_to_json(chain, number));
     }
     json_t *result = mu_motion_to_json(chain->source, &chain->frames, chain->synthetic);
-    result = with(result, "reference_size_m", json_real(mu_bounds_size(chain->bounds)));
-    result = with(result, "reference_point_m", json_pack("[fff]", centre.x, centre.y, centre.z));
+    result = mu_json_with_reference(result, chain->bounds);
     result = with(result, "made_up_bones", nodes_to_json(chain->source, chain->made_up.nodes));
     result = with(result, "made_up_morphs", json_integer(chain->made_up.morph_count));
     result = with(result, "switch_by",
                   json_string(chain->switch_by == MUSTER_SWITCH_BY_PICTURE ? "picture" : "distance"));
     result = with(result, "pixel_budget", json_real(chain->pixel_budget));
     result = with(result, "screen_pixels", json_real(chain->screen_pixels));
-    result = with(result, "godot_fov_degrees", json_integer(GODOT_FIELD_OF_VIEW));
     result = with(result, "levels", levels);
     return with(result, "warnings", mu_json_strings(chain->warnings.items, chain->warnings.count));
 }

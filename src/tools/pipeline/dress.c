@@ -1,9 +1,12 @@
 #include "base/sized.h"
+#include "muster/inspect.h"
 #include "muster/wardrobe.h"
 #include "tools/io/load_save.h"
+#include "tools/model/posed_mesh.h"
 #include "tools/outfit/fitted_wardrobe.h"
 #include "tools/outfit/preflight.h"
-#include "tools/pipeline/result.h"
+#include "tools/pipeline/chain_files.h"
+#include "tools/support/path.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -149,10 +152,88 @@ static json_t *describe(const dressing *run, const char *path) {
                      "joints", (int)fitted->skin.joint_count, "separate_materials", separate);
 }
 
+// The levels measured against LOD0, which is what Unity's script checks its own figures by.
+static json_t *measure_levels(const dressing *run) {
+    const mu_model *model = run->dressed;
+    muster_result *measured = muster_measure(run->job, model, &model, 1, NULL);
+    json_t *json = measured ? json_loads(measured->json, 0, NULL) : NULL;
+    if (measured && !json) {
+        mu_fail_memory(&run->job->error);
+    }
+    muster_result_destroy(measured);
+    return json;
+}
+
+// What describe() gives, and as much of a chain's JSON as holds for levels that were not built here.
+static json_t *describe_for_engine(const dressing *run, mu_bounds bounds, const char *path) {
+    json_t *json = measure_levels(run);
+    if (!json) {
+        return NULL;
+    }
+    json_t *own = describe(run, path);
+    bool ok = own != NULL;
+    for (uint32_t i = 0; ok && i < run->dressed->level_count; i++) {
+        json_t *level = json_array_get(json_object_get(json, "levels"), i);
+        json_t *extra = json_incref(json_array_get(json_object_get(own, "levels"), i));
+        json_object_del(level, "file");
+        json_object_del(level, "level");
+        ok = json_object_update_new(level, mu_json_with_switch(extra, run->dressed, bounds, i)) == 0;
+    }
+    ok = ok && json_object_update_missing(json, own) == 0;
+    json_decref(own);
+    json = mu_json_with_reference(json, bounds);
+    if (!ok || !json) {
+        json_decref(json);
+        mu_fail_memory(&run->job->error);
+        return NULL;
+    }
+    return json;
+}
+
+static bool check_switches(const dressing *run, const char *body_path) {
+    const mu_model *model = run->dressed;
+    if (model->level_count == 1) {
+        mu_warn(run->job, "%s: has no levels, so none will switch; dress what `muster lod` makes of it",
+                body_path);
+    }
+    for (uint32_t i = 1; i < model->level_count; i++) {
+        if (model->levels[i - 1].screen_height <= model->levels[i].screen_height) {
+            return MU_JOB_FAIL(run->job, MUSTER_ERROR_DATA,
+                               "%s: does not say where LOD%u starts; dress what `muster lod` makes of it",
+                               body_path, i);
+        }
+    }
+    return true;
+}
+
+static json_t *dress_for_engine(dressing *run, const char *body_path, const char *folder,
+                                muster_result *result) {
+    muster_job *job = run->job;
+    mu_arena *arena = &result->outputs.arena;
+    mu_chain_files files = {folder, mu_path_stem(arena, body_path),
+                            .options = {.engine = run->options.engine, .force = run->options.force}};
+    mu_posed_mesh rest;
+    if (!mu_job_check(job, arena) || !mu_file_protect(job, body_path) ||
+        !mu_chain_files_check(job, &files, 0) || !dress(run, body_path) || !check_switches(run, body_path) ||
+        !mu_posed_mesh_init(job, &run->dressed->arena, run->dressed, &run->dressed->levels[0], 0, &rest)) {
+        return NULL;
+    }
+    mu_engine_model levels = {run->dressed, mu_posed_mesh_bounds(&rest)};
+    const char *name =
+        mu_arena_format(arena, "%s.%s", files.stem, mu_engine_find(files.options.engine)->extension);
+    json_t *json = mu_job_check(job, arena) ? describe_for_engine(run, levels.bounds, name) : NULL;
+    if (json && !mu_chain_files_encode(job, &files, levels, NULL, json, result)) {
+        json_decref(json);
+        return NULL;
+    }
+    return json;
+}
+
 static bool check_options(muster_job *job, const char *function, const muster_dress_options *options) {
     bool whole = mu_strings_are_whole(options->parts) && mu_strings_are_whole(options->replaced) &&
                  mu_strings_are_whole(options->items);
     return mu_require(job, whole, function, "a text in each entry of its lists") &&
+           mu_require(job, mu_engine_find(options->engine) != NULL, function, "a known engine") &&
            mu_require(job, options->items.count == 0 || options->wardrobe_path, function,
                       "a wardrobe to take the items from") &&
            mu_require(job, options->replaced.count == 0 || options->parts.count > 0, function,
@@ -163,14 +244,21 @@ muster_result *muster_dress(muster_job *job, const char *body_path, const char *
                             const muster_dress_options *options) {
     dressing run = {.job = job};
     if (!MU_SIZED_ACCEPT(muster_dress_options, &run.options, options, &job->error) ||
-        !mu_require(job, body_path && path && mu_model_can_write(path), __func__,
+        !mu_require(job, body_path && path && (run.options.engine || mu_model_can_write(path)), __func__,
                     "a body, and a path that ends in .glb, .gltf or .fbx") ||
         !check_options(job, __func__, &run.options)) {
         return NULL;
     }
     muster_result *result = mu_result_create(job);
-    bool ok = result && dress(&run, body_path) && mu_model_encode(job, run.dressed, path, &result->outputs);
-    json_t *json = ok ? describe(&run, path) : NULL;
+    json_t *json = NULL;
+    bool ok = result != NULL;
+    if (ok && run.options.engine != MUSTER_ENGINE_GLTF) {
+        json = dress_for_engine(&run, body_path, path, result);
+        ok = json != NULL;
+    } else if (ok) {
+        ok = dress(&run, body_path) && mu_model_encode(job, run.dressed, path, &result->outputs);
+        json = ok ? describe(&run, path) : NULL;
+    }
     muster_model_destroy(run.dressed);
     mu_fitted_wardrobe_release(&run.fitted);
     mu_arena_clear(&run.wardrobe.arena);

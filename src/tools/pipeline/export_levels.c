@@ -39,12 +39,12 @@ static bool is_within_limit(muster_result *result, const muster_chain *chain, fl
 
 muster_result *muster_export_levels(muster_job *job, const muster_model *model, const char *folder,
                                     const muster_export_levels_options *options) {
-    mu_chain_files files = {.folder = folder};
+    mu_chain_files files = {.folder = folder, .has_report = true};
     muster_export_levels_options *chosen = &files.options;
     muster_export_levels_options_init(chosen, sizeof *chosen);
     if (!MU_SIZED_ACCEPT(muster_export_levels_options, chosen, options, &job->error) ||
         !mu_require(job, model && folder, __func__, "a model and a folder") ||
-        !mu_require(job, (unsigned)chosen->engine <= MUSTER_ENGINE_UNREAL, __func__, "a known engine") ||
+        !mu_require(job, mu_engine_find(chosen->engine) != NULL, __func__, "a known engine") ||
         !mu_require(job, chosen->max_error_mm >= 0, __func__, "a max_error_mm of zero or more") ||
         !mu_require(job, mu_strings_are_whole(chosen->other_inputs), __func__, "a path per other input")) {
         return NULL;
@@ -57,7 +57,8 @@ muster_result *muster_export_levels(muster_job *job, const muster_model *model, 
     muster_chain *chain = mu_job_check(job, &result->outputs.arena) ? build_chain(job, model, &files) : NULL;
     json_t *json = chain ? mu_chain_to_json(chain) : NULL;
     bool ok = chain && (!is_within_limit(result, chain, chosen->max_error_mm) ||
-                        mu_chain_files_encode(job, &files, chain, json, result));
+                        mu_chain_files_encode(job, &files, (mu_engine_model){chain->result, chain->bounds},
+                                              chain, json, result));
     muster_chain_destroy(chain);
     return mu_result_finish(job, result, ok, json);
 }

@@ -1,4 +1,5 @@
-#include "tools/pipeline/unity_script.h"
+// For Unity: an FBX, and the editor script that sets it up, unless the project has that already.
+#include "tools/pipeline/engine.h"
 
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
@@ -6,12 +7,7 @@
 
 #include <string.h>
 
-mu_bytes mu_unity_script(void) {
-    static const uint8_t script[] = {
-#include "unity_script.inc"
-    };
-    return (mu_bytes){script, sizeof script};
-}
+#define SCRIPT_PATH "Editor/MusterSetUp.cs"
 
 // NULL at the top.
 static const char *folder_above(mu_arena *arena, const char *path) {
@@ -49,7 +45,8 @@ static bool is_searched(mu_arena *arena, const char *path) {
     return resolved && strcmp(resolved, path) == 0;
 }
 
-const char *mu_unity_installed_script(mu_arena *arena, const char *folder) {
+// A copy of the script in the project that `folder` lies in, or NULL.
+static const char *find_installed_script(mu_arena *arena, const char *folder) {
     mu_string_list waiting = {0};
     const char *assets = enclosing_assets(arena, folder);
     if (assets) {
@@ -60,7 +57,7 @@ const char *mu_unity_installed_script(mu_arena *arena, const char *folder) {
         mu_platform_list(arena, waiting.items[next], &names); // Unity cannot read such a folder either
         for (size_t i = 0; i < names.count; i++) {
             const char *path = mu_path_join(arena, waiting.items[next], names.items[i]);
-            if (strcmp(names.items[i], mu_path_name(MU_UNITY_SCRIPT_PATH)) == 0) {
+            if (strcmp(names.items[i], mu_path_name(SCRIPT_PATH)) == 0) {
                 return path;
             }
             if (path && is_searched(arena, path)) {
@@ -69,4 +66,38 @@ const char *mu_unity_installed_script(mu_arena *arena, const char *folder) {
         }
     }
     return NULL;
+}
+
+static bool compare_installed(const mu_engine_folder *folder, const char *installed, mu_bytes ours) {
+    mu_bytes theirs;
+    if (!mu_file_read_from_disk(folder->job, folder->arena, installed, &theirs)) {
+        return false;
+    }
+    if (theirs.size != ours.size || memcmp(theirs.data, ours.data, ours.size) != 0) {
+        mu_warn(folder->job,
+                "%s: differs from this Muster's script, and is kept; to renew it, delete it and build again",
+                installed);
+    }
+    return true;
+}
+
+// Two copies of the script in one project do not compile.
+static bool add_script(mu_engine_folder *folder) {
+    static const uint8_t script[] = {
+#include "unity_script.inc"
+    };
+    mu_engine_file file = {SCRIPT_PATH, {script, sizeof script}, MU_MARK_NAME};
+    bool is_missing = mu_platform_examine(mu_engine_path(folder, SCRIPT_PATH), NULL) == MU_PATH_MISSING;
+    const char *installed = is_missing ? find_installed_script(folder->arena, folder->path) : NULL;
+    if (installed) {
+        return !folder->is_trial || compare_installed(folder, installed, file.bytes);
+    }
+    (void)MU_LIST_PUSH(folder->arena, &folder->files, file);
+    return true;
+}
+
+const mu_engine *mu_engine_unity(void) {
+    static const mu_engine engine = {
+        .extension = "fbx", .lacks_report = true, .add_files = add_script, .encode = mu_engine_encode_plain};
+    return &engine;
 }
