@@ -42,9 +42,10 @@ build_windows_libraries() (
             -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON >/dev/null
         cmake --build $name/out --target install >/dev/null
     done
-    cp /usr/include/stb/stb_image.h /usr/include/stb/stb_image_write.h usr/include
-    cat usr/include/stb_image.h usr/include/stb_image_write.h |
-        x86_64-w64-mingw32-gcc -O1 -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION -xc -c - -o stb.o
+    cp /usr/include/stb/stb_image.h /usr/include/stb/stb_image_write.h /usr/include/stb/stb_dxt.h usr/include
+    cat usr/include/stb_image.h usr/include/stb_image_write.h usr/include/stb_dxt.h |
+        x86_64-w64-mingw32-gcc -O1 -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION \
+            -DSTB_DXT_IMPLEMENTATION -xc -c - -o stb.o
     x86_64-w64-mingw32-ar rcs usr/lib/libstb.a stb.o
     printf 'Name: stb\nDescription: stb\nVersion: 0\nLibs: -L%s -lstb\n' "$PWD/usr/lib" >usr/lib/pkgconfig/stb.pc
     touch ready

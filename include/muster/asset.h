@@ -101,7 +101,7 @@ typedef struct muster_mesh {
     uint32_t morph_target_count;
     const muster_morph_target *morph_targets;
     // The bake puts vertices that share their bones side by side. This is the number that each had in
-    // the model's own mesh, or NULL if the bake changed none.
+    // the model's own mesh, or NULL if the bake changed none. Merged meshes count on through their sources.
     const uint32_t *source_vertices;
     // A wardrobe's colours that work by pixel, or NULL for both. docs/outfits.md has the formula.
     const struct muster_texture *dye_mask; // linear: how much each of four dyes applies
@@ -116,11 +116,28 @@ typedef struct muster_level {
     float screen_height; // below it the next level shows, or nothing
 } muster_level;
 
+// A bake gives RGBA unless it was asked for more, and then each image may have any encoding.
+typedef enum muster_image_encoding {
+    MUSTER_IMAGE_RGBA = 0,
+    MUSTER_IMAGE_PNG = 1, // a whole file, for the host to decode
+    MUSTER_IMAGE_JPEG = 2,
+    MUSTER_IMAGE_BC1 = 3, // RGB, in 8 bytes per block of 4 by 4 pixels
+    MUSTER_IMAGE_BC3 = 4, // RGBA, in 16
+    MUSTER_IMAGE_BC4 = 5, // red alone, in 8: occlusion
+    MUSTER_IMAGE_BC5 = 6  // red and green, in 16: a normal map, whose z the shader works out
+} muster_image_encoding;
+
 typedef struct muster_image {
     const char *name;
-    uint32_t width;
+    uint32_t width; // a multiple of 4 in a BC image, as is the height
     uint32_t height;
-    const uint8_t *pixels; // RGBA, from the top row
+    const uint8_t *pixels; // RGBA, from the top row; NULL in any other encoding
+    muster_image_encoding encoding;
+    // A BC image has every mip level down to one pixel, and the others have one. Each level is half the size
+    // of the one before, rounded down, and follows it in `data` as whole blocks, from the top row.
+    uint32_t mip_count;
+    const uint8_t *data; // in any encoding
+    size_t size;         // of `data`, in bytes
 } muster_image;
 
 typedef enum muster_wrap_mode {

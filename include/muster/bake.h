@@ -18,6 +18,13 @@ typedef struct muster_bake_socket {
     muster_transform local; // relative to the bone
 } muster_bake_socket;
 
+// How a bake stores images. See muster_image.
+typedef enum muster_texture_storage {
+    MUSTER_TEXTURES_RGBA = 0,    // pixels
+    MUSTER_TEXTURES_ENCODED = 1, // PNG or JPEG: the smallest file
+    MUSTER_TEXTURES_BC = 2       // blocks with mip levels: the least video memory
+} muster_texture_storage;
+
 typedef struct muster_bake_options {
     uint32_t size;               // set by muster_bake_options_init()
     bool rigid;                  // as equipment: from a prop, or from a mesh that is skinned to one bone
@@ -37,6 +44,8 @@ typedef struct muster_bake_options {
     // muster_asset_load_body() opens the result.
     const char *clip_set_path;
     bool auto_levels; // for a wardrobe: as if its "levels" were "auto"
+    muster_texture_storage textures;
+    bool merge_meshes; // a level's meshes of one material become one mesh, and so one draw
 } muster_bake_options;
 
 // Sets the defaults. Pass `sizeof *options`.

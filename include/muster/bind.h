@@ -31,8 +31,9 @@ typedef struct muster_bind_options {
     muster_strings excluded_body_meshes; // such as hair, which it must not be bound to
     muster_strings excluded_bones;       // it takes no weight from them; "NAME+" includes those below
     // Regions of the garment: a mesh, a material, a vertex attribute, "box:X,Y,Z,X,Y,Z" or "all".
-    muster_strings rigid;        // each connected piece moves as one
-    muster_strings keep_weights; // these keep their own skin weights
+    muster_strings rigid;            // each connected piece moves as one
+    muster_strings keep_weights;     // these keep their own skin weights
+    muster_texture_storage textures; // of a garment that is baked
 } muster_bind_options;
 
 // Sets the defaults. Pass `sizeof *options`.

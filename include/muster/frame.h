@@ -43,6 +43,9 @@ typedef struct muster_batch {
     uint32_t instance_count;
     uint32_t first_entry;                   // where the mesh's entries start within an instance's palette
     const muster_dynamic_vertices *dynamic; // NULL, or vertices that need no palette
+    // Meshes with the same one differ only in their indices, so they can share a vertex buffer. It is the
+    // `mesh_id` where nothing is shared, and otherwise an id from the same series, and retires as those do.
+    uint64_t vertices_id;
 } muster_batch;
 
 // In matrices. This struct will not grow.

@@ -82,11 +82,13 @@ static cli_status run(cli *call) {
     muster_animation_lod lod;
     muster_bake_options chosen;
     if (!path || !arguments_bake_options(args, &chosen) || !read_animation_lod(args, &lod) ||
+        !arguments_textures(args, &chosen.textures) ||
         !read_numbers(args, "--thresholds", MUSTER_MAX_LEVELS, thresholds, &chosen.threshold_count) ||
         !cli_check_extension(call, path, ".muster")) {
         return CLI_BAD_USAGE;
     }
     chosen.rigid = arguments_has(args, "--rigid");
+    chosen.merge_meshes = arguments_has(args, "--merge-meshes");
     chosen.skeleton = arguments_value(args, "--skeleton");
     chosen.clip_set_path = arguments_value(args, "--clip-set");
     chosen.thresholds = thresholds;
@@ -109,6 +111,8 @@ static const option options[] = {
     {"--skeleton", "PATH", "the rig that animates, as in Armature/Hips (default: the first)"},
     {"--exclude-mesh", "NAME", "leave out the meshes that match, such as spare weapons; may be repeated"},
     {"--rigid", NULL, "bake as equipment: a prop, or a mesh that is skinned to one bone"},
+    TEXTURES_OPTION,
+    {"--merge-meshes", NULL, "make one mesh, and so one draw, of each level's meshes of one material"},
     {"--thresholds", "H,...", "the screen height at which each level ends (default: the file's)"},
     {"--bands", "METRES,...", "distances at which characters are evaluated less often, as in 8,16,30"},
     {"--intervals", "FRAMES,...", "frames between evaluations in each band (default 1,2,4 and so on)"},

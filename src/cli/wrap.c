@@ -52,7 +52,8 @@ static bool read_bind_options(arguments *args, muster_bind_options *bind) {
             return arguments_refuse(args, "--pose takes auto, rest or bind, not '%s'", pose);
         }
     }
-    return arguments_count(args, "--influences", 1, MAX_INFLUENCES, &bind->influences);
+    return arguments_textures(args, &bind->textures) &&
+           arguments_count(args, "--influences", 1, MAX_INFLUENCES, &bind->influences);
 }
 
 static cli_status run(cli *call) {
@@ -103,6 +104,7 @@ static const option options[] = {
     {"--keep-weights", "REGION", "keep the garment's own skin weights there"},
     {"--plain", NULL, "bind to the closest triangle, and mend nothing"},
     {"--influences", "N", "fitted weights per vertex, 1 to 8 (default 4)"},
+    TEXTURES_OPTION,
     {"--no-report", NULL, "do not write <output>.wrap.html"},
     CLI_INPUT_OPTIONS,
     {0},

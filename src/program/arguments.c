@@ -211,6 +211,18 @@ static bool parse_socket(arguments *args, const char *text, muster_bake_socket *
     return true;
 }
 
+bool arguments_textures(arguments *args, muster_texture_storage *storage) {
+    static const char *const names[] = {"rgba", "encoded", "bc"};
+    const char *text = arguments_value(args, "--textures");
+    for (size_t i = 0; i < COUNT(names); i++) {
+        if (!text || strcmp(text, names[i]) == 0) {
+            *storage = (muster_texture_storage)i;
+            return true;
+        }
+    }
+    return arguments_refuse(args, "--textures takes rgba, encoded or bc, not '%s'", text);
+}
+
 bool arguments_bake_options(arguments *args, muster_bake_options *options) {
     muster_strings texts = arguments_values(args, "--socket");
     muster_bake_socket *sockets = arguments_allocate(args, texts.count, sizeof *sockets);

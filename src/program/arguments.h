@@ -69,6 +69,14 @@ size_t parse_numbers(const char *text, size_t most, float *numbers);
 #define BONE_MAP_OPTION                                                                                      \
     { "--bone-map", "FILE", "say which of the model's bones other files' names mean" }
 
+#define TEXTURES_OPTION                                                                                      \
+    {                                                                                                        \
+        "--textures", "HOW",                                                                                 \
+            "in a .muster: rgba pixels (the default), encoded as PNG or JPEG, or bc with mips"               \
+    }
+
+bool arguments_textures(arguments *args, muster_texture_storage *storage);
+
 // From --clips, --bone-map and --allow-outside-files.
 muster_load_options arguments_load_options(arguments *args);
 

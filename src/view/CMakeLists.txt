@@ -16,7 +16,7 @@ file(CONFIGURE OUTPUT shader_files.inc CONTENT "${shader_rows}")
 
 # The part that a renderer of your own would replace. The tests link it too.
 add_library(muster_render STATIC
-  camera.c display.c render/program.c render/renderer.c render/resources.c)
+  camera.c display.c render/program.c render/renderer.c render/resources.c render/textures.c)
 target_include_directories(muster_render PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(muster_render PUBLIC muster_program PkgConfig::glfw PkgConfig::epoxy PkgConfig::stb)
 pkg_get_variable(epoxy_has_egl epoxy epoxy_has_egl)

@@ -58,6 +58,7 @@ void sampled_frame_add(sampled_frame *sampled, asset_level shown, uint32_t clip,
             sampled->batches[frame->batch_count++] =
                 (muster_batch){.mesh = muster_asset_mesh(shown.asset, shown.level, mesh),
                                .mesh_id = (uint64_t)shown.id << 32 | mesh,
+                               .vertices_id = (uint64_t)shown.id << 32 | mesh,
                                .view = view,
                                .level = shown.level,
                                .first_instance = frame->instance_count,

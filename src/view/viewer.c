@@ -100,7 +100,7 @@ void viewer_set_views(viewer *app) {
 
 void viewer_present(viewer *app, const muster_frame *frame) {
     app->frame = frame;
-    renderer_receive(app->gpu, frame);
+    renderer_receive(app->gpu, app->world, frame);
 }
 
 void viewer_update(viewer *app) {

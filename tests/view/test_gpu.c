@@ -76,7 +76,7 @@ static const loaded *load(bench *test, const char *path) {
 static void run_frames(bench *test, int count) {
     for (int i = 0; i < count; i++) {
         assert_true(muster_update(test->world, 1.0F / 60));
-        renderer_receive(test->gpu, muster_get_frame(test->world));
+        renderer_receive(test->gpu, test->world, muster_get_frame(test->world));
     }
     // Drawing leaves the palettes and the instances bound.
     muster_view views[VIEW_COUNT];

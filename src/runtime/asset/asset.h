@@ -88,6 +88,9 @@ struct muster_asset {
     muster_material *materials;
     muster_image *images;
     mu_bone_shape *bone_shapes; // per joint, and then one for the model's origin
+    // NULL, or where meshes were merged, for each source vertex of LOD0's meshes in turn: its number in the
+    // model's LOD0.
+    const uint32_t *model_vertices;
     mu_asset_level levels[MUSTER_MAX_LEVELS];
 };
 
@@ -102,6 +105,14 @@ static inline mu_joint_frame mu_asset_frame(const muster_asset *asset, uint32_t 
 
 static inline uint32_t mu_source_vertex(const muster_mesh *mesh, uint32_t vertex) {
     return mesh->source_vertices ? mesh->source_vertices[vertex] : vertex;
+}
+
+// The number that a vertex of LOD0 had in the model, mesh after mesh. `first` counts the vertices before its
+// mesh.
+static inline uint32_t mu_model_vertex(const muster_asset *asset, const muster_mesh *mesh, uint32_t first,
+                                       uint32_t vertex) {
+    uint32_t source = first + mu_source_vertex(mesh, vertex);
+    return asset->model_vertices ? asset->model_vertices[source] : source;
 }
 
 bool mu_asset_has_wardrobe(const muster_asset *asset);

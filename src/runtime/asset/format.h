@@ -11,7 +11,7 @@
 #define MU_FILE_MAGIC "\x89MUSTER\n" // 8 bytes
 #define MU_FILE_VERSION 1
 #define MU_SECTION_VERSION 1    // of each section below that has no version of its own
-#define MU_WIDENED_VERSION 2    // of INFO and CLIP; see version_1.h
+#define MU_WIDENED_VERSION 2    // of INFO, CLIP and IMAG; see version_1.h
 #define MU_SECTION_ALIGNMENT 16 // from the file's start
 
 #define MU_MAX_SECTIONS 1024
@@ -40,10 +40,11 @@
 #define MU_TAG_CORRECTIONS MU_TAG('C', 'O', 'R', 'R')     // muster_matrix
 #define MU_TAG_MESHES MU_TAG('M', 'E', 'S', 'H')          // mu_file_mesh
 #define MU_TAG_SOURCE_VERTICES MU_TAG('S', 'R', 'C', 'V') // a mu_data_offset per mesh; see muster_mesh
+#define MU_TAG_MODEL_VERTICES MU_TAG('M', 'V', 'T', 'X')  // uint32_t; see muster_asset
 #define MU_TAG_TARGETS MU_TAG('T', 'R', 'G', 'T')         // mu_file_target
 #define MU_TAG_MATERIALS MU_TAG('M', 'A', 'T', 'L')       // mu_file_material
 #define MU_TAG_IMAGES MU_TAG('I', 'M', 'A', 'G')          // mu_file_image
-#define MU_TAG_DATA MU_TAG('D', 'A', 'T', 'A')            // vertices, indices and pixels
+#define MU_TAG_DATA MU_TAG('D', 'A', 'T', 'A')            // vertices, indices and images
 #define MU_TAG_LINK MU_TAG('L', 'I', 'N', 'K')            // one mu_file_link, in place of clips and CTRL
 #define MU_TAG_CONTROLLER MU_TAG('C', 'T', 'R', 'L')      // see controller.h
 
@@ -212,6 +213,10 @@ typedef struct mu_file_mesh {
     uint32_t target_count;
 } mu_file_mesh;
 
+static inline uint32_t mu_index_at(const void *indices, uint32_t index_size, size_t at) {
+    return index_size == 2 ? ((const uint16_t *)indices)[at] : ((const uint32_t *)indices)[at];
+}
+
 typedef struct mu_file_target {
     uint32_t morph;
     uint32_t count;
@@ -247,7 +252,9 @@ typedef struct mu_file_image {
     mu_text_offset name;
     uint32_t width;
     uint32_t height;
-    mu_data_offset pixels;
+    mu_data_offset data;
+    uint32_t encoding; // since version 2: a muster_image_encoding
+    uint32_t size;     // since version 2: of a PNG or a JPEG, and otherwise 0
 } mu_file_image;
 
 #endif

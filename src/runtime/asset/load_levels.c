@@ -1,6 +1,9 @@
 // Loads what is drawn: images, materials, meshes and levels.
 #include "runtime/asset/load.h"
 
+#include "runtime/asset/image_layout.h"
+#include "runtime/asset/version_1.h"
+
 #include <string.h>
 
 static const muster_material plain_white = {
@@ -50,12 +53,25 @@ static const void *take_optional_floats(array_reader *reader, mu_data_offset off
 static bool load_image(mu_loader *loader, const mu_file_image *stored, muster_image *image) {
     array_reader reader = {loader, true};
     if (stored->width == 0 || stored->width > MU_MAX_BAKED_IMAGE_SIDE || stored->height == 0 ||
-        stored->height > MU_MAX_BAKED_IMAGE_SIDE) {
+        stored->height > MU_MAX_BAKED_IMAGE_SIDE || stored->encoding > MUSTER_IMAGE_BC5) {
         return false;
     }
-    const uint8_t *pixels = take(&reader, stored->pixels, (uint64_t)stored->width * stored->height, 4);
-    *image = (muster_image){mu_load_name(loader, stored->name), stored->width, stored->height, pixels};
-    return reader.valid && image->name;
+    *image = (muster_image){mu_load_name(loader, stored->name), stored->width, stored->height,
+                            .encoding = (muster_image_encoding)stored->encoding, .mip_count = 1};
+    bool is_file = image->encoding == MUSTER_IMAGE_PNG || image->encoding == MUSTER_IMAGE_JPEG;
+    image->size = is_file ? stored->size
+                          : mu_image_layout(image->encoding, image->width, image->height, &image->mip_count);
+    image->data = take(&reader, stored->data, image->size, 1);
+    image->pixels = image->encoding == MUSTER_IMAGE_RGBA ? image->data : NULL;
+    if (!reader.valid || !image->name) {
+        return false;
+    }
+    if (is_file) {
+        mu_image_header header = mu_image_read_header(image->data, image->size);
+        return header.encoding == image->encoding && header.width == image->width &&
+               header.height == image->height;
+    }
+    return stored->size == 0 && (image->pixels || (image->width | image->height) % MU_BC_SIDE == 0);
 }
 
 static bool load_texture(const muster_asset *asset, const mu_file_texture *stored, muster_texture *texture) {
@@ -102,7 +118,8 @@ static bool load_material(mu_loader *loader, const mu_file_material *stored, mus
 static bool load_materials(mu_loader *loader) {
     muster_asset *asset = loader->asset;
     mu_table images, materials;
-    if (!mu_load_table(loader, MU_TAG_IMAGES, sizeof(mu_file_image), UINT16_MAX, &images) ||
+    if (!mu_load_widened_table(loader, MU_TAG_IMAGES, MU_IMAGE_SIZE_1, sizeof(mu_file_image), UINT16_MAX,
+                               &images) ||
         !mu_load_table(loader, MU_TAG_MATERIALS, sizeof(mu_file_material), UINT16_MAX, &materials)) {
         return false;
     }
@@ -136,7 +153,7 @@ typedef struct level_tables {
 static bool all_below(const void *values, uint32_t value_size, uint64_t count, uint32_t limit) {
     bool below = true;
     for (size_t i = 0; i < count; i++) {
-        below &= (value_size == 2 ? ((const uint16_t *)values)[i] : ((const uint32_t *)values)[i]) < limit;
+        below &= mu_index_at(values, value_size, i) < limit;
     }
     return below;
 }
@@ -284,6 +301,19 @@ static bool load_switch_rule(mu_loader *loader) {
            mu_load_damaged(loader, "switch rule", 0);
 }
 
+static bool load_model_vertices(mu_loader *loader) {
+    muster_asset *asset = loader->asset;
+    uint32_t count = asset->levels[0].info.vertex_count;
+    mu_table table;
+    if (!mu_load_table(loader, MU_TAG_MODEL_VERTICES, sizeof(uint32_t), UINT32_MAX, &table)) {
+        return false;
+    }
+    asset->model_vertices = table.count > 0 ? table.items : NULL;
+    return table.count == 0 ||
+           (table.count == count && all_below(table.items, sizeof(uint32_t), count, count)) ||
+           mu_load_damaged(loader, "the merged vertices of level", 0);
+}
+
 bool mu_load_levels(mu_loader *loader) {
     muster_asset *asset = loader->asset;
     level_tables tables = {0};
@@ -313,5 +343,5 @@ bool mu_load_levels(mu_loader *loader) {
             return false;
         }
     }
-    return true;
+    return load_model_vertices(loader);
 }

@@ -10,6 +10,7 @@
 
 #define MU_INFO_SIZE_1 offsetof(mu_file_info, prompt_events)
 #define MU_CLIP_SIZE_1 offsetof(mu_file_clip, coarse)
+#define MU_IMAGE_SIZE_1 offsetof(mu_file_image, encoding)
 #define MU_CONTROLLER_HEADER_SIZE_1 offsetof(mu_controller_header, triangle_count)
 #define MU_PARAMETER_SIZE_1 offsetof(mu_parameter, smoothing)
 #define MU_LAYER_SIZE_1 offsetof(mu_controller_layer, additive)

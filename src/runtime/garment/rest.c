@@ -39,12 +39,12 @@ const mu_vec3 *mu_asset_rest_positions(const muster_asset *asset, mu_arena *aren
     }
     (void)muster_sample(asset, MUSTER_REST_POSE, 0, NULL, morph_weights);
     (void)muster_model_to_palette(asset, 0, models, palette);
-    size_t first = 0;
+    uint32_t first = 0;
     for (uint32_t i = 0; i < level->info.mesh_count; i++) {
         const muster_mesh *mesh = &level->meshes[i];
         skin_mesh(mesh, palette, morph_weights, arena, posed);
         for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-            positions[first + mu_source_vertex(mesh, vertex)] = posed[vertex];
+            positions[mu_model_vertex(asset, mesh, first, vertex)] = posed[vertex];
         }
         first += mesh->vertex_count;
     }

@@ -123,11 +123,11 @@ bool mu_garment_check_body(const mu_garment_asset *garment, const muster_asset *
 mu_binding mu_binding_on_asset(const mu_binding *binding, const muster_asset *body, mu_arena *arena) {
     const mu_asset_level *level = &body->levels[0];
     uint32_t *numbers = MU_NEW(arena, uint32_t, binding->body_vertex_count);
-    bool any_moved = false;
+    bool any_moved = body->model_vertices != NULL;
     for (uint32_t i = 0, first = 0; numbers && i < level->info.mesh_count; i++) {
         const muster_mesh *mesh = &level->meshes[i];
         for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-            numbers[first + mu_source_vertex(mesh, vertex)] = first + vertex;
+            numbers[mu_model_vertex(body, mesh, first, vertex)] = first + vertex;
         }
         any_moved |= mesh->source_vertices != NULL;
         first += mesh->vertex_count;

@@ -93,17 +93,13 @@ static float read_key(rebuilder *work, const uint32_t *key) {
     return margin;
 }
 
-static inline uint32_t index_at(const void *indices, uint32_t index_size, size_t at) {
-    return index_size == 2 ? ((const uint16_t *)indices)[at] : ((const uint32_t *)indices)[at];
-}
-
 // Here and below, a constant index size lets the compiler make a loop for each.
 static inline void mark_used(const void *indices, uint32_t index_size, size_t first, size_t end,
                              uint8_t *used) {
     for (size_t i = first; i < end; i += 3) {
-        used[index_at(indices, index_size, i)] = 1;
-        used[index_at(indices, index_size, i + 1)] = 1;
-        used[index_at(indices, index_size, i + 2)] = 1;
+        used[mu_index_at(indices, index_size, i)] = 1;
+        used[mu_index_at(indices, index_size, i + 1)] = 1;
+        used[mu_index_at(indices, index_size, i + 2)] = 1;
     }
 }
 
@@ -146,7 +142,7 @@ static void select_triangles(const rebuilder *work, selection *chosen) {
 static inline void renumber(const void *from, uint32_t from_size, void *to, uint32_t to_size, size_t count,
                             const uint32_t *remap) {
     for (size_t i = 0; i < count; i++) {
-        uint32_t target_vertex = remap[index_at(from, from_size, i)];
+        uint32_t target_vertex = remap[mu_index_at(from, from_size, i)];
         if (to_size == 2) {
             ((uint16_t *)to)[i] = (uint16_t)target_vertex;
         } else {

@@ -28,6 +28,7 @@ static bool add_batches(muster_world *world, const mu_mesh_set *mesh_set, uint32
                 .first_instance = first,
                 .instance_count = *instance_count - first,
                 .first_entry = set_level->meshes[i].first_entry,
+                .vertices_id = set_level->meshes[i].id,
             };
             if (!MU_LIST_PUSH(&world->arena, &world->output.batches, batch)) {
                 return false;
@@ -74,6 +75,7 @@ bool mu_world_draw_dynamic(muster_world *world, muster_character handle, const m
         .first_instance = (uint32_t)world->output.instances.count,
         .instance_count = 1,
         .dynamic = vertices,
+        .vertices_id = mesh_id,
     };
     bool added =
         MU_LIST_PUSH(&world->arena, &world->output.instances, mu_character_instance(world, handle.index));

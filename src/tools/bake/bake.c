@@ -31,6 +31,10 @@ static bool check_options(const mu_bake_input *input, const muster_bake_options 
             "a body takes its skeleton and its controller from its clip set; bake it without %s",
             options->rigid ? "--rigid" : "a controller");
     }
+    if ((uint32_t)options->textures > MUSTER_TEXTURES_BC) {
+        return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT, "the options' textures are %d, which is no %s",
+                            (int)options->textures, "muster_texture_storage");
+    }
     for (size_t i = 0; i < options->socket_count; i++) {
         if (!options->sockets || !options->sockets[i].key || !options->sockets[i].bone) {
             return MU_BAKE_FAIL(input, MUSTER_ERROR_ARGUMENT,
@@ -83,6 +87,9 @@ static bool run_steps(mu_baker *baker, mu_model *model, const muster_bake_option
              : mu_bake_skeleton(&baker->rig, &baker->levels, &baker->sockets, writer, &baker->skeleton)) &&
         mu_bake_morphs(&baker->rig, &baker->levels, writer, &baker->morphs) &&
         mu_bake_mesh_set(skeleton, &baker->levels, &baker->morphs, writer, &baker->mesh_set) &&
+        (!options->merge_meshes || outfit_parts ||
+         mu_mesh_set_merge(baker->input.job, &baker->mesh_set, baker->levels.count,
+                           (uint32_t)baker->morphs.sources.count, writer)) &&
         mu_bake_bounds(skeleton, &baker->levels, &baker->morphs, &baker->bounds) &&
         (clip_set
              ? mu_bake_link(&baker->input, clip_set, &baker->bounds, writer, &baker->clip_set)
@@ -107,7 +114,9 @@ bool mu_baker_run(mu_baker *baker, muster_job *job, mu_arena *arena, const mu_mo
     }
     mu_model *copy = copy_model(arena, model, chosen.rigid);
     *baker = (mu_baker){.input = {.job = job, .arena = arena, .model = copy},
-                        .writer = mu_section_writer_make(arena)};
+                        .writer = mu_section_writer_make(arena),
+                        .textures = chosen.textures,
+                        .merges_meshes = chosen.merge_meshes};
     bool done = copy && mu_pose_init(&baker->input.rest, arena, copy) &&
                 check_options(&baker->input, &chosen, &baker->animation_lod);
     muster_asset *clip_set = NULL;
@@ -125,7 +134,7 @@ bool mu_baker_add_section(mu_baker *baker, uint32_t tag, uint32_t version, mu_by
     return mu_job_check(baker->input.job, baker->input.arena);
 }
 
-muster_baked *mu_baker_finish(const mu_baker *baker) {
+muster_baked *mu_baker_finish(mu_baker *baker) {
     mu_arena arena = mu_job_arena(baker->input.job);
     muster_baked *baked = MU_NEW(&arena, muster_baked, 1);
     if (!mu_job_check(baker->input.job, &arena) || !mu_baker_write(baker, &arena, &baked->file)) {

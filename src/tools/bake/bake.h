@@ -4,7 +4,8 @@
 //     bool done = mu_baker_run(&baker, job, arena, model, options, NULL) &&
 //                 mu_baker_add_section(&baker, tag, version, bytes) && mu_baker_write(&baker, arena, &file);
 //
-// Each triangle primitive becomes one mesh, with its vertices and triangles in their order.
+// Each triangle primitive becomes one mesh, with its vertices and triangles in their order, unless the
+// options merge them.
 #ifndef MU_TOOLS_BAKE_BAKE_H
 #define MU_TOOLS_BAKE_BAKE_H
 
@@ -19,6 +20,8 @@ typedef struct mu_baker {
     mu_bake_input input;
     mu_section_writer writer;
     muster_animation_lod animation_lod;
+    muster_texture_storage textures;
+    bool merges_meshes;
     mu_bake_rig rig;
     mu_baked_levels levels;
     mu_socket_sources sockets;
@@ -41,10 +44,10 @@ bool mu_bake_excluded_meshes(muster_job *job, const muster_bake_options *options
 // The bytes are not copied until the file is written.
 bool mu_baker_add_section(mu_baker *baker, uint32_t tag, uint32_t version, mu_bytes bytes);
 
-// Lays the file out in `arena`, and checks that the runtime accepts it.
-bool mu_baker_write(const mu_baker *baker, mu_arena *arena, mu_bytes *file);
+// Stores the images, lays the file out in `arena`, and checks that the runtime accepts it. Call it once.
+bool mu_baker_write(mu_baker *baker, mu_arena *arena, mu_bytes *file);
 
 // Makes the public result out of mu_baker_write(). NULL on failure.
-muster_baked *mu_baker_finish(const mu_baker *baker);
+muster_baked *mu_baker_finish(mu_baker *baker);
 
 #endif

@@ -55,16 +55,15 @@ static bool move_to_bind_space(mesh_baker *baker) {
            (!(mu_matrix_determinant(drawn) < 0) || mu_primitive_flip(&baker->scratch, &baker->primitive));
 }
 
-static void write_indices(mesh_baker *baker) {
-    mu_file_mesh *mesh = &baker->mesh;
-    mesh->index_count = baker->primitive.index_count / 3 * 3;
+void mu_mesh_write_indices(mu_section_writer *writer, mu_arena *scratch, const uint32_t *indices,
+                           mu_file_mesh *mesh) {
     mesh->index_size = mesh->vertex_count <= UINT16_MAX ? 2 : 4; // 65535 may restart a strip
-    uint16_t *narrow = mesh->index_size == 2 ? MU_NEW(&baker->scratch, uint16_t, mesh->index_count) : NULL;
+    uint16_t *narrow = indices && mesh->index_size == 2 ? MU_NEW(scratch, uint16_t, mesh->index_count) : NULL;
     for (uint32_t i = 0; narrow && i < mesh->index_count; i++) {
-        narrow[i] = (uint16_t)baker->primitive.indices[i];
+        narrow[i] = (uint16_t)indices[i];
     }
-    const void *indices = narrow ? (const void *)narrow : baker->primitive.indices;
-    mesh->indices = add_data(baker, indices, (size_t)mesh->index_count * mesh->index_size);
+    mesh->indices = mu_sections_add_data(writer, narrow ? (const void *)narrow : indices,
+                                         (size_t)mesh->index_count * mesh->index_size);
 }
 
 static void write_shape(mesh_baker *baker) {
@@ -174,53 +173,52 @@ static bool is_zero(mu_vec3 offset) {
     return offset.x == 0 && offset.y == 0 && offset.z == 0;
 }
 
-// Room for one target, used again for each.
-typedef struct target_arrays {
-    uint32_t *vertices;
-    mu_vec3 *positions;
-    mu_vec3 *normals;
-    mu_vec3 *tangents;
-} target_arrays;
+static mu_data_offset write_offsets(mu_section_writer *writer, mu_arena *scratch, const mu_vec3 *offsets,
+                                    const uint32_t *vertices, uint32_t count) {
+    mu_vec3 *kept = MU_NEW(scratch, mu_vec3, count);
+    for (uint32_t i = 0; kept && i < count; i++) {
+        kept[i] = offset_at(offsets, vertices[i]);
+    }
+    mu_data_offset stored = mu_sections_add_data(writer, kept, count * sizeof *kept);
+    mu_arena_release(scratch, kept);
+    return stored;
+}
 
-static void write_target(mesh_baker *baker, uint32_t index, const target_arrays *to) {
-    const mu_primitive *source = baker->submesh->primitive;
-    const mu_morph *morph = &baker->primitive.morphs[index];
-    const mu_vec3 *normals = source->normals ? morph->normals : NULL;
-    const mu_vec3 *tangents = source->tangents ? morph->tangents : NULL;
+void mu_mesh_write_target(mu_section_writer *writer, mu_arena *scratch, const mu_morph *offsets,
+                          uint32_t morph, mu_baked_mesh_set *set, mu_file_mesh *mesh) {
+    uint32_t *vertices = MU_NEW(scratch, uint32_t, mesh->vertex_count);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < source->vertex_count; i++) {
-        to->vertices[count] = i;
-        to->positions[count] = offset_at(morph->positions, i);
-        to->normals[count] = offset_at(normals, i);
-        to->tangents[count] = offset_at(tangents, i);
-        count +=
-            !is_zero(to->positions[count]) || !is_zero(to->normals[count]) || !is_zero(to->tangents[count]);
+    for (uint32_t i = 0; vertices && i < mesh->vertex_count; i++) {
+        vertices[count] = i;
+        count += !is_zero(offset_at(offsets->positions, i)) || !is_zero(offset_at(offsets->normals, i)) ||
+                 !is_zero(offset_at(offsets->tangents, i));
     }
-    if (count == 0) {
-        return;
+    if (count > 0) {
+        mu_file_target target = {morph, count, .normals = MUSTER_NONE, .tangents = MUSTER_NONE};
+        target.vertices = mu_sections_add_data(writer, vertices, count * sizeof *vertices);
+        target.positions = write_offsets(writer, scratch, offsets->positions, vertices, count);
+        if (offsets->normals) {
+            target.normals = write_offsets(writer, scratch, offsets->normals, vertices, count);
+        }
+        if (offsets->tangents) {
+            target.tangents = write_offsets(writer, scratch, offsets->tangents, vertices, count);
+        }
+        mesh->target_count += MU_LIST_PUSH(writer->arena, &set->targets, target);
     }
-    const level_baker *level = baker->level;
-    mu_file_target target = {.morph = level->morph_numbers[baker->submesh->part_index][index],
-                             .count = count};
-    target.vertices = add_data(baker, to->vertices, count * sizeof(uint32_t));
-    target.positions = add_data(baker, to->positions, count * sizeof(mu_vec3));
-    target.normals = add_data(baker, normals ? to->normals : NULL, count * sizeof(mu_vec3));
-    target.tangents = add_data(baker, tangents ? to->tangents : NULL, count * sizeof(mu_vec3));
-    (void)MU_LIST_PUSH(level->input->arena, &level->set->targets, target);
+    mu_arena_release(scratch, vertices);
 }
 
 static void write_targets(mesh_baker *baker) {
-    size_t room = baker->submesh->morph_count ? baker->primitive.vertex_count : 0;
-    target_arrays arrays;
-    arrays.vertices = MU_NEW(&baker->scratch, uint32_t, room);
-    arrays.positions = MU_NEW(&baker->scratch, mu_vec3, room);
-    arrays.normals = MU_NEW(&baker->scratch, mu_vec3, room);
-    arrays.tangents = MU_NEW(&baker->scratch, mu_vec3, room);
-    baker->mesh.first_target = (uint32_t)baker->level->set->targets.count;
-    for (uint32_t i = 0; !baker->scratch.failed && i < baker->submesh->morph_count; i++) {
-        write_target(baker, i, &arrays);
+    const level_baker *level = baker->level;
+    const mu_primitive *source = baker->submesh->primitive;
+    baker->mesh.first_target = (uint32_t)level->set->targets.count;
+    for (uint32_t i = 0; i < baker->submesh->morph_count; i++) {
+        mu_morph offsets = baker->primitive.morphs[i];
+        offsets.normals = source->normals ? offsets.normals : NULL;
+        offsets.tangents = source->tangents ? offsets.tangents : NULL;
+        mu_mesh_write_target(level->writer, &baker->scratch, &offsets,
+                             level->morph_numbers[baker->submesh->part_index][i], level->set, &baker->mesh);
     }
-    baker->mesh.target_count = (uint32_t)baker->level->set->targets.count - baker->mesh.first_target;
 }
 
 static bool write_mesh(mesh_baker *baker) {
@@ -237,7 +235,8 @@ static bool write_mesh(mesh_baker *baker) {
     if (baker->scratch.failed || (!baker->is_skinned && !move_to_bind_space(baker))) {
         return mu_fail_memory(&input->job->error);
     }
-    write_indices(baker);
+    baker->mesh.index_count = baker->primitive.index_count / 3 * 3;
+    mu_mesh_write_indices(level->writer, &baker->scratch, baker->primitive.indices, &baker->mesh);
     write_shape(baker);
     write_uvs(baker);
     write_colours(baker);

@@ -62,6 +62,7 @@ static mu_bytes lay_out(const mu_baker *baker, mu_arena *arena, const mu_file_jo
     const mu_file_info info = make_info(baker);
     const mu_baked_clip_set *clips = &baker->clip_set;
     const mu_baked_mesh_set *meshes = &baker->mesh_set;
+    const mu_baked_images *images = &meshes->materials.images;
     const mu_pending_section sections[] = {
         VERSIONED_SECTION(MU_TAG_INFO, MU_WIDENED_VERSION, &info, 1),
         ARRAY_SECTION(MU_TAG_TEXT, baker->writer.text.data, baker->writer.text.size),
@@ -80,7 +81,7 @@ static mu_bytes lay_out(const mu_baker *baker, mu_arena *arena, const mu_file_jo
         LIST_SECTION(MU_TAG_MESHES, meshes->meshes),
         LIST_SECTION(MU_TAG_TARGETS, meshes->targets),
         LIST_SECTION(MU_TAG_MATERIALS, meshes->materials.materials),
-        LIST_SECTION(MU_TAG_IMAGES, meshes->materials.images),
+        VERSIONED_SECTION(MU_TAG_IMAGES, MU_WIDENED_VERSION, images->stored, images->sources.count),
         ARRAY_SECTION(MU_TAG_DATA, baker->writer.data.data, baker->writer.data.size),
     };
     return mu_sections_lay_out(&baker->writer, arena, sections, MU_COUNT(sections));
@@ -100,9 +101,12 @@ static bool check_loads(const mu_bake_input *input, mu_bytes file) {
                         error.message);
 }
 
-bool mu_baker_write(const mu_baker *baker, mu_arena *arena, mu_bytes *file) {
+bool mu_baker_write(mu_baker *baker, mu_arena *arena, mu_bytes *file) {
     MU_ASSERT(baker->controller.data); // the last result of a run that succeeded
     const mu_bake_input *input = &baker->input;
+    if (!mu_baked_images_store(input, &baker->mesh_set.materials.images, baker->textures, &baker->writer)) {
+        return false;
+    }
     if (baker->writer.data.size >= MUSTER_NONE) {
         return MU_BAKE_FAIL(input, MUSTER_ERROR_LIMIT,
                             "the meshes and images take over %d GB; use smaller textures", 4);

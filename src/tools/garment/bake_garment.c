@@ -151,7 +151,8 @@ muster_baked *mu_garment_fit_bake(mu_garment_fit *fit) {
             work.garment->levels[i].screen_height = FIRST_SCREEN_HEIGHT / (float)(1U << i);
         }
     }
-    ok = ok && mu_baker_run(&work.baker, fit->job, &fit->arena, work.garment, NULL, NULL) &&
+    muster_bake_options options = {.size = sizeof options, .textures = fit->options.textures};
+    ok = ok && mu_baker_run(&work.baker, fit->job, &fit->arena, work.garment, &options, NULL) &&
          add_section(&work);
     muster_baked *baked = ok ? mu_baker_finish(&work.baker) : NULL;
     muster_model_destroy(work.garment);

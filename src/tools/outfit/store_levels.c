@@ -108,7 +108,7 @@ static bool store_masks(level_writer *writer, mu_baker *baker) {
     bool done = true;
     for (size_t i = 0; done && i < writer->dyed_meshes.count; i++) {
         uint32_t *mask = &writer->dyed_meshes.items[i].mask;
-        done = mu_bake_material(&baker->mesh_set.materials, (int32_t)*mask, mask);
+        done = mu_bake_mask_material(&baker->mesh_set.materials, (int32_t)*mask, mask);
     }
     return done &&
            (writer->dyes.size == 0 || (MU_STORE_LIST(baker, MU_TAG_DYED_MESHES, writer->dyed_meshes) &&

@@ -65,6 +65,7 @@ static bool bake_prop(prop_store *store, uint32_t index, const mu_prop_source *p
     muster_bake_options options;
     muster_bake_options_init(&options, sizeof options);
     options.rigid = true;
+    options.merge_meshes = store->baker->merges_meshes;
     mu_arena arena = mu_job_arena(job);
     mu_baker baker;
     mu_bytes file;

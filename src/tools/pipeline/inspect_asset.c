@@ -31,13 +31,27 @@ static json_t *describe_levels(const muster_asset *asset) {
     json_t *levels = json_array();
     for (uint32_t i = 0; i < asset->info.level_count; i++) {
         const muster_level *level = muster_asset_level(asset, i);
-        mu_json_append(&levels, json_pack("{sI sI sI sI sf}", "triangles", (json_int_t)level->triangle_count,
-                                          "vertices", (json_int_t)level->vertex_count, "bones",
-                                          (json_int_t)level->entry_count, "influences",
-                                          (json_int_t)influences_of(asset, i), "screen_height",
-                                          (double)level->screen_height));
+        mu_json_append(&levels,
+                       json_pack("{sI sI sI sI sI sf}", "draws", (json_int_t)level->mesh_count, "triangles",
+                                 (json_int_t)level->triangle_count, "vertices",
+                                 (json_int_t)level->vertex_count, "bones", (json_int_t)level->entry_count,
+                                 "influences", (json_int_t)influences_of(asset, i), "screen_height",
+                                 (double)level->screen_height));
     }
     return levels;
+}
+
+static json_t *describe_textures(const muster_asset *asset) {
+    static const char *const encodings[] = {"rgba", "png", "jpeg", "bc1", "bc3", "bc4", "bc5"};
+    json_t *textures = json_array();
+    for (uint32_t i = 0; i < asset->info.image_count; i++) {
+        const muster_image *image = &asset->images[i];
+        mu_json_append(&textures, json_pack("{so si si ss si sI}", "name", mu_json_printable(image->name),
+                                            "width", (int)image->width, "height", (int)image->height,
+                                            "encoding", encodings[image->encoding], "mips",
+                                            (int)image->mip_count, "bytes", (json_int_t)image->size));
+    }
+    return textures;
 }
 
 static json_t *describe_clips(const muster_asset *asset) {
@@ -137,15 +151,15 @@ static json_t *describe(const char *path, const muster_asset *asset, size_t size
     for (uint32_t i = 0; i < info->material_count; i++) {
         mu_json_append(&materials, mu_json_printable(asset->materials[i].name));
     }
-    return json_pack("{so ss sI sI sb sb sf si si so so so so so so so so}", "file", mu_json_printable(path),
-                     "kind", kind_of(asset), "bytes", (json_int_t)size, "clip_bytes",
-                     (json_int_t)info->clip_bytes, "needs_clip_set", (int)info->needs_clip_set,
-                     "levels_by_picture", (int)info->levels_by_picture, "reference_size_m",
-                     (double)info->reference_size, "joints", (int)info->joint_count, "images",
-                     (int)info->image_count, "levels", describe_levels(asset), "clips", describe_clips(asset),
-                     "morphs", morphs, "materials", materials, "sockets", describe_sockets(asset),
-                     "controller", describe_controller(&asset->controller), "animation_lod",
-                     describe_animation_lod(&asset->animation_lod), "wardrobe", describe_wardrobe(wardrobe));
+    return json_pack(
+        "{so ss sI sI sb sb sf si si so so so so so so so so so}", "file", mu_json_printable(path), "kind",
+        kind_of(asset), "bytes", (json_int_t)size, "clip_bytes", (json_int_t)info->clip_bytes,
+        "needs_clip_set", (int)info->needs_clip_set, "levels_by_picture", (int)info->levels_by_picture,
+        "reference_size_m", (double)info->reference_size, "joints", (int)info->joint_count, "images",
+        (int)info->image_count, "textures", describe_textures(asset), "levels", describe_levels(asset),
+        "clips", describe_clips(asset), "morphs", morphs, "materials", materials, "sockets",
+        describe_sockets(asset), "controller", describe_controller(&asset->controller), "animation_lod",
+        describe_animation_lod(&asset->animation_lod), "wardrobe", describe_wardrobe(wardrobe));
 }
 
 muster_result *muster_inspect_asset(muster_job *job, const char *asset_path) {

@@ -1,6 +1,7 @@
 #include "view/render/renderer.h"
 
 #include "view/render/resources.h"
+#include "view/render/textures.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +34,9 @@ typedef struct table {
 } table;
 
 struct renderer {
+    const muster_world *world;
     resources cache;
+    texture_cache textures;
     table palettes;
     table instances;
     char *staged_instances;
@@ -111,6 +114,7 @@ renderer *renderer_create(void) {
 // The rest goes with the OpenGL context.
 void renderer_destroy(renderer *gpu) {
     resources_clear(&gpu->cache);
+    textures_clear(&gpu->textures);
     free(gpu->staged_instances);
     free(gpu->marks);
     free(gpu);
@@ -150,12 +154,15 @@ static void upload_palettes(renderer *gpu, const muster_frame *frame) {
     }
 }
 
-void renderer_receive(renderer *gpu, const muster_frame *frame) {
+void renderer_receive(renderer *gpu, const muster_world *world, const muster_frame *frame) {
+    gpu->world = world;
     upload_palettes(gpu, frame);
     for (uint32_t i = 0; i < frame->event_count; i++) {
         const muster_event *event = muster_frame_event(frame, i);
         if (event->type == MUSTER_EVENT_MESHES_RETIRED) {
             resources_retire_meshes(&gpu->cache, event->mesh_id, (uint32_t)event->value);
+        } else if (event->type == MUSTER_EVENT_IMAGES_RETIRED) {
+            textures_retire(&gpu->textures, event->image_id, (uint32_t)event->value);
         }
     }
 }
@@ -220,8 +227,8 @@ static void set_material(renderer *gpu, GLuint program, const muster_material *m
                                         &material->normal_texture, &material->emissive_texture};
     for (int unit = BASE_COLOUR_UNIT; unit <= EMISSIVE_UNIT; unit++) {
         glActiveTexture(GL_TEXTURE0 + unit);
-        resources_bind_texture(&gpu->cache, textures[unit],
-                               unit == BASE_COLOUR_UNIT || unit == EMISSIVE_UNIT);
+        textures_bind(&gpu->textures, gpu->world, textures[unit],
+                      unit == BASE_COLOUR_UNIT || unit == EMISSIVE_UNIT);
     }
     glUniform4fv(glGetUniformLocation(program, "base_colour"), 1, material->base_colour);
     glUniform3fv(glGetUniformLocation(program, "emissive"), 1, material->emissive);
@@ -275,7 +282,7 @@ static void draw_batches(renderer *gpu, const shot *shown, render_pass pass) {
         set_material(gpu, program, material_of(batch, mesh));
         if (batch->mesh->dye_mask) {
             glActiveTexture(GL_TEXTURE0 + DYE_MASK_UNIT);
-            resources_bind_texture(&gpu->cache, batch->mesh->dye_mask, false);
+            textures_bind(&gpu->textures, gpu->world, batch->mesh->dye_mask, false);
         }
         GLenum index_type = batch->mesh->index_size == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT;
         glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)batch->mesh->index_count, index_type, NULL,

@@ -33,7 +33,7 @@ renderer *renderer_create(void);
 void renderer_destroy(renderer *gpu);
 
 // Call it for every frame of one world, drawn or not: a frame lists only the palettes that it changed.
-void renderer_receive(renderer *gpu, const muster_frame *frame);
+void renderer_receive(renderer *gpu, const muster_world *world, const muster_frame *frame);
 
 // Shows three axes, of some length, in the next picture.
 void renderer_mark(renderer *gpu, const muster_matrix *axes, float length);

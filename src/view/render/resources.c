@@ -138,23 +138,25 @@ static bool has_colours(const muster_mesh *mesh) {
     return mesh->tints || mesh->dyes;
 }
 
-static gpu_mesh upload_mesh(const muster_batch *batch) {
-    const muster_mesh *mesh = batch->mesh;
-    gpu_mesh made = {.id = batch->mesh_id, .has_colours = has_colours(mesh)};
-    glGenVertexArrays(1, &made.layout);
-    glGenBuffers(1, &made.vertices);
-    glGenBuffers(1, &made.indices);
-    glBindVertexArray(made.layout);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, made.indices);
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)mesh->index_count * mesh->index_size, mesh->indices,
+static void upload_indices(gpu_mesh *made, const muster_mesh *mesh) {
+    glGenBuffers(1, &made->indices);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, made->indices);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)mesh->index_count * mesh->index_size, mesh->indices,
                  GL_STATIC_DRAW);
+}
+
+static void upload_layout(gpu_mesh *made, const muster_batch *batch) {
+    const muster_mesh *mesh = batch->mesh;
+    made->has_colours = has_colours(mesh);
+    glGenVertexArrays(1, &made->layout);
+    glGenBuffers(1, &made->vertices);
+    glBindVertexArray(made->layout);
     if (!batch->dynamic) {
-        morph_range *ranges = mesh->morph_target_count > 0 ? upload_morphs(&made, mesh) : NULL;
-        glBindBuffer(GL_ARRAY_BUFFER, made.vertices);
+        morph_range *ranges = mesh->morph_target_count > 0 ? upload_morphs(made, mesh) : NULL;
+        glBindBuffer(GL_ARRAY_BUFFER, made->vertices);
         upload_vertices(batch, ranges);
         free(ranges);
     }
-    return made;
 }
 
 // The place of the first mesh whose id is not below `id`.
@@ -172,17 +174,31 @@ static size_t find_mesh(const resources *cache, uint64_t id) {
     return low;
 }
 
-const gpu_mesh *resources_bind_mesh(resources *cache, const muster_batch *batch) {
-    size_t place = find_mesh(cache, batch->mesh_id);
-    if (place == cache->mesh_count || cache->meshes[place].id != batch->mesh_id) {
+// The result lasts until the next call.
+static gpu_mesh *find_or_add_mesh(resources *cache, uint64_t id) {
+    size_t place = find_mesh(cache, id);
+    if (place == cache->mesh_count || cache->meshes[place].id != id) {
         cache->meshes =
             reserve(cache->meshes, &cache->mesh_capacity, cache->mesh_count + 1, sizeof(gpu_mesh));
         memmove(cache->meshes + place + 1, cache->meshes + place,
                 (cache->mesh_count++ - place) * sizeof(gpu_mesh));
-        cache->meshes[place] = upload_mesh(batch);
+        cache->meshes[place] = (gpu_mesh){.id = id};
     }
-    const gpu_mesh *found = &cache->meshes[place];
+    return &cache->meshes[place];
+}
+
+const gpu_mesh *resources_bind_mesh(resources *cache, const muster_batch *batch) {
+    gpu_mesh *found = find_or_add_mesh(cache, batch->mesh_id);
+    if (!found->indices) {
+        upload_indices(found, batch->mesh);
+    }
+    GLuint indices = found->indices;
+    found = find_or_add_mesh(cache, batch->vertices_id);
+    if (!found->layout) {
+        upload_layout(found, batch);
+    }
     glBindVertexArray(found->layout);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
     if (batch->dynamic) {
         glBindBuffer(GL_ARRAY_BUFFER, found->vertices);
         upload_vertices(batch, NULL);
@@ -213,49 +229,10 @@ void resources_retire_meshes(resources *cache, uint64_t first_id, uint32_t count
     cache->mesh_count -= end - first;
 }
 
-static GLuint upload_image(const muster_image *image, bool srgb) {
-    const muster_image white = {.width = 1, .height = 1, .pixels = (const uint8_t[]){255, 255, 255, 255}};
-    image = image ? image : &white;
-    GLuint texture;
-    glGenTextures(1, &texture);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, (GLsizei)image->width,
-                 (GLsizei)image->height, 0, GL_RGBA, GL_UNSIGNED_BYTE, image->pixels);
-    // Smaller mipmaps would mix the parts of an atlas.
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 4);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    return texture;
-}
-
-void resources_bind_texture(resources *cache, const muster_texture *texture, bool srgb) {
-    static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
-    size_t i = 0;
-    while (i < cache->image_count &&
-           (cache->images[i].source != texture->image || cache->images[i].srgb != srgb)) {
-        i++;
-    }
-    if (i == cache->image_count) {
-        cache->images =
-            reserve(cache->images, &cache->image_capacity, ++cache->image_count, sizeof(gpu_image));
-        cache->images[i] = (gpu_image){texture->image, srgb, upload_image(texture->image, srgb)};
-    }
-    glBindTexture(GL_TEXTURE_2D, cache->images[i].texture);
-    if (texture->image) {
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[texture->wrap[0]]);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[texture->wrap[1]]);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, texture->nearest ? GL_NEAREST : GL_LINEAR);
-    }
-}
-
 void resources_clear(resources *cache) {
     for (size_t i = 0; i < cache->mesh_count; i++) {
         delete_mesh(&cache->meshes[i]);
     }
-    for (size_t i = 0; i < cache->image_count; i++) {
-        glDeleteTextures(1, &cache->images[i].texture);
-    }
     free(cache->meshes);
-    free(cache->images);
     *cache = (resources){0};
 }

@@ -89,6 +89,7 @@ vec3 bumped(vec3 n) {
     vec3 along_v = across_x * dFdx(uv.y) + across_y * dFdy(uv.y);
     float scale = inversesqrt(max(max(dot(along_u, along_u), dot(along_v, along_v)), 1e-30));
     vec3 bump = texture(normal_map, uv).xyz * 2.0 - 1.0;
+    bump.z = sqrt(max(1.0 - dot(bump.xy, bump.xy), 0.0)); // BC5 stores none
     return normalize((along_u * bump.x - along_v * bump.y) * scale + n * bump.z);
 }
 
