@@ -14,7 +14,8 @@ typedef struct muster_model muster_model;
 typedef struct muster_load_options {
     uint32_t size;            // set by muster_load_options_init()
     bool allow_outside_files; // read buffers and textures from outside the model's folder tree
-    // Files whose clips are added to the model's, and retargeted if they are another humanoid's.
+    // Files whose clips are added to the model's, and retargeted if they are another humanoid's. Each may be
+    // a folder or a pattern, as for muster_find_models().
     const char *const *clip_files;
     size_t clip_file_count;
     // NULL, or a JSON file that says which of the model's bones and morphs other names mean. The model keeps
@@ -35,6 +36,10 @@ MUSTER_API muster_model *muster_model_load(muster_job *job, const char *path,
 // and from `options` alone.
 MUSTER_API muster_model *muster_model_load_memory(muster_job *job, const char *path, const void *data,
                                                   size_t size, const muster_load_options *options);
+
+// The models in a folder, or those that fit a pattern with `*` and `?`, sorted. Any other path gives itself.
+// `*count` may be zero; NULL means failure. The paths belong to the job.
+MUSTER_API const char *const *muster_find_models(muster_job *job, const char *path, size_t *count);
 
 // Writes .glb, .gltf or .fbx, by the path's extension. Refuses to overwrite a file that the job read.
 MUSTER_API bool muster_model_save(muster_job *job, const muster_model *model, const char *path);

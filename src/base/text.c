@@ -24,9 +24,15 @@ size_t mu_utf8_length(const char *text) {
     return code < smallest[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
 }
 
+// U+2028 to U+202E and U+2066 to U+2069 break a line, or reorder the text after them.
+static bool is_layout_control(const unsigned char *bytes) {
+    return bytes[0] == 0xE2 && ((bytes[1] == 0x80 && bytes[2] >= 0xA8 && bytes[2] <= 0xAE) ||
+                                (bytes[1] == 0x81 && bytes[2] >= 0xA6 && bytes[2] <= 0xA9));
+}
+
 static bool is_control(const unsigned char *bytes) {
     bool is_c1 = bytes[0] == 0xC2 && bytes[1] < 0xA0;
-    return bytes[0] < 0x20 || bytes[0] == 0x7F || is_c1;
+    return bytes[0] < 0x20 || bytes[0] == 0x7F || is_c1 || is_layout_control(bytes);
 }
 
 void mu_make_printable(char *text) {

@@ -2,6 +2,7 @@
 
 #include "program/platform.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define JSON_DIGITS 7 // as many as a float holds
@@ -49,6 +50,35 @@ muster_model *cli_load_model(cli *call, const char *path, bool with_clips) {
     options.clip_file_count = with_clips ? options.clip_file_count : 0;
     options.bone_map_file = with_clips ? options.bone_map_file : NULL;
     return muster_model_load(call->job, path, &options);
+}
+
+muster_strings cli_find_models(cli *call, muster_strings paths) {
+    const char **all = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t found_count;
+        const char *const *found = muster_find_models(call->job, paths.items[i], &found_count);
+        if (!found) {
+            out_of_memory();
+        }
+        if (found_count == 0) {
+            char line[LINE_BYTES];
+            snprintf(line, sizeof line, "%s: names no model; check the path", paths.items[i]);
+            muster_make_printable(line);
+            show_warning(call, line);
+        }
+        all = reserve((void *)all, &capacity, count + found_count, sizeof *all);
+        for (size_t j = 0; j < found_count; j++) {
+            all[count++] = arguments_copy(call->args, found[j], strlen(found[j]));
+        }
+    }
+    const char **kept = arguments_allocate(call->args, count, sizeof *kept);
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = all[i];
+    }
+    free((void *)all);
+    return (muster_strings){kept, count};
 }
 
 const char *cli_output(cli *call) {

@@ -39,8 +39,8 @@ struct cli {
 
 // Rows for a command that loads a model.
 #define CLI_INPUT_OPTIONS                                                                                    \
-    {"--clips", "FILE", "add this file's clips, retargeted if need be; may be repeated"}, BONE_MAP_OPTION,   \
-        OUTSIDE_FILES_OPTION
+    {"--clips", "PATH", "add the clips of a file, a folder or a quoted pattern; may be repeated"},           \
+        BONE_MAP_OPTION, OUTSIDE_FILES_OPTION
 
 // Replaces the call's job by a fresh one, with no warnings yet.
 void cli_start_job(cli *call);
@@ -48,6 +48,10 @@ void cli_start_job(cli *call);
 // Obeys --allow-outside-files, and --clips and --bone-map if `with_clips`, which garments and levels do
 // without.
 muster_model *cli_load_model(cli *call, const char *path, bool with_clips);
+
+// The models that the paths name, each of which may be a folder or a pattern. One that names none gets a
+// warning.
+muster_strings cli_find_models(cli *call, muster_strings paths);
 
 // The value of --output. NULL, with the usage problem set, if it is missing.
 const char *cli_output(cli *call);

@@ -246,7 +246,7 @@ static void print_asset(cli *call, const json_t *asset) {
 // Gives `described` with the option's files in its "matches", or else the failure.
 static json_t *add_matches(cli *call, const muster_model *model, const char *name, json_t *described) {
     muster_load_options options = arguments_load_options(call->args);
-    muster_strings paths = arguments_values(call->args, name);
+    muster_strings paths = cli_find_models(call, arguments_values(call->args, name));
     for (size_t i = 0; i < paths.count && !json_object_get(described, "error"); i++) {
         json_t *match = cli_save(call, muster_inspect_match(call->job, model, paths.items[i], &options));
         if (json_object_get(match, "error")) {

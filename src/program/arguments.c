@@ -69,8 +69,38 @@ static bool parse_option(arguments *args, int count, char **words, int *at) {
     if (row->value && !equals && *at + 1 < count) {
         value = words[++*at];
     }
-    args->given[args->given_count++] = (given_option){row, value};
+    args->given[args->given_count++] = (given_option){row, value, args->operands.count};
     return !row->value || value[0] || arguments_refuse(args, "%s needs a value: %s", name, row->value);
+}
+
+// Whether a shell could have made the two paths of one pattern.
+static bool is_next_match(const char *path, const char *next) {
+    size_t folder_length = (size_t)(file_name(path) - path);
+    return (size_t)(file_name(next) - next) == folder_length && strncmp(path, next, folder_length) == 0 &&
+           has_extension(next, file_extension(path)) && file_extension(path)[0];
+}
+
+// A shell turns `--clips clips/*.glb` into one clip file and many inputs. They show as a run of its like
+// straight after it, with the real input elsewhere.
+static bool check_clip_patterns(arguments *args) {
+    for (size_t i = 0; i < args->given_count; i++) {
+        const given_option *given = &args->given[i];
+        size_t limit = i + 1 < args->given_count ? given[1].operands_before : args->operands.count;
+        size_t first = given->operands_before;
+        size_t end = first;
+        while (strcmp(given->row->name, "--clips") == 0 && end < limit &&
+               is_next_match(given->value, args->operands.items[end])) {
+            end++;
+        }
+        bool has_folder = file_name(given->value) != given->value;
+        if (end > first && (first > 0 || (has_folder && end < args->operands.count))) {
+            return arguments_refuse(args,
+                                    "--clips takes one path, so '%s' would be taken for a character; give "
+                                    "the folder, quote the pattern, or put the characters first",
+                                    args->operands.items[first]);
+        }
+    }
+    return true;
 }
 
 bool arguments_parse(arguments *args, int count, char **words) {
@@ -87,7 +117,7 @@ bool arguments_parse(arguments *args, int count, char **words) {
             return false;
         }
     }
-    return true;
+    return check_clip_patterns(args);
 }
 
 void arguments_print_help(const arguments *args, int column) {

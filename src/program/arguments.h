@@ -16,7 +16,8 @@ typedef struct option {
 
 typedef struct given_option {
     const option *row;
-    const char *value; // "" for a flag
+    const char *value;      // "" for a flag
+    size_t operands_before; // how many came before it
 } given_option;
 
 typedef struct arguments {

@@ -9,6 +9,18 @@ char **platform_start(int *count, char **words) {
     return words;
 }
 
+FILE *platform_open(const char *path, bool to_write) {
+    return fopen(path, to_write ? "wb" : "rb");
+}
+
+bool platform_remove(const char *path) {
+    return remove(path) == 0;
+}
+
+bool platform_replace(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
 bool platform_is_terminal(FILE *stream) {
     return isatty(fileno(stream)) == 1;
 }

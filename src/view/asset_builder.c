@@ -1,5 +1,6 @@
 #include "view/asset_builder.h"
 
+#include "program/platform.h"
 #include "view/support.h"
 
 #include <errno.h>
@@ -85,7 +86,7 @@ const char *asset_builder_sample(asset_builder *builder, const char *name) {
         size_t size = strlen(folder) + strlen(name) + 2;
         char *path = keep_memory(builder, size, 1);
         snprintf(path, size, "%s/%s", folder, name);
-        FILE *file = fopen(path, "rb");
+        FILE *file = platform_open(path, false);
         if (file) {
             fclose(file);
             return path;
@@ -115,7 +116,7 @@ static const muster_asset *open_baked(asset_builder *builder, muster_baked *bake
 }
 
 static const muster_asset *read_asset(asset_builder *builder, const char *path) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = platform_open(path, false);
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
     // A folder opens and may claim any size, but its first byte cannot be read.
     if (size < 0 || fseek(file, 0, SEEK_SET) != 0 || (fgetc(file) == EOF && ferror(file))) {

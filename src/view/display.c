@@ -1,5 +1,6 @@
 #include "view/display.h"
 
+#include "program/platform.h"
 #include "view/support.h"
 
 #include <epoxy/gl.h>
@@ -263,19 +264,14 @@ void display_save(display *screen, const char *path) {
 
     char *temporary = allocate(strlen(path) + sizeof ".part", 1);
     sprintf(temporary, "%s.part", path);
-    FILE *file = fopen(temporary, "wb");
+    FILE *file = platform_open(temporary, true);
     bool written = file &&
                    stbi_write_png_to_func(write_bytes, file, screen->width, screen->height, 3, pixels, 0) &&
                    !ferror(file);
     written = file && fclose(file) == 0 && written;
-#ifdef _WIN32
-    if (written) {
-        remove(path); // rename() does not replace a file here
-    }
-#endif
-    if (!written || rename(temporary, path) != 0) {
+    if (!written || !platform_replace(temporary, path)) {
         int cause = errno;
-        remove(temporary);
+        platform_remove(temporary);
         give_up("%s: cannot write it: %s", path, strerror(cause));
     }
     free(temporary);

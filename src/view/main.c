@@ -1,4 +1,5 @@
 // muster-view: the artist's viewer, and the reference for putting Muster into a renderer.
+#include "program/platform.h"
 #include "view/display.h"
 #include "view/options.h"
 
@@ -72,6 +73,7 @@ static void take_screenshots(viewer *app, void *state, display *screen, const op
 
 int main(int count, char **words) {
     failure_prefix = "muster-view";
+    words = platform_start(&count, words);
     options chosen;
     options_parse(&chosen, count, words);
     bool headless = chosen.screenshot_count > 0;

@@ -1,7 +1,9 @@
 """What every subcommand has in common."""
 import json
+import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 
@@ -86,6 +88,48 @@ class CommandLine(Case):
                     pass
                 run.send_signal(signal.SIGINT)
             self.assertTrue(self.contents() == whole, list(self.contents()))
+
+    def test_a_link_is_followed_and_a_read_only_output_refused(self):
+        real, link, sword = self.folder / "real.glb", self.folder / "link.glb", ASSETS / "sword.glb"
+        link.symlink_to(real)
+        self.assertIn("leads nowhere", self.muster("convert", sword, "-o", link, status=1).stderr)
+        real.write_text("earlier")
+        real.chmod(0o444)
+        for path in (real, link):
+            self.assertIn("read-only", self.muster("convert", sword, "-o", path, status=1).stderr)
+        self.assertEqual(real.read_text(), "earlier")
+        real.chmod(0o644)
+        self.muster("convert", sword, "-o", link)
+        self.assertEqual((link.is_symlink(), real.read_bytes()[:4]), (True, b"glTF"))
+
+    def test_one_output_that_cannot_be_replaced_leaves_all_as_they_were(self):
+        convert = ["convert", ASSETS / "guard.glb", "-o", self.folder / "a.gltf"]
+        self.muster(*convert)
+        for name in self.contents():
+            (self.folder / name).write_text("earlier")
+        (self.folder / "a_image0.png").unlink(missing_ok=True)
+        earlier = self.contents()
+
+        def block_the_buffer():  # its backup's name, so that it fails after the images are in place
+            (self.folder / f"a.bin.{os.getpid()}.old.tmp/full").mkdir(parents=True)
+
+        done = subprocess.run([BIN / "muster", *convert], capture_output=True, preexec_fn=block_the_buffer)
+        self.assertEqual(done.returncode, 1)
+        shutil.rmtree(next(self.folder.glob("*.old.tmp")))
+        self.assertEqual(self.contents(), earlier)
+
+    def test_what_a_killed_run_left_is_cleared(self):
+        with subprocess.Popen(["true"]) as ended:
+            pass
+        kept = {f"a.glb.{os.getpid()}.tmp", f"b.glb.{ended.pid}.tmp", "a.glb.tmp"}
+        for name in kept | {f"a.glb.{ended.pid}.tmp", f"a.glb.{ended.pid}.old.tmp"}:
+            (self.folder / name).touch()
+        self.muster("convert", ASSETS / "sword.glb", "-o", self.folder / "a.glb")
+        self.assertEqual(set(self.contents()), kept | {"a.glb"})
+
+    def test_a_name_cannot_reorder_the_terminal_s_text(self):
+        error = self.muster("inspect", "a\u202e\u2067\u2028\u20ac.glb", status=1).stderr
+        self.assertRegex(error, r"a\?+\u20ac\.glb")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,24 @@ class ClipFiles(Case):
         for model, clips in [("", "mixamorig:"), ("rig1:", "Armature|other:")]:
             self.assert_posed(arm(model), BENT, "--clip", "Reach", *self.option(moving(clips)))
 
+    def test_a_folder_or_a_pattern_gives_each_file_once(self):
+        for name in ["b", "a", ".hidden"]:
+            moving(name=name).save(self.folder / f"clips/{name}.glb")
+        (self.folder / "clips/notes.txt").touch()
+        for paths in [["clips"], ["cl?ps/*.glb"], ["*/a.*", "clips/"]]:
+            options = [word for path in paths for word in ("--clips", f"{self.folder}/{path}")]
+            found = self.inspect(arm(), *options)
+            self.assertEqual(([clip["name"] for clip in found["clips"]], found["warnings"]), (["a", "b"], []))
+        self.assert_refused(arm(), "*.fbx", "no file with clips", options=("--clips", self.folder / "*.fbx"))
+
+    def test_a_pattern_that_the_shell_expanded_is_caught(self):
+        clips = ["--clips", *(moving().save(self.folder / f"clips/{name}.glb") for name in "abc")]
+        hero, out = arm().save(self.folder / "hero.glb"), self.folder / "out"
+        for words in [[hero, *clips], [*clips, hero]]:
+            for command in ["lod", "convert"]:
+                self.assertIn("quote the pattern", self.muster(command, *words, "-o", out, status=2).stderr)
+        self.muster("inspect", *self.option(moving()), hero)
+
     def test_centimetres_become_the_model_s_unit(self):
         self.assert_posed(arm(), BENT, "--clip", "Reach", *self.option(moving(unit=100)))
 

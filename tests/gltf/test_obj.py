@@ -19,6 +19,8 @@ class Obj(Case):
             plain,
             "\ufeff" + plain.replace("\n", "\r\n"),
             plain.replace("\n", "\r").replace(" ", " \t").strip(),
+            plain + "\0",  # as ZBrush ends it
+            plain.strip() + "\0\0\r\n\x1a",
             "# C:\\\n\n" + SQUARE + "s off\nf -2 -1 \\\n -4 -3 # a quad",
         ]:
             vertices, faces = self.posed(self.file(text, "SHIRT.OBJ"))

@@ -114,6 +114,10 @@ class Encoding(Case):
             ["sparse" in accessors[target["POSITION"]] for target in primitive["targets"]], [True, False]
         )
         self.assert_posed(path, np.array(TRIANGLE * 100) + few + 0.5)
+        sparse = accessors[primitive["targets"][0]["POSITION"]]["sparse"]
+        views = read_json(path)["bufferViews"]
+        lengths = [views[sparse[key]["bufferView"]]["byteLength"] for key in ["indices", "values"]]
+        self.assertEqual(lengths, [2 * sparse["count"], 12 * sparse["count"]])  # as Godot needs
 
     def test_equal_arrays_are_written_once_and_unused_meshes_never(self):
         document = triangle()

@@ -66,19 +66,38 @@ static bool add_file(muster_job *job, mu_model *model, const char *path, bool al
     return ok;
 }
 
-// Whether it is the model, or one of the first `count` of the options' files.
+// Whether it is the model, or a file whose clips it has been given.
 static bool is_taken(const muster_job *job, mu_arena *scratch, const mu_model *model, const char *path,
-                     const muster_load_options *options, size_t count) {
+                     const mu_string_list *added) {
     bool taken = mu_file_is_same(job, scratch, path, model->path);
-    for (size_t i = 0; i < count; i++) {
-        taken |= mu_file_is_same(job, scratch, path, options->clip_files[i]);
+    for (size_t i = 0; i < added->count; i++) {
+        taken |= mu_file_is_same(job, scratch, path, added->items[i]);
     }
     return taken;
 }
 
+// A folder or a pattern may hold files of no use, but not those alone.
+static bool add_named(muster_job *job, mu_model *model, const char *name, bool allow_outside_files,
+                      mu_arena *scratch, mu_string_list *added) {
+    size_t count;
+    const char *const *paths = muster_find_models(job, name, &count);
+    bool ok = paths != NULL;
+    bool is_of_use = false;
+    for (size_t i = 0; ok && i < count; i++) {
+        size_t before = model->clips.count;
+        bool taken = is_taken(job, scratch, model, paths[i], added);
+        ok = taken || add_file(job, model, paths[i], allow_outside_files, count == 1);
+        is_of_use |= taken || model->clips.count > before;
+        MU_LIST_PUSH(scratch, added, paths[i]);
+    }
+    return ok && (is_of_use ||
+                  MU_JOB_FAIL(job, count ? MUSTER_ERROR_DATA : MUSTER_ERROR_FILE,
+                              "%s: names no file with clips for %s; check the path", name, model->path));
+}
+
 // A model that Muster wrote beside its source has these clips already.
 static bool add_files_beside(muster_job *job, mu_model *model, const muster_load_options *options,
-                             mu_arena *scratch) {
+                             mu_arena *scratch, const mu_string_list *added) {
     const char *folder = mu_path_folder(scratch, model->path);
     const char *stem = mu_path_stem(scratch, model->path);
     mu_string_list names = {0};
@@ -95,8 +114,7 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
         }
         const char *path = mu_path_join(scratch, folder, name);
         const char *clip = mu_clip_name_from_path(scratch, name);
-        if (path && clip && !is_taken(job, scratch, model, path, options, options->clip_file_count) &&
-            !has_clip(model, clip)) {
+        if (path && clip && !is_taken(job, scratch, model, path, added) && !has_clip(model, clip)) {
             ok = add_file(job, model, path, options->allow_outside_files, false);
         }
     }
@@ -106,16 +124,17 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
 bool mu_add_clip_files(muster_job *job, mu_model *model, const muster_load_options *options,
                        bool search_folder) {
     mu_arena scratch = mu_job_arena(job);
+    mu_string_list added = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < options->clip_file_count; i++) {
         const char *path = options->clip_files ? options->clip_files[i] : NULL;
         if (!path) {
             ok = MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "clip file %zu of the load options is NULL", i);
-        } else if (!is_taken(job, &scratch, model, path, options, i)) {
-            ok = add_file(job, model, path, options->allow_outside_files, true);
+        } else {
+            ok = add_named(job, model, path, options->allow_outside_files, &scratch, &added);
         }
     }
-    ok = ok && (!search_folder || add_files_beside(job, model, options, &scratch)) &&
+    ok = ok && (!search_folder || add_files_beside(job, model, options, &scratch, &added)) &&
          mu_job_check(job, &scratch);
     mu_arena_clear(&scratch);
     return ok;

@@ -23,6 +23,7 @@ typedef struct file_format {
 static const file_format formats[] = {
     {".glb", "glTF", mu_gltf_read, mu_gltf_write},
     {".gltf", NULL, mu_gltf_read, mu_gltf_write},
+    {".vrm", NULL, mu_gltf_read, NULL},
     {".obj", NULL, mu_obj_read, NULL},
     {".fbx", "Kaydara FBX", mu_fbx_read, mu_fbx_save},
 };
@@ -131,6 +132,10 @@ muster_model *muster_model_load(muster_job *job, const char *path, const muster_
 muster_model *muster_model_load_memory(muster_job *job, const char *path, const void *data, size_t size,
                                        const muster_load_options *options) {
     return load_model(job, path, &(mu_bytes){data, size}, options);
+}
+
+bool mu_model_can_read(const char *path) {
+    return format_of_path(path) != NULL;
 }
 
 bool mu_model_can_write(const char *path) {

@@ -14,6 +14,8 @@ bool mu_model_find_levels(muster_job *job, mu_model *model);
 // One file as it stands: it may have no mesh, and neither levels by name nor other files' clips.
 mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files);
 
+// By the path's extension.
+bool mu_model_can_read(const char *path);
 bool mu_model_can_write(const char *path);
 
 // Encodes in the format that the path's extension names. The outputs do not point into the model.

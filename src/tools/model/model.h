@@ -214,7 +214,8 @@ typedef struct muster_model {
     mu_level levels[MUSTER_MAX_LEVELS];
     uint32_t level_count;     // at least 1
     bool levels_by_picture;   // their screen heights come from pictures
-    mu_part_list other_parts; // outside the scene: written back, and otherwise ignored
+    bool lod0_on_node;        // in glTF, LOD0's mesh stays on its node and does not move to a child
+    mu_part_list other_parts; // outside the scene, or else hidden: in no level
     mu_passthrough_json passthrough;
     const mu_bone_map *bone_map; // NULL, or the user's, for matching other files to this one
 } mu_model;

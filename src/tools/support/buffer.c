@@ -71,16 +71,16 @@ void mu_buffer_format(mu_buffer *buffer, const char *format, ...) {
 }
 
 void mu_buffer_html(mu_buffer *buffer, const char *text) {
-    while (*text) {
-        size_t length = mu_utf8_length(text);
-        if (length == 0 || (unsigned char)*text < ' ') {
-            mu_buffer_text(buffer, "?");
-        } else if (strchr("&<>\"'", *text)) {
+    size_t start = buffer->size;
+    for (; *text; text++) {
+        if (strchr("&<>\"'", *text)) {
             mu_buffer_format(buffer, "&#%d;", *text);
         } else {
-            mu_buffer_append(buffer, text, length);
+            mu_buffer_append(buffer, text, 1);
         }
-        text += length ? length : 1;
+    }
+    if (buffer->size > start) {
+        mu_make_printable(buffer->data + start);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "tools/support/file.h"
 
-#include "base/thread.h"
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
 #include "tools/support/text.h"
@@ -13,12 +12,6 @@
 static bool fail_to_read(muster_job *job, const char *path) {
     return MU_JOB_FAIL(job, MUSTER_ERROR_FILE, "%s: cannot read it (%s); check the path and its permissions",
                        path, strerror(errno));
-}
-
-static bool fail_to_write(muster_job *job, const char *path) {
-    return MU_JOB_FAIL(job, MUSTER_ERROR_FILE,
-                       "%s: cannot write it (%s); check the folder's permissions and free space", path,
-                       strerror(errno));
 }
 
 bool mu_file_protect(muster_job *job, const char *path) {
@@ -142,115 +135,4 @@ bool mu_file_is_among(mu_string_list inputs, const char *path) {
         }
     }
     return false;
-}
-
-bool mu_outputs_add(muster_job *job, mu_outputs *outputs, const char *path, mu_bytes bytes) {
-    mu_output output = {mu_arena_string(&outputs->arena, path), bytes};
-    if (!output.path || !MU_LIST_PUSH(&outputs->arena, &outputs->files, output)) {
-        return mu_fail_memory(&job->error);
-    }
-    return mu_job_check(job, &outputs->arena);
-}
-
-static bool check_target(muster_job *job, const mu_outputs *outputs, size_t index) {
-    const char *path = outputs->files.items[index].path;
-    mu_path_kind kind = mu_platform_examine(path, NULL);
-    if (kind == MU_PATH_FOLDER || kind == MU_PATH_OTHER) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_FILE, "%s: is a folder or a device; choose another output name",
-                           path);
-    }
-    if (kind == MU_PATH_FILE &&
-        (mu_file_is_among(job->inputs, path) || mu_file_is_among(outputs->inputs, path))) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_FILE,
-                           "%s: is an input, and Muster never overwrites one; choose another output", path);
-    }
-    for (size_t i = 0; i < index; i++) {
-        if (strcmp(path, outputs->files.items[i].path) == 0) {
-            return MU_JOB_FAIL(job, MUSTER_ERROR_FILE,
-                               "%s: two outputs have this name; rename one of their inputs", path);
-        }
-    }
-    return true;
-}
-
-// A folder that cannot be made shows up when the file in it is opened.
-static void make_parent_folders(char *path) {
-    for (char *slash = strpbrk(path + 1, MU_PATH_SEPARATORS); slash;
-         slash = strpbrk(slash + 1, MU_PATH_SEPARATORS)) {
-        char separator = *slash;
-        *slash = '\0';
-        if (mu_platform_examine(path, NULL) == MU_PATH_MISSING) {
-            mu_platform_make_folder(path);
-        }
-        *slash = separator;
-    }
-}
-
-static bool write_temporary(muster_job *job, const mu_output *output, const char *temporary) {
-    FILE *file = mu_platform_open(temporary, "wb");
-    if (!file) {
-        return fail_to_write(job, output->path);
-    }
-    size_t size = output->bytes.size;
-    bool written = size == 0 || fwrite(output->bytes.data, 1, size, file) == size;
-    bool closed = fclose(file) == 0;
-    return (written && closed) || fail_to_write(job, output->path);
-}
-
-bool mu_outputs_commit(muster_job *job, mu_outputs *outputs) {
-    size_t count = outputs->files.count;
-    const mu_output *files = outputs->files.items;
-    char **temporaries = MU_NEW(&outputs->arena, char *, count);
-    for (size_t i = 0; temporaries && i < count; i++) {
-        temporaries[i] =
-            mu_arena_format(&outputs->arena, "%s.%u.tmp", files[i].path, mu_platform_process_id());
-    }
-    if (!mu_job_check(job, &outputs->arena)) {
-        return false;
-    }
-    uint32_t held = mu_interrupts_hold();
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        make_parent_folders(temporaries[i]); // first, so that "new/../input" resolves
-        ok = check_target(job, outputs, i) && write_temporary(job, &files[i], temporaries[i]);
-    }
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = mu_platform_replace(temporaries[i], files[i].path) || fail_to_write(job, files[i].path);
-    }
-    for (size_t i = 0; !ok && i < count; i++) {
-        mu_platform_remove(temporaries[i]);
-    }
-    mu_interrupts_release(held);
-    return ok;
-}
-
-bool muster_job_check_output(muster_job *job, const char *path) {
-    if (!path) {
-        return MU_JOB_FAIL(job, MUSTER_ERROR_ARGUMENT, "%s needs a path", __func__);
-    }
-    mu_outputs outputs = mu_outputs_make(job);
-    // Missing folders would be made, so the test is in the nearest one that exists.
-    const char *beside = path;
-    for (const char *folder = mu_path_folder(&outputs.arena, path);
-         folder && strlen(folder) < strlen(beside) && mu_platform_examine(folder, NULL) == MU_PATH_MISSING;
-         folder = mu_path_folder(&outputs.arena, folder)) {
-        beside = folder;
-    }
-    const char *temporary = mu_arena_format(&outputs.arena, "%s.%u.tmp", beside, mu_platform_process_id());
-    bool ok = mu_outputs_add(job, &outputs, path, (mu_bytes){0}) && check_target(job, &outputs, 0);
-    if (ok) {
-        uint32_t held = mu_interrupts_hold();
-        ok = write_temporary(job, outputs.files.items, temporary);
-        mu_platform_remove(temporary);
-        mu_interrupts_release(held);
-    }
-    mu_arena_clear(&outputs.arena);
-    return ok;
-}
-
-bool mu_file_write(muster_job *job, const char *path, mu_bytes bytes) {
-    mu_outputs outputs = mu_outputs_make(job);
-    bool ok = mu_outputs_add(job, &outputs, path, bytes) && mu_outputs_commit(job, &outputs);
-    mu_arena_clear(&outputs.arena);
-    return ok;
 }

@@ -54,8 +54,9 @@ static inline mu_outputs mu_outputs_make(const muster_job *job) {
 // Copies the path, not the bytes. Fails if any allocation from the set's arena has failed.
 bool mu_outputs_add(muster_job *job, mu_outputs *outputs, const char *path, mu_bytes bytes);
 
-// Makes missing folders, writes every file to a temporary name, and only then renames them all.
-// Ctrl-C waits for it, so that it leaves no temporary file, and no mix of two runs.
+// Makes missing folders, writes every file to a temporary name, and only then renames them all. If a rename
+// fails, the old files come back. Ctrl-C waits for it, so that it leaves no temporary file, and no mix of two
+// runs. A symbolic link is followed, and a read-only file refused.
 bool mu_outputs_commit(muster_job *job, mu_outputs *outputs);
 
 // The same, for one file.

@@ -29,6 +29,9 @@ bool mu_platform_replace(const char *from, const char *to);
 bool mu_platform_remove(const char *path);
 bool mu_platform_make_folder(const char *path);
 
+bool mu_platform_is_link(const char *path);
+bool mu_platform_is_read_only(const char *path);
+
 // Whether both exist and are one file, through links too.
 bool mu_platform_same_file(const char *a, const char *b);
 
@@ -39,5 +42,6 @@ char *mu_platform_resolve(mu_arena *arena, const char *path);
 bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names);
 
 uint32_t mu_platform_process_id(void);
+bool mu_platform_process_exists(uint32_t id);
 
 #endif

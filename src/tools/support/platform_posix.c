@@ -1,6 +1,8 @@
 #include "tools/support/platform.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -37,6 +39,16 @@ bool mu_platform_make_folder(const char *path) {
     return mkdir(path, 0777) == 0;
 }
 
+bool mu_platform_is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+bool mu_platform_is_read_only(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+}
+
 bool mu_platform_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
@@ -71,4 +83,8 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
 
 uint32_t mu_platform_process_id(void) {
     return (uint32_t)getpid();
+}
+
+bool mu_platform_process_exists(uint32_t id) {
+    return kill((pid_t)id, 0) == 0 || errno != ESRCH; // signal 0 only asks
 }

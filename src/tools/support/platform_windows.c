@@ -9,15 +9,31 @@
 #include <string.h>
 
 enum {
-    LONGEST_PATH = 4096
+    LONGEST_PATH = 4096,
+    LONGEST_PLAIN_PATH = MAX_PATH - 12 // what a folder may have
 };
 
 typedef struct wide_path {
     wchar_t text[LONGEST_PATH]; // empty, which names no file, if the path is too long or not UTF-8
 } wide_path;
 
+// Windows takes a path of over 260 characters only as a full one with a prefix, which turns off its own
+// folding of "..", and of forward slashes.
+static void prefix_if_long(wide_path *wide) {
+    wide_path full;
+    DWORD length = GetFullPathNameW(wide->text, LONGEST_PATH, full.text, NULL);
+    if (length < LONGEST_PLAIN_PATH || length > LONGEST_PATH - 16 || wcsncmp(full.text, L"\\\\?\\", 4) == 0) {
+        return;
+    }
+    bool is_share = wcsncmp(full.text, L"\\\\", 2) == 0;
+    wcscpy(wide->text, is_share ? L"\\\\?\\UNC" : L"\\\\?\\");
+    wcscat(wide->text, full.text + is_share);
+}
+
 static void widen(const char *path, wide_path *wide) {
-    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide->text, LONGEST_PATH - 2)) {
+    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide->text, LONGEST_PATH - 2)) {
+        prefix_if_long(wide);
+    } else {
         wide->text[0] = L'\0';
     }
 }
@@ -71,10 +87,8 @@ mu_path_kind mu_platform_examine(const char *path, uint64_t *size) {
 
 FILE *mu_platform_open(const char *path, const char *mode) {
     wide_path wide;
-    wide_path wide_mode;
     widen(path, &wide);
-    widen(mode, &wide_mode);
-    return _wfopen(wide.text, wide_mode.text);
+    return _wfopen(wide.text, mode[0] == 'w' ? L"wb" : L"rb");
 }
 
 bool mu_platform_replace(const char *from, const char *to) {
@@ -95,6 +109,19 @@ bool mu_platform_make_folder(const char *path) {
     wide_path wide;
     widen(path, &wide);
     return _wmkdir(wide.text) == 0;
+}
+
+bool mu_platform_is_link(const char *path) {
+    wide_path wide;
+    widen(path, &wide);
+    DWORD attributes = GetFileAttributesW(wide.text);
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT);
+}
+
+bool mu_platform_is_read_only(const char *path) {
+    BY_HANDLE_FILE_INFORMATION information = {0};
+    return describe(path, &information) == MU_PATH_FILE &&
+           (information.dwFileAttributes & FILE_ATTRIBUTE_READONLY);
 }
 
 bool mu_platform_same_file(const char *a, const char *b) {
@@ -138,7 +165,7 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
         errno = ENOENT;
         return false;
     }
-    wcscat(pattern.text, L"/*");
+    wcscat(pattern.text, wcschr(L"/\\", pattern.text[wcslen(pattern.text) - 1]) ? L"*" : L"\\*");
     WIN32_FIND_DATAW entry;
     HANDLE listing = FindFirstFileW(pattern.text, &entry);
     if (listing == INVALID_HANDLE_VALUE) {
@@ -157,4 +184,14 @@ bool mu_platform_list(mu_arena *arena, const char *folder, mu_string_list *names
 
 uint32_t mu_platform_process_id(void) {
     return GetCurrentProcessId();
+}
+
+bool mu_platform_process_exists(uint32_t id) {
+    HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, id);
+    if (!process) {
+        return GetLastError() != ERROR_INVALID_PARAMETER;
+    }
+    bool runs = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
+    CloseHandle(process);
+    return runs;
 }

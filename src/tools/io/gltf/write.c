@@ -116,6 +116,7 @@ static bool write_document(mu_gltf_writer *writer) {
     const mu_model *model = writer->model;
     writer->binary = mu_buffer_make(&writer->scratch);
     writer->data = mu_buffer_make(&writer->scratch);
+    writer->sparse = mu_buffer_make(&writer->scratch);
     writer->mesh_numbers = MU_NEW(&writer->scratch, int32_t, model->meshes.count);
     writer->mesh_nodes = MU_NEW(&writer->scratch, mu_gltf_mesh_node *, model->nodes.count);
     begin_document(writer);

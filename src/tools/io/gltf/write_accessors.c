@@ -9,7 +9,7 @@
 enum {
     ARRAY_BUFFER = 34962,
     ELEMENT_ARRAY_BUFFER = 34963,
-    SPARSE_JSON_BYTES = 128 // about what a sparse accessor adds to the document
+    SPARSE_JSON_BYTES = 200 // about what a sparse accessor adds to the document
 };
 
 static size_t element_size(const mu_gltf_source *source) {
@@ -64,7 +64,20 @@ static bool is_stored(const mu_gltf_source *source, uint32_t row) {
     return stored;
 }
 
-// False if dense is smaller.
+// `size` bytes for each stored row: its number, or else its values.
+static mu_bytes gather_sparse(mu_gltf_writer *writer, const mu_gltf_source *source, bool numbers,
+                              size_t size) {
+    writer->sparse.size = 0;
+    for (uint32_t row = 0; row < source->count; row++) {
+        if (is_stored(source, row)) {
+            const void *values = (const uint8_t *)source->data + row * size;
+            mu_buffer_append(&writer->sparse, numbers ? &row : values, size); // a number's low bytes
+        }
+    }
+    return mu_buffer_bytes(&writer->sparse);
+}
+
+// False if dense is smaller. Indices and values each have a view, since Godot reads such a view whole.
 static bool store_sparse(mu_gltf_writer *writer, json_t *json, const mu_gltf_source *source) {
     mu_gltf_component component = source->count <= UINT16_MAX ? MU_GLTF_UNSIGNED_SHORT : MU_GLTF_UNSIGNED_INT;
     size_t index_size = mu_gltf_component_size(component);
@@ -80,18 +93,10 @@ static bool store_sparse(mu_gltf_writer *writer, json_t *json, const mu_gltf_sou
     json_t *indices = mu_gltf_member(writer, sparse, "indices");
     mu_gltf_set_integer(writer, sparse, "count", count);
     mu_gltf_set_integer(writer, indices, "componentType", component);
-    begin_data(writer, indices);
-    for (uint32_t row = 0; row < source->count; row++) {
-        if (is_stored(source, row)) {
-            mu_buffer_append(&writer->data, &row, index_size); // its low bytes
-        }
-    }
-    begin_data(writer, mu_gltf_member(writer, sparse, "values"));
-    for (uint32_t row = 0; row < source->count; row++) {
-        if (is_stored(source, row)) {
-            mu_buffer_append(&writer->data, (const uint8_t *)source->data + row * size, size);
-        }
-    }
+    mu_gltf_set_index(writer, indices, "bufferView",
+                      mu_gltf_add_view(writer, gather_sparse(writer, source, true, index_size), 0));
+    mu_gltf_set_index(writer, mu_gltf_member(writer, sparse, "values"), "bufferView",
+                      mu_gltf_add_view(writer, gather_sparse(writer, source, false, size), 0));
     return true;
 }
 

@@ -42,7 +42,8 @@ typedef struct mu_gltf_writer {
     bool not_finite; // the model holds a NaN or an infinity
     json_t *root;
     mu_buffer binary;
-    mu_buffer data;                  // one view for keys and sparse morphs, which ends the binary
+    mu_buffer data;                  // one view for keys, which ends the binary
+    mu_buffer sparse;                // scratch
     int32_t data_view;               // MU_NONE until there is some
     MU_LIST(mu_gltf_source) sources; // per accessor
     mu_hash_map source_map;          // by their bytes

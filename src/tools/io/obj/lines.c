@@ -11,6 +11,11 @@ static bool is_break(char letter) {
     return letter == '\n' || letter == '\r';
 }
 
+// ZBrush ends a file with a zero, and DOS tools with Ctrl-Z.
+static bool is_end_mark(char letter) {
+    return letter == '\0' || letter == '\x1A';
+}
+
 static bool is_space(const mu_obj_lines *lines, const char *at) {
     bool joins = *at == '\\' && at + 1 < lines->file_end && is_break(at[1]);
     return *at == ' ' || *at == '\t' || is_break(*at) || joins;
@@ -18,8 +23,15 @@ static bool is_space(const mu_obj_lines *lines, const char *at) {
 
 mu_obj_lines mu_obj_lines_make(mu_bytes file) {
     const char *text = (const char *)file.data;
+    while (file.size > 0 && (is_break(text[file.size - 1]) || is_end_mark(text[file.size - 1]))) {
+        file.size--;
+    }
     bool has_mark = file.size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0;
     return (mu_obj_lines){.next_line = text + (has_mark ? 3 : 0), .file_end = text + file.size};
+}
+
+bool mu_obj_is_text(const mu_obj_lines *lines) {
+    return !memchr(lines->next_line, 0, (size_t)(lines->file_end - lines->next_line));
 }
 
 bool mu_obj_next_line(mu_obj_lines *lines) {

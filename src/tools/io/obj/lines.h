@@ -19,6 +19,9 @@ typedef struct mu_obj_lines {
 
 mu_obj_lines mu_obj_lines_make(mu_bytes file);
 
+// False for UTF-16, and for binary data.
+bool mu_obj_is_text(const mu_obj_lines *lines);
+
 // False at the end of the file. A backslash at the end of a line joins it to the next.
 bool mu_obj_next_line(mu_obj_lines *lines);
 

@@ -87,6 +87,11 @@ static void read_factor(mu_obj_lines *lines, mu_obj_word keyword, mu_material *m
 bool mu_obj_parse_library(muster_job *job, mu_model *model, const char *name, mu_bytes file,
                           bool allow_outside_files) {
     mu_obj_lines lines = mu_obj_lines_make(file);
+    if (!mu_obj_is_text(&lines)) {
+        mu_warn(job, "%s: material library '%s' is UTF-16 or not text at all; save it as UTF-8", model->path,
+                name);
+        return true;
+    }
     int32_t current = MU_NONE;
     bool ok = true;
     while (ok && mu_obj_next_line(&lines)) {

@@ -209,7 +209,8 @@ static bool read_lines(obj_reader *reader) {
 }
 
 bool mu_obj_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {
-    if (memchr(bytes.data, 0, bytes.size)) {
+    mu_obj_lines lines = mu_obj_lines_make(bytes);
+    if (!mu_obj_is_text(&lines)) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: is UTF-16 or not text at all; save it as a UTF-8 OBJ",
                            model->path);
     }
@@ -217,7 +218,7 @@ bool mu_obj_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_ou
                          .model = model,
                          .scratch = mu_job_arena(job),
                          .allow_outside_files = allow_outside_files,
-                         .lines = mu_obj_lines_make(bytes),
+                         .lines = lines,
                          .material = MU_NONE};
     bool ok = read_lines(&reader);
     if (ok) {
