@@ -89,6 +89,14 @@ static void dress(muster_world *world, const muster_asset *asset) {
     muster_update(world, 0.1F);
 }
 
+// As a host would upload them, so that the sanitizer sees any that ends outside the file.
+static void read_images(muster_job *job, const muster_asset *asset) {
+    const muster_image *image;
+    for (uint32_t i = 0; (image = muster_asset_image(asset, i)); i++) {
+        mu_arena_release(&job->arena, MU_COPY(&job->arena, uint8_t, image->data, image->size));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     muster_job *job = fuzz_job_create();
     mu_bytes file = fuzz_file(job, data, size);
@@ -102,6 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (!world) {
             abort();
         }
+        read_images(job, asset);
         play(job, world, asset);
         wear(world, asset);
         dress(world, asset);
