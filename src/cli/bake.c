@@ -89,6 +89,7 @@ static cli_status run(cli *call) {
     }
     chosen.rigid = arguments_has(args, "--rigid");
     chosen.merge_meshes = arguments_has(args, "--merge-meshes");
+    chosen.auto_levels = arguments_has(args, "--auto");
     chosen.skeleton = arguments_value(args, "--skeleton");
     chosen.clip_set_path = arguments_value(args, "--clip-set");
     chosen.thresholds = thresholds;
@@ -113,6 +114,7 @@ static const option options[] = {
     {"--rigid", NULL, "bake as equipment: a prop, or a mesh that is skinned to one bone"},
     TEXTURES_OPTION,
     {"--merge-meshes", NULL, "make one mesh, and so one draw, of each level's meshes of one material"},
+    {"--auto", NULL, "for a wardrobe: automatic levels, down to a few dozen triangles a look"},
     {"--thresholds", "H,...", "the screen height at which each level ends (default: the file's)"},
     {"--bands", "METRES,...", "distances at which characters are evaluated less often, as in 8,16,30"},
     {"--intervals", "FRAMES,...", "frames between evaluations in each band (default 1,2,4 and so on)"},

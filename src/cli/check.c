@@ -44,6 +44,7 @@ static cli_status run(cli *call) {
     muster_load_options load = arguments_load_options(call->args);
     chosen.load = &load;
     chosen.seed = seed;
+    chosen.auto_levels = arguments_has(call->args, "--auto");
     bool writable = muster_job_check_output(call->job, path);
     return cli_finish(call, writable ? muster_check_wardrobe(call->job, wardrobe, path, &chosen) : NULL,
                       print_check);
@@ -53,6 +54,7 @@ static const option options[] = {
     {"--output", "FILE", "the .html to write"},
     {"--looks", "N", "random looks after the default one (default 12)"},
     {"--seed", "N", "the first look's seed; the rest count on from it (default 1)"},
+    {"--auto", NULL, "check the automatic levels, in place of the wardrobe's own"},
     CLI_INPUT_OPTIONS,
     {0},
 };

@@ -27,6 +27,7 @@ static bool read_options(arguments *args, muster_dress_options *chosen) {
     chosen->replaced = arguments_values(args, "--replace");
     chosen->wardrobe_path = arguments_value(args, "--wardrobe");
     chosen->items = arguments_values(args, "--wear");
+    chosen->auto_levels = arguments_has(args, "--auto");
     chosen->force = arguments_has(args, "--force");
     if (!cli_read_engine(args, &chosen->engine)) {
         return false;
@@ -70,6 +71,7 @@ static const option options[] = {
      "remove it from the body: meshes or bones (NAME+ with those below), overlap, all, or box:X,Y,Z,X,Y,Z"},
     {"--wardrobe", "FILE", "take parts and items from this wardrobe"},
     {"--wear", "ITEM,...", "the wardrobe's items, each as ITEM or ITEM@CONTAINER/SLOT"},
+    {"--auto", NULL, "give the dressed model the levels of `muster lod --auto`, in place of the body's"},
     CLI_ENGINE_OPTIONS,
     CLI_INPUT_OPTIONS,
     {0},

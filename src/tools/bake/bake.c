@@ -158,6 +158,13 @@ muster_baked *muster_bake(muster_job *job, const muster_model *model, const must
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "there is no model to bake; load one first");
         return NULL;
     }
+    muster_bake_options chosen = {0};
+    if (MU_SIZED_ACCEPT(muster_bake_options, &chosen, options, &job->error) && chosen.auto_levels) {
+        mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT,
+                     "%s: only a wardrobe is baked with --auto; bake what `muster lod --auto` makes of it",
+                     model->path);
+        return NULL;
+    }
     mu_arena arena = mu_job_arena(job);
     mu_baker baker;
     mu_model *view = mu_model_view(job, model);

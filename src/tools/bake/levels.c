@@ -5,6 +5,9 @@
 #define FIRST_THRESHOLD 0.4F // of a chain that gives none; each level after has half
 #define CULL_THRESHOLD 0.01F // of the screen's height: about 11 pixels at 1080
 
+#define SCREEN_PIXELS 1080 // that an item's last height assumes
+#define HEIGHT_RATIO 0.98F // of the height before, at most
+
 static const char *part_name(const mu_bake_input *input, const mu_part *part) {
     const char *name = mu_bake_node(input, part->node)->name;
     return *name ? name : input->model->meshes.items[part->mesh].name;
@@ -191,7 +194,31 @@ static bool add_level(const mu_bake_rig *rig, uint32_t source, float height, boo
     return true;
 }
 
-static bool measure_reference(const mu_bake_rig *rig, mu_baked_levels *levels) {
+// Seen from all round, a closed surface covers at most a quarter of its area, and a two-sided sheet a half.
+static float mean_cover(const mu_model *model, const mu_posed_mesh *rest) {
+    float cover = 0;
+    for (uint32_t i = 0; i < rest->surface.submesh_count; i++) {
+        const mu_submesh *submesh = &rest->surface.submeshes[i];
+        int32_t material = submesh->primitive->material;
+        float share = material != MU_NONE && model->materials.items[material].double_sided ? 0.5F : 0.25F;
+        const uint32_t *corners = rest->surface.indices + 3 * (size_t)submesh->first_triangle;
+        for (uint32_t j = 0; j + 2 < submesh->primitive->index_count; j += 3) {
+            cover += share * mu_length(mu_corners_normal(corners + j, rest->positions)) / 2;
+        }
+    }
+    return cover;
+}
+
+// An item is gone once it covers less than a pixel, which a blade does while it is still several long.
+static void cull_unseen_item(float cover, mu_baked_levels *levels) {
+    mu_level *last = &levels->items[levels->count - 1].level;
+    float unseen = levels->reference_size / sqrtf(MU_MAX(cover, MU_TINY)) / SCREEN_PIXELS;
+    float before = levels->items[levels->count - 2].level.screen_height;
+    last->screen_height = MU_MAX(last->screen_height, MU_MIN(unseen, HEIGHT_RATIO * before));
+}
+
+static bool measure_reference(const mu_bake_rig *rig, const muster_bake_options *options,
+                              mu_baked_levels *levels) {
     const mu_bake_input *input = rig->input;
     mu_level drawn = levels->items[0].level;
     drawn.parts.count = levels->items[0].drawn_parts;
@@ -209,8 +236,12 @@ static bool measure_reference(const mu_bake_rig *rig, mu_baked_levels *levels) {
         }
     }
     mu_bounds bounds = mu_posed_mesh_bounds(&rest);
-    mu_arena_clear(&scratch);
     levels->reference_size = mu_bounds_size(bounds);
+    if (options->rigid && input->model->levels_by_picture && options->threshold_count == 0 &&
+        levels->count > 1) {
+        cull_unseen_item(mean_cover(input->model, &rest), levels);
+    }
+    mu_arena_clear(&scratch);
     levels->reference_point = mu_lerp(bounds.min, bounds.max, 0.5F);
     return (levels->reference_size > 0 && isfinite(levels->reference_size)) ||
            MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
@@ -240,8 +271,10 @@ bool mu_bake_choose_levels(const mu_bake_rig *rig, const muster_bake_options *op
             done = MU_LIST_PUSH(input->arena, &baked->level.parts, outfit_parts[baked->source].items[j]);
         }
         // The outfit parts count, since a wardrobe's level may save all its triangles on the clothes.
-        done = done && (i == 0 || check_lighter(input, baked - 1, baked)) &&
+        // Far levels by picture hold many copies of each triangle, and were weighed look by look.
+        bool is_weighed = i == 0 || (outfit_parts && input->model->levels_by_picture);
+        done = done && (is_weighed || check_lighter(input, baked - 1, baked)) &&
                mu_surface_init(input->job, input->arena, input->model, &baked->level, &baked->surface);
     }
-    return done && measure_reference(rig, levels);
+    return done && measure_reference(rig, options, levels);
 }

@@ -18,6 +18,7 @@ typedef struct mu_fit_request {
     float step_length;   // 1 as a rule, and less where few pictures would let noise in
     const bool *locked;  // NULL, or per vertex of the level
     mu_baked_maps *maps; // NULL, or a proxy's, whose colours are then fitted too
+    bool keeps_weights;
 } mu_fit_request;
 
 // `model` is the subject's. The level's primitives get new arrays, so no other level may share them.

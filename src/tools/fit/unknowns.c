@@ -150,7 +150,7 @@ bool mu_unknowns_init(mu_arena *arena, const mu_posed_mesh *rest, const mu_fit_r
     if (!group_vertices(arena, rest, request, unknowns)) {
         return false;
     }
-    if (surface->submesh_count == 1 && surface->influence_count > 1 &&
+    if (!request->keeps_weights && surface->submesh_count == 1 && surface->influence_count > 1 &&
         surface->influence_count <= MU_FITTED_WEIGHTS) {
         unknowns->weights = make_set(arena, unknowns->moves.count);
     }

@@ -310,25 +310,48 @@ static bool finish(mu_chain_builder *work, const mu_model *model, size_t first_w
            mu_progress(job, "measuring", 1);
 }
 
+static bool start_chain(muster_job *job, const mu_model *model, const muster_lod_options *options,
+                        mu_chain_builder *work) {
+    mu_arena arena = mu_job_arena(job);
+    *work = (mu_chain_builder){.job = job, .chain = MU_NEW(&arena, muster_chain, 1)};
+    if (!mu_job_check(job, &arena)) {
+        return false;
+    }
+    work->chain->arena = arena;
+    return mu_lod_options_accept(job, options, &work->options) && prepare(work, model);
+}
+
+static muster_chain *end_chain(const mu_chain_builder *work, bool ok) {
+    work->job->progress_span = 0;
+    if (!ok) {
+        muster_chain_destroy(work->chain);
+        return NULL;
+    }
+    return work->chain;
+}
+
 muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muster_lod_options *options,
                              size_t first_warning) {
-    mu_arena arena = mu_job_arena(job);
-    muster_chain *chain = MU_NEW(&arena, muster_chain, 1);
-    if (!mu_job_check(job, &arena)) {
-        return NULL;
+    mu_chain_builder work;
+    bool ok = start_chain(job, model, options, &work) && build_levels(&work) &&
+              begin_stage(job, "measuring", BUILDING_PROGRESS, 1 - BUILDING_PROGRESS) &&
+              mu_measure_chain(&work) && finish(&work, model, first_warning);
+    return end_chain(&work, ok);
+}
+
+muster_chain *mu_chain_build_unmeasured(muster_job *job, const mu_model *model,
+                                        const muster_lod_options *options, bool optional) {
+    mu_chain_builder work;
+    bool ok = start_chain(job, model, options, &work);
+    for (uint32_t i = 0; ok && i < work.plan_count; i++) {
+        MU_ASSERT(work.plans[i].spec.unit == MU_SIZE_PIXELS);
+        work.plans[i].spec.optional = optional;
     }
-    chain->arena = arena;
-    mu_chain_builder work = {.job = job, .chain = chain};
-    bool ok =
-        mu_lod_options_accept(job, options, &work.options) && prepare(&work, model) && build_levels(&work);
-    ok = ok && begin_stage(job, "measuring", BUILDING_PROGRESS, 1 - BUILDING_PROGRESS) &&
-         mu_measure_chain(&work) && finish(&work, model, first_warning);
-    job->progress_span = 0;
-    if (!ok) {
-        muster_chain_destroy(chain);
-        return NULL;
+    ok = ok && build_levels(&work);
+    if (ok) {
+        (void)mu_set_screen_heights(&work);
     }
-    return chain;
+    return end_chain(&work, ok && mu_assemble_chain(&work, model));
 }
 
 muster_chain *muster_chain_build(muster_job *job, const muster_model *model,

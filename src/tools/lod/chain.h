@@ -80,4 +80,9 @@ uint32_t mu_count_planned_levels(muster_job *job, const muster_lod_options *opti
 muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muster_lod_options *options,
                              size_t first_warning);
 
+// A chain of sizes in pixels, for a caller that takes its levels and reports nothing: it has no figures in
+// millimetres, and no warnings about them. If `optional`, a level that saves little is left out.
+muster_chain *mu_chain_build_unmeasured(muster_job *job, const mu_model *model,
+                                        const muster_lod_options *options, bool optional);
+
 #endif

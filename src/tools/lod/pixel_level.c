@@ -32,6 +32,8 @@ enum {
     // With fewer triangles, a figure loses a hand or its head, though a picture of a few pixels hardly shows
     // it.
     FIGURE_TRIANGLES = 48,
+    SPECK_TRIANGLES = 36, // the same under SPECK_SIZE, where a hand is a third of a pixel
+    SPECK_SIZE = 8,
     FIGURE_BONES = 8
 };
 
@@ -243,10 +245,10 @@ static bool choose_kind(level_search *search, const mu_level_spec *spec, mu_base
 }
 
 // A wardrobe's count is of the body and all parts, and a part takes about a quarter of a figure.
-static float fewest_triangles(const mu_reference *reference) {
+static float fewest_triangles(const mu_reference *reference, float size) {
+    float figure = size < SPECK_SIZE ? SPECK_TRIANGLES : FIGURE_TRIANGLES;
     float figures = 1 + (float)reference->subject.last_group / 4;
-    return figures *
-           (reference->chain->levels[0].counts.bones >= FIGURE_BONES ? FIGURE_TRIANGLES : FEWEST_TRIANGLES);
+    return figures * (reference->chain->levels[0].counts.bones >= FIGURE_BONES ? figure : FEWEST_TRIANGLES);
 }
 
 bool mu_build_pixel_level(mu_reference *reference, const mu_level_spec *spec, mu_simplify_request request,
@@ -261,7 +263,7 @@ bool mu_build_pixel_level(mu_reference *reference, const mu_level_spec *spec, mu
     bool saves_draws = spec->merges && previous->counts.draws > 1;
     search.most = (float)previous->counts.triangles - (saves_draws ? 0 : 1);
     search.most_vertices = saves_draws ? SIZE_MAX : previous->counts.vertices - 1;
-    search.fewest = fminf(fewest_triangles(reference), search.most);
+    search.fewest = fminf(fewest_triangles(reference, search.size), search.most);
     bool follows_source = previous->dropped_nodes == NULL;
     float count = follows_source
                       ? fminf(TRIANGLES_PER_PIXEL * search.size, FIRST_RATIO * search.most)

@@ -76,13 +76,13 @@ static void add_morph(mu_primitive *primitive, const mu_morph *morph, float weig
     }
 }
 
-static void apply_floats(const dresser *dressing, mu_primitive *primitive) {
-    const mu_fitted_wardrobe *fitted = dressing->fitted;
+static void apply_floats(const mu_fitted_wardrobe *fitted, const mu_look_value *look,
+                         mu_primitive *primitive) {
     for (size_t i = 0; i < fitted->wardrobe->parameters.count; i++) {
         const char *morph = fitted->wardrobe->parameters.items[i].morph;
         uint32_t index = morph ? mu_outfit_morphs_find(&fitted->morphs, morph) : MUSTER_NONE;
         if (index < fitted->morphs.names.count) {
-            add_morph(primitive, &primitive->morphs[index], dressing->look[i].numbers[0]);
+            add_morph(primitive, &primitive->morphs[index], look[i].numbers[0]);
         }
     }
     for (size_t i = 0;
@@ -112,20 +112,20 @@ const mu_attribute *mu_primitive_require_colours(mu_arena *arena, mu_primitive *
     return &attributes[primitive->attribute_count++];
 }
 
-static void apply_tints(const dresser *dressing, const mu_merged_level *merged, const uint32_t *vertices,
-                        mu_primitive *primitive) {
-    const mu_wardrobe *wardrobe = dressing->fitted->wardrobe;
+void mu_apply_look(mu_arena *arena, const mu_fitted_wardrobe *fitted, const mu_merged_level *merged,
+                   const mu_look_value *look, const uint32_t *vertices, mu_primitive *primitive) {
+    const mu_wardrobe *wardrobe = fitted->wardrobe;
+    apply_floats(fitted, look, primitive);
     const mu_look_value *tints[MU_MAX_WARDROBE_COLOURS + 1] = {NULL};
     for (size_t i = 0, count = 0; i < wardrobe->parameters.count; i++) {
         if (wardrobe->parameters.items[i].type == MU_LOOK_COLOUR) {
-            tints[++count] = &dressing->look[i];
+            tints[++count] = &look[i];
         }
     }
     const mu_attribute *colours = NULL;
     for (size_t i = 0; i < primitive->vertex_count; i++) {
         const mu_look_value *tint = tints[merged->tints[vertices[i]]];
-        colours =
-            tint && !colours ? mu_primitive_require_colours(&dressing->result->arena, primitive) : colours;
+        colours = tint && !colours ? mu_primitive_require_colours(arena, primitive) : colours;
         for (size_t j = 0; tint && colours && j < MU_MIN(colours->width, 3); j++) {
             float *value = &colours->values[i * colours->width + j];
             *value = MU_MIN(*value * tint->numbers[j], 1);
@@ -150,11 +150,12 @@ static bool add_primitive(dresser *dressing, const mu_merged_level *merged, int3
     mu_primitive primitive =
         mu_merged_level_select(arena, dressing->fitted, merged, triangles, count, &vertices);
     if (!mu_job_check(dressing->job, arena) ||
-        !mu_copy_material(dressing->job, &dressing->materials, material, &primitive.material)) {
+        !mu_copy_material(dressing->job, &dressing->materials, material, &primitive.material) ||
+        !mu_tint_far_material(dressing->job, dressing->fitted->wardrobe, merged, dressing->look,
+                              dressing->result, &primitive.material)) {
         return false;
     }
-    apply_floats(dressing, &primitive);
-    apply_tints(dressing, merged, vertices, &primitive);
+    mu_apply_look(arena, dressing->fitted, merged, dressing->look, vertices, &primitive);
     mesh->primitives[mesh->primitive_count++] = primitive;
     *next_triangles += count;
     return true;

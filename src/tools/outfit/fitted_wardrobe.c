@@ -21,7 +21,8 @@ bool mu_fitted_wardrobe_fit(muster_job *job, mu_fitted_wardrobe *fitted) {
         fitted->model->clips.count = 0;
     }
     return mu_wardrobe_add_variants(job, fitted) && mu_wardrobe_add_dyes(job, fitted) &&
-           mu_wardrobe_make_atlas(job, fitted);
+           mu_wardrobe_make_atlas(job, fitted) &&
+           (!fitted->wardrobe->auto_levels || mu_wardrobe_add_far_levels(job, fitted));
 }
 
 bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,

@@ -15,6 +15,12 @@ typedef struct mu_paint {
     uint16_t variant; // 0, or one more than the index of the parameter that picks its textures
 } mu_paint;
 
+// A rectangle of a far level's texture, and the colour that each channel of its dye mask stands for there.
+typedef struct mu_dyed_cell {
+    uint32_t left, top, width, height;
+    uint8_t colours[MU_DYE_CHANNELS]; // numbers among the colour parameters, counted from 1; 0 is none
+} mu_dyed_cell;
+
 // One level of the body and every part. A vertex belongs to one part mesh and one material.
 typedef struct mu_merged_level {
     mu_primitive primitive;
@@ -26,6 +32,8 @@ typedef struct mu_merged_level {
     uint8_t *tints;        // per vertex: 0, or the number of a colour parameter, counted from 1
     uint8_t *dyes;         // NULL, or per vertex as in muster_mesh
     mu_tuck_list tucks;
+    bool is_far;                      // parts are painted on one shell, and tints work by pixel, as dyes do
+    MU_LIST(mu_dyed_cell) dyed_cells; // of a far level
 } mu_merged_level;
 
 // A material that could not go into the atlas.

@@ -20,7 +20,21 @@ bool mu_wardrobe_add_dyes(muster_job *job, mu_fitted_wardrobe *fitted);
 // Moves the materials that allow it into one.
 bool mu_wardrobe_make_atlas(muster_job *job, mu_fitted_wardrobe *fitted);
 
+// For automatic levels: adds the far ones, gives every level its screen height by pictures of whole looks,
+// and leaves out those that gain nothing.
+bool mu_wardrobe_add_far_levels(muster_job *job, mu_fitted_wardrobe *fitted);
+
 // What the steps and their users share.
+
+// Builds a look's floats into a primitive from mu_merged_level_select(), and its tints into its colours.
+// Check the arena afterwards.
+void mu_apply_look(mu_arena *arena, const mu_fitted_wardrobe *fitted, const mu_merged_level *merged,
+                   const mu_look_value *look, const uint32_t *vertices, mu_primitive *primitive);
+
+// Replaces a far level's `material`, which is one of `model`'s, by one with the look's tints painted in,
+// unless they change nothing.
+bool mu_tint_far_material(muster_job *job, const mu_wardrobe *wardrobe, const mu_merged_level *merged,
+                          const mu_look_value *look, mu_model *model, int32_t *material);
 
 // Flags the nodes that one of a region's bone patterns takes, and returns whether there are any. `flags` may
 // be NULL. Check the arena afterwards.

@@ -16,7 +16,12 @@ static bool build_chain(muster_job *job, mu_wardrobe_assembly *assembly) {
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){wardrobe->levels.items, wardrobe->levels.count};
     model->level_count = 1;
-    assembly->sources->chain = muster_chain_build(job, model, &options);
+    if (wardrobe->auto_levels) { // its near levels
+        static const char *const sizes[] = {"512px", "256px"};
+        options.levels = (muster_strings){sizes, MU_COUNT(sizes)};
+    }
+    assembly->sources->chain = wardrobe->auto_levels ? mu_chain_build_unmeasured(job, model, &options, true)
+                                                     : muster_chain_build(job, model, &options);
     if (!assembly->sources->chain) {
         if (job->error.status == MUSTER_ERROR_ARGUMENT && wardrobe->levels_origin) {
             mu_error_set(&job->error, MUSTER_ERROR_DATA, "%s: %s", wardrobe->levels_origin,
@@ -161,7 +166,8 @@ bool mu_assembly_match_levels(muster_job *job, mu_wardrobe_assembly *assembly, m
     const mu_wardrobe *wardrobe = assembly->wardrobe;
     MU_ASSERT(assembly->model->skins.count == assembly->part_meshes.count);
     bool body_has_levels = assembly->model->level_count > 1;
-    if (wardrobe->levels.count > 0 || (wardrobe->default_levels && !body_has_levels)) {
+    if (wardrobe->auto_levels || wardrobe->levels.count > 0 ||
+        (wardrobe->default_levels && !body_has_levels)) {
         return build_chain(job, assembly);
     }
     if (!body_has_levels || assembly->part_meshes.items[assembly->part_meshes.count - 1].part == MU_BODY) {

@@ -9,6 +9,7 @@
 // In pixels.
 #define LARGEST_SIDE 320
 #define SMALLEST_SIDE 64
+#define SMALLEST_FAR_SIDE 16
 #define SCREEN_PIXELS 1080
 #define OUTLINE_SLACK 2       // a level's outline may be off by this much
 #define FEWEST_PART_PIXELS 12 // in a picture, on average: a part with fewer may go
@@ -170,9 +171,11 @@ static void keep_worst(const tally *found, size_t part_count, mu_level_check *re
     }
 }
 
-static uint32_t side_of_level(const mu_model *dressed, uint32_t level) {
+static uint32_t side_of_level(const mu_model *dressed, uint32_t level, bool is_far) {
     float height = level > 0 ? dressed->levels[level - 1].screen_height : 0;
-    float side = height > 0 ? mu_clamp(height * SCREEN_PIXELS, SMALLEST_SIDE, LARGEST_SIDE) : LARGEST_SIDE;
+    float side = height > 0 ? mu_clamp(height * SCREEN_PIXELS, is_far ? SMALLEST_FAR_SIDE : SMALLEST_SIDE,
+                                       LARGEST_SIDE)
+                            : LARGEST_SIDE;
     return (uint32_t)mu_raster_width((int32_t)side);
 }
 
@@ -190,7 +193,8 @@ static void check_level(checker *work, uint32_t level, mu_moments moments) {
     mu_level_check *result = &work->check->levels[level];
     mu_look_image *image = &work->levels[level];
     mu_look_image *whole = level == 0 ? &work->uncut : &work->levels[0];
-    uint32_t side = side_of_level(work->check->dressed, level);
+    bool is_far = work->fitted->levels[level].is_far; // its parts are paint, and so no layers
+    uint32_t side = side_of_level(work->check->dressed, level, is_far);
     uint32_t part_pixels[2][MU_MAX_WARDROBE_PARTS] = {{0}};
     size_t most_faults = 0;
     for (uint32_t i = 0; i < moments.count; i++) {
@@ -204,7 +208,7 @@ static void check_level(checker *work, uint32_t level, mu_moments moments) {
             mu_look_image_draw(image, &camera);
             mu_look_image_draw(whole, &camera);
             find_holes(work, level, &found);
-            for (uint32_t layer = 0; layer != MUSTER_NONE;) {
+            for (uint32_t layer = 0; !is_far && layer != MUSTER_NONE;) {
                 layer = find_pokes_of_layer(work, image, layer, &found);
             }
             count_part_pixels(whole, part_pixels[0]);
@@ -219,7 +223,7 @@ static void check_level(checker *work, uint32_t level, mu_moments moments) {
         }
         keep_worst(&found, work->fitted->wardrobe->parts.count, result);
     }
-    for (uint32_t part = 0; level > 0 && part < work->fitted->wardrobe->parts.count; part++) {
+    for (uint32_t part = 0; level > 0 && !is_far && part < work->fitted->wardrobe->parts.count; part++) {
         if (part_pixels[0][part] >= FEWEST_PART_PIXELS * MU_CHECK_VIEWS * moments.count &&
             (float)part_pixels[1][part] < KEPT_SHARE * (float)part_pixels[0][part]) {
             (void)MU_LIST_PUSH(&work->check->dressed->arena, &result->lost_parts, part);

@@ -220,8 +220,8 @@ static bool read_levels(const mu_wardrobe_reader *reader) {
     }
     wardrobe->levels_origin = mu_reader_origin(reader, levels);
     if (json_is_string(levels) && strcmp(json_string_value(levels), "auto") == 0) {
-        return MU_LIST_PUSH(&wardrobe->arena, &wardrobe->levels, "auto") ||
-               mu_fail_memory(&reader->file->job->error);
+        wardrobe->auto_levels = true;
+        return true;
     }
     return mu_reader_strings(reader, reader->file->root, "levels", &wardrobe->levels);
 }

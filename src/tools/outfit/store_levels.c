@@ -189,17 +189,17 @@ static muster_baked *bake(level_writer *writer, mu_fitted_wardrobe *fitted,
     }
     mu_baker baker;
     mu_prop_list props = {0};
-    if (!mu_gather_props(writer->job, writer->arena, fitted, model, &props) ||
-        !mu_baker_run(&baker, writer->job, writer->arena, model, options, writer->source_parts)) {
-        return NULL;
-    }
-    bool done = mu_store_declarations(&baker, fitted, &props) && mu_store_props(&baker, &props) &&
+    bool done = mu_gather_props(writer->job, writer->arena, fitted, model, &props) &&
+                mu_baker_run(&baker, writer->job, writer->arena, model, options, writer->source_parts) &&
+                mu_store_declarations(&baker, fitted, &props) && mu_store_props(&baker, &props) &&
                 store_masks(writer, &baker) && MU_STORE_LIST(&baker, MU_TAG_CONDITIONS, fitted->conditions) &&
                 mu_store_section(&baker, MU_TAG_SOURCE_MESHES, &writer->source_meshes) &&
                 mu_store_section(&baker, MU_TAG_TRIANGLE_RANGES, &writer->ranges) &&
                 mu_store_section(&baker, MU_TAG_TINTS, &writer->tints) &&
                 mu_store_section(&baker, MU_TAG_TUCKS, &writer->tucks);
-    return done ? mu_baker_finish(&baker) : NULL;
+    muster_baked *baked = done ? mu_baker_finish(&baker) : NULL;
+    mu_release_props(&props);
+    return baked;
 }
 
 static bool accept_options(muster_job *job, const mu_wardrobe *wardrobe, const muster_bake_options *given,
@@ -249,6 +249,8 @@ bool mu_wardrobe_fit_for_bake(muster_job *job, const char *path, const muster_lo
         !mu_bake_excluded_meshes(job, options, &excluded)) {
         return false;
     }
+    wardrobe->auto_levels |= chosen.auto_levels;
+    chosen.auto_levels = false; // the preflight bakes the body as a model
     for (size_t i = 0; i < excluded.count; i++) {
         (void)MU_LIST_PUSH(&wardrobe->arena, &wardrobe->parts.items[MU_BODY].excluded_meshes,
                            excluded.items[i]);

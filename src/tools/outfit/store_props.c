@@ -1,10 +1,23 @@
 // Storing the models of a wardrobe's visuals. Packs give hundreds of them one texture, so none keeps its own.
 #include "tools/outfit/storing.h"
 
-#include "muster/lod.h"
+#include "tools/lod/chain.h"
 #include "tools/model/copy_material.h"
 
 #define FEWEST_TRIANGLES_FOR_LEVELS 400 // a lighter prop has too little to save
+
+// Sizes are the item's own. It has fewer levels than a character, since each is a draw. The bake finds where
+// it can no longer be seen.
+static bool add_auto_levels(muster_job *job, mu_prop_source *prop) {
+    static const char *const sizes[] = {"128px", "48px", "16px", "6px"};
+    muster_lod_options options;
+    muster_lod_options_init(&options, sizeof options);
+    options.levels = (muster_strings){sizes, MU_COUNT(sizes)};
+    options.cull_below_pixels = 1;
+    prop->chain = mu_chain_build_unmeasured(job, prop->model, &options, true);
+    prop->model = muster_chain_model(prop->chain);
+    return prop->chain != NULL;
+}
 
 static bool add_prop(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitted,
                      const mu_wardrobe_visual *visual, mu_model *model, mu_prop_list *props) {
@@ -13,7 +26,8 @@ static bool add_prop(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitte
     }
     mu_prop_source prop = {
         visual->path, .model = mu_wardrobe_sources_load(job, &fitted->sources, visual->path, visual->origin)};
-    if (!prop.model) {
+    if (!prop.model || !(MU_LIST_RESERVE(arena, props, 1) || mu_job_check(job, arena)) ||
+        (fitted->wardrobe->auto_levels && prop.model->level_count == 1 && !add_auto_levels(job, &prop))) {
         return false;
     }
     prop.materials = mu_arena_unset_indices(arena, prop.model->materials.count);
@@ -37,6 +51,12 @@ bool mu_gather_props(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitte
         }
     }
     return done;
+}
+
+void mu_release_props(const mu_prop_list *props) {
+    for (size_t i = 0; i < props->count; i++) {
+        muster_chain_destroy(props->items[i].chain);
+    }
 }
 
 typedef struct prop_store {
@@ -89,7 +109,7 @@ static bool store_prop(prop_store *store, uint32_t index, const mu_prop_source *
     muster_job *job = store->baker->input.job;
     const mu_model *model = prop->model;
     muster_chain *chain = NULL;
-    if (model->level_count == 1 && store->baker->levels.count > 1 &&
+    if (!prop->chain && model->level_count == 1 && store->baker->levels.count > 1 &&
         mu_level_triangle_count(model, &model->levels[0]) >= FEWEST_TRIANGLES_FOR_LEVELS) {
         chain = muster_chain_build(job, model, NULL);
         model = muster_chain_model(chain);

@@ -24,6 +24,7 @@ bool mu_add_bone_sockets(muster_job *job, mu_arena *arena, const mu_fitted_wardr
 typedef struct mu_prop_source {
     const char *path;
     const mu_model *model;
+    struct muster_chain *chain; // NULL, or what made `model`
     int32_t
         *materials; // per material of the model: its copy in the wardrobe's, or MU_NONE if it has no texture
 } mu_prop_source;
@@ -31,8 +32,10 @@ typedef struct mu_prop_source {
 typedef MU_LIST(mu_prop_source) mu_prop_list;
 
 // Lists the props, and copies their textured materials into the model that is about to be baked.
+// Release the list even after a failure.
 bool mu_gather_props(muster_job *job, mu_arena *arena, mu_fitted_wardrobe *fitted, mu_model *model,
                      mu_prop_list *props);
+void mu_release_props(const mu_prop_list *props);
 
 // Bakes each as a file of its own. Their images go into the wardrobe's, once each.
 bool mu_store_props(mu_baker *baker, const mu_prop_list *props);

@@ -133,6 +133,7 @@ typedef struct mu_wardrobe {
     const char *controller; // a path, or NULL
     mu_origin levels_origin;
     bool default_levels;
+    bool auto_levels;      // it comes before the other two
     mu_string_list levels; // as for `muster lod --level`
     uint32_t atlas_side;   // at most this many pixels
     MU_LIST(mu_wardrobe_part) parts;

@@ -32,7 +32,10 @@ void muster_check_options_init(muster_check_options *options, size_t size) {
 
 static bool prepare(wardrobe_check *run, const char *path) {
     muster_job *job = run->job;
-    if (!mu_wardrobe_fit_for_bake(job, path, run->options.load, NULL, &run->wardrobe, &run->fitted)) {
+    muster_bake_options options;
+    muster_bake_options_init(&options, sizeof options);
+    options.auto_levels = run->options.auto_levels;
+    if (!mu_wardrobe_fit_for_bake(job, path, run->options.load, &options, &run->wardrobe, &run->fitted)) {
         return false;
     }
     run->baked = mu_wardrobe_bake(job, &run->fitted, NULL);

@@ -2,6 +2,7 @@
 #include "muster/inspect.h"
 #include "muster/wardrobe.h"
 #include "tools/io/load_save.h"
+#include "tools/lod/chain.h"
 #include "tools/model/posed_mesh.h"
 #include "tools/outfit/fitted_wardrobe.h"
 #include "tools/outfit/preflight.h"
@@ -19,6 +20,7 @@ typedef struct dressing {
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
     mu_fitted_wardrobe fitted;
     mu_model *dressed;
+    muster_chain *chain; // NULL unless its levels are automatic
 } dressing;
 
 void muster_dress_options_init(muster_dress_options *options, size_t size) {
@@ -101,6 +103,21 @@ static bool check_visuals(dressing *run) {
     return done;
 }
 
+// One look is a character like any other, and its visuals merge into its far levels.
+static bool add_auto_levels(dressing *run) {
+    static const char *const automatic[] = {"auto"};
+    muster_lod_options options;
+    muster_lod_options_init(&options, sizeof options);
+    options.levels = (muster_strings){automatic, 1};
+    run->chain = mu_chain_build_unmeasured(run->job, run->dressed, &options, true);
+    if (!run->chain) {
+        return false;
+    }
+    mu_model *plain = run->dressed;
+    run->dressed = mu_model_view(run->job, muster_chain_model(run->chain));
+    return mu_wardrobe_sources_keep(run->job, &run->fitted.sources, plain) && run->dressed;
+}
+
 static bool dress(dressing *run, const char *body_path) {
     muster_job *job = run->job;
     const char *wardrobe_path = run->options.wardrobe_path;
@@ -110,6 +127,7 @@ static bool dress(dressing *run, const char *body_path) {
     }
     mu_wardrobe_set_body(&run->wardrobe, body_path);
     run->wardrobe.default_levels = false; // the body's own levels are the ones wanted here
+    run->wardrobe.auto_levels = false;
     run->wardrobe.levels.count = 0;
     if (!add_parts(run) || !place_items(run) ||
         !mu_fitted_wardrobe_open(job, &run->wardrobe, run->options.load, &run->fitted) ||
@@ -118,7 +136,9 @@ static bool dress(dressing *run, const char *body_path) {
     }
     run->dressed = mu_wardrobe_dress(job, &run->fitted, run->look);
     return run->dressed &&
-           mu_wardrobe_attach_visuals(job, &run->fitted, run->placed.items, run->placed.count, &run->dressed);
+           mu_wardrobe_attach_visuals(job, &run->fitted, run->placed.items, run->placed.count,
+                                      &run->dressed) &&
+           (!run->options.auto_levels || add_auto_levels(run));
 }
 
 static json_t *describe_level(const dressing *run, uint32_t number) {
@@ -128,10 +148,11 @@ static json_t *describe_level(const dressing *run, uint32_t number) {
     for (size_t i = 0; i < level->parts.count; i++) {
         draws += model->meshes.items[level->parts.items[i].mesh].primitive_count;
     }
-    return json_pack("{sI sI sI sI}", "triangles", (json_int_t)mu_level_triangle_count(model, level),
-                     "vertices", (json_int_t)mu_level_vertex_count(model, level), "draws", draws,
-                     "hidden_triangles",
-                     (json_int_t)mu_wardrobe_count_hidden(&run->fitted, run->look, number));
+    return json_pack(
+        "{sI sI sI sI}", "triangles", (json_int_t)mu_level_triangle_count(model, level), "vertices",
+        (json_int_t)mu_level_vertex_count(model, level), "draws", draws, "hidden_triangles",
+        (json_int_t)(run->chain && number > 0 ? 0
+                                              : mu_wardrobe_count_hidden(&run->fitted, run->look, number)));
 }
 
 static json_t *describe(const dressing *run, const char *path) {
@@ -193,14 +214,16 @@ static json_t *describe_for_engine(const dressing *run, mu_bounds bounds, const 
 static bool check_switches(const dressing *run, const char *body_path) {
     const mu_model *model = run->dressed;
     if (model->level_count == 1) {
-        mu_warn(run->job, "%s: has no levels, so none will switch; dress what `muster lod` makes of it",
+        mu_warn(run->job,
+                "%s: has no levels, so none will switch; add --auto, or dress what `muster lod` makes of it",
                 body_path);
     }
     for (uint32_t i = 1; i < model->level_count; i++) {
         if (model->levels[i - 1].screen_height <= model->levels[i].screen_height) {
-            return MU_JOB_FAIL(run->job, MUSTER_ERROR_DATA,
-                               "%s: does not say where LOD%u starts; dress what `muster lod` makes of it",
-                               body_path, i);
+            return MU_JOB_FAIL(
+                run->job, MUSTER_ERROR_DATA,
+                "%s: does not say where LOD%u starts; add --auto, or dress what `muster lod` makes of it",
+                body_path, i);
         }
     }
     return true;
@@ -260,6 +283,7 @@ muster_result *muster_dress(muster_job *job, const char *body_path, const char *
         json = ok ? describe(&run, path) : NULL;
     }
     muster_model_destroy(run.dressed);
+    muster_chain_destroy(run.chain);
     mu_fitted_wardrobe_release(&run.fitted);
     mu_arena_clear(&run.wardrobe.arena);
     return mu_result_finish(job, result, ok, json);

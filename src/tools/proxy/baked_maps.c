@@ -62,12 +62,21 @@ static void splat(const map_baker *work, mu_surface_point at, const mu_baked_tex
 static void bake_point(const map_baker *work, mu_surface_point at, mu_vec3 face, float area) {
     const mu_bake_target *target = work->target;
     mu_vec3 direction = mu_normalize(mu_add(mu_interpolate(at, target->directions, target->indices), face));
-    mu_material_sample sample = mu_material_probe_at(
-        work->probe, mu_interpolate(at, target->positions, target->indices), direction, target->reach, area);
-    splat(work, at,
-          &(mu_baked_texel){sample.colour, sample.opacity, sample.emission, sample.metallic, sample.roughness,
+    mu_sample_site site = {at.triangle, mu_interpolate(at, target->positions, target->indices), direction,
+                           target->reach, area};
+    mu_material_sample sample =
+        target->sampler.sample ? target->sampler.sample(target->sampler.context, &site)
+                               : mu_material_probe_at(work->probe, site.point, direction, site.reach, area);
+    mu_baked_texel texel = {sample.colour,
+                            sample.opacity,
+                            sample.emission,
+                            sample.metallic,
+                            sample.roughness,
                             in_tangent_frame(target, at, sample.mapped_normal),
-                            mu_distance(sample.normal, sample.mapped_normal), 1});
+                            mu_distance(sample.normal, sample.mapped_normal),
+                            .weight = 1};
+    memcpy(texel.masks, sample.masks, sizeof texel.masks);
+    splat(work, at, &texel);
     for (uint32_t corner = 0; target->normal_sums && corner < 3; corner++) {
         mu_vec3 *sum = &target->normal_sums[target->indices[3 * at.triangle + corner]];
         float share = mu_barycentric(at, corner);

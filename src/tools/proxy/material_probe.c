@@ -43,15 +43,15 @@ static mu_vec3 face_normal(const mu_subject *subject, uint32_t triangle) {
 }
 
 static bool is_seen(void *context, uint32_t triangle) {
-    return ((const ray_filter *)context)->probe->seen[triangle];
+    const mu_material_probe *probe = ((const ray_filter *)context)->probe;
+    return probe->seen[triangle] && (!probe->accept || probe->accept(probe->context, triangle));
 }
 
 static bool shows_to_ray(void *context, uint32_t triangle) {
     const ray_filter *filter = context;
     const mu_subject *subject = filter->probe->subject;
-    return filter->probe->seen[triangle] &&
-           (mu_look_of(&subject->appearance, triangle)->material.double_sided ||
-            mu_dot(face_normal(subject, triangle), filter->normal) > 0);
+    return is_seen(context, triangle) && (mu_look_of(&subject->appearance, triangle)->material.double_sided ||
+                                          mu_dot(face_normal(subject, triangle), filter->normal) > 0);
 }
 
 // The first opaque point on the ray, or else the most opaque.
@@ -108,7 +108,7 @@ mu_material_sample mu_material_probe_at(const mu_material_probe *probe, mu_vec3 
     const mu_subject *subject = probe->subject;
     mu_surface_point at = find_point(probe, point, normal, reach);
     if (at.triangle == MU_NO_TRIANGLE) {
-        return (mu_material_sample){.normal = normal, .mapped_normal = normal, .roughness = 1};
+        return (mu_material_sample){.normal = normal, .mapped_normal = normal, .roughness = 1, .at = at};
     }
     uint32_t number = subject->appearance.triangle_submeshes[at.triangle];
     const mu_material *material = &subject->appearance.looks[number].material;
@@ -128,5 +128,6 @@ mu_material_sample mu_material_probe_at(const mu_material_probe *probe, mu_vec3 
                                 .metallic = material->metallic * packed[2],
                                 .roughness = material->roughness * packed[1],
                                 .normal = mu_scale(own, side),
-                                .mapped_normal = mu_scale(apply_normal_map(probe, at, coverage, own), side)};
+                                .mapped_normal = mu_scale(apply_normal_map(probe, at, coverage, own), side),
+                                .at = at};
 }

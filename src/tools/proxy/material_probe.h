@@ -11,6 +11,9 @@ typedef struct mu_material_probe {
     mu_texture_layer *metallic_roughness; // per submesh
     mu_texture_layer *normal_maps;
     bool has_alpha; // some material that is seen does
+    // NULL, or a further test of each triangle, which a copy of the probe may set.
+    bool (*accept)(const void *context, uint32_t triangle);
+    const void *context;
 } mu_material_probe;
 
 typedef struct mu_material_sample {
@@ -21,6 +24,8 @@ typedef struct mu_material_sample {
     float roughness;
     mu_vec3 normal;        // of the vertices, in the world at rest
     mu_vec3 mapped_normal; // with the normal map
+    mu_surface_point at;   // where it was found; its triangle is MU_NO_TRIANGLE if nothing is seen
+    float masks[4];        // zero, for a caller's sampler to set
 } mu_material_sample;
 
 // `textures` is the subject's, and gets the maps that pictures do without.

@@ -7,7 +7,6 @@
 #define TEXELS_PER_PIXEL 1.0F   // at least, at the level's size
 #define HEAD_MAGNIFICATION 1.8F // at most,
 #define HEAD_SHARE 0.35F        // and no further than to this share of the size
-#define REACH_PIXELS 1.5F       // from the proxy to the source: a few times the error that the budget allows
 #define LEAST_BUMP 0.08F        // radians, on average and at the texels' size, that earn a normal map
 
 // The proxy in the world at rest.
@@ -133,7 +132,7 @@ static bool lay_out(muster_job *job, mu_arena *arena, mu_arena *scratch, mu_prox
 
 static mu_bake_target target_of(const mu_proxy *proxy, const resting_proxy *rest) {
     return (mu_bake_target){rest->mesh.surface.indices, rest->mesh.positions, rest->directions,
-                            .reach = REACH_PIXELS * pixel_side(proxy)};
+                            .reach = MU_PROXY_REACH * pixel_side(proxy), .sampler = proxy->sampler};
 }
 
 // A vertex's normal is the mean of the source's over its chart's faces around it.

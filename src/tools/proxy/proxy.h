@@ -4,6 +4,8 @@
 
 #include "tools/proxy/baked_maps.h"
 
+#define MU_PROXY_REACH 1.5F // pixels from a proxy to its source: a few times the error that the budget allows
+
 typedef struct mu_proxy {
     const mu_material_probe *probe;
     mu_texture_cache *textures;
@@ -12,6 +14,7 @@ typedef struct mu_proxy {
     float size;       // pixels: the largest that it is meant to show at
     bool is_shell;    // then it is opaque, and has no open side
     bool shows_backs; // of the source's double-sided faces
+    mu_material_sampler sampler;
     mu_baked_maps maps;
 } mu_proxy;
 
