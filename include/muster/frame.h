@@ -96,6 +96,9 @@ typedef struct muster_frame {
     uint32_t event_stride;
     uint32_t evaluated_count; // characters whose time moved on
     uint32_t posed_count;     // characters whose palettes were written
+    uint32_t shared_count;    // characters that are drawn in a shared pose: see muster_share_poses()
+    uint64_t triangle_count;  // of all batches
+    float budget_height;      // the screen height below which the budget coarsens characters, or 0
 } muster_frame;
 
 // The frame and its arrays last until the next evaluate, commit or update. After muster_evaluate() it

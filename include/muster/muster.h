@@ -4,6 +4,7 @@
 
 #include "muster/asset.h"
 #include "muster/base.h"
+#include "muster/budget.h"
 #include "muster/bulk.h"
 #include "muster/character.h"
 #include "muster/controller.h"

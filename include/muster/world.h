@@ -113,6 +113,10 @@ typedef struct muster_view {
     float lod_bias;   // multiplies screen heights
     bool culls;       // false: characters outside the frustum are drawn too
     bool chooses_lod; // false, for a shadow: it draws the levels that other views choose
+    bool reserved[2]; // padding in version 1, which a caller of that time may have left unset
+    // 0, or the height in texels of a shadow map. The view then has no say in a character's level, and draws
+    // a coarser one where that is all that its texels can show.
+    uint32_t shadow_resolution;
 } muster_view;
 
 // Fills in the defaults: at the origin, 45 degrees, 16:9, with no far plane. `size` is the size of the

@@ -165,11 +165,11 @@ uint32_t test_count_events(const test_stage *stage, muster_event_type type, int3
     return count;
 }
 
-test_drawn test_find(const test_stage *stage, muster_character character, uint32_t user_id) {
+test_drawn test_find_in(const test_stage *stage, uint32_t view, muster_character character, uint32_t user_id) {
     const muster_frame *frame = muster_get_frame(stage->world);
     for (uint32_t i = 0; i < frame->batch_count; i++) {
         const muster_batch *batch = muster_frame_batch(frame, i);
-        for (uint32_t j = 0; batch->view == 0 && j < batch->instance_count; j++) {
+        for (uint32_t j = 0; batch->view == view && j < batch->instance_count; j++) {
             const muster_instance *instance = muster_frame_instance(frame, batch->first_instance + j);
             if (instance->character.index == character.index && instance->user_id == user_id &&
                 instance->character.generation == character.generation) {
@@ -180,6 +180,10 @@ test_drawn test_find(const test_stage *stage, muster_character character, uint32
     return (test_drawn){NULL, NULL};
 }
 
+test_drawn test_find(const test_stage *stage, muster_character character, uint32_t user_id) {
+    return test_find_in(stage, 0, character, user_id);
+}
+
 mu_pose test_source_pose(test_stage *stage, const test_actor *actor, int32_t clip, float time) {
     mu_pose pose;
     assert_true(mu_pose_init(&pose, &stage->job->arena, actor->source));
@@ -187,8 +191,7 @@ mu_pose test_source_pose(test_stage *stage, const test_actor *actor, int32_t cli
     return pose;
 }
 
-// As frame.h says to draw it.
-static void draw_mesh(const muster_frame *frame, const muster_mesh *mesh, const muster_instance *instance,
+void test_draw_mesh(const muster_frame *frame, const muster_mesh *mesh, const muster_instance *instance,
                       mu_vec3 *positions) {
     const float *morph_weights = (const float *)frame->palettes + instance->morph_weights;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
@@ -212,7 +215,11 @@ static void draw_mesh(const muster_frame *frame, const muster_mesh *mesh, const 
 }
 
 float test_drawn_error(test_stage *stage, muster_character character, const mu_pose *pose) {
-    test_drawn drawn = test_find(stage, character, 0);
+    return test_drawn_error_in(stage, 0, character, pose);
+}
+
+float test_drawn_error_in(test_stage *stage, uint32_t view, muster_character character, const mu_pose *pose) {
+    test_drawn drawn = test_find_in(stage, view, character, 0);
     if (!drawn.batch) {
         return INFINITY;
     }
@@ -227,7 +234,7 @@ float test_drawn_error(test_stage *stage, muster_character character, const mu_p
     for (uint32_t i = 0; i < surface.submesh_count; i++) {
         const muster_mesh *mesh = drawn.batch[i].mesh;
         const mu_vec3 *wanted = expected + surface.submeshes[i].first_vertex;
-        draw_mesh(muster_get_frame(stage->world), mesh, drawn.instance, actual);
+        test_draw_mesh(muster_get_frame(stage->world), mesh, drawn.instance, actual);
         for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
             float distance = mu_distance(actual[vertex], wanted[mu_source_vertex(mesh, vertex)]);
             worst = isnan(distance) ? INFINITY : MU_MAX(worst, distance);

@@ -72,12 +72,18 @@ typedef struct test_drawn {
 
 // In view 0. An item goes by a user id, which is not zero; a character has a user id of zero.
 test_drawn test_find(const test_stage *stage, muster_character character, uint32_t user_id);
+test_drawn test_find_in(const test_stage *stage, uint32_t view, muster_character character, uint32_t user_id);
+
+// In model space, as frame.h says to draw it.
+void test_draw_mesh(const muster_frame *frame, const muster_mesh *mesh, const muster_instance *instance,
+                    mu_vec3 *positions);
 
 // The source's pose, by the glTF specification.
 mu_pose test_source_pose(test_stage *stage, const test_actor *actor, int32_t clip, float time);
 
 // The farthest that a vertex, as the frame would draw it in model space, is from the source in that pose.
 float test_drawn_error(test_stage *stage, muster_character character, const mu_pose *pose);
+float test_drawn_error_in(test_stage *stage, uint32_t view, muster_character character, const mu_pose *pose);
 
 float test_matrix_distance(const mu_matrix *a, const mu_matrix *b);
 

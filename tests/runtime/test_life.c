@@ -192,7 +192,10 @@ static bool run_life_cycle(muster_job *job, void *context) {
     bool done = populate(world, context, 20) && muster_set_morph(world, first, 0, 1) &&
                 muster_evaluate(world, 9) && muster_set_joint(world, first, 0, MUSTER_SPACE_LOCAL, NULL) &&
                 muster_commit(world) &&
-                muster_set_root_motion(world, (muster_character){1, 1}, MUSTER_ROOT_MOTION_KEEP);
+                muster_set_root_motion(world, (muster_character){1, 1}, MUSTER_ROOT_MOTION_KEEP) &&
+                muster_share_poses(world, 0.05F, 1 << 22) && muster_set_budget(world, 3000, 0) &&
+                muster_update(world, 0.1F) && muster_update(world, 0.1F);
+    assert_true(!done || muster_get_frame(world)->shared_count > 0);
     job->error = *muster_world_error(world);
     assert_world_valid(world);
     assert_true(muster_update(world, 0) || muster_commit(world) || muster_update(world, 0));
@@ -345,6 +348,50 @@ static void random_lives_keep_frames_and_queries_in_step(void **state) {
     assert_int_equal(muster_get_asset_state(stage->world, stage->rod.asset), MUSTER_ASSET_RELEASED);
 }
 
+static void change_settings_at_random(test_stage *stage, mu_random *random) {
+    muster_view views[] = {test_view(mu_v3(0, 1, 3 + 60 * mu_random_unit(random)), mu_v3(0, 1, 0)),
+                           test_view(mu_v3(5, 40 * mu_random_unit(random), 0), mu_v3(0, 1, 0))};
+    views[1].shadow_resolution = 256 * mu_random_below(random, 3);
+    assert_true(muster_set_views(stage->world, views, 2));
+    assert_true(muster_share_poses(stage->world, 0.01F, 100000 * (uint64_t)mu_random_below(random, 6)));
+    assert_true(muster_set_budget(stage->world, 2000 * (uint64_t)mu_random_below(random, 4), 0));
+}
+
+// A slot that was counted but not written would still hold an earlier frame's instance.
+static void check_instances_against_queries(const test_stage *stage) {
+    const muster_frame *frame = muster_get_frame(stage->world);
+    for (const muster_batch *batch = frame->batches; batch < frame->batches + frame->batch_count; batch++) {
+        for (uint32_t i = 0; i < batch->instance_count; i++) {
+            const muster_instance *instance = &frame->instances[batch->first_instance + i];
+            muster_character_state owner = test_state(stage, instance->character);
+            assert_true(owner.views >> batch->view & 1);
+            assert_true(instance->user_id != 0 || batch->level >= owner.level);
+            assert_true(instance->user_id != 0 || batch->view != 0 || instance->palette == owner.palette);
+        }
+    }
+}
+
+static void random_lives_survive_shared_poses_shadows_and_budgets(void **state) {
+    test_stage *stage = *state;
+    muster_animation_lod lod = test_interval(4);
+    test_stage_rebuild(stage, NULL, &lod);
+    population all = {.random = {5}};
+    uint32_t shared = 0;
+    for (int number = 0; number < 1500; number++) {
+        act_at_random(stage, &all);
+        assert_true(muster_evaluate(stage->world, 0.03F));
+        act_at_random(stage, &all);
+        if (number % 10 == 0) {
+            change_settings_at_random(stage, &all.random);
+        }
+        assert_true(muster_commit(stage->world));
+        assert_world_valid(stage->world);
+        check_instances_against_queries(stage);
+        shared += muster_get_frame(stage->world)->shared_count;
+    }
+    assert_true(shared > 1000);
+}
+
 static void a_character_and_an_item_keep_their_kind_and_tint(void **state) {
     test_stage *stage = *state;
     muster_world *world = stage->world;
@@ -377,6 +424,7 @@ static void a_world_names_the_kernel_that_it_chose(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST_ON_STAGE(random_lives_survive_shared_poses_shadows_and_budgets),
         TEST_ON_STAGE(a_character_and_an_item_keep_their_kind_and_tint),
         TEST_ON_STAGE(a_world_names_the_kernel_that_it_chose),
         TEST_ON_STAGE(an_asset_is_released_when_its_last_user_goes),

@@ -37,8 +37,7 @@ static void find_played_motion(const mu_direct *direct, int side, mu_motion *mot
                                                                  : 1;
 }
 
-// The weighted mean of the clips' lengths. A key pose has none to speak of, so the other clips decide.
-static float blended_length(const mu_controller *controller, const mu_motion *motion) {
+float mu_motion_length(const mu_controller *controller, const mu_motion *motion) {
     float length = 0;
     float moving_length = 0;
     float moving_weight = 0;
@@ -61,7 +60,7 @@ void mu_find_motion(const mu_animator *animator, uint32_t layer, int side, mu_mo
         find_state_motion(animator, &controller->states[state], motion);
     }
     motion->length = motion->count == 1 ? controller->clips[motion->clips[0]].duration
-                                        : blended_length(controller, motion);
+                                        : mu_motion_length(controller, motion);
 }
 
 // The clip's phase at a sync event. The one after the last is the first again, a loop later.
@@ -102,19 +101,45 @@ static mu_phase_range wrap(double from, double amount) {
     return (mu_phase_range){from, to - wraps, (int32_t)wraps};
 }
 
+static double progress_at(const mu_motion *motion, const double *times, double phase) {
+    double fraction;
+    uint32_t event = sync_event_at(motion, phase, &fraction);
+    return times[event] + fraction * (times[event + 1] - times[event]);
+}
+
+static double phase_at(const mu_motion *motion, const double *times, double progress) {
+    uint32_t event = 0;
+    while (event + 1 < motion->sync_count && progress >= times[event + 1]) {
+        event++;
+    }
+    double fraction = (progress - times[event]) / MU_MAX(times[event + 1] - times[event], MU_TINY);
+    return (event + MU_MIN(fraction, 1)) / motion->sync_count;
+}
+
+double mu_motion_progress(const mu_controller *controller, const mu_motion *motion, double phase) {
+    double times[MU_MAX_SYNC_EVENTS + 1];
+    if (motion->sync_count == 0 || motion->count == 0) {
+        return phase;
+    }
+    find_sync_times(controller, motion, times);
+    return progress_at(motion, times, phase);
+}
+
+double mu_motion_phase(const mu_controller *controller, const mu_motion *motion, double progress) {
+    double times[MU_MAX_SYNC_EVENTS + 1];
+    if (motion->sync_count == 0 || motion->count == 0) {
+        return progress;
+    }
+    find_sync_times(controller, motion, times);
+    return phase_at(motion, times, progress);
+}
+
 static mu_phase_range travel_in_sync(const mu_controller *controller, const mu_motion *motion, double phase,
                                      double amount) {
     double times[MU_MAX_SYNC_EVENTS + 1];
     find_sync_times(controller, motion, times);
-    double fraction;
-    uint32_t event = sync_event_at(motion, phase, &fraction);
-    mu_phase_range range = wrap(times[event] + fraction * (times[event + 1] - times[event]), amount);
-    event = 0;
-    while (event + 1 < motion->sync_count && range.to >= times[event + 1]) {
-        event++;
-    }
-    fraction = (range.to - times[event]) / MU_MAX(times[event + 1] - times[event], MU_TINY);
-    double to = (event + MU_MIN(fraction, 1)) / motion->sync_count;
+    mu_phase_range range = wrap(progress_at(motion, times, phase), amount);
+    double to = phase_at(motion, times, range.to);
     if (range.wraps == 0) { // rounding must not take it against its direction
         to = amount > 0 ? MU_MAX(to, phase) : MU_MIN(to, phase);
     }

@@ -36,6 +36,26 @@ static inline double mu_motion_rate(const mu_motion *motion) {
                : motion->speed / (double)MU_MAX(motion->length, shortest);
 }
 
+// The weighted mean of the clips' lengths. A key pose has none to speak of, so the other clips decide.
+float mu_motion_length(const mu_controller *controller, const mu_motion *motion);
+
+// The first of the clips with the most weight, or 0 if it has none.
+static inline uint32_t mu_motion_heaviest(const mu_motion *motion) {
+    uint32_t heaviest = 0;
+    for (uint32_t i = 1; i < motion->count; i++) {
+        heaviest = motion->weights[i] > motion->weights[heaviest] ? i : heaviest;
+    }
+    return heaviest;
+}
+
+// Progress is the share of a pass's time that has gone, which differs from the phase only with sync events.
+double mu_motion_progress(const mu_controller *controller, const mu_motion *motion, double phase);
+double mu_motion_phase(const mu_controller *controller, const mu_motion *motion, double progress);
+
+// Those of a character that plays the motion alone: up to MU_MAX_BLENDED_CLIPS. Returns their number.
+uint32_t mu_motion_samples(const mu_controller *controller, const mu_motion *motion, double progress,
+                           mu_clip_sample *samples);
+
 // Where a phase gets to in that many seconds.
 mu_phase_range mu_motion_travel(const mu_controller *controller, const mu_motion *motion, double phase,
                                 double seconds);

@@ -70,6 +70,13 @@ static void add_layer(emitter *work, uint32_t index, float weight) {
     }
 }
 
+uint32_t mu_motion_samples(const mu_controller *controller, const mu_motion *motion, double progress,
+                           mu_clip_sample *samples) {
+    emitter work = {&(mu_animator){.controller = controller}, 0, samples, 0};
+    add_motion(&work, motion, mu_motion_phase(controller, motion, progress), 1, 0);
+    return work.count;
+}
+
 uint32_t mu_animator_samples(const mu_animator *animator, float lead, mu_clip_sample *samples) {
     emitter work = {animator, lead, samples, 0};
     add_layer(&work, 0, 1);

@@ -116,6 +116,15 @@ static float widest_margin(const void *state, uint32_t character_index) {
     return margin;
 }
 
+static bool wears_live(const void *state, uint32_t character_index) {
+    const garment_module *garments = state;
+    uint32_t i = first_worn_by(garments, character_index);
+    while (i != MUSTER_NONE && !garments->records.items[i].live) {
+        i = garments->records.items[i].next;
+    }
+    return i != MUSTER_NONE;
+}
+
 static void destroy(void *state) {
     garment_module *garments = state;
     for (uint32_t i = 0; i < garments->first_worn.count; i++) {
@@ -176,6 +185,7 @@ static garment_module *install(muster_world *world) {
                           .kind_changed = change_kind,
                           .destroy = destroy,
                           .margin = widest_margin,
+.reads_pose = wears_live,
                           .validate = validate};
     return garments;
 }

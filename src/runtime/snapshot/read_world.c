@@ -1,7 +1,7 @@
 // Reads a world's snapshot and checks all that a world takes for granted, without touching the world.
 #include "runtime/snapshot/saved_world.h"
 
-_Static_assert(sizeof(mu_saved_world) == 2064 && sizeof(mu_saved_item) == 80 && sizeof(mu_saved_event) == 32,
+_Static_assert(sizeof(mu_saved_world) == 2064 && sizeof(mu_saved_item) == 80 && sizeof(mu_saved_event) == 32 && sizeof(mu_budget_state) == 28,
                "a change to one of these needs a new MU_SNAPSHOT_VERSION");
 
 static bool is_allocated(const mu_snapshot_reader *reader, mu_restored_world *restored) {
@@ -24,6 +24,14 @@ static bool read_header(mu_snapshot_reader *reader, mu_saved_world *header) {
             mu_snapshot_expect(reader, header->seconds_since[i] >= 0 && isfinite(header->seconds_since[i]));
     }
     return valid;
+}
+
+static bool read_budget(mu_snapshot_reader *reader, mu_restored_world *restored) {
+    mu_budget_state *state = &restored->budget;
+    return !restored->header.has_budget ||
+           (mu_snapshot_read(reader, state, sizeof *state) &&
+            mu_snapshot_expect(reader, state->pressure <= MU_MAX_PRESSURE && state->last_relief <= MU_MAX_PRESSURE &&
+                                           isfinite(state->triangle_load + state->ceiling)));
 }
 
 static bool has_hash(const muster_world *world, uint32_t kind, uint64_t hash) {
@@ -168,6 +176,7 @@ static bool is_valid_item(const item_checker *check, const mu_saved_item *item) 
     return mu_pool_in_use(&check->restored->item_pool, item->index) && !check->earlier[item->index] &&
            info->joint_count == 0 && info->morph_count == 0 && item->wanted_level >= MUSTER_AUTOMATIC &&
            item->wanted_level < (int32_t)info->level_count &&
+           item->level >= MUSTER_HIDDEN && item->level < (int32_t)info->level_count &&
            mu_floats_are_finite(&item->offset, sizeof item->offset) && has_valid_place(check, item);
 }
 
@@ -230,7 +239,7 @@ static bool read_items_and_events(mu_snapshot_reader *reader, mu_restored_world 
 }
 
 bool mu_read_world(mu_snapshot_reader *reader, mu_restored_world *restored) {
-    return read_header(reader, &restored->header) && read_kinds(reader, restored) &&
+    return read_header(reader, &restored->header) && read_budget(reader, restored) && read_kinds(reader, restored) &&
            read_pool(reader, restored, &restored->character_pool) &&
            read_pool(reader, restored, &restored->item_pool) && read_characters(reader, restored) &&
            read_items_and_events(reader, restored) && mu_snapshot_expect(reader, reader->left == 0) &&
@@ -240,6 +249,9 @@ bool mu_read_world(mu_snapshot_reader *reader, mu_restored_world *restored) {
 void mu_restored_world_destroy(const muster_world *world, mu_restored_world *restored) {
     for (uint32_t i = 0; restored->characters && i < mu_pool_end(&restored->character_pool); i++) {
         mu_extras_destroy(world, restored->characters[i].extras);
+    }
+    for (uint32_t i = 0; restored->item_offsets && i < restored->item_count; i++) {
+        mu_release(&world->arena.allocator, restored->item_offsets[i]);
     }
     mu_arena_clear(&restored->arena);
 }

@@ -4,11 +4,26 @@
 
 #include <string.h>
 
-static bool make_room(muster_world *world, const mu_restored_world *restored) {
+static bool make_item_offsets(muster_world *world, mu_restored_world *restored) {
+    restored->item_offsets = MU_NEW(&restored->arena, mu_item_offset *, (size_t)restored->item_count + 1);
+    for (uint32_t i = 0; restored->item_offsets && i < restored->item_count; i++) {
+        const mu_saved_item *saved = &restored->items[i];
+        if (mu_item_needs_offset(&saved->offset, saved->parent != MUSTER_NONE)) {
+            restored->item_offsets[i] = mu_extras_allocate(world, sizeof(mu_item_offset));
+            if (!restored->item_offsets[i]) {
+                return mu_fail_memory(&world->error);
+            }
+            restored->item_offsets[i]->own = saved->offset;
+        }
+    }
+    return mu_arena_ok(&restored->arena, &world->error);
+}
+
+static bool make_room(muster_world *world, mu_restored_world *restored) {
     const mu_pool *pool = &restored->character_pool;
     bool has_room =
         mu_characters_reserve(world, mu_pool_end(pool)) &&
-        mu_items_reserve(world, mu_pool_end(&restored->item_pool)) &&
+        mu_items_reserve(world, mu_pool_end(&restored->item_pool)) && make_item_offsets(world, restored) &&
         (MU_LIST_RESERVE(&world->arena, &world->output.queued_events, restored->header.event_count) ||
          mu_fail_memory(&world->error));
     for (uint32_t i = 0; has_room && i < mu_pool_end(pool); i++) {
@@ -82,7 +97,7 @@ static void strip_world(muster_world *world, const mu_restored_world *restored) 
     }
     for (uint32_t i = 0; i < mu_pool_end(&world->items.pool); i++) {
         if (mu_pool_in_use(&world->items.pool, i)) {
-            mu_kind_unref(world, mu_kind_handle(world, mu_item_mesh_set(world, i)->kind));
+            mu_item_clear(world, i);
         }
     }
 }
@@ -113,7 +128,7 @@ static void restore_characters(muster_world *world, mu_restored_world *restored)
 }
 
 // Linking puts an item first, so the last is linked first.
-static void restore_items(muster_world *world, const mu_restored_world *restored) {
+static void restore_items(muster_world *world, mu_restored_world *restored) {
     restore_pool(&world->items.pool, &restored->item_pool);
     for (const mu_saved_item *saved = restored->items; saved < restored->items + restored->item_count;
          saved++) {
@@ -122,9 +137,11 @@ static void restore_items(muster_world *world, const mu_restored_world *restored
         item->tint = saved->tint;
         item->user_id = saved->user_id;
         item->wanted_level = (int8_t)saved->wanted_level;
+        item->level = saved->level;
         mu_item_link_at(world, saved->index)->socket = saved->socket;
-        mu_item_link_at(world, saved->index)->offset = saved->offset;
+        mu_item_link_at(world, saved->index)->offset = restored->item_offsets[saved - restored->items];
     }
+    restored->item_offsets = NULL;
     for (uint32_t i = restored->item_count; i-- > 0;) {
         mu_item_link_to(world, restored->items[i].index, restored->items[i].character,
                         restored->items[i].parent);
@@ -147,7 +164,7 @@ static void restore_palettes(muster_world *world, const mu_restored_world *resto
     }
     mu_pose_flush(world, world->work.workers);
     for (uint32_t i = 0; i < restored->item_count; i++) {
-        mu_item_pose_at(world, restored->items[i].index)->is_new |= restored->items[i].is_new != 0;
+        mu_item_at(world, restored->items[i].index)->is_new |= restored->items[i].is_new != 0;
     }
     world->output.follows_restore = true;
     muster_frame *frame = &world->output.frame;
@@ -166,6 +183,9 @@ static bool apply(muster_world *world, mu_restored_world *restored) {
     }
     strip_world(world, restored);
     restore_clock(&world->clock, &restored->header);
+    if (restored->header.has_budget && mu_budget_is_set(&world->budget)) {
+        world->budget.state = restored->budget;
+    }
     restore_characters(world, restored);
     restore_items(world, restored);
     bool complete = true;

@@ -28,10 +28,14 @@ static void save_header(mu_snapshot_writer *writer, const muster_world *world) {
                              .tick = clock->tick,
                              .is_paused = clock->is_paused,
                              .fell_short = clock->fell_short,
+.has_budget = mu_budget_is_set(&world->budget),
                              .kind_count = mu_pool_end(&world->kinds.pool),
                              .event_count = save_events(&(mu_snapshot_writer){0}, world)};
     memcpy(header.seconds_since, clock->seconds_since, sizeof header.seconds_since);
     mu_snapshot_write(writer, &header, sizeof header);
+    if (header.has_budget) {
+        mu_snapshot_write(writer, &world->budget.state, sizeof world->budget.state);
+    }
     for (uint32_t i = 0; i < header.kind_count; i++) {
         uint64_t hash = mu_kind_at(world, i)->asset ? mu_kind_at(world, i)->asset->hash : 0;
         mu_snapshot_write(writer, &hash, sizeof hash);
@@ -46,7 +50,7 @@ static void save_pool(mu_snapshot_writer *writer, const muster_world *world, con
     mu_snapshot_write(writer, &count, sizeof count);
     for (uint32_t i = 0; i < count; i++) {
         mu_pool_slot slot = pool->slots.items[i];
-        if (pool == &world->items.pool && mu_pool_in_use(pool, i) && mu_item_link_at(world, i)->is_modules) {
+        if (pool == &world->items.pool && mu_pool_in_use(pool, i) && mu_item_at(world, i)->is_modules) {
             slot = (mu_pool_slot){slot.generation == 1 ? UINT32_MAX : slot.generation - 1, first_free};
             first_free = i + 1;
         }
@@ -60,7 +64,7 @@ static void save_item_list(mu_snapshot_writer *writer, const muster_world *world
         const mu_item *item = mu_item_at(world, i);
         const mu_item_link *link = mu_item_link_at(world, i);
         mu_saved_item saved = {
-            .offset = link->offset,
+            .offset = mu_item_own_offset(link),
             .index = i,
             .kind = mu_item_mesh_set(world, i)->kind,
             .character = link->parent == MUSTER_NONE ? link->character : MUSTER_NONE,
@@ -69,11 +73,12 @@ static void save_item_list(mu_snapshot_writer *writer, const muster_world *world
             .tint = item->tint,
             .user_id = item->user_id,
             .wanted_level = item->wanted_level,
+            .level = item->level,
             .is_new = link->character == MUSTER_NONE ||
                       !mu_character_at(world, link->character)->results.drawn ||
-                      mu_item_pose_at(world, i)->is_new,
+                      item->is_new,
         };
-        if (!link->is_modules) {
+        if (!item->is_modules) {
             mu_snapshot_write(writer, &saved, sizeof saved);
         }
     }

@@ -23,7 +23,8 @@ typedef struct saved_character {
     mu_character_data data;
     uint32_t flags;
     uint16_t animator_sizes[2];
-    uint8_t level, band, own_interval, views, advanced_in, root_motion, has_root;
+    uint8_t levels; // its level, and in the high four bits how many coarser its shadow is
+    uint8_t band, own_interval, views, advanced_in, root_motion, has_root;
     int8_t forced_level;
 } saved_character;
 
@@ -61,13 +62,14 @@ static bool has_root_state(const muster_world *world, uint32_t index) {
 
 void mu_save_character(mu_snapshot_writer *writer, const muster_world *world, uint32_t index) {
     const mu_character *character = mu_character_at(world, index);
+    mu_detail detail = character->wanted;
     saved_character saved = {
         .transform = character->transform,
         .data = *mu_character_data_at(world, index),
         .flags = pack_flags(character),
         .animator_sizes = {used_size(mu_animator_at(world, index)),
                            character->requests.shows_copy ? used_size(mu_shown_animator(world, index)) : 0},
-        .level = character->level,
+        .levels = (uint8_t)(detail.level | (detail.shadow_level - detail.level) << 4),
         .band = character->band,
         .own_interval = character->own_interval,
         .views = character->views,
@@ -89,8 +91,12 @@ void mu_save_character(mu_snapshot_writer *writer, const muster_world *world, ui
     mu_save_extras(writer, world, index);
 }
 
+static uint32_t shadow_level_of(const saved_character *saved) {
+    return (saved->levels & 0xFU) + (saved->levels >> 4U);
+}
+
 static bool is_valid(const saved_character *saved, const muster_asset *asset) {
-    return mu_is_valid_transform(&saved->transform) && saved->level < asset->info.level_count &&
+    return mu_is_valid_transform(&saved->transform) && shadow_level_of(saved) < asset->info.level_count &&
            saved->band < MUSTER_MAX_BANDS && saved->own_interval <= MUSTER_MAX_INTERVAL &&
            saved->forced_level >= MUSTER_AUTOMATIC &&
            saved->forced_level < (int32_t)asset->info.level_count &&
@@ -119,7 +125,8 @@ static void unpack(const saved_character *saved, mu_restored_character *restored
     record->transform = saved->transform;
     record->state.alive = true;
     record->state.root_motion = saved->root_motion & 3;
-    record->level = saved->level;
+    record->wanted = mu_plain_detail(saved->levels & 0xFU);
+    record->wanted.shadow_level = shadow_level_of(saved) & 7;
     record->band = saved->band & 0xF;
     record->own_interval = saved->own_interval;
     record->views = saved->views;
@@ -209,7 +216,7 @@ static void keep_place(muster_world *world, uint32_t index, mu_restored_characte
                                                .teleported = true,
                                                .steered = true};
     record->results = present->results;
-    record->level = present->level;
+    record->wanted = mu_plain_detail(present->wanted.level);
     record->band = present->band;
     record->views = present->views;
     record->advanced_in = world->clock.tick;

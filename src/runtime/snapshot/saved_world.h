@@ -8,7 +8,8 @@
 typedef struct mu_saved_world {
     double seconds_since[MU_CLOCK_TICKS];
     uint32_t turn;
-    uint8_t tick, is_paused, fell_short, unused;
+    uint8_t tick, is_paused, fell_short;
+    uint8_t has_budget; // so a mu_budget_state follows
     uint32_t kind_count; // with a hash of zero for an index that is free
     uint32_t event_count;
 } mu_saved_world;
@@ -21,7 +22,8 @@ typedef struct mu_saved_item {
     uint32_t socket;
     uint32_t tint, user_id;
     int16_t wanted_level;
-    uint16_t is_new;
+    uint8_t is_new;
+    int8_t level;
 } mu_saved_item;
 
 typedef struct mu_saved_event {
@@ -41,10 +43,12 @@ static inline bool mu_is_playback_event(uint32_t type) {
 typedef struct mu_restored_world {
     mu_arena arena;
     mu_saved_world header;
+    mu_budget_state budget;
     uint32_t *kinds; // per saved kind, or MUSTER_NONE
     mu_pool character_pool, item_pool;
     mu_restored_character *characters; // per index
     mu_saved_item *items;
+    mu_item_offset **item_offsets; // per item, or NULL; each may be NULL, and is this one's until it is applied
     uint32_t item_count;
     mu_saved_event *events;
 } mu_restored_world;

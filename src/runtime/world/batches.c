@@ -71,7 +71,7 @@ bool mu_world_draw_dynamic(muster_world *world, muster_character handle, const m
     muster_batch batch = {
         .mesh = mesh,
         .mesh_id = mesh_id,
-        .level = character->level,
+        .level = character->wanted.level,
         .first_instance = (uint32_t)world->output.instances.count,
         .instance_count = 1,
         .dynamic = vertices,

@@ -2,12 +2,15 @@
 #include "muster/query.h"
 #include "runtime/world/world.h"
 
-// From the character's socket to the item's farthest point.
-static float extent_of(const muster_world *world, uint32_t index) {
+float mu_item_extent(const muster_world *world, uint32_t index) {
     const muster_asset_info *info = &mu_item_mesh_set(world, index)->asset->info;
-    const mu_matrix *on_socket = &mu_item_link_at(world, index)->on_socket;
-    return mu_length(mu_matrix_point(on_socket, info->bounds_centre)) +
-           mu_matrix_stretch(on_socket) * info->bounds_radius;
+    const mu_item_offset *offset =
+        mu_item_at(world, index)->has_offset ? mu_item_link_at(world, index)->offset : NULL;
+    if (!offset) {
+        return mu_length(info->bounds_centre) + info->bounds_radius;
+    }
+    return mu_length(mu_matrix_point(&offset->on_socket, info->bounds_centre)) +
+           offset->stretch * info->bounds_radius;
 }
 
 // Metres by which overrides and IK can take the skin beyond the clips' bounds, given the longest item.
@@ -25,8 +28,10 @@ void mu_character_update_bounds(const muster_world *world, uint32_t character_in
     mu_character *character = mu_character_at(world, character_index);
     const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
     character->radius = mesh_set->asset->info.bounds_radius + mesh_set->source.margin;
+    character->state.needs_own_pose = false;
     for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
         character->radius += module->margin ? module->margin(module->state, character_index) : 0;
+        character->state.needs_own_pose |= module->reads_pose && module->reads_pose(module->state, character_index);
     }
     character->state.has_manual_items = false;
     character->state.has_nested_items = false;
@@ -38,7 +43,7 @@ void mu_character_update_bounds(const muster_world *world, uint32_t character_in
         socket = link->depth == 0 && link->socket != MUSTER_NONE
                      ? &mesh_set->asset->file_sockets[link->socket]
                      : socket;
-        float extent = socket->stretch * extent_of(world, i);
+        float extent = socket->stretch * mu_item_extent(world, i);
         longest = MU_MAX(longest, extent);
         character->radius = MU_MAX(character->radius, socket->reach + extent);
         character->state.has_nested_items |= link->depth > 0;

@@ -31,19 +31,33 @@ bool mu_characters_reserve(muster_world *world, uint32_t count) {
     return mu_pool_reserve(&world->arena, &world->characters.pool, count) || mu_fail_memory(&world->error);
 }
 
+void mu_characters_destroy(muster_world *world) {
+    for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
+        mu_extras_destroy(world, mu_extras_at(world, i));
+    }
+    for (size_t i = 0; i < world->characters.blocks.count; i++) {
+        mu_release(&world->arena.allocator, world->characters.blocks.items[i]->animators);
+    }
+}
+
+// Copies that are not on show are left untouched, so a crowd that needs none takes no physical memory for them.
 bool mu_character_reserve_animator(muster_world *world, uint32_t index, uint32_t size) {
     mu_character_block *block = mu_block_of(world, index);
     if (size <= block->animator_size) {
         return true;
     }
-    char *animators = mu_arena_allocate(&world->arena, (size_t)2 * MU_BLOCK, size);
+    char *animators = mu_allocate(&world->arena.allocator, (size_t)2 * MU_BLOCK, size);
     if (!animators) {
         return mu_fail_memory(&world->error);
     }
+    memset(animators, 0, (size_t)MU_BLOCK * size);
     for (size_t i = 0; block->animators && i < (size_t)2 * MU_BLOCK; i++) {
-        memcpy(animators + i * size, block->animators + i * block->animator_size, block->animator_size);
+        if (i < MU_BLOCK || block->characters[i - MU_BLOCK].requests.shows_copy) {
+            memset(animators + i * size, 0, size);
+            memcpy(animators + i * size, block->animators + i * block->animator_size, block->animator_size);
+        }
     }
-    mu_arena_release(&world->arena, block->animators);
+    mu_release(&world->arena.allocator, block->animators);
     block->animators = animators;
     block->animator_size = size;
     return true;
@@ -177,7 +191,8 @@ void mu_character_assign_kind(muster_world *world, uint32_t index, uint32_t kind
     mu_character_free_overrides(world, index);
     mu_palette_release(world, character);
     character->requests.reset_lod = character->requests.teleported = true;
-    character->level = character->palette_level = character->band = 0;
+    character->wanted = character->slots = mu_plain_detail(0);
+    character->band = 0;
     character->forced_level =
         (int8_t)MU_MIN(character->forced_level, (int32_t)kind->asset->info.level_count - 1);
     kind->ref_count++;
@@ -266,6 +281,19 @@ bool muster_watch(muster_world *world, muster_character handle, bool watched) {
     return character != NULL;
 }
 
+static void find_palette(const muster_world *world, uint32_t index, muster_character_state *state) {
+    const mu_character *character = mu_character_at(world, index);
+    const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
+    const mu_mesh_set_level *set_level = &mesh_set->levels[character->slots.level];
+    if (character->slots.shares_pose) {
+        state->palette = mu_cursor_at(world, index)->row;
+        state->morph_weights = mu_row_morph_offset(state->palette, mesh_set, set_level);
+    } else {
+        state->palette = mu_current_slot(character, mesh_set);
+        state->morph_weights = mu_morph_offset(state->palette, set_level);
+    }
+}
+
 bool muster_get_state(const muster_world *world, muster_character handle, muster_character_state *state,
                       size_t size) {
     const mu_character *character = mu_character_find(world, handle);
@@ -275,7 +303,7 @@ bool muster_get_state(const muster_world *world, muster_character handle, muster
     const mu_kind *kind = mu_kind_of(world, character);
     muster_character_state found = {
         .user_id = mu_character_data_at(world, handle.index)->user_id,
-        .level = character->level,
+        .level = character->wanted.level,
         .hidden = character->results.hidden,
         .evaluated = character->results.evaluated,
         .interval = mu_interval_of(world, kind, character),
@@ -285,10 +313,7 @@ bool muster_get_state(const muster_world *world, muster_character handle, muster
     };
     if (character->results.drawn && character->palette != MUSTER_NONE &&
         world->stage != MU_STAGE_AWAITING_COMMIT) {
-        const mu_mesh_set_level *set_level =
-            &mu_mesh_set_of(world, character)->levels[character->palette_level];
-        found.palette = mu_current_slot(character, set_level);
-        found.morph_weights = mu_morph_offset(found.palette, set_level);
+        find_palette(world, handle.index, &found);
     }
     mu_animator_copy copy;
     mu_animator present = mu_present_animator(world, handle.index, &copy, NULL);
@@ -313,6 +338,6 @@ mu_character_frame mu_character_get_frame(const muster_world *world, muster_char
         .drawn = character->results.drawn && !character->results.hidden,
         .pose_changed = character->results.posed || world->output.follows_restore,
         .continuous = character->results.continuous && !world->output.follows_restore,
-        .level = character->level,
+        .level = character->wanted.level,
     };
 }

@@ -27,6 +27,7 @@ typedef struct mu_character_state {
     bool rides : 1;
     bool is_new : 1;             // no frame has evaluated it
     bool holds_dropped_item : 1; // it is only a place for that: the host never sees it, and it is not drawn
+    bool needs_own_pose : 1;     // a module draws from its pose, which it therefore cannot share
     uint8_t root_motion : 2;     // a muster_root_motion_mode
 } mu_character_state;
 
@@ -56,6 +57,20 @@ typedef struct mu_character_results {
     bool moved : 1;
 } mu_character_results;
 
+// What a character is drawn with.
+typedef struct mu_detail {
+    uint8_t level : 3;
+    uint8_t shadow_level : 3; // for views with a shadow resolution; at least `level`
+    uint8_t shares_pose : 1;
+    uint8_t unused : 1; // zero, so that two can be compared as bytes
+} mu_detail;
+
+_Static_assert(MUSTER_MAX_LEVELS <= 8, "a level fits three bits");
+
+static inline mu_detail mu_plain_detail(uint32_t level) {
+    return (mu_detail){.level = level & 7, .shadow_level = level & 7};
+}
+
 // One cache line, which is all that a frame reads of a character that it skips.
 typedef struct mu_character {
     mu_transform transform;
@@ -67,10 +82,10 @@ typedef struct mu_character {
     mu_character_state state;
     uint16_t mesh_set;
     mu_character_requests requests;
-    uint8_t palette_level : 4; // the level that the slots were sized for
-    uint8_t band : 4;          // of the animation LOD
-    uint8_t level;
-    int8_t forced_level;  // or MUSTER_AUTOMATIC
+    mu_detail slots;         // what its slots were sized for, and what it was last drawn with
+    mu_detail wanted;        // from the visibility pass
+    uint8_t band : 4;        // of the animation LOD
+    int8_t forced_level : 4; // or MUSTER_AUTOMATIC
     uint8_t own_interval; // or 0
     uint8_t views;        // a bit per view
     uint8_t advanced_in;  // the low bits of the clock's tick
@@ -95,6 +110,7 @@ typedef struct mu_character_block {
     char *animators;                    // one per character, and then the copies on show
     uint32_t animator_size;             // the most that any of its characters has needed
     mu_root_state *root_states;         // NULL until one of them uses root motion
+    struct mu_pose_cursor *cursors;     // NULL until the world shares poses
 } mu_character_block;
 
 _Static_assert(sizeof(mu_character) == 64, "one cache line");
@@ -107,7 +123,11 @@ typedef struct mu_character_store {
 } mu_character_store;
 
 static inline int32_t mu_public_level(const mu_character *character) {
-    return character->results.hidden ? MUSTER_HIDDEN : character->level;
+    return character->results.hidden ? MUSTER_HIDDEN : character->wanted.level;
+}
+
+static inline bool mu_has_shared_pose(const mu_character *character) {
+    return character->slots.shares_pose && character->palette != MUSTER_NONE;
 }
 
 // NULL for a stale handle.
@@ -117,6 +137,9 @@ mu_character *mu_character_find(const muster_world *world, muster_character hand
 mu_character *mu_character_require(muster_world *world, muster_character handle);
 
 bool mu_characters_reserve(muster_world *world, uint32_t count);
+
+// As the world ends.
+void mu_characters_destroy(muster_world *world);
 
 // Each makes room at an index that has its block. False, with the error set, if memory runs out.
 bool mu_character_reserve_animator(muster_world *world, uint32_t index, uint32_t size);

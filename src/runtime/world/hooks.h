@@ -49,6 +49,8 @@ typedef struct mu_module {
     bool (*respawn_items)(void *state);
     // Metres by which what it draws on a character may reach beyond its bounds. It must change nothing.
     float (*margin)(const void *state, uint32_t character_index);
+    // Whether what it draws follows the character's own pose, which then cannot be a shared one. As `margin`.
+    bool (*reads_pose)(const void *state, uint32_t character_index);
     bool (*validate)(const void *state, muster_error *error); // its share of mu_world_validate()
 } mu_module;
 

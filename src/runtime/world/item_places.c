@@ -19,21 +19,33 @@ bool muster_get_socket(const muster_world *world, muster_character handle, uint3
     return true;
 }
 
+// Leaving aside whether the item that carries it shows.
+static int32_t own_level(const muster_world *world, const mu_item *item, const mu_character *character) {
+    if (item->wanted_level != MUSTER_AUTOMATIC) {
+        return item->wanted_level;
+    }
+    const muster_asset *asset = world->mesh_sets.list.items[item->mesh_set]->asset;
+    return asset->info.levels_by_picture && !character->results.hidden
+               ? item->level
+               : mu_automatic_level(asset, mu_public_level(character));
+}
+
 static void describe_attached(const muster_world *world, uint32_t index, muster_item_state *state) {
     const mu_item_link *link = mu_item_link_at(world, index);
     const mu_character *character = mu_character_at(world, link->character);
     if (!character->state.holds_dropped_item) {
         state->body = mu_character_handle(world, link->character);
     }
-    state->level = mu_item_own_level(world, mu_item_at(world, index), character);
+    state->level = own_level(world, mu_item_at(world, index), character);
     const mu_item_link *root = link;
     for (; root->parent != MUSTER_NONE; root = mu_item_link_at(world, root->parent)) {
-        if (mu_item_own_level(world, mu_item_at(world, root->parent), character) == MUSTER_HIDDEN) {
+        if (own_level(world, mu_item_at(world, root->parent), character) == MUSTER_HIDDEN) {
             state->level = MUSTER_HIDDEN;
         }
     }
     mu_matrix socket = socket_in_world(world, link->character, root->socket);
-    state->transform = mu_matrix_multiply(&socket, &link->on_socket);
+    mu_matrix on_socket = mu_item_on_socket(link);
+    state->transform = mu_matrix_multiply(&socket, &on_socket);
 }
 
 static bool find_drop_place(muster_world *world, uint32_t index, const muster_transform *given,
@@ -75,7 +87,8 @@ bool muster_drop(muster_world *world, muster_item item, const muster_transform *
     mu_animator_start(&animator, 0);
     mu_item_detach(world, item.index);
     link->socket = MUSTER_NONE;
-    link->offset = mu_matrix_identity();
+    mu_release(&world->arena.allocator, link->offset);
+    link->offset = NULL;
     mu_item_link_to(world, item.index, holder, MUSTER_NONE);
     return true;
 }

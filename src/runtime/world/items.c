@@ -1,18 +1,31 @@
 #include "runtime/world/world.h"
 
+#include <string.h>
+
 bool mu_items_reserve(muster_world *world, uint32_t count) {
     if (count > MU_MAX_CHARACTERS) {
         return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT, "a world holds %u items at most; use several",
                        MU_MAX_CHARACTERS);
     }
     while (world->items.blocks.count * MU_BLOCK < count) {
-        mu_item_block *block = MU_NEW(&world->arena, mu_item_block, 1);
+        mu_item_block *block = mu_allocate(&world->arena.allocator, 1, sizeof *block);
         if (!block || !MU_LIST_PUSH(&world->arena, &world->items.blocks, block)) {
-            mu_arena_release(&world->arena, block);
+            mu_release(&world->arena.allocator, block);
             return mu_fail_memory(&world->error);
         }
     }
     return mu_pool_reserve(&world->arena, &world->items.pool, count) || mu_fail_memory(&world->error);
+}
+
+void mu_items_destroy(muster_world *world) {
+    for (uint32_t i = 0; i < mu_pool_end(&world->items.pool); i++) {
+        if (mu_pool_in_use(&world->items.pool, i)) {
+            mu_release(&world->arena.allocator, mu_item_link_at(world, i)->offset);
+        }
+    }
+    for (size_t i = 0; i < world->items.blocks.count; i++) {
+        mu_release(&world->arena.allocator, world->items.blocks.items[i]);
+    }
 }
 
 mu_item_link *mu_item_find(const muster_world *world, muster_item item) {
@@ -45,29 +58,29 @@ static uint32_t last_descendant(const muster_world *world, uint32_t index) {
     return index;
 }
 
+static void set_on_socket(mu_item_offset *offset, const mu_matrix *on_socket) {
+    offset->on_socket = *on_socket;
+    offset->stretch = mu_matrix_stretch(on_socket);
+}
+
 static void update_from_character(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
-    mu_item_pose *pose = mu_item_pose_at(world, index);
-    const muster_asset *asset = mu_mesh_set_of(world, mu_character_at(world, link->character))->asset;
-    muster_socket socket = mu_socket_of(asset, link->socket);
-    mu_joint_frame frame = mu_asset_frame(asset, socket.joint);
-    mu_matrix folded = mu_frame_matrix(&frame);
-    folded = mu_matrix_multiply(&folded, &socket.local);
-    pose->folded = mu_matrix_multiply(&folded, &link->offset);
-    pose->joint = socket.joint;
-    link->on_socket = link->offset;
+    uint32_t origin = mu_asset_of(world, link->character)->info.socket_count;
+    mu_item_at(world, index)->socket = MU_MIN(link->socket, origin);
+    if (link->offset) {
+        set_on_socket(link->offset, &link->offset->own);
+    }
 }
 
 static void update_from_parent(muster_world *world, uint32_t index) {
     mu_item_link *link = mu_item_link_at(world, index);
-    mu_item_pose *pose = mu_item_pose_at(world, index);
     const mu_item_link *parent = mu_item_link_at(world, link->parent);
-    const mu_item_pose *parent_pose = mu_item_pose_at(world, link->parent);
     const muster_socket *socket = &mu_item_mesh_set(world, link->parent)->asset->sockets[link->socket];
-    mu_matrix local = mu_matrix_multiply(&socket->local, &link->offset);
-    pose->folded = mu_matrix_multiply(&parent_pose->folded, &local);
-    pose->joint = parent_pose->joint;
-    link->on_socket = mu_matrix_multiply(&parent->on_socket, &local);
+    mu_matrix local = mu_matrix_multiply(&socket->local, &link->offset->own);
+    mu_matrix on_socket = mu_item_on_socket(parent);
+    on_socket = mu_matrix_multiply(&on_socket, &local);
+    set_on_socket(link->offset, &on_socket);
+    mu_item_at(world, index)->socket = mu_item_at(world, link->parent)->socket;
     link->character = parent->character;
     link->depth = parent->depth + 1;
 }
@@ -81,7 +94,8 @@ static void update_subtree(muster_world *world, uint32_t first, uint32_t last) {
         } else if (link->character != MUSTER_NONE) {
             update_from_character(world, i);
         }
-        mu_item_pose_at(world, i)->is_new = true;
+        mu_item_at(world, i)->has_offset = link->offset != NULL;
+        mu_item_at(world, i)->is_new = true;
         if (i == last) {
             return;
         }
@@ -179,6 +193,11 @@ void mu_item_init(muster_world *world, uint32_t index, uint32_t kind_index) {
     kind->ref_count++;
 }
 
+void mu_item_clear(muster_world *world, uint32_t index) {
+    mu_release(&world->arena.allocator, mu_item_link_at(world, index)->offset);
+    mu_kind_unref(world, mu_kind_handle(world, mu_item_mesh_set(world, index)->kind));
+}
+
 void mu_item_link_to(muster_world *world, uint32_t index, uint32_t character, uint32_t parent) {
     mu_item_link *link = mu_item_link_at(world, index);
     if (parent != MUSTER_NONE) {
@@ -192,7 +211,7 @@ void mu_item_link_to(muster_world *world, uint32_t index, uint32_t character, ui
 }
 
 void mu_item_give_to_module(muster_world *world, muster_item item) {
-    mu_item_link_at(world, item.index)->is_modules = true;
+    mu_item_at(world, item.index)->is_modules = true;
 }
 
 muster_item muster_spawn_item(muster_world *world, muster_kind handle) {
@@ -222,7 +241,7 @@ bool muster_despawn_item(muster_world *world, muster_item handle) {
         unlink_subtree(world, item->next);
     }
     mu_pool_release(&world->items.pool, handle.index);
-    mu_kind_unref(world, mu_kind_handle(world, mu_item_mesh_set(world, handle.index)->kind));
+    mu_item_clear(world, handle.index);
     return true;
 }
 
@@ -230,20 +249,35 @@ uint32_t muster_find_socket(const muster_world *world, muster_kind kind, const c
     return muster_find(world, kind, MUSTER_NAME_SOCKET, key);
 }
 
+bool mu_item_needs_offset(const mu_matrix *offset, bool is_on_item) {
+    const mu_matrix identity = mu_matrix_identity();
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a snapshot must give the same bits back
+    return is_on_item || memcmp(offset, &identity, sizeof identity) != 0;
+}
+
 // Checks the socket and the offset, and only then detaches the item and gives it them.
-static bool begin_attach(muster_world *world, uint32_t index, const muster_asset *owner, uint32_t socket,
-                         const muster_transform *offset) {
+static bool begin_attach(muster_world *world, uint32_t index, const muster_asset *owner, bool is_on_item,
+                         uint32_t socket, const muster_transform *given) {
     mu_transform accepted;
     if (socket >= owner->info.socket_count) {
         return MU_REFUSE(world, "there is no such socket; `muster inspect` lists an asset's sockets");
     }
-    if (!mu_accept_transform(world, offset, &accepted)) {
+    if (!mu_accept_transform(world, given, &accepted)) {
         return false;
     }
-    mu_item_detach(world, index);
     mu_item_link *link = mu_item_link_at(world, index);
+    mu_matrix offset = mu_matrix_from_transform(&accepted);
+    if (!link->offset && mu_item_needs_offset(&offset, is_on_item)) {
+        link->offset = mu_extras_allocate(world, sizeof *link->offset);
+        if (!link->offset) {
+            return mu_fail_memory(&world->error);
+        }
+    }
+    mu_item_detach(world, index);
     link->socket = socket;
-    link->offset = mu_matrix_from_transform(&accepted);
+    if (link->offset) {
+        link->offset->own = offset;
+    }
     return true;
 }
 
@@ -251,7 +285,7 @@ bool muster_attach(muster_world *world, muster_item item, muster_character handl
                    const muster_transform *offset) {
     mu_character *character = mu_character_require(world, handle);
     if (!character || !mu_item_require(world, item) ||
-        !begin_attach(world, item.index, mu_mesh_set_of(world, character)->asset, socket, offset)) {
+        !begin_attach(world, item.index, mu_mesh_set_of(world, character)->asset, false, socket, offset)) {
         return false;
     }
     mu_item_link_to(world, item.index, handle.index, MUSTER_NONE);
@@ -268,7 +302,7 @@ bool muster_attach_to_item(muster_world *world, muster_item item, muster_item pa
             return MU_REFUSE(world, "an item cannot carry itself; detach the other item first");
         }
     }
-    if (!begin_attach(world, item.index, mu_item_mesh_set(world, parent.index)->asset, socket, offset)) {
+    if (!begin_attach(world, item.index, mu_item_mesh_set(world, parent.index)->asset, true, socket, offset)) {
         return false;
     }
     mu_item_link_to(world, item.index, MUSTER_NONE, parent.index);

@@ -42,6 +42,7 @@ static mu_cull_params cull_params_of(const muster_asset *asset, const muster_ani
         .centre = asset->info.bounds_centre,
         .size = asset->info.reference_size,
         .reference = asset->info.reference_point,
+        .last_threshold = asset->levels[asset->info.level_count - 1].info.screen_height,
         .band_point = lod->point,
         .band_hysteresis = lod->hysteresis,
     };
@@ -234,5 +235,6 @@ bool muster_set_thresholds(muster_world *world, muster_kind handle, const float 
                          kind->asset->info.level_count);
     }
     memcpy(kind->cull_params.thresholds, screen_heights, count * sizeof *screen_heights);
+    kind->cull_params.last_threshold = screen_heights[count - 1];
     return true;
 }

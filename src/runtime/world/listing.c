@@ -29,7 +29,7 @@ uint32_t muster_list_items(const muster_world *world, muster_item *items, uint32
     const mu_pool *pool = &world->items.pool;
     uint32_t count = 0;
     for (uint32_t i = 0; i < mu_pool_end(pool); i++) {
-        if (mu_pool_in_use(pool, i) && !mu_item_link_at(world, i)->is_modules && count++ < capacity) {
+        if (mu_pool_in_use(pool, i) && !mu_item_at(world, i)->is_modules && count++ < capacity) {
             items[count - 1] = (muster_item){i, mu_pool_generation(pool, i)};
         }
     }

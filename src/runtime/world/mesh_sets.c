@@ -4,6 +4,20 @@
 
 #define MAX_MESH_SETS (UINT16_MAX + 1U) // a character stores its set in 16 bits
 
+static const mu_socket_frame *find_socket_frames(mu_arena *arena, const muster_asset *asset) {
+    uint32_t count = asset->info.socket_count;
+    mu_socket_frame *frames = MU_NEW(arena, mu_socket_frame, (size_t)count + 1);
+    for (uint32_t i = 0; frames && i <= count; i++) {
+        muster_socket socket = mu_socket_of(asset, i < count ? i : MUSTER_NONE);
+        mu_joint_frame frame = mu_asset_frame(asset, socket.joint);
+        mu_matrix unfolded = mu_frame_matrix(&frame);
+        float stretch = i < count ? asset->file_sockets[i].stretch : 1;
+        frames[i] = (mu_socket_frame){mu_matrix_multiply(&unfolded, &socket.local), socket.joint,
+                                      stretch / asset->info.reference_size};
+    }
+    return frames;
+}
+
 static mu_mesh_set *allocate_mesh_set(muster_world *world, uint32_t kind, const mu_mesh_set_source *source) {
     uint32_t index = world->mesh_sets.first_free;
     while (index < world->mesh_sets.list.count && world->mesh_sets.list.items[index]) {
@@ -27,12 +41,20 @@ static mu_mesh_set *allocate_mesh_set(muster_world *world, uint32_t kind, const 
                               .kind = kind,
                               .index = index,
                               .source = *source};
+    const mu_mesh_set *own = mu_kind_at(world, kind)->mesh_set;
+    mesh_set->sockets = own ? own->sockets : find_socket_frames(&mesh_set->arena, mesh_set->asset);
+    if (!mesh_set->sockets) {
+        mu_arena_clear(&mesh_set->arena);
+        mu_fail_memory(&world->error);
+        return NULL;
+    }
     world->mesh_sets.first_free = index + 1;
     return world->mesh_sets.list.items[index] = mesh_set;
 }
 
 void mu_mesh_set_destroy(muster_world *world, mu_mesh_set *mesh_set) {
     MU_ASSERT(world->mesh_sets.list.items[mesh_set->index] == mesh_set && !mesh_set->first_combined);
+    mu_pose_tables_remove_of(world, mesh_set);
     mu_world_retire_mesh_ids(world, mesh_set->first_mesh_id, mesh_set->mesh_id_count);
     for (int level = 0; level < MUSTER_MAX_LEVELS; level++) {
         mu_plan_unref(world, mu_kind_at(world, mesh_set->kind)->skeleton, mesh_set->levels[level].shared);
@@ -65,6 +87,21 @@ static void share_corrections(mu_mesh_set *mesh_set, mu_mesh_set_level *set_leve
     }
 }
 
+static bool same_palette(const mu_mesh_set_level *a, const mu_mesh_set_level *b) {
+    return a->shared == b->shared && a->corrections == b->corrections;
+}
+
+// Once all its levels have their plans.
+static bool finish_set(muster_world *world, mu_mesh_set *mesh_set) {
+    const mu_mesh_set *own = mu_kind_at(world, mesh_set->kind)->mesh_set;
+    bool is_like_own = own != NULL;
+    for (uint32_t level = 0; is_like_own && level < mesh_set->asset->info.level_count; level++) {
+        is_like_own = same_palette(&mesh_set->levels[level], &own->levels[level]);
+    }
+    mesh_set->pose_source = is_like_own ? own->index : mesh_set->index;
+    return mu_palettes_size_slots(world, mesh_set);
+}
+
 static bool finish_level(muster_world *world, mu_mesh_set *mesh_set, uint32_t level, uint32_t *joints) {
     mu_mesh_set_level *set_level = &mesh_set->levels[level];
     const mu_kind *kind = mu_kind_at(world, mesh_set->kind);
@@ -77,10 +114,11 @@ static bool finish_level(muster_world *world, mu_mesh_set *mesh_set, uint32_t le
     share_corrections(mesh_set, set_level,
                       own && own->shared == set_level->shared ? own->corrections
                                                               : set_level->shared->no_corrections);
-    uint32_t floats = mesh_set->asset->info.morph_count + 4 * mesh_set->source.tint_count;
-    set_level->slot_size =
-        set_level->palette_size + mu_whole_runs((floats + MU_MATRIX_FLOATS - 1) / MU_MATRIX_FLOATS);
-    return mu_size_class_find(world, set_level->slot_size, &set_level->size_class);
+    for (uint32_t i = 0; i < set_level->mesh_count; i++) {
+        set_level->triangle_count += set_level->meshes[i].mesh->index_count / 3;
+        set_level->has_morphs |= set_level->meshes[i].mesh->morph_target_count > 0;
+    }
+    return level + 1 < mesh_set->asset->info.level_count || finish_set(world, mesh_set);
 }
 
 static bool plan_level(muster_world *world, mu_mesh_set *mesh_set, const mu_mesh_set_source_level *from,
@@ -271,6 +309,15 @@ static mu_mesh_set *recombine(muster_world *world, mu_mesh_set *current, mu_mesh
     return mesh_set;
 }
 
+static bool keeps_slots(const mu_mesh_set *before, const mu_mesh_set *after, mu_detail slots) {
+    if (slots.shares_pose) {
+        return before->pose_source == after->pose_source && before->tint_size == after->tint_size;
+    }
+    return same_palette(&before->levels[slots.level], &after->levels[slots.level]) &&
+           same_palette(&before->levels[slots.shadow_level], &after->levels[slots.shadow_level]) &&
+           mu_slot_size(before, slots) == mu_slot_size(after, slots);
+}
+
 void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_set *mesh_set) {
     mu_character *character = mu_character_at(world, index);
     mu_mesh_set *old = mu_mesh_set_of(world, character);
@@ -278,10 +325,7 @@ void mu_character_assign_mesh_set(muster_world *world, uint32_t index, mu_mesh_s
         return;
     }
     // An outfit on the same palette entries keeps its slots, and so its motion vectors.
-    const mu_mesh_set_level *before = &old->levels[character->palette_level];
-    const mu_mesh_set_level *after = &mesh_set->levels[character->palette_level];
-    if (before->shared != after->shared || before->corrections != after->corrections ||
-        before->slot_size != after->slot_size) {
+    if (!keeps_slots(old, mesh_set, character->slots)) {
         mu_palette_release(world, character);
     }
     mesh_set->ref_count++;

@@ -1,6 +1,7 @@
 #include "base/pages.h"
 #include "runtime/world/world.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // Offsets in floats must fit 32 bits.
@@ -44,7 +45,7 @@ bool mu_palettes_init(muster_world *world) {
     return true;
 }
 
-bool mu_size_class_find(muster_world *world, uint32_t size, uint32_t *size_class) {
+static bool find_class(muster_world *world, uint32_t size, uint32_t *size_class) {
     for (*size_class = 0; *size_class < world->palettes.size_classes.count; ++*size_class) {
         if (world->palettes.size_classes.items[*size_class].size == size) {
             return true;
@@ -54,9 +55,32 @@ bool mu_size_class_find(muster_world *world, uint32_t size, uint32_t *size_class
            mu_fail_memory(&world->error);
 }
 
+static uint32_t matrices_for(uint32_t floats) {
+    return (floats + MU_MATRIX_FLOATS - 1) / MU_MATRIX_FLOATS;
+}
+
+bool mu_palettes_size_slots(muster_world *world, mu_mesh_set *mesh_set) {
+    const muster_asset_info *info = &mesh_set->asset->info;
+    uint32_t tint_floats = 4 * mesh_set->source.tint_count;
+    mesh_set->tint_size = matrices_for(tint_floats);
+    bool found = find_class(world, mesh_set->tint_size, &mesh_set->tint_class);
+    for (uint32_t level = 0; level < info->level_count; level++) {
+        mu_mesh_set_level *set_level = &mesh_set->levels[level];
+        set_level->slot_size =
+            set_level->palette_size + mu_whole_runs(matrices_for(info->morph_count + tint_floats));
+        set_level->row_size = set_level->palette_size + mu_whole_runs(info->socket_count) +
+                              mu_whole_runs(matrices_for(info->morph_count));
+        mu_detail detail = mu_plain_detail(level);
+        for (uint32_t shadow = level; found && shadow < info->level_count; shadow++) {
+            detail.shadow_level = shadow & 7;
+            found = find_class(world, mu_slot_size(mesh_set, detail), &set_level->size_classes[shadow]);
+        }
+    }
+    return found;
+}
+
 static mu_size_class *class_of(muster_world *world, const mu_character *character) {
-    return &world->palettes.size_classes
-                .items[mu_mesh_set_of(world, character)->levels[character->palette_level].size_class];
+    return &world->palettes.size_classes.items[mu_slot_class(mu_mesh_set_of(world, character), character->slots)];
 }
 
 void mu_palette_release(muster_world *world, mu_character *character) {
@@ -66,6 +90,7 @@ void mu_palette_release(muster_world *world, mu_character *character) {
         slots->free.items[slots->free.count++] = character->palette;
     }
     character->palette = MUSTER_NONE;
+    character->slots.shares_pose = false;
     character->requests.repose = true;
     character->results.drawn = false;
 }
@@ -106,9 +131,10 @@ static bool add_pages(muster_world *world, mu_size_class *slots) {
     return true;
 }
 
-// In matrices, with the pages that the wanted slots need.
-static uint64_t grown_size(const mu_palette_allocator *palettes) {
-    uint64_t size = palettes->matrices.count;
+// In matrices, with the pages that the wanted slots need, and the new rows of shared poses.
+static uint64_t grown_size(const muster_world *world) {
+    const mu_palette_allocator *palettes = &world->palettes;
+    uint64_t size = palettes->matrices.count + world->sharing.tables.unplaced;
     for (size_t i = 0; i < palettes->size_classes.count; i++) {
         size += (uint64_t)pages_needed(&palettes->size_classes.items[i]) *
                 page_size(&palettes->size_classes.items[i]);
@@ -117,8 +143,9 @@ static uint64_t grown_size(const mu_palette_allocator *palettes) {
 }
 
 // The same, if no class had a spare page.
-static uint64_t packed_size(const mu_palette_allocator *palettes) {
-    uint64_t size = MU_PALETTE_RUN;
+static uint64_t packed_size(const muster_world *world) {
+    const mu_palette_allocator *palettes = &world->palettes;
+    uint64_t size = MU_PALETTE_RUN + world->sharing.tables.matrices;
     for (size_t i = 0; i < palettes->size_classes.count; i++) {
         const mu_size_class *slots = &palettes->size_classes.items[i];
         uint64_t used = slots->total - slots->free.count + slots->wanted;
@@ -129,7 +156,7 @@ static uint64_t packed_size(const mu_palette_allocator *palettes) {
 
 static bool make_room(muster_world *world) {
     mu_palette_allocator *palettes = &world->palettes;
-    uint64_t size = grown_size(palettes);
+    uint64_t size = grown_size(world);
     if (size > MAX_MATRICES) {
         return MU_FAIL(&world->error, MUSTER_ERROR_LIMIT,
                        "the palettes would pass 16 GiB; draw fewer characters");
@@ -139,12 +166,12 @@ static bool make_room(muster_world *world) {
     for (size_t i = 0; has_room && i < palettes->size_classes.count; i++) {
         has_room = add_pages(world, &palettes->size_classes.items[i]);
     }
-    return has_room || mu_fail_memory(&world->error);
+    return (has_room && mu_pose_tables_place(world)) || mu_fail_memory(&world->error);
 }
 
 static void release_for_resize(muster_world *world, mu_character *character) {
     mu_palette_release(world, character);
-    character->palette_level = character->level & 0xF;
+    character->slots = character->wanted;
     class_of(world, character)->wanted += character->results.visible;
 }
 
@@ -164,12 +191,12 @@ bool mu_palettes_repack(muster_world *world) {
     }
     for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count;
          slice++) {
-        slice->posed_count = 0;
+        slice->range_count = 0;
         for (uint32_t index = slice->begin; index < slice->end; index++) {
             mu_character *character = mu_character_at(world, index);
             if (character->state.alive) {
                 release_for_resize(world, character);
-                slice->posed_count += character->results.visible;
+                slice->range_count += character->results.visible;
             }
         }
     }
@@ -178,6 +205,7 @@ bool mu_palettes_repack(muster_world *world) {
         palettes->size_classes.items[i].free.count = 0;
     }
     palettes->matrices.count = MU_PALETTE_RUN;
+    mu_pose_tables_unplace(&world->sharing.tables);
     bool has_room = make_room(world);
     palettes->roomy_frames = 0;
     for (uint32_t index = 0; has_room && index < mu_pool_end(&world->characters.pool); index++) {
@@ -187,13 +215,25 @@ bool mu_palettes_repack(muster_world *world) {
 }
 
 // Pages stay with their class, so a change of view can leave one class many spare while another has too few.
-static bool should_repack(mu_palette_allocator *palettes) {
+// Rows that were dropped count against the tables' limit until then.
+static bool should_repack(muster_world *world) {
+    mu_palette_allocator *palettes = &world->palettes;
+    const mu_pose_tables *tables = &world->sharing.tables;
+    if (tables->bytes + tables->abandoned * sizeof(mu_matrix) > world->sharing.max_bytes) {
+        return true;
+    }
     size_t capacity = palettes->matrices.capacity;
-    uint64_t packed = packed_size(palettes);
+    uint64_t packed = packed_size(world);
     bool roomy = capacity > LARGE_ARRAY && capacity > TOO_ROOMY * packed;
     palettes->roomy_frames = roomy ? palettes->roomy_frames + 1 : 0;
     return palettes->roomy_frames >= ROOMY_FRAMES ||
-           (capacity > LARGE_ARRAY && grown_size(palettes) > capacity && packed + packed / 8 <= capacity);
+           (capacity > LARGE_ARRAY && grown_size(world) > capacity && packed + packed / 8 <= capacity);
+}
+
+static int compare_indices(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
 }
 
 // Slots are released last first, so that characters in order get slots in order.
@@ -203,11 +243,14 @@ bool mu_palettes_assign(muster_world *world) {
         world->palettes.size_classes.items[i].wanted = 0;
     }
     for (uint32_t i = world->work.slice_count; i-- > 0;) {
+        if (slices[i].is_out_of_order && slices[i].resized.count > 1) { // or slots would depend on the slices
+            qsort(slices[i].resized.items, slices[i].resized.count, sizeof(uint32_t), compare_indices);
+        }
         for (size_t j = slices[i].resized.count; j-- > 0;) {
             release_for_resize(world, mu_character_at(world, slices[i].resized.items[j]));
         }
     }
-    if (should_repack(&world->palettes)) {
+    if (should_repack(world)) {
         return mu_palettes_repack(world);
     }
     bool has_room = make_room(world);

@@ -13,20 +13,27 @@ typedef struct posing {
     const mu_worker *worker;
 } posing;
 
-static void pose_item(const muster_world *world, uint32_t index, const mu_matrix *skinning) {
+static void pose_item(const muster_world *world, uint32_t index, const mu_matrix *skinning,
+                      const mu_socket_frame *socket) {
     mu_item *item = mu_item_at(world, index);
-    mu_item_pose *pose = mu_item_pose_at(world, index);
-    mu_matrix before = item->model;
-    mu_rows_store(&item->model, mu_rows_multiply(skinning, &pose->folded));
-    pose->previous_model = pose->is_new ? item->model : before;
-    pose->is_new = false;
+    mu_matrix model;
+    mu_rows_store(&model, mu_rows_multiply(skinning, &socket->folded));
+    if (item->has_offset) {
+        mu_rows_store(&model, mu_rows_multiply(&model, &mu_item_link_at(world, index)->offset->on_socket));
+    }
+    mu_matrix *current = MU_ITEM_RECORD(world, models, index);
+    *MU_ITEM_RECORD(world, previous_models, index) = item->is_new ? model : *current;
+    *current = model;
+    item->is_new = false;
 }
 
 // From the kernel's slots, which are still in the cache.
 static void pose_items_from_lane(const posing *work, const mu_pose_plan *plan, const mu_character *character,
                                  uint32_t lane) {
+    const mu_socket_frame *sockets = mu_mesh_set_of(work->world, character)->sockets;
     for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(work->world, i)->next) {
-        uint32_t joint = mu_item_pose_at(work->world, i)->joint;
+        const mu_socket_frame *socket = &sockets[mu_item_at(work->world, i)->socket];
+        uint32_t joint = socket->joint;
         const mu_lanes_matrix *slot =
             &work->worker->slots[joint == MUSTER_NONE ? MU_IDENTITY_SLOT : plan->joint_slots[joint]];
         mu_matrix skinning;
@@ -35,7 +42,7 @@ static void pose_items_from_lane(const posing *work, const mu_pose_plan *plan, c
                 skinning.m[row][column] = slot->m[row][column].lane[lane];
             }
         }
-        pose_item(work->world, i, &skinning);
+        pose_item(work->world, i, &skinning, socket);
     }
 }
 
@@ -77,31 +84,36 @@ static void pose_bin(const void *context, const mu_bin *bin) {
     }
 }
 
+static void write_tints(const mu_mesh_set *mesh_set, uint32_t index, float *tints) {
+    if (mesh_set->source.write_tints && mesh_set->source.tint_count > 0) {
+        mesh_set->source.write_tints(mesh_set->source.context, index, tints);
+    }
+}
+
 static void write_morphs_and_tints(const muster_world *world, const mu_mesh_set *mesh_set,
                                    const mu_pose_program *program, uint32_t index, float *floats) {
     uint32_t morph_count = mesh_set->asset->info.morph_count;
     if (morph_count > 0) {
         mu_character_blend_morphs(world, index, program, floats);
     }
-    if (mesh_set->source.write_tints && mesh_set->source.tint_count > 0) {
-        mesh_set->source.write_tints(mesh_set->source.context, index, floats + morph_count);
-    }
+    write_tints(mesh_set, index, floats + morph_count);
 }
 
-// Returns the matrices that it will have written.
-MU_INLINE muster_range pose_character(const posing *work, const mu_character *character, uint32_t index) {
+// Queues one palette. The one for shadows has no morph weights, tints or items of its own.
+MU_INLINE void pose_palette(const posing *work, const mu_character *character, uint32_t index, uint32_t slot,
+                            bool for_shadows) {
     const muster_world *world = work->world;
     const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
-    const mu_mesh_set_level *set_level = &mesh_set->levels[character->level];
+    const mu_mesh_set_level *set_level =
+        &mesh_set->levels[for_shadows ? character->slots.shadow_level : character->slots.level];
     const mu_character_state state = character->state;
-    const uint32_t slot = mu_current_slot(character, set_level);
     const mu_group_sink sink = {pose_bin, work};
     mu_grouping *grouping = work->worker->grouping;
     uint16_t first_sample = mu_grouping_begin(grouping, sink);
     mu_clip_sample *samples = &grouping->samples[first_sample];
     uint32_t count = mu_samples_of(&mesh_set->asset->controller,
                                    mu_animator_memory(world, index, character->requests.shows_copy), samples);
-    if (set_level->slot_size > set_level->palette_size) {
+    if (!for_shadows && set_level->slot_size > set_level->palette_size) {
         mu_pose_program program;
         mu_character_program(world, index, samples, count, &program);
         write_morphs_and_tints(world, mesh_set, &program, index,
@@ -118,10 +130,22 @@ MU_INLINE muster_range pose_character(const posing *work, const mu_character *ch
         .sample_count = (uint8_t)count,
         .steps = steps,
         .has_extras = steps || state.has_joint_overrides,
-        .has_items = character->first_item != MUSTER_NONE,
+        .has_items = !for_shadows && character->first_item != MUSTER_NONE,
     };
     mu_bin_commit(bin, sink);
-    return (muster_range){slot, set_level->slot_size};
+}
+
+// Returns the matrices that it will have written.
+MU_INLINE muster_range pose_character(const posing *work, const mu_character *character, uint32_t index) {
+    const mu_mesh_set *mesh_set = mu_mesh_set_of(work->world, character);
+    uint32_t size = mu_slot_size(mesh_set, character->slots);
+    uint32_t slot = mu_slot_offset(character, size, character->state.second_slot);
+    uint32_t own_size = mesh_set->levels[character->slots.level].slot_size;
+    pose_palette(work, character, index, slot, false);
+    if (size > own_size) {
+        pose_palette(work, character, index, slot + own_size, true);
+    }
+    return (muster_range){slot, size};
 }
 
 void mu_pose_character(const muster_world *world, const mu_worker *worker, uint32_t index) {
@@ -146,13 +170,28 @@ static void commit_requests(mu_character *character) {
     character->results = results;
 }
 
+// A shared pose needs nothing written, unless the character's tints may have changed.
+static void commit_shared(const muster_world *world, mu_slice *slice, mu_character *character, uint32_t index) {
+    character->results.continuous &= character->slots.level == character->wanted.level;
+    character->slots = character->wanted;
+    slice->shared_count++;
+    if (character->results.posed) {
+        const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
+        character->results.posed = false;
+        write_tints(mesh_set, index, (float *)(world->palettes.matrices.items + character->palette));
+        mu_ranges_append(slice->changed, &slice->changed_count,
+                         (muster_range){character->palette, mesh_set->tint_size});
+        for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
+            mu_item_at(world, i)->is_new = false;
+        }
+    }
+}
+
 // With animation LOD, those to pose are too scattered for the processor to foresee.
 static void prefetch_item_poses(const muster_world *world, const mu_character *character) {
     for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
-        const mu_item_pose *pose = mu_item_pose_at(world, i);
-        mu_prefetch(pose);
-        mu_prefetch(&pose->is_new);
-        mu_prefetch(&pose->previous_model.m[2][3]);
+        mu_prefetch(MU_ITEM_RECORD(world, models, i));
+        mu_prefetch(MU_ITEM_RECORD(world, previous_models, i));
     }
 }
 
@@ -165,7 +204,9 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
         mu_character *character = mu_character_at(world, index);
         mu_prefetch_ahead(character);
         commit_requests(character);
-        if (character->results.posed) {
+        if (character->wanted.shares_pose) {
+            commit_shared(world, slice, character, index);
+        } else if (character->results.posed) {
             posed[count++] = index;
             character->state.second_slot = !character->state.second_slot;
             mu_prefetch(mu_animator_memory(world, index, false));
@@ -174,7 +215,8 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
             }
         }
     }
-    MU_ASSERT(slice->changed_count + count <= slice->posed_count);
+    MU_ASSERT(slice->changed_count + count <= slice->range_count);
+    slice->posed_count += count;
     const posing work = {world, worker};
     for (uint32_t i = 0; i < count; i++) {
         const mu_character *character = mu_character_at(world, posed[i]);

@@ -75,5 +75,5 @@ bool mu_slices_partition(muster_world *world) {
         slice->end = MU_MIN(slice->end, count);
         slice->instance_counts = world->work.instance_counts.items + i * stride;
     }
-    return true;
+    return mu_sharing_reserve(world);
 }

@@ -3,12 +3,18 @@
 #ifndef MU_RUNTIME_WORLD_SLICES_H
 #define MU_RUNTIME_WORLD_SLICES_H
 
+#include "runtime/world/cull.h"
 #include "runtime/world/grouping.h"
 #include "runtime/world/output.h"
 
 // Characters: enough to fill vectors from a hundred kinds, and few enough to be in the cache for their
 // instances.
 #define MU_WINDOW 4096
+
+typedef struct mu_waiting_character {
+    uint32_t index;
+    float height;
+} mu_waiting_character;
 
 // Its lists grow on the worker, in an arena of its own.
 typedef struct mu_slice {
@@ -17,12 +23,17 @@ typedef struct mu_slice {
     mu_event_list events;
     MU_LIST(uint32_t) resized; // characters whose palette slots no longer suit
     MU_LIST(uint32_t) riders;  // which wait for their carriers
+    MU_LIST(mu_waiting_character) waiting; // for a table of poses
     uint32_t deepest_rider;
     uint32_t *instance_counts; // see mu_instance_count_index(); later, where the next instance goes
     uint32_t evaluated_count;
     uint32_t posed_count;
-    muster_range *changed; // with room for each that is posed
+    uint32_t shared_count;
+    uint32_t range_count;  // characters whose slots will be written
+    muster_range *changed; // with room for that many
     uint32_t changed_count;
+    bool is_out_of_order; // `resized` is, since some characters were counted late
+    bool lacks_table_room;
     bool failed;
 } mu_slice;
 
@@ -39,6 +50,7 @@ typedef struct mu_frame_work {
     uint32_t slice_capacity;
     uint32_t slice_count;
     bool is_large_crowd;
+    float cutoff; // the budget's, for the visibility pass
     mu_worker *workers;
     uint32_t worker_joints;            // the largest skeleton that their scratch holds
     MU_LIST(uint32_t) instance_counts; // of all slices
@@ -49,9 +61,11 @@ void mu_slices_destroy(muster_world *world);
 bool mu_slices_partition(muster_world *world);
 bool mu_workers_reserve(muster_world *world, uint32_t joint_count);
 
-// The parallel passes, in their order: visibility.c, posing.c and instances.c.
+// The parallel passes, in their order: visibility.c, counting.c, posing.c and instances.c.
 void mu_update_visibility(const muster_world *world, mu_slice *slice);
 void mu_update_riders(const muster_world *world, mu_slice *slice, uint32_t depth);
+void mu_count_group(const muster_world *world, mu_slice *slice, uint32_t first, const mu_culled_group *group);
+void mu_count_slots(const muster_world *world, mu_slice *slice, uint32_t index); // of one that waited
 void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
                     uint32_t end);
 void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t begin, uint32_t end);

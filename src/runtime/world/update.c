@@ -96,6 +96,7 @@ static void update_riders(muster_world *world) {
 
 static bool update_visibility(muster_world *world) {
     double start = mu_platform_seconds();
+    world->work.cutoff = mu_budget_cutoff(&world->budget);
     mu_parallel_for(world->tasks, world->work.slice_count, 1, visibility_task, world);
     update_riders(world);
     bool complete = true;
@@ -110,21 +111,22 @@ static bool update_visibility(muster_world *world) {
     return complete || mu_fail_memory(&world->error);
 }
 
+// The first ranges are kept for the identity and for new rows of shared poses.
 static bool make_room_for_ranges(muster_world *world) {
-    size_t posed_count = 0;
+    const size_t kept = 2;
+    size_t count = kept;
     for (uint32_t i = 0; i < world->work.slice_count; i++) {
-        posed_count += world->work.slices[i].posed_count;
+        count += world->work.slices[i].range_count;
     }
-    if (!MU_LIST_RESERVE(&world->arena, &world->output.changed, posed_count + 1)) {
+    if (!MU_LIST_RESERVE(&world->arena, &world->output.changed, count)) {
         return mu_fail_memory(&world->error);
     }
-    muster_range *next = world->output.changed.items + 1; // the first is kept for the identity
-    for (uint32_t i = 0; i < world->work.slice_count; i++) {
-        world->work.slices[i].changed = next;
-        world->work.slices[i].changed_count = 0;
-        next += world->work.slices[i].posed_count;
+    muster_range *next = world->output.changed.items + kept;
+    for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count; slice++) {
+        slice->changed = next;
+        slice->changed_count = slice->posed_count = slice->shared_count = 0;
+        next += slice->range_count;
     }
-    world->output.frame.posed_count = (uint32_t)posed_count;
     return true;
 }
 
@@ -137,9 +139,16 @@ static void publish_palettes(muster_world *world) {
                                                       : MU_PALETTE_RUN;
     mu_ranges_append(ranges, &frame->changed_count, (muster_range){0, (uint32_t)unsent});
     world->output.has_sent_identity = true;
-    for (uint32_t i = 0; !all_are_new && i < world->work.slice_count; i++) {
-        for (uint32_t j = 0; j < world->work.slices[i].changed_count; j++) {
-            mu_ranges_append(ranges, &frame->changed_count, world->work.slices[i].changed[j]);
+    if (!all_are_new) {
+        mu_ranges_append(ranges, &frame->changed_count, world->sharing.tables.unsent);
+    }
+    world->sharing.tables.unsent = (muster_range){0, 0};
+    for (const mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count;
+         slice++) {
+        frame->posed_count += slice->posed_count;
+        frame->shared_count += slice->shared_count;
+        for (uint32_t i = 0; !all_are_new && i < slice->changed_count; i++) {
+            mu_ranges_append(ranges, &frame->changed_count, slice->changed[i]);
         }
     }
     frame->changed = ranges;
@@ -157,9 +166,14 @@ static bool publish(muster_world *world, bool succeeded) {
 
 static bool commit(muster_world *world) {
     world->stage = MU_STAGE_COMMITTING;
+    for (uint32_t attempt = 0; mu_budget_tighten(world, attempt); attempt++) {
+        if (!update_visibility(world)) {
+            return false;
+        }
+    }
     double start = mu_platform_seconds();
     mu_skeletons_replan(world);
-    if (!mu_palettes_assign(world) || !mu_batches_lay_out(world) || !make_room_for_ranges(world)) {
+    if (!mu_sharing_resolve(world) || !mu_palettes_assign(world) || !mu_batches_lay_out(world) || !make_room_for_ranges(world)) {
         return false;
     }
     end_phase(&world->timings.layout, &start);
@@ -175,6 +189,7 @@ static bool commit(muster_world *world) {
         return false;
     }
     end_phase(&world->timings.garments, &start);
+    mu_budget_end_frame(world);
     world->output.follows_restore = false;
     world->output.frame.instances = world->output.instances.items;
     world->output.frame.instance_count = (uint32_t)world->output.instances.count;
@@ -196,10 +211,12 @@ static bool evaluate(muster_world *world, float seconds) {
     world->stage = MU_STAGE_EVALUATING;
     muster_frame *frame = &world->output.frame;
     frame->changed_count = frame->instance_count = frame->batch_count = 0;
-    frame->evaluated_count = frame->posed_count = 0;
+    frame->evaluated_count = frame->posed_count = frame->shared_count = 0;
+    frame->triangle_count = 0;
     world->output.events.count = 0;
     trim_events(&world->arena, &world->output.events, mu_pool_end(&world->characters.pool));
     trim_events(&world->arena, &world->output.queued_events, mu_pool_end(&world->characters.pool));
+    mu_budget_begin_frame(world);
     world->timings = (muster_timings){0};
     mu_clock *clock = &world->clock;
     for (int i = 0; i < MU_CLOCK_TICKS; i++) {

@@ -9,7 +9,7 @@ typedef struct validator {
     uint32_t *skeleton_refs;
     uint32_t *mesh_set_refs; // per mesh set
     uint32_t *class_slots;   // per size class, free or in use
-    bool *slot_seen;         // per run of matrices: a slot starts there
+    bool *slot_seen;         // per matrix: a slot starts there
     bool *item_seen;
 } validator;
 
@@ -20,7 +20,7 @@ static bool allocate_counts(validator *check, mu_arena *arena) {
     check->skeleton_refs = MU_NEW(arena, uint32_t, world->skeletons.records.count);
     check->mesh_set_refs = MU_NEW(arena, uint32_t, world->mesh_sets.list.count);
     check->class_slots = MU_NEW(arena, uint32_t, world->palettes.size_classes.count);
-    check->slot_seen = MU_NEW(arena, bool, world->palettes.matrices.count / MU_PALETTE_RUN);
+    check->slot_seen = MU_NEW(arena, bool, world->palettes.matrices.count);
     check->item_seen = MU_NEW(arena, bool, mu_pool_end(&world->items.pool));
     for (uint32_t i = 0; !arena->failed && i < world->skeletons.records.count; i++) {
         const muster_asset *clip_set = mu_skeleton_at(world, i)->clip_set;
@@ -47,10 +47,11 @@ static const mu_mesh_set *find_mesh_set(const muster_world *world, uint32_t inde
 
 static bool claim_slot(const validator *check, uint32_t size_class, uint32_t slot) {
     const mu_palette_allocator *palettes = &check->world->palettes;
-    size_t end = slot + (size_t)(MU_PAGE_SLOTS + 1) * palettes->size_classes.items[size_class].size;
-    MU_VALIDATE(check->error, slot > 0 && slot % MU_PALETTE_RUN == 0 && end <= palettes->matrices.count);
-    MU_VALIDATE(check->error, !check->slot_seen[slot / MU_PALETTE_RUN]);
-    check->slot_seen[slot / MU_PALETTE_RUN] = true;
+    uint32_t size = palettes->size_classes.items[size_class].size;
+    MU_VALIDATE(check->error, slot > 0 && slot + (size_t)(MU_PAGE_SLOTS + 1) * size <= palettes->matrices.count);
+    MU_VALIDATE(check->error, size % MU_PALETTE_RUN != 0 || slot % MU_PALETTE_RUN == 0);
+    MU_VALIDATE(check->error, !check->slot_seen[slot]);
+    check->slot_seen[slot] = true;
     check->class_slots[size_class]++;
     return true;
 }
@@ -121,6 +122,17 @@ static bool check_animators(const validator *check, uint32_t index) {
     return true;
 }
 
+static bool is_valid_detail(mu_detail detail, const muster_asset *asset) {
+    return detail.level <= detail.shadow_level && detail.shadow_level < asset->info.level_count;
+}
+
+static bool check_cursor(const validator *check, uint32_t index, const mu_mesh_set *mesh_set) {
+    uint32_t table = mu_cursor_at(check->world, index)->table;
+    MU_VALIDATE(check->error, mu_pool_in_use(&check->world->sharing.tables.pool, table) &&
+                                  mu_table_at(check->world, table)->key.mesh_set == mesh_set->pose_source);
+    return true;
+}
+
 static bool check_character(const validator *check, uint32_t index) {
     const mu_character *character = mu_character_at(check->world, index);
     MU_VALIDATE(check->error,
@@ -129,15 +141,15 @@ static bool check_character(const validator *check, uint32_t index) {
         return true;
     }
     const mu_mesh_set *mesh_set = find_mesh_set(check->world, character->mesh_set);
-    MU_VALIDATE(check->error, mesh_set && character->level < mesh_set->asset->info.level_count &&
-                                  character->palette_level < mesh_set->asset->info.level_count);
+    MU_VALIDATE(check->error, mesh_set && is_valid_detail(character->wanted, mesh_set->asset) &&
+                                  is_valid_detail(character->slots, mesh_set->asset));
     MU_VALIDATE(check->error, character->palette != MUSTER_NONE || !character->results.drawn);
     MU_VALIDATE(check->error, !character->state.holds_dropped_item || character->first_item != MUSTER_NONE);
     check->mesh_set_refs[mesh_set->index]++;
     check->kind_refs[mesh_set->kind]++;
-    const mu_mesh_set_level *level = &mesh_set->levels[character->palette_level];
-    bool has_slot = character->palette != MUSTER_NONE && level->slot_size > 0;
-    return (!has_slot || claim_slot(check, level->size_class, character->palette)) &&
+    bool has_slot = character->palette != MUSTER_NONE && mu_slot_size(mesh_set, character->slots) > 0;
+    return (!has_slot || claim_slot(check, mu_slot_class(mesh_set, character->slots), character->palette)) &&
+           (!mu_has_shared_pose(character) || check_cursor(check, index, mesh_set)) &&
            check_extras(check, index) && check_animators(check, index) &&
            check_item_list(check, character->first_item, index);
 }
@@ -231,6 +243,21 @@ static bool check_palettes(const validator *check) {
     return true;
 }
 
+static bool check_pose_tables(const muster_world *world, muster_error *error) {
+    const mu_pose_tables *tables = &world->sharing.tables;
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < mu_pool_end(&tables->pool); i++) {
+        mu_pose_table bare = *mu_table_at(world, i);
+        if (mu_pool_in_use(&tables->pool, i)) {
+            MU_VALIDATE(error, find_mesh_set(world, bare.key.mesh_set) && mu_pose_table_find(world, &bare.key) == i);
+            bare.levels = 0;
+            bytes += sizeof bare + mu_pose_table_growth(world, &bare, mu_table_at(world, i)->levels);
+        }
+    }
+    MU_VALIDATE(error, tables->bytes == bytes && bytes <= world->sharing.max_bytes);
+    return true;
+}
+
 static bool check_frame(const muster_frame *frame, muster_error *error) {
     for (uint32_t i = 0; i < frame->batch_count; i++) {
         const muster_batch *batch = &frame->batches[i];
@@ -252,7 +279,7 @@ bool mu_world_validate(const muster_world *world, muster_error *error) {
     validator check = {.world = world, .error = error};
     bool valid = check_pools(world, error) && allocate_counts(&check, &arena) &&
                  check_characters_and_items(&check) && check_mesh_sets(&check) && check_kinds(&check) &&
-                 check_skeletons(&check) && check_palettes(&check) &&
+                 check_skeletons(&check) && check_palettes(&check) && check_pose_tables(world, error) &&
                  check_frame(&world->output.frame, error);
     for (const mu_module *module = world->modules; valid && module < world->modules + MU_MODULE_COUNT;
          module++) {

@@ -2,6 +2,7 @@
 #include "runtime/world/world.h"
 
 #define MAX_HYSTERESIS 0.5F
+#define SCREEN_PIXELS 1080.0F // what `muster lod` takes a screen's height to be
 
 static const muster_view default_view = {
     .rotation = {0, 0, 0, 1},
@@ -56,10 +57,12 @@ static mu_frustum frustum_of(const muster_view *view) {
         .far_distance = view->far_distance,
         .orthographic = view->vertical_fov == 0,
         .culls = view->culls,
-        .chooses_lod = view->chooses_lod,
+        .chooses_lod = view->chooses_lod && view->shadow_resolution == 0,
+        .is_shadow = view->shadow_resolution > 0,
     };
     float half_height = frustum.orthographic ? view->half_height : tanf(view->vertical_fov / 2);
     frustum.height_factor = view->lod_bias / (2 * half_height);
+    frustum.height_factor *= frustum.is_shadow ? (float)view->shadow_resolution / SCREEN_PIXELS : 1;
     for (int side = 0; side < 2; side++) {
         float half_extent = side == 0 ? half_height * view->aspect : half_height;
         float angle = frustum.orthographic ? 0 : atanf(half_extent);
@@ -75,6 +78,7 @@ bool muster_set_views(muster_world *world, const muster_view *views, uint32_t co
         return MU_REFUSE(world, "give at most %d views, each set up by muster_view_init()", MUSTER_MAX_VIEWS);
     }
     mu_frustum frustums[MUSTER_MAX_VIEWS];
+    uint32_t shadow_views = 0;
     for (uint32_t i = 0; i < count; i++) {
         muster_view view = default_view;
         memcpy(&view, (const char *)views + (size_t)i * views->size, MU_MIN(views->size, sizeof view));
@@ -83,9 +87,11 @@ bool muster_set_views(muster_world *world, const muster_view *views, uint32_t co
             return MU_REFUSE(world, "view %u needs %s", i, needed);
         }
         frustums[i] = frustum_of(&view);
+        shadow_views |= (uint32_t)frustums[i].is_shadow << i;
     }
     memcpy(world->views.frustums, frustums, count * sizeof *frustums);
     world->views.count = count;
+    world->views.shadow_views = shadow_views;
     return true;
 }
 

@@ -11,18 +11,14 @@
 // below MU_CLOCK_TICKS covers frames that fail for lack of memory.
 #define MAX_FRAMES_SKIPPED (MU_CLOCK_TICKS - 32)
 
-// Eight characters in a row, of which a pass may leave some out.
-typedef struct cull_group {
-    mu_character *characters;
-    const mu_kind *kinds[MU_GROUP]; // NULL for those
-    mu_cull_result result;
-} cull_group;
-
-static void cull(const muster_world *world, cull_group *group) {
+static void cull(const muster_world *world, mu_culled_group *group) {
     static const mu_cull_params unused_lane;
     if (world->views.count == 0) {
-        static const mu_cull_result all_in_view = {.views = {{1, 1, 1, 1, 1, 1, 1, 1}}};
-        group->result = all_in_view;
+        group->result = (mu_cull_result){0};
+        for (int lane = 0; lane < MU_GROUP; lane++) {
+            group->result.views.lane[lane] = 1;
+            group->result.height.lane[lane] = group->result.budgeted_height.lane[lane] = INFINITY;
+        }
         return;
     }
     mu_cull_query query;
@@ -30,6 +26,7 @@ static void cull(const muster_world *world, cull_group *group) {
     query.views = world->views.frustums;
     query.view_count = world->views.count;
     query.level_hysteresis = world->views.level_hysteresis;
+    query.cutoff = world->work.cutoff;
     for (int lane = 0; lane < MU_GROUP; lane++) {
         query.params[lane] = group->kinds[lane] ? &group->kinds[lane]->cull_params : &unused_lane;
         query.has_hysteresis.lane[lane] = (float)!(group->characters[lane].requests.reset_lod ||
@@ -43,11 +40,11 @@ static inline int32_t clamp_to_range(int32_t value, float low, float high) {
     return MU_MIN(value, (int32_t)high);
 }
 
-static inline void classify(const muster_world *world, const cull_group *group, int lane, uint32_t index) {
+static inline void classify(const muster_world *world, const mu_culled_group *group, int lane, uint32_t index) {
     const mu_cull_result *result = &group->result;
     mu_character *character = &group->characters[lane];
     int32_t level_count = (int32_t)group->kinds[lane]->asset->info.level_count;
-    int32_t old = character->results.hidden ? level_count : character->level;
+    int32_t old = character->results.hidden ? level_count : character->wanted.level;
     int32_t level = clamp_to_range(old, result->finest.lane[lane], result->coarsest.lane[lane]);
     if (character->forced_level != MUSTER_AUTOMATIC || character->state.rides) {
         level = character->forced_level != MUSTER_AUTOMATIC ? character->forced_level
@@ -58,7 +55,7 @@ static inline void classify(const muster_world *world, const cull_group *group, 
     bool hidden = level == level_count;
     character->results.hidden = hidden;
     character->results.visible = views && (!hidden || character->state.has_manual_items);
-    character->level = (uint8_t)(level - hidden);
+    character->wanted = mu_plain_detail((uint32_t)(level - hidden));
     character->views = (uint8_t)views;
     character->band =
         clamp_to_range(character->band, result->nearest.lane[lane], result->farthest.lane[lane]) & 0xF;
@@ -107,7 +104,7 @@ static inline bool evaluate(const muster_world *world, mu_slice *slice, const mu
         return false;
     }
     mu_character_requests requests = character->requests;
-    requests.repose |= requests.pose_changed | is_plain;
+    requests.repose |= (requests.pose_changed | is_plain) & !character->slots.shares_pose;
     requests.shows_copy = requests.pose_changed = requests.steered = false;
     character->requests = requests;
     character->advanced_in = world->clock.tick;
@@ -133,7 +130,7 @@ static inline bool evaluate(const muster_world *world, mu_slice *slice, const mu
 }
 
 // Returns whether that may have changed which views see it.
-static inline bool take_turn(const muster_world *world, mu_slice *slice, const cull_group *group, int lane,
+static inline bool take_turn(const muster_world *world, mu_slice *slice, const mu_culled_group *group, int lane,
                              uint32_t index) {
     const mu_kind *kind = group->kinds[lane];
     mu_character *character = &group->characters[lane];
@@ -168,53 +165,9 @@ static void report_level(const muster_world *world, mu_slice *slice, uint32_t in
     }
 }
 
-static inline void count_instances(const muster_world *world, mu_slice *slice, uint32_t mesh_set,
-                                   uint32_t level, uint32_t views) {
-    uint32_t *count = slice->instance_counts + mu_instance_count_index(world, mesh_set, level);
-    for (; views; views >>= 1) {
-        *count++ += views & 1;
-    }
-}
-
-static void count_item_instances(const muster_world *world, mu_slice *slice, const mu_character *character) {
-    for (uint32_t i = character->first_item; i != MUSTER_NONE;) {
-        mu_item *item = mu_item_at(world, i);
-        mu_prefetch_ahead(item);
-        int32_t level = mu_item_own_level(world, item, character);
-        uint32_t parent = character->state.has_nested_items ? mu_item_link_at(world, i)->parent : MUSTER_NONE;
-        if (parent != MUSTER_NONE && mu_item_at(world, parent)->level == MUSTER_HIDDEN) {
-            level = MUSTER_HIDDEN;
-        }
-        if (item->level != level) { // most frames then leave the cache line clean
-            item->level = (int8_t)level;
-        }
-        if (level != MUSTER_HIDDEN) {
-            count_instances(world, slice, item->mesh_set, (uint32_t)level, character->views);
-        }
-        i = item->next;
-    }
-}
-
-static void count_work(const muster_world *world, mu_slice *slice, const mu_character *character,
-                       uint32_t index) {
-    bool has_slots = character->palette != MUSTER_NONE;
-    bool resized = has_slots;
-    if (character->results.visible) {
-        resized = !has_slots || character->palette_level != character->level;
-        slice->posed_count += resized || character->requests.repose;
-        count_instances(world, slice, character->mesh_set, character->level,
-                        character->results.hidden || character->state.holds_dropped_item ? 0
-                                                                                         : character->views);
-        count_item_instances(world, slice, character);
-    }
-    if (resized && !MU_LIST_PUSH(&slice->arena, &slice->resized, index)) {
-        slice->failed = true;
-    }
-}
-
 // For the characters that have a bit in `lanes`.
 static void update_group(const muster_world *world, mu_slice *slice, uint32_t first, uint32_t lanes) {
-    cull_group group;
+    mu_culled_group group;
     int32_t old_levels[MU_GROUP];
     group.characters = mu_character_at(world, first);
     bool is_new_frame = world->stage == MU_STAGE_EVALUATING;
@@ -259,8 +212,8 @@ static void update_group(const muster_world *world, mu_slice *slice, uint32_t fi
         }
         character->requests.reset_lod = false;
         slice->evaluated_count += character->results.evaluated;
-        count_work(world, slice, character, first + lane);
     }
+    mu_count_group(world, slice, first, &group);
 }
 
 // Returns a bit for each of the eight that is alive and rides nothing, and lists the riders.
@@ -291,6 +244,7 @@ void mu_update_riders(const muster_world *world, mu_slice *slice, uint32_t depth
         }
         if (lanes) {
             update_group(world, slice, first, lanes);
+            slice->is_out_of_order = true;
         }
     }
 }
@@ -299,9 +253,9 @@ void mu_update_visibility(const muster_world *world, mu_slice *slice) {
     MU_ASSERT(world->stage == MU_STAGE_EVALUATING || world->stage == MU_STAGE_COMMITTING);
     memset(slice->instance_counts, 0,
            mu_instance_count_index(world, (uint32_t)world->mesh_sets.list.count, 0) * sizeof(uint32_t));
-    slice->resized.count = slice->riders.count = 0;
-    slice->evaluated_count = slice->posed_count = slice->deepest_rider = 0;
-    slice->failed = false;
+    slice->resized.count = slice->riders.count = slice->waiting.count = 0;
+    slice->evaluated_count = slice->range_count = slice->deepest_rider = 0;
+    slice->failed = slice->is_out_of_order = slice->lacks_table_room = false;
     for (uint32_t first = slice->begin; first < slice->end; first += MU_GROUP) {
         update_group(world, slice, first, set_riders_aside(world, slice, first));
     }

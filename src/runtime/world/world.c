@@ -74,10 +74,9 @@ void muster_world_destroy(muster_world *world) {
             mu_arena_clear(&world->mesh_sets.list.items[i]->arena);
         }
     }
-    for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
-        mu_extras_destroy(world, mu_extras_at(world, i));
-    }
     mu_release(&world->arena.allocator, world->palettes.matrices.items);
+    mu_items_destroy(world);
+    mu_characters_destroy(world);
     mu_skeletons_destroy(world);
     mu_slices_destroy(world);
     mu_tasks_destroy(world->tasks);

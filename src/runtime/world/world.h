@@ -5,6 +5,7 @@
 #define MU_RUNTIME_WORLD_WORLD_H
 
 #include "runtime/world/background.h"
+#include "runtime/world/budget.h"
 #include "runtime/world/characters.h"
 #include "runtime/world/extras.h"
 #include "runtime/world/hooks.h"
@@ -17,6 +18,7 @@
 #include "runtime/world/palettes.h"
 #include "runtime/world/playback.h"
 #include "runtime/world/riders.h"
+#include "runtime/world/sharing.h"
 #include "runtime/world/skeletons.h"
 #include "runtime/world/slices.h"
 #include "runtime/world/views.h"
@@ -48,6 +50,8 @@ struct muster_world {
     mu_item_store items;
     mu_view_set views;
     mu_palette_allocator palettes;
+    mu_sharing sharing;
+    mu_budget budget;
     mu_frame_work work;
     mu_frame_output output;
     mu_clock clock;
@@ -77,16 +81,21 @@ static inline mu_root_state *mu_root_state_at(const muster_world *world, uint32_
     return &mu_block_of(world, index)->root_states[index % MU_BLOCK];
 }
 
+// Only once the world shares poses.
+static inline mu_pose_cursor *mu_cursor_at(const muster_world *world, uint32_t index) {
+    return MU_CHARACTER_RECORD(world, cursors, index);
+}
+
+static inline mu_pose_table *mu_table_at(const muster_world *world, uint32_t index) {
+    return &world->sharing.tables.records.items[index];
+}
+
 static inline mu_character_data *mu_character_data_at(const muster_world *world, uint32_t index) {
     return MU_CHARACTER_RECORD(world, data, index);
 }
 
 static inline mu_item *mu_item_at(const muster_world *world, uint32_t index) {
     return MU_ITEM_RECORD(world, items, index);
-}
-
-static inline mu_item_pose *mu_item_pose_at(const muster_world *world, uint32_t index) {
-    return MU_ITEM_RECORD(world, poses, index);
 }
 
 static inline mu_item_link *mu_item_link_at(const muster_world *world, uint32_t index) {
@@ -176,15 +185,6 @@ static inline uint32_t mu_interval_of(const muster_world *world, const mu_kind *
     }
     bool unseen = kind->lod.unseen_interval && !character->results.visible;
     return unseen ? kind->lod.unseen_interval : kind->lod.intervals[character->band];
-}
-
-// Leaving aside whether the item that carries it shows.
-static inline int32_t mu_item_own_level(const muster_world *world, const mu_item *item,
-                                        const mu_character *character) {
-    if (item->wanted_level != MUSTER_AUTOMATIC) {
-        return item->wanted_level;
-    }
-    return mu_automatic_level(world->mesh_sets.list.items[item->mesh_set]->asset, mu_public_level(character));
 }
 
 // Queues an event that tells the host to free something, unless its `value` is zero or the world is ending.
