@@ -16,7 +16,11 @@ endif()
 
 include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
-find_package(Threads REQUIRED)
+if(WASI)
+  add_library(Threads::Threads INTERFACE IMPORTED) # it has none
+else()
+  find_package(Threads REQUIRED)
+endif()
 
 muster_add_library(muster)
 add_subdirectory(src/base)
@@ -40,7 +44,9 @@ if(MUSTER_SHARED_LIBRARIES)
   endif()
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(WASI)
+  add_subdirectory(integrations/web)
+elseif(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)
 endif()
 

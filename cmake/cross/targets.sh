@@ -24,10 +24,10 @@ unpack_aarch64_libraries() (
     touch ready
 )
 
-# Debian has these for MinGW only as source.
-build_windows_libraries() (
-    local toolchain=$PWD/cmake/cross/windows.cmake name
-    cd "$1"
+# build_libraries TOOLCHAIN COMPILER...: in the current folder, what Debian has for the target only as source.
+build_libraries() {
+    local toolchain=$1 name
+    shift
     mkdir -p sources usr/lib/pkgconfig usr/include
     sed -s 's/^deb /deb-src /' /etc/apt/sources.list >sources/main.list 2>/dev/null || true
     sed -s 's/^Types:.*/Types: deb-src/; $a\\' /etc/apt/sources.list.d/*.sources >sources/main.sources 2>/dev/null || true
@@ -44,10 +44,25 @@ build_windows_libraries() (
     done
     cp /usr/include/stb/stb_image.h /usr/include/stb/stb_image_write.h /usr/include/stb/stb_dxt.h usr/include
     cat usr/include/stb_image.h usr/include/stb_image_write.h usr/include/stb_dxt.h |
-        x86_64-w64-mingw32-gcc -O1 -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION \
-            -DSTB_DXT_IMPLEMENTATION -xc -c - -o stb.o
-    x86_64-w64-mingw32-ar rcs usr/lib/libstb.a stb.o
-    printf 'Name: stb\nDescription: stb\nVersion: 0\nLibs: -L%s -lstb\n' "$PWD/usr/lib" >usr/lib/pkgconfig/stb.pc
+        "$@" -O1 -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION -DSTB_DXT_IMPLEMENTATION \
+            -xc -c - -o usr/lib/stb.o
+    printf 'Name: stb\nDescription: stb\nVersion: 0\nLibs: %s\n' "$PWD/usr/lib/stb.o" >usr/lib/pkgconfig/stb.pc
+}
+
+build_windows_libraries() (
+    local toolchain=$PWD/cmake/cross/windows.cmake
+    cd "$1"
+    build_libraries "$toolchain" x86_64-w64-mingw32-gcc
+    touch ready
+)
+
+# Only FBX needs zlib, and the runtime's tests read none, so its functions are imports that fail if called.
+build_wasm_libraries() (
+    local toolchain=$PWD/cmake/cross/wasm.cmake
+    cd "$1"
+    CFLAGS="$CFLAGS -w" CXXFLAGS=-w build_libraries "$toolchain" clang --target=wasm32-wasi
+    cp /usr/include/zlib.h /usr/include/zconf.h usr/include
+    printf 'Name: zlib\nDescription: zlib\nVersion: 0\nLibs: -Wl,--import-undefined\n' >usr/lib/pkgconfig/zlib.pc
     touch ready
 )
 
@@ -86,8 +101,18 @@ cross() {
         [ -d "$WINEPREFIX" ] || wineboot --init # or else the first tests race to make it
         options=(--toolchain cmake/cross/windows.cmake -DCMAKE_FIND_ROOT_PATH="$root/usr")
         ;;
+    wasm)
+        install_packages "${build_packages[@]}" "${wasm_packages[@]}" libc++-dev-wasm32 xz-utils
+        mkdir -p "$root"
+        export CFLAGS="-isystem $PWD/cmake/cross/wasi -include posix.h -D_WASI_EMULATED_SIGNAL"
+        export LDFLAGS=-lwasi-emulated-signal PKG_CONFIG_LIBDIR=$root/usr/lib/pkgconfig
+        [ -f "$root/ready" ] || build_wasm_libraries "$root"
+        tests=$runtime_tests
+        options=(--toolchain cmake/cross/wasm.cmake -DCMAKE_FIND_ROOT_PATH="$root/usr" -DCMAKE_PREFIX_PATH=/
+            -DCMAKE_C_FLAGS_RELEASE=-O1)
+        ;;
     *)
-        echo "Name a target: clang, sse2, scalar, aarch64 or windows." >&2
+        echo "Name a target: clang, sse2, scalar, aarch64, windows or wasm." >&2
         exit 2
         ;;
     esac

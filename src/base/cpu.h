@@ -9,7 +9,7 @@
 // processor, which is slow: keep the answer.
 bool mu_cpu_has_avx2(void);
 
-// "avx2", "sse2", "neon" or "scalar".
+// "avx2", "sse2", "neon", "simd128" or "scalar".
 const char *mu_cpu_kernel_name(bool use_avx2);
 
 // Declares every build of a kernel, given the type of the function or of a table of functions.

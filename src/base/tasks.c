@@ -96,7 +96,7 @@ uint32_t mu_tasks_worker_count(const mu_tasks *tasks) {
 mu_tasks *mu_tasks_create(const muster_allocator *allocator, uint32_t worker_count,
                           const muster_task_system *host, muster_error *error) {
     worker_count = worker_count ? worker_count : mu_processor_count();
-    worker_count = MU_MIN(worker_count, MU_MAX_WORKERS);
+    worker_count = MU_MIN(worker_count, MU_HAS_THREADS || (host && host->run) ? MU_MAX_WORKERS : 1);
     mu_tasks *tasks = mu_allocate(allocator, 1, sizeof *tasks + worker_count * sizeof(mu_thread));
     if (tasks) {
         *tasks = (mu_tasks){.allocator = *allocator, .worker_count = worker_count};

@@ -1,11 +1,17 @@
-// Threads, locks and atomics over POSIX and Windows.
+// Threads, locks and atomics over POSIX, Windows and WebAssembly.
 #ifndef MU_BASE_THREAD_H
 #define MU_BASE_THREAD_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef _WIN32
+#ifdef __wasi__
+#define MU_HAS_THREADS false
+#else
+#define MU_HAS_THREADS true
+#endif
+
+#if defined(_WIN32) || defined(__wasi__)
 typedef void *mu_thread_handle;
 typedef struct mu_monitor {
     void *lock;      // SRWLOCK

@@ -4,7 +4,7 @@ muster_add_script_test(layout test_layout.py)
 # exclude each other, and come in through simd.h.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src
      ${PROJECT_SOURCE_DIR}/src/base/*.h ${PROJECT_SOURCE_DIR}/src/runtime/*.h ${PROJECT_SOURCE_DIR}/src/tools/*.h)
-list(FILTER headers EXCLUDE REGEX "^base/simd/(avx2|sse2|neon|scalar|portable)")
+list(FILTER headers EXCLUDE REGEX "^base/simd/(avx2|sse2|neon|simd128|scalar|portable)")
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
 list(JOIN headers "" includes)
 file(CONFIGURE OUTPUT all_headers.c CONTENT "${includes}")

@@ -419,7 +419,8 @@ static void a_world_names_the_kernel_that_it_chose(void **state) {
     options.portable_kernel = true;
     test_stage_rebuild(stage, &options, NULL);
     const char *name = muster_world_kernel(stage->world);
-    assert_true(strcmp(name, "sse2") == 0 || strcmp(name, "neon") == 0 || strcmp(name, "scalar") == 0);
+    assert_true(strcmp(name, "sse2") == 0 || strcmp(name, "neon") == 0 || strcmp(name, "simd128") == 0 ||
+                strcmp(name, "scalar") == 0);
 }
 
 int main(void) {

@@ -1,5 +1,5 @@
-// The vector layer as two halves of four floats: SSE2, NEON or plain C, whichever every processor
-// of the target has. Include base/simd/simd.h, not this file.
+// The vector layer as two halves of four floats: SSE2, NEON, SIMD128 or plain C, whichever every
+// processor of the target has. Include base/simd/simd.h, not this file.
 #ifndef MU_BASE_SIMD_PORTABLE_H
 #define MU_BASE_SIMD_PORTABLE_H
 
@@ -7,6 +7,8 @@
 #include "base/simd/sse2.h"
 #elif !defined(MU_SIMD_SCALAR) && (defined(__aarch64__) || defined(_M_ARM64))
 #include "base/simd/neon.h"
+#elif !defined(MU_SIMD_SCALAR) && defined(__wasm_simd128__)
+#include "base/simd/simd128.h"
 #else
 #include "base/simd/scalar.h"
 #endif

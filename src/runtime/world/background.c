@@ -1,12 +1,15 @@
 #include "runtime/world/world.h"
 
+// Where there are no threads, a frame starts with the jobs that fit in this time, and at least one.
+#define FRAME_BUDGET 0.002 // seconds
+
 typedef struct job_queue {
     mu_background_job *first, *last;
 } job_queue;
 
 struct mu_background {
     mu_monitor monitor; // guards the fields below
-    job_queue waiting;  // for our thread
+    job_queue waiting;  // for our thread, or for a frame where there are no threads
     job_queue finished;
     uint32_t unfinished_count;
     bool stopping;
@@ -50,13 +53,25 @@ static void thread_main(void *context) {
     mu_monitor_unlock(&background->monitor);
 }
 
+static void run_without_thread(mu_background *background, double seconds) {
+    if (MU_HAS_THREADS || !background->waiting.first) {
+        return;
+    }
+    double end = mu_platform_seconds() + seconds;
+    do {
+        mu_background_job *job = background->waiting.first;
+        background->waiting.first = job->next;
+        run_job(job, 0);
+    } while (background->waiting.first && mu_platform_seconds() < end);
+}
+
 static bool start_background(muster_world *world) {
     mu_background *background = MU_NEW(&world->arena, mu_background, 1);
     if (!background || !mu_monitor_init(&background->monitor)) {
         mu_arena_release(&world->arena, background);
         return mu_fail_memory(&world->error);
     }
-    background->has_thread = !world->host_background.start;
+    background->has_thread = MU_HAS_THREADS && !world->host_background.start;
     if (background->has_thread && !mu_thread_start(&background->thread, thread_main, background)) {
         mu_monitor_destroy(&background->monitor);
         mu_arena_release(&world->arena, background);
@@ -76,12 +91,12 @@ bool mu_world_start_job(muster_world *world, mu_background_job *job) {
     job->owner = background;
     mu_monitor_lock(&background->monitor);
     background->unfinished_count++;
-    if (background->has_thread) {
+    if (!world->host_background.start) {
         push(&background->waiting, job);
         mu_monitor_wake_all(&background->monitor);
     }
     mu_monitor_unlock(&background->monitor);
-    if (!background->has_thread) {
+    if (world->host_background.start) {
         world->host_background.start(world->host_background.user, run_job, job);
     }
     return true;
@@ -92,6 +107,7 @@ void mu_world_wait_for_jobs(muster_world *world) {
     if (!background) {
         return;
     }
+    run_without_thread(background, INFINITY);
     mu_monitor_lock(&background->monitor);
     while (background->unfinished_count > 0) {
         mu_monitor_wait(&background->monitor);
@@ -104,6 +120,7 @@ bool mu_background_complete_jobs(muster_world *world) {
     if (!background) {
         return false;
     }
+    run_without_thread(background, FRAME_BUDGET);
     mu_monitor_lock(&background->monitor);
     mu_background_job *next = background->finished.first;
     background->finished.first = NULL;

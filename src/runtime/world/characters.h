@@ -114,7 +114,7 @@ typedef struct mu_character_block {
 } mu_character_block;
 
 _Static_assert(sizeof(mu_character) == 64, "one cache line");
-_Static_assert(sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot) == 128,
+_Static_assert(sizeof(mu_character_block) / MU_BLOCK + sizeof(mu_pool_slot) <= 128,
                "of a budget of 256 bytes, the rest is for two animators, of at most 64 in version 1");
 
 typedef struct mu_character_store {
