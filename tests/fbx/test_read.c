@@ -180,7 +180,6 @@ static void warns_of_what_it_leaves_out(void **state) {
         {"\"NormalMap\"", "\"SpecularColor\"", "SpecularColor"},
         {"a: 0,0,0, 1,1,1,0", "a: 0,0,0, 1,1,1,7", "UV do not fit"},
         {"Objects:  {", "Objects: { Constraint: 99, \"\", \"Aim\" {}", "constraints"},
-        {"C: \"OO\",17,16", "C: \"OO\",17,16 C: \"OO\",17,16", "layers"},
     };
     muster_job *job = *state;
     for (size_t i = 0; i < MU_COUNT(cases); i++) {

@@ -179,12 +179,17 @@ static void gives_each_material_a_name_of_its_own(void **state) {
 static void finds_euler_angles_near_gimbal_lock(void **state) {
     static const double pitches[] = {-90, -89.9999, -89.9, 0, 37, 89.99, 90, 120};
     (void)state;
+    for (uint32_t order = 0; order < 6; order++) {
+        double found[3] = {0, 0, 0};
+        mu_fbx_to_euler(mu_fbx_euler((double[]){20, -50, 70}, order), order, found);
+        assert_at_most(fabs(found[0] - 20) + fabs(found[1] + 50) + fabs(found[2] - 70), 1e-3);
+    }
     for (size_t i = 0; i < MU_COUNT(pitches); i++) {
         double degrees[3] = {-170, pitches[i], 0};
         for (int step = 0; step < 40; step++) {
             const double path[3] = {-170 + 20.0 * step, pitches[i], 15.0 * step};
             mu_quat rotation = mu_fbx_euler(path, 0);
-            mu_fbx_to_euler(rotation, degrees);
+            mu_fbx_to_euler(rotation, 0, degrees);
             mu_quat error = mu_quat_multiply(mu_quat_conjugate(rotation), mu_fbx_euler(degrees, 0));
             assert_at_most(mu_length(mu_v3(error.x, error.y, error.z)), 1e-5);
             if (fabs(fabs(pitches[i]) - 90) > 0.05) {

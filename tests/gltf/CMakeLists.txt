@@ -1,5 +1,5 @@
 muster_add_test(gltf_model SOURCES test_model.c)
-foreach(name reading bad_files writing levels clip_files obj)
+foreach(name reading bad_files writing levels clip_files obj extensions sizes)
   muster_add_script_test(gltf_${name} test_${name}.py)
 endforeach()
 foreach(name real_files three)

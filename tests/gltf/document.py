@@ -244,6 +244,14 @@ def read_accessor(path, index):
     return np.frombuffer(document.binary, dtype, accessor["count"] * width, start).reshape(-1, width)
 
 
+def read_image(path, index):
+    """From a GLB, as rows of RGBA."""
+    document = read_document(path)
+    view = document["bufferViews"][document["images"][index]["bufferView"]]
+    data = document.binary[view["byteOffset"]:][:view["byteLength"]]
+    return np.array(Image.open(io.BytesIO(data)).convert("RGBA")).tolist()
+
+
 def read_obj(path):
     rows = [line.split() for line in Path(path).read_text().splitlines()]
     return (

@@ -1,6 +1,6 @@
 """Reading OBJ."""
 import numpy as np
-from document import Case, png, read_accessor, read_json
+from document import Case, png, read_accessor, read_image, read_json
 
 from support import harness
 from support.validator import assert_valid, needs_validator
@@ -27,6 +27,34 @@ class Obj(Case):
             self.assertEqual(
                 (vertices.tolist(), len(faces)), ([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], 2)
             )
+
+    def test_zbrush_s_polypaint(self):
+        path = self.convert(self.file(SQUARE + "#MRGB ffff0000ff00ff00\n#MRGB ff0000ff\nf 1 2 3 4\n"))
+        colours = read_json(path)["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]
+        self.assertEqual(read_accessor(path, colours).tolist(), [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]])
+
+    def test_every_map_is_read_or_named(self):
+        (self.folder / "c.png").write_bytes(png("red"))
+        (self.folder / "d.png").write_bytes(png((64, 64, 64)))
+        self.file(
+            "newmtl lace\nKd 0.5\nmap_Kd -s 2 4 -o 0.5 0.25 -clamp on c.png\nmap_d -s 2 4 -o 0.5 0.25 d.png\n"
+            "map_Ke c.png\nnorm c.png\nmap_Ks c.png\nPm 1\nNs 250\nnewmtl glass\nTr 0.75\n",
+            "shirt.mtl",
+        )
+        model = self.file("mtllib shirt.mtl\n" + SQUARE + "usemtl lace\nf 1 2 3\nusemtl glass\nf 1 3 4\n")
+        self.assertRegex(self.muster("inspect", model).stderr, r"\Awarning: .*'lace'.* map_Ks .*\n\Z")
+        written = read_json(self.convert(model))
+        lace, glass = written["materials"]
+        pbr = lace["pbrMetallicRoughness"]
+        self.assertEqual((pbr["baseColorFactor"], pbr["roughnessFactor"]), ([0.5, 0.5, 0.5, 1], 0.5))
+        self.assertEqual((lace["alphaMode"], lace["emissiveFactor"]), ("BLEND", [1, 1, 1]))
+        self.assertEqual(lace["normalTexture"], lace["emissiveTexture"])
+        transform = pbr["baseColorTexture"]["extensions"]["KHR_texture_transform"]
+        self.assertEqual((transform["scale"], transform["offset"]), ([2, 4], [0.5, 1 - 4 - 0.25]))
+        texture = written["textures"][pbr["baseColorTexture"]["index"]]
+        self.assertEqual(written["samplers"][texture["sampler"]]["wrapS"], 33071)
+        self.assertEqual(read_image(self.folder / "out.glb", texture["source"])[0][0], [255, 0, 0, 64])
+        self.assertEqual(glass["pbrMetallicRoughness"]["baseColorFactor"][3], 0.25)
 
     def test_a_number_that_no_fbx_reader_could_use_is_not_written(self):
         model = self.file("v 3e38 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\n")

@@ -283,7 +283,7 @@ class Inspecting(Case):
         self.assertEqual(model["levels"][0]["meshes"][0]["morphs"], ["Swell"])
         self.assertEqual(
             sorted(item["kind"] for item in model["skipped"]),
-            ["camera", "channels", "instances", "light", "lines", "outside_scene"],
+            ["camera", "channels", "instances", "light", "lines", "material", "outside_scene"],
         )
 
     def test_the_guard_s_groups_and_sockets(self):

@@ -13,10 +13,17 @@
 #define EVEN_FRAMES_WORTH 2
 #define SAME_TIME 1e-6F // seconds; channels round one frame's time differently
 
+// Where channels share no key times, a frame at each would cost keys times joints. A vast clip with this many
+// times the keys of its busiest channel starts from a few of them, and halves its spans only so often.
+#define SCATTERED_KEYS 32
+#define DEEPEST_SCATTERED_SPLIT 3
+#define LEAST_SCATTERED_SPANS 256
+
 // A time at which some moving channel has a key.
 typedef struct source_key {
     float time; // first, for mu_compare_floats()
     bool jumps;
+    float sharpness; // how much the channel's slope changes there
 } source_key;
 
 typedef struct planner {
@@ -26,6 +33,9 @@ typedef struct planner {
     MU_LIST(source_key) keys;
     MU_LIST(float) test_times; // scratch
     bool jumps;
+    size_t stride;             // every so many keys get a frame
+    const source_key *skipped; // those without one, in the span being planned
+    size_t skipped_count;
 } planner;
 
 static bool jumps_at(const mu_channel *channel, uint32_t key) {
@@ -37,6 +47,19 @@ static bool jumps_at(const mu_channel *channel, uint32_t key) {
         differs |= mu_channel_key(channel, key)[i] != mu_channel_key(channel, key - 1)[i];
     }
     return differs;
+}
+
+static float sharpness_at(const mu_channel *channel, uint32_t key) {
+    float most = 0;
+    for (uint32_t i = 0; key > 0 && key + 1 < channel->key_count && i < channel->width; i++) {
+        const float *times = channel->times + key;
+        float value = mu_channel_key(channel, key)[i];
+        float before =
+            (value - mu_channel_key(channel, key - 1)[i]) / MU_MAX(times[0] - times[-1], SAME_TIME);
+        float after = (mu_channel_key(channel, key + 1)[i] - value) / MU_MAX(times[1] - times[0], SAME_TIME);
+        most = MU_MAX(most, fabsf(after - before));
+    }
+    return most;
 }
 
 static void merge_key_times(planner *work) {
@@ -58,22 +81,29 @@ static void merge_key_times(planner *work) {
 
 static bool gather_key_times(planner *work) {
     const mu_clip_sampler *sampler = work->sampler;
-    (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){sampler->clip->start, false});
-    (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){sampler->clip->end, false});
+    (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){.time = sampler->clip->start});
+    (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){.time = sampler->clip->end});
     const mu_channel *last = NULL;
+    size_t busiest = 1;
     for (size_t i = 0; i < sampler->bindings.count; i++) {
         const mu_channel_binding *binding = &sampler->bindings.items[i];
         if (!binding->moves || binding->channel == last) {
             continue;
         }
         last = binding->channel;
+        busiest = MU_MAX(busiest, last->key_count);
         for (uint32_t key = 0; key < last->key_count; key++) {
-            (void)MU_LIST_PUSH(work->arena, &work->keys, (source_key){last->times[key], jumps_at(last, key)});
+            source_key added = {last->times[key], jumps_at(last, key), sharpness_at(last, key)};
+            (void)MU_LIST_PUSH(work->arena, &work->keys, added);
         }
     }
     if (!work->arena->failed) {
         merge_key_times(work);
     }
+    size_t count = work->keys.count;
+    bool is_scattered =
+        count > SCATTERED_KEYS * busiest && count * sampler->skeleton->joints.count > MU_MOST_REDUCED_POSES;
+    work->stride = is_scattered ? count / MU_MAX(2 * busiest, LEAST_SCATTERED_SPANS) + 1 : 1;
     return !work->arena->failed;
 }
 
@@ -125,13 +155,26 @@ static bool try_even_frames(planner *work, uint32_t intervals, mu_frame_plan *pl
     return plan->error <= work->tolerance;
 }
 
+static void test_sharpest_skipped_key(planner *work, float from, float to) {
+    const source_key *sharpest = NULL;
+    for (size_t i = 0; i < work->skipped_count; i++) {
+        const source_key *key = &work->skipped[i];
+        if (key->time > from && key->time < to && (!sharpest || key->sharpness > sharpest->sharpness)) {
+            sharpest = key;
+        }
+    }
+    (void)(!sharpest || MU_LIST_PUSH(work->arena, &work->test_times, sharpest->time));
+}
+
 // Adds the frames after `from`, up to and including `to`.
 static void add_span(planner *work, mu_frame_time from, mu_frame_time to, int depth, mu_frame_plan *plan) {
     work->test_times.count = 0;
     add_tests(work, from.key_time, to.key_time);
+    test_sharpest_skipped_key(work, from.key_time, to.key_time);
     float error = test_span(work, from.key_time, to.key_time);
     float middle = from.time + (to.time - from.time) / 2;
-    bool can_split = depth < DEEPEST_SPLIT && middle > from.key_time && middle < to.key_time &&
+    bool can_split = depth < (work->stride > 1 ? DEEPEST_SCATTERED_SPLIT : DEEPEST_SPLIT) &&
+                     middle > from.key_time && middle < to.key_time &&
                      plan->frames.count < MU_MAX_CLIP_FRAMES;
     if (error > work->tolerance && can_split) {
         add_span(work, from, (mu_frame_time){middle, middle}, depth + 1, plan);
@@ -153,8 +196,14 @@ static void plan_uneven_frames(planner *work, mu_frame_plan *plan) {
     }
     for (size_t i = 1; i < work->keys.count; i++) {
         source_key next = work->keys.items[i];
+        if (i % work->stride != 0 && !next.jumps && i + 1 < work->keys.count) {
+            work->skipped_count++;
+            continue;
+        }
         mu_frame_time to = {next.time, next.jumps ? nextafterf(next.time, -INFINITY) : next.time};
+        work->skipped = work->keys.items + i - work->skipped_count;
         add_span(work, from, to, 0, plan);
+        work->skipped_count = 0;
         from = (mu_frame_time){next.time, next.time};
         if (next.jumps) {
             add_frame(work, plan, from, NULL);
@@ -164,7 +213,7 @@ static void plan_uneven_frames(planner *work, mu_frame_plan *plan) {
 
 static void choose_plan(planner *work, mu_frame_plan *plan) {
     size_t intervals = work->keys.count > 2 ? mu_clip_source_intervals(work->sampler->clip) : 1;
-    bool may_be_even = !work->jumps || work->keys.count == 1;
+    bool may_be_even = (!work->jumps || work->keys.count == 1) && work->stride == 1;
     size_t multiple = 1;
     if (may_be_even && intervals <= EVEN_FRAMES_WORTH * work->keys.count) {
         if (try_even_frames(work, (uint32_t)intervals, plan)) {

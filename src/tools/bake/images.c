@@ -33,7 +33,8 @@ static bool add_source(const mu_bake_input *input, mu_baked_images *images, int3
     const mu_image *image = &input->model->images.items[index];
     mu_image_source source = {image->name, .encoded = image->encoded};
     if (!mu_image_decode(input->job, input->arena, image->encoded, &source.pixels)) {
-        return false;
+        return MU_JOB_FAIL(input->job, input->job->error.status, "%s: image %d '%s': %s", input->model->path,
+                           index, image->name, input->job->error.message);
     }
     if (!source.pixels.rgba) {
         if (image->encoded.size > 0) { // the reader has warned of a missing one

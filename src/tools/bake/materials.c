@@ -1,5 +1,7 @@
 #include "tools/bake/materials.h"
 
+#include "tools/model/drawn_material.h"
+
 #include <string.h>
 
 static const char *const slots[] = {MU_SLOT_BASE_COLOUR, MU_SLOT_METALLIC_ROUGHNESS, MU_SLOT_NORMAL,
@@ -8,7 +10,7 @@ static const char *const slots[] = {MU_SLOT_BASE_COLOUR, MU_SLOT_METALLIC_ROUGHN
 const mu_texture_use *mu_bake_leading_texture(const mu_material *material) {
     const mu_texture_use *found = NULL;
     for (size_t i = 0; !found && i < MU_COUNT(slots); i++) {
-        found = mu_material_find_texture(material, slots[i]);
+        found = mu_material_drawn_texture(material, slots[i]);
     }
     return found;
 }
@@ -28,7 +30,7 @@ static bool share_coordinates(const mu_texture_use *a, const mu_texture_use *b) 
 static bool add_texture(mu_baked_materials *baked, const mu_material *material, const char *slot,
                         uint32_t role, mu_file_texture *stored) {
     *stored = (mu_file_texture){.image = MUSTER_NONE};
-    const mu_texture_use *use = mu_material_find_texture(material, slot);
+    const mu_texture_use *use = mu_material_drawn_texture(material, slot);
     const mu_texture *texture =
         use && use->texture != MU_NONE ? &baked->input->model->textures.items[use->texture] : NULL;
     if (!texture || texture->image == MU_NONE) {
@@ -56,7 +58,8 @@ static bool add_material(mu_baked_materials *baked, int32_t index, bool is_mask,
     if (index == MU_NONE || *number != MUSTER_NONE) {
         return true;
     }
-    const mu_material *source = &baked->input->model->materials.items[index];
+    const mu_material drawn = mu_material_as_drawn(&baked->input->model->materials.items[index]);
+    const mu_material *source = &drawn;
     mu_file_material material = {
         .name = mu_sections_add_text(baked->writer, source->name),
         .metallic = source->metallic,

@@ -1,6 +1,10 @@
 #include "tools/image/codec.h"
 
 #ifdef MU_HAVE_STB
+#include "base/math.h"
+#include "runtime/asset/image_layout.h"
+
+#include <errno.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 
@@ -11,12 +15,37 @@ static bool decode_webp(muster_job *job, mu_arena *arena, mu_bytes encoded, int 
                         mu_pixels *pixels) {
     size_t size = 4 * (size_t)width * (size_t)height;
     uint8_t *rgba = MU_NEW(arena, uint8_t, size);
+    errno = 0;
     if (rgba && WebPDecodeRGBAInto(encoded.data, encoded.size, rgba, size, 4 * width)) {
         *pixels = (mu_pixels){(uint32_t)width, (uint32_t)height, rgba};
+    } else if (errno == ENOMEM) {
+        return mu_fail_memory(&job->error);
     }
     return mu_job_check(job, arena);
 }
 #endif
+
+// Zeros for a format that stb does not know. It takes a vast PNG for one.
+static mu_image_header read_size(mu_bytes encoded) {
+    mu_image_header header = mu_image_read_header(encoded.data, encoded.size);
+    int width = 0;
+    int height = 0;
+    if (header.width == 0 && encoded.size > 0 && encoded.size <= INT32_MAX &&
+        stbi_info_from_memory(encoded.data, (int)encoded.size, &width, &height, &(int){0})) {
+        header.width = (uint32_t)width;
+        header.height =
+            height < 0 ? 0U - (uint32_t)height : (uint32_t)height; // as in a BMP from the top down
+    }
+    return header;
+}
+
+bool mu_image_check_size(mu_bytes encoded, muster_error *error) {
+    mu_image_header size = read_size(encoded);
+    return MU_MAX(size.width, size.height) <= MU_MAX_IMAGE_SIDE ||
+           MU_FAIL(error, MUSTER_ERROR_LIMIT,
+                   "an image of %u x %u pixels is past the limit of %d on a side; scale it down", size.width,
+                   size.height, MU_MAX_IMAGE_SIDE);
+}
 
 bool mu_image_decode(muster_job *job, mu_arena *arena, mu_bytes encoded, mu_pixels *pixels) {
     *pixels = (mu_pixels){0};
@@ -27,15 +56,16 @@ bool mu_image_decode(muster_job *job, mu_arena *arena, mu_bytes encoded, mu_pixe
         return decode_webp(job, arena, encoded, width, height, pixels);
     }
 #endif
-    int channels = 0;
-    int size = encoded.size > INT32_MAX ? 0 : (int)encoded.size;
-    bool readable = size > 0 && stbi_info_from_memory(encoded.data, size, &width, &height, &channels);
-    if (!readable || width > MU_MAX_IMAGE_SIDE || height > MU_MAX_IMAGE_SIDE) {
+    if (!mu_image_check_size(encoded, &job->error)) {
+        return false;
+    }
+    if (encoded.size > INT32_MAX || read_size(encoded).width == 0) {
         return true;
     }
-    uint8_t *decoded = stbi_load_from_memory(encoded.data, size, &width, &height, &channels, 4);
+    errno = 0;
+    uint8_t *decoded = stbi_load_from_memory(encoded.data, (int)encoded.size, &width, &height, &(int){0}, 4);
     if (!decoded) {
-        return true;
+        return errno != ENOMEM || mu_fail_memory(&job->error);
     }
     uint8_t *rgba = MU_COPY(arena, uint8_t, decoded, 4 * (size_t)width * (size_t)height);
     stbi_image_free(decoded);
@@ -66,6 +96,12 @@ bool mu_image_encode_jpeg(muster_job *job, mu_arena *arena, const mu_pixels *pix
     return mu_job_check(job, arena);
 }
 #else
+bool mu_image_check_size(mu_bytes encoded, muster_error *error) {
+    (void)encoded;
+    (void)error;
+    return true;
+}
+
 bool mu_image_decode(muster_job *job, mu_arena *arena, mu_bytes encoded, mu_pixels *pixels) {
     (void)encoded;
     *pixels = (mu_pixels){0};

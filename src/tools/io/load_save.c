@@ -1,7 +1,9 @@
 #include "tools/io/load_save.h"
 
 #include "base/sized.h"
+#include "tools/image/codec.h"
 #include "tools/io/clip_files.h"
+#include "tools/io/common/hidden.h"
 #include "tools/io/common/limits.h"
 #include "tools/io/common/named_levels.h"
 #include "tools/io/fbx/fbx.h"
@@ -48,6 +50,17 @@ static const file_format *format_of_file(const char *path, mu_bytes bytes) {
     return format_of_path(path);
 }
 
+static void warn_of_vast_images(muster_job *job, const mu_model *model) {
+    for (size_t i = 0; i < model->images.count; i++) {
+        const mu_image *image = &model->images.items[i];
+        muster_error error;
+        if (!mu_image_check_size(image->encoded, &error)) {
+            mu_warn(job, "%s: image %zu '%s' can be copied but not read: %s", model->path, i,
+                    image->uri ? image->uri : image->name, error.message);
+        }
+    }
+}
+
 bool mu_model_decode(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {
     const file_format *format = format_of_file(model->path, bytes);
     if (!format) {
@@ -58,8 +71,12 @@ bool mu_model_decode(muster_job *job, mu_model *model, mu_bytes bytes, bool allo
     if (bytes.size == 0) {
         return MU_JOB_FAIL(job, MUSTER_ERROR_DATA, "%s: is empty; export it again", model->path);
     }
-    return format->read(job, model, bytes, allow_outside_files) && mu_job_check(job, &model->arena) &&
-           mu_check_nodes(job, model);
+    bool ok = format->read(job, model, bytes, allow_outside_files) && mu_job_check(job, &model->arena) &&
+              mu_check_nodes(job, model);
+    if (ok) {
+        warn_of_vast_images(job, model);
+    }
+    return ok;
 }
 
 // `given` is the file's bytes, or NULL to read them.
@@ -101,7 +118,8 @@ static bool check_has_mesh(muster_job *job, const mu_model *model) {
 }
 
 bool mu_model_find_levels(muster_job *job, mu_model *model) {
-    return check_has_mesh(job, model) && mu_find_named_levels(job, model) && mu_check_level_sizes(job, model);
+    return mu_settle_hidden_parts(job, model) && check_has_mesh(job, model) &&
+           mu_find_named_levels(job, model) && mu_check_level_sizes(job, model);
 }
 
 static mu_model *load_model(muster_job *job, const char *path, const mu_bytes *given,

@@ -1,5 +1,6 @@
 #include "tools/io/skipped.h"
 
+#include "tools/io/common/hidden.h"
 #include "tools/io/gltf/schema.h"
 
 static void note(mu_arena *arena, mu_skipped_list *list, bool applies, mu_skipped skipped) {
@@ -30,8 +31,9 @@ static void list_node(const mu_node *node, mu_arena *arena, mu_skipped_list *lis
 static void list_clip(const mu_clip *clip, mu_arena *arena, mu_skipped_list *list) {
     json_t *json = mu_passthrough_parse(clip->passthrough);
     arena->failed |= !json;
-    note(arena, list, json_object_get(json, "channels"),
-         (mu_skipped){"channels", clip->name, "the animation of materials, cameras or lights in"});
+    note(
+        arena, list, json_object_get(json, "channels"),
+        (mu_skipped){"channels", clip->name, "the animation of materials, visibility, cameras or lights in"});
     json_decref(json);
 }
 
@@ -44,11 +46,19 @@ void mu_list_skipped(const mu_model *model, mu_arena *arena, mu_skipped_list *li
              (mu_skipped){"points", mesh->name, "the points of the mesh"});
     }
     for (size_t i = 0; i < model->other_parts.count; i++) {
-        const char *name = model->nodes.items[model->other_parts.items[i].node].name;
-        note(arena, list, true, (mu_skipped){"outside_scene", name, "the mesh outside the scene on"});
+        const mu_part *part = &model->other_parts.items[i];
+        const char *name = model->nodes.items[part->node].name;
+        bool is_hidden = mu_part_is_hidden(model, part);
+        note(arena, list, is_hidden, (mu_skipped){"hidden", name, "the hidden mesh on"});
+        note(arena, list, !is_hidden, (mu_skipped){"outside_scene", name, "the mesh outside the scene on"});
     }
     for (size_t i = 0; i < model->nodes.count; i++) {
         list_node(&model->nodes.items[i], arena, list);
+    }
+    for (size_t i = 0; i < model->materials.count; i++) {
+        const mu_material *material = &model->materials.items[i];
+        note(arena, list, material->extended_shading,
+             (mu_skipped){"material", material->name, "the extensions of the material"});
     }
     for (size_t i = 0; i < model->images.count; i++) {
         const mu_image *image = &model->images.items[i];

@@ -5,8 +5,7 @@
 #include "tools/model/model.h"
 
 typedef struct mu_skipped {
-    const char
-        *kind; // "lines", "points", "outside_scene", "camera", "light", "instances", "texture" or "channels"
+    const char *kind; // one of those that docs/files.md lists
     const char *name;
     const char *what; // for people; the name follows it
 } mu_skipped;

@@ -105,6 +105,9 @@ bool mu_assemble_chain(const mu_chain_builder *builder, const mu_model *model) {
                       {.from = chain->animated, .to = chain->result},
                       mu_arena_unset_indices(&chain->arena, chain->animated->skins.count)};
     bool ok = chain->result && mu_job_check(builder->job, &chain->arena);
+    if (ok) {
+        chain->result->other_parts = chain->source->other_parts; // less the hidden ones that were named
+    }
     if (ok && model->level_count > 1) {
         drop_earlier_bakes(chain->result);
     }

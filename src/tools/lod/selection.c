@@ -1,5 +1,6 @@
 #include "tools/lod/selection.h"
 
+#include "tools/io/common/mesh_choice.h"
 #include "tools/model/name_match.h"
 #include "tools/model/training_poses.h"
 #include "tools/support/text.h"
@@ -146,7 +147,8 @@ mu_model *mu_select_source(muster_job *job, const mu_model *model, const muster_
     }
     view->level_count = 1;
     memset(view->levels + 1, 0, sizeof view->levels - sizeof view->levels[0]);
-    bool ok = select_meshes(job, view, options) && select_clips(job, view, options);
+    bool ok = mu_show_named_meshes(job, options->meshes, options->excluded_meshes, view) &&
+              select_meshes(job, view, options) && select_clips(job, view, options);
     bool is_pose = ok && options->clips.count == 0 && has_only_a_pose(view);
     view->clips.count -= is_pose;
     if (!ok || !mu_add_synthetic_motion(job, view, synthetic)) {

@@ -8,7 +8,7 @@ static bool make_key(const mu_model *model, const mu_material *material, const c
                      mu_cached_texture *key, mu_bytes *encoded) {
     const mu_texture_use *use = mu_material_drawn_texture(material, slot);
     const mu_texture *texture = use && use->texture != MU_NONE ? &model->textures.items[use->texture] : NULL;
-    int32_t image = texture ? mu_texture_drawn_image(model, texture) : MU_NONE;
+    int32_t image = texture ? texture->image : MU_NONE;
     if (image == MU_NONE) {
         return false;
     }
@@ -42,7 +42,9 @@ bool mu_texture_cache_load(muster_job *job, mu_texture_cache *textures, const mu
     mu_texture_sampler sampler = {
         .wrap = {entry.wrap[0], entry.wrap[1]}, .nearest = entry.nearest, .decode = decode};
     mu_arena scratch = mu_job_arena(job);
-    bool ok = mu_image_decode(job, &scratch, encoded, &sampler.pixels);
+    // Levels can do without one that is too large, of which the reader has warned.
+    bool ok =
+        mu_image_decode(job, &scratch, encoded, &sampler.pixels) || job->error.status == MUSTER_ERROR_LIMIT;
     mu_mip_map *map = ok && sampler.pixels.rgba ? MU_NEW(textures->arena, mu_mip_map, 1) : NULL;
     if (map && mu_mip_map_init(map, textures->arena, &sampler)) {
         entry.map = map;

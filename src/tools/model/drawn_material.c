@@ -54,15 +54,3 @@ const mu_texture_use *mu_material_drawn_texture(const mu_material *material, con
             : NULL;
     return diffuse ? diffuse : mu_material_find_texture(material, slot);
 }
-
-int32_t mu_texture_drawn_image(const mu_model *model, const mu_texture *texture) {
-    if (texture->image != MU_NONE) {
-        return texture->image;
-    }
-    json_t *root;
-    const json_t *source =
-        json_object_get(find_extension(texture->passthrough, "EXT_texture_webp", &root), "source");
-    json_int_t image = json_is_integer(source) ? json_integer_value(source) : MU_NONE;
-    json_decref(root);
-    return image >= 0 && (size_t)image < model->images.count ? (int32_t)image : MU_NONE;
-}

@@ -12,7 +12,4 @@ bool mu_material_is_unlit(const mu_material *material);
 // As mu_material_find_texture(), but a diffuse texture stands for the base colour.
 const mu_texture_use *mu_material_drawn_texture(const mu_material *material, const char *slot);
 
-// A texture's image, or else its WebP one, or MU_NONE.
-int32_t mu_texture_drawn_image(const mu_model *model, const mu_texture *texture);
-
 #endif

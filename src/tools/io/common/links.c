@@ -3,6 +3,7 @@
 #include "tools/support/file.h"
 #include "tools/support/path.h"
 #include "tools/support/platform.h"
+#include "tools/support/text.h"
 
 #include <string.h>
 
@@ -28,15 +29,38 @@ static char *path_of(mu_arena *scratch, const char *folder, const char *name) {
     return mu_path_is_absolute(name) ? slashed : mu_path_join(scratch, folder, slashed);
 }
 
+// Files made on Windows or macOS may spell a name in another case. Mends the components from `start` on.
+static void match_case(mu_arena *scratch, char *path, size_t start) {
+    for (char *name = path + start; *name;) {
+        size_t length = strcspn(name, "/");
+        char after = name[length];
+        name[length] = '\0';
+        const char *folder =
+            mu_platform_examine(path, NULL) == MU_PATH_MISSING ? mu_path_folder(scratch, path) : NULL;
+        mu_string_list names = {0};
+        bool is_listed = folder && mu_platform_list(scratch, folder, &names);
+        for (size_t i = 0; is_listed && i < names.count; i++) {
+            if (mu_text_equal_folded(names.items[i], name)) {
+                memcpy(name, names.items[i], length);
+            }
+        }
+        name[length] = after;
+        name += length + (after != '\0');
+    }
+}
+
 bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, const char *name,
                   bool allow_outside_files, mu_link *link) {
-    *link = (mu_link){.state = MU_LINK_REMOTE};
+    *link = (mu_link){.state = MU_LINK_REMOTE, .name = name};
     if (mu_link_is_remote(name)) {
         return true;
     }
     mu_arena scratch = mu_job_arena(job);
     const char *folder = mu_path_folder(&scratch, model_path);
-    const char *path = path_of(&scratch, folder, name);
+    char *path = path_of(&scratch, folder, name);
+    if (path && mu_files_on_disk(job) && !mu_path_is_absolute(name)) {
+        match_case(&scratch, path, strlen(path) - strlen(name));
+    }
     bool ok = true;
     if (path && !allow_outside_files && mu_file_lies_outside(job, &scratch, path, folder)) {
         link->state = MU_LINK_OUTSIDE;
@@ -59,18 +83,63 @@ const char *mu_link_problem(mu_link_state state) {
     return "is missing; put it where the model expects it, or export with it embedded";
 }
 
-bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_files, mu_image *image) {
+// Tries the name, and else keeps in `*best` the failure that says most.
+static bool try_image(muster_job *job, mu_model *model, const char *name, bool allow_outside_files,
+                      mu_link *best) {
     mu_link link;
-    if (!mu_link_read(job, &model->arena, model->path, image->uri, allow_outside_files, &link)) {
-        return false;
-    }
-    if (link.state != MU_LINK_FOUND) {
-        mu_warn(job, "%s: texture '%s' %s", model->path, image->uri, mu_link_problem(link.state));
+    if (!name || best->state == MU_LINK_FOUND) {
         return true;
     }
-    image->encoded = link.bytes;
-    image->mime_type = mu_image_mime_type(link.bytes);
+    if (!mu_link_read(job, &model->arena, model->path, name, allow_outside_files, &link)) {
+        return false;
+    }
+    if (link.state == MU_LINK_FOUND ||
+        (link.state == MU_LINK_OUTSIDE && best->state != MU_LINK_OUTSIDE && mu_files_on_disk(job))) {
+        *best = link;
+    }
     return true;
+}
+
+// The path in a file is often one on the artist's machine. So the folder that it ends in and the usual ones
+// are tried, beside the model and then beside the model's folder.
+static bool search_folders(muster_job *job, mu_arena *scratch, mu_model *model, bool allow_outside_files,
+                           mu_link *best) {
+    const char *stated = with_forward_slashes(scratch, best->name);
+    const char *last_folder = stated ? mu_path_folder(scratch, stated) : NULL;
+    const char *stem = mu_path_stem(scratch, model->path);
+    if (!last_folder || !stem) {
+        return mu_fail_memory(&job->error);
+    }
+    const char *folders[] = {"",
+                             mu_path_name(last_folder),
+                             mu_arena_format(scratch, "%s.fbm", stem),
+                             "textures",
+                             "Textures",
+                             "sourceimages"};
+    bool ok = true;
+    for (size_t i = 0; ok && i < 2 * MU_COUNT(folders); i++) {
+        const char *name = mu_path_join(scratch, folders[i % MU_COUNT(folders)], mu_path_name(stated));
+        name = i < MU_COUNT(folders) ? name : mu_path_join(scratch, "..", name);
+        ok = try_image(job, model, name, allow_outside_files, best);
+    }
+    return ok && mu_job_check(job, scratch);
+}
+
+bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_files, mu_image *image) {
+    mu_arena scratch = mu_job_arena(job);
+    mu_link link;
+    bool ok = mu_link_read(job, &model->arena, model->path, image->uri, allow_outside_files, &link);
+    ok = ok &&
+         (link.state == MU_LINK_FOUND || search_folders(job, &scratch, model, allow_outside_files, &link));
+    if (ok && link.state != MU_LINK_FOUND) {
+        mu_warn(job, "%s: texture '%s' %s", model->path, link.name, mu_link_problem(link.state));
+    } else if (ok) {
+        image->encoded = link.bytes;
+        image->mime_type = mu_image_mime_type(link.bytes);
+    }
+    image->uri = mu_arena_string(&model->arena, link.name);
+    mu_arena_clear(&scratch);
+    return ok && mu_job_check(job, &model->arena);
 }
 
 // The real path of a file's folder, ending in a slash. The folder need not exist yet.

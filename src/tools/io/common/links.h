@@ -14,6 +14,7 @@ typedef enum mu_link_state {
 typedef struct mu_link {
     mu_link_state state;
     mu_bytes bytes; // empty unless found
+    const char *name;
 } mu_link;
 
 // Whether it starts with a scheme, as "https:" does and "C:" does not.
@@ -27,7 +28,8 @@ bool mu_link_read(muster_job *job, mu_arena *arena, const char *model_path, cons
 // Why it was not read and what to do, to follow the file's name in a message.
 const char *mu_link_problem(mu_link_state state);
 
-// Reads the image at `image->uri` into the model's arena, or warns that it cannot.
+// Reads the image at `image->uri`, or one of its name in the usual folders, into the model's arena, or warns
+// that it cannot.
 bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_files, mu_image *image);
 
 // How an output should name a linked file that was not read: by the way from the output's folder if

@@ -1,5 +1,6 @@
 #include "tools/io/common/mesh_choice.h"
 
+#include "tools/io/common/hidden.h"
 #include "tools/io/common/named_levels.h"
 #include "tools/model/name_match.h"
 #include "tools/support/text.h"
@@ -60,9 +61,26 @@ static bool fits_any(const mu_model *model, const mu_part *part, bool is_coarser
     return fits;
 }
 
+bool mu_show_named_meshes(muster_job *job, muster_strings included, muster_strings excluded, mu_model *view) {
+    mu_part_list *others = &view->other_parts;
+    size_t kept = 0;
+    for (size_t i = 0; i < others->count; i++) {
+        mu_part part = others->items[i];
+        if (mu_part_is_hidden(view, &part) &&
+            (fits_any(view, &part, false, included) || fits_any(view, &part, false, excluded))) {
+            mu_add_to_levels(view, part);
+        } else {
+            others->items[kept++] = part;
+        }
+    }
+    others->count = kept;
+    return mu_job_check(job, &view->arena);
+}
+
 bool mu_choose_meshes(muster_job *job, const char *origin, muster_strings included, muster_strings excluded,
                       mu_model *view) {
-    if (!check_patterns(job, origin, view, included) || !check_patterns(job, origin, view, excluded)) {
+    if (!mu_show_named_meshes(job, included, excluded, view) ||
+        !check_patterns(job, origin, view, included) || !check_patterns(job, origin, view, excluded)) {
         return false;
     }
     for (uint32_t level = view->level_count; included.count + excluded.count > 0 && level-- > 0;) {

@@ -23,8 +23,7 @@ int32_t mu_level_in_name(const char *name, size_t *base_length) {
     return (int32_t)strtol(number, NULL, 10);
 }
 
-// The node or its nearest ancestor with a level in its name, or MU_NONE.
-static int32_t marked_ancestor(const mu_model *model, int32_t node) {
+int32_t mu_marked_ancestor(const mu_model *model, int32_t node) {
     while (node != MU_NONE && mu_level_in_name(model->nodes.items[node].name, NULL) == MU_NONE) {
         node = model->nodes.items[node].parent;
     }
@@ -49,7 +48,7 @@ static mu_hash_map read_marks(mu_arena *scratch, const mu_model *model, int32_t 
     const mu_part_list *parts = &model->levels[0].parts;
     mu_hash_map bases = {0};
     for (size_t i = 0; i < parts->count; i++) {
-        int32_t node = marked_ancestor(model, parts->items[i].node);
+        int32_t node = mu_marked_ancestor(model, parts->items[i].node);
         const char *name = node == MU_NONE ? "" : model->nodes.items[node].name;
         size_t length = 0;
         levels[i] = mu_level_in_name(name, &length);
@@ -88,7 +87,7 @@ static uint32_t levels_of_cameras_and_lights(const mu_model *model) {
     for (size_t i = 0; i < model->nodes.count; i++) {
         const mu_node *node = &model->nodes.items[i];
         int32_t marked =
-            node->camera_or_light && !node->outside_scene ? marked_ancestor(model, (int32_t)i) : MU_NONE;
+            node->camera_or_light && !node->outside_scene ? mu_marked_ancestor(model, (int32_t)i) : MU_NONE;
         int32_t level = marked == MU_NONE ? MU_NONE : mu_level_in_name(model->nodes.items[marked].name, NULL);
         used |= level != MU_NONE && level < MUSTER_MAX_LEVELS ? 1U << level : 0;
     }

@@ -8,6 +8,9 @@
 // which may be NULL, becomes the length of what comes before.
 int32_t mu_level_in_name(const char *name, size_t *base_length);
 
+// The node or its nearest ancestor with a level in its name, or MU_NONE.
+int32_t mu_marked_ancestor(const mu_model *model, int32_t node);
+
 // Moves LOD0's parts into levels by the name of their node, or else of its nearest marked ancestor.
 // An unmarked part is in every level, unless marked ones share its name: "Body" is then the LOD0 of
 // "Body_LOD1". One number alone makes no chain. If the file has a chain already, the names must not

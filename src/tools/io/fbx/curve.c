@@ -245,7 +245,7 @@ double mu_fbx_curve_sample(const mu_fbx_curve *curve, double time) {
     if (beyond == 'K') {
         return edge->value + edge->slopes[after ? IN : OUT] * (time - edge->time);
     }
-    if (beyond != 'R' && beyond != 'A' && beyond != 'M') {
+    if (!mu_fbx_curve_repeats(curve, after)) {
         return edge->value;
     }
     double turns = fmin(fabs(time - edge->time) / period, curve->repeats[after]);

@@ -40,6 +40,12 @@ typedef struct mu_fbx_curve {
 bool mu_fbx_curve_read(mu_fbx_document *document, mu_arena *arena, const mu_fbx_record *record,
                        double ticks_per_second, mu_fbx_curve *curve);
 
+// Whether it goes on in cycles after its last key, or else before its first.
+static inline bool mu_fbx_curve_repeats(const mu_fbx_curve *curve, bool after) {
+    char beyond = curve->beyond[after];
+    return beyond == 'R' || beyond == 'A' || beyond == 'M';
+}
+
 // The curve has at least one key.
 double mu_fbx_curve_sample(const mu_fbx_curve *curve, double time);
 

@@ -182,8 +182,8 @@ static void open_property(mu_fbx_emitter *emit, const char *name, const char *co
 // The type, the data type and the flags of each mu_fbx_type.
 static const char *const type_labels[][3] = {
     {"int", "Integer", ""},   {"enum", "", ""},    {"bool", "", ""},     {"KTime", "Time", ""},
-    {"double", "Number", ""}, {"Number", "", "A"}, {"Distance", "", ""}, {"Color", "", "A"},
-    {"Color", "", "AU"},      {"Vector", "", "A"}, {NULL, "", "A"},
+    {"double", "Number", ""}, {"Number", "", "A"}, {"Distance", "", ""}, {"Visibility", "", "A"},
+    {"Color", "", "A"},       {"Color", "", "AU"}, {"Vector", "", "A"},  {NULL, "", "A"},
 };
 
 void mu_fbx_number_property(mu_fbx_emitter *emit, const char *name, mu_fbx_type type, double value) {

@@ -58,6 +58,7 @@ typedef enum mu_fbx_type {
     MU_FBX_DOUBLE,
     MU_FBX_ANIMATABLE,
     MU_FBX_DISTANCE,
+    MU_FBX_VISIBLE,
     MU_FBX_COLOUR,
     MU_FBX_USER_COLOUR,
     MU_FBX_VECTOR,

@@ -2,6 +2,20 @@
 
 #include "tools/io/fbx/reader.h"
 
+bool mu_fbx_include_range(mu_fbx_reader *reader, const mu_fbx_record *parent, const char *name,
+                          double range[2]) {
+    mu_fbx_array values;
+    if (!mu_fbx_read_any_array(&reader->document, &reader->arena, parent, name, &values)) {
+        return false;
+    }
+    for (size_t i = 0; i < values.count; i++) {
+        range[0] = fmin(range[0], values.items[i]);
+        range[1] = fmax(range[1], values.items[i]);
+    }
+    mu_arena_release(&reader->arena, values.items);
+    return true;
+}
+
 // The direction in the file that a setting names.
 static mu_vec3 read_axis(const mu_fbx_object *settings, const char *name, const char *sign_name,
                          int64_t usual) {
@@ -46,6 +60,18 @@ static void read_clock(mu_fbx_reader *reader) {
     reader->ticks_per_second = coarse ? 141120000 : MU_FBX_TICKS_PER_SECOND;
 }
 
+static bool read_origin(mu_fbx_reader *reader) {
+    const mu_fbx_record *header = mu_fbx_child(reader->document.records.items, "FBXHeaderExtension");
+    const mu_fbx_object info = {.properties =
+                                    mu_fbx_child(mu_fbx_child(header, "SceneInfo"), "Properties70")};
+    mu_bytes application =
+        mu_fbx_text(mu_fbx_property(&info, "LastSaved|ApplicationName"), MU_FBX_PROPERTY_VALUE);
+    reader->creator =
+        mu_fbx_string(&reader->document, &reader->arena, mu_fbx_text(mu_fbx_child(header, "Creator"), 0));
+    reader->application = mu_fbx_string(&reader->document, &reader->arena, application);
+    return mu_job_check(reader->job, &reader->arena);
+}
+
 static bool read_settings(mu_fbx_reader *reader) {
     const mu_fbx_object *settings = &reader->scene.settings;
     reader->metres = mu_fbx_property_number(settings, "UnitScaleFactor", 1) / 100;
@@ -54,7 +80,7 @@ static bool read_settings(mu_fbx_reader *reader) {
                               "UnitScaleFactor is no usable length");
     }
     read_clock(reader);
-    return read_axes(reader);
+    return read_axes(reader) && read_origin(reader);
 }
 
 static void warn_of_skipped(const mu_fbx_reader *reader) {
@@ -90,7 +116,8 @@ static bool read_all(mu_fbx_reader *reader) {
     warn_of_skipped(reader);
     return mu_fbx_read_nodes(reader) && mu_fbx_find_morphs(reader) && mu_fbx_sample_takes(reader) &&
            mu_fbx_finish_nodes(reader) && mu_fbx_read_materials(reader) && mu_fbx_read_meshes(reader) &&
-           mu_fbx_make_clips(reader) && mu_job_check(reader->job, &reader->model->arena);
+           mu_fbx_make_clips(reader) && mu_fbx_follow_moved_skins(reader) &&
+           mu_job_check(reader->job, &reader->model->arena);
 }
 
 bool mu_fbx_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {

@@ -92,6 +92,18 @@ static bool read_sets(builder *build, const mu_fbx_layer_kind *kind, const char 
     return true;
 }
 
+static bool warn_of_holes(mu_fbx_mesh_job *work) {
+    mu_fbx_reader *reader = work->reader;
+    const mu_fbx_record *holes = mu_fbx_child(work->geometry->record, "LayerElementHole");
+    double range[2] = {0, 0};
+    bool done = mu_fbx_include_range(reader, holes, "Hole", range);
+    if (done && range[1] > 0) {
+        mu_warn(reader->job, "%s: the polygons of '%s' that are marked as holes are drawn; delete them",
+                reader->model->path, work->fbx_node->object->name);
+    }
+    return done;
+}
+
 static bool read_layers(builder *build) {
     mu_fbx_mesh_job *work = build->work;
     for (size_t i = 0; i < FIRST_ATTRIBUTE; i++) {
@@ -100,6 +112,9 @@ static bool read_layers(builder *build) {
                                &single_kinds[i], &build->layers[i])) {
             return false;
         }
+    }
+    if (!warn_of_holes(work)) {
+        return false;
     }
     build->layer_count = FIRST_ATTRIBUTE;
     build->has_normals = build->layers[NORMAL].values;
@@ -300,7 +315,8 @@ static bool read_mesh(mu_fbx_mesh_job *work) {
     work->mesh.name = model->nodes.items[object->made].name;
     mu_part part = {work->fbx_node->part_node, (int32_t)model->meshes.count, .skin = work->skin};
     MU_LIST_PUSH(&model->arena, &model->meshes, work->mesh);
-    MU_LIST_PUSH(&model->arena, &model->levels[0].parts, part);
+    mu_part_list *parts = work->fbx_node->is_hidden ? &model->other_parts : &model->levels[0].parts;
+    MU_LIST_PUSH(&model->arena, parts, part);
     return mu_job_check(work->reader->job, &model->arena);
 }
 

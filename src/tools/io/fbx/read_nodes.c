@@ -17,23 +17,11 @@ enum {
 
 const char *const mu_fbx_vector_names[MU_FBX_VECTOR_COUNT] = {
     "Lcl Translation", "Lcl Rotation",  "Lcl Scaling",   "PreRotation",  "PostRotation",
-    "RotationOffset",  "RotationPivot", "ScalingOffset", "ScalingPivot",
+    "RotationOffset",  "RotationPivot", "ScalingOffset", "ScalingPivot", "Visibility",
 };
 
 static mu_vec3 times(mu_vec3 a, mu_vec3 b) {
     return mu_v3(a.x * b.x, a.y * b.y, a.z * b.z);
-}
-
-mu_quat mu_fbx_euler(const double degrees[3], uint32_t order) {
-    static const uint8_t axes[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
-    mu_quat rotation = mu_quat_identity();
-    for (size_t i = 0; i < 3; i++) {
-        uint8_t axis = axes[order][i];
-        float radians = (float)remainder(degrees[axis], 720) * (MU_PI / 180);
-        mu_quat turn = mu_quat_from_axis_angle(mu_v3(axis == 0, axis == 1, axis == 2), radians);
-        rotation = mu_quat_multiply(turn, rotation);
-    }
-    return rotation;
 }
 
 // T * Roff * Rp * Rpre * R * Rpost^-1 * Rp^-1 * Soff * Sp * S * Sp^-1
@@ -53,7 +41,9 @@ static mu_transform fold_vectors(const mu_fbx_node *fbx_node, const mu_fbx_vecto
         after_turn[i] = (pivot + of[MU_FBX_ROTATION_OFFSET][i] + of[MU_FBX_TRANSLATION][i]) * metres;
     }
     mu_vec3 translation = mu_add(mu_quat_rotate(rotation, mu_fbx_vec3(before_turn)), mu_fbx_vec3(after_turn));
-    return (mu_transform){translation, mu_quat_normalize(rotation), mu_fbx_vec3(of[MU_FBX_SCALING])};
+    bool is_hidden = fbx_node->hides_by_scale && of[MU_FBX_VISIBILITY][0] <= 0;
+    return (mu_transform){translation, mu_quat_normalize(rotation),
+                          is_hidden ? mu_v3(0, 0, 0) : mu_fbx_vec3(of[MU_FBX_SCALING])};
 }
 
 // Whether one factor can undo the scale.
@@ -124,6 +114,7 @@ static void read_fbx_node(const mu_fbx_object *object, mu_fbx_node *fbx_node) {
     for (size_t axis = 0; axis < 3; axis++) {
         fbx_node->vectors.of[MU_FBX_SCALING][axis] = 1;
     }
+    fbx_node->vectors.of[MU_FBX_VISIBILITY][0] = 1;
     for (size_t i = 0; i < MU_FBX_VECTOR_COUNT; i++) {
         mu_fbx_property_vector(object, mu_fbx_vector_names[i], fbx_node->vectors.of[i]);
     }
@@ -188,6 +179,9 @@ bool mu_fbx_read_nodes(mu_fbx_reader *reader) {
     reader->order = mu_model_node_order(model, &reader->arena);
     if (!reader->order) {
         return mu_fail_memory(&reader->job->error);
+    }
+    if (!mu_fbx_read_visibility(reader)) {
+        return false;
     }
     for (size_t i = 0; i < reader->fbx_node_count; i++) {
         if (!evaluate_rest(reader, &reader->fbx_nodes[reader->order[i]])) {

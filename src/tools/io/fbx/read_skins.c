@@ -25,21 +25,44 @@ static void warn(const mu_fbx_mesh_job *work, const char *message) {
             message);
 }
 
-// In the file, a cluster's Transform takes the mesh's node to the bone, as they were bound.
-static bool read_inverse_bind(mu_fbx_mesh_job *work, const mu_fbx_object *object, mu_matrix *inverse_bind) {
+// In metres. `*found` is false if the cluster has none of that name.
+static bool read_matrix(mu_fbx_mesh_job *work, const mu_fbx_object *object, const char *name,
+                        mu_matrix *matrix, bool *found) {
     mu_fbx_reader *reader = work->reader;
     mu_fbx_array numbers;
-    if (!mu_fbx_read_array(&reader->document, &work->arena, object->record, "Transform", &numbers)) {
+    if (!mu_fbx_read_array(&reader->document, &work->arena, object->record, name, &numbers)) {
         return false;
     }
-    if (numbers.count != 16) {
-        return MU_FBX_DAMAGED(&reader->document, object->record->offset, "a bone of '%s' has no bind matrix",
-                              work->fbx_node->object->name);
+    *found = numbers.count == 16;
+    if (*found) {
+        mu_vec3 translation = mu_scale(mu_fbx_vec3(numbers.items + 12), (float)reader->metres);
+        *matrix = mu_matrix_from_columns(mu_fbx_vec3(numbers.items), mu_fbx_vec3(numbers.items + 4),
+                                         mu_fbx_vec3(numbers.items + 8), translation);
     }
-    mu_vec3 translation = mu_scale(mu_fbx_vec3(numbers.items + 12), (float)reader->metres);
-    *inverse_bind = mu_matrix_from_columns(mu_fbx_vec3(numbers.items), mu_fbx_vec3(numbers.items + 4),
-                                           mu_fbx_vec3(numbers.items + 8), translation);
     return true;
+}
+
+// A cluster's Transform takes the mesh's node to the bone, and its TransformLink the bone to the world, as
+// they were bound.
+static bool read_inverse_bind(mu_fbx_mesh_job *work, const mu_fbx_object *object, mu_matrix *inverse_bind) {
+    mu_fbx_node *fbx_node = work->fbx_node;
+    bool found;
+    if (!read_matrix(work, object, "Transform", inverse_bind, &found)) {
+        return false;
+    }
+    if (!found) {
+        return MU_FBX_DAMAGED(&work->reader->document, object->record->offset,
+                              "a bone of '%s' has no bind matrix", fbx_node->object->name);
+    }
+    if (fbx_node->is_bound) {
+        return true;
+    }
+    mu_matrix bone = mu_matrix_identity();
+    mu_matrix axes = mu_matrix_from_transform(&work->reader->axes);
+    bool done = read_matrix(work, object, "TransformLink", &bone, &fbx_node->is_bound);
+    bone = mu_matrix_multiply(&axes, &bone);
+    fbx_node->bind = mu_matrix_multiply(&bone, inverse_bind);
+    return done;
 }
 
 static bool read_cluster(skinner *skin, const mu_fbx_object *object, const mu_fbx_object *bone) {
@@ -175,15 +198,26 @@ static bool store_skin(mu_fbx_mesh_job *work, const mu_skin *skin) {
     return mu_job_check(work->reader->job, &model->arena);
 }
 
-static void warn_of_method(const mu_fbx_mesh_job *work, const mu_fbx_object *deformer) {
+// 3ds Max calls a linear skin a blended one, with no weight for dual quaternions.
+static bool warn_of_method(mu_fbx_mesh_job *work, const mu_fbx_object *deformer) {
     mu_bytes method = mu_fbx_text(mu_fbx_child(deformer->record, "SkinningType"), 0);
-    if (mu_fbx_is(method, "DualQuaternion") || mu_fbx_is(method, "Blend")) {
+    double range[2] = {0, 0};
+    if (mu_fbx_is(method, "Blend") &&
+        !mu_fbx_include_range(work->reader, deformer->record, "BlendWeights", range)) {
+        return false;
+    }
+    if (mu_fbx_is(method, "DualQuaternion") || range[1] > 0) {
         warn(work, "has dual-quaternion skinning; Muster skins linearly, as engines do, so joints will look "
                    "thinner");
+    }
+    if (mu_fbx_first_linked(&work->geometry->owners, "Model", NULL) != work->fbx_node->object) {
+        warn(work, "is an instance of a skinned mesh, so it lies where the bones put the original; make it a "
+                   "copy, and bind that");
     }
     if (mu_fbx_count_linked(&work->geometry->members, "Deformer", "Skin") > 1) {
         warn(work, "has several skins, and only the first is read; merge them before you export");
     }
+    return true;
 }
 
 bool mu_fbx_read_skin(mu_fbx_mesh_job *work) {
@@ -210,9 +244,8 @@ bool mu_fbx_read_skin(mu_fbx_mesh_job *work) {
         .counts = MU_NEW(&work->arena, uint32_t, work->point_count),
     };
     if (!mu_job_check(reader->job, kept) || !mu_job_check(reader->job, &work->arena) ||
-        !read_clusters(&skin, deformer)) {
+        !read_clusters(&skin, deformer) || !warn_of_method(work, deformer)) {
         return false;
     }
-    warn_of_method(work, deformer);
     return skin.skin.joint_count == 0 || (weigh_vertices(&skin) && store_skin(work, &skin.skin));
 }

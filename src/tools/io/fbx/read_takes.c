@@ -1,7 +1,7 @@
 // Sampling takes. FBX animates Euler angles and pivots one number at a time, which no quaternion key
 // can hold, so a node is sampled at each of its keys and on every frame between keys that are further apart.
 #include "base/assert.h"
-#include "tools/io/fbx/curve.h"
+#include "tools/io/fbx/layers.h"
 #include "tools/io/fbx/take.h"
 #include "tools/support/sort.h"
 
@@ -11,149 +11,28 @@
 #define SAME_TIME_SECONDS 5e-5 // far below MU_FBX_JUMP_SECONDS, so that the two sides of a step stay apart
 #define SPARSE_FRAMES 1.6  // keys further apart have a frame between them, even if they lie off the frames
 #define KEY_CLEARANCE 0.25 // in frames; a sample nearer to a key adds nothing
+// So that a stray key costs little, a gap of more frames than this is sampled about once a degree.
+#define LONG_GAP_FRAMES 256
+#define LEAST_SAMPLES_IN_GAP 64
 #define SCALE_ROUNDING 1e-6F
-
-// The curves on one property of an FBX node or of a blend shape channel.
-typedef struct property_curves {
-    struct property_curves *next; // of the same object
-    mu_fbx_vector vector;         // for a channel, the first
-    const mu_fbx_object *node;
-    mu_fbx_curve curves[3];
-    double constants[3]; // for an axis without keys; NaN leaves it at rest
-} property_curves;
 
 typedef struct sampler {
     mu_fbx_reader *reader;
     mu_arena arena; // cleared after each take, like all below
     mu_fbx_take *take;
-    property_curves **properties; // by object
-    size_t *scale_tracks;         // by FBX node: one more than its track, if that moves its scale from rest
-    double first_key, last_key;
+    mu_fbx_layers layers;
+    size_t *scale_tracks; // by FBX node: one more than its track, if that moves its scale from rest
     double start, length;
     MU_LIST(double) times; // of the track in the making
+    double largest_change; // between two keys of its curves; infinite if one goes on in cycles
 } sampler;
-
-static const char *const component_names[] = {"d|X", "d|Y", "d|Z"};
-
-static property_curves **curves_of(const sampler *work, const mu_fbx_object *object) {
-    return &work->properties[object - work->reader->scene.objects];
-}
-
-// MU_FBX_VECTOR_COUNT for a property that does not move the mesh.
-static mu_fbx_vector animated_vector(const mu_fbx_link *link) {
-    if (mu_fbx_object_is(link->other, "Shape", NULL)) {
-        return MU_FBX_TRANSLATION;
-    }
-    if (mu_fbx_object_is(link->other, "Deformer", "BlendShapeChannel")) {
-        return mu_fbx_is(link->property, "DeformPercent") ? MU_FBX_TRANSLATION : MU_FBX_VECTOR_COUNT;
-    }
-    mu_fbx_vector vector = mu_fbx_object_is(link->other, "Model", NULL) ? 0 : MU_FBX_VECTOR_COUNT;
-    while (vector < MU_FBX_VECTOR_COUNT && !mu_fbx_is(link->property, mu_fbx_vector_names[vector])) {
-        vector++;
-    }
-    return vector;
-}
-
-static bool read_curves(sampler *work, property_curves *added) {
-    mu_fbx_reader *reader = work->reader;
-    for (size_t axis = 0; axis < 3; axis++) {
-        const mu_fbx_object own = {.properties = added->node->properties};
-        added->constants[axis] = mu_fbx_property_number(&own, component_names[axis], NAN);
-    }
-    for (size_t i = 0; i < added->node->members.count; i++) {
-        const mu_fbx_link *link = &added->node->members.items[i];
-        if (!mu_fbx_object_is(link->other, "AnimationCurve", NULL)) {
-            continue;
-        }
-        size_t axis = mu_fbx_is(link->property, "d|Y") ? 1 : mu_fbx_is(link->property, "d|Z") ? 2 : 0;
-        mu_fbx_curve *curve = &added->curves[axis];
-        if (!mu_fbx_curve_read(&reader->document, &work->arena, link->other->record, reader->ticks_per_second,
-                               curve)) {
-            return false;
-        }
-        if (curve->key_count > 0) {
-            work->first_key = fmin(work->first_key, curve->keys[0].time);
-            work->last_key = fmax(work->last_key, curve->keys[curve->key_count - 1].time);
-        }
-    }
-    return true;
-}
-
-// A property takes its first curves alone, or repeated links would multiply the work of every frame.
-static bool is_animated(const sampler *work, const mu_fbx_object *object, mu_fbx_vector vector) {
-    const property_curves *each = *curves_of(work, object);
-    while (each && each->vector != vector) {
-        each = each->next;
-    }
-    return each != NULL;
-}
-
-static bool read_layer(sampler *work, const mu_fbx_object *layer) {
-    const mu_fbx_object *node;
-    for (size_t cursor = 0;
-         (node = mu_fbx_next_linked(&layer->members, "AnimationCurveNode", NULL, &cursor));) {
-        for (size_t i = 0; i < node->owners.count; i++) {
-            const mu_fbx_link *link = &node->owners.items[i];
-            mu_fbx_vector vector = animated_vector(link);
-            if (vector == MU_FBX_VECTOR_COUNT || is_animated(work, link->other, vector)) {
-                continue;
-            }
-            if (!mu_fbx_spend(&work->reader->document, 1, sizeof(property_curves))) {
-                return false;
-            }
-            property_curves *added = MU_NEW(&work->arena, property_curves, 1);
-            if (!added) {
-                return mu_fail_memory(&work->reader->job->error);
-            }
-            *added = (property_curves){.next = *curves_of(work, link->other), .vector = vector, .node = node};
-            *curves_of(work, link->other) = added;
-            if (!read_curves(work, added)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-static bool has_curves(const mu_fbx_object *layer) {
-    const mu_fbx_object *node;
-    for (size_t cursor = 0;
-         (node = mu_fbx_next_linked(&layer->members, "AnimationCurveNode", NULL, &cursor));) {
-        if (mu_fbx_first_linked(&node->members, "AnimationCurve", NULL)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool read_layers(sampler *work, const mu_fbx_object *stack) {
-    const mu_fbx_object *layer;
-    bool have_one = false;
-    for (size_t cursor = 0; (layer = mu_fbx_next_linked(&stack->members, "AnimationLayer", NULL, &cursor));) {
-        if (!has_curves(layer) || mu_fbx_property_integer(layer, "Mute", 0)) {
-            continue;
-        }
-        if (have_one) {
-            mu_warn(work->reader->job,
-                    "%s: take '%s' has animation layers, and only the first is read; merge them, or bake the "
-                    "animation when you export",
-                    work->reader->model->path, stack->name);
-            break;
-        }
-        if (!read_layer(work, layer)) {
-            return false;
-        }
-        have_one = true;
-    }
-    return true;
-}
 
 static bool find_range(sampler *work, const mu_fbx_object *stack) {
     mu_fbx_reader *reader = work->reader;
     double start = mu_fbx_property_number(stack, "LocalStart", 0) / reader->ticks_per_second;
     double stop = mu_fbx_property_number(stack, "LocalStop", 0) / reader->ticks_per_second;
-    work->start = stop > start ? start : work->first_key;
-    work->length = (stop > start ? stop : work->last_key) - work->start;
+    work->start = stop > start ? start : work->layers.first_key;
+    work->length = (stop > start ? stop : work->layers.last_key) - work->start;
     return work->length <= MU_FBX_LONGEST_TAKE_SECONDS ||
            MU_JOB_FAIL(reader->job, MUSTER_ERROR_LIMIT,
                        "%s: take '%s' is longer than %d seconds; export a shorter range", reader->model->path,
@@ -167,9 +46,13 @@ static void add_time(sampler *work, double time) {
 }
 
 static void add_key_times(sampler *work, const mu_fbx_curve *curve) {
+    if (mu_fbx_curve_repeats(curve, false) || mu_fbx_curve_repeats(curve, true)) {
+        work->largest_change = INFINITY;
+    }
     for (size_t i = 0; i < curve->key_count; i++) {
         const mu_fbx_key *key = &curve->keys[i];
         add_time(work, key->time - work->start);
+        work->largest_change = fmax(work->largest_change, i > 0 ? fabs(key->value - key[-1].value) : 0);
         if (i + 1 < curve->key_count && (key->flags & MU_FBX_KEY_CONSTANT) && key[1].value != key->value) {
             bool early = key->flags & MU_FBX_KEY_HOLDS_NEXT;
             double edge = early ? key->time + MU_FBX_JUMP_SECONDS : key[1].time - MU_FBX_JUMP_SECONDS;
@@ -179,9 +62,14 @@ static void add_key_times(sampler *work, const mu_fbx_curve *curve) {
 }
 
 static void add_object_times(sampler *work, const mu_fbx_object *object) {
-    for (const property_curves *each = *curves_of(work, object); each; each = each->next) {
+    for (const mu_fbx_property_curves *each = mu_fbx_curves_of(&work->layers, object); each;
+         each = each->next) {
+        const mu_fbx_property_curves *weight = mu_fbx_curves_of(&work->layers, each->layer->object);
         for (size_t axis = 0; axis < 3; axis++) {
             add_key_times(work, &each->curves[axis]);
+        }
+        if (weight) {
+            add_key_times(work, weight->curves);
         }
     }
 }
@@ -198,8 +86,12 @@ static size_t spread_times(const sampler *work, double *out) {
         }
         double rate = work->reader->frame_rate;
         bool sparse = (to - from) * rate > SPARSE_FRAMES;
+        double frames = (to - from) * rate;
+        double stride =
+            frames > LONG_GAP_FRAMES ? ceil(frames / fmax(work->largest_change, LEAST_SAMPLES_IN_GAP)) : 1;
+        stride = fmax(stride, 1);
         for (double frame = ceil(from * rate + KEY_CLEARANCE); sparse && frame < to * rate - KEY_CLEARANCE;
-             frame++, count++) {
+             frame += stride, count++) {
             if (out) {
                 out[count] = frame / rate;
             }
@@ -223,7 +115,8 @@ static mu_fbx_track *add_track(sampler *work, int32_t fbx_node, size_t size, voi
     }
     qsort(work->times.items, work->times.count, sizeof(double), mu_compare_doubles);
     mu_fbx_track track = {.fbx_node = fbx_node, .count = spread_times(work, NULL)};
-    if (!mu_fbx_spend(&reader->document, track.count, size + sizeof(double))) {
+    if (!mu_fbx_spend(&reader->document, track.count,
+                      size * MU_MAX(work->layers.layer_count, 1) + sizeof(double))) {
         return NULL;
     }
     track.times = MU_NEW(&reader->arena, double, track.count);
@@ -234,18 +127,14 @@ static mu_fbx_track *add_track(sampler *work, int32_t fbx_node, size_t size, voi
     }
     spread_times(work, track.times);
     work->times.count = 0;
+    work->largest_change = 0;
     return &work->take->tracks.items[work->take->tracks.count - 1];
 }
 
-static void evaluate_curves(const sampler *work, const property_curves *each, double time, double vector[3]) {
+static void evaluate(const sampler *work, const mu_fbx_object *object, double time, uint32_t order,
+                     mu_fbx_vectors *vectors) {
     const double nudge = 1e-11; // past a key, whichever way the sum below rounds
-    for (size_t axis = 0; axis < 3; axis++) {
-        if (each->curves[axis].key_count > 0) {
-            vector[axis] = mu_fbx_curve_sample(&each->curves[axis], work->start + time + nudge);
-        } else if (!isnan(each->constants[axis])) {
-            vector[axis] = each->constants[axis];
-        }
-    }
+    mu_fbx_evaluate_layers(&work->layers, object, work->start + time + nudge, order, vectors);
 }
 
 static const mu_fbx_track *scale_track(const sampler *work, int32_t fbx_node) {
@@ -269,15 +158,16 @@ static mu_vec3 scale_at(const sampler *work, int32_t fbx_node, double time) {
 }
 
 static bool sample_poses(sampler *work, const mu_fbx_node *fbx_node, mu_fbx_track *track) {
+    for (const mu_fbx_property_curves *each = mu_fbx_curves_of(&work->layers, fbx_node->object); each;
+         each = each->next) {
+        if (each->vector <= MU_FBX_SCALING) {
+            track->keyed[each->vector] = true;
+        }
+    }
     for (size_t i = 0; i < track->count; i++) {
         double time = track->times[i];
         mu_fbx_vectors vectors = fbx_node->vectors;
-        for (const property_curves *each = *curves_of(work, fbx_node->object); each; each = each->next) {
-            evaluate_curves(work, each, time, vectors.of[each->vector]);
-            if (each->vector <= MU_FBX_SCALING) {
-                track->keyed[each->vector] = true;
-            }
-        }
+        evaluate(work, fbx_node->object, time, fbx_node->rotation_order, &vectors);
         if (!mu_fbx_evaluate_node(work->reader, fbx_node, &vectors, scale_at(work, fbx_node->parent, time),
                                   scale_at(work, fbx_node->scale_source, time), &track->poses[i])) {
             return false;
@@ -295,7 +185,7 @@ static bool sample_node(sampler *work, int32_t index) {
     const mu_fbx_node *fbx_node = &work->reader->fbx_nodes[index];
     const mu_fbx_track *inherited[] = {fbx_node->plain ? NULL : scale_track(work, fbx_node->parent),
                                        scale_track(work, fbx_node->scale_source)};
-    if (!*curves_of(work, fbx_node->object) && !inherited[0] && !inherited[1]) {
+    if (!mu_fbx_curves_of(&work->layers, fbx_node->object) && !inherited[0] && !inherited[1]) {
         return true;
     }
     add_object_times(work, fbx_node->object);
@@ -318,7 +208,7 @@ static bool sample_morphs(sampler *work, int32_t index) {
     size_t width = fbx_node->morphs.count;
     bool animated = false;
     for (size_t m = 0; m < width; m++) {
-        animated |= *curves_of(work, fbx_node->morphs.items[m].channel) != NULL;
+        animated |= mu_fbx_curves_of(&work->layers, fbx_node->morphs.items[m].channel) != NULL;
         add_object_times(work, fbx_node->morphs.items[m].channel);
     }
     void *samples;
@@ -329,13 +219,11 @@ static bool sample_morphs(sampler *work, int32_t index) {
     track->weights = samples;
     for (size_t m = 0; m < width; m++) {
         const mu_fbx_morph *morph = &fbx_node->morphs.items[m];
-        const property_curves *curves = *curves_of(work, morph->channel);
-        double percent[3] = {morph->at_rest};
+        mu_fbx_vectors percent = {0};
         for (size_t i = 0; i < track->count; i++) {
-            if (curves) {
-                evaluate_curves(work, curves, track->times[i], percent);
-            }
-            track->weights[i * width + m] = mu_fbx_morph_weight(morph, percent[0]);
+            percent.of[0][0] = morph->at_rest;
+            evaluate(work, morph->channel, track->times[i], 0, &percent);
+            track->weights[i * width + m] = mu_fbx_morph_weight(morph, percent.of[0][0]);
             if (!isfinite(track->weights[i * width + m])) {
                 return MU_FBX_DAMAGED(&work->reader->document, morph->channel->record->offset,
                                       "the weight of '%s' is NaN or infinite", morph->channel->name);
@@ -351,16 +239,15 @@ static bool sample_take(sampler *work, const mu_fbx_object *stack) {
         return false;
     }
     work->take = MU_NEW(&reader->arena, mu_fbx_take, 1);
-    work->properties = MU_NEW(&work->arena, property_curves *, reader->scene.object_count);
     work->scale_tracks = MU_NEW(&work->arena, size_t, reader->fbx_node_count);
-    if (!work->take || !work->properties || !work->scale_tracks) {
+    if (!work->take || !work->scale_tracks) {
         return mu_fail_memory(&reader->job->error);
     }
     work->take->name = stack->name;
-    if (!read_layers(work, stack)) {
+    if (!mu_fbx_read_layers(reader, &work->arena, stack, &work->layers)) {
         return false;
     }
-    if (work->first_key > work->last_key) {
+    if (work->layers.first_key > work->layers.last_key) {
         mu_arena *kept = &reader->model->arena; // exporters leave takes with no keys behind
         MU_LIST_PUSH(kept, &reader->model->empty_clips, mu_arena_string(kept, stack->name));
         return mu_job_check(reader->job, kept);
@@ -381,7 +268,7 @@ bool mu_fbx_sample_takes(mu_fbx_reader *reader) {
     for (size_t i = 0; done && i < reader->scene.object_count; i++) {
         const mu_fbx_object *stack = &reader->scene.objects[i];
         if (mu_fbx_object_is(stack, "AnimationStack", NULL)) {
-            sampler work = {reader, mu_job_arena(reader->job), .first_key = INFINITY, .last_key = -INFINITY};
+            sampler work = {.reader = reader, .arena = mu_job_arena(reader->job)};
             done = sample_take(&work, stack);
             mu_arena_clear(&work.arena);
         }

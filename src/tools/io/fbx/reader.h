@@ -2,6 +2,7 @@
 #ifndef MU_TOOLS_IO_FBX_READER_H
 #define MU_TOOLS_IO_FBX_READER_H
 
+#include "tools/io/fbx/euler.h"
 #include "tools/io/fbx/scene.h"
 #include "tools/model/model.h"
 
@@ -16,6 +17,7 @@ typedef enum mu_fbx_vector {
     MU_FBX_ROTATION_PIVOT,
     MU_FBX_SCALING_OFFSET,
     MU_FBX_SCALING_PIVOT,
+    MU_FBX_VISIBILITY, // one number
     MU_FBX_VECTOR_COUNT
 } mu_fbx_vector;
 
@@ -54,6 +56,10 @@ typedef struct mu_fbx_node {
     bool needs_helper;    // a child that is not plain has to escape its non-uniform scale
     int32_t scale_node;   // the node that has its scale: itself, or its helper
     int32_t part_node;    // where its mesh is
+    bool is_hidden;       // at rest and in every take
+    bool hides_by_scale;  // takes show and hide its rigid mesh
+    bool is_bound;        // whether its skin gave `bind`
+    mu_matrix bind;       // where it was in the world when its mesh was bound
     MU_LIST(mu_fbx_morph) morphs;
 } mu_fbx_node;
 
@@ -64,8 +70,10 @@ typedef struct mu_fbx_reader {
     mu_fbx_document document;
     mu_fbx_scene scene;
     bool allow_outside_files;
-    double metres;     // in one of the file's units
-    mu_transform axes; // from the file's to ours
+    const char *creator;     // the exporter, as "Blender (stable FBX IO) - 4.2"
+    const char *application; // the program that it ran in, as "Maya"
+    double metres;           // in one of the file's units
+    mu_transform axes;       // from the file's to ours
     double frame_rate;
     double ticks_per_second;
     mu_fbx_node *fbx_nodes;
@@ -82,12 +90,17 @@ bool mu_fbx_finish_nodes(mu_fbx_reader *reader);
 bool mu_fbx_read_materials(mu_fbx_reader *reader);
 bool mu_fbx_read_meshes(mu_fbx_reader *reader);
 bool mu_fbx_make_clips(mu_fbx_reader *reader);
+bool mu_fbx_follow_moved_skins(mu_fbx_reader *reader);
+
+// Part of mu_fbx_read_nodes(): sets `is_hidden` and `hides_by_scale`.
+bool mu_fbx_read_visibility(mu_fbx_reader *reader);
+
+// Widens `range`, a lowest and a highest value, by the numbers of a child's array.
+bool mu_fbx_include_range(mu_fbx_reader *reader, const mu_fbx_record *parent, const char *name,
+                          double range[2]);
 
 // The FBX node's mesh geometry, or NULL.
 mu_fbx_object *mu_fbx_node_geometry(const mu_fbx_node *fbx_node);
-
-// `order` is FBX's: 0 turns about X, then Y, then Z.
-mu_quat mu_fbx_euler(const double degrees[3], uint32_t order);
 
 // Evaluates an FBX node, given the full scales of its parent and its scale source at that moment, and notes
 // whether the parent needs a helper.
@@ -97,6 +110,12 @@ bool mu_fbx_evaluate_node(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, co
 // The transform of the model's node. Its helper, if it has one, takes `pose->local.scale`.
 mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_node *fbx_node,
                                    const mu_fbx_node_pose *pose);
+
+// The parts of mu_fbx_read_materials(), in order. A texture that names no file gives a use of MU_NONE.
+bool mu_fbx_read_embedded_images(mu_fbx_reader *reader);
+bool mu_fbx_use_texture(mu_fbx_reader *reader, const mu_fbx_object *material, mu_fbx_object *texture,
+                        mu_texture_use *use);
+bool mu_fbx_name_images(mu_fbx_reader *reader);
 
 float mu_fbx_morph_weight(const mu_fbx_morph *morph, double percent);
 

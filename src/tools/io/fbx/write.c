@@ -190,6 +190,7 @@ static bool write_file(mu_fbx_writer *writer) {
     if (!mu_fbx_lay_out(writer)) {
         return mu_fail_memory(&writer->job->error);
     }
+    mu_fbx_warn_of_losses(writer);
     mu_fbx_begin_file(&writer->emit);
     write_header(&writer->emit);
     write_settings(writer);
@@ -198,6 +199,9 @@ static bool write_file(mu_fbx_writer *writer) {
     write_connections(writer);
     write_takes(writer);
     mu_fbx_end_file(&writer->emit);
+    if (writer->failed) {
+        return false;
+    }
     if (writer->emit.out.size > INT32_MAX) {
         return MU_JOB_FAIL(writer->job, MUSTER_ERROR_LIMIT,
                            "%s: as FBX it would pass the limit of 2 GiB; leave out some clips",

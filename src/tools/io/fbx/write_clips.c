@@ -2,6 +2,7 @@
 // two keys Euler angles take another path than a quaternion does. So rotations and cubic channels get
 // a key on every frame, and a step becomes a very short ramp.
 #include "tools/io/fbx/curve.h"
+#include "tools/io/fbx/euler.h"
 #include "tools/io/fbx/writer.h"
 #include "tools/support/names.h"
 #include "tools/support/sort.h"
@@ -9,8 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEAR_A_FRAME 0.01 // of a frame
-#define RATE_LEAD 1.1     // over an earlier rate, so that a few odd keys do not double the rate
+#define NEAR_A_FRAME 0.01       // of a frame
+#define MOST_FRAMES_IN_SPAN 128 // a span turns by half a circle at most, so more would add nothing
+#define FREE_PADDING 2048       // nodes in takes that do not move them; about 6 MB
+#define PADDING_FACTOR 4        // or this many for each that a take moves
+#define RATE_LEAD 1.1           // over an earlier rate, so that a few odd keys do not double the rate
 
 enum {
     TARGET_COUNT = MU_MORPH_WEIGHTS + 1
@@ -86,7 +90,8 @@ static void add_span_keys(take_writer *take, const mu_channel *channel, uint32_t
         add_key(take, (float)(channel->times[index + 1] - fmin(MU_FBX_JUMP_SECONDS, (to - from) / 2)));
     } else if (channel->interpolation == MU_CUBIC || channel->target == MU_ROTATION) {
         int64_t first = (int64_t)ceil(from * rate + NEAR_A_FRAME);
-        for (int64_t frame = first; (double)frame < to * rate - NEAR_A_FRAME; frame++) {
+        int64_t stride = MU_MAX((int64_t)ceil((to - from) * rate / MOST_FRAMES_IN_SPAN), 1);
+        for (int64_t frame = first; (double)frame < to * rate - NEAR_A_FRAME; frame += stride) {
             add_key(take, (float)((double)frame / rate + take->clip->start));
         }
     }
@@ -182,7 +187,8 @@ static void sample_vector(const mu_channel *channel, mu_target target, const mu_
         mu_channel_sample(channel, time, value);
     }
     if (target == MU_ROTATION) {
-        mu_fbx_to_euler(channel ? (mu_quat){value[0], value[1], value[2], value[3]} : rest->rotation, vector);
+        mu_fbx_to_euler(channel ? (mu_quat){value[0], value[1], value[2], value[3]} : rest->rotation, 0,
+                        vector);
         return;
     }
     mu_vec3 at_rest = target == MU_SCALE ? rest->scale : rest->translation;
@@ -260,9 +266,26 @@ static void index_channels(const mu_clip *clip, node_channels *channels) {
     }
 }
 
-// What any clip moves is keyed in every take. Otherwise Blender leaves it as the take before did.
-static void write_take(mu_fbx_writer *writer, size_t index, node_channels *anywhere,
-                       node_channels *channels) {
+static bool moves(const node_channels channels) {
+    return channels[MU_TRANSLATION] || channels[MU_ROTATION] || channels[MU_SCALE];
+}
+
+// What any clip moves is keyed in every take, or Blender leaves it as the take before did. That is given up
+// where it would make most of the file.
+static bool can_key_all(const mu_model *model, node_channels *anywhere) {
+    size_t animated = 0;
+    size_t channel_count = 0;
+    for (size_t node = 0; node < model->nodes.count; node++) {
+        animated += moves(anywhere[node]) + (anywhere[node][MU_MORPH_WEIGHTS] != NULL);
+    }
+    for (size_t i = 0; i < model->clips.count; i++) {
+        channel_count += model->clips.items[i].channel_count;
+    }
+    return animated * model->clips.count <= FREE_PADDING + PADDING_FACTOR * channel_count;
+}
+
+// `keyed` says what the take keys, and may be `channels`.
+static void write_take(mu_fbx_writer *writer, size_t index, node_channels *keyed, node_channels *channels) {
     const mu_model *model = writer->model;
     const mu_clip *clip = &model->clips.items[index];
     take_writer take = {writer, mu_job_arena(writer->job), clip,
@@ -270,16 +293,14 @@ static void write_take(mu_fbx_writer *writer, size_t index, node_channels *anywh
     memset(channels, 0, model->nodes.count * sizeof *channels);
     index_channels(clip, channels);
     for (size_t node = 0; node < model->nodes.count; node++) {
-        bool moves =
-            anywhere[node][MU_TRANSLATION] || anywhere[node][MU_ROTATION] || anywhere[node][MU_SCALE];
-        if (moves && writer->fbx_nodes.items[node].role != MU_FBX_LEFT_OUT) {
+        if (moves(keyed[node]) && writer->fbx_nodes.items[node].role != MU_FBX_LEFT_OUT) {
             write_node_curves(&take, &writer->fbx_nodes.items[node], channels[node]);
             clear_keys(&take);
         }
     }
     for (size_t i = 0; i < writer->meshes.count; i++) {
         const mu_fbx_out_mesh *mesh = &writer->meshes.items[i];
-        if (mesh->morph_ids && anywhere[mesh->part.node][MU_MORPH_WEIGHTS]) {
+        if (mesh->morph_ids && keyed[mesh->part.node][MU_MORPH_WEIGHTS]) {
             write_morph_curves(&take, mesh, channels[mesh->part.node][MU_MORPH_WEIGHTS]);
             clear_keys(&take);
         }
@@ -304,7 +325,8 @@ void mu_fbx_write_clips(mu_fbx_writer *writer) {
         index_channels(&model->clips.items[i], anywhere);
         writer->take_names[i] = take_name(writer, i);
     }
+    bool keys_all = !writer->arena.failed && can_key_all(model, anywhere);
     for (size_t i = 0; i < model->clips.count && !writer->arena.failed; i++) {
-        write_take(writer, i, anywhere, channels);
+        write_take(writer, i, keys_all ? anywhere : channels, channels);
     }
 }

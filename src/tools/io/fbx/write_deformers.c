@@ -71,7 +71,6 @@ static void write_cluster(deformer_writer *out, int64_t skin, uint32_t joint, co
     mu_fbx_connect(writer, bone->id, id, NULL);
 }
 
-// Below LOD0 a bone with no vertices gets no cluster, so that an engine does not compute its matrix.
 static void write_skin(deformer_writer *out) {
     mu_fbx_writer *writer = out->writer;
     cluster *clusters = MU_NEW(&out->arena, cluster, out->instance->skin.joint_count);
@@ -90,7 +89,7 @@ static void write_skin(deformer_writer *out) {
     mu_fbx_close(&writer->emit);
     mu_fbx_connect(writer, skin, out->geometry, NULL);
     for (uint32_t joint = 0; joint < out->instance->skin.joint_count; joint++) {
-        if (out->instance->level == 0 || clusters[joint].points.count > 0) {
+        if (out->instance->lists_every_bone || clusters[joint].points.count > 0) {
             write_cluster(out, skin, joint, &clusters[joint]);
         }
     }

@@ -1,12 +1,14 @@
 // Where a model's nodes and parts go in the file. Every node keeps its name, parent and
 // transform. A mesh sits on its own node where it can, and otherwise on a new child of it.
+#include "tools/io/common/hidden.h"
 #include "tools/io/common/named_levels.h"
 #include "tools/io/fbx/writer.h"
 
 #include <string.h>
 
-#define SAME_VOLUME 1e-3F // relative; bind spaces that differ by more have a real scale between them
-#define LOOSENING 1e-5F   // of a bone's coordinates: well past their rounding, and far too little to see
+#define SAME_VOLUME 1e-3F      // relative; bind spaces that differ by more have a real scale between them
+#define MOST_LISTED_BONES 8192 // over all meshes of LOD0; about 6 MB
+#define LOOSENING 1e-5F        // of a bone's coordinates: well past their rounding, and far too little to see
 
 static int32_t add_fbx_node(mu_fbx_writer *writer, const char *name, mu_fbx_role role, int32_t parent) {
     mu_fbx_out_node fbx_node = {name, role, parent, mu_transform_identity(), .bind = mu_matrix_identity()};
@@ -57,6 +59,36 @@ static mu_skin skin_of(mu_fbx_writer *writer, const mu_part *part) {
                      .inverse_binds = MU_COPY(&writer->arena, mu_matrix, &identity, 1)};
 }
 
+static void list_hidden_meshes(mu_fbx_writer *writer) {
+    const mu_model *model = writer->model;
+    for (size_t i = 0; i < model->other_parts.count; i++) {
+        const mu_part *part = &model->other_parts.items[i];
+        if (mu_part_is_hidden(model, part) && has_triangles(&model->meshes.items[part->mesh])) {
+            mu_fbx_out_mesh mesh = {.part = *part, .is_hidden = true, .to_node = mu_matrix_identity()};
+            mesh.skin = part->skin == MU_NONE ? mesh.skin : model->skins.items[part->skin];
+            MU_LIST_PUSH(&writer->arena, &writer->meshes, mesh);
+            writer->fbx_nodes.items[part->node].part_count++;
+        }
+    }
+}
+
+// At LOD0 a mesh lists its whole skeleton, so that meshes can swap bones. Where that would make most of the
+// file, only a skin's first mesh does. Below LOD0 none does, so that an engine computes no idle matrix.
+static void choose_bone_lists(mu_fbx_writer *writer) {
+    bool *is_listed = MU_NEW(&writer->arena, bool, writer->model->skins.count);
+    size_t cluster_count = 0;
+    for (size_t i = 0; i < writer->meshes.count; i++) {
+        cluster_count += writer->meshes.items[i].level == 0 ? writer->meshes.items[i].skin.joint_count : 0;
+    }
+    for (size_t i = 0; is_listed && i < writer->meshes.count; i++) {
+        mu_fbx_out_mesh *mesh = &writer->meshes.items[i];
+        if (mesh->level == 0 && mesh->part.skin != MU_NONE) {
+            mesh->lists_every_bone = cluster_count <= MOST_LISTED_BONES || !is_listed[mesh->part.skin];
+            is_listed[mesh->part.skin] = true;
+        }
+    }
+}
+
 static bool list_meshes(mu_fbx_writer *writer) {
     const mu_model *model = writer->model;
     for (uint32_t level = 0; level < model->level_count; level++) {
@@ -72,6 +104,8 @@ static bool list_meshes(mu_fbx_writer *writer) {
             writer->fbx_nodes.items[part->node].part_count++;
         }
     }
+    list_hidden_meshes(writer);
+    choose_bone_lists(writer);
     return !writer->arena.failed;
 }
 
@@ -122,12 +156,23 @@ static bool add_lod_group(mu_fbx_writer *writer, int32_t *level_nodes) {
     return !writer->arena.failed;
 }
 
+static bool has_child(const mu_fbx_writer *writer, int32_t node) {
+    for (size_t i = 0; i < writer->fbx_nodes.count; i++) {
+        if (writer->fbx_nodes.items[i].parent == node) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool assign_node(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, const int32_t *level_nodes) {
     const mu_fbx_out_node *node = &writer->fbx_nodes.items[mesh->part.node];
     size_t stem_length = strlen(node->name);
     int32_t named_level = mu_level_in_name(node->name, &stem_length);
-    bool has_levels = writer->model->level_count > 1;
-    bool is_free = node->role == MU_FBX_EMPTY && node->part_count == 1 && !writer->lod_group;
+    bool has_levels = writer->model->level_count > 1 && !mesh->is_hidden;
+    bool is_grouped = writer->lod_group && !mesh->is_hidden;
+    bool is_free = node->role == MU_FBX_EMPTY && node->part_count == 1 && !is_grouped &&
+                   !(mesh->is_hidden && has_child(writer, mesh->part.node)); // which would be hidden too
     if (is_free && (!has_levels || named_level == (int32_t)mesh->level)) {
         mesh->fbx_node = mesh->part.node;
         writer->fbx_nodes.items[mesh->fbx_node].role = MU_FBX_MESH;
@@ -136,11 +181,11 @@ static bool assign_node(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, const int3
     const char *name =
         has_levels ? mu_arena_format(&writer->arena, "%.*s_LOD%u", (int)stem_length, node->name, mesh->level)
                    : mu_arena_format(&writer->arena, "%s_mesh", node->name);
-    if (writer->lod_group && mesh->skin.joint_count == 0) {
+    if (is_grouped && mesh->skin.joint_count == 0) {
         mesh->to_node = node->bind;
     }
-    mesh->fbx_node = add_fbx_node(writer, name, MU_FBX_MESH,
-                                  writer->lod_group ? level_nodes[mesh->level] : mesh->part.node);
+    mesh->fbx_node =
+        add_fbx_node(writer, name, MU_FBX_MESH, is_grouped ? level_nodes[mesh->level] : mesh->part.node);
     return mesh->fbx_node != MU_NONE;
 }
 
@@ -301,6 +346,7 @@ bool mu_fbx_lay_out(mu_fbx_writer *writer) {
     const mu_model *model = writer->model;
     int32_t level_nodes[MUSTER_MAX_LEVELS] = {0};
     writer->material_ids = MU_NEW(&writer->arena, int64_t, model->materials.count + 1);
+    writer->images = MU_COPY(&writer->arena, mu_image, model->images.items, model->images.count);
     writer->video_ids = MU_NEW(&writer->arena, int64_t, model->images.count);
     if (!mu_pose_init(&writer->rest, &writer->arena, model) || !add_nodes(writer) || !list_meshes(writer) ||
         !mark_bones(writer) || (writer->lod_group && !add_lod_group(writer, level_nodes))) {
@@ -310,6 +356,8 @@ bool mu_fbx_lay_out(mu_fbx_writer *writer) {
         if (!assign_node(writer, &writer->meshes.items[i], level_nodes)) {
             return false;
         }
+        writer->fbx_nodes.items[writer->meshes.items[i].fbx_node].is_hidden =
+            writer->meshes.items[i].is_hidden;
     }
     retire_level_names(writer);
     bind_meshes(writer);

@@ -1,5 +1,7 @@
 // Materials as Phong, by the conventions of Blender's exporter, with their images embedded.
+#include "tools/image/codec.h"
 #include "tools/io/fbx/writer.h"
+#include "tools/model/drawn_material.h"
 #include "tools/support/path.h"
 
 #include <stdio.h>
@@ -17,9 +19,27 @@ static const struct {
     {MU_SLOT_METALLIC_ROUGHNESS, MU_FBX_METALLIC_ROUGHNESS_MAP, true},
 };
 
+// Unity and Unreal read no WebP.
+static void conform_image(mu_fbx_writer *writer, mu_image *image) {
+    mu_pixels pixels = {0};
+    if (writer->failed || image->encoded.size == 0 || strcmp(image->mime_type, "image/webp") != 0) {
+        return;
+    }
+    writer->failed =
+        !mu_image_decode(writer->job, &writer->arena, image->encoded, &pixels) ||
+        (pixels.rgba && !mu_image_encode_png(writer->job, &writer->arena, &pixels, &image->encoded));
+    if (pixels.rgba) {
+        image->mime_type = "image/png";
+    } else if (!writer->failed) {
+        mu_warn(writer->job, "%s: image '%s' cannot be decoded, and stays WebP; save it as PNG or JPEG",
+                writer->model->path, image->name);
+    }
+    mu_arena_release(&writer->arena, pixels.rgba);
+}
+
 // Importers unpack an embedded image under this name, so it is plain, and differs from all others.
 static const char *embedded_name(mu_fbx_writer *writer, int32_t index) {
-    const mu_image *image = &writer->model->images.items[index];
+    const mu_image *image = &writer->images[index];
     const char *type = strrchr(image->mime_type, '/');
     const char *extension = type ? type + 1 : image->uri ? mu_path_extension(image->uri) : "";
     extension += strcspn(extension, ".") < strlen(extension) ? strcspn(extension, ".") + 1 : 0;
@@ -36,14 +56,14 @@ static const char *embedded_name(mu_fbx_writer *writer, int32_t index) {
 }
 
 static const char *file_name(mu_fbx_writer *writer, int32_t index) {
-    const mu_image *image = &writer->model->images.items[index];
+    const mu_image *image = &writer->images[index];
     const char *name = image->encoded.size == 0 && image->uri ? image->uri : embedded_name(writer, index);
     return name ? name : "";
 }
 
 static int64_t video_id(mu_fbx_writer *writer, int32_t index, const char *file) {
     mu_fbx_emitter *emit = &writer->emit;
-    const mu_image *image = &writer->model->images.items[index];
+    const mu_image *image = &writer->images[index];
     if (writer->video_ids[index] == 0) {
         writer->video_ids[index] = mu_fbx_open_object(writer, MU_FBX_VIDEO, file, "Video", "Clip");
         mu_fbx_text_record(emit, "Type", "Clip");
@@ -80,6 +100,9 @@ static void write_tiling(mu_fbx_writer *writer, const mu_texture_use *use) {
 static int64_t write_texture(mu_fbx_writer *writer, const mu_texture_use *use) {
     mu_fbx_emitter *emit = &writer->emit;
     const mu_texture *texture = &writer->model->textures.items[use->texture];
+    if (writer->video_ids[texture->image] == 0) {
+        conform_image(writer, &writer->images[texture->image]);
+    }
     const char *file = file_name(writer, texture->image);
     int64_t video = video_id(writer, texture->image, file);
     char uv_set[16];
@@ -108,7 +131,7 @@ static int64_t write_texture(mu_fbx_writer *writer, const mu_texture_use *use) {
 }
 
 static const mu_texture_use *find_use(const mu_model *model, const mu_material *material, size_t slot) {
-    const mu_texture_use *use = mu_material_find_texture(material, texture_slots[slot].slot);
+    const mu_texture_use *use = mu_material_drawn_texture(material, texture_slots[slot].slot);
     return use && model->textures.items[use->texture].image != MU_NONE ? use : NULL;
 }
 
@@ -159,7 +182,8 @@ static int64_t write_material(mu_fbx_writer *writer, const mu_material *material
         }
         int64_t texture = write_texture(writer, use);
         mu_fbx_connect(writer, texture, id, texture_slots[slot].property);
-        if (strcmp(use->slot, MU_SLOT_BASE_COLOUR) == 0 && material->alpha != MU_ALPHA_OPAQUE) {
+        if (strcmp(texture_slots[slot].slot, MU_SLOT_BASE_COLOUR) == 0 &&
+            material->alpha != MU_ALPHA_OPAQUE) {
             mu_fbx_connect(writer, texture, id, "TransparentColor");
         }
         written++;
@@ -193,8 +217,9 @@ int64_t mu_fbx_material_id(mu_fbx_writer *writer, int32_t material) {
     if (writer->material_ids[index] == 0) {
         mu_material plain = mu_material_default();
         plain.metallic = 0;
-        const mu_material *source = material == MU_NONE ? &plain : &model->materials.items[index];
-        writer->material_ids[index] = write_material(writer, source, material_name(writer, index));
+        mu_material drawn =
+            material == MU_NONE ? plain : mu_material_as_drawn(&model->materials.items[index]);
+        writer->material_ids[index] = write_material(writer, &drawn, material_name(writer, index));
     }
     return writer->material_ids[index];
 }

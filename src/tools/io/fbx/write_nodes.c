@@ -1,42 +1,8 @@
 // The file's FBX nodes, their attributes, and the bind pose.
+#include "tools/io/fbx/euler.h"
 #include "tools/io/fbx/writer.h"
 
 #include <stdio.h>
-
-#define GIMBAL_LOCK 1e-6 // below this, the rounding of a float quaternion would decide the angle
-
-#define DEGREES_PER_RADIAN 57.29577951308232
-
-// Moves each angle by whole turns to lie nearest its reference, and returns the distance left.
-static double unwrap(double degrees[3], const double near[3]) {
-    double distance = 0;
-    for (size_t axis = 0; axis < 3; axis++) {
-        degrees[axis] = near[axis] + remainder(degrees[axis] - near[axis], 360);
-        distance += fabs(degrees[axis] - near[axis]);
-    }
-    return distance;
-}
-
-// By the sum and the difference of the outer angles, which stay exact at gimbal lock: there, one of
-// them stops mattering, and keeps its earlier value.
-void mu_fbx_to_euler(mu_quat rotation, double degrees[3]) {
-    double x = rotation.x;
-    double y = rotation.y;
-    double z = rotation.z;
-    double w = rotation.w;
-    double below = hypot(w - y, z + x);
-    double above = hypot(w + y, z - x);
-    double sum = below > GIMBAL_LOCK ? 2 * atan2(z + x, w - y) * DEGREES_PER_RADIAN : degrees[2] + degrees[0];
-    double difference =
-        above > GIMBAL_LOCK ? 2 * atan2(z - x, w + y) * DEGREES_PER_RADIAN : degrees[2] - degrees[0];
-    double first[3] = {(sum - difference) / 2, 2 * atan2(above, below) * DEGREES_PER_RADIAN - 90,
-                       (sum + difference) / 2};
-    double second[3] = {first[0] + 180, 180 - first[1], first[2] + 180};
-    const double *nearest = unwrap(first, degrees) <= unwrap(second, degrees) ? first : second;
-    for (size_t axis = 0; axis < 3; axis++) {
-        degrees[axis] = nearest[axis];
-    }
-}
 
 void mu_fbx_matrix_record(mu_fbx_emitter *emit, const char *name, const mu_matrix *matrix) {
     double columns[16] = {[15] = 1};
@@ -52,7 +18,7 @@ static void write_transform(mu_fbx_emitter *emit, const mu_transform *transform)
     double rotation[3] = {0, 0, 0};
     double scale[3];
     mu_fbx_store_vec3(translation, transform->translation, MU_FBX_UNITS_PER_METRE);
-    mu_fbx_to_euler(transform->rotation, rotation);
+    mu_fbx_to_euler(transform->rotation, 0, rotation);
     mu_fbx_store_vec3(scale, transform->scale, 1);
     mu_fbx_vector_property(emit, "Lcl Translation", MU_FBX_OWN_VECTOR, translation);
     mu_fbx_vector_property(emit, "Lcl Rotation", MU_FBX_OWN_VECTOR, rotation);
@@ -90,6 +56,9 @@ static void write_fbx_node(mu_fbx_writer *writer, mu_fbx_out_node *fbx_node) {
     mu_fbx_number_property(emit, "InheritType", MU_FBX_ENUM, INHERIT_WHOLE_MATRIX);
     mu_fbx_number_property(emit, "DefaultAttributeIndex", MU_FBX_INT, 0);
     write_transform(emit, &fbx_node->rest);
+    if (fbx_node->is_hidden) {
+        mu_fbx_number_property(emit, "Visibility", MU_FBX_VISIBLE, 0);
+    }
     mu_fbx_close(emit);
     mu_fbx_text_record(emit, "Culling", "CullingOff");
     mu_fbx_close(emit);

@@ -38,8 +38,9 @@ typedef struct mu_fbx_out_node {
     mu_fbx_role role;
     int32_t parent;
     mu_transform rest;
-    mu_matrix bind;      // in the world
-    bool is_bound;       // whether a skin gave `bind`
+    mu_matrix bind; // in the world
+    bool is_bound;  // whether a skin gave `bind`
+    bool is_hidden;
     uint32_t part_count; // on its node, in all levels
     int64_t id;
 } mu_fbx_out_node;
@@ -48,6 +49,8 @@ typedef struct mu_fbx_out_node {
 typedef struct mu_fbx_out_mesh {
     mu_part part;
     uint32_t level;
+    bool is_hidden;        // and in no level
+    bool lists_every_bone; // with those that have no vertices
     int32_t fbx_node;
     mu_skin skin;       // with no joints if the mesh is rigid in the file
     mu_matrix to_node;  // from the part's vertices to the FBX node's space
@@ -70,6 +73,7 @@ typedef struct mu_fbx_writer {
     const mu_model *model;
     bool lod_group;
     mu_arena arena; // scratch, until the file is written
+    bool failed;    // with the job's error set
     mu_fbx_emitter emit;
     mu_pose rest;
     mu_fbx_frame_rate frame_rate;
@@ -77,6 +81,7 @@ typedef struct mu_fbx_writer {
     MU_LIST(mu_fbx_out_mesh) meshes;
     MU_LIST(mu_fbx_connection) connections;
     int64_t *material_ids;   // and last, one for primitives with none; zero until written
+    mu_image *images;        // the model's, in formats that importers read
     int64_t *video_ids;      // per image; zero until written
     const char **take_names; // by clip
     int64_t last_id;
@@ -91,6 +96,9 @@ void mu_fbx_connect(mu_fbx_writer *writer, int64_t member, int64_t owner, const 
 // Decides the FBX nodes and meshes, and the bind pose. False if memory ran out.
 bool mu_fbx_lay_out(mu_fbx_writer *writer);
 
+// Names, in one warning, what glTF's extensions hold and FBX cannot.
+void mu_fbx_warn_of_losses(mu_fbx_writer *writer);
+
 void mu_fbx_write_nodes(mu_fbx_writer *writer);
 void mu_fbx_write_mesh(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh);
 void mu_fbx_write_deformers(mu_fbx_writer *writer, mu_fbx_out_mesh *mesh, int64_t geometry,
@@ -103,9 +111,6 @@ int64_t mu_fbx_material_id(mu_fbx_writer *writer, int32_t material);
 // The rate on whose frames most keys lie.
 mu_fbx_frame_rate mu_fbx_find_frame_rate(const mu_model *model);
 int64_t mu_fbx_ticks(const mu_fbx_writer *writer, double seconds);
-
-// Angles about X, then Y, then Z. `degrees` comes in as those of the key before, and stays near them.
-void mu_fbx_to_euler(mu_quat rotation, double degrees[3]);
 
 void mu_fbx_matrix_record(mu_fbx_emitter *emit, const char *name, const mu_matrix *matrix);
 

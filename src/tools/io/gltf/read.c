@@ -8,14 +8,21 @@
 
 // Extensions about how the data is packed, which the reader undoes.
 static const char *const unpacked_extensions[] = {"KHR_mesh_quantization", "EXT_meshopt_compression",
-                                                  "KHR_draco_mesh_compression", NULL};
+                                                  "KHR_meshopt_compression", "KHR_draco_mesh_compression",
+                                                  NULL};
 
 // Extensions that leave shape and motion as the core specification has them.
-static const char *const passthrough_extensions[] = {MU_GLTF_LOD,           MU_GLTF_TEXTURE_TRANSFORM,
-                                                     "KHR_texture_basisu",  "EXT_texture_webp",
-                                                     "EXT_texture_avif",    "MSFT_texture_dds",
-                                                     "KHR_lights_punctual", "KHR_animation_pointer",
-                                                     "KHR_xmp_json_ld",     NULL};
+static const char *const passthrough_extensions[] = {MU_GLTF_LOD,
+                                                     MU_GLTF_TEXTURE_TRANSFORM,
+                                                     "KHR_texture_basisu",
+                                                     "EXT_texture_webp",
+                                                     "EXT_texture_avif",
+                                                     "MSFT_texture_dds",
+                                                     "KHR_lights_punctual",
+                                                     MU_GLTF_POINTER,
+                                                     MU_GLTF_VISIBILITY,
+                                                     "KHR_xmp_json_ld",
+                                                     NULL};
 
 static uint32_t word_at(mu_bytes bytes, size_t offset) {
     uint32_t word;
@@ -138,11 +145,30 @@ static bool prepare(mu_gltf_reader *reader) {
     reader->views = MU_NEW(scratch, mu_bytes, mu_gltf_count(reader, "bufferViews"));
     reader->accessors = MU_NEW(scratch, mu_gltf_cached, mu_gltf_count(reader, "accessors"));
     reader->node_targets = MU_NEW(scratch, mu_gltf_node_target, mu_gltf_count(reader, "nodes"));
-    reader->morph_counts = MU_NEW(scratch, uint32_t, mu_gltf_count(reader, "nodes"));
+    reader->mesh_nodes = mu_arena_unset_indices(scratch, mu_gltf_count(reader, "meshes"));
     return mu_gltf_ok(reader);
 }
 
+static void aim_at_model_node(void *context, json_t *entry, const char *key, json_t *made) {
+    mu_gltf_reader *reader = context;
+    bool is_mesh = strcmp(key, "mesh") == 0;
+    const json_t *index = json_object_get(entry, key);
+    if (!mu_gltf_is_index(index, json_object_get(reader->root, is_mesh ? "meshes" : "nodes"))) {
+        return;
+    }
+    int32_t node =
+        is_mesh ? reader->mesh_nodes[(size_t)json_number_value(index)] : (int32_t)json_number_value(index);
+    if (node != MU_NONE) {
+        json_object_del(entry, key);
+        mu_gltf_replace(reader, entry, "node", json_integer(reader->node_targets[node].node));
+        reader->scratch.failed |= json_array_append(made, entry) != 0;
+    }
+}
+
 static bool keep_document(mu_gltf_reader *reader) {
+    if (!mu_gltf_map_mesh_references(reader->root, aim_at_model_node, reader)) {
+        reader->scratch.failed = true;
+    }
     reader->model->passthrough =
         mu_gltf_passthrough(reader, reader->root,
                             "accessors animations buffers bufferViews extensionsUsed images "

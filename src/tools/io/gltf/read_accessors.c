@@ -183,12 +183,13 @@ bool mu_gltf_indices(mu_gltf_reader *reader, int32_t accessor, uint32_t **indice
     return *indices != NULL;
 }
 
-void mu_gltf_inline_accessor(mu_gltf_reader *reader, json_t *object, const char *key) {
+void mu_gltf_inline_accessor(mu_gltf_reader *reader, json_t *object, const char *key, bool keep_integers) {
     enum {
         BYTES_A_JSON_NUMBER = 64
     };
     mu_gltf_array array;
-    if (!mu_gltf_floats(reader, mu_gltf_required_index(reader, object, key, "accessors"), false, &array)) {
+    int32_t accessor = mu_gltf_required_index(reader, object, key, "accessors");
+    if (!mu_gltf_floats(reader, accessor, false, &array)) {
         return;
     }
     size_t count = (size_t)array.count * array.width;
@@ -203,4 +204,9 @@ void mu_gltf_inline_accessor(mu_gltf_reader *reader, json_t *object, const char 
         reader->scratch.failed |= json_array_append_new(values, json_real(array.values[i])) != 0;
     }
     mu_gltf_replace(reader, object, key, json_pack("{siso}", "width", (int)array.width, "values", values));
+    const json_t *json = mu_gltf_element(reader, "accessors", accessor);
+    if (keep_integers && !json_is_true(json_object_get(json, "normalized"))) {
+        mu_gltf_replace(reader, json_object_get(object, key), "componentType",
+                        json_integer(mu_gltf_integer(reader, json, "componentType", MU_GLTF_FLOAT)));
+    }
 }

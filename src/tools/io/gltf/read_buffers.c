@@ -1,4 +1,4 @@
-// URIs, buffers and buffer views, with EXT_meshopt_compression.
+// URIs, buffers and buffer views, with meshopt compression.
 #include "base/text.h"
 #include "tools/io/common/links.h"
 #include "tools/io/gltf/reader.h"
@@ -6,6 +6,8 @@
 
 #include <meshoptimizer.h>
 #include <string.h>
+
+#define NEWER_VERTEX_CODEC 0xA1 // its first byte; older releases of meshoptimizer do not know it
 
 static int hex_digit(char letter) {
     static const char digits[] = "0123456789abcdef";
@@ -125,7 +127,8 @@ enum {
     FILTER_NONE,
     FILTER_OCTAHEDRAL,
     FILTER_QUATERNION,
-    FILTER_EXPONENTIAL
+    FILTER_EXPONENTIAL,
+    FILTER_COLOR
 };
 
 // meshoptimizer asserts these rather than report them.
@@ -161,9 +164,19 @@ static bool decode(int32_t mode, int32_t filter, mu_bytes packed, void *data, ui
     return true;
 }
 
+static bool fail_newer_codec(mu_gltf_reader *reader) {
+    if (mu_gltf_ok(reader)) {
+        mu_error_set(&reader->job->error, MUSTER_ERROR_UNSUPPORTED,
+                     "%s: uses a form of KHR_meshopt_compression that this build cannot decode; pack it with "
+                     "'gltfpack -cc', which writes EXT_meshopt_compression",
+                     reader->model->path);
+    }
+    return mu_gltf_require(reader, false);
+}
+
 static bool decompress(mu_gltf_reader *reader, int32_t view, const json_t *json, mu_bytes *bytes) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
-    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
+    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR", NULL};
     int32_t mode = mu_gltf_choice(reader, json, "mode", modes);
     int32_t filter = mu_gltf_choice(reader, json, "filter", filters);
     uint32_t count = mu_gltf_integer(reader, json, "count", 0);
@@ -172,13 +185,18 @@ static bool decompress(mu_gltf_reader *reader, int32_t view, const json_t *json,
     if (!slice(reader, view, json, &packed)) {
         return false;
     }
+    if (filter == FILTER_COLOR) {
+        return fail_newer_codec(reader);
+    }
     if (!is_decodable(mode, filter, count, stride)) {
         return MU_GLTF_FAIL(reader, "bufferViews[%d] has a stride or count that its compression forbids",
                             view);
     }
     void *data = mu_gltf_unpack_space(reader, &reader->scratch, count, stride);
     if (!data || !decode(mode, filter, packed, data, count, stride)) {
-        return MU_GLTF_FAIL(reader, "the compressed data of bufferViews[%d] is damaged", view);
+        bool is_newer = mode == MODE_ATTRIBUTES && packed.size > 0 && packed.data[0] == NEWER_VERTEX_CODEC;
+        return is_newer ? fail_newer_codec(reader)
+                        : MU_GLTF_FAIL(reader, "the compressed data of bufferViews[%d] is damaged", view);
     }
     *bytes = (mu_bytes){data, (size_t)count * stride};
     return true;
@@ -191,6 +209,7 @@ bool mu_gltf_view(mu_gltf_reader *reader, int32_t index, mu_bytes *bytes) {
     mu_bytes *view = &reader->views[index];
     const json_t *json = mu_gltf_element(reader, "bufferViews", index);
     const json_t *compression = mu_gltf_extension(json, "EXT_meshopt_compression");
+    compression = compression ? compression : mu_gltf_extension(json, "KHR_meshopt_compression");
     bool ok = view->data ||
               (compression ? decompress(reader, index, compression, view) : slice(reader, index, json, view));
     *bytes = *view;

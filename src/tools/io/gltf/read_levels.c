@@ -110,20 +110,31 @@ static bool join_scene(mu_gltf_reader *reader, int32_t *heads) {
     return true;
 }
 
-static bool is_stand_in(const mu_gltf_reader *reader, size_t index, const int32_t *heads) {
-    const mu_node *node = &reader->model->nodes.items[index];
-    mu_transform identity = mu_transform_identity();
-    return heads[index] != MU_NONE && node->parent != MU_NONE &&
-           json_integer_value(extra_of(reader, heads[index], MU_GLTF_STAND_IN)) == MU_GLTF_STAND_IN_VERSION &&
-           memcmp(&node->rest, &identity, sizeof identity) == 0;
+static bool is_twin(const mu_gltf_reader *reader, size_t index, const int32_t *heads) {
+    return heads[index] != MU_NONE && (size_t)heads[index] != index &&
+           json_integer_value(extra_of(reader, heads[index], MU_GLTF_STAND_IN)) == MU_GLTF_ON_NODE_VERSION;
+}
+
+// The node that this one was written for, or MU_NONE if it is a node in its own right.
+static int32_t original_of(const mu_gltf_reader *reader, size_t index, const int32_t *heads) {
+    const mu_node *nodes = reader->model->nodes.items;
+    bool twin = is_twin(reader, index, heads);
+    bool is_child =
+        heads[index] != MU_NONE &&
+        json_integer_value(extra_of(reader, heads[index], MU_GLTF_STAND_IN)) == MU_GLTF_STAND_IN_VERSION;
+    mu_transform written = twin ? nodes[heads[index]].rest : mu_transform_identity();
+    if ((!twin && !is_child) || memcmp(&nodes[index].rest, &written, sizeof written) != 0) {
+        return MU_NONE;
+    }
+    return twin ? heads[index] : nodes[index].parent;
 }
 
 // Whether a node, a skin or a clip would miss the nodes from `first` on.
-static bool are_needed(const mu_gltf_reader *reader, int32_t first) {
+static bool are_needed(const mu_gltf_reader *reader, int32_t first, const int32_t *heads) {
     const mu_model *model = reader->model;
     bool needed = false;
     for (size_t i = 0; i < model->nodes.count; i++) {
-        needed |= model->nodes.items[i].parent >= first;
+        needed |= model->nodes.items[i].parent >= first || (is_twin(reader, i, heads) && heads[i] >= first);
     }
     for (size_t i = 0; i < model->skins.count; i++) {
         for (uint32_t j = 0; j < model->skins.items[i].joint_count; j++) {
@@ -135,7 +146,9 @@ static bool are_needed(const mu_gltf_reader *reader, int32_t first) {
         for (size_t j = 0; j < json_array_size(channels); j++) {
             const json_t *target = json_object_get(json_array_get(channels, j), "target");
             const char *path = json_string_value(json_object_get(target, "path"));
-            needed |= json_number_value(json_object_get(target, "node")) >= first &&
+            double node = json_number_value(json_object_get(target, "node"));
+            needed |= node >= first && node < (double)model->nodes.count &&
+                      !is_twin(reader, (size_t)node, heads) &&
                       mu_gltf_find_name(mu_gltf_target_names, path) != MU_MORPH_WEIGHTS;
         }
     }
@@ -147,14 +160,15 @@ static bool are_needed(const mu_gltf_reader *reader, int32_t first) {
 static void fold_stand_ins(mu_gltf_reader *reader, const int32_t *heads) {
     mu_model *model = reader->model;
     size_t first = model->nodes.count;
-    while (first > 0 && is_stand_in(reader, first - 1, heads)) {
+    while (first > 0 && original_of(reader, first - 1, heads) != MU_NONE) {
         first--;
     }
-    if (are_needed(reader, (int32_t)first)) {
+    if (are_needed(reader, (int32_t)first, heads)) {
         return;
     }
     for (size_t i = first; i < model->nodes.count; i++) {
-        reader->node_targets[i].node = model->nodes.items[i].parent;
+        reader->node_targets[i].node = original_of(reader, i, heads);
+        model->lod0_on_node |= is_twin(reader, i, heads);
     }
     model->nodes.count = first;
 }

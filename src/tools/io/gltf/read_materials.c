@@ -55,6 +55,10 @@ static mu_texture read_texture(mu_gltf_reader *reader, json_t *json) {
                           .image = mu_gltf_index(reader, json, "source", "images"),
                           .wrap = {read_wrap(reader, sampler, "wrapS"), read_wrap(reader, sampler, "wrapT")},
                           .nearest = mu_gltf_integer(reader, sampler, "magFilter", 0) == MU_GLTF_NEAREST};
+    const json_t *other_source = mu_gltf_extension_source(json);
+    if (texture.image == MU_NONE && other_source) {
+        texture.image = mu_gltf_as_index(reader, other_source, "source", "images");
+    }
     json_object_del(json, "sampler");
     if (json_is_object(sampler)) {
         mu_gltf_replace(reader, json, "sampler", json_incref(sampler));

@@ -111,7 +111,8 @@ bool mu_gltf_read_nodes(mu_gltf_reader *reader) {
                         .rest = read_transform(reader, json),
                         .camera_or_light = camera_or_light_of(json)};
         MU_LIST_PUSH(reader->arena, &reader->model->nodes, node);
-        reader->node_targets[i] = (mu_gltf_node_target){.level = MU_NONE, .node = (int32_t)i};
+        reader->node_targets[i] =
+            (mu_gltf_node_target){.level = MU_NONE, .node = (int32_t)i, .mesh = MU_NONE};
     }
     for (size_t i = 0; mu_gltf_ok(reader) && i < count; i++) {
         adopt_children(reader, (int32_t)i);
@@ -168,9 +169,37 @@ static uint32_t count_joints_used(const mu_mesh *mesh) {
     return count;
 }
 
-static void add_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
+// Per node of the model: whether KHR_node_visibility hides it for good. One that a clip may show is not.
+static bool *find_hidden(mu_gltf_reader *reader) {
+    const mu_model *model = reader->model;
+    bool *hidden = MU_NEW(&reader->scratch, bool, model->nodes.count);
+    const int32_t *order = mu_model_node_order(model, &reader->scratch);
+    if (!hidden || !order) {
+        return NULL;
+    }
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        hidden[i] = mu_gltf_is_invisible(mu_gltf_element(reader, "nodes", i));
+    }
+    for (size_t i = 0; i < mu_gltf_count(reader, "animations"); i++) {
+        const json_t *channels = json_object_get(mu_gltf_element(reader, "animations", i), "channels");
+        for (size_t j = 0; j < json_array_size(channels); j++) {
+            const char *pointer = mu_gltf_pointer_of(json_object_get(json_array_get(channels, j), "target"));
+            int32_t node = mu_gltf_take_index(&pointer, "/nodes/", model->nodes.count);
+            if (node != MU_NONE && strstr(pointer, MU_GLTF_VISIBILITY)) {
+                hidden[node] = false;
+            }
+        }
+    }
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        int32_t parent = model->nodes.items[order[i]].parent;
+        hidden[order[i]] |= parent != MU_NONE && hidden[parent];
+    }
+    return hidden;
+}
+
+static void add_part(mu_gltf_reader *reader, mu_part part, int32_t level, const bool *hidden) {
     mu_model *model = reader->model;
-    if (model->nodes.items[part.node].outside_scene) {
+    if (model->nodes.items[part.node].outside_scene || (hidden[part.node] && level == MU_NONE)) {
         MU_LIST_PUSH(reader->arena, &model->other_parts, part);
         return;
     }
@@ -181,7 +210,8 @@ static void add_part(mu_gltf_reader *reader, mu_part part, int32_t level) {
     }
 }
 
-static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, const uint32_t *joints_used) {
+static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, const uint32_t *joints_used,
+                      const bool *hidden) {
     mu_part part = {.node = reader->node_targets[index].node,
                     .mesh = mu_gltf_index(reader, json, "mesh", "meshes"),
                     .skin = mu_gltf_index(reader, json, "skin", "skins")};
@@ -202,16 +232,20 @@ static void read_part(mu_gltf_reader *reader, const json_t *json, size_t index, 
     if (part.morph_weights) {
         mu_gltf_numbers(reader, json, "weights", part.morph_weights, mesh->morph_count);
     }
-    reader->morph_counts[index] = mesh->morph_count;
+    reader->node_targets[index].mesh = part.mesh;
+    reader->node_targets[index].morph_weights = part.morph_weights;
+    if (reader->mesh_nodes[part.mesh] == MU_NONE) {
+        reader->mesh_nodes[part.mesh] = (int32_t)index;
+    }
     if (mesh->primitive_count > 0) {
-        add_part(reader, part, reader->node_targets[index].level);
+        add_part(reader, part, reader->node_targets[index].level, hidden);
     }
 }
 
 static mu_passthrough_json node_passthrough(mu_gltf_reader *reader, json_t *json) {
     json_t *attributes = json_object_get(mu_gltf_extension(json, MU_GLTF_INSTANCING), "attributes");
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
-        mu_gltf_inline_accessor(reader, attributes, json_object_iter_key(at));
+        mu_gltf_inline_accessor(reader, attributes, json_object_iter_key(at), false);
     }
     return mu_gltf_passthrough(reader, json,
                                "name children matrix translation rotation scale mesh skin weights");
@@ -223,9 +257,11 @@ bool mu_gltf_read_parts(mu_gltf_reader *reader) {
     for (size_t i = 0; joints_used && i < model->meshes.count; i++) {
         joints_used[i] = count_joints_used(&model->meshes.items[i]);
     }
-    for (size_t i = 0; joints_used && mu_gltf_ok(reader) && i < mu_gltf_count(reader, "nodes"); i++) {
+    const bool *hidden = find_hidden(reader);
+    for (size_t i = 0; joints_used && hidden && mu_gltf_ok(reader) && i < mu_gltf_count(reader, "nodes");
+         i++) {
         json_t *json = mu_gltf_enter(reader, "nodes", i);
-        read_part(reader, json, i, joints_used);
+        read_part(reader, json, i, joints_used, hidden);
         if (i < model->nodes.count) {
             model->nodes.items[i].passthrough = node_passthrough(reader, json);
         }

@@ -21,9 +21,19 @@ typedef struct mu_gltf_cached {
 
 // Where the part on a node of the file belongs.
 typedef struct mu_gltf_node_target {
-    int32_t level; // MU_NONE: in every one
-    int32_t node;  // of the model: the same, unless the writer added it to stand in for another
+    int32_t level;              // MU_NONE: in every one
+    int32_t node;               // of the model: the same, unless the writer added it to stand in for another
+    int32_t mesh;               // MU_NONE if it has none
+    const float *morph_weights; // NULL, or its own
 } mu_gltf_node_target;
+
+// A channel that drives one morph of a node.
+typedef struct mu_gltf_morph_track {
+    mu_channel channel;
+    uint32_t morph;
+    uint32_t number; // among the clip's
+    const mu_gltf_node_target *target;
+} mu_gltf_morph_track;
 
 typedef struct mu_gltf_reader {
     muster_job *job;
@@ -41,7 +51,7 @@ typedef struct mu_gltf_reader {
     mu_bytes *views;
     mu_gltf_cached *accessors;
     mu_gltf_node_target *node_targets; // per node of the file
-    uint32_t *morph_counts;            // per node of the file
+    int32_t *mesh_nodes;               // per mesh: the first node of the file that has it, or MU_NONE
 } mu_gltf_reader;
 
 // reader.c
@@ -112,8 +122,15 @@ bool mu_gltf_indices(mu_gltf_reader *reader, int32_t accessor, uint32_t **indice
 // Scales or checks freshly unpacked values, as the accessor says.
 bool mu_gltf_finish_floats(mu_gltf_reader *reader, int32_t accessor, const mu_gltf_array *array);
 
-// Replaces a member that is an accessor's index with its values.
-void mu_gltf_inline_accessor(mu_gltf_reader *reader, json_t *object, const char *key);
+// Replaces a member that is an accessor's index with its values. With `keep_integers`, it is written back as
+// it was if it is of plain integers.
+void mu_gltf_inline_accessor(mu_gltf_reader *reader, json_t *object, const char *key, bool keep_integers);
+
+// read_morph_tracks.c
+
+// Makes one channel of each node's tracks, in the clip, which has room for it. It reorders the tracks.
+void mu_gltf_merge_morph_tracks(mu_gltf_reader *reader, mu_gltf_morph_track *tracks, size_t count,
+                                mu_clip *clip);
 
 // read_draco.c
 

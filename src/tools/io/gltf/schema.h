@@ -5,7 +5,9 @@
 // renumbers:
 // - a texture's "sampler" is the sampler itself;
 // - a material's texture slots have no "index" and no "texCoord";
-// - an accessor that an extension uses is inlined, as {"width": n, "values": [...]};
+// - an accessor that an extension uses is inlined, as {"width": n, "values": [...]}, with its
+//   "componentType" if that must stay an integer one;
+// - a VRM's references to a mesh name the model's node that holds it, as "node";
 // - a clip's "channels" are those that Muster does not play, each with its sampler inlined.
 #ifndef MU_TOOLS_IO_GLTF_SCHEMA_H
 #define MU_TOOLS_IO_GLTF_SCHEMA_H
@@ -49,12 +51,15 @@ enum {
 #define MU_GLTF_LOD "MSFT_lod"
 #define MU_GLTF_COVERAGE "MSFT_screencoverage"
 #define MU_GLTF_INSTANCING "EXT_mesh_gpu_instancing"
+#define MU_GLTF_VISIBILITY "KHR_node_visibility"
+#define MU_GLTF_POINTER "KHR_animation_pointer"
 #define MU_GLTF_TEXTURE_TRANSFORM "KHR_texture_transform"
 
-// In the extras of a node that the writer added to head a chain of levels. Its value is the version
-// of that arrangement.
+// In the extras of the head of a chain of levels that the writer made. Its value is the version of that
+// arrangement.
 #define MU_GLTF_STAND_IN "muster_levels"
 #define MU_GLTF_STAND_IN_VERSION 1
+#define MU_GLTF_ON_NODE_VERSION 2 // the head is the model's own node, and the coarser ones are its twins
 #define MU_GLTF_BY_PICTURE "muster_by_picture" // 1 beside coverages that come from pictures
 
 // Names by the values of the model's enumerations. Each list ends with NULL.
@@ -75,11 +80,32 @@ const char *mu_gltf_type_name(uint32_t width);
 // NULL if the object, which may be NULL, has no such extension.
 json_t *mu_gltf_extension(const json_t *object, const char *name);
 
+// Whether `index` is an index into `list`. Passthrough JSON can outlive what it referred to.
+bool mu_gltf_is_index(const json_t *index, const json_t *list);
+
 // Removes `object[group][key]`, and the group if that empties it.
 void mu_gltf_remove(json_t *object, const char *group, const char *key);
 
 // Removes a node's MSFT_lod chain, and the extras that go with it.
 void mu_gltf_remove_chain(json_t *node);
+
+// The pointer of a channel's target, or NULL.
+const char *mu_gltf_pointer_of(const json_t *target);
+
+// Steps a pointer, which may be NULL, past `prefix` and an index below `count`. MU_NONE if it has no such.
+int32_t mu_gltf_take_index(const char **text, const char *prefix, size_t count);
+
+// Whether a node's own JSON says that it is not visible.
+bool mu_gltf_is_invisible(const json_t *node);
+
+// The image that one of a texture's extensions names, or NULL.
+const json_t *mu_gltf_extension_source(const json_t *texture);
+
+// Adds to `made` what becomes of one entry of a VRM's list. `key` is "node" in VRM 1, and "mesh" before.
+typedef void mu_gltf_reference_mapper(void *context, json_t *entry, const char *key, json_t *made);
+
+// Remakes each of a VRM's lists that refer to meshes, with no entry twice. False if memory ran out.
+bool mu_gltf_map_mesh_references(json_t *root, mu_gltf_reference_mapper *map, void *context);
 
 // Whether a member of a material, at any depth, is a texture slot.
 bool mu_gltf_is_texture_slot(const char *key, const json_t *value);

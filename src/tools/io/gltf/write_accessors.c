@@ -166,15 +166,20 @@ void mu_gltf_restore_accessor(mu_gltf_writer *writer, json_t *object, const char
     const json_t *inlined = json_object_get(object, key);
     const json_t *list = json_object_get(inlined, "values");
     uint32_t width = (uint32_t)json_integer_value(json_object_get(inlined, "width"));
-    float *values = MU_NEW(&writer->scratch, float, json_array_size(list));
+    const json_t *stated = json_object_get(inlined, "componentType");
+    mu_gltf_component component = stated ? (mu_gltf_component)json_integer_value(stated) : MU_GLTF_FLOAT;
+    size_t size = mu_gltf_component_size(component);
+    uint8_t *values = mu_arena_allocate(&writer->scratch, json_array_size(list), sizeof(float));
     if (!values || width == 0) {
         return;
     }
     for (size_t i = 0; i < json_array_size(list); i++) {
-        values[i] = (float)json_number_value(json_array_get(list, i));
+        float number = (float)json_number_value(json_array_get(list, i));
+        int64_t whole = component == MU_GLTF_FLOAT ? 0 : (int64_t)number; // its low bytes
+        memcpy(values + i * size, component == MU_GLTF_FLOAT ? (void *)&number : &whole, size);
     }
     uint32_t count = (uint32_t)(json_array_size(list) / width);
-    mu_gltf_source source = {values, count, width, MU_GLTF_FLOAT, MU_GLTF_FOR_DATA, bounded};
+    mu_gltf_source source = {values, count, width, component, MU_GLTF_FOR_DATA, bounded};
     mu_gltf_set_index(writer, object, key, mu_gltf_add_accessor(writer, source));
 }
 

@@ -37,16 +37,16 @@ static void aim_sampler(mu_gltf_writer *writer, json_t *animation, const mu_chan
     mu_gltf_append(writer, animation, "channels", json);
 }
 
-// A morph channel goes to each level that has the morphs.
+// A morph channel goes to each level that has the morphs, and any other to the node and its twins.
 static void write_channel(mu_gltf_writer *writer, json_t *animation, const mu_channel *channel) {
-    if (channel->target != MU_MORPH_WEIGHTS) {
-        aim_sampler(writer, animation, channel, write_sampler(writer, animation, channel), channel->node);
-        return;
+    bool is_morph = channel->target == MU_MORPH_WEIGHTS;
+    int32_t sampler = is_morph ? MU_NONE : write_sampler(writer, animation, channel);
+    if (!is_morph) {
+        aim_sampler(writer, animation, channel, sampler, channel->node);
     }
-    int32_t sampler = MU_NONE;
     for (const mu_gltf_mesh_node *mesh_node = writer->mesh_nodes[channel->node]; mesh_node;
          mesh_node = mesh_node->next) {
-        if (mesh_node->morph_count == channel->width) {
+        if (is_morph ? mesh_node->morph_count == channel->width : mesh_node->is_twin) {
             sampler = sampler == MU_NONE ? write_sampler(writer, animation, channel) : sampler;
             aim_sampler(writer, animation, channel, sampler, mesh_node->node);
         }
@@ -72,7 +72,7 @@ static bool still_resolves(mu_gltf_writer *writer, const char *pointer) {
 }
 
 static void write_passthrough_channel(mu_gltf_writer *writer, json_t *animation, json_t *json) {
-    const json_t *extension = mu_gltf_extension(json_object_get(json, "target"), "KHR_animation_pointer");
+    const json_t *extension = mu_gltf_extension(json_object_get(json, "target"), MU_GLTF_POINTER);
     if (extension && !still_resolves(writer, json_string_value(json_object_get(extension, "pointer")))) {
         return;
     }

@@ -126,7 +126,10 @@ static json_t *write_texture(mu_gltf_writer *writer, const mu_texture *texture) 
     if (sampler) {
         mu_gltf_set_index(writer, json, "sampler", share_sampler(writer, sampler));
     }
-    mu_gltf_set_index(writer, json, "source", texture->image);
+    const json_t *other_source = mu_gltf_extension_source(json); // then there may be no core image
+    if (!other_source || json_number_value(other_source) != texture->image) {
+        mu_gltf_set_index(writer, json, "source", texture->image);
+    }
     return json;
 }
 

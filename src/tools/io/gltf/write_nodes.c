@@ -2,7 +2,8 @@
 //
 // With several levels, a node's mesh moves to a child with no transform, `<name>_LOD0`, which heads
 // an MSFT_lod chain. The chain's other nodes take that child's place, so the source's node goes on
-// moving every level, and a viewer that does not know the extension shows LOD0 alone.
+// moving every level. With `lod0_on_node`, the node keeps its mesh and heads the chain itself, and the
+// others are twins of it, which need its transform and its animation.
 #include "tools/io/common/named_levels.h"
 #include "tools/io/gltf/writer.h"
 
@@ -69,14 +70,14 @@ static void adopt(mu_gltf_writer *writer, int32_t parent, int32_t child) {
     mu_gltf_append(writer, node_at(writer, parent), "children", json_integer(child));
 }
 
-static void hold_part(mu_gltf_writer *writer, int32_t node, const mu_part *part) {
+static void hold_part(mu_gltf_writer *writer, int32_t node, const mu_part *part, bool is_twin) {
     int32_t mesh = writer->mesh_numbers[part->mesh];
     mu_gltf_mesh_node *mesh_node = MU_NEW(&writer->scratch, mu_gltf_mesh_node, 1);
     if (mesh == MU_NONE || !mesh_node) {
         return;
     }
     uint32_t morph_count = writer->model->meshes.items[part->mesh].morph_count;
-    *mesh_node = (mu_gltf_mesh_node){node, morph_count, writer->mesh_nodes[part->node]};
+    *mesh_node = (mu_gltf_mesh_node){node, mesh, morph_count, is_twin, writer->mesh_nodes[part->node]};
     writer->mesh_nodes[part->node] = mesh_node;
     json_t *json = node_at(writer, node);
     mu_gltf_set_index(writer, json, "mesh", mesh);
@@ -104,7 +105,7 @@ static void write_plain_parts(mu_gltf_writer *writer, const mu_part_list *parts)
             node = add_node(writer, writer->model->meshes.items[part->mesh].name);
             adopt(writer, part->node, node);
         }
-        hold_part(writer, node, part);
+        hold_part(writer, node, part, false);
     }
 }
 
@@ -121,30 +122,61 @@ static const char *name_of_level(mu_gltf_writer *writer, const chain *levels, ui
     return mu_arena_format(&writer->scratch, "%.*s_LOD%u", (int)length, name, level);
 }
 
+// A coarser node takes the place of its head with all that the head carries, so that must be the mesh alone.
+static bool stays_on_node(mu_gltf_writer *writer, const chain *levels, const bool *is_joint) {
+    const json_t *json = node_at(writer, levels->node);
+    size_t extension_count = json_object_size(json_object_get(json, "extensions"));
+    bool is_bare = !json_object_get(json, "children") && !json_object_get(json, "camera") &&
+                   extension_count == (mu_gltf_extension(json, MU_GLTF_INSTANCING) != NULL) &&
+                   !is_joint[levels->node] && levels->number == 0 && !levels->next_on_node;
+    if (!is_bare && levels->parts[0] && levels->number == 0) {
+        mu_warn(writer->job,
+                "%s: LOD0 of '%s' goes on a child, since that node carries more than its mesh; give the "
+                "mesh a node of its own",
+                writer->model->path, writer->model->nodes.items[levels->node].name);
+    }
+    return is_bare && levels->parts[0];
+}
+
+static void copy_transform(mu_gltf_writer *writer, const json_t *from, json_t *to) {
+    for (mu_target target = MU_TRANSLATION; target <= MU_SCALE; target++) {
+        json_t *value = json_object_get(from, mu_gltf_target_names[target]);
+        if (value) {
+            mu_gltf_set(writer, to, mu_gltf_target_names[target], json_incref(value));
+        }
+    }
+}
+
 // A level that does without the part gets a node with no mesh.
-static void write_chain(mu_gltf_writer *writer, const chain *levels) {
+static void write_chain(mu_gltf_writer *writer, const chain *levels, bool on_node) {
     const mu_model *model = writer->model;
     json_t *head = NULL;
     float heights[MUSTER_MAX_LEVELS] = {0};
     for (uint32_t level = 0; level < model->level_count; level++) {
-        int32_t node = add_node(writer, name_of_level(writer, levels, level));
+        int32_t node =
+            on_node && level == 0 ? levels->node : add_node(writer, name_of_level(writer, levels, level));
         heights[level] = model->levels[level].screen_height;
         if (levels->parts[level]) {
-            hold_part(writer, node, levels->parts[level]);
+            hold_part(writer, node, levels->parts[level], on_node && level > 0);
         }
         if (level == 0) {
             head = node_at(writer, node);
-            adopt(writer, levels->node, node);
         } else {
             json_t *extension =
                 mu_gltf_member(writer, mu_gltf_member(writer, head, "extensions"), MU_GLTF_LOD);
             mu_gltf_append(writer, extension, "ids", json_integer(node));
         }
+        if (on_node && level > 0) {
+            copy_transform(writer, head, node_at(writer, node));
+        } else if (!on_node && level == 0) {
+            adopt(writer, levels->node, node);
+        }
     }
     json_t *extras = mu_gltf_member(writer, head, "extras");
     mu_gltf_set_numbers(writer, extras, MU_GLTF_COVERAGE, heights, model->level_count,
                         (float[MUSTER_MAX_LEVELS]){0});
-    mu_gltf_set_integer(writer, extras, MU_GLTF_STAND_IN, MU_GLTF_STAND_IN_VERSION);
+    mu_gltf_set_integer(writer, extras, MU_GLTF_STAND_IN,
+                        on_node ? MU_GLTF_ON_NODE_VERSION : MU_GLTF_STAND_IN_VERSION);
     if (model->levels_by_picture) {
         mu_gltf_set_integer(writer, extras, MU_GLTF_BY_PICTURE, 1);
     }
@@ -174,8 +206,9 @@ static void write_chains(mu_gltf_writer *writer) {
             (*free_chain)->parts[level] = part;
         }
     }
+    const bool *is_joint = model->lod0_on_node ? mu_joint_flags(model, &writer->scratch) : NULL;
     for (size_t i = 0; i < count; i++) {
-        write_chain(writer, &chains[i]);
+        write_chain(writer, &chains[i], is_joint && stays_on_node(writer, &chains[i], is_joint));
     }
 }
 
@@ -225,6 +258,28 @@ static void write_scenes(mu_gltf_writer *writer) {
     mu_gltf_set_integer(writer, writer->root, "scene", (int64_t)shown);
 }
 
+// From LOD0 down, which is the list's reverse. A level without the morph has no use for a bind.
+static void refer_to_meshes(mu_gltf_writer *writer, json_t *entry, const char *key,
+                            const mu_gltf_mesh_node *held, json_t *made) {
+    size_t first = json_array_size(made);
+    for (const json_t *morph = json_object_get(entry, "index"); held; held = held->next) {
+        if (!morph || json_number_value(morph) < held->morph_count) {
+            json_t *copy = json_copy(entry);
+            json_object_del(copy, "node");
+            mu_gltf_set_index(writer, copy, key, strcmp(key, "mesh") == 0 ? held->mesh : held->node);
+            writer->scratch.failed |= json_array_insert_new(made, first, copy) != 0;
+        }
+    }
+}
+
+static void follow_meshes(void *context, json_t *entry, const char *key, json_t *made) {
+    mu_gltf_writer *writer = context;
+    size_t node = (size_t)json_integer_value(json_object_get(entry, "node"));
+    if (node < writer->model->nodes.count) {
+        refer_to_meshes(writer, entry, key, writer->mesh_nodes[node], made);
+    }
+}
+
 void mu_gltf_write_nodes(mu_gltf_writer *writer) {
     const mu_model *model = writer->model;
     int32_t count = (int32_t)model->nodes.count;
@@ -243,6 +298,9 @@ void mu_gltf_write_nodes(mu_gltf_writer *writer) {
     write_plain_parts(writer, &model->other_parts);
     if (model->level_count > 1) {
         write_chains(writer); // last, which is where the reader looks for them
+    }
+    if (!mu_gltf_map_mesh_references(writer->root, follow_meshes, writer)) {
+        writer->scratch.failed = true;
     }
     for (int32_t i = 0; i < count; i++) {
         if (!json_object_get(node_at(writer, i), "mesh")) {

@@ -42,12 +42,25 @@ static void join_roots(mu_model *model, const mu_skin *skin) {
     }
 }
 
-// A common root brings joints from outside the scene into it. Their meshes must not start to show.
+static bool is_marked_invisible(mu_model *model, int32_t node) {
+    bool is_invisible = false;
+    for (; !is_invisible && node != MU_NONE; node = model->nodes.items[node].parent) {
+        json_t *json = mu_passthrough_parse(model->nodes.items[node].passthrough);
+        model->arena.failed |= !json;
+        is_invisible = mu_gltf_is_invisible(json);
+        json_decref(json);
+    }
+    return is_invisible;
+}
+
+// A common root brings joints from outside the scene into it. Their meshes must not start to show, and nor
+// must those that another format hid.
 static void drop_parts_brought_in(mu_model *model) {
     mu_part_list *parts = &model->other_parts;
     size_t kept = 0;
     for (size_t i = 0; i < parts->count; i++) {
-        if (!mu_gltf_is_shown(model, parts->items[i].node)) {
+        if (!mu_gltf_is_shown(model, parts->items[i].node) ||
+            is_marked_invisible(model, parts->items[i].node)) {
             parts->items[kept++] = parts->items[i];
         }
     }

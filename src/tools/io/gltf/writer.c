@@ -57,11 +57,6 @@ json_t *mu_gltf_begin(mu_gltf_writer *writer, const char *name, mu_passthrough_j
     return object;
 }
 
-bool mu_gltf_is_index(const json_t *index, const json_t *list) {
-    double value = json_number_value(index);
-    return json_is_number(index) && value >= 0 && value < (double)json_array_size(list);
-}
-
 json_t *mu_gltf_number_value(mu_gltf_writer *writer, float value) {
     writer->not_finite |= !isfinite(value);
     return json_real(isfinite(value) ? value : 0);

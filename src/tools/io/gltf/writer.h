@@ -28,7 +28,9 @@ typedef struct mu_gltf_source {
 // A node of the file that holds a mesh for a node of the model.
 typedef struct mu_gltf_mesh_node {
     int32_t node;
+    int32_t mesh; // in the file
     uint32_t morph_count;
+    bool is_twin; // it stands beside the model's node, and not beneath it
     struct mu_gltf_mesh_node *next;
 } mu_gltf_mesh_node;
 
@@ -72,9 +74,6 @@ json_t *mu_gltf_member(mu_gltf_writer *writer, json_t *object, const char *key);
 
 // A new object with that name, unless it is empty, and the passthrough members.
 json_t *mu_gltf_begin(mu_gltf_writer *writer, const char *name, mu_passthrough_json passthrough);
-
-// Whether `index` is an index into `list`. Passthrough JSON can outlive what it referred to.
-bool mu_gltf_is_index(const json_t *index, const json_t *list);
 
 // write_accessors.c
 

@@ -16,4 +16,7 @@ bool mu_obj_parse_library(muster_job *job, mu_model *model, const char *name, mu
 // The same, from a file that the model names. One that cannot be had is a warning.
 bool mu_obj_read_library(muster_job *job, mu_model *model, const char *name, bool allow_outside_files);
 
+// After the last library.
+bool mu_obj_finish_materials(muster_job *job, mu_model *model);
+
 #endif

@@ -8,7 +8,9 @@
 #include "tools/io/obj/obj.h"
 #include "tools/mesh/triangulate.h"
 #include "tools/support/path.h"
+#include "tools/support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -27,6 +29,7 @@ typedef struct obj_reader {
     bool has_object_statement; // then groups do not start objects
     bool has_curves;
     bool has_fans;
+    size_t painted_count; // of the vertices
     MU_LIST(const char *) libraries;
     MU_LIST(mu_obj_corner) polygon;
     MU_LIST(mu_vec3) outline;
@@ -188,6 +191,25 @@ static bool read_statement(obj_reader *reader, mu_obj_word keyword) {
     return true;
 }
 
+// ZBrush gives the vertices' colours in comments: "#MRGB", then a mask, red, green and blue byte for each, in
+// hex.
+static void read_polypaint(obj_reader *reader) {
+    static const char mark[] = "#MRGB ";
+    const char *at = reader->lines.at;
+    if (!mu_text_starts_with(at, mark)) {
+        return;
+    }
+    for (at += strlen(mark);
+         reader->lines.line_end - at >= 8 && reader->painted_count < reader->faces.colours.count; at += 8) {
+        char digits[9] = {0};
+        unsigned long bytes = strtoul(memcpy(digits, at, 8), NULL, 16);
+        reader->faces.colours.items[reader->painted_count++] = mu_v3(
+            colour_channel((float)(bytes >> 16 & 255) / 255), colour_channel((float)(bytes >> 8 & 255) / 255),
+            colour_channel((float)(bytes & 255) / 255));
+        reader->faces.has_colours = true;
+    }
+}
+
 static bool has_memory(obj_reader *reader) {
     return mu_job_check(reader->job, &reader->scratch) && mu_job_check(reader->job, &reader->model->arena);
 }
@@ -202,6 +224,7 @@ static bool read_lines(obj_reader *reader) {
     bool ok = has_memory(reader);
     while (ok && mu_obj_next_line(&reader->lines)) {
         mu_obj_word keyword;
+        read_polypaint(reader);
         ok = (!mu_obj_next_word(&reader->lines, &keyword) || read_statement(reader, keyword)) &&
              has_memory(reader);
     }
@@ -220,7 +243,7 @@ bool mu_obj_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_ou
                          .allow_outside_files = allow_outside_files,
                          .lines = lines,
                          .material = MU_NONE};
-    bool ok = read_lines(&reader);
+    bool ok = read_lines(&reader) && mu_obj_finish_materials(job, model);
     if (ok) {
         mu_obj_build_parts(model, &reader.scratch, &reader.faces);
         ok = has_memory(&reader);

@@ -1,0 +1,65 @@
+// What passes through a model as glTF's JSON has no place in an FBX file.
+#include "tools/io/fbx/writer.h"
+#include "tools/model/passthrough.h"
+#include "tools/support/names.h"
+
+// The file has these in another form, or looks much the same without them.
+static const char *const harmless[] = {"EXT_texture_webp", "KHR_materials_ior",
+                                       "KHR_materials_pbrSpecularGlossiness", "KHR_materials_specular",
+                                       "KHR_xmp_json_ld"};
+
+static void note(mu_fbx_writer *writer, json_t *lost, const char *what) {
+    writer->arena.failed |= json_object_set_new(lost, what, json_true()) != 0;
+}
+
+static void note_members(mu_fbx_writer *writer, json_t *lost, mu_passthrough_json passthrough) {
+    json_t *json = passthrough ? mu_passthrough_parse(passthrough) : NULL;
+    json_t *extensions = json_object_get(json, "extensions");
+    writer->arena.failed |= passthrough && !json;
+    for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
+        const char *name = json_object_iter_key(at);
+        if (mu_names_find(MU_NAMES("extension", harmless, MU_COUNT(harmless)), name) == MU_COUNT(harmless)) {
+            note(writer, lost, name);
+        }
+    }
+    if (json_object_get(json, "channels")) {
+        note(writer, lost, "KHR_animation_pointer");
+    }
+    json_decref(json);
+}
+
+static void note_textures(mu_fbx_writer *writer, json_t *lost) {
+    for (size_t i = 0; i < writer->model->textures.count; i++) {
+        const mu_texture *texture = &writer->model->textures.items[i];
+        note_members(writer, lost, texture->passthrough);
+        if (texture->wrap[0] == MU_TEXTURE_MIRROR || texture->wrap[1] == MU_TEXTURE_MIRROR) {
+            note(writer, lost, "mirrored texture wrapping");
+        }
+    }
+}
+
+void mu_fbx_warn_of_losses(mu_fbx_writer *writer) {
+    const mu_model *model = writer->model;
+    json_t *lost = json_object();
+    note_members(writer, lost, model->passthrough);
+    note_textures(writer, lost);
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        note_members(writer, lost, model->nodes.items[i].passthrough);
+    }
+    for (size_t i = 0; i < model->materials.count; i++) {
+        note_members(writer, lost, model->materials.items[i].passthrough);
+    }
+    for (size_t i = 0; i < model->clips.count; i++) {
+        note_members(writer, lost, model->clips.items[i].passthrough);
+    }
+    mu_buffer names = mu_buffer_make(&writer->arena);
+    for (void *at = json_object_iter(lost); at; at = json_object_iter_next(lost, at)) {
+        mu_buffer_text(&names, names.size ? ", " : "");
+        mu_buffer_text(&names, json_object_iter_key(at));
+    }
+    if (names.size > 0) {
+        mu_warn(writer->job, "%s: FBX has no place for %.250s; set that up again in the engine", model->path,
+                names.data);
+    }
+    json_decref(lost);
+}
