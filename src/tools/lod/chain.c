@@ -11,6 +11,7 @@
 
 #define PREPARING_PROGRESS 0.01F // of the progress
 #define BUILDING_PROGRESS 0.75F  // of the progress; measuring has the rest
+#define QUICK_CEILING 2          // times a level's size: the largest that a quick chain tries it at
 #define UNREADABLE                                                                                           \
     "the texture of material '%s' cannot be read; embed it as PNG or JPEG, with its coordinates"
 
@@ -156,6 +157,13 @@ static bool look_at_level(const mu_chain_builder *work, mu_reference *reference,
     if (work->has_groups && work->chain->switch_by != MUSTER_SWITCH_BY_PICTURE) {
         return true; // a wardrobe reports no picture figures
     }
+    if (work->chain->manner.quick && level->asked_pixels > 0) {
+        ceiling = QUICK_CEILING * level->asked_pixels;
+    }
+    if (work->chain->manner.trusts) {
+        level->pictures.good_to = level->asked_pixels > 0 ? level->asked_pixels : ceiling;
+        return true;
+    }
     if (!level->asked[0] && built->weights == MU_WEIGHTS_SOURCE) {
         level->pictures.good_to = ceiling;
         return true;
@@ -213,7 +221,7 @@ static bool earns_its_place(const mu_chain_builder *work, const mu_level_plan *p
     }
     bool shows = chain->switch_by != MUSTER_SWITCH_BY_PICTURE || plan->start > 0 ||
                  chain->pixel_budget * level->pictures.good_to / chain->screen_pixels > work->cull_below;
-    if (!shows) {
+    if (!shows && !chain->manner.quick) {
         mu_warn(
             work->job,
             "%s: level '%s' is left out, since it looks wrong even where the character is culled; give it "
@@ -340,16 +348,21 @@ muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muste
 }
 
 muster_chain *mu_chain_build_unmeasured(muster_job *job, const mu_model *model,
-                                        const muster_lod_options *options, bool optional) {
+                                        const muster_lod_options *options, mu_chain_manner manner) {
+    size_t warning_count = job->warnings.count;
     mu_chain_builder work;
     bool ok = start_chain(job, model, options, &work);
     for (uint32_t i = 0; ok && i < work.plan_count; i++) {
         MU_ASSERT(work.plans[i].spec.unit == MU_SIZE_PIXELS);
-        work.plans[i].spec.optional = optional;
+        work.plans[i].spec.optional = manner.optional;
+        work.chain->manner = manner;
     }
     ok = ok && build_levels(&work);
     if (ok) {
         (void)mu_set_screen_heights(&work);
+    }
+    if (manner.trusts) { // they would speak of levels that the user never sees
+        job->warnings.count = warning_count;
     }
     return end_chain(&work, ok && mu_assemble_chain(&work, model));
 }

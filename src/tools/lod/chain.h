@@ -43,8 +43,16 @@ static inline const char *mu_level_form(const mu_chain_level *level) {
     return level->is_shell ? "shell" : level->is_merged ? "merged" : "separate";
 }
 
+// How a chain is built for a caller that takes its levels and reports nothing.
+typedef struct mu_chain_manner {
+    bool optional; // a level that saves little is left out
+    bool quick;    // smaller searches and shorter fits, since a wardrobe builds several chains
+    bool trusts;   // each level is taken to look right at its size, since the caller measures it later
+} mu_chain_manner;
+
 struct muster_chain {
     mu_arena arena;
+    mu_chain_manner manner;
     // What the levels were built from and measured against: the chosen meshes as its only level, and
     // the chosen or synthetic clips. Moments and by-clip errors index these clips.
     mu_model *source;
@@ -80,9 +88,8 @@ uint32_t mu_count_planned_levels(muster_job *job, const muster_lod_options *opti
 muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muster_lod_options *options,
                              size_t first_warning);
 
-// A chain of sizes in pixels, for a caller that takes its levels and reports nothing: it has no figures in
-// millimetres, and no warnings about them. If `optional`, a level that saves little is left out.
+// A chain of sizes in pixels, with no figures in millimetres and no warnings about its levels.
 muster_chain *mu_chain_build_unmeasured(muster_job *job, const mu_model *model,
-                                        const muster_lod_options *options, bool optional);
+                                        const muster_lod_options *options, mu_chain_manner manner);
 
 #endif

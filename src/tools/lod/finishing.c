@@ -75,13 +75,15 @@ static bool fit(mu_reference *reference, const mu_level *level, mu_finishing *fi
         plan++;
     }
     float picture_size = MU_MIN(finishing->size, MU_MAX(LARGEST_FITTED, finishing->size / 2));
-    mu_fit_request request = {.subject = &reference->subject,
-                              .pictures = mu_reference_fitting_pictures(reference, picture_size, plan->shots),
-                              .size = finishing->size,
-                              .samples = plan->samples,
-                              .steps = plan->steps,
-                              .step_length = plan->step_length,
-                              .maps = finishing->proxy.probe ? &finishing->proxy.maps : NULL};
+    uint32_t divisor = reference->chain->manner.quick ? 2 : 1;
+    mu_fit_request request = {
+        .subject = &reference->subject,
+        .pictures = mu_reference_fitting_pictures(reference, picture_size, plan->shots / divisor),
+        .size = finishing->size,
+        .samples = MU_MIN(plan->samples, mu_subject_samples(&reference->subject, picture_size)),
+        .steps = plan->steps / divisor,
+        .step_length = plan->step_length,
+        .maps = finishing->proxy.probe ? &finishing->proxy.maps : NULL};
     mu_arena scratch = mu_job_arena(reference->job);
     bool ok = request.pictures && mu_find_locked(reference, &scratch, level, &request.locked) &&
               mu_fit_to_pictures(reference->job, reference->chain->animated, level, &request) &&

@@ -19,6 +19,7 @@
 #define GROWTH 0.02F
 #define LARGEST_WITH_ROUNDS 128 // pixels; above, rounds take long and gain little
 #define FEWEST_TRIANGLES 4
+#define SMALLEST_HURRIED 40 // pixels: a larger level of a trusting chain gets half the tries
 #define LARGEST_FACE_GAIN 100
 #define UNJUDGED_FACE_GAIN 10 // keeps a head that is too small for the meter
 
@@ -157,8 +158,11 @@ static bool try_count(level_search *search, mu_base_kind kind, float triangle_co
     return ok;
 }
 
-static uint32_t tries_for(float size) {
-    return size > 384 ? 3 : size > 192 ? 4 : size > 48 ? 5 : MOST_TRIES - EXTRA_TRIES;
+static uint32_t tries_for(const level_search *search) {
+    float size = search->size;
+    uint32_t tries = size > 384 ? 3 : size > 192 ? 4 : size > 48 ? 5 : MOST_TRIES - EXTRA_TRIES;
+    tries += search->best.excess > 1 ? EXTRA_TRIES : 0;
+    return search->reference->chain->manner.trusts && size > SMALLEST_HURRIED ? (tries + 1) / 2 : tries;
 }
 
 static bool was_tried(const level_search *search, mu_base_kind kind, float count) {
@@ -205,9 +209,7 @@ static float next_count(const level_search *search, mu_base_kind kind, uint32_t 
 }
 
 static bool seek(level_search *search, mu_base_kind kind) {
-    for (uint32_t failures = 0;
-         search->try_count < tries_for(search->size) + (search->best.excess > 1 ? EXTRA_TRIES : 0);
-         failures++) {
+    for (uint32_t failures = 0; search->try_count < tries_for(search); failures++) {
         float count = next_count(search, kind, failures);
         if (count == 0 && search->size <= LARGEST_SHELL && mu_is_merged(kind)) {
             kind = kind == MU_BASE_SHELL ? MU_BASE_MERGED : MU_BASE_SHELL;

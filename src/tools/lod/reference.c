@@ -16,10 +16,11 @@ bool mu_reference_init(muster_job *job, muster_chain *chain, const muster_lod_op
             (void)MU_LIST_PUSH(&reference->arena, &reference->level.parts, parts->items[i]);
         }
     }
-    return mu_subject_init(job, &reference->arena, &reference->level, &chain->shaping_frames,
-                           &chain->textures, mu_bounds_size(chain->bounds), &reference->subject) &&
-           mu_attention_init(job, &reference->arena, &reference->subject, options, !left_out,
-                             &reference->attention);
+    bool ok = mu_subject_init(job, &reference->arena, &reference->level, &chain->shaping_frames,
+                              &chain->textures, mu_bounds_size(chain->bounds), &reference->subject);
+    reference->subject.is_rough = chain->manner.trusts;
+    return ok && mu_attention_init(job, &reference->arena, &reference->subject, options, !left_out,
+                                   &reference->attention);
 }
 
 void mu_reference_clear(mu_reference *reference) {
@@ -35,7 +36,8 @@ void mu_reference_clear(mu_reference *reference) {
 const mu_visibility *mu_reference_visibility(mu_reference *reference) {
     bool ok = reference->visibility.seen ||
               mu_find_visibility(reference->job, &reference->arena, &reference->subject, MU_SEARCH_SHOTS,
-                                 MU_SEARCH_SIZE, &reference->visibility);
+                                 MU_SEARCH_SIZE / (reference->chain->manner.quick ? 2.0F : 1),
+                                 &reference->visibility);
     return ok ? &reference->visibility : NULL;
 }
 

@@ -11,6 +11,7 @@
 #define SMALL_SAMPLES 4
 #define LARGE_SAMPLES 2
 #define LARGE_ABOVE 256 // pixels
+#define ROUGH_ABOVE 40
 
 typedef struct shot_queue {
     mu_shot_task *task;
@@ -177,10 +178,14 @@ static void draw_shot(void *context, uint32_t number, uint32_t worker) {
     mu_renderer_resolve(&session->renderers[worker], session->set->pictures[number].pixels);
 }
 
+int32_t mu_subject_samples(const mu_subject *subject, float size) {
+    return size > (subject->is_rough ? ROUGH_ABOVE : LARGE_ABOVE) ? LARGE_SAMPLES : SMALL_SAMPLES;
+}
+
 bool mu_subject_photograph(muster_job *job, mu_arena *arena, const mu_subject *subject,
                            mu_shot_purpose purpose, uint32_t count, float size, mu_picture_set *set) {
-    int32_t samples = size > LARGE_ABOVE ? LARGE_SAMPLES : SMALL_SAMPLES;
-    if (!mu_subject_frame(job, arena, subject, purpose, count, size, samples, set)) {
+    if (!mu_subject_frame(job, arena, subject, purpose, count, size, mu_subject_samples(subject, size),
+                          set)) {
         return false;
     }
     size_t bytes = 0;

@@ -17,6 +17,7 @@ typedef struct mu_subject {
     uint32_t last_group; // a wardrobe's parts may never be worn together, so each shot has one group alone
     float size;          // metres
     const bool *head;    // per vertex; NULL if it has none
+    bool is_rough;       // its large pictures take fewer samples: good for choosing, and not for reporting
 } mu_subject;
 
 typedef struct mu_shot_picture {
@@ -43,7 +44,10 @@ float *mu_subject_areas(mu_arena *arena, const mu_subject *subject);
 bool mu_subject_frame(muster_job *job, mu_arena *arena, const mu_subject *subject, mu_shot_purpose purpose,
                       uint32_t count, float size, int32_t samples, mu_picture_set *set);
 
-// Frames and draws them, with as many samples as the size needs.
+// Across a pixel: as many as pictures of that size need.
+int32_t mu_subject_samples(const mu_subject *subject, float size);
+
+// Frames and draws them with that many.
 bool mu_subject_photograph(muster_job *job, mu_arena *arena, const mu_subject *subject,
                            mu_shot_purpose purpose, uint32_t count, float size, mu_picture_set *set);
 

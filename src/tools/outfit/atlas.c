@@ -85,6 +85,8 @@ static void find_equal_materials(atlas_builder *builder) {
 
 // Gives each triangle the first material that equals its own. The last material is the plain one.
 static void measure_uv_ranges(atlas_builder *builder, mu_merged_level *merged) {
+    // A fit can throw a coordinate far out, and an automatic level must not cost its material a draw by that.
+    bool clamps = builder->fitted->wardrobe->auto_levels && merged != builder->fitted->levels;
     const mu_attribute *uvs = mu_primitive_find_attribute(&merged->primitive, "TEXCOORD_0");
     for (uint32_t corner = 0; corner < merged->primitive.index_count; corner++) {
         int32_t *material = &merged->materials[corner / 3];
@@ -96,9 +98,13 @@ static void measure_uv_ranges(atlas_builder *builder, mu_merged_level *merged) {
         }
         material_plan *plan = &builder->plans[*material];
         for (uint32_t axis = 0; axis < 2; axis++) {
-            float value = uvs && axis < uvs->width
-                              ? uvs->values[(size_t)merged->primitive.indices[corner] * uvs->width + axis]
-                              : 0;
+            float absent = 0;
+            float *stored = uvs && axis < uvs->width
+                                ? &uvs->values[(size_t)merged->primitive.indices[corner] * uvs->width + axis]
+                                : &absent;
+            float value = *stored = clamps && plan->uv_low[axis] <= plan->uv_high[axis]
+                                        ? mu_clamp(*stored, plan->uv_low[axis], plan->uv_high[axis])
+                                        : *stored;
             plan->uv_low[axis] = MU_MIN(plan->uv_low[axis], value);
             plan->uv_high[axis] = MU_MAX(plan->uv_high[axis], value);
         }

@@ -9,10 +9,9 @@
 #include <string.h>
 
 enum {
-    SAMPLE_ROWS = 7,
-    SAMPLES = SAMPLE_ROWS * (SAMPLE_ROWS + 1) / 2, // on a triangle, each a bit of a mask
-    FEWEST_SAMPLES = 2,                            // that a part must show on
-    FEWEST_ALLOWED = 24,                           // copies of a triangle
+    SAMPLES = MU_FAR_SAMPLES, // each is a bit of a mask
+    FEWEST_SAMPLES = 2,       // that a part must show on
+    FEWEST_ALLOWED = 24,      // copies of a triangle
     ALLOWED_PER_PART = 3
 };
 
@@ -28,7 +27,9 @@ typedef struct candidate {
 
 typedef struct copy_finder {
     mu_far_source *source;
-    mu_far_copy_list *copies; // NULL while they are only counted
+    const mu_far_shape *shape;
+    bool cuts[MU_MAX_WARDROBE_PARTS]; // per part: it takes the triangle away
+    mu_far_copy_list *copies;         // NULL while they are only counted
     uint32_t options[MU_MAX_WARDROBE_PARTS];
     uint32_t *variants;                     // per condition of LOD0: the variant that it asks for, or MU_BODY
     uint32_t places[MU_MAX_WARDROBE_PARTS]; // per part: one more than its place among the candidates
@@ -51,7 +52,7 @@ static uint32_t count_bits(uint32_t bits) {
 
 static candidate *note(copy_finder *finder, uint32_t part, uint32_t host) {
     const mu_wardrobe_part *parts = finder->source->fitted->wardrobe->parts.items;
-    if (finder->source->fixed[part] || part == finder->owner) {
+    if (finder->source->fixed[part] || part == finder->owner || finder->cuts[part]) {
         return NULL;
     }
     uint32_t layer = parts[parts[part].path ? part : host].layer;
@@ -95,7 +96,10 @@ static void note_removers(copy_finder *finder, const mu_worn_parts *own, const m
          at = conditions[at].parent) {
         candidate *found =
             conditions[at].worn ? NULL : note(finder, conditions[at].part, mu_far_part_of(source, triangle));
-        if (found && !found->is_variant && finder->owner != MU_BODY) {
+        // Where the owner has cut the shell, only another solid part can take its place.
+        const bool *is_solid = finder->shape->is_solid;
+        if (found && !found->is_variant && finder->owner != MU_BODY &&
+            (!is_solid[finder->owner] || is_solid[found->part])) {
             found->hides |= finder->sample;
         }
     }
@@ -123,20 +127,17 @@ static void rank_candidates(copy_finder *finder) {
 static void find_candidates(copy_finder *finder, const mu_posed_mesh *rest, const mu_worn_parts *own,
                             float reach, float lift) {
     finder->candidate_count = 0;
-    finder->sample = 1;
     finder->normal = mu_normalize(
         mu_corners_normal(rest->surface.indices + 3 * (size_t)finder->triangle, rest->positions));
-    for (int i = 0; i < SAMPLE_ROWS; i++) {
-        for (int j = 0; i + j < SAMPLE_ROWS; j++, finder->sample <<= 1) {
-            mu_surface_point at = {finder->triangle, ((float)i + 1.0F / 3) / SAMPLE_ROWS,
-                                   ((float)j + 1.0F / 3) / SAMPLE_ROWS};
-            mu_sample_site site = {
-                .point = mu_posed_mesh_point(rest, at), .normal = finder->normal, .reach = reach};
-            mu_bvh_query ray = {mu_add_scaled(site.point, site.normal, reach + lift), MU_NO_TRIANGLE,
-                                2 * reach + lift, note_hit, finder};
-            (void)mu_bvh_cast(&finder->source->probe.bvh, &ray, mu_scale(site.normal, -1));
-            note_removers(finder, own, &site);
-        }
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        finder->sample = 1U << i;
+        mu_sample_site site = {.point = mu_posed_mesh_point(rest, mu_far_sample_point(finder->triangle, i)),
+                               .normal = finder->normal,
+                               .reach = reach};
+        mu_bvh_query ray = {mu_add_scaled(site.point, site.normal, reach + lift), MU_NO_TRIANGLE,
+                            2 * reach + lift, note_hit, finder};
+        (void)mu_bvh_cast(&finder->source->probe.bvh, &ray, mu_scale(site.normal, -1));
+        note_removers(finder, own, &site);
     }
     rank_candidates(finder);
 }
@@ -215,6 +216,21 @@ static void add_copies(copy_finder *finder, const tree_path *root, mu_far_copy_l
     branch(finder, 0, *root);
 }
 
+// Returns the condition under which the triangle shows at all.
+static uint32_t note_cuts(copy_finder *finder) {
+    const mu_far_shape *shape = finder->shape;
+    uint32_t condition = 1 + finder->owner;
+    memset(finder->cuts, false, sizeof finder->cuts);
+    for (size_t i = 0; finder->owner == MU_BODY && i < shape->cuts.count; i++) {
+        mu_far_cut cut = shape->cuts.items[i];
+        if (cut.triangle == finder->triangle) {
+            finder->cuts[cut.part] = true;
+            condition = mu_wardrobe_condition(finder->source->fitted, condition, cut.part, false);
+        }
+    }
+    return condition;
+}
+
 static void find_variants(const copy_finder *finder) {
     const mu_fitted_wardrobe *fitted = finder->source->fitted;
     for (size_t i = 1; i < fitted->conditions.count; i++) {
@@ -229,13 +245,12 @@ bool mu_far_list_copies(mu_far_source *source, const mu_far_shape *shape, mu_far
     copy_finder *finder = MU_NEW(&scratch, copy_finder, 1);
     uint32_t *variants = MU_NEW(&scratch, uint32_t, source->fitted->conditions.count);
     float *lifts = MU_NEW(&scratch, float, shape->mesh.vertex_count);
-    mu_model *model = source->chain->animated;
-    mu_level level;
     mu_posed_mesh rest;
-    bool ok = mu_job_check(source->job, &scratch) && mu_far_add_mesh(source, &shape->mesh, model, &level) &&
-              mu_posed_mesh_init(source->job, &scratch, model, &level, 0, &rest);
+    bool ok = mu_job_check(source->job, &scratch) &&
+              mu_far_pose_mesh(source, &shape->mesh, source->chain->animated, &scratch, &rest);
     if (ok) {
         finder->source = source;
+        finder->shape = shape;
         finder->variants = variants;
         find_variants(finder);
         mu_wardrobe_find_options(source->fitted->wardrobe, finder->options);
@@ -249,7 +264,7 @@ bool mu_far_list_copies(mu_far_source *source, const mu_far_shape *shape, mu_far
         const uint32_t *corners = shape->mesh.indices + 3 * (size_t)i;
         finder->triangle = i;
         finder->owner = shape->owners.items[i];
-        tree_path root = {1 + finder->owner, .worn = {{(uint16_t)finder->owner}, finder->owner != MU_BODY}};
+        tree_path root = {note_cuts(finder), .worn = {{(uint16_t)finder->owner}, finder->owner != MU_BODY}};
         find_candidates(finder, &rest, &root.worn, MU_PROXY_REACH * source->size / shape->size,
                         fmaxf(lifts[corners[0]], fmaxf(lifts[corners[1]], lifts[corners[2]])));
         add_copies(finder, &root, copies);

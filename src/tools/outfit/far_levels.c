@@ -4,8 +4,8 @@
 #include "tools/lod/level.h"
 #include "tools/model/copy_material.h"
 
-#define HIGHEST_OVER_SIZE 1.5F // a far level is tried up to this many times the size that it was made for
-#define LEAST_RANGE 1.1F       // of sizes, for a level to show in
+#define HIGHEST_OVER_SIZE 4 // pixels: a far level is tried up to this far above the size that it was made for
+#define LEAST_RANGE 1.1F    // of sizes, for a level to show in
 
 static bool add_levels(mu_far_source *source, mu_look_figures *figures, uint32_t *count) {
     mu_far_shape shapes[MUSTER_MAX_LEVELS];
@@ -15,7 +15,7 @@ static bool add_levels(mu_far_source *source, mu_look_figures *figures, uint32_t
     }
     for (uint32_t i = 0; ok && i + 1 < source->chain->level_count; i++, ++*count) {
         mu_far_copy_list copies = {0};
-        figures[*count].good_to = floorf(HIGHEST_OVER_SIZE * shapes[i].size);
+        figures[*count].good_to = ceilf(shapes[i].size + HIGHEST_OVER_SIZE);
         ok = mu_progress(source->job, "Painting far levels", (float)i / (float)source->chain->level_count) &&
              mu_far_list_copies(source, &shapes[i], &copies) &&
              mu_far_paint_level(source, &shapes[i], &copies, &source->fitted->levels[*count]);

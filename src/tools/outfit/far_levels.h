@@ -9,6 +9,8 @@
 #include "tools/proxy/proxy.h"
 
 #define MU_MOST_WORN 7
+#define MU_FAR_SAMPLE_ROWS 7
+#define MU_FAR_SAMPLES (MU_FAR_SAMPLE_ROWS * (MU_FAR_SAMPLE_ROWS + 1) / 2) // on a triangle
 
 // The parts that are worn beside the fixed ones. Unused places are zero.
 typedef struct mu_worn_parts {
@@ -37,6 +39,11 @@ typedef struct mu_far_scratch {
     mu_texture_cache textures;
 } mu_far_scratch;
 
+// A triangle of the shell that goes while a part is worn.
+typedef struct mu_far_cut {
+    uint32_t triangle, part;
+} mu_far_cut;
+
 // The geometry of one far level.
 typedef struct mu_far_shape {
     float size;        // pixels
@@ -45,6 +52,8 @@ typedef struct mu_far_shape {
     uint32_t shell_triangles;
     MU_LIST(uint32_t) owners; // per triangle: MU_BODY for the shell, or a part
     mu_tuck_list moves;       // of the shell's points
+    MU_LIST(mu_far_cut) cuts;
+    bool *is_solid; // per part: it has cuts, and so its own triangles stand in for the shell
     const bool *dropped_nodes;
     bool is_opaque; // the shell
     bool is_double_sided;
@@ -74,6 +83,13 @@ bool mu_far_add_look(const mu_far_source *source, const mu_merged_level *merged,
 // Adds a mesh of that one primitive.
 bool mu_far_add_mesh(const mu_far_source *source, const mu_primitive *primitive, mu_model *model,
                      mu_level *level);
+
+// Adds such a mesh, and poses it at rest.
+bool mu_far_pose_mesh(const mu_far_source *source, const mu_primitive *primitive, mu_model *model,
+                      mu_arena *arena, mu_posed_mesh *rest);
+
+// One of MU_FAR_SAMPLES points that are spread evenly over a triangle.
+mu_surface_point mu_far_sample_point(uint32_t triangle, uint32_t number);
 
 // Of a triangle of `all`.
 uint32_t mu_far_part_of(const mu_far_source *source, uint32_t triangle);

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SURVEY_ROWS 5 // of the samples that find a copy's colours
-
 // Copies of one style may share vertices and texels.
 typedef struct paint_style {
     mu_worn_parts worn;               // in ascending order
@@ -112,13 +110,9 @@ static uint16_t find_main_colours(const painter *work, const mu_posed_mesh *rest
     mu_sample_site site = {.normal = mu_normalize(mu_corners_normal(
                                rest->surface.indices + 3 * (size_t)copy->triangle, rest->positions)),
                            .reach = 2 * MU_PROXY_REACH * work->source->size / work->shape->size};
-    for (int i = 0; i < SURVEY_ROWS; i++) {
-        for (int j = 0; i + j < SURVEY_ROWS; j++) {
-            site.point = mu_posed_mesh_point(rest, (mu_surface_point){copy->triangle,
-                                                                      ((float)i + 1.0F / 3) / SURVEY_ROWS,
-                                                                      ((float)j + 1.0F / 3) / SURVEY_ROWS});
-            add_shares(work->source, mu_far_sample(work->source, &copy->worn, &site).at, 0, shares);
-        }
+    for (uint32_t i = 0; i < MU_FAR_SAMPLES; i++) {
+        site.point = mu_posed_mesh_point(rest, mu_far_sample_point(copy->triangle, i));
+        add_shares(work->source, mu_far_sample(work->source, &copy->worn, &site).at, 0, shares);
     }
     uint16_t chosen = 0;
     for (int channel = 0; channel < MU_DYE_CHANNELS; channel++) {
@@ -207,11 +201,9 @@ static bool lay_copies_out(painter *work) {
     uint32_t *indices = MU_NEW(&model->arena, uint32_t, corner_count);
     uint32_t *corners = MU_NEW(&work->arena, uint32_t, corner_count);
     uint32_t *points = MU_NEW(&work->arena, uint32_t, corner_count);
-    mu_level level;
     mu_posed_mesh rest;
     if (!mu_job_check(source->job, &work->arena) ||
-        !mu_far_add_mesh(source, &work->shape->mesh, model, &level) ||
-        !mu_posed_mesh_init(source->job, &work->arena, model, &level, 0, &rest)) {
+        !mu_far_pose_mesh(source, &work->shape->mesh, model, &work->arena, &rest)) {
         return false;
     }
     for (size_t i = 0; i < work->copies->count; i++) {

@@ -1,135 +1,50 @@
 // The geometry of far levels. Each part is fitted alone on the bare body's shell, against pictures of the two
-// together: first by moving the shell's points, and then with more and more triangles of its own.
-#include "tools/outfit/far_levels.h"
+// together. It is tried as paint on the moved shell, then in place of the shell that it removes, and then
+// with triangles for what stands off the body.
+#include "tools/outfit/far_part.h"
 
 #include "base/assert.h"
 #include "tools/fit/picture_fit.h"
-#include "tools/mesh/weld.h"
 #include "tools/simplify/simplify.h"
-
-#include <string.h>
 
 // In pixels.
 #define LEAST_MOVE 0.06F // a point that would move less stays
-#define NEAR_PART 0.5F   // a point is free to move if the part is no further than the body by this much
-#define STANDS_OFF 0.6F  // from the body: such triangles of a part may get their own
-#define LEAST_AREA 1.0F  // of those, squared
-#define PADDING 0.015F   // of the size: the thickness of clothes, which the two distances above allow for
-#define FEWEST_OWN 6     // triangles
-#define OWN_GROWTH 2.2F  // from one try to the next
-#define MOST_OWN_TRIES 4
-#define EXCESS_POWER                                                                                         \
-    3 // a try's cost is its triangles times this power of its error, as the worst look counts
+#define STANDS_OFF 0.6F  // from the body, beyond half the thickness of cloth
+#define LEAST_AREA 1.0F  // squared, of what stands off
 
-#define FIT_SHOTS 64
+#define LEAST_SHARE 0.01F // of the bare body's area, for what stands off too
+#define FEWEST_OWN 6      // triangles
+#define OWN_GROWTH 2      // from one try to the next
+#define MOST_TRIES 3      // of each way
+#define GOOD_EXCESS 1.15F // the bare shell is hardly better
+
+// A try costs its triangles times this power of its excess. It is high, since the worst look sets the height.
+#define EXCESS_POWER 3
+
 #define FIT_STEP_LENGTH 0.7F
-#define LARGE_ABOVE 48 // pixels: larger pictures get fewer samples and steps
+#define LARGE_ABOVE 40 // pixels
 
-typedef struct part_fitter {
-    mu_far_source *source;
-    mu_far_scratch scratch; // its arena holds all of this
-    mu_worn_parts worn;
-    mu_subject subject;
-    mu_picture_meter meter;
-    mu_primitive geometry; // of the part
-    float *distances;      // per triangle of that: from the bare body, at its furthest corner
-    float *areas;
-    float bare_area;
-} part_fitter;
+typedef struct fit_effort {
+    uint32_t shots, steps;
+    int32_t samples;
+} fit_effort;
 
 // One way to show the part at one level.
 typedef struct attempt {
-    mu_primitive mesh; // the moved shell, and then the part's own triangles
+    mu_primitive mesh; // all the shell's points and the triangles of it that stay, and then the part's own
+    uint32_t shell_triangles;
     float excess;
 } attempt;
 
-static uint32_t morph_count_of(const mu_far_source *source) {
-    return (uint32_t)source->fitted->morphs.names.count;
-}
-
-// The welded positions, weights and morphs of a primitive whose mesh has `given` morphs. Check the arena
-// afterwards.
-static mu_primitive geometry_of(const mu_far_source *source, mu_arena *arena, mu_primitive from,
-                                uint32_t given) {
-    mu_morph *morphs = MU_NEW(arena, mu_morph, morph_count_of(source));
-    mu_bounds bounds = mu_bounds_empty();
-    for (uint32_t i = 0; i < from.vertex_count; i++) {
-        bounds = mu_bounds_include(bounds, from.positions[i]);
-    }
-    const uint32_t *welded =
-        mu_weld(arena, &(mu_weld_input){from.positions, from.vertex_count,
-                                        .tolerance = MU_WELD_TOLERANCE * mu_bounds_size(bounds)});
-    uint32_t *triangles = MU_NEW(arena, uint32_t, from.index_count / 3);
-    mu_merged_level whole = {.primitive = {.material = MU_NONE,
-                                           .vertex_count = from.vertex_count,
-                                           .indices = mu_arena_gather(arena, welded, sizeof *welded,
-                                                                      from.indices, from.index_count),
-                                           .positions = from.positions,
-                                           .influence_count = from.influence_count,
-                                           .joints = from.joints,
-                                           .weights = from.weights,
-                                           .morphs = morphs}};
-    if (arena->failed) {
-        return (mu_primitive){0};
-    }
-    for (uint32_t i = 0; i < given; i++) {
-        morphs[i].positions = from.morphs[i].positions;
-    }
-    for (uint32_t i = 0; i < from.index_count / 3; i++) {
-        triangles[i] = i;
-    }
-    uint32_t *vertices;
-    return mu_merged_level_select(arena, source->fitted, &whole, triangles, from.index_count / 3, &vertices);
-}
-
-// `rows` has zeros wherever a source has no array, or a narrower one.
-static void copy_rows(void *rows, size_t row_size, const void *from, size_t from_size, size_t count) {
-    for (size_t i = 0; rows && from && i < count; i++) {
-        memcpy((char *)rows + i * row_size, (const char *)from + i * from_size, MU_MIN(row_size, from_size));
-    }
-}
-
-// The geometry of `a`, and then that of `b` from those numbers on. Check the arena afterwards.
-static mu_primitive join(const mu_far_source *source, mu_arena *arena, const mu_primitive *a,
-                         const mu_primitive *b, uint32_t first_vertex, uint32_t first_triangle) {
-    size_t added = b->vertex_count - first_vertex;
-    size_t count = a->vertex_count + added;
-    size_t slots = a->influence_count;
-    size_t own = b->influence_count;
-    mu_primitive sum = {.material = MU_NONE,
-                        .vertex_count = (uint32_t)count,
-                        .index_count = a->index_count + b->index_count - 3 * first_triangle,
-                        .positions = MU_NEW(arena, mu_vec3, count),
-                        .influence_count = a->influence_count,
-                        .joints = MU_NEW(arena, uint16_t, count * slots),
-                        .weights = MU_NEW(arena, float, count *slots),
-                        .morphs = MU_NEW(arena, mu_morph, morph_count_of(source))};
-    sum.indices = MU_NEW(arena, uint32_t, sum.index_count);
-    for (uint32_t i = 0; !arena->failed && i < morph_count_of(source); i++) {
-        const mu_vec3 *offsets = added > 0 ? b->morphs[i].positions : NULL;
-        mu_vec3 *all = a->morphs[i].positions || offsets ? MU_NEW(arena, mu_vec3, count) : NULL;
-        copy_rows(all, sizeof *all, a->morphs[i].positions, sizeof *all, a->vertex_count);
-        if (all && offsets) {
-            memcpy(all + a->vertex_count, offsets + first_vertex, added * sizeof *all);
-        }
-        sum.morphs[i].positions = all;
-    }
-    for (size_t i = 0; !arena->failed && i < count; i++) {
-        const mu_primitive *from = i < a->vertex_count ? a : b;
-        size_t vertex = i < a->vertex_count ? i : i - a->vertex_count + first_vertex;
-        size_t width = i < a->vertex_count ? slots : own;
-        sum.positions[i] = from->positions[vertex];
-        memcpy(sum.joints + i * slots, from->joints + vertex * width,
-               MU_MIN(slots, width) * sizeof(uint16_t));
-        memcpy(sum.weights + i * slots, from->weights + vertex * width, MU_MIN(slots, width) * sizeof(float));
-    }
-    for (uint32_t i = 0; !arena->failed && i < sum.index_count; i++) {
-        sum.indices[i] = i < a->index_count ? a->indices[i]
-                                            : b->indices[i - a->index_count + 3 * first_triangle] -
-                                                  first_vertex + a->vertex_count;
-    }
-    return sum;
-}
+// What the tries at one level share.
+typedef struct level_fit {
+    mu_far_part *part;
+    const mu_far_shape *shape;
+    fit_effort effort;
+    mu_covered_shell shell;
+    mu_picture_set pictures;
+    attempt latest, best;
+} level_fit;
 
 // A bone that only parts use stays, whatever the bare body's level makes of it.
 static const bool *find_dropped_nodes(mu_far_source *source, const bool *dropped) {
@@ -152,12 +67,13 @@ static bool start_shape(mu_far_source *source, uint32_t level, mu_far_shape *sha
     const mu_mesh *mesh = &chain->animated->meshes.items[part->mesh];
     const mu_material *material = &chain->animated->materials.items[mesh->primitives->material];
     MU_ASSERT(part->skin == 0 && mesh->primitive_count == 1);
-    *shape = (mu_far_shape){.size = chain->levels[level].asked_pixels * source->size /
-                                    mu_bounds_size(chain->bounds),
-                            .mesh = geometry_of(source, &source->arena, *mesh->primitives, mesh->morph_count),
-                            .dropped_nodes = find_dropped_nodes(source, chain->levels[level].dropped_nodes),
-                            .is_opaque = material->alpha == MU_ALPHA_OPAQUE,
-                            .is_double_sided = material->double_sided};
+    *shape = (mu_far_shape){
+        .size = chain->levels[level].asked_pixels * source->size / mu_bounds_size(chain->bounds),
+        .mesh = mu_weld_geometry(source->fitted, &source->arena, mesh->primitives, mesh->morph_count),
+        .dropped_nodes = find_dropped_nodes(source, chain->levels[level].dropped_nodes),
+        .is_solid = MU_NEW(&source->arena, bool, source->fitted->wardrobe->parts.count),
+        .is_opaque = material->alpha == MU_ALPHA_OPAQUE,
+        .is_double_sided = material->double_sided};
     shape->shell_points = shape->mesh.vertex_count;
     shape->shell_triangles = shape->mesh.index_count / 3;
     for (uint32_t i = 0; i < shape->shell_triangles; i++) {
@@ -166,155 +82,39 @@ static bool start_shape(mu_far_source *source, uint32_t level, mu_far_shape *sha
     return mu_job_check(source->job, &source->arena);
 }
 
-typedef struct surface_filter {
-    const mu_far_source *source;
-    const mu_worn_parts *worn;
-    bool own; // the worn part's triangles alone
-} surface_filter;
-
-static bool is_on_surface(void *context, uint32_t triangle) {
-    const surface_filter *filter = context;
-    return (!filter->own || mu_far_part_of(filter->source, triangle) == filter->worn->parts[0]) &&
-           mu_far_is_drawn(filter->source, filter->worn, triangle);
-}
-
-static mu_hit find_nearest(surface_filter filter, mu_vec3 point, float reach) {
-    mu_bvh_query query = {point, MU_NO_TRIANGLE, reach, is_on_surface, &filter};
-    return mu_bvh_search(&filter.source->probe.bvh, &query);
-}
-
-static mu_hit find_on_bare(const mu_far_source *source, mu_vec3 point) {
-    static const mu_worn_parts nothing = {0};
-    return find_nearest((surface_filter){source, &nothing, false}, point, 0);
-}
-
-static bool survey_part(part_fitter *work) {
-    const mu_far_source *source = work->source;
-    const mu_posed_mesh *rest = &source->all.rest;
-    mu_arena *arena = &work->scratch.model->arena;
-    uint32_t *triangles = MU_NEW(arena, uint32_t, rest->surface.triangle_count);
-    work->distances = MU_NEW(arena, float, rest->surface.triangle_count);
-    work->areas = MU_NEW(arena, float, rest->surface.triangle_count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; !arena->failed && i < rest->surface.triangle_count; i++) {
-        const uint32_t *corners = rest->surface.indices + 3 * (size_t)i;
-        float area = mu_length(mu_corners_normal(corners, rest->positions)) / 2;
-        work->bare_area += source->fixed[mu_far_part_of(source, i)] ? area : 0;
-        if (is_on_surface(&(surface_filter){source, &work->worn, true}, i)) {
-            for (int corner = 0; corner < 3; corner++) {
-                work->distances[count] = MU_MAX(
-                    work->distances[count], find_on_bare(source, rest->positions[corners[corner]]).distance);
-            }
-            work->areas[count] = area;
-            triangles[count++] = source->origins[i];
-        }
-    }
-    uint32_t *vertices;
-    mu_primitive own =
-        mu_merged_level_select(arena, source->fitted, source->fitted->levels, triangles, count, &vertices);
-    work->geometry = arena->failed || count == 0 ? (mu_primitive){0}
-                                                 : geometry_of(source, arena, own, morph_count_of(source));
-    return mu_job_check(source->job, arena);
-}
-
-// Where the part puts a point of the bare body: on itself if it lies close over it, and on what is left if it
-// removes it. False if the part is nowhere near.
-static bool follow_part(const part_fitter *work, mu_vec3 point, float pixel, mu_vec3 *move) {
-    const mu_far_source *source = work->source;
-    const mu_posed_mesh *rest = &source->all.rest;
-    mu_hit skin = find_on_bare(source, point);
-    *move = mu_v3(0, 0, 0);
-    if (skin.at.triangle == MU_NO_TRIANGLE) {
-        return false;
-    }
-    mu_vec3 from = mu_posed_mesh_point(rest, skin.at);
-    mu_vec3 normal = mu_normalize(mu_interpolate(skin.at, rest->normals, rest->surface.indices));
-    float reach = MU_PROXY_REACH * pixel + PADDING * source->size;
-    surface_filter filter = {source, &work->worn, true};
-    mu_bvh_query ray = {mu_add_scaled(from, normal, reach), MU_NO_TRIANGLE, reach, is_on_surface, &filter};
-    mu_hit over = mu_bvh_cast(&source->probe.bvh, &ray, mu_scale(normal, -1));
-    bool is_removed = !mu_far_is_drawn(source, &work->worn, skin.at.triangle);
-    if (is_removed) {
-        over = over.at.triangle != MU_NO_TRIANGLE
-                   ? over
-                   : find_nearest((surface_filter){source, &work->worn, false}, from, 0);
-        *move = over.at.triangle != MU_NO_TRIANGLE ? mu_sub(mu_posed_mesh_point(rest, over.at), from) : *move;
-    }
-    return is_removed ||
-           find_nearest(filter, point, skin.distance + NEAR_PART * pixel + PADDING * source->size)
-                   .at.triangle != MU_NO_TRIANGLE;
-}
-
-// The shell alone, moved toward the part. `is_free` receives a flag per point.
-static bool move_shell(part_fitter *work, const mu_far_shape *shape, mu_primitive *shell, bool *is_free) {
-    const mu_far_source *source = work->source;
-    mu_model *model = work->scratch.model;
-    *shell = shape->mesh;
-    shell->vertex_count = shape->shell_points;
-    shell->index_count = 3 * shape->shell_triangles;
-    shell->positions = MU_COPY(&model->arena, mu_vec3, shell->positions, shell->vertex_count);
-    mu_level level;
-    mu_posed_mesh rest;
-    if (!mu_far_add_mesh(source, shell, model, &level) ||
-        !mu_posed_mesh_init(source->job, &model->arena, model, &level, 0, &rest)) {
-        return false;
-    }
-    for (uint32_t point = 0; point < shell->vertex_count; point++) {
-        mu_vec3 move;
-        is_free[point] = follow_part(work, rest.positions[point], source->size / shape->size, &move);
-        mu_matrix skin = mu_surface_vertex_matrix(&rest.surface, rest.palette, point);
-        mu_matrix to_bind;
-        mu_matrix_invert(&skin, &to_bind);
-        shell->positions[point] = mu_add(shell->positions[point], mu_matrix_vector(&to_bind, move));
-    }
-    return true;
-}
-
-// What the tries at one level share.
-typedef struct level_fit {
-    part_fitter *work;
-    const mu_far_shape *shape;
-    mu_primitive shell;
-    bool *is_free; // per point of the shell
-    mu_picture_set pictures;
-} level_fit;
-
 static mu_material_sample sample_part(const void *context, const mu_sample_site *site) {
     const level_fit *fit = context;
-    mu_material_sample sample = mu_far_sample(fit->work->source, &fit->work->worn, site);
+    mu_material_sample sample = mu_far_sample(fit->part->source, &fit->part->worn, site);
     sample.opacity =
-        fit->shape->is_opaque && site->triangle < fit->shape->shell_triangles ? 1 : sample.opacity;
+        fit->shape->is_opaque && site->triangle < fit->latest.shell_triangles ? 1 : sample.opacity;
     return sample;
 }
 
-// Paints the mesh, fits its free points, and measures it.
-static bool fit_attempt(const level_fit *fit, attempt *made) {
-    part_fitter *work = fit->work;
-    const mu_far_source *source = work->source;
+// Paints the latest try, fits its free points, and measures it.
+static bool fit_attempt(level_fit *fit) {
+    mu_far_part *part = fit->part;
+    const mu_far_source *source = part->source;
     const mu_far_shape *shape = fit->shape;
-    mu_model *model = work->scratch.model;
+    attempt *made = &fit->latest;
+    mu_model *model = part->scratch.model;
     mu_arena scratch = mu_job_arena(source->job);
-    mu_proxy proxy = {&source->probe,
-                      &work->scratch.textures,
-                      model,
-                      .size = shape->size,
-                      .shows_backs = shape->is_double_sided || made->mesh.vertex_count > shape->shell_points,
-                      .sampler = {sample_part, fit}};
+    mu_proxy proxy = {&source->probe, &part->scratch.textures, model, .size = shape->size};
+    proxy.shows_backs = shape->is_double_sided || made->mesh.vertex_count > shape->shell_points;
+    proxy.sampler = (mu_material_sampler){sample_part, fit};
     bool *locked = MU_NEW(&scratch, bool, made->mesh.index_count);
     bool ok = mu_job_check(source->job, &scratch) &&
               mu_far_add_mesh(source, &made->mesh, model, &proxy.level) &&
               mu_proxy_bake(source->job, &scratch, &proxy);
     const mu_primitive *painted = ok ? model->meshes.items[proxy.level.parts.items[0].mesh].primitives : NULL;
-    for (uint32_t corner = 0; ok && corner < 3 * shape->shell_triangles; corner++) {
-        locked[painted->indices[corner]] = !fit->is_free[made->mesh.indices[corner]];
+    for (uint32_t corner = 0; ok && corner < 3 * made->shell_triangles; corner++) {
+        locked[painted->indices[corner]] = !fit->shell.is_free[made->mesh.indices[corner]];
     }
-    bool is_large = shape->size > LARGE_ABOVE;
-    mu_fit_request request = {&work->subject,     &fit->pictures,  shape->size, is_large ? 2 : 4,
-                              is_large ? 32 : 96, FIT_STEP_LENGTH, locked,      .keeps_weights = true};
+    mu_fit_request request = {&part->subject,    &fit->pictures,  shape->size, fit->effort.samples,
+                              fit->effort.steps, FIT_STEP_LENGTH, locked,      .keeps_weights = true};
     mu_picture_error error;
     ok = ok && mu_fit_to_pictures(source->job, model, &proxy.level, &request) &&
-         mu_picture_meter_compare(source->job, &work->meter,
-                                  (mu_picture_candidate){&work->scratch.textures, &proxy.level}, shape->size,
+         mu_picture_meter_compare(source->job, &part->meter,
+                                  (mu_picture_candidate){&part->scratch.textures, &proxy.level}, shape->size,
                                   &error);
     for (uint32_t corner = 0; ok && corner < made->mesh.index_count; corner++) {
         made->mesh.positions[made->mesh.indices[corner]] = painted->positions[painted->indices[corner]];
@@ -324,124 +124,148 @@ static bool fit_attempt(const level_fit *fit, attempt *made) {
     return ok;
 }
 
-static bool try_own_triangles(const level_fit *fit, mu_simplifier *simplifier, float count, attempt *made) {
-    const mu_far_source *source = fit->work->source;
-    mu_arena *arena = &fit->work->scratch.model->arena;
-    mu_simplify_request request = {(size_t)count,       fit->shell.influence_count, fit->shape->dropped_nodes,
-                                   .keep_morphs = true, .rebuilds = true,           .quick = true};
-    mu_simplified simplified;
-    mu_primitive own = {0};
-    if (simplifier && !mu_simplify(source->job, simplifier, &request, arena, &simplified)) {
+static float cost_of(const attempt *made) {
+    return (float)made->mesh.index_count / 3 *
+           powf(MU_MAX(made->excess, GOOD_EXCESS) / GOOD_EXCESS, EXCESS_POWER);
+}
+
+// With `replaces`, the shell does without what the part removes.
+static bool try_with(level_fit *fit, const mu_primitive *own, bool replaces) {
+    const mu_far_source *source = fit->part->source;
+    mu_arena *arena = &fit->part->scratch.model->arena;
+    mu_primitive shell = fit->shell.mesh;
+    shell.indices = MU_NEW(arena, uint32_t, shell.index_count);
+    shell.index_count = 0;
+    for (uint32_t corner = 0; shell.indices && corner < fit->shell.mesh.index_count; corner++) {
+        if (!replaces || !fit->shell.is_removed[corner / 3]) {
+            shell.indices[shell.index_count++] = fit->shell.mesh.indices[corner];
+        }
+    }
+    fit->latest = (attempt){mu_join_geometry(source->fitted, arena, &shell, own, 0, 0), shell.index_count / 3,
+                            INFINITY};
+    if (!mu_job_check(source->job, arena) || !fit_attempt(fit)) {
         return false;
     }
-    if (simplifier && simplified.fitted->primitive_count > 0) {
-        own = geometry_of(source, arena, *simplified.fitted->primitives, simplified.fitted->morph_count);
-    }
-    made->mesh = join(source, arena, &fit->shell, &own, 0, 0);
-    return mu_job_check(source->job, arena) && fit_attempt(fit, made);
+    fit->best = fit->best.mesh.index_count == 0 || cost_of(&fit->latest) < cost_of(&fit->best) ? fit->latest
+                                                                                               : fit->best;
+    return true;
 }
 
-static float cost_of(const attempt *made) {
-    return (float)made->mesh.index_count * powf(MU_MAX(made->excess, 1), EXCESS_POWER);
-}
-
-// Only what stands off the body is simplified. The shell shows the rest.
-static bool seek_own_triangles(const level_fit *fit, attempt *best) {
-    part_fitter *work = fit->work;
-    const mu_far_source *source = work->source;
-    mu_model *model = work->scratch.model;
-    float pixel = source->size / fit->shape->size;
-    float *importance = MU_NEW(&model->arena, float, work->geometry.index_count / 3);
-    float area = 0;
-    for (uint32_t i = 0; importance && i < work->geometry.index_count / 3; i++) {
-        importance[i] = work->distances[i] > STANDS_OFF * pixel + PADDING * source->size / 2 ? 1 : 0;
-        area += importance[i] * work->areas[i];
-    }
-    mu_level level;
-    bool ok = mu_far_add_mesh(source, &work->geometry, model, &level);
-    if (!ok || area < LEAST_AREA * pixel * pixel) {
-        return ok;
-    }
+// More and more triangles of the part, for as long as that pays.
+static bool seek(level_fit *fit, const float *importance, float count, bool replaces) {
+    const mu_far_source *source = fit->part->source;
+    mu_model *model = fit->part->scratch.model;
     mu_moments training = source->chain->frames.training;
     mu_guidance guidance = {.importance = importance};
-    mu_simplifier *simplifier =
-        mu_simplifier_create_guided(source->job, model, &level, training.items, training.count, &guidance);
-    float count = MU_MAX(FEWEST_OWN, (float)fit->shape->shell_triangles * area / work->bare_area / 2);
-    ok = simplifier != NULL;
-    for (int i = 0; ok && i < MOST_OWN_TRIES; i++, count *= OWN_GROWTH) {
-        attempt made;
-        if ((float)fit->shell.index_count + 3 * count > cost_of(best)) {
-            break; // it could not win even if it were within the budgets
+    float others = (float)(fit->shape->shell_triangles - (replaces ? fit->shell.removed_count : 0));
+    count = MU_MAX(count, FEWEST_OWN);
+    if (others + count >= cost_of(&fit->best)) {
+        return true;
+    }
+    mu_level level;
+    mu_simplifier *simplifier = mu_far_add_mesh(source, &fit->part->geometry, model, &level)
+                                    ? mu_simplifier_create_guided(source->job, model, &level, training.items,
+                                                                  training.count, &guidance)
+                                    : NULL;
+    bool ok = simplifier != NULL;
+    float before = INFINITY;
+    for (int i = 0; ok && i < MOST_TRIES && others + count < cost_of(&fit->best); i++, count *= OWN_GROWTH) {
+        mu_simplify_request request = {(size_t)count,
+                                       fit->shell.mesh.influence_count,
+                                       fit->shape->dropped_nodes,
+                                       .keep_morphs = true,
+                                       .rebuilds = true,
+                                       .quick = true};
+        mu_simplified simplified;
+        ok = mu_simplify(source->job, simplifier, &request, &model->arena, &simplified);
+        if (!ok || simplified.fitted->primitive_count == 0) {
+            continue;
         }
-        ok = try_own_triangles(fit, simplifier, count, &made);
-        if (ok && cost_of(&made) < cost_of(best)) {
-            *best = made;
-        } else if (i > 0) {
+        mu_primitive own = mu_weld_geometry(source->fitted, &model->arena, simplified.fitted->primitives,
+                                            simplified.fitted->morph_count);
+        ok = try_with(fit, &own, replaces);
+        if (cost_of(&fit->latest) >= before) {
             break;
         }
+        before = cost_of(&fit->latest);
     }
     mu_simplifier_destroy(simplifier);
     return ok;
 }
 
-static bool keep_attempt(const level_fit *fit, const attempt *best, mu_far_shape *shape) {
-    mu_far_source *source = fit->work->source;
-    mu_arena *arena = &source->arena;
-    uint32_t part = fit->work->worn.parts[0];
-    mu_level level;
-    mu_posed_mesh rest;
-    mu_model *model = fit->work->scratch.model;
-    if (!mu_far_add_mesh(source, &fit->shell, model, &level) ||
-        !mu_posed_mesh_init(source->job, &model->arena, model, &level, 0, &rest)) {
-        return false;
+static bool seek_own_triangles(level_fit *fit) {
+    const mu_far_part *part = fit->part;
+    const mu_far_source *source = part->source;
+    mu_arena *arena = &part->scratch.model->arena;
+    float pixel = source->size / fit->shape->size;
+    float density = (float)fit->shape->shell_triangles / part->bare_area;
+    float *standing = MU_NEW(arena, float, part->geometry.index_count / 3);
+    float area = 0;
+    float standing_area = 0;
+    for (uint32_t i = 0; standing && i < part->geometry.index_count / 3; i++) {
+        bool stands_off = part->distances[i] > STANDS_OFF * pixel + MU_CLOTH_THICKNESS * source->size / 2;
+        standing[i] = stands_off ? part->importance[i] : 0;
+        standing_area += stands_off ? part->areas[i] : 0;
+        area += part->areas[i];
     }
+    bool may_replace = fit->shell.removed_count >= FEWEST_OWN;
+    bool may_add = standing_area >= MU_MAX(LEAST_AREA * pixel * pixel, LEAST_SHARE * part->bare_area);
+    return mu_job_check(source->job, arena) &&
+           (!may_replace ||
+            seek(fit, part->importance, MU_MAX(density * area, (float)fit->shell.removed_count), true)) &&
+           (!may_add || seek(fit, standing, density * standing_area, false));
+}
+
+static bool keep_best(const level_fit *fit, mu_far_shape *shape) {
+    mu_far_source *source = fit->part->source;
+    mu_arena *arena = &source->arena;
+    const attempt *best = &fit->best;
+    uint32_t part = fit->part->worn.parts[0];
     for (uint32_t point = 0; point < shape->shell_points; point++) {
         mu_vec3 move = mu_sub(best->mesh.positions[point], shape->mesh.positions[point]);
-        mu_matrix skin = mu_surface_vertex_matrix(&rest.surface, rest.palette, point);
+        mu_matrix skin = mu_surface_vertex_matrix(&fit->shell.rest.surface, fit->shell.rest.palette, point);
         if (mu_length(mu_matrix_vector(&skin, move)) > LEAST_MOVE * source->size / shape->size) {
             (void)MU_LIST_PUSH(arena, &shape->moves, (mu_tuck){point, part, move});
         }
     }
-    if (best->mesh.vertex_count > shape->shell_points) {
-        shape->mesh =
-            join(source, arena, &shape->mesh, &best->mesh, shape->shell_points, shape->shell_triangles);
+    shape->is_solid[part] = best->shell_triangles < shape->shell_triangles;
+    for (uint32_t i = 0; shape->is_solid[part] && i < shape->shell_triangles; i++) {
+        (void)(!fit->shell.is_removed[i] || MU_LIST_PUSH(arena, &shape->cuts, (mu_far_cut){i, part}));
     }
-    for (uint32_t i = shape->shell_triangles; i < best->mesh.index_count / 3; i++) {
+    if (best->mesh.vertex_count > shape->shell_points) {
+        shape->mesh = mu_join_geometry(source->fitted, arena, &shape->mesh, &best->mesh, shape->shell_points,
+                                       best->shell_triangles);
+    }
+    for (uint32_t i = best->shell_triangles; i < best->mesh.index_count / 3; i++) {
         (void)MU_LIST_PUSH(arena, &shape->owners, part);
     }
     return mu_job_check(source->job, arena);
 }
 
-static bool fit_level(part_fitter *work, mu_far_shape *shape) {
-    muster_job *job = work->source->job;
+static bool fit_level(mu_far_part *part, mu_far_shape *shape) {
+    static const fit_effort small = {64, 96, 4};
+    static const fit_effort large = {32, 32, 2};
+    muster_job *job = part->source->job;
     mu_arena scratch = mu_job_arena(job);
-    level_fit fit = {work, shape, .is_free = MU_NEW(&scratch, bool, shape->shell_points)};
-    attempt best;
-    bool ok = mu_job_check(job, &scratch) && move_shell(work, shape, &fit.shell, fit.is_free) &&
-              mu_subject_photograph(job, &scratch, &work->subject, MU_SHOTS_TO_FIT, FIT_SHOTS, shape->size,
-                                    &fit.pictures) &&
-              try_own_triangles(&fit, NULL, 0, &best) &&
-              (best.excess <= 1 || work->geometry.index_count == 0 || seek_own_triangles(&fit, &best)) &&
-              keep_attempt(&fit, &best, shape);
+    level_fit fit = {part, shape, .effort = shape->size > LARGE_ABOVE ? large : small};
+    bool ok =
+        mu_far_part_cover(part, shape, &fit.shell) &&
+        mu_subject_photograph(job, &scratch, &part->subject, MU_SHOTS_TO_FIT, fit.effort.shots, shape->size,
+                              &fit.pictures) &&
+        try_with(&fit, &(mu_primitive){0}, false) &&
+        (fit.best.excess <= GOOD_EXCESS || part->geometry.index_count == 0 || seek_own_triangles(&fit)) &&
+        keep_best(&fit, shape);
     mu_arena_clear(&scratch);
     return ok;
 }
 
-static bool fit_part(mu_far_source *source, uint32_t part, mu_far_shape *shapes) {
-    part_fitter work = {source, .worn = {{(uint16_t)part}, 1}};
-    bool worn[MU_MAX_WARDROBE_PARTS];
-    memcpy(worn, source->fixed, sizeof worn);
-    worn[part] = true;
-    mu_level look;
-    bool ok = mu_far_scratch_init(source, &work.scratch) && survey_part(&work) &&
-              mu_far_add_look(source, source->fitted->levels, worn, NULL, work.scratch.model, &look) &&
-              mu_subject_init(source->job, work.scratch.textures.arena, &look, &source->chain->frames,
-                              &work.scratch.textures, source->size, &work.subject);
-    work.meter = (mu_picture_meter){&work.subject, .arena = work.scratch.textures.arena};
+static bool fit_part(mu_far_source *source, uint32_t number, mu_far_shape *shapes) {
+    mu_far_part part;
+    bool ok = mu_far_part_init(source, number, &part);
     for (uint32_t i = 0; ok && i + 1 < source->chain->level_count; i++) {
-        ok = fit_level(&work, &shapes[i]);
+        ok = fit_level(&part, &shapes[i]);
     }
-    muster_model_destroy(work.scratch.model);
+    muster_model_destroy(part.scratch.model);
     return ok;
 }
 

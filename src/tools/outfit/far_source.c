@@ -7,7 +7,7 @@
 #define SMALLEST_ASKED 4.0F // pixels
 
 // In pixels. They are for the bare body, and the worst of the dressed looks holds to about four fifths.
-static const float far_sizes[] = {160, 72, 32, 14, 7};
+static const float far_sizes[] = {176, 72, 36, 16, 7};
 
 static bool add_mesh(const mu_far_source *source, mu_primitive *primitives, uint32_t count, mu_model *model,
                      mu_level *level) {
@@ -24,6 +24,22 @@ static bool add_mesh(const mu_far_source *source, mu_primitive *primitives, uint
 bool mu_far_add_mesh(const mu_far_source *source, const mu_primitive *primitive, mu_model *model,
                      mu_level *level) {
     return add_mesh(source, MU_COPY(&model->arena, mu_primitive, primitive, 1), 1, model, level);
+}
+
+bool mu_far_pose_mesh(const mu_far_source *source, const mu_primitive *primitive, mu_model *model,
+                      mu_arena *arena, mu_posed_mesh *rest) {
+    mu_level level;
+    return mu_far_add_mesh(source, primitive, model, &level) &&
+           mu_posed_mesh_init(source->job, arena, model, &level, 0, rest);
+}
+
+mu_surface_point mu_far_sample_point(uint32_t triangle, uint32_t number) {
+    uint32_t row = 0;
+    while (number >= MU_FAR_SAMPLE_ROWS - row) {
+        number -= MU_FAR_SAMPLE_ROWS - row++;
+    }
+    return (mu_surface_point){triangle, ((float)row + 1.0F / 3) / MU_FAR_SAMPLE_ROWS,
+                              ((float)number + 1.0F / 3) / MU_FAR_SAMPLE_ROWS};
 }
 
 // `origins` receives the merged triangle of each of the level's.
@@ -135,9 +151,8 @@ static bool build_chain(mu_far_source *source, float bare_size) {
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){levels, MU_COUNT(levels)};
-    size_t warning_count = source->job->warnings.count;
-    source->chain = mu_chain_build_unmeasured(source->job, source->bare, &options, false);
-    source->job->warnings.count = warning_count; // they would speak of levels that the user never sees
+    source->chain = mu_chain_build_unmeasured(source->job, source->bare, &options,
+                                              (mu_chain_manner){.quick = true, .trusts = true});
     return source->chain != NULL;
 }
 

@@ -20,8 +20,10 @@ static bool build_chain(muster_job *job, mu_wardrobe_assembly *assembly) {
         static const char *const sizes[] = {"512px", "256px"};
         options.levels = (muster_strings){sizes, MU_COUNT(sizes)};
     }
-    assembly->sources->chain = wardrobe->auto_levels ? mu_chain_build_unmeasured(job, model, &options, true)
-                                                     : muster_chain_build(job, model, &options);
+    assembly->sources->chain =
+        wardrobe->auto_levels
+            ? mu_chain_build_unmeasured(job, model, &options, (mu_chain_manner){true, true, true})
+            : muster_chain_build(job, model, &options);
     if (!assembly->sources->chain) {
         if (job->error.status == MUSTER_ERROR_ARGUMENT && wardrobe->levels_origin) {
             mu_error_set(&job->error, MUSTER_ERROR_DATA, "%s: %s", wardrobe->levels_origin,

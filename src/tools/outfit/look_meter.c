@@ -4,7 +4,16 @@
 #include "base/random.h"
 
 #define MEASURED_LOOKS 8
-#define SECOND_CHOICE 0.5F // of the looks after the first two: how many have a float away from its default
+#define NEAR_LOOKS 3    // of those, for the near levels, whose pictures are large and whose parts are apart
+#define SMALLEST_SIZE 2 // pixels
+
+// The size at which a figure meets its budget goes about as these powers of it.
+#define CHANGE_POWER 1.3F
+#define STRAY_POWER 0.55F
+#define SHORTEST_STEP 1.05F
+#define LONGEST_STEP 2
+
+#define SECOND_CHOICE 0.5F // of the looks: how many have a float away from its default
 
 static void choose_value(const mu_wardrobe *wardrobe, uint32_t index, bool wears_all, mu_random *random,
                          mu_look_value *value) {
@@ -39,18 +48,25 @@ static void choose_look(const mu_wardrobe *wardrobe, uint32_t number, mu_look_va
     }
 }
 
-// One comparison tells that a look is no worse than the worst so far.
+// One comparison tells that a look is no worse than the worst so far. Otherwise its figures say what size to
+// try next.
 static bool lower_good_size(muster_job *job, mu_picture_meter *meter, mu_picture_candidate candidate,
                             float *good_to) {
     mu_picture_error error;
-    if (*good_to == 0 || !mu_picture_meter_compare(job, meter, candidate, *good_to, &error)) {
-        return *good_to == 0;
+    while (*good_to >= SMALLEST_SIZE) {
+        if (!mu_picture_meter_compare(job, meter, candidate, *good_to, &error)) {
+            return false;
+        }
+        if (mu_picture_excess(&error) <= 1) {
+            return true;
+        }
+        float change = MU_MAX(error.whole.change, error.head.change) / MU_CHANGE_BUDGET;
+        float stray = MU_MAX(error.whole.stray, error.head.stray) / MU_STRAY_BUDGET;
+        float factor = fmaxf(powf(change, CHANGE_POWER), powf(stray, STRAY_POWER));
+        *good_to = floorf(*good_to / mu_clamp(factor, SHORTEST_STEP, LONGEST_STEP));
     }
-    mu_picture_measurement measured = {.good_to = *good_to};
-    bool ok = mu_picture_excess(&error) <= 1 ||
-              mu_picture_meter_measure(job, meter, candidate, *good_to, *good_to, &measured);
-    *good_to = measured.good_to;
-    return ok;
+    *good_to = 0;
+    return true;
 }
 
 static bool measure_look(const mu_far_source *source, uint32_t number, mu_far_scratch *scratch,
@@ -75,6 +91,9 @@ static bool measure_look(const mu_far_source *source, uint32_t number, mu_far_sc
         if (mesh->primitive_count == 0) { // a look that shows nothing has no pictures
             figures[i].good_to = i > 0 ? 0 : figures[i].good_to;
             return true;
+        }
+        if (i > 0 && number >= NEAR_LOOKS && !fitted->levels[i].is_far) {
+            continue;
         }
         ok =
             mu_texture_cache_load(source->job, &scratch->textures,

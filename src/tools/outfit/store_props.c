@@ -9,12 +9,13 @@
 // Sizes are the item's own. It has fewer levels than a character, since each is a draw. The bake finds where
 // it can no longer be seen.
 static bool add_auto_levels(muster_job *job, mu_prop_source *prop) {
-    static const char *const sizes[] = {"128px", "48px", "16px", "6px"};
+    static const char *const sizes[] = {"48px", "16px", "6px"};
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){sizes, MU_COUNT(sizes)};
     options.cull_below_pixels = 1;
-    prop->chain = mu_chain_build_unmeasured(job, prop->model, &options, true);
+    prop->chain = mu_chain_build_unmeasured(job, prop->model, &options,
+                                            (mu_chain_manner){.optional = true, .quick = true});
     prop->model = muster_chain_model(prop->chain);
     return prop->chain != NULL;
 }

@@ -109,7 +109,8 @@ static bool add_auto_levels(dressing *run) {
     muster_lod_options options;
     muster_lod_options_init(&options, sizeof options);
     options.levels = (muster_strings){automatic, 1};
-    run->chain = mu_chain_build_unmeasured(run->job, run->dressed, &options, true);
+    run->chain =
+        mu_chain_build_unmeasured(run->job, run->dressed, &options, (mu_chain_manner){.optional = true});
     if (!run->chain) {
         return false;
     }
