@@ -3,7 +3,7 @@
 //     outfit_speed WARDROBE.muster
 #include "base/random.h"
 #include "muster/muster.h"
-#include "runtime/outfit/rebuild.h"
+#include "runtime/outfit/cache_sharing.h"
 #include "tools/pipeline/timing.h"
 #include "tools/support/file.h"
 #include "tools/support/platform.h"
@@ -21,8 +21,10 @@ static double median_ms(double *seconds, size_t count) {
     return 1000 * mu_quantile(seconds, count, 0.5);
 }
 
-// Wears every bool and each option's first part, with every float at its highest.
-static bool time_rebuild(const mu_wardrobe_asset *wardrobe) {
+// Wears every bool and each option's first part, with every float at its highest. The shared vertices are
+// made once, beforehand.
+static bool time_rebuild(mu_look_sharing *sharing, const mu_wardrobe_instance *instance) {
+    const mu_wardrobe_asset *wardrobe = &instance->tables;
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS] = {0};
     for (uint32_t i = 0; i < wardrobe->parameter_count; i++) {
         const mu_stored_parameter *parameter = &wardrobe->parameters[i];
@@ -32,13 +34,19 @@ static bool time_rebuild(const mu_wardrobe_asset *wardrobe) {
     float tints[4 * MU_MAX_WARDROBE_COLOURS];
     mu_wardrobe_asset_describe_look(wardrobe, values, key, tints);
     muster_allocator allocator = {0};
-    mu_merged_meshes *first = mu_rebuild(wardrobe, key, &allocator);
+    mu_shared_store *tucked = mu_look_sharing_acquire_store(sharing, instance, NULL);
+    mu_shared_store *shaped = mu_look_sharing_acquire_store(sharing, instance, key);
+    if (!tucked || !shaped) {
+        return false;
+    }
+    mu_rebuild_order order = {wardrobe, key, &allocator, &tucked->store, &shaped->store, false};
+    mu_merged_meshes *first = mu_rebuild(&order);
     void *copy = first ? mu_allocate(&allocator, first->size, 1) : NULL;
     double rebuilds[REPEATS];
     double copies[REPEATS];
     for (int i = 0; copy && i < REPEATS; i++) {
         double start = mu_platform_seconds();
-        mu_merged_meshes *rebuilt = mu_rebuild(wardrobe, key, &allocator);
+        mu_merged_meshes *rebuilt = mu_rebuild(&order);
         double middle = mu_platform_seconds();
         memcpy(copy, first, first->size);
         copies[i] = mu_platform_seconds() - middle;
@@ -46,19 +54,34 @@ static bool time_rebuild(const mu_wardrobe_asset *wardrobe) {
         mu_release(&allocator, rebuilt);
     }
     if (copy) {
-        uint32_t vertices = 0;
+        uint32_t triangles = 0;
         for (uint32_t i = 0; i < first->mesh_counts[0]; i++) {
-            vertices += first->meshes[0][i].vertex_count;
+            triangles += first->meshes[i].index_count / 3;
         }
         double rebuild = median_ms(rebuilds, REPEATS);
         double plain = median_ms(copies, REPEATS);
-        printf("Rebuild of %u levels, %u vertices at LOD0, %.2f MB: %.3f ms, %.1f times a memcpy (%.3f ms)\n",
-               wardrobe->asset->info.level_count, vertices, (double)first->size / 1e6, rebuild,
-               rebuild / plain, plain);
+        printf(
+            "Rebuild of %u levels, %u triangles at LOD0, %.2f MB: %.3f ms, %.1f times a memcpy (%.3f ms)\n",
+            wardrobe->asset->info.level_count, triangles, (double)first->size / 1e6, rebuild, rebuild / plain,
+            plain);
     }
     mu_release(&allocator, first);
     mu_release(&allocator, copy);
+    mu_look_sharing_release_store(sharing, tucked);
+    mu_look_sharing_release_store(sharing, shaped);
+    mu_shared_stores_free(sharing->unused);
     return copy != NULL;
+}
+
+static bool run_rebuild(const muster_asset *asset, muster_error *error) {
+    muster_world *world = muster_world_create(NULL, error);
+    mu_look_sharing sharing = {.outfits = world ? mu_outfits_of(world) : NULL};
+    const mu_wardrobe_instance *instance =
+        sharing.outfits ? mu_wardrobe_instance_of(sharing.outfits, muster_prepare(world, asset, NULL, error))
+                        : NULL;
+    bool done = instance && time_rebuild(&sharing, instance);
+    muster_world_destroy(world);
+    return done || mu_fail_memory(error);
 }
 
 typedef struct crowd {
@@ -172,8 +195,7 @@ int main(int count, char **arguments) {
                               ? muster_asset_load(bytes.data, bytes.size, NULL, &job->error)
                               : NULL;
     bool done = asset && mu_wardrobe_asset_load(&wardrobe, &job->arena, asset, &job->error) &&
-                (time_rebuild(&wardrobe) || mu_fail_memory(&job->error)) &&
-                run_crowd(&wardrobe, false, &job->error) &&
+                run_rebuild(asset, &job->error) && run_crowd(&wardrobe, false, &job->error) &&
                 (wardrobe.key_words == wardrobe.part_words || run_crowd(&wardrobe, true, &job->error));
     if (!done) {
         fprintf(stderr, "error: %s\n", job->error.message);

@@ -43,7 +43,7 @@ MUSTER_API bool muster_set_look_colour(muster_world *world, muster_character cha
                                        muster_vec3 colour);
 
 // Gives the character a valid look in place of all its items and values but its tags. A wardrobe and a seed
-// give the same look on every platform. Each look is a mesh and a batch, so draw a crowd's seeds from a few.
+// give the same look on every platform. For a crowd of many seeds, see muster_set_outfit_mode().
 MUSTER_API bool muster_set_random_look(muster_world *world, muster_character character, uint64_t seed);
 
 // A parameter's value on the character, after its items. It is in the form of a parameter's `initial`.
@@ -62,6 +62,17 @@ MUSTER_API bool muster_finish_outfits(muster_world *world);
 // The bytes that merged meshes may take before unworn ones are freed, oldest first; 64 MiB by
 // default. A mesh that is being worn is never freed.
 MUSTER_API bool muster_set_outfit_cache_limit(muster_world *world, uint64_t bytes);
+
+typedef enum muster_outfit_mode {
+    MUSTER_OUTFITS_MERGED =
+        0, // a look is one mesh: one instance for each character, and one batch for each look
+    MUSTER_OUTFITS_INSTANCED = 1 // a look is a few pieces, each in one batch for all the looks that have it
+} muster_outfit_mode;
+
+// The same triangles show in either mode, and batches are drawn in the same way. Instancing suits a crowd of
+// hundreds of looks. There a character has an instance for each piece, and its float parameters come as morph
+// weights. Looks are rebuilt as after any change.
+MUSTER_API bool muster_set_outfit_mode(muster_world *world, muster_outfit_mode mode);
 
 typedef struct muster_outfit_state {
     uint32_t size;

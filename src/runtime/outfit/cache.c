@@ -6,6 +6,8 @@
 #define MAX_EVICTIONS_PER_FRAME 128 // twice the rebuilds that a frame may start, so eviction keeps up
 #define MAX_CACHED_LOOKS 32768      // a world holds twice as many mesh sets, whatever their size
 
+#define MOST_COPIED_VERTICES 65536 // about 5 MB
+
 static void free_meshes(mu_background_job *job) {
     mu_deferred_free *deferred = (mu_deferred_free *)job;
     while (deferred->freeing) {
@@ -13,19 +15,26 @@ static void free_meshes(mu_background_job *job) {
         deferred->freeing = merged->next;
         mu_release(&deferred->allocator, merged);
     }
+    mu_shared_stores_free(deferred->freeing_stores);
 }
 
 static void finish_freeing(mu_background_job *job) {
     ((mu_deferred_free *)job)->busy = false;
 }
 
+static void take_queued(mu_outfit_cache *cache) {
+    cache->deferred.freeing = cache->deferred.queued;
+    cache->deferred.freeing_stores = cache->sharing.unused;
+    cache->deferred.queued = NULL;
+    cache->sharing.unused = NULL;
+}
+
 static void start_freeing(mu_outfit_cache *cache) {
     mu_deferred_free *deferred = &cache->deferred;
-    if (deferred->busy || !deferred->queued) {
+    if (deferred->busy || (!deferred->queued && !cache->sharing.unused)) {
         return;
     }
-    deferred->freeing = deferred->queued;
-    deferred->queued = NULL;
+    take_queued(cache);
     deferred->busy = mu_world_start_job(cache->outfits->world, &deferred->job);
     if (!deferred->busy) {
         free_meshes(&deferred->job);
@@ -33,9 +42,14 @@ static void start_freeing(mu_outfit_cache *cache) {
 }
 
 void mu_outfit_cache_init(mu_outfit_cache *cache, mu_outfits *outfits) {
-    *cache = (mu_outfit_cache){.outfits = outfits, .limit = DEFAULT_LIMIT};
+    *cache = (mu_outfit_cache){.outfits = outfits, .limit = DEFAULT_LIMIT, .sharing.outfits = outfits};
     cache->deferred = (mu_deferred_free){{.run = free_meshes, .complete = finish_freeing},
                                          .allocator = outfits->arena.allocator};
+}
+
+static void count_stores(const mu_cache_entry *entry, int change) {
+    mu_look_sharing_count_store(&entry->cache->sharing, entry->tucked, change);
+    mu_look_sharing_count_store(&entry->cache->sharing, entry->shaped, change);
 }
 
 static bool add_to_map(mu_outfit_cache *cache, mu_cache_entry *entry) {
@@ -49,6 +63,7 @@ static bool add_to_map(mu_outfit_cache *cache, mu_cache_entry *entry) {
     }
     cache->entries.items[entry->index] = entry;
     cache->stats.cached_looks++;
+    count_stores(entry, 1);
     return true;
 }
 
@@ -57,6 +72,7 @@ static void remove_from_map(mu_cache_entry *entry) {
     mu_hash_map_remove(&cache->map, entry->hash, entry->index);
     mu_pool_release(&cache->pool, entry->index);
     cache->stats.cached_looks--;
+    count_stores(entry, -1);
 }
 
 static void lru_append(mu_cache_entry *entry) {
@@ -72,14 +88,25 @@ static void lru_remove(mu_cache_entry *entry) {
     *(entry->newer ? &entry->newer->older : &entry->cache->newest) = entry->older;
 }
 
+static void queue_merged(mu_cache_entry *entry) {
+    if (entry->merged) {
+        entry->merged->next = entry->cache->deferred.queued;
+        entry->cache->deferred.queued = entry->merged;
+        entry->merged = NULL;
+    }
+}
+
 // Also the mesh set's `retired` callback.
 static void discard(void *context) {
     mu_cache_entry *entry = context;
     mu_outfit_cache *cache = entry->cache;
-    if (entry->merged) {
-        entry->merged->next = cache->deferred.queued;
-        cache->deferred.queued = entry->merged;
+    queue_merged(entry);
+    for (uint32_t i = 0; i < entry->piece_count; i++) {
+        mu_look_sharing_release_piece(&cache->sharing, entry->pieces[i].mesh);
     }
+    mu_arena_release(&cache->outfits->arena, entry->pieces);
+    mu_look_sharing_release_store(&cache->sharing, entry->tucked);
+    mu_look_sharing_release_store(&cache->sharing, entry->shaped);
     MU_ASSERT(entry->wardrobe->entry_count > 0);
     entry->wardrobe->entry_count--;
     mu_arena_release(&cache->outfits->arena, entry);
@@ -89,39 +116,78 @@ static void evict(mu_cache_entry *entry) {
     MU_ASSERT(entry->ref_count == 0 && !entry->building);
     lru_remove(entry);
     remove_from_map(entry);
-    entry->cache->stats.cached_bytes -= entry->merged->size;
+    entry->cache->stats.cached_bytes -= entry->size;
     mu_mesh_set_unref(entry->cache->outfits->world, entry->mesh_set);
 }
 
 static void write_tints(void *context, uint32_t character_index, float *tints) {
     const mu_cache_entry *entry = context;
     const mu_wearer *wearer = &entry->cache->outfits->wearers.items[character_index];
-    memcpy(tints, wearer->tints, 4 * sizeof *tints * entry->wardrobe->tables.colour_count);
+    memcpy(tints, wearer->shown_numbers, 4 * sizeof *tints * entry->wardrobe->tables.colour_count);
+}
+
+static void write_morphs(void *context, uint32_t character_index, float *weights) {
+    const mu_cache_entry *entry = context;
+    const mu_wardrobe_asset *tables = &entry->wardrobe->tables;
+    const float *next = entry->cache->outfits->wearers.items[character_index].shown_numbers +
+                        4 * (size_t)tables->colour_count;
+    for (uint32_t i = 0; i < tables->parameter_count; i++) {
+        if (tables->parameters[i].type == MU_LOOK_FLOAT) {
+            weights[tables->parameters[i].morph] = *next++;
+        }
+    }
+}
+
+static bool share_pieces(mu_cache_entry *entry) {
+    const mu_merged_meshes *merged = entry->merged;
+    mu_outfits *outfits = entry->cache->outfits;
+    entry->pieces = MU_COPY(&outfits->arena, mu_mesh_sharing, merged->sharing, merged->mesh_count);
+    entry->piece_count = entry->pieces ? merged->mesh_count : 0;
+    bool done = entry->pieces != NULL;
+    for (uint32_t i = 0; done && i < entry->piece_count; i++) {
+        entry->pieces[i].mesh = mu_look_sharing_acquire_piece(&entry->cache->sharing, &merged->meshes[i]);
+        done = entry->pieces[i].mesh != NULL;
+    }
+    return done || mu_outfits_fail_memory(outfits);
 }
 
 static bool publish(mu_cache_entry *entry) {
     const mu_wardrobe_asset *tables = &entry->wardrobe->tables;
     const muster_asset *asset = tables->asset;
-    mu_mesh_set_source source = {.level_count = asset->info.level_count,
-                                 .corrections = asset->corrections,
-                                 .margin = entry->merged->margin,
-                                 .tint_count = tables->colour_count,
-                                 .write_tints = tables->colour_count ? write_tints : NULL,
-                                 .retired = discard,
-                                 .context = entry};
-    for (uint32_t i = 0; i < source.level_count; i++) {
-        source.levels[i] =
-            (mu_mesh_set_source_level){entry->merged->meshes[i], entry->merged->mesh_counts[i],
-                                       asset->levels[i].entries, asset->levels[i].info.entry_count};
+    const mu_merged_meshes *merged = entry->merged;
+    bool is_instanced = !entry->shaped;
+    if (is_instanced && !share_pieces(entry)) {
+        return false;
     }
+    mu_mesh_set_source source = {
+        .level_count = asset->info.level_count,
+        .corrections = asset->corrections,
+        .margin = merged->margin,
+        .tint_count = tables->colour_count,
+        .write_tints = tables->colour_count ? write_tints : NULL,
+        .write_morphs = is_instanced && mu_wardrobe_asset_float_count(tables) ? write_morphs : NULL,
+        .retired = discard,
+        .context = entry};
+    for (uint32_t i = 0, first = 0; i < source.level_count; first += merged->mesh_counts[i++]) {
+        source.levels[i] =
+            (mu_mesh_set_source_level){is_instanced ? NULL : merged->meshes + first, merged->mesh_counts[i],
+                                       asset->levels[i].entries, asset->levels[i].info.entry_count};
+        source.sharing[i] = (is_instanced ? entry->pieces : merged->sharing) + first;
+    }
+    entry->size = is_instanced ? entry->piece_count * sizeof *entry->pieces : merged->size;
     entry->mesh_set = mu_mesh_set_create(entry->cache->outfits->world, entry->wardrobe->kind, &source);
+    if (is_instanced && entry->mesh_set) {
+        queue_merged(entry);
+    }
     return entry->mesh_set != NULL;
 }
 
 static void run_rebuild(mu_background_job *job) {
     mu_cache_entry *entry = (mu_cache_entry *)job;
     if (mu_atomic_load(&entry->wanted)) {
-        entry->merged = mu_rebuild(&entry->wardrobe->tables, entry->key, &entry->cache->deferred.allocator);
+        entry->merged = mu_rebuild(&(mu_rebuild_order){
+            &entry->wardrobe->tables, entry->key, &entry->cache->deferred.allocator, &entry->tucked->store,
+            entry->shaped ? &entry->shaped->store : NULL, entry->copies_vertices});
     }
 }
 
@@ -129,8 +195,9 @@ static void complete_rebuild(mu_background_job *job) {
     mu_cache_entry *entry = (mu_cache_entry *)job;
     muster_world *world = entry->cache->outfits->world;
     entry->building = false;
+    count_stores(entry, 0);
     if (entry->ref_count > 0 && entry->merged && publish(entry)) {
-        entry->cache->stats.cached_bytes += entry->merged->size;
+        entry->cache->stats.cached_bytes += entry->size;
         return;
     }
     entry->failure = entry->merged ? mu_world_error(world)->status : MUSTER_ERROR_MEMORY;
@@ -138,6 +205,16 @@ static void complete_rebuild(mu_background_job *job) {
     if (entry->ref_count == 0) {
         discard(entry);
     }
+}
+
+// The shared vertices are those of every part, so they pay only among several looks of one shape.
+static bool is_worth_sharing(const mu_cache_entry *entry) {
+    const muster_asset *asset = entry->wardrobe->tables.asset;
+    uint64_t vertices = 0;
+    for (uint32_t i = 0; i < asset->info.level_count; i++) {
+        vertices += asset->levels[i].info.vertex_count;
+    }
+    return entry->shaped->cached_count > 1 && entry->tucked->cached_count * vertices > MOST_COPIED_VERTICES;
 }
 
 static mu_cache_entry *add_entry(mu_outfit_cache *cache, mu_wardrobe_instance *wardrobe, const uint32_t *key,
@@ -157,17 +234,22 @@ static mu_cache_entry *add_entry(mu_outfit_cache *cache, mu_wardrobe_instance *w
     entry->building = true;
     entry->wanted.value = 1;
     memcpy(entry->key, key, key_size);
-    if (!add_to_map(cache, entry)) {
-        mu_arena_release(&cache->outfits->arena, entry);
+    wardrobe->entry_count++;
+    bool is_merged = cache->mode == MUSTER_OUTFITS_MERGED;
+    entry->tucked = mu_look_sharing_acquire_store(&cache->sharing, wardrobe, NULL);
+    entry->shaped = is_merged ? mu_look_sharing_acquire_store(&cache->sharing, wardrobe, key) : NULL;
+    if (!entry->tucked || (is_merged && !entry->shaped) || !add_to_map(cache, entry)) {
+        discard(entry);
         mu_outfits_fail_memory(cache->outfits);
         return NULL;
     }
+    entry->copies_vertices = is_merged && !is_worth_sharing(entry);
+    (is_merged ? entry->shaped : entry->tucked)->may_be_drawn |= !entry->copies_vertices;
     if (!mu_world_start_job(cache->outfits->world, &entry->job)) {
         remove_from_map(entry);
-        mu_arena_release(&cache->outfits->arena, entry);
+        discard(entry);
         return NULL;
     }
-    wardrobe->entry_count++;
     cache->stats.rebuilds++;
     return entry;
 }
@@ -181,7 +263,8 @@ mu_cache_entry *mu_outfit_cache_acquire(mu_outfit_cache *cache, mu_wardrobe_inst
         mu_cache_entry *entry = cache->entries.items[index];
         // One that lost its references while it was building may have been skipped.
         bool is_usable = entry->ref_count > 0 || !entry->building;
-        if (is_usable && entry->wardrobe == wardrobe && memcmp(entry->key, key, key_size) == 0) {
+        bool has_mode = !entry->shaped == (cache->mode == MUSTER_OUTFITS_INSTANCED);
+        if (is_usable && has_mode && entry->wardrobe == wardrobe && memcmp(entry->key, key, key_size) == 0) {
             if (entry->ref_count++ == 0) {
                 lru_remove(entry);
             }
@@ -207,7 +290,7 @@ void mu_outfit_cache_release(mu_cache_entry *entry) {
 
 void mu_outfit_cache_trim(mu_outfit_cache *cache) {
     for (int i = 0; i < MAX_EVICTIONS_PER_FRAME && cache->oldest; i++) {
-        if (cache->stats.cached_bytes <= cache->limit && cache->stats.cached_looks <= MAX_CACHED_LOOKS) {
+        if (mu_outfit_cache_bytes(cache) <= cache->limit && cache->stats.cached_looks <= MAX_CACHED_LOOKS) {
             break;
         }
         evict(cache->oldest);
@@ -240,7 +323,7 @@ bool mu_outfit_cache_validate(const mu_outfit_cache *cache, muster_error *error)
             ref_count += (uint32_t)(wearer->shown == entry) + (wearer->wanted == entry);
         }
         MU_VALIDATE(error, entry->ref_count == ref_count && entry->building == !entry->mesh_set);
-        bytes += entry->building ? 0 : entry->merged->size;
+        bytes += entry->building ? 0 : entry->size;
         unused_count += !entry->building && ref_count == 0;
     }
     for (const mu_cache_entry *entry = cache->oldest; entry; entry = entry->newer) {
@@ -253,6 +336,6 @@ bool mu_outfit_cache_validate(const mu_outfit_cache *cache, muster_error *error)
 
 void mu_outfit_cache_destroy(mu_outfit_cache *cache) {
     mu_outfit_cache_evict_unused(cache, NULL);
-    cache->deferred.freeing = cache->deferred.queued;
+    take_queued(cache);
     free_meshes(&cache->deferred.job);
 }

@@ -17,6 +17,35 @@ uint32_t mu_wardrobe_asset_effects(const mu_wardrobe_asset *wardrobe, uint32_t i
     return effects;
 }
 
+muster_mesh mu_wardrobe_asset_source_mesh(const mu_wardrobe_asset *wardrobe, uint32_t source) {
+    const mu_asset_level *level = wardrobe->asset->levels;
+    uint32_t within = source;
+    for (; within >= level->source_mesh_count; level++) {
+        within -= level->source_mesh_count;
+    }
+    muster_mesh mesh = level->meshes[level->info.mesh_count + within];
+    mesh.source_vertices = NULL;
+    uint32_t first_tint = wardrobe->source_meshes[source].first_tint;
+    mesh.tints = first_tint == MUSTER_NONE ? NULL : wardrobe->tints + first_tint;
+    const mu_stored_dyed_mesh *dyed = wardrobe->dyed_meshes ? &wardrobe->dyed_meshes[source] : NULL;
+    if (dyed && dyed->mask != MUSTER_NONE) {
+        mesh.dye_mask = &muster_asset_material(wardrobe->asset, dyed->mask)->base_colour_texture;
+        mesh.dyes = wardrobe->dyes + dyed->first_dye;
+    }
+    return mesh;
+}
+
+void mu_wardrobe_asset_write_values(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t slot,
+                                    mu_look_value *values) {
+    uint32_t count = item == MUSTER_NONE ? 0 : wardrobe->items[item].writes.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const mu_stored_write *write = &wardrobe->writes[wardrobe->items[item].writes.first + i];
+        if (wardrobe->filters[write->filter + slot]) {
+            values[write->parameter] = write->value;
+        }
+    }
+}
+
 bool mu_wardrobe_asset_takes_up(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t placed,
                                 uint32_t slot) {
     uint32_t fills = wardrobe->fills && item != MUSTER_NONE ? wardrobe->fills[item] : MUSTER_NONE;
@@ -119,8 +148,8 @@ void mu_wearer_resolve_values(const mu_wearer *wearer, mu_look_value *values) {
     for (uint32_t i = 0; i < tables->parameter_count; i++) {
         values[i] = tables->parameters[i].initial;
     }
-    for (size_t i = 0; i < wearer->overrides.count; i++) {
-        const mu_parameter_override *override = &wearer->overrides.items[i];
+    for (size_t i = 0; i < mu_wearer_override_count(wearer); i++) {
+        const mu_parameter_override *override = &wearer->overrides[i];
         if (override->parameter == MUSTER_NONE) {
             continue;
         }
@@ -131,14 +160,7 @@ void mu_wearer_resolve_values(const mu_wearer *wearer, mu_look_value *values) {
                 mu_clamp(override->value.numbers[0], parameter->low, parameter->high);
         }
     }
-    for (size_t i = 0; i < wearer->equipment.count; i++) {
-        const mu_equipped_item *equipped = &wearer->equipment.items[i];
-        uint32_t count = equipped->item == MUSTER_NONE ? 0 : tables->items[equipped->item].writes.count;
-        for (uint32_t j = 0; j < count; j++) {
-            const mu_stored_write *write = &tables->writes[tables->items[equipped->item].writes.first + j];
-            if (tables->filters[write->filter + equipped->slot]) {
-                values[write->parameter] = write->value;
-            }
-        }
+    for (size_t i = 0; i < mu_wearer_item_count(wearer); i++) {
+        mu_wardrobe_asset_write_values(tables, wearer->equipment[i].item, wearer->equipment[i].slot, values);
     }
 }

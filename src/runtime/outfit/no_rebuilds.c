@@ -16,9 +16,8 @@ void mu_scheduler_destroy(mu_outfits *outfits) {
     (void)outfits;
 }
 
-bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer) {
+bool mu_scheduler_reserve(mu_outfits *outfits) {
     (void)outfits;
-    (void)wearer;
     return true;
 }
 
@@ -50,6 +49,12 @@ void mu_scheduler_evict_unused(mu_outfits *outfits, const mu_wardrobe_instance *
 void mu_scheduler_set_limit(mu_outfits *outfits, uint64_t bytes) {
     (void)outfits;
     (void)bytes;
+}
+
+bool mu_scheduler_set_mode(mu_outfits *outfits, muster_outfit_mode mode) {
+    (void)outfits;
+    (void)mode;
+    return true;
 }
 
 bool mu_scheduler_validate(const mu_outfits *outfits, muster_error *error) {

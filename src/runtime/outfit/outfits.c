@@ -11,6 +11,11 @@ bool mu_outfits_fail_memory(mu_outfits *outfits) {
     return mu_fail_memory(mu_world_error(outfits->world));
 }
 
+bool mu_outfits_intern(mu_outfits *outfits, const void *data, size_t size, const void **interned) {
+    *interned = size > 0 ? mu_intern(&outfits->arena, &outfits->arrays, data, size) : NULL;
+    return size == 0 || *interned || mu_outfits_fail_memory(outfits);
+}
+
 static void destroy_wardrobe(mu_outfits *outfits, mu_wardrobe_instance *wardrobe) {
     for (uint32_t i = 0; i < wardrobe->tables.prop_count; i++) {
         if (wardrobe->props[i].asset) {
@@ -77,14 +82,15 @@ static void kind_changed(void *state, muster_character character) {
     }
 }
 
-// The lists keep their room for the next character.
 static void despawning(void *state, muster_character character) {
     mu_wearer *wearer = mu_outfits_find_wearer(state, character);
     if (wearer) {
         mu_wearer_unbind(state, wearer);
         wearer->character = (muster_character){0, 0};
-        wearer->equipment.count = 0;
-        wearer->overrides.count = 0;
+        mu_outfits_release(state, wearer->equipment);
+        mu_outfits_release(state, wearer->overrides);
+        wearer->equipment = NULL;
+        wearer->overrides = NULL;
     }
 }
 
@@ -220,6 +226,15 @@ bool muster_set_outfit_cache_limit(muster_world *world, uint64_t bytes) {
         mu_scheduler_set_limit(outfits, bytes);
     }
     return outfits != NULL;
+}
+
+bool muster_set_outfit_mode(muster_world *world, muster_outfit_mode mode) {
+    if ((uint32_t)mode > MUSTER_OUTFITS_INSTANCED) {
+        return MU_FAIL(mu_world_error(world), MUSTER_ERROR_ARGUMENT, "%d is no muster_outfit_mode",
+                       (int)mode);
+    }
+    mu_outfits *outfits = mu_outfits_of(world);
+    return outfits && mu_scheduler_set_mode(outfits, mode);
 }
 
 void muster_get_outfit_stats(muster_world *world, muster_outfit_stats *stats, size_t size) {

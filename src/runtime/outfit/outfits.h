@@ -3,6 +3,7 @@
 #ifndef MU_RUNTIME_OUTFIT_OUTFITS_H
 #define MU_RUNTIME_OUTFIT_OUTFITS_H
 
+#include "base/intern.h"
 #include "muster/outfit.h"
 #include "runtime/outfit/wardrobe_asset.h"
 #include "runtime/world/hooks.h"
@@ -39,38 +40,63 @@ typedef struct mu_parameter_override {
     mu_look_type type;
     uint32_t parameter;
     mu_look_value value;
+    uint32_t unused; // in place of padding, since they are interned
 } mu_parameter_override;
 
 typedef struct mu_attached_visual {
     uint32_t slot;
     muster_item item;
+    uint32_t next; // of the same wearer, or of the free ones; counted from 1, with 0 for none
 } mu_attached_visual;
 
-// One character's outfit.
+// One character's outfit. A crowd repeats itself, so its arrays are interned. NULL is an empty one.
 typedef struct mu_wearer {
-    muster_character character;          // a zero handle if it has never been dressed
-    mu_wardrobe_instance *wardrobe;      // NULL after a change of kind, until it is refreshed
-    MU_LIST(mu_equipped_item) equipment; // in order of slot
-    MU_LIST(mu_parameter_override) overrides;
-    MU_LIST(mu_attached_visual) visuals;
+    muster_character character;        // a zero handle if it has never been dressed
+    mu_wardrobe_instance *wardrobe;    // NULL after a change of kind, until it is refreshed
+    const mu_equipped_item *equipment; // in order of slot
+    const mu_parameter_override *overrides;
 
     // For the merged mesh. A NULL entry is the kind's own meshes, which are its default look.
     struct mu_cache_entry *shown;
     struct mu_cache_entry *wanted; // while `waiting`
-    float *tints;                  // the shown ones, and then the wanted ones
-    bool changed;                  // since the last frame ended
+    // What goes with each entry into the palette: the tints, and in the instanced mode, the float parameters.
+    const float *shown_numbers;
+    const float *wanted_numbers;
+
+    uint32_t first_visual; // counted from 1
+    bool changed;          // since the last frame ended
     bool waiting;
-    bool listed; // among the busy
-    muster_status failure;
+    bool listed;     // among the busy
+    uint8_t failure; // a muster_status
 } mu_wearer;
 
 typedef struct mu_outfits {
     mu_arena arena;
     muster_world *world;
     mu_wardrobe_instance *wardrobes;
-    MU_LIST(mu_wearer) wearers;             // by a character's index
+    MU_LIST(mu_wearer) wearers;                // by a character's index
+    mu_intern_table arrays;                    // the wearers'
+    MU_LIST(mu_equipped_item) draft_equipment; // a wearer's, while it is being changed
+    MU_LIST(mu_parameter_override) draft_overrides;
+    MU_LIST(mu_attached_visual) visuals;
+    uint32_t first_free_visual;
     struct mu_rebuild_scheduler *scheduler; // NULL in a build without outfits
 } mu_outfits;
+
+static inline size_t mu_wearer_item_count(const mu_wearer *wearer) {
+    return mu_interned_size(wearer->equipment) / sizeof *wearer->equipment;
+}
+
+static inline size_t mu_wearer_override_count(const mu_wearer *wearer) {
+    return mu_interned_size(wearer->overrides) / sizeof *wearer->overrides;
+}
+
+// A wearer's array. `*interned` is NULL if it is empty, or if memory ran out, which sets the world's error.
+bool mu_outfits_intern(mu_outfits *outfits, const void *data, size_t size, const void **interned);
+
+static inline void mu_outfits_release(mu_outfits *outfits, const void *interned) {
+    mu_intern_release(&outfits->arena, &outfits->arrays, interned);
+}
 
 // Installs the module if need be. NULL, with the world's error set, if memory ran out.
 mu_outfits *mu_outfits_of(muster_world *world);
@@ -100,6 +126,15 @@ void mu_wearer_resolve_values(const mu_wearer *wearer, mu_look_value *values);
 
 // Turns on the tags of the parts that the values choose.
 void mu_wardrobe_asset_add_part_tags(const mu_wardrobe_asset *wardrobe, mu_look_value *values);
+
+// Replaces a slot's visuals by those of an item, or of MUSTER_NONE. On failure the old ones stay.
+bool mu_wearer_show_item(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item);
+
+// Shows the visuals of all its equipment.
+bool mu_wearer_show_items(mu_outfits *outfits, mu_wearer *wearer);
+
+// Despawns the visuals of one slot, or all with MUSTER_NONE.
+void mu_wearer_remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot);
 
 // For the module's `despawn_items` and `respawn_items`.
 void mu_outfits_despawn_visuals(void *state);

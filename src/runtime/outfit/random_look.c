@@ -153,8 +153,8 @@ void mu_wardrobe_asset_random_look(const mu_wardrobe_asset *wardrobe, uint64_t s
 static mu_parameter_override make_override(const mu_wardrobe_asset *tables, uint32_t index,
                                            mu_look_value value) {
     const mu_stored_parameter *parameter = &tables->parameters[index];
-    mu_parameter_override override = {tables->parameter_names.hashes[index], 0, (mu_look_type)parameter->type,
-                                      index, value};
+    mu_parameter_override override = {
+        tables->parameter_names.hashes[index], 0, (mu_look_type)parameter->type, index, value, 0};
     if (parameter->type == MU_LOOK_OPTION) {
         override.choice =
             mu_hash_name(mu_wardrobe_asset_choice_name(tables, index, (uint32_t)value.numbers[0]));

@@ -32,16 +32,8 @@ void mu_scheduler_destroy(mu_outfits *outfits) {
     }
 }
 
-static size_t tint_floats(const mu_wearer *wearer) {
-    return 4 * (size_t)wearer->wardrobe->tables.colour_count;
-}
-
-bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer) {
-    if (!wearer->tints) {
-        wearer->tints = MU_NEW(&outfits->arena, float, 2 * tint_floats(wearer));
-    }
-    return (wearer->tints && MU_LIST_RESERVE(&outfits->arena, &outfits->scheduler->busy, 1)) ||
-           mu_outfits_fail_memory(outfits);
+bool mu_scheduler_reserve(mu_outfits *outfits) {
+    return MU_LIST_RESERVE(&outfits->arena, &outfits->scheduler->busy, 1) || mu_outfits_fail_memory(outfits);
 }
 
 void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer) {
@@ -53,50 +45,72 @@ void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer) {
     }
 }
 
-static void stop_waiting(mu_wearer *wearer) {
+static void stop_waiting(mu_outfits *outfits, mu_wearer *wearer) {
+    mu_outfits_release(outfits, wearer->wanted_numbers);
+    wearer->wanted_numbers = NULL;
     mu_outfit_cache_release(wearer->wanted);
     wearer->wanted = NULL;
     wearer->waiting = false;
 }
 
 void mu_scheduler_remove(mu_outfits *outfits, mu_wearer *wearer) {
-    stop_waiting(wearer);
+    stop_waiting(outfits, wearer);
     mu_outfit_cache_release(wearer->shown);
-    mu_arena_release(&outfits->arena, wearer->tints);
+    mu_outfits_release(outfits, wearer->shown_numbers);
     wearer->shown = NULL;
-    wearer->tints = NULL;
+    wearer->shown_numbers = NULL;
     wearer->changed = false;
     wearer->failure = MUSTER_OK;
 }
 
 static bool report_failure(mu_outfits *outfits, mu_wearer *wearer, muster_status status) {
-    stop_waiting(wearer);
-    wearer->failure = status;
+    stop_waiting(outfits, wearer);
+    wearer->failure = (uint8_t)status;
     return mu_world_push_event(outfits->world, MUSTER_EVENT_LOOK_FAILED, wearer->character, (int32_t)status);
 }
 
-static bool request_mesh(mu_outfits *outfits, mu_wearer *wearer) {
-    mu_wardrobe_instance *wardrobe = wearer->wardrobe;
+// Works out a look's key and its numbers, and returns their size; or 0 for the default look.
+static size_t describe_look(const mu_outfit_cache *cache, const mu_wearer *wearer, uint32_t *key,
+                            float *numbers) {
+    const mu_wardrobe_instance *wardrobe = wearer->wardrobe;
+    const mu_wardrobe_asset *tables = &wardrobe->tables;
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS];
-    uint32_t key[MU_MAX_KEY_WORDS];
-    float *tints = wearer->tints + tint_floats(wearer);
-    size_t tints_size = tint_floats(wearer) * sizeof *tints;
     mu_wearer_resolve_values(wearer, values);
-    mu_wardrobe_asset_describe_look(&wardrobe->tables, values, key, tints);
-    bool is_default = memcmp(key, wardrobe->default_key, wardrobe->tables.key_words * sizeof *key) == 0 &&
-                      memcmp(tints, wardrobe->default_tints, tints_size) == 0;
-    mu_cache_entry *entry =
-        is_default ? NULL : mu_outfit_cache_acquire(&outfits->scheduler->cache, wardrobe, key);
+    mu_wardrobe_asset_describe_look(tables, values, key, numbers);
+    size_t count = 4 * (size_t)tables->colour_count;
+    if (memcmp(key, wardrobe->default_key, tables->key_words * sizeof *key) == 0 &&
+        memcmp(numbers, wardrobe->default_tints, count * sizeof *numbers) == 0) {
+        return 0;
+    }
+    for (uint32_t i = tables->part_words; cache->mode == MUSTER_OUTFITS_INSTANCED && i < tables->key_words;
+         i++) {
+        memcpy(&numbers[count++], &key[i], sizeof *numbers);
+        key[i] = 0;
+    }
+    numbers[count] = 0; // so that there is one
+    return (count + 1) * sizeof *numbers;
+}
+
+static bool request_mesh(mu_outfits *outfits, mu_wearer *wearer) {
+    mu_outfit_cache *cache = &outfits->scheduler->cache;
+    uint32_t key[MU_MAX_KEY_WORDS];
+    float numbers[4 * MU_MAX_WARDROBE_COLOURS + MU_MAX_WARDROBE_PARAMETERS + 1];
+    size_t size = describe_look(cache, wearer, key, numbers);
+    const void *interned;
+    bool done = mu_outfits_intern(outfits, numbers, size, &interned);
+    mu_cache_entry *entry = done && size > 0 ? mu_outfit_cache_acquire(cache, wearer->wardrobe, key) : NULL;
     wearer->changed = false;
-    if (!is_default && !entry) {
+    if (size > 0 && !entry) {
+        mu_outfits_release(outfits, interned);
         return report_failure(outfits, wearer, MUSTER_ERROR_MEMORY);
     }
-    stop_waiting(wearer);
+    stop_waiting(outfits, wearer);
     wearer->wanted = entry;
+    wearer->wanted_numbers = interned;
     wearer->waiting = true;
     wearer->failure = MUSTER_OK;
-    if (entry == wearer->shown && (is_default || memcmp(tints, wearer->tints, tints_size) == 0)) {
-        stop_waiting(wearer);
+    if (entry == wearer->shown && interned == wearer->shown_numbers) {
+        stop_waiting(outfits, wearer);
     }
     return true;
 }
@@ -130,10 +144,12 @@ static void show_wanted(mu_outfits *outfits, mu_wearer *wearer) {
         (void)report_failure(outfits, wearer, mu_world_error(world)->status);
         return;
     }
-    memcpy(wearer->tints, wearer->tints + tint_floats(wearer), tint_floats(wearer) * sizeof(float));
+    const float *numbers = wearer->wanted_numbers;
+    wearer->wanted_numbers = wearer->shown_numbers;
+    wearer->shown_numbers = numbers;
     wearer->wanted = wearer->shown;
     wearer->shown = entry;
-    stop_waiting(wearer);
+    stop_waiting(outfits, wearer);
     (void)mu_world_push_event(world, MUSTER_EVENT_LOOK_CHANGED, wearer->character, 0);
 }
 
@@ -164,10 +180,28 @@ void mu_scheduler_set_limit(mu_outfits *outfits, uint64_t bytes) {
     outfits->scheduler->cache.limit = bytes;
 }
 
+bool mu_scheduler_set_mode(mu_outfits *outfits, muster_outfit_mode mode) {
+    mu_rebuild_scheduler *scheduler = outfits->scheduler;
+    if (mode == scheduler->cache.mode) {
+        return true;
+    }
+    if (!MU_LIST_RESERVE(&outfits->arena, &scheduler->busy, outfits->wearers.count)) {
+        return mu_outfits_fail_memory(outfits);
+    }
+    scheduler->cache.mode = mode;
+    for (size_t i = 0; i < outfits->wearers.count; i++) {
+        if (outfits->wearers.items[i].wardrobe) {
+            mu_scheduler_mark_changed(outfits, &outfits->wearers.items[i]);
+        }
+    }
+    return true;
+}
+
 bool mu_scheduler_validate(const mu_outfits *outfits, muster_error *error) {
     return mu_outfit_cache_validate(&outfits->scheduler->cache, error);
 }
 
 void mu_scheduler_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats) {
     *stats = outfits->scheduler->cache.stats;
+    stats->cached_bytes = mu_outfit_cache_bytes(&outfits->scheduler->cache);
 }

@@ -10,7 +10,7 @@ bool mu_scheduler_create(mu_outfits *outfits);
 void mu_scheduler_destroy(mu_outfits *outfits);
 
 // Makes sure that marking a change cannot fail.
-bool mu_scheduler_reserve(mu_outfits *outfits, mu_wearer *wearer);
+bool mu_scheduler_reserve(mu_outfits *outfits);
 void mu_scheduler_mark_changed(mu_outfits *outfits, mu_wearer *wearer);
 
 // For a wearer that is gone, or has a new kind.
@@ -27,6 +27,7 @@ bool mu_scheduler_start_rebuilds(mu_outfits *outfits, uint64_t max_rebuilds);
 void mu_scheduler_evict_unused(mu_outfits *outfits, const mu_wardrobe_instance *wardrobe);
 
 void mu_scheduler_set_limit(mu_outfits *outfits, uint64_t bytes);
+bool mu_scheduler_set_mode(mu_outfits *outfits, muster_outfit_mode mode);
 bool mu_scheduler_validate(const mu_outfits *outfits, muster_error *error);
 void mu_scheduler_get_stats(const mu_outfits *outfits, muster_outfit_stats *stats);
 

@@ -330,6 +330,7 @@ static bool check_source_meshes(wardrobe_loader *loader) {
             }
         }
     }
+    loader->wardrobe->source_mesh_count = (uint32_t)mesh;
     return loader->conditions.count > 0 || mu_load_damaged(&loader->file, "condition", 0);
 }
 

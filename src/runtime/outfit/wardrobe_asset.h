@@ -27,7 +27,8 @@ typedef struct mu_wardrobe_asset {
     uint32_t prop_count;
     uint32_t condition_count;
     uint32_t colour_count;
-    uint32_t part_words; // of a key
+    uint32_t source_mesh_count; // of all levels
+    uint32_t part_words;        // of a key
     uint32_t key_words;
     const mu_text_offset *parts;
     const mu_stored_parameter *parameters;
@@ -64,6 +65,13 @@ typedef struct mu_wardrobe_asset {
 bool mu_wardrobe_asset_load(mu_wardrobe_asset *wardrobe, mu_arena *arena, const muster_asset *asset,
                             muster_error *error);
 
+static inline uint32_t mu_wardrobe_asset_float_count(const mu_wardrobe_asset *wardrobe) {
+    return wardrobe->key_words - wardrobe->part_words;
+}
+
+// With its tints and its dyes.
+muster_mesh mu_wardrobe_asset_source_mesh(const mu_wardrobe_asset *wardrobe, uint32_t source);
+
 mu_name_hash mu_hash_name(const char *name);
 mu_name_hash mu_hash_slot_name(const char *container, const char *slot);
 
@@ -80,6 +88,10 @@ const char *mu_wardrobe_asset_choice_name(const mu_wardrobe_asset *wardrobe, uin
 
 // MUSTER_EFFECT_ flags.
 uint32_t mu_wardrobe_asset_effects(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t slot);
+
+// Writes the values that an item, or MUSTER_NONE, sets from that slot.
+void mu_wardrobe_asset_write_values(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t slot,
+                                    mu_look_value *values);
 
 // Whether an item that was put in the slot `placed` takes up `slot`.
 bool mu_wardrobe_asset_takes_up(const mu_wardrobe_asset *wardrobe, uint32_t item, uint32_t placed,

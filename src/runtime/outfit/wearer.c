@@ -1,4 +1,4 @@
-// A character's equipped items and parameter overrides, and the visuals that follow from them.
+// A character's equipped items and parameter overrides.
 #include "runtime/outfit/rebuild_scheduler.h"
 
 #include "base/sized.h"
@@ -9,54 +9,9 @@
 
 static const char *const type_names[MU_LOOK_TYPE_COUNT] = {"an option", "a bool", "a float", "a colour"};
 
-// Among the visuals from `first` up to `end`, despawns those of one slot, or all with MUSTER_NONE.
-static void remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, size_t first, size_t end) {
-    size_t kept = first;
-    for (size_t i = first; i < wearer->visuals.count; i++) {
-        mu_attached_visual visual = wearer->visuals.items[i];
-        if (i < end && (slot == MUSTER_NONE || visual.slot == slot)) {
-            (void)muster_despawn_item(outfits->world, visual.item);
-        } else {
-            wearer->visuals.items[kept++] = visual;
-        }
-    }
-    wearer->visuals.count = kept;
-}
-
-static bool add_visual(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot,
-                       const mu_stored_visual *visual) {
-    if (!MU_LIST_RESERVE(&outfits->arena, &wearer->visuals, 1)) {
-        return mu_outfits_fail_memory(outfits);
-    }
-    muster_kind kind = mu_wardrobe_instance_prop(outfits, wearer->wardrobe, visual->prop);
-    muster_item item = kind.generation ? muster_spawn_item(outfits->world, kind) : (muster_item){0, 0};
-    if (item.generation == 0) {
-        return false;
-    }
-    mu_item_give_to_module(outfits->world, item);
-    wearer->visuals.items[wearer->visuals.count++] = (mu_attached_visual){slot, item};
-    return muster_attach(outfits->world, item, wearer->character, visual->socket, &visual->offset);
-}
-
-// Replaces a slot's visuals by those of an item, or of none. On failure the old ones stay.
-static bool show_item(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
-    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
-    mu_stored_range visuals = item == MUSTER_NONE ? (mu_stored_range){0, 0} : tables->items[item].visuals;
-    size_t old_count = wearer->visuals.count;
-    for (uint32_t i = 0; i < visuals.count; i++) {
-        const mu_stored_visual *visual = &tables->visuals[visuals.first + i];
-        if (tables->filters[visual->filter + slot] && !add_visual(outfits, wearer, slot, visual)) {
-            remove_visuals(outfits, wearer, slot, old_count, wearer->visuals.count);
-            return false;
-        }
-    }
-    remove_visuals(outfits, wearer, slot, 0, old_count);
-    return true;
-}
-
 void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer) {
     if (wearer->wardrobe) {
-        remove_visuals(outfits, wearer, MUSTER_NONE, 0, wearer->visuals.count);
+        mu_wearer_remove_visuals(outfits, wearer, MUSTER_NONE);
         mu_scheduler_remove(outfits, wearer);
         MU_ASSERT(wearer->wardrobe->wearer_count > 0);
         wearer->wardrobe->wearer_count--;
@@ -64,36 +19,43 @@ void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer) {
     }
 }
 
-void mu_outfits_despawn_visuals(void *state) {
-    mu_outfits *outfits = state;
-    for (size_t i = 0; i < outfits->wearers.count; i++) {
-        mu_wearer *wearer = &outfits->wearers.items[i];
-        remove_visuals(outfits, wearer, MUSTER_NONE, 0, wearer->visuals.count);
-    }
-}
-
-bool mu_outfits_respawn_visuals(void *state) {
-    mu_outfits *outfits = state;
-    bool done = true;
-    for (size_t i = 0; i < outfits->wearers.count; i++) {
-        mu_wearer *wearer = &outfits->wearers.items[i];
-        for (size_t j = 0; wearer->wardrobe && j < wearer->equipment.count; j++) {
-            const mu_equipped_item *equipped = &wearer->equipment.items[j];
-            done &=
-                equipped->item == MUSTER_NONE || show_item(outfits, wearer, equipped->slot, equipped->item);
-        }
-    }
-    return done;
-}
-
-// One step of an insertion sort by slot.
-static void sort_last(mu_wearer *wearer, size_t index) {
-    mu_equipped_item *equipment = wearer->equipment.items;
-    mu_equipped_item moved = equipment[index];
-    for (; index > 0 && equipment[index - 1].slot > moved.slot; index--) {
+// Adds to the draft, which has room, in order of slot.
+static void draft_item(mu_outfits *outfits, mu_equipped_item added) {
+    mu_equipped_item *equipment = outfits->draft_equipment.items;
+    size_t index = outfits->draft_equipment.count++;
+    for (; index > 0 && equipment[index - 1].slot > added.slot; index--) {
         equipment[index] = equipment[index - 1];
     }
-    equipment[index] = moved;
+    equipment[index] = added;
+}
+
+// Empties both drafts, and gives them room for that many.
+static bool begin_drafts(mu_outfits *outfits, size_t item_count, size_t override_count) {
+    outfits->draft_equipment.count = outfits->draft_overrides.count = 0;
+    return (MU_LIST_RESERVE(&outfits->arena, &outfits->draft_equipment, item_count) &&
+            MU_LIST_RESERVE(&outfits->arena, &outfits->draft_overrides, override_count)) ||
+           mu_outfits_fail_memory(outfits);
+}
+
+static bool intern_equipment(mu_outfits *outfits, const void **interned) {
+    return mu_outfits_intern(outfits, outfits->draft_equipment.items,
+                             outfits->draft_equipment.count * sizeof(mu_equipped_item), interned);
+}
+
+static void replace_equipment(mu_outfits *outfits, mu_wearer *wearer, const void *interned) {
+    mu_outfits_release(outfits, wearer->equipment);
+    wearer->equipment = interned;
+}
+
+static bool commit_overrides(mu_outfits *outfits, mu_wearer *wearer) {
+    const void *interned;
+    if (!mu_outfits_intern(outfits, outfits->draft_overrides.items,
+                           outfits->draft_overrides.count * sizeof(mu_parameter_override), &interned)) {
+        return false;
+    }
+    mu_outfits_release(outfits, wearer->overrides);
+    wearer->overrides = interned;
+    return true;
 }
 
 static void look_up_value(const mu_wardrobe_asset *tables, mu_parameter_override *override) {
@@ -109,6 +71,31 @@ static void look_up_value(const mu_wardrobe_asset *tables, mu_parameter_override
     }
 }
 
+static bool look_up_names(mu_outfits *outfits, mu_wearer *wearer) {
+    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
+    if (!begin_drafts(outfits, mu_wearer_item_count(wearer), mu_wearer_override_count(wearer))) {
+        return false;
+    }
+    for (size_t i = 0; i < mu_wearer_override_count(wearer); i++) {
+        outfits->draft_overrides.items[outfits->draft_overrides.count++] = wearer->overrides[i];
+        look_up_value(tables, &outfits->draft_overrides.items[i]);
+    }
+    for (size_t i = 0; i < mu_wearer_item_count(wearer); i++) {
+        mu_equipped_item equipped = wearer->equipment[i];
+        equipped.slot = mu_name_index_find(&tables->slot_names, equipped.slot_hash);
+        equipped.item = equipped.slot == MUSTER_NONE
+                            ? MUSTER_NONE
+                            : mu_name_index_find(&tables->item_names, equipped.item_hash);
+        draft_item(outfits, equipped);
+    }
+    const void *equipment;
+    if (!commit_overrides(outfits, wearer) || !intern_equipment(outfits, &equipment)) {
+        return false;
+    }
+    replace_equipment(outfits, wearer, equipment);
+    return true;
+}
+
 // Finds the wearer's names in its kind's wardrobe, and shows its visuals.
 static bool bind_wardrobe(mu_outfits *outfits, mu_wearer *wearer) {
     wearer->wardrobe = mu_wardrobe_instance_of(outfits, muster_get_kind(outfits->world, wearer->character));
@@ -116,21 +103,8 @@ static bool bind_wardrobe(mu_outfits *outfits, mu_wearer *wearer) {
         return false;
     }
     wearer->wardrobe->wearer_count++;
-    const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
-    for (size_t i = 0; i < wearer->overrides.count; i++) {
-        look_up_value(tables, &wearer->overrides.items[i]);
-    }
-    bool done = mu_scheduler_reserve(outfits, wearer);
-    for (size_t i = 0; i < wearer->equipment.count; i++) {
-        mu_equipped_item *equipped = &wearer->equipment.items[i];
-        equipped->slot = mu_name_index_find(&tables->slot_names, equipped->slot_hash);
-        equipped->item = equipped->slot == MUSTER_NONE
-                             ? MUSTER_NONE
-                             : mu_name_index_find(&tables->item_names, equipped->item_hash);
-        done = done &&
-               (equipped->item == MUSTER_NONE || show_item(outfits, wearer, equipped->slot, equipped->item));
-        sort_last(wearer, i);
-    }
+    bool done = mu_scheduler_reserve(outfits) && look_up_names(outfits, wearer) &&
+                mu_wearer_show_items(outfits, wearer);
     if (done) {
         mu_scheduler_mark_changed(outfits, wearer);
     } else {
@@ -165,7 +139,7 @@ mu_wearer *mu_outfits_require_wearer(mu_outfits *outfits, muster_character chara
     mu_wearer *wearer = mu_outfits_find_wearer(outfits, character);
     wearer = wearer ? wearer : add_wearer(outfits, character);
     bool ready =
-        wearer && (wearer->wardrobe ? mu_scheduler_reserve(outfits, wearer) : bind_wardrobe(outfits, wearer));
+        wearer && (wearer->wardrobe ? mu_scheduler_reserve(outfits) : bind_wardrobe(outfits, wearer));
     return ready ? wearer : NULL;
 }
 
@@ -185,14 +159,6 @@ static bool look_up(muster_world *world, const mu_wardrobe_asset *tables, const 
     found->item = item ? mu_name_index_find(&tables->item_names, found->item_hash) : MUSTER_NONE;
     return !item || found->item != MUSTER_NONE ||
            REFUSE(world, "the wardrobe has no item '%s'; add it to \"items\"", item);
-}
-
-static size_t find_equipped(const mu_wearer *wearer, uint32_t slot) {
-    size_t index = 0;
-    while (index < wearer->equipment.count && wearer->equipment.items[index].slot != slot) {
-        index++;
-    }
-    return index;
 }
 
 // Whether an equipped item takes up a slot that `item` would, in `slot`.
@@ -220,16 +186,20 @@ static uint32_t find_home(const mu_wardrobe_asset *tables, uint32_t slot, uint32
     return slot;
 }
 
-static void clear_the_way(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
-    for (size_t i = 0; i < wearer->equipment.count; i++) {
-        mu_equipped_item *equipped = &wearer->equipment.items[i];
-        if (equipped->slot != slot && is_in_the_way(&wearer->wardrobe->tables, equipped, slot, item)) {
-            remove_visuals(outfits, wearer, equipped->slot, 0, wearer->visuals.count);
-            equipped->item = MUSTER_NONE;
-            equipped->item_hash = 0;
-            mu_scheduler_mark_changed(outfits, wearer);
+// Drafts the equipment without what is in the slot or in the way. Returns the hash of the item in the slot,
+// or 0.
+static mu_name_hash draft_the_rest(mu_outfits *outfits, const mu_wearer *wearer, uint32_t slot,
+                                   uint32_t item) {
+    mu_name_hash replaced = 0;
+    for (size_t i = 0; i < mu_wearer_item_count(wearer); i++) {
+        const mu_equipped_item *equipped = &wearer->equipment[i];
+        if (equipped->slot == slot) {
+            replaced = equipped->item_hash;
+        } else if (!is_in_the_way(&wearer->wardrobe->tables, equipped, slot, item)) {
+            draft_item(outfits, *equipped);
         }
     }
+    return replaced;
 }
 
 bool mu_wearer_place(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint32_t item) {
@@ -237,21 +207,30 @@ bool mu_wearer_place(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot, uint
     slot = find_home(tables, slot, item);
     mu_equipped_item added = {tables->slot_names.hashes[slot],
                               item == MUSTER_NONE ? 0 : tables->item_names.hashes[item], slot, item};
-    size_t index = find_equipped(wearer, slot);
-    bool is_new = index == wearer->equipment.count;
-    if (is_new ? item != MUSTER_NONE : wearer->equipment.items[index].item_hash != added.item_hash) {
-        if (is_new && !MU_LIST_RESERVE(&outfits->arena, &wearer->equipment, 1)) {
-            return mu_outfits_fail_memory(outfits);
-        }
-        if (!show_item(outfits, wearer, slot, item)) {
-            return false;
-        }
-        wearer->equipment.count += is_new;
-        wearer->equipment.items[index] = added;
-        sort_last(wearer, index);
-        mu_scheduler_mark_changed(outfits, wearer);
+    if (!begin_drafts(outfits, mu_wearer_item_count(wearer) + 1, 0)) {
+        return false;
     }
-    clear_the_way(outfits, wearer, slot, item);
+    bool is_new = draft_the_rest(outfits, wearer, slot, item) != added.item_hash;
+    if (!is_new && outfits->draft_equipment.count + (item != MUSTER_NONE) == mu_wearer_item_count(wearer)) {
+        return true;
+    }
+    if (item != MUSTER_NONE) {
+        draft_item(outfits, added);
+    }
+    const void *equipment;
+    if (!intern_equipment(outfits, &equipment) ||
+        (is_new && !mu_wearer_show_item(outfits, wearer, slot, item))) {
+        mu_outfits_release(outfits, equipment);
+        return false;
+    }
+    for (size_t i = 0; i < mu_wearer_item_count(wearer); i++) {
+        const mu_equipped_item *equipped = &wearer->equipment[i];
+        if (equipped->slot != slot && is_in_the_way(tables, equipped, slot, item)) {
+            mu_wearer_remove_visuals(outfits, wearer, equipped->slot);
+        }
+    }
+    replace_equipment(outfits, wearer, equipment);
+    mu_scheduler_mark_changed(outfits, wearer);
     return true;
 }
 
@@ -274,8 +253,8 @@ const char *muster_get_placed_item(muster_world *world, muster_character charact
         return NULL;
     }
     const mu_wardrobe_asset *tables = &wearer->wardrobe->tables;
-    for (size_t i = 0; i < wearer->equipment.count; i++) {
-        const mu_equipped_item *equipped = &wearer->equipment.items[i];
+    for (size_t i = 0; i < mu_wearer_item_count(wearer); i++) {
+        const mu_equipped_item *equipped = &wearer->equipment[i];
         if (equipped->item != MUSTER_NONE &&
             mu_wardrobe_asset_takes_up(tables, equipped->item, equipped->slot, asked.slot)) {
             return tables->text + tables->items[equipped->item].name;
@@ -285,14 +264,20 @@ const char *muster_get_placed_item(muster_world *world, muster_character charact
 }
 
 bool mu_wearer_override(mu_outfits *outfits, mu_wearer *wearer, mu_parameter_override override) {
-    size_t index = 0;
-    while (index < wearer->overrides.count && wearer->overrides.items[index].name != override.name) {
-        index++;
+    size_t count = mu_wearer_override_count(wearer);
+    if (!begin_drafts(outfits, 0, count + 1)) {
+        return false;
     }
-    if (index == wearer->overrides.count && !MU_LIST_PUSH(&outfits->arena, &wearer->overrides, override)) {
-        return mu_outfits_fail_memory(outfits);
+    size_t index = count;
+    for (size_t i = 0; i < count; i++) {
+        outfits->draft_overrides.items[i] = wearer->overrides[i];
+        index = wearer->overrides[i].name == override.name ? i : index;
     }
-    wearer->overrides.items[index] = override;
+    outfits->draft_overrides.items[index] = override;
+    outfits->draft_overrides.count = MU_MAX(count, index + 1);
+    if (!commit_overrides(outfits, wearer)) {
+        return false;
+    }
     mu_scheduler_mark_changed(outfits, wearer);
     return true;
 }

@@ -28,9 +28,11 @@ static bool add_batches(muster_world *world, const mu_mesh_set *mesh_set, uint32
                 .first_instance = first,
                 .instance_count = *instance_count - first,
                 .first_entry = set_level->meshes[i].first_entry,
-                .vertices_id = set_level->meshes[i].id,
+                .vertices_id = set_level->meshes[i].vertices_id,
             };
-            if (!MU_LIST_PUSH(&world->arena, &world->output.batches, batch)) {
+            mu_shared_mesh *shared = set_level->meshes[i].shared;
+            if (shared ? !mu_batches_join(world, shared, batch)
+                       : !MU_LIST_PUSH(&world->arena, &world->output.batches, batch)) {
                 return false;
             }
         }
@@ -40,6 +42,7 @@ static bool add_batches(muster_world *world, const mu_mesh_set *mesh_set, uint32
 
 bool mu_batches_lay_out(muster_world *world) {
     world->output.batches.count = world->output.dynamic_batches.count = world->output.instances.count = 0;
+    world->output.instance_copies.count = 0;
     uint32_t instance_count = 0;
     for (uint32_t view = 0; view < mu_batch_view_count(world); view++) {
         for (size_t i = 0; i < world->mesh_sets.list.count; i++) {
@@ -49,6 +52,7 @@ bool mu_batches_lay_out(muster_world *world) {
             }
         }
     }
+    instance_count = mu_batches_place_joined(world, instance_count);
     size_t capacity = world->output.instances.capacity;
     if (!MU_LIST_RESERVE(&world->arena, &world->output.instances, instance_count)) {
         return mu_fail_memory(&world->error);

@@ -92,15 +92,31 @@ typedef struct mu_mesh_set_source_level {
     uint32_t entry_count;
 } mu_mesh_set_source_level;
 
+// A base mesh of one level that several sets have, and that all their characters draw in one batch.
+typedef struct mu_shared_mesh {
+    muster_mesh mesh;
+    uint64_t id;
+    uint32_t batch; // the world's note of where that was last listed
+} mu_shared_mesh;
+
+// The module owns these ids, and retires them.
+typedef struct mu_mesh_sharing {
+    uint64_t vertices_id; // 0 if the mesh's vertices are its own
+    mu_shared_mesh *mesh; // NULL, or it takes the place of the level's
+} mu_mesh_sharing;
+
 // The arrays are not copied, nor checked.
 typedef struct mu_mesh_set_source {
     mu_mesh_set_source_level levels[MUSTER_MAX_LEVELS];
-    uint32_t level_count; // if the kind has more, the last serves for the rest
+    uint32_t level_count;                              // if the kind has more, the last serves for the rest
+    const mu_mesh_sharing *sharing[MUSTER_MAX_LEVELS]; // optional: per mesh of each level
     const mu_matrix *corrections;
     float margin; // for base meshes: metres that it may reach beyond the kind's bounds
     // Optional, for base meshes: writes `4 * tint_count` floats, on a worker, with each palette.
     uint32_t tint_count;
     void (*write_tints)(void *context, uint32_t character_index, float *tints);
+    // Optional, for base meshes: replaces some of the morph weights at the same time.
+    void (*write_morphs)(void *context, uint32_t character_index, float *weights);
     // Optional: nothing refers to the arrays any more, not even the frame.
     void (*retired)(void *context);
     void *context;

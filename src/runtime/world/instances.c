@@ -41,8 +41,10 @@ MU_INLINE pose_place shared_pose(const muster_world *world, uint32_t index, cons
     place.previous = character->results.continuous ? cursor->row : place.palette;
     place.shadow_palette = table->first_rows[shadow_level] + step * mesh_set->levels[shadow_level].row_size;
     place.previous_shadow = place.shadow_palette == place.palette ? place.previous : place.shadow_palette;
-    place.morph_weights = mu_row_morph_offset(place.palette, mesh_set, set_level);
     place.tints = character->palette * MU_MATRIX_FLOATS;
+    place.morph_weights = mesh_set->source.write_morphs
+                              ? place.tints + 4 * mesh_set->source.tint_count
+                              : mu_row_morph_offset(place.palette, mesh_set, set_level);
     cursor->row = place.palette;
     return place;
 }
@@ -98,13 +100,16 @@ static inline uint32_t *next_instances(const muster_world *world, mu_slice *slic
 }
 
 // In its character's space, with the palette at `palette`, which is the previous one if `is_previous`.
-MU_INLINE const mu_matrix *item_model(const muster_world *world, const mu_character *character, uint32_t index,
-                                      uint32_t palette, bool is_previous, mu_matrix *scratch) {
+MU_INLINE const mu_matrix *item_model(const muster_world *world, const mu_character *character,
+                                      uint32_t index, uint32_t palette, bool is_previous,
+                                      mu_matrix *scratch) {
     if (!character->slots.shares_pose) {
-        return is_previous ? MU_ITEM_RECORD(world, previous_models, index) : MU_ITEM_RECORD(world, models, index);
+        return is_previous ? MU_ITEM_RECORD(world, previous_models, index)
+                           : MU_ITEM_RECORD(world, models, index);
     }
     const mu_item *item = mu_item_at(world, index);
-    uint32_t sockets = palette + mu_mesh_set_of(world, character)->levels[character->slots.level].palette_size;
+    uint32_t sockets =
+        palette + mu_mesh_set_of(world, character)->levels[character->slots.level].palette_size;
     const mu_matrix *socket = &world->palettes.matrices.items[sockets + item->socket];
     if (!item->has_offset) {
         return socket;
@@ -128,7 +133,8 @@ MU_INLINE void write_items(const muster_world *world, mu_slice *slice, const mu_
         mu_rows transform = mu_rows_multiply(&owner->transform, model);
         mu_rows previous = transform;
         if (pose_moved || character->results.moved) {
-            model = pose_moved ? item_model(world, character, i, owner->previous_palette, true, &scratch) : model;
+            model =
+                pose_moved ? item_model(world, character, i, owner->previous_palette, true, &scratch) : model;
             previous = mu_rows_multiply(&owner->previous_transform, model);
         }
         muster_instance fields = {

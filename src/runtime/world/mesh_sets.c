@@ -102,6 +102,14 @@ static bool finish_set(muster_world *world, mu_mesh_set *mesh_set) {
     return mu_palettes_size_slots(world, mesh_set);
 }
 
+static bool has_animated_morphs(const muster_asset *asset, const muster_mesh *mesh) {
+    bool found = false;
+    for (uint32_t i = 0; i < mesh->morph_target_count; i++) {
+        found |= asset->file_morphs[mesh->morph_targets[i].morph].track != MUSTER_NONE;
+    }
+    return found;
+}
+
 static bool finish_level(muster_world *world, mu_mesh_set *mesh_set, uint32_t level, uint32_t *joints) {
     mu_mesh_set_level *set_level = &mesh_set->levels[level];
     const mu_kind *kind = mu_kind_at(world, mesh_set->kind);
@@ -117,6 +125,7 @@ static bool finish_level(muster_world *world, mu_mesh_set *mesh_set, uint32_t le
     for (uint32_t i = 0; i < set_level->mesh_count; i++) {
         set_level->triangle_count += set_level->meshes[i].mesh->index_count / 3;
         set_level->has_morphs |= set_level->meshes[i].mesh->morph_target_count > 0;
+        set_level->has_animated_morphs |= has_animated_morphs(mesh_set->asset, set_level->meshes[i].mesh);
     }
     return level + 1 < mesh_set->asset->info.level_count || finish_set(world, mesh_set);
 }
@@ -146,10 +155,15 @@ static bool list_meshes(muster_world *world, mu_mesh_set *mesh_set, uint32_t lev
     if (!set_level->meshes) {
         return mu_fail_memory(&world->error);
     }
-    for (; set_level->mesh_count < from->mesh_count; set_level->mesh_count++) {
-        set_level->meshes[set_level->mesh_count] =
-            (mu_drawn_mesh){&from->meshes[set_level->mesh_count], mu_world_new_mesh_ids(world, 1), 0};
+    const mu_mesh_sharing *sharing = mesh_set->source.sharing[level];
+    for (uint32_t i = 0; i < from->mesh_count; i++) {
+        mu_shared_mesh *shared = sharing ? sharing[i].mesh : NULL;
+        uint64_t id = shared ? shared->id : mu_world_new_mesh_ids(world, 1);
+        uint64_t vertices_id = sharing && sharing[i].vertices_id ? sharing[i].vertices_id : id;
+        set_level->meshes[i] =
+            (mu_drawn_mesh){shared ? &shared->mesh : &from->meshes[i], id, vertices_id, shared, 0};
     }
+    set_level->mesh_count = from->mesh_count;
     return true;
 }
 

@@ -9,13 +9,15 @@
 typedef struct mu_drawn_mesh {
     const muster_mesh *mesh;
     uint64_t id;
+    uint64_t vertices_id;
+    mu_shared_mesh *shared; // or NULL
     uint32_t first_entry;
 } mu_drawn_mesh;
 
 // A socket in model space is its joint's skinning matrix * folded.
 typedef struct mu_socket_frame {
     mu_matrix folded;
-    uint32_t joint; // or MUSTER_NONE
+    uint32_t joint;      // or MUSTER_NONE
     float relative_size; // of a metre on it, at most, over the character's reference size
 } mu_socket_frame;
 
@@ -27,10 +29,11 @@ typedef struct mu_mesh_set_level {
     const mu_matrix **corrections; // per entry of the plan; each may be NULL
     uint32_t palette_size;         // the plan's entries
     uint32_t slot_size;            // in matrices: the palette, then the morph weights, then the tints
-    uint32_t row_size;     // of a table of shared poses
+    uint32_t row_size;             // of a table of shared poses
     uint32_t size_classes[MUSTER_MAX_LEVELS]; // by shadow level, from its own on
     uint64_t triangle_count;
     bool has_morphs;
+    bool has_animated_morphs;
 } mu_mesh_set_level;
 
 struct mu_mesh_set {
@@ -42,9 +45,11 @@ struct mu_mesh_set {
     mu_mesh_set_source source; // of a combined set: its base's
     mu_mesh_set_level levels[MUSTER_MAX_LEVELS];
     const mu_socket_frame *sockets; // the kind's, and then one for its origin
-    uint32_t tint_size, tint_class; // of the slot of a character that shares a pose, which holds its tints alone
-    uint32_t pose_source;           // the set whose tables it shares: the kind's own, if that has its palettes
-    uint32_t table_count;           // with it as their source
+    // Of the slot of a character that shares a pose. It holds its tints, and then any morph weights that the
+    // set writes.
+    uint32_t tint_size, tint_class;
+    uint32_t pose_source; // the set whose tables it shares: the kind's own, if that has its palettes
+    uint32_t table_count; // with it as their source
     uint64_t first_mesh_id;
     uint32_t mesh_id_count;
 

@@ -2,10 +2,15 @@
 #ifndef MU_RUNTIME_WORLD_OUTPUT_H
 #define MU_RUNTIME_WORLD_OUTPUT_H
 
-#include "base/memory.h"
-#include "muster/frame.h"
+#include "runtime/world/hooks.h"
 
 typedef MU_LIST(muster_event) mu_event_list;
+
+// One set's instances, and their place among those of a batch that several sets share.
+typedef struct mu_instance_copy {
+    uint32_t from, count;
+    uint32_t batch, offset;
+} mu_instance_copy;
 
 typedef struct mu_frame_output {
     muster_frame frame;
@@ -13,6 +18,7 @@ typedef struct mu_frame_output {
     MU_LIST(muster_instance) instances;
     MU_LIST(muster_batch) batches;
     MU_LIST(muster_batch) dynamic_batches;
+    MU_LIST(mu_instance_copy) instance_copies;
     mu_event_list events;
     mu_event_list queued_events; // apart, since the host may be reading the frame's
     bool has_sent_identity;
@@ -32,5 +38,12 @@ static inline void mu_ranges_append(muster_range *ranges, uint32_t *count, muste
 bool mu_batches_lay_out(muster_world *world);
 bool mu_batches_add_dynamic(muster_world *world);
 muster_instance mu_character_instance(const muster_world *world, uint32_t index);
+
+// For shared meshes, in this order. The first takes the place of adding the batch. The second gives the
+// joined batches instances after the rest, and returns the new count. The third runs once the rest are
+// written.
+bool mu_batches_join(muster_world *world, mu_shared_mesh *shared, muster_batch batch);
+uint32_t mu_batches_place_joined(muster_world *world, uint32_t instance_count);
+void mu_batches_fill_joined(muster_world *world);
 
 #endif

@@ -62,7 +62,7 @@ static uint32_t matrices_for(uint32_t floats) {
 bool mu_palettes_size_slots(muster_world *world, mu_mesh_set *mesh_set) {
     const muster_asset_info *info = &mesh_set->asset->info;
     uint32_t tint_floats = 4 * mesh_set->source.tint_count;
-    mesh_set->tint_size = matrices_for(tint_floats);
+    mesh_set->tint_size = matrices_for(tint_floats + (mesh_set->source.write_morphs ? info->morph_count : 0));
     bool found = find_class(world, mesh_set->tint_size, &mesh_set->tint_class);
     for (uint32_t level = 0; level < info->level_count; level++) {
         mu_mesh_set_level *set_level = &mesh_set->levels[level];
@@ -80,7 +80,8 @@ bool mu_palettes_size_slots(muster_world *world, mu_mesh_set *mesh_set) {
 }
 
 static mu_size_class *class_of(muster_world *world, const mu_character *character) {
-    return &world->palettes.size_classes.items[mu_slot_class(mu_mesh_set_of(world, character), character->slots)];
+    return &world->palettes.size_classes
+                .items[mu_slot_class(mu_mesh_set_of(world, character), character->slots)];
 }
 
 void mu_palette_release(muster_world *world, mu_character *character) {

@@ -96,6 +96,9 @@ static void write_morphs_and_tints(const muster_world *world, const mu_mesh_set 
     if (morph_count > 0) {
         mu_character_blend_morphs(world, index, program, floats);
     }
+    if (mesh_set->source.write_morphs) {
+        mesh_set->source.write_morphs(mesh_set->source.context, index, floats);
+    }
     write_tints(mesh_set, index, floats + morph_count);
 }
 
@@ -170,15 +173,27 @@ static void commit_requests(mu_character *character) {
     character->results = results;
 }
 
+static void write_shared_slot(const mu_mesh_set *mesh_set, uint32_t index, float *floats) {
+    write_tints(mesh_set, index, floats);
+    if (mesh_set->source.write_morphs) {
+        float *weights = floats + 4 * (size_t)mesh_set->source.tint_count;
+        for (uint32_t i = 0; i < mesh_set->asset->info.morph_count; i++) {
+            weights[i] = mesh_set->asset->morphs[i].rest_weight;
+        }
+        mesh_set->source.write_morphs(mesh_set->source.context, index, weights);
+    }
+}
+
 // A shared pose needs nothing written, unless the character's tints may have changed.
-static void commit_shared(const muster_world *world, mu_slice *slice, mu_character *character, uint32_t index) {
+static void commit_shared(const muster_world *world, mu_slice *slice, mu_character *character,
+                          uint32_t index) {
     character->results.continuous &= character->slots.level == character->wanted.level;
     character->slots = character->wanted;
     slice->shared_count++;
     if (character->results.posed) {
         const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
         character->results.posed = false;
-        write_tints(mesh_set, index, (float *)(world->palettes.matrices.items + character->palette));
+        write_shared_slot(mesh_set, index, (float *)(world->palettes.matrices.items + character->palette));
         mu_ranges_append(slice->changed, &slice->changed_count,
                          (muster_range){character->palette, mesh_set->tint_size});
         for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {

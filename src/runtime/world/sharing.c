@@ -29,6 +29,10 @@ static bool has_more_than_clips(const muster_world *world, uint32_t index, const
     if (character->state.needs_own_pose || mesh_set->asset->info.joint_count == 0) {
         return true;
     }
+    // A set that writes morph weights keeps them outside the table, where no clip moves them.
+    if (mesh_set->source.write_morphs && mesh_set->levels[character->wanted.level].has_animated_morphs) {
+        return true;
+    }
     const mu_extras *extras = mu_extras_at(world, index);
     return extras && (character->state.has_joint_overrides || extras->inertia || extras->ride ||
                       extras->first_rider != MUSTER_NONE || (extras->ik && extras->ik->shows) ||
@@ -58,7 +62,8 @@ static void round_motion(const mu_controller *controller, const mu_motion *motio
     key->sync_count = (uint16_t)(motion->count ? motion->sync_count : 0);
     for (uint32_t i = 0; i < motion->count; i++) {
         key->clips[i] = (uint16_t)motion->clips[i];
-        key->sync_phases[i] = key->sync_count ? (uint32_t)(motion->sync_phases[i] - controller->sync_phases) : 0;
+        key->sync_phases[i] =
+            key->sync_count ? (uint32_t)(motion->sync_phases[i] - controller->sync_phases) : 0;
         if (i != heaviest) {
             key->weights[i] = (uint8_t)(motion->weights[i] * MU_WEIGHT_STEPS + 0.5F);
             found->rounding += fabsf(motion->weights[i] - (float)key->weights[i] / MU_WEIGHT_STEPS);
@@ -123,8 +128,8 @@ static verdict judge(const muster_world *world, uint32_t index, float height, ca
         return fits ? NEEDS_TABLE : NO_ROOM;
     }
     // It leaves only at its turn: before that, its own pose is further behind than a table's could be.
-    bool keeps_on = mu_has_shared_pose(character) && !character->results.evaluated &&
-                    !character->requests.repose;
+    bool keeps_on =
+        mu_has_shared_pose(character) && !character->results.evaluated && !character->requests.repose;
     if (!keeps_on && !is_close_enough(world, character, found, height)) {
         return OWN_POSE;
     }
@@ -132,7 +137,8 @@ static verdict judge(const muster_world *world, uint32_t index, float height, ca
     if ((wanted_levels(character) & ~(uint32_t)table->levels) == 0) {
         return SHARED_POSE;
     }
-    return has_room(world, mu_pose_table_growth(world, table, wanted_levels(character))) ? NEEDS_LEVELS : NO_ROOM;
+    return has_room(world, mu_pose_table_growth(world, table, wanted_levels(character))) ? NEEDS_LEVELS
+                                                                                         : NO_ROOM;
 }
 
 static void settle(const muster_world *world, mu_slice *slice, uint32_t index, verdict result,
@@ -215,7 +221,8 @@ static void drop_unused_tables(muster_world *world) {
 
 bool mu_sharing_resolve(muster_world *world) {
     bool lacks_room = false;
-    for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count; slice++) {
+    for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count;
+         slice++) {
         for (size_t i = 0; i < slice->waiting.count; i++) {
             if (!resolve(world, slice, slice->waiting.items[i])) {
                 return false;

@@ -122,7 +122,8 @@ static bool make_room_for_ranges(muster_world *world) {
         return mu_fail_memory(&world->error);
     }
     muster_range *next = world->output.changed.items + kept;
-    for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count; slice++) {
+    for (mu_slice *slice = world->work.slices; slice < world->work.slices + world->work.slice_count;
+         slice++) {
         slice->changed = next;
         slice->changed_count = slice->posed_count = slice->shared_count = 0;
         next += slice->range_count;
@@ -173,11 +174,13 @@ static bool commit(muster_world *world) {
     }
     double start = mu_platform_seconds();
     mu_skeletons_replan(world);
-    if (!mu_sharing_resolve(world) || !mu_palettes_assign(world) || !mu_batches_lay_out(world) || !make_room_for_ranges(world)) {
+    if (!mu_sharing_resolve(world) || !mu_palettes_assign(world) || !mu_batches_lay_out(world) ||
+        !make_room_for_ranges(world)) {
         return false;
     }
     end_phase(&world->timings.layout, &start);
     mu_parallel_for(world->tasks, world->work.slice_count, 1, posing_task, world);
+    mu_batches_fill_joined(world);
     publish_palettes(world);
     end_phase(&world->timings.posing, &start);
     for (int i = 0; i < MU_MODULE_COUNT; i++) {
