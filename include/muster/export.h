@@ -29,9 +29,11 @@ typedef struct muster_export_levels_options {
     muster_strings other_inputs;   // files that no output may replace, beyond those that the job has read
     // If a level is further off than this, the result has an "error" and no files. Infinite by default.
     float max_error_mm;
-    bool split; // also write each level as a plain <name>_LOD<n>.glb
-    bool force; // replace files that Muster did not make
-    bool strip; // the split levels lose the joints, morphs and images that they do not use
+    bool split;        // also write each level as a plain <name>_LOD<n>.glb
+    bool force;        // replace files that Muster did not make
+    bool strip;        // the split levels lose the joints, morphs and images that they do not use
+    bool lod0_on_node; // for MUSTER_ENGINE_GLTF: LOD0's mesh stays on its node, and does not move to a child
+    const char *name;  // of the files, with no folder or extension; NULL: that of the model's file
 } muster_export_levels_options;
 
 // Sets the defaults. Pass `sizeof *options`.

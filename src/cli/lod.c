@@ -1,3 +1,4 @@
+#include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/levels.h"
 
@@ -52,33 +53,12 @@ static bool read_options(cli *call, muster_export_levels_options *chosen, muster
     chosen->strip = arguments_has(args, "--strip");
     chosen->split = arguments_has(args, "--split") || chosen->strip;
     chosen->force = arguments_has(args, "--force");
-    chosen->other_inputs = args->operands; // protected from the start, though they are read one by one
+    chosen->lod0_on_node = arguments_has(args, "--lod0-on-node");
+    if (chosen->lod0_on_node && chosen->engine != MUSTER_ENGINE_GLTF) {
+        return arguments_refuse(args, "--lod0-on-node is for the plain GLB; leave out it or --for");
+    }
     return muster_check_levels(call->job, lod) ||
            arguments_refuse(args, "%s", muster_job_error(call->job)->message);
-}
-
-static size_t stem_length(const char *path) {
-    return (size_t)(file_extension(path) - file_name(path));
-}
-
-// Outputs are named after their inputs, and some file systems ignore case.
-static bool find_clash(muster_strings paths, char message[LINE_BYTES]) {
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = paths.items[i];
-        size_t length = stem_length(path);
-        for (size_t j = 0; j < i; j++) {
-            const char *earlier = paths.items[j];
-            if (stem_length(earlier) == length &&
-                equal_ignoring_case(file_name(path), file_name(earlier), length)) {
-                snprintf(message, LINE_BYTES,
-                         "%s: its outputs would replace those of %s; rename one, or use two folders", path,
-                         earlier);
-                muster_make_printable(message);
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 static void print_chain(cli *call, const json_t *chain) {
@@ -89,7 +69,10 @@ static void print_chain(cli *call, const json_t *chain) {
 // Each character has a job of its own, so that its report lists its own warnings alone.
 static json_t *export_levels(cli *call, const char *path, const muster_export_levels_options *chosen) {
     cli_start_job(call);
-    muster_model *model = cli_load_model(call, path, true);
+    char json_path[LINE_BYTES];
+    snprintf(json_path, sizeof json_path, "%s/%s.lod.json", cli_output(call), chosen->name);
+    muster_model *model =
+        muster_job_check_output(call->job, json_path) ? cli_load_model(call, path, true) : NULL;
     muster_result *result = model ? muster_export_levels(call->job, model, cli_output(call), chosen) : NULL;
     muster_model_destroy(model);
     return cli_save(call, result);
@@ -101,15 +84,18 @@ static cli_status run(cli *call) {
     if (!read_options(call, &chosen, &lod)) {
         return CLI_BAD_USAGE;
     }
-    muster_strings paths = call->args->operands;
-    char clash[LINE_BYTES];
-    if (find_clash(paths, clash)) {
-        return cli_fail(call, clash);
+    cli_batch inputs;
+    char problem[LINE_BYTES];
+    if (!cli_plan_batch(call, &inputs, problem)) {
+        return cli_fail(call, problem);
     }
+    muster_strings paths = inputs.paths;
+    chosen.other_inputs = paths; // protected from the start, though they are read one by one
     // A batch's JSON is one array, which is printed at the end.
-    json_t *batch = call->json && paths.count > 1 ? json_array() : NULL;
+    json_t *batch = call->json && inputs.is_list ? json_array() : NULL;
     bool failed = false;
     for (size_t i = 0; i < paths.count; i++) {
+        chosen.name = inputs.names[i];
         json_t *chain = export_levels(call, paths.items[i], &chosen);
         const char *error = cli_text(chain, "error");
         failed = failed || error[0];
@@ -149,6 +135,7 @@ static const option options[] = {
      "hide it under this share of the screen (default: 0.01), or 2 pixels with --auto"},
     {"--split", NULL, "also write each level as a plain <name>_LOD<n>.glb"},
     {"--strip", NULL, "as --split, but without the joints, morphs and images that a level does not use"},
+    {"--lod0-on-node", NULL, "in the GLB, keep LOD0's mesh on its own node, not on a child"},
     CLI_ENGINE_OPTIONS,
     CLI_LEVEL_OPTIONS,
     {0},

@@ -127,6 +127,21 @@ class CommandLine(Case):
         self.muster("convert", ASSETS / "sword.glb", "-o", self.folder / "a.glb")
         self.assertEqual(set(self.contents()), kept | {"a.glb"})
 
+    def test_a_batch_expands_patterns_and_tells_namesakes_apart(self):
+        for name in ["a/x/model.glb", "b/x/Model.glb", "c/model.glb", "c/hero.glb"]:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ASSETS / "sword.glb", self.folder / name)
+        self.muster("convert", ASSETS / "sword.glb", "-o", self.folder / "c/hero.fbx")
+        inputs = [self.folder / pattern for pattern in ["*/x/*.glb", "none/*.fbx", "c", "c/hero.glb"]]
+        options = "--level", 0.5, "--rounds", 0, "-o", self.folder / "out", "--json"
+        done = self.muster("lod", *inputs, *options)
+        self.assertIn("*.fbx: names no model", done.stderr)
+        self.assertEqual(
+            [chain["files"][0] for chain in json.loads(done.stdout)],
+            ["a_x_model.glb", "b_x_Model.glb", "hero_fbx.glb", "hero_glb.glb", "c_model.glb"],
+        )
+        self.assertIn("no model to build", self.muster("lod", inputs[1], *options, status=1).stderr)
+
     def test_a_name_cannot_reorder_the_terminal_s_text(self):
         error = self.muster("inspect", "a\u202e\u2067\u2028\u20ac.glb", status=1).stderr
         self.assertRegex(error, r"a\?+\u20ac\.glb")

@@ -193,6 +193,13 @@ class Materials(FbxCase):
         for words in ["SpecularColor", "opacity map", "rotation", "no image on NormalMap", "animation"]:
             self.assertIn(words, self.warnings(scene))
 
+    def test_holes_and_smoothing_without_normals_are_named(self):
+        for name, mark in [("Hole", 1), ("Smoothing", 1), ("Hole", 0)]:
+            scene = Scene()
+            scene.mesh("Box")
+            scene.objects[1] = scene.objects[1][:-1] + f"LayerElement{name}: 0 {{ {array(name, [mark])} }} }}"
+            self.assertEqual(name.lower() in self.warnings(scene), mark)
+
     def test_textures_are_found_where_artists_keep_them(self):
         for i, (stated, place) in enumerate([
             ("C:\\Art\\skin.png", "Textures/skin.png"),

@@ -118,6 +118,33 @@ class References(WithLevels):
         self.assert_bound(path, both, both)
         self.assert_bound(self.convert(path), both, both)
         self.assert_bound(path.with_name("model_LOD1.glb"), ["Face"], ["Face"])
+        path = self.levels(self.avatar(), "--lod0-on-node")
+        self.assert_bound(path, ["Face", "Face_LOD1"], ["Face", "Face_LOD1"])
+
+    @needs_validator
+    def test_lod0_can_stay_on_its_node(self):
+        document = face()
+        document.clip("Play", (1, "translation", [0, 1], [[0, 2, 0], [0, 4, 0]]), (1, "weights", [0], [0, 1]))
+        path = self.levels(document, "--lod0-on-node")
+        written = read_json(path)
+        _, head, twin = written["nodes"]
+        self.assertEqual((head["name"], head["mesh"]), ("Face", 0))
+        self.assertEqual(head["extensions"], {"MSFT_lod": {"ids": [2]}})
+        self.assertEqual((twin["name"], twin["translation"]), ("Face_LOD1", [0, 2, 0]))
+        targets = [tuple(channel["target"].values()) for channel in written["animations"][0]["channels"]]
+        self.assertCountEqual(targets, [(i, key) for i in [1, 2] for key in ["translation", "weights"]])
+        assert_valid(path)
+        self.assertEqual(read_json(self.convert(path)), written)
+        self.assertEqual(self.inspect(path)["nodes"], 2)
+        vertices = self.posed(path, "--level", 1, "--clip", "Play", "--time", 0.5)[0]
+        np.testing.assert_allclose(vertices.min(0), [0, 3, 1], atol=1e-3)
+
+    def test_a_node_with_children_cannot_keep_lod0(self):
+        document = face()
+        document.node("Hat", 1)
+        done = self.muster("lod", self.path_of(document), "--lod0-on-node", "-o", self.folder)
+        self.assertIn("LOD0 of 'Face' goes on a child", done.stderr)
+        self.assertEqual(read_json(self.folder / "model.glb")["nodes"][3]["name"], "Face_LOD0")
 
 
 class Others(Case):

@@ -28,6 +28,9 @@ class Obj(Case):
                 (vertices.tolist(), len(faces)), ([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], 2)
             )
 
+    def test_smoothing_without_normals_is_named(self):
+        self.assertIn("smoothing groups", self.muster("inspect", self.file(SQUARE + "s 1\nf 1 2 3")).stderr)
+
     def test_zbrush_s_polypaint(self):
         path = self.convert(self.file(SQUARE + "#MRGB ffff0000ff00ff00\n#MRGB ff0000ff\nf 1 2 3 4\n"))
         colours = read_json(path)["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]

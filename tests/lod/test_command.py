@@ -128,7 +128,7 @@ class Lod(Case):
         self.assert_fails([SWORD, "--exclude-mesh=*"], 1, "exclude fewer")
         self.assert_fails([SWORD, "--clip=Walk"], 1, "has no clip")
         self.assert_fails([BOOTS, "--level=0.5:2:twists"], 1, "did you mean 'twist'")
-        self.assert_fails([SWORD, SWORD], 1, "rename one")
+        self.assert_fails([SWORD, SWORD.with_name("SWORD.glb")], 1, "rename one")
         self.assertEqual(self.contents(), {})
 
 

@@ -46,6 +46,8 @@ muster_result *muster_export_levels(muster_job *job, const muster_model *model, 
         !mu_require(job, model && folder, __func__, "a model and a folder") ||
         !mu_require(job, mu_engine_find(chosen->engine) != NULL, __func__, "a known engine") ||
         !mu_require(job, chosen->max_error_mm >= 0, __func__, "a max_error_mm of zero or more") ||
+        !mu_require(job, !chosen->name || (chosen->name[0] && mu_path_name(chosen->name) == chosen->name),
+                    __func__, "a name with no folder") ||
         !mu_require(job, mu_strings_are_whole(chosen->other_inputs), __func__, "a path per other input")) {
         return NULL;
     }
@@ -53,8 +55,11 @@ muster_result *muster_export_levels(muster_job *job, const muster_model *model, 
     if (!result) {
         return NULL;
     }
-    files.stem = mu_path_stem(&result->outputs.arena, model->path);
+    files.stem = chosen->name ? chosen->name : mu_path_stem(&result->outputs.arena, model->path);
     muster_chain *chain = mu_job_check(job, &result->outputs.arena) ? build_chain(job, model, &files) : NULL;
+    if (chain) {
+        chain->result->lod0_on_node = chosen->lod0_on_node && chosen->engine == MUSTER_ENGINE_GLTF;
+    }
     json_t *json = chain ? mu_chain_to_json(chain) : NULL;
     bool ok = chain && (!is_within_limit(result, chain, chosen->max_error_mm) ||
                         mu_chain_files_encode(job, &files, (mu_engine_model){chain->result, chain->bounds},

@@ -92,14 +92,14 @@ static bool read_sets(builder *build, const mu_fbx_layer_kind *kind, const char 
     return true;
 }
 
-static bool warn_of_holes(mu_fbx_mesh_job *work) {
+// If any polygon or edge is marked in that layer element.
+static bool warn_if_marked(mu_fbx_mesh_job *work, const char *element, const char *marks,
+                           const char *problem) {
     mu_fbx_reader *reader = work->reader;
-    const mu_fbx_record *holes = mu_fbx_child(work->geometry->record, "LayerElementHole");
     double range[2] = {0, 0};
-    bool done = mu_fbx_include_range(reader, holes, "Hole", range);
+    bool done = mu_fbx_include_range(reader, mu_fbx_child(work->geometry->record, element), marks, range);
     if (done && range[1] > 0) {
-        mu_warn(reader->job, "%s: the polygons of '%s' that are marked as holes are drawn; delete them",
-                reader->model->path, work->fbx_node->object->name);
+        mu_warn(reader->job, "%s: '%s' %s", reader->model->path, work->fbx_node->object->name, problem);
     }
     return done;
 }
@@ -113,7 +113,11 @@ static bool read_layers(builder *build) {
             return false;
         }
     }
-    if (!warn_of_holes(work)) {
+    if (!warn_if_marked(work, "LayerElementHole", "Hole",
+                        "has polygons marked as holes, which are drawn; delete them") ||
+        (!build->layers[NORMAL].values &&
+         !warn_if_marked(work, "LayerElementSmoothing", "Smoothing",
+                         "has smoothing groups, which are not read; export it with normals"))) {
         return false;
     }
     build->layer_count = FIRST_ATTRIBUTE;

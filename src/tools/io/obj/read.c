@@ -29,6 +29,7 @@ typedef struct obj_reader {
     bool has_object_statement; // then groups do not start objects
     bool has_curves;
     bool has_fans;
+    bool has_smoothing;
     size_t painted_count; // of the vertices
     MU_LIST(const char *) libraries;
     MU_LIST(mu_obj_corner) polygon;
@@ -186,6 +187,9 @@ static bool read_statement(obj_reader *reader, mu_obj_word keyword) {
     if (mu_obj_word_is(keyword, reader->has_object_statement ? "o" : "g")) {
         start_object(reader, mu_obj_rest(&reader->lines, arena));
     }
+    mu_obj_word group;
+    reader->has_smoothing |= mu_obj_word_is(keyword, "s") && mu_obj_next_word(&reader->lines, &group) &&
+                             !mu_obj_word_is(group, "off") && !mu_obj_word_is(group, "0");
     reader->has_curves |=
         mu_obj_word_is(keyword, "l") || mu_obj_word_is(keyword, "p") || mu_obj_word_is(keyword, "cstype");
     return true;
@@ -250,6 +254,9 @@ bool mu_obj_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_ou
     }
     if (ok && reader.has_curves) {
         mu_warn(job, "%s: its points, lines and curves are skipped", model->path);
+    }
+    if (ok && reader.has_smoothing && reader.faces.lists[MU_OBJ_NORMAL].count == 0) {
+        mu_warn(job, "%s: its smoothing groups are not read; export it with normals", model->path);
     }
     if (ok && reader.has_fans) {
         mu_warn(job, "%s: a very large concave face may be cut wrongly; triangulate it on export",
