@@ -9,7 +9,7 @@ SRC = harness.ROOT / "src"
 LAYERS = [
     "base",
     "runtime/asset", "runtime/clip", "runtime/pose", "runtime/controller", "runtime/skin", "runtime/world",
-    "runtime/snapshot", "runtime/garment", "runtime/outfit",
+    "runtime/garment", "runtime/outfit", "runtime/snapshot",
     "tools/support", "tools/mesh", "tools/image", "tools/model", "tools/rig",
     "tools/io/common", "tools/io/gltf tools/io/fbx tools/io/obj", "tools/io",
     "tools/measure", "tools/simplify", "tools/proxy", "tools/fit", "tools/lod",

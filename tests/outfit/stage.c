@@ -1,5 +1,6 @@
 #include "outfit/stage.h"
 
+#include "muster/bind.h"
 #include "tools/outfit/storing.h"
 
 #include <stdlib.h>
@@ -173,4 +174,33 @@ size_t test_count_items(const test_stage *stage, muster_character character, mu_
         *position = mu_matrix_column(&instance->transform, 3);
     }
     return count;
+}
+
+test_wrapped test_wrap_sleeve(const test_stage *stage, mu_model *body) {
+    mu_model *model = test_unskinned_sleeve(stage->job, 0.13F, 0.2F, 1.4F);
+    test_wrapped made = {.baked = muster_bake_garment(stage->job, body, model, NULL)};
+    assert_done(stage->job, made.baked);
+    size_t size;
+    const void *data = muster_baked_data(made.baked, &size);
+    made.asset = muster_asset_load(data, size, NULL, NULL);
+    made.kind = muster_prepare(stage->world, made.asset, NULL, NULL);
+    muster_model_destroy(model);
+    muster_model_destroy(body);
+    return made;
+}
+
+void test_close_with(test_stage *stage, test_wrapped made) {
+    test_close(stage);
+    muster_asset_destroy(made.asset);
+    muster_baked_destroy(made.baked);
+}
+
+const muster_batch *test_find_live(const test_stage *stage) {
+    const muster_frame *frame = muster_get_frame(stage->world);
+    for (uint32_t i = 0; i < frame->batch_count; i++) {
+        if (muster_frame_batch(frame, i)->dynamic) {
+            return muster_frame_batch(frame, i);
+        }
+    }
+    return NULL;
 }

@@ -54,4 +54,17 @@ const muster_batch *test_find_body(const test_stage *stage, muster_character cha
 // How many rigid items are drawn on the character. `position` may be NULL, and is of the last.
 size_t test_count_items(const test_stage *stage, muster_character character, mu_vec3 *position);
 
+typedef struct test_wrapped {
+    muster_baked *baked;
+    muster_asset *asset;
+    muster_kind kind;
+} test_wrapped;
+
+// A garment, prepared in the world, over the skin that the boots hide. This destroys `body`.
+test_wrapped test_wrap_sleeve(const test_stage *stage, mu_model *body);
+void test_close_with(test_stage *stage, test_wrapped made);
+
+// The first batch of a live garment, or NULL.
+const muster_batch *test_find_live(const test_stage *stage);
+
 #endif

@@ -138,8 +138,6 @@ mu_outfits *mu_outfits_of(muster_world *world) {
                           .despawning = despawning,
                           .kind_changed = kind_changed,
                           .kind_released = kind_released,
-                          .despawn_items = mu_outfits_despawn_visuals,
-                          .respawn_items = mu_outfits_respawn_visuals,
                           .destroy = destroy,
                           .validate = validate};
     return outfits;
@@ -213,9 +211,13 @@ muster_kind mu_wardrobe_instance_prop(mu_outfits *outfits, mu_wardrobe_instance 
     return kind;
 }
 
-bool muster_finish_outfits(muster_world *world) {
+bool mu_outfits_start_rebuilds(muster_world *world) {
     mu_outfits *outfits = mu_world_module(world, MU_MODULE_OUTFIT)->state;
-    bool started = !outfits || mu_scheduler_start_rebuilds(outfits, UINT64_MAX);
+    return !outfits || mu_scheduler_start_rebuilds(outfits, UINT64_MAX);
+}
+
+bool muster_finish_outfits(muster_world *world) {
+    bool started = mu_outfits_start_rebuilds(world);
     mu_world_wait_for_jobs(world);
     return started;
 }

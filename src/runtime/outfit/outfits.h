@@ -136,9 +136,22 @@ bool mu_wearer_show_items(mu_outfits *outfits, mu_wearer *wearer);
 // Despawns the visuals of one slot, or all with MUSTER_NONE.
 void mu_wearer_remove_visuals(mu_outfits *outfits, mu_wearer *wearer, uint32_t slot);
 
-// For the module's `despawn_items` and `respawn_items`.
-void mu_outfits_despawn_visuals(void *state);
-bool mu_outfits_respawn_visuals(void *state);
+// Before the restore of a world, which numbers items anew.
+void mu_outfits_despawn_visuals(mu_outfits *outfits);
+
+// A wearer's lists, with their names alone.
+typedef struct mu_outfit_lists {
+    const mu_equipped_item *equipment;
+    const mu_parameter_override *overrides;
+    uint32_t item_count, override_count;
+    bool is_bound; // false: they have no effect until the outfit is refreshed
+} mu_outfit_lists;
+
+// Gives a live character those in place of its own.
+bool mu_outfit_restore(muster_world *world, muster_character character, const mu_outfit_lists *lists);
+
+// For every change so far, so that the next frame shows each look that is cached.
+bool mu_outfits_start_rebuilds(muster_world *world);
 
 // Takes off the visuals and the merged mesh, and leaves the wardrobe. The equipment list stays.
 void mu_wearer_unbind(mu_outfits *outfits, mu_wearer *wearer);

@@ -72,19 +72,8 @@ bool mu_wearer_show_items(mu_outfits *outfits, mu_wearer *wearer) {
     return done;
 }
 
-void mu_outfits_despawn_visuals(void *state) {
-    mu_outfits *outfits = state;
+void mu_outfits_despawn_visuals(mu_outfits *outfits) {
     for (size_t i = 0; i < outfits->wearers.count; i++) {
         mu_wearer_remove_visuals(outfits, &outfits->wearers.items[i], MUSTER_NONE);
     }
-}
-
-bool mu_outfits_respawn_visuals(void *state) {
-    mu_outfits *outfits = state;
-    bool done = true;
-    for (size_t i = 0; i < outfits->wearers.count; i++) {
-        done &=
-            !outfits->wearers.items[i].wardrobe || mu_wearer_show_items(outfits, &outfits->wearers.items[i]);
-    }
-    return done;
 }

@@ -96,18 +96,23 @@ static bool look_up_names(mu_outfits *outfits, mu_wearer *wearer) {
     return true;
 }
 
-// Finds the wearer's names in its kind's wardrobe, and shows its visuals.
+// Finds the wearer's names in its wardrobe, and shows its visuals.
+static bool apply_lists(mu_outfits *outfits, mu_wearer *wearer) {
+    if (!mu_scheduler_reserve(outfits) || !look_up_names(outfits, wearer)) {
+        return false;
+    }
+    mu_scheduler_mark_changed(outfits, wearer);
+    return mu_wearer_show_items(outfits, wearer);
+}
+
 static bool bind_wardrobe(mu_outfits *outfits, mu_wearer *wearer) {
     wearer->wardrobe = mu_wardrobe_instance_of(outfits, muster_get_kind(outfits->world, wearer->character));
     if (!wearer->wardrobe) {
         return false;
     }
     wearer->wardrobe->wearer_count++;
-    bool done = mu_scheduler_reserve(outfits) && look_up_names(outfits, wearer) &&
-                mu_wearer_show_items(outfits, wearer);
-    if (done) {
-        mu_scheduler_mark_changed(outfits, wearer);
-    } else {
+    bool done = apply_lists(outfits, wearer);
+    if (!done) {
         mu_wearer_unbind(outfits, wearer);
     }
     return done;
@@ -141,6 +146,44 @@ mu_wearer *mu_outfits_require_wearer(mu_outfits *outfits, muster_character chara
     bool ready =
         wearer && (wearer->wardrobe ? mu_scheduler_reserve(outfits) : bind_wardrobe(outfits, wearer));
     return ready ? wearer : NULL;
+}
+
+static bool replace_lists(mu_outfits *outfits, mu_wearer *wearer, const mu_outfit_lists *lists) {
+    const void *equipment;
+    const void *overrides;
+    if (!mu_outfits_intern(outfits, lists->equipment, lists->item_count * sizeof *lists->equipment,
+                           &equipment) ||
+        !mu_outfits_intern(outfits, lists->overrides, lists->override_count * sizeof *lists->overrides,
+                           &overrides)) {
+        mu_outfits_release(outfits, equipment);
+        return false;
+    }
+    mu_wearer_remove_visuals(outfits, wearer, MUSTER_NONE);
+    replace_equipment(outfits, wearer, equipment);
+    mu_outfits_release(outfits, wearer->overrides);
+    wearer->overrides = overrides;
+    return true;
+}
+
+bool mu_outfit_restore(muster_world *world, muster_character character, const mu_outfit_lists *lists) {
+    mu_outfits *outfits = mu_world_module(world, MU_MODULE_OUTFIT)->state;
+    mu_wearer *wearer = outfits ? mu_outfits_find_wearer(outfits, character) : NULL;
+    if (!wearer && lists->item_count + lists->override_count == 0) {
+        return true;
+    }
+    outfits = mu_outfits_of(world);
+    wearer = wearer || !outfits ? wearer : add_wearer(outfits, character);
+    if (!wearer || !replace_lists(outfits, wearer, lists)) {
+        return false;
+    }
+    if (lists->is_bound) {
+        return wearer->wardrobe ? apply_lists(outfits, wearer) : bind_wardrobe(outfits, wearer);
+    }
+    if (wearer->shown && !mu_character_set_base_meshes(world, character, NULL)) {
+        return false;
+    }
+    mu_wearer_unbind(outfits, wearer);
+    return true;
 }
 
 // Looks up a slot and an item, which may be NULL.

@@ -1,15 +1,15 @@
 // Reads a world's snapshot and checks all that a world takes for granted, without touching the world.
 #include "runtime/snapshot/saved_world.h"
 
-_Static_assert(sizeof(mu_saved_world) == 2064 && sizeof(mu_saved_item) == 80 && sizeof(mu_saved_event) == 32 && sizeof(mu_budget_state) == 28,
+_Static_assert(sizeof(mu_saved_world) == 2064 && sizeof(mu_saved_item) == 80 &&
+                   sizeof(mu_saved_event) == 32 && sizeof(mu_budget_state) == 28,
                "a change to one of these needs a new MU_SNAPSHOT_VERSION");
 
 static bool is_allocated(const mu_snapshot_reader *reader, mu_restored_world *restored) {
     return mu_arena_ok(&restored->arena, &reader->world->error);
 }
 
-// NULL on failure.
-static void *read_array(mu_snapshot_reader *reader, mu_restored_world *restored, size_t count, size_t size) {
+void *mu_read_array(mu_snapshot_reader *reader, mu_restored_world *restored, size_t count, size_t size) {
     if (!mu_snapshot_has_room(reader, count, size)) {
         return NULL;
     }
@@ -30,7 +30,8 @@ static bool read_budget(mu_snapshot_reader *reader, mu_restored_world *restored)
     mu_budget_state *state = &restored->budget;
     return !restored->header.has_budget ||
            (mu_snapshot_read(reader, state, sizeof *state) &&
-            mu_snapshot_expect(reader, state->pressure <= MU_MAX_PRESSURE && state->last_relief <= MU_MAX_PRESSURE &&
+            mu_snapshot_expect(reader, state->pressure <= MU_MAX_PRESSURE &&
+                                           state->last_relief <= MU_MAX_PRESSURE &&
                                            isfinite(state->triangle_load + state->ceiling)));
 }
 
@@ -55,7 +56,7 @@ static uint32_t find_kind(const muster_world *world, const mu_hash_map *by_hash,
 static bool read_kinds(mu_snapshot_reader *reader, mu_restored_world *restored) {
     const muster_world *world = reader->world;
     uint32_t count = restored->header.kind_count;
-    const uint64_t *hashes = read_array(reader, restored, count, sizeof *hashes);
+    const uint64_t *hashes = mu_read_array(reader, restored, count, sizeof *hashes);
     if (!hashes) {
         return false;
     }
@@ -74,9 +75,7 @@ static bool read_kinds(mu_snapshot_reader *reader, mu_restored_world *restored) 
     return is_allocated(reader, restored);
 }
 
-// From the snapshot's index to the world's.
-static bool translate_kind(const mu_snapshot_reader *reader, const mu_restored_world *restored,
-                           uint32_t *kind) {
+bool mu_translate_kind(const mu_snapshot_reader *reader, const mu_restored_world *restored, uint32_t *kind) {
     if (!mu_snapshot_expect(reader, *kind < restored->header.kind_count)) {
         return false;
     }
@@ -89,12 +88,12 @@ static bool translate_kind(const mu_snapshot_reader *reader, const mu_restored_w
                    saved);
 }
 
-static bool read_pool(mu_snapshot_reader *reader, mu_restored_world *restored, mu_pool *pool) {
+bool mu_read_pool(mu_snapshot_reader *reader, mu_restored_world *restored, mu_pool *pool) {
     uint32_t count;
     if (!mu_snapshot_read(reader, &count, sizeof count)) {
         return false;
     }
-    mu_pool_slot *slots = read_array(reader, restored, count, sizeof *slots);
+    mu_pool_slot *slots = mu_read_array(reader, restored, count, sizeof *slots);
     if (!slots || !mu_snapshot_read(reader, &pool->first_free, sizeof pool->first_free)) {
         return false;
     }
@@ -114,7 +113,7 @@ static bool read_characters(mu_snapshot_reader *reader, mu_restored_world *resto
     for (uint32_t i = 0; valid && i < count; i++) {
         uint32_t kind;
         valid = !mu_pool_in_use(&restored->character_pool, i) ||
-                (mu_snapshot_read(reader, &kind, sizeof kind) && translate_kind(reader, restored, &kind) &&
+                (mu_snapshot_read(reader, &kind, sizeof kind) && mu_translate_kind(reader, restored, &kind) &&
                  mu_read_character(reader, kind, &restored->characters[i]));
     }
     return valid;
@@ -175,8 +174,8 @@ static bool is_valid_item(const item_checker *check, const mu_saved_item *item) 
     const muster_asset_info *info = &mu_kind_at(check->world, item->kind)->asset->info;
     return mu_pool_in_use(&check->restored->item_pool, item->index) && !check->earlier[item->index] &&
            info->joint_count == 0 && info->morph_count == 0 && item->wanted_level >= MUSTER_AUTOMATIC &&
-           item->wanted_level < (int32_t)info->level_count &&
-           item->level >= MUSTER_HIDDEN && item->level < (int32_t)info->level_count &&
+           item->wanted_level < (int32_t)info->level_count && item->level >= MUSTER_HIDDEN &&
+           item->level < (int32_t)info->level_count &&
            mu_floats_are_finite(&item->offset, sizeof item->offset) && has_valid_place(check, item);
 }
 
@@ -189,7 +188,7 @@ static bool check_places(const mu_snapshot_reader *reader, mu_restored_world *re
     bool valid = is_allocated(reader, restored);
     for (mu_saved_item *item = restored->items; valid && item < restored->items + restored->item_count;
          item++) {
-        valid = translate_kind(reader, restored, &item->kind) &&
+        valid = mu_translate_kind(reader, restored, &item->kind) &&
                 mu_snapshot_expect(reader, is_valid_item(&check, item));
         if (valid) {
             check.earlier[item->index] = item;
@@ -227,10 +226,10 @@ static bool read_items_and_events(mu_snapshot_reader *reader, mu_restored_world 
     for (uint32_t i = 0; i < mu_pool_end(&restored->item_pool); i++) {
         restored->item_count += mu_pool_in_use(&restored->item_pool, i);
     }
-    restored->items = read_array(reader, restored, restored->item_count, sizeof(mu_saved_item));
-    restored->events =
-        restored->items ? read_array(reader, restored, restored->header.event_count, sizeof(mu_saved_event))
-                        : NULL;
+    restored->items = mu_read_array(reader, restored, restored->item_count, sizeof(mu_saved_item));
+    restored->events = restored->items ? mu_read_array(reader, restored, restored->header.event_count,
+                                                       sizeof(mu_saved_event))
+                                       : NULL;
     bool valid = restored->events != NULL;
     for (uint32_t i = 0; valid && i < restored->header.event_count; i++) {
         valid = mu_snapshot_expect(reader, is_valid_event(&restored->events[i]));
@@ -239,11 +238,11 @@ static bool read_items_and_events(mu_snapshot_reader *reader, mu_restored_world 
 }
 
 bool mu_read_world(mu_snapshot_reader *reader, mu_restored_world *restored) {
-    return read_header(reader, &restored->header) && read_budget(reader, restored) && read_kinds(reader, restored) &&
-           read_pool(reader, restored, &restored->character_pool) &&
-           read_pool(reader, restored, &restored->item_pool) && read_characters(reader, restored) &&
-           read_items_and_events(reader, restored) && mu_snapshot_expect(reader, reader->left == 0) &&
-           check_places(reader, restored);
+    return read_header(reader, &restored->header) && read_budget(reader, restored) &&
+           read_kinds(reader, restored) && mu_read_pool(reader, restored, &restored->character_pool) &&
+           mu_read_pool(reader, restored, &restored->item_pool) && read_characters(reader, restored) &&
+           read_items_and_events(reader, restored) && mu_read_clothes(reader, restored) &&
+           mu_snapshot_expect(reader, reader->left == 0) && check_places(reader, restored);
 }
 
 void mu_restored_world_destroy(const muster_world *world, mu_restored_world *restored) {

@@ -102,7 +102,7 @@ static void strip_world(muster_world *world, const mu_restored_world *restored) 
     }
 }
 
-static void restore_pool(mu_pool *pool, const mu_pool *saved) {
+void mu_restore_pool(mu_pool *pool, const mu_pool *saved) {
     for (size_t i = 0; i < saved->slots.count; i++) {
         pool->slots.items[i] = saved->slots.items[i];
     }
@@ -111,7 +111,7 @@ static void restore_pool(mu_pool *pool, const mu_pool *saved) {
 }
 
 static void restore_characters(muster_world *world, mu_restored_world *restored) {
-    restore_pool(&world->characters.pool, &restored->character_pool);
+    mu_restore_pool(&world->characters.pool, &restored->character_pool);
     for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
         mu_restored_character *saved = &restored->characters[i];
         const mu_character *character = mu_character_at(world, i);
@@ -129,7 +129,7 @@ static void restore_characters(muster_world *world, mu_restored_world *restored)
 
 // Linking puts an item first, so the last is linked first.
 static void restore_items(muster_world *world, mu_restored_world *restored) {
-    restore_pool(&world->items.pool, &restored->item_pool);
+    mu_restore_pool(&world->items.pool, &restored->item_pool);
     for (const mu_saved_item *saved = restored->items; saved < restored->items + restored->item_count;
          saved++) {
         mu_item_init(world, saved->index, saved->kind);
@@ -176,11 +176,7 @@ static void restore_palettes(muster_world *world, const mu_restored_world *resto
 static bool apply(muster_world *world, mu_restored_world *restored) {
     restore_events(world, restored);
     hold_kinds(world, restored, true);
-    for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
-        if (module->despawn_items) {
-            module->despawn_items(module->state);
-        }
-    }
+    mu_take_off_clothes(world);
     strip_world(world, restored);
     restore_clock(&world->clock, &restored->header);
     if (restored->header.has_budget && mu_budget_is_set(&world->budget)) {
@@ -188,10 +184,7 @@ static bool apply(muster_world *world, mu_restored_world *restored) {
     }
     restore_characters(world, restored);
     restore_items(world, restored);
-    bool complete = true;
-    for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
-        complete &= !module->respawn_items || module->respawn_items(module->state);
-    }
+    bool complete = mu_restore_clothes(world, restored);
     hold_kinds(world, restored, false);
     restore_palettes(world, restored);
     return complete;

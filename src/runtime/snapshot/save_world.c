@@ -28,7 +28,7 @@ static void save_header(mu_snapshot_writer *writer, const muster_world *world) {
                              .tick = clock->tick,
                              .is_paused = clock->is_paused,
                              .fell_short = clock->fell_short,
-.has_budget = mu_budget_is_set(&world->budget),
+                             .has_budget = mu_budget_is_set(&world->budget),
                              .kind_count = mu_pool_end(&world->kinds.pool),
                              .event_count = save_events(&(mu_snapshot_writer){0}, world)};
     memcpy(header.seconds_since, clock->seconds_since, sizeof header.seconds_since);
@@ -44,7 +44,7 @@ static void save_header(mu_snapshot_writer *writer, const muster_world *world) {
 
 // The modules' items are saved as free slots, a generation back, which they take again after a restore. That
 // leaves the host the handles that it would have had.
-static void save_pool(mu_snapshot_writer *writer, const muster_world *world, const mu_pool *pool) {
+void mu_save_pool(mu_snapshot_writer *writer, const muster_world *world, const mu_pool *pool) {
     uint32_t count = mu_pool_end(pool);
     uint32_t first_free = pool->first_free;
     mu_snapshot_write(writer, &count, sizeof count);
@@ -75,8 +75,7 @@ static void save_item_list(mu_snapshot_writer *writer, const muster_world *world
             .wanted_level = item->wanted_level,
             .level = item->level,
             .is_new = link->character == MUSTER_NONE ||
-                      !mu_character_at(world, link->character)->results.drawn ||
-                      item->is_new,
+                      !mu_character_at(world, link->character)->results.drawn || item->is_new,
         };
         if (!item->is_modules) {
             mu_snapshot_write(writer, &saved, sizeof saved);
@@ -102,8 +101,8 @@ static void save_items(mu_snapshot_writer *writer, const muster_world *world) {
 static void save_world(mu_snapshot_writer *writer, const muster_world *world, uint32_t index) {
     (void)index;
     save_header(writer, world);
-    save_pool(writer, world, &world->characters.pool);
-    save_pool(writer, world, &world->items.pool);
+    mu_save_pool(writer, world, &world->characters.pool);
+    mu_save_pool(writer, world, &world->items.pool);
     for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
         const mu_character *character = mu_character_at(world, i);
         if (character->state.alive) {
@@ -114,6 +113,7 @@ static void save_world(mu_snapshot_writer *writer, const muster_world *world, ui
     }
     save_items(writer, world);
     save_events(writer, world);
+    mu_save_clothes(writer, world);
 }
 
 size_t muster_save_world(muster_world *world, void *buffer, size_t capacity) {

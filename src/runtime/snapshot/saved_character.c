@@ -2,6 +2,7 @@
 
 #include "muster/snapshot.h"
 #include "runtime/snapshot/saved_extras.h"
+#include "runtime/snapshot/saved_outfit.h"
 
 #include <string.h>
 
@@ -193,6 +194,9 @@ void mu_apply_character(muster_world *world, uint32_t index, mu_restored_charact
 static void save_alone(mu_snapshot_writer *writer, const muster_world *world, uint32_t index) {
     mu_snapshot_write(writer, &mu_asset_of(world, index)->hash, sizeof(uint64_t));
     mu_save_character(writer, world, index);
+    if (mu_has_outfit(world, index)) {
+        mu_save_outfit(writer, world, index);
+    }
 }
 
 // Another world's clock would give no meaning to its lag, so that is consumed first.
@@ -250,9 +254,13 @@ bool muster_restore_character(muster_world *world, muster_character character, c
             "kind that it was saved with");
     }
     mu_restored_character restored = {0};
-    bool accepted = mu_read_character(&reader, muster_get_kind(world, character).index, &restored) &&
-                    mu_snapshot_expect(&reader, reader.left == 0) &&
-                    mu_make_room_for_character(world, character.index, &restored);
+    mu_arena arena = mu_arena_make(&world->arena.allocator);
+    mu_outfit_lists outfit = {0};
+    bool accepted =
+        mu_read_character(&reader, muster_get_kind(world, character).index, &restored) &&
+        (reader.left == 0 || mu_read_outfit(&reader, &arena, mu_asset_of(world, character.index), &outfit)) &&
+        mu_snapshot_expect(&reader, reader.left == 0) &&
+        mu_make_room_for_character(world, character.index, &restored);
     if (accepted && !restored.extras) {
         restored.extras = mu_extras_create(world);
         accepted = restored.extras || mu_fail_memory(&world->error);
@@ -261,7 +269,9 @@ bool muster_restore_character(muster_world *world, muster_character character, c
         keep_place(world, character.index, &restored);
         mu_apply_character(world, character.index, &restored);
         mu_extras_trim(world, character.index);
+        accepted = mu_outfit_restore(world, character, &outfit);
     }
+    mu_arena_clear(&arena);
     mu_extras_destroy(world, restored.extras);
     return accepted;
 }

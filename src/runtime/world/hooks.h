@@ -44,9 +44,6 @@ typedef struct mu_module {
     void (*kind_changed)(void *state, muster_character character); // its mesh sets have been taken off
     void (*kind_released)(void *state, muster_kind kind); // for the last time: free what is cached for it
     void (*destroy)(void *state);                         // after every job has completed
-    // Around the restore of a world, which numbers items anew. The second is false if memory ran out.
-    void (*despawn_items)(void *state);
-    bool (*respawn_items)(void *state);
     // Metres by which what it draws on a character may reach beyond its bounds. It must change nothing.
     float (*margin)(const void *state, uint32_t character_index);
     // Whether what it draws follows the character's own pose, which then cannot be a shared one. As `margin`.
@@ -132,6 +129,7 @@ bool mu_character_set_base_meshes(muster_world *world, muster_character characte
 // Draws the set as well as the base meshes, in the same instance, with its entries after theirs.
 bool mu_character_add_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
 bool mu_character_remove_overlay(muster_world *world, muster_character character, mu_mesh_set *mesh_set);
+void mu_character_remove_overlays(muster_world *world, uint32_t character_index);
 
 // Works out a live character's radius and item flags again, after its meshes, its items or a module's
 // `margin` for it have changed. Workers may call it.

@@ -390,3 +390,11 @@ bool mu_character_remove_overlay(muster_world *world, muster_character character
     mu_mesh_set *current = require_mesh_set(world, character, NULL);
     return current && assign_and_unref(world, character, recombine(world, current, NULL, mesh_set));
 }
+
+void mu_character_remove_overlays(muster_world *world, uint32_t character_index) {
+    mu_mesh_set *bottom = mu_mesh_set_of(world, mu_character_at(world, character_index));
+    while (bottom->base) {
+        bottom = bottom->base;
+    }
+    mu_character_assign_mesh_set(world, character_index, bottom);
+}
