@@ -36,6 +36,8 @@ if(MUSTER_TOOLS)
   add_subdirectory(src/view)
 endif()
 
+add_subdirectory(integrations/godot)
+
 if(MUSTER_SHARED_LIBRARIES)
   muster_add_shared_library(muster muster.h)
   if(MUSTER_TOOLS)

@@ -2,6 +2,7 @@
 #   slow     left out under the sanitizers: real characters, outside programs, long runs
 #   threads  also run under ThreadSanitizer
 #   outfits  also run with -DMUSTER_OUTFITS=OFF
+#   engines  run by `./dev engines` alone, which finds the engines that they need
 # Every other C test also gets the label `portable`, and runs on the targets of `./dev cross`.
 # A test that needs the real characters finds them in MUSTER_SHARED, and skips if they are absent.
 set(MUSTER_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Real characters and the independent judge")
@@ -43,7 +44,7 @@ function(muster_add_script_test name script)
   muster_set_up_test(${name} "${test_LABELS}")
 endfunction()
 
-foreach(label slow threads outfits portable)
+foreach(label slow threads outfits engines portable)
   add_custom_target(tests_${label})
   if(MUSTER_TOOLS)
     add_dependencies(tests_${label} muster_cli)

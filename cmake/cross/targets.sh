@@ -2,13 +2,6 @@
 # sources this file. The tests bake their own assets, so each target needs the tools' libraries too;
 # those go into the target's build folder, and the machine's package lists stay as they are.
 
-# Runs apt-get with package lists of its own, in the current folder.
-private_apt() {
-    mkdir -p lists/partial
-    apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Debug::NoLocking=1 \
-        -o APT::Sandbox::User="$(id -un)" "$@"
-}
-
 unpack_aarch64_libraries() (
     cd "$1"
     local arm=(-o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o Dir::State::Status=/dev/null)

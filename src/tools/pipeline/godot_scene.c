@@ -4,10 +4,11 @@
 #include "tools/pipeline/godot_scene.h"
 
 #include "tools/io/common/named_levels.h"
-#include "tools/lod/chain_json.h"
+#include "tools/io/gltf/schema.h"
 #include "tools/model/passthrough.h"
 #include "tools/model/posed_mesh.h"
 #include "tools/model/primitive_transform.h"
+#include "tools/pipeline/result.h"
 
 #include <string.h>
 
@@ -196,6 +197,24 @@ static void follow_morphs(builder *work, mu_clip *clip) {
     clip->channel_count = (uint32_t)channels.count;
 }
 
+// So that Muster reads the file back with its switches, and can bake it.
+static bool record_heights(builder *work) {
+    json_t *document = mu_passthrough_parse(work->scene->passthrough);
+    json_t *extras = json_object_get(document, "extras");
+    json_t *heights = json_array();
+    for (uint32_t level = 0; level < work->source->level_count; level++) {
+        mu_json_append(&heights, json_real(work->source->levels[level].screen_height));
+    }
+    extras = json_is_object(extras) ? json_incref(extras) : json_object();
+    json_t *added =
+        json_pack("{so si}", MU_GLTF_COVERAGE, heights, MU_GLTF_BY_PICTURE, work->source->levels_by_picture);
+    bool ok = json_object_update_new(extras, added) == 0;
+    ok = json_object_set_new(document, "extras", extras) == 0 && ok;
+    work->scene->passthrough = ok ? mu_passthrough_print(&work->scene->arena, document) : NULL;
+    json_decref(document);
+    return ok;
+}
+
 static bool build(muster_job *job, builder *work) {
     mu_model *scene = work->scene;
     if (!(mu_pose_init(&work->rest, &scene->arena, work->source) || mu_fail_memory(&job->error)) ||
@@ -219,7 +238,7 @@ static bool build(muster_job *job, builder *work) {
     for (size_t i = 0; !scene->arena.failed && i < scene->clips.count; i++) {
         follow_morphs(work, &scene->clips.items[i]);
     }
-    return mu_job_check(job, &scene->arena);
+    return (record_heights(work) || mu_fail_memory(&job->error)) && mu_job_check(job, &scene->arena);
 }
 
 mu_model *mu_godot_scene(muster_job *job, const mu_model *model, mu_bounds bounds) {

@@ -3,6 +3,7 @@
 #include "tools/io/common/limits.h"
 #include "tools/io/gltf/reader.h"
 
+#include <float.h>
 #include <string.h>
 
 #define SAME_COVERAGE 1e-4F // relative; tools print it to different numbers of digits
@@ -173,6 +174,17 @@ static void fold_stand_ins(mu_gltf_reader *reader, const int32_t *heads) {
     model->nodes.count = first;
 }
 
+// Levels that only names mark have no head, so the document may give their heights.
+static void read_document_heights(mu_gltf_reader *reader) {
+    const json_t *extras = json_object_get(reader->root, "extras");
+    const json_t *heights = json_object_get(extras, MU_GLTF_COVERAGE);
+    for (size_t i = 0; i < MU_MIN(json_array_size(heights), MUSTER_MAX_LEVELS); i++) {
+        double height = json_number_value(json_array_get(heights, i));
+        reader->model->levels[i].screen_height = height > 0 && height <= FLT_MAX ? (float)height : 0;
+    }
+    reader->model->levels_by_picture = json_integer_value(json_object_get(extras, MU_GLTF_BY_PICTURE)) == 1;
+}
+
 bool mu_gltf_read_levels(mu_gltf_reader *reader) {
     size_t count = reader->model->nodes.count;
     int32_t *heads = mu_arena_unset_indices(&reader->scratch, count);
@@ -186,6 +198,10 @@ bool mu_gltf_read_levels(mu_gltf_reader *reader) {
             read_chain(reader, i, first_head, heads);
         }
     }
+    if (first_head == MU_NONE) {
+        read_document_heights(reader);
+    }
+    mu_gltf_remove_chain(reader->root);
     if (first_head == MU_NONE || !mu_gltf_ok(reader) || !join_scene(reader, heads)) {
         return mu_gltf_ok(reader);
     }
