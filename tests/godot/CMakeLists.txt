@@ -2,7 +2,7 @@ if(NOT MUSTER_TOOLS)
   return()
 endif()
 
-muster_add_script_test(godot_folder test_folder.py)
+muster_add_script_test(godot_folder test_folder.py LABELS slow)
 
 # These skip without Godot. They share the project that the first one makes.
 set(suites project scripting forward_plus gl_compatibility editor)

@@ -150,7 +150,8 @@ class Engine(harness.Case):
         shutil.copytree(project / "addons/muster/bin", game / "addons/muster/bin")
         (project / "export_presets.cfg").write_text(PRESET % "all_resources")
         self.godot("--export-pack", "Linux", game / "game.pck", project=project)
-        output = self.godot("--main-pack", game / "game.pck", "--script", SCRIPTS / "exported.gd", project=game)
+        output = self.godot("--main-pack", game / "game.pck", "--script", SCRIPTS / "exported.gd",
+                            project=game)
         self.assertRegex(output, r"draws [1-9]")
 
 

@@ -9,6 +9,7 @@ from lod import tubes
 from support import harness, validator
 
 LEVELS = ["--level=0.4", "--level=100tris+merge", "--rounds=0"]
+QUICK = ["--level=0.1", "--rounds=0"]
 SETTINGS = """[remap]
 
 importer="scene"
@@ -33,12 +34,12 @@ class Folder(document.Case):
         self.settings = self.out / "tube.glb.import"
 
     def build(self, *options, status=0):
-        return self.muster("lod", self.source, *LEVELS, "--for=godot", "-o", self.out, *options,
+        return self.muster("lod", self.source, "--for=godot", "-o", self.out, *(options or QUICK),
                            status=status)
 
     @validator.needs_validator
     def test_the_model_is_valid_and_reads_back_as_the_plain_chain(self):
-        self.build()
+        self.build(*LEVELS)
         plain = self.muster_json("lod", self.source, *LEVELS, "-o", self.folder / "plain")
         validator.assert_valid(self.out / "tube.glb")
         levels = self.inspect(self.out / "tube.glb")["levels"]
@@ -71,7 +72,7 @@ class Folder(document.Case):
         self.out.mkdir()
         (self.out / "muster_levels.gd").write_text("extends Node\n")
         self.assertIn("did not make this file", self.build(status=1).stderr)
-        self.build("--force")
+        self.build(*QUICK, "--force")
 
     def dress(self, body, engine, output, status=0):
         vest = tubes.Rig().skinned(tubes.tube(radius=0.3, heights=(0.5, 1.5))).save(self.folder / "vest.glb")
