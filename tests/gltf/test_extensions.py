@@ -53,7 +53,8 @@ def textured(image, kind, **material):
 
 class WithLevels(Case):
     def levels(self, model, *options):
-        self.muster("lod", self.path_of(model), "--level", 0.5, *options, "-o", self.folder / "levels")
+        quick = "--level", 0.5, "--rounds", 0, "-o", self.folder / "levels"
+        self.warned = self.muster("lod", self.path_of(model), *quick, *options).stderr
         return self.folder / "levels/model.glb"
 
 
@@ -121,6 +122,18 @@ class References(WithLevels):
         path = self.levels(self.avatar(), "--lod0-on-node")
         self.assert_bound(path, ["Face", "Face_LOD1"], ["Face", "Face_LOD1"])
 
+    def test_a_merged_mesh_is_found_by_its_morph_s_name_and_a_lost_one_is_named(self):
+        document, dressed = self.avatar(), self.folder / "dressed.glb"
+        document["meshes"][1]["extras"] = {"targetNames": ["Frown", "Blink"]}
+        self.muster("dress", self.path_of(document), "-o", dressed)
+        written = read_json(dressed)
+        (bind,) = written["extensions"]["VRMC_vrm"]["expressions"]["preset"]["blink"]["morphTargetBinds"]
+        mesh = written["meshes"][written["nodes"][bind["node"]]["mesh"]]
+        self.assertEqual((mesh["extras"]["targetNames"][bind["index"]], len(bind)), ("Blink", 3))
+        document.node("Body", mesh=0)
+        self.levels(document, "--mesh", "Body")
+        self.assertIn("lose the morphs of 'Face'", self.warned)
+
     @needs_validator
     def test_lod0_can_stay_on_its_node(self):
         document = face()
@@ -142,9 +155,8 @@ class References(WithLevels):
     def test_a_node_with_children_cannot_keep_lod0(self):
         document = face()
         document.node("Hat", 1)
-        done = self.muster("lod", self.path_of(document), "--lod0-on-node", "-o", self.folder)
-        self.assertIn("LOD0 of 'Face' goes on a child", done.stderr)
-        self.assertEqual(read_json(self.folder / "model.glb")["nodes"][3]["name"], "Face_LOD0")
+        self.assertEqual(read_json(self.levels(document, "--lod0-on-node"))["nodes"][3]["name"], "Face_LOD0")
+        self.assertIn("LOD0 of 'Face' goes on a child", self.warned)
 
 
 class Others(Case):

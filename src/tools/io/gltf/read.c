@@ -158,11 +158,20 @@ static void aim_at_model_node(void *context, json_t *entry, const char *key, jso
     }
     int32_t node =
         is_mesh ? reader->mesh_nodes[(size_t)json_number_value(index)] : (int32_t)json_number_value(index);
-    if (node != MU_NONE) {
-        json_object_del(entry, key);
-        mu_gltf_replace(reader, entry, "node", json_integer(reader->node_targets[node].node));
-        reader->scratch.failed |= json_array_append(made, entry) != 0;
+    if (node == MU_NONE) {
+        return;
     }
+    const mu_gltf_node_target *target = &reader->node_targets[node];
+    const mu_mesh *mesh = target->mesh == MU_NONE ? NULL : &reader->model->meshes.items[target->mesh];
+    const json_t *morph = json_object_get(entry, "index");
+    double number = json_is_number(morph) ? json_number_value(morph) : MU_NONE;
+    json_object_del(entry, key);
+    json_object_del(entry, MU_GLTF_MORPH_NAME);
+    mu_gltf_replace(reader, entry, "node", json_integer(target->node));
+    if (mesh && number >= 0 && number < mesh->morph_count) {
+        mu_gltf_replace(reader, entry, MU_GLTF_MORPH_NAME, json_string(mesh->morph_names[(size_t)number]));
+    }
+    reader->scratch.failed |= json_array_append(made, entry) != 0;
 }
 
 static bool keep_document(mu_gltf_reader *reader) {

@@ -7,7 +7,8 @@
 // - a material's texture slots have no "index" and no "texCoord";
 // - an accessor that an extension uses is inlined, as {"width": n, "values": [...]}, with its
 //   "componentType" if that must stay an integer one;
-// - a VRM's references to a mesh name the model's node that holds it, as "node";
+// - a VRM's references to a mesh name the model's node that holds it, as "node", and a bind has its morph's
+//   name in MU_GLTF_MORPH_NAME;
 // - a clip's "channels" are those that Muster does not play, each with its sampler inlined.
 #ifndef MU_TOOLS_IO_GLTF_SCHEMA_H
 #define MU_TOOLS_IO_GLTF_SCHEMA_H
@@ -52,6 +53,7 @@ enum {
 #define MU_GLTF_COVERAGE "MSFT_screencoverage"
 #define MU_GLTF_INSTANCING "EXT_mesh_gpu_instancing"
 #define MU_GLTF_VISIBILITY "KHR_node_visibility"
+#define MU_GLTF_MORPH_NAME "muster_morph"
 #define MU_GLTF_POINTER "KHR_animation_pointer"
 #define MU_GLTF_TEXTURE_TRANSFORM "KHR_texture_transform"
 

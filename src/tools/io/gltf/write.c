@@ -125,6 +125,7 @@ static bool write_document(mu_gltf_writer *writer) {
     }
     mu_gltf_write_meshes(writer);
     mu_gltf_write_nodes(writer);
+    mu_gltf_write_references(writer);
     mu_gltf_write_skins(writer);
     mu_gltf_write_clips(writer);
     mu_gltf_finish_binary(writer);

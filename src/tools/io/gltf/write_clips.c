@@ -46,7 +46,7 @@ static void write_channel(mu_gltf_writer *writer, json_t *animation, const mu_ch
     }
     for (const mu_gltf_mesh_node *mesh_node = writer->mesh_nodes[channel->node]; mesh_node;
          mesh_node = mesh_node->next) {
-        if (is_morph ? mesh_node->morph_count == channel->width : mesh_node->is_twin) {
+        if (is_morph ? mesh_node->source->morph_count == channel->width : mesh_node->is_twin) {
             sampler = sampler == MU_NONE ? write_sampler(writer, animation, channel) : sampler;
             aim_sampler(writer, animation, channel, sampler, mesh_node->node);
         }

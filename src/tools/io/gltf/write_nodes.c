@@ -76,14 +76,14 @@ static void hold_part(mu_gltf_writer *writer, int32_t node, const mu_part *part,
     if (mesh == MU_NONE || !mesh_node) {
         return;
     }
-    uint32_t morph_count = writer->model->meshes.items[part->mesh].morph_count;
-    *mesh_node = (mu_gltf_mesh_node){node, mesh, morph_count, is_twin, writer->mesh_nodes[part->node]};
+    const mu_mesh *source = &writer->model->meshes.items[part->mesh];
+    *mesh_node = (mu_gltf_mesh_node){node, mesh, source, is_twin, writer->mesh_nodes[part->node]};
     writer->mesh_nodes[part->node] = mesh_node;
     json_t *json = node_at(writer, node);
     mu_gltf_set_index(writer, json, "mesh", mesh);
     mu_gltf_set_index(writer, json, "skin", part->skin);
     if (part->morph_weights) {
-        mu_gltf_set_numbers(writer, json, "weights", part->morph_weights, morph_count, NULL);
+        mu_gltf_set_numbers(writer, json, "weights", part->morph_weights, source->morph_count, NULL);
     }
     json_t *instancing = mu_gltf_extension(node_at(writer, part->node), MU_GLTF_INSTANCING);
     if (instancing && node != part->node) {
@@ -258,28 +258,6 @@ static void write_scenes(mu_gltf_writer *writer) {
     mu_gltf_set_integer(writer, writer->root, "scene", (int64_t)shown);
 }
 
-// From LOD0 down, which is the list's reverse. A level without the morph has no use for a bind.
-static void refer_to_meshes(mu_gltf_writer *writer, json_t *entry, const char *key,
-                            const mu_gltf_mesh_node *held, json_t *made) {
-    size_t first = json_array_size(made);
-    for (const json_t *morph = json_object_get(entry, "index"); held; held = held->next) {
-        if (!morph || json_number_value(morph) < held->morph_count) {
-            json_t *copy = json_copy(entry);
-            json_object_del(copy, "node");
-            mu_gltf_set_index(writer, copy, key, strcmp(key, "mesh") == 0 ? held->mesh : held->node);
-            writer->scratch.failed |= json_array_insert_new(made, first, copy) != 0;
-        }
-    }
-}
-
-static void follow_meshes(void *context, json_t *entry, const char *key, json_t *made) {
-    mu_gltf_writer *writer = context;
-    size_t node = (size_t)json_integer_value(json_object_get(entry, "node"));
-    if (node < writer->model->nodes.count) {
-        refer_to_meshes(writer, entry, key, writer->mesh_nodes[node], made);
-    }
-}
-
 void mu_gltf_write_nodes(mu_gltf_writer *writer) {
     const mu_model *model = writer->model;
     int32_t count = (int32_t)model->nodes.count;
@@ -298,9 +276,6 @@ void mu_gltf_write_nodes(mu_gltf_writer *writer) {
     write_plain_parts(writer, &model->other_parts);
     if (model->level_count > 1) {
         write_chains(writer); // last, which is where the reader looks for them
-    }
-    if (!mu_gltf_map_mesh_references(writer->root, follow_meshes, writer)) {
-        writer->scratch.failed = true;
     }
     for (int32_t i = 0; i < count; i++) {
         if (!json_object_get(node_at(writer, i), "mesh")) {

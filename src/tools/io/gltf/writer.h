@@ -29,7 +29,7 @@ typedef struct mu_gltf_source {
 typedef struct mu_gltf_mesh_node {
     int32_t node;
     int32_t mesh; // in the file
-    uint32_t morph_count;
+    const mu_mesh *source;
     bool is_twin; // it stands beside the model's node, and not beneath it
     struct mu_gltf_mesh_node *next;
 } mu_gltf_mesh_node;
@@ -114,6 +114,7 @@ json_t *mu_gltf_uri(mu_gltf_writer *writer, const char *path);
 bool mu_gltf_write_materials(mu_gltf_writer *writer);
 void mu_gltf_write_meshes(mu_gltf_writer *writer);
 void mu_gltf_write_nodes(mu_gltf_writer *writer);
+void mu_gltf_write_references(mu_gltf_writer *writer);
 void mu_gltf_write_skins(mu_gltf_writer *writer);
 void mu_gltf_write_clips(mu_gltf_writer *writer);
 
