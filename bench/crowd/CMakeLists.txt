@@ -8,10 +8,11 @@ add_library(bench_crowd_support STATIC inputs.c peer_rig.c)
 target_link_libraries(bench_crowd_support PUBLIC muster_build)
 
 add_executable(bench_town town.c)
+add_executable(bench_field field.c)
 add_executable(bench_crowd main.c posing.c skinning.c)
 add_executable(bench_features features.c)
 target_compile_definitions(bench_features PRIVATE BENCH_SOURCE="${PROJECT_SOURCE_DIR}")
-foreach(program bench_town bench_crowd bench_features)
+foreach(program bench_town bench_field bench_crowd bench_features)
   target_link_libraries(${program} PRIVATE bench_crowd_support)
 endforeach()
 

@@ -59,7 +59,7 @@ MUSTER_API muster_world *muster_world_create(const muster_world_options *options
 // Waits for background jobs, and frees the world. Afterwards its assets may be destroyed. NULL is ignored.
 MUSTER_API void muster_world_destroy(muster_world *world);
 
-// The instruction set that the world poses with: "avx2", "sse2", "neon" or "scalar".
+// The instruction set that the world poses with: "avx2", "sse2", "neon", "simd128" or "scalar".
 MUSTER_API const char *muster_world_kernel(const muster_world *world);
 
 // Why the latest failed call that could change the world failed.

@@ -6,7 +6,8 @@
 #define ROD 1 // a user id
 #define SHADOW 1
 
-static int32_t level_in(const test_stage *stage, uint32_t view, muster_character character, uint32_t user_id) {
+static int32_t level_in(const test_stage *stage, uint32_t view, muster_character character,
+                        uint32_t user_id) {
     const muster_batch *batch = test_find_in(stage, view, character, user_id).batch;
     return batch ? (int32_t)batch->level : MUSTER_HIDDEN;
 }
@@ -40,8 +41,9 @@ static void a_shadow_draws_the_level_of_its_texels_in_the_same_pose(void **state
     const struct {
         float height, texels;
         int32_t level, shadow_level;
-    } cases[] = {{0.5F, 440, 0, 0}, {0.5F, 425, 0, 1},           {0.5F, 20, 0, 2}, {0.3F, 20, 1, 2},
-                 {0.3F, 900, 1, 1}, {0.5F, 10, 0, MUSTER_HIDDEN}, {0.1F, 900, 2, 2}};
+    } cases[] = {{0.5F, 440, 0, 0}, {0.5F, 425, 0, 1}, {0.5F, 20, 0, 2},
+                 {0.3F, 20, 1, 2},  {0.3F, 900, 1, 1}, {0.5F, 10, 0, MUSTER_HIDDEN},
+                 {0.1F, 900, 2, 2}};
     for (size_t i = 0; i < MU_COUNT(cases); i++) {
         set_views(stage, cases[i].height, cases[i].texels);
         test_step(stage, FRAME);
@@ -76,7 +78,8 @@ static float use_pictures(test_stage *stage) {
     stage->rod.asset->info.levels_by_picture = true;
     assert_true(muster_set_thresholds(stage->world, stage->rod.kind, (float[]){0.1F, 0.03F}, 2));
     const muster_asset *puppet = stage->puppet.asset;
-    return puppet->info.reference_size / (stage->rod.asset->info.reference_size * puppet->file_sockets[0].stretch);
+    return puppet->info.reference_size /
+           (stage->rod.asset->info.reference_size * puppet->file_sockets[0].stretch);
 }
 
 static void an_item_with_pictures_goes_by_its_own_size(void **state) {
@@ -103,6 +106,28 @@ static void an_item_with_pictures_goes_by_its_own_size(void **state) {
     }
 }
 
+static void a_dropped_out_item_comes_back_between_turns_of_a_shared_pose(void **state) {
+    test_stage *stage = *state;
+    muster_animation_lod lod = test_interval(128);
+    test_stage_rebuild(stage, NULL, &lod);
+    float unit = use_pictures(stage);
+    assert_true(muster_set_thresholds(stage->world, stage->puppet.kind, (float[]){9, 8, 0}, 3));
+    assert_true(muster_share_poses(stage->world, 0.2F, 1 << 20));
+    muster_character body = muster_spawn(stage->world, stage->puppet.kind, NULL);
+    muster_item rod = give_rod(stage, body, 2);
+    const float heights[] = {0.001F, 0.0149F, 0.0151F, 0.001F, 0.001F, 0.06F, 0.001F, 0.001F};
+    const int32_t levels[] = {MUSTER_HIDDEN, MUSTER_HIDDEN, 1, MUSTER_HIDDEN, MUSTER_HIDDEN, 0,
+                              MUSTER_HIDDEN, MUSTER_HIDDEN};
+    for (size_t i = 0; i < MU_COUNT(heights); i++) {
+        test_view_at_height(stage, heights[i] * unit);
+        assert_int_equal(test_step(stage, FRAME)->shared_count, 1);
+        assert_int_equal(level_in(stage, 0, body, ROD), levels[i]);
+    }
+    assert_true(muster_set_item_level(stage->world, rod, 1));
+    test_step(stage, FRAME);
+    assert_int_equal(level_in(stage, 0, body, ROD), 1);
+}
+
 static void an_item_with_pictures_may_cast_no_shadow(void **state) {
     test_stage *stage = *state;
     float unit = use_pictures(stage);
@@ -124,6 +149,7 @@ int main(void) {
         TEST_ON_BOTH_KERNELS(a_shadow_draws_the_level_of_its_texels_in_the_same_pose),
         TEST_ON_STAGE(a_shared_pose_has_its_shadow_level_too),
         TEST_ON_STAGE(an_item_with_pictures_goes_by_its_own_size),
+        TEST_ON_STAGE(a_dropped_out_item_comes_back_between_turns_of_a_shared_pose),
         TEST_ON_STAGE(an_item_with_pictures_may_cast_no_shadow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

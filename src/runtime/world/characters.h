@@ -50,6 +50,7 @@ typedef struct mu_character_results {
     bool hidden : 1;  // smaller on screen than its last level allows
     bool visible : 1; // it or one of its items shows in some view
     bool evaluated : 1;
+    bool shows_items : 1; // as of the last frame in which it was visible
     // Posing writes these.
     bool drawn : 1;
     bool posed : 1;
@@ -86,9 +87,9 @@ typedef struct mu_character {
     mu_detail wanted;        // from the visibility pass
     uint8_t band : 4;        // of the animation LOD
     int8_t forced_level : 4; // or MUSTER_AUTOMATIC
-    uint8_t own_interval; // or 0
-    uint8_t views;        // a bit per view
-    uint8_t advanced_in;  // the low bits of the clock's tick
+    uint8_t own_interval;    // or 0
+    uint8_t views;           // a bit per view
+    uint8_t advanced_in;     // the low bits of the clock's tick
     mu_character_results results;
 } mu_character;
 

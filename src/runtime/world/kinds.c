@@ -42,7 +42,6 @@ static mu_cull_params cull_params_of(const muster_asset *asset, const muster_ani
         .centre = asset->info.bounds_centre,
         .size = asset->info.reference_size,
         .reference = asset->info.reference_point,
-        .last_threshold = asset->levels[asset->info.level_count - 1].info.screen_height,
         .band_point = lod->point,
         .band_hysteresis = lod->hysteresis,
     };
@@ -79,6 +78,16 @@ static bool list(muster_world *world, uint32_t index) {
     return true;
 }
 
+static void share_thresholds(mu_kind *kind) {
+    const muster_asset_info *info = &kind->asset->info;
+    mu_mesh_set *own = kind->mesh_set;
+    kind->cull_params.last_threshold = kind->cull_params.thresholds[info->level_count - 1];
+    own->level_ends[0] = INFINITY;
+    memcpy(own->level_ends + 1, kind->cull_params.thresholds, sizeof kind->cull_params.thresholds);
+    own->item_size = info->levels_by_picture ? info->reference_size : 0;
+    own->level_count = info->level_count;
+}
+
 static void remove_kind(muster_world *world, uint32_t index) {
     mu_skeleton_unref(world, mu_kind_at(world, index)->skeleton);
     *mu_kind_at(world, index) = (mu_kind){0};
@@ -111,6 +120,7 @@ static bool add_kind(muster_world *world, const muster_asset *asset, const muste
         remove_kind(world, *index);
         return false;
     }
+    share_thresholds(kind);
     world->kinds.last_image_id += asset->info.image_count;
     return true;
 }
@@ -235,6 +245,6 @@ bool muster_set_thresholds(muster_world *world, muster_kind handle, const float 
                          kind->asset->info.level_count);
     }
     memcpy(kind->cull_params.thresholds, screen_heights, count * sizeof *screen_heights);
-    kind->cull_params.last_threshold = screen_heights[count - 1];
+    share_thresholds(kind);
     return true;
 }

@@ -37,6 +37,11 @@ typedef struct mu_mesh_set_level {
 } mu_mesh_set_level;
 
 struct mu_mesh_set {
+    // Of a kind's own set: copies from the kind, in one cache line for the sake of items.
+    float level_ends[MUSTER_MAX_LEVELS + 2]; // infinity, the screen heights, and zeros
+    float item_size;                         // its reference size if it has levels by picture, or else 0
+    uint32_t level_count;
+
     mu_arena arena;
     const muster_asset *asset;
     uint32_t kind;

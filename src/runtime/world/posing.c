@@ -159,8 +159,8 @@ void mu_pose_flush(const muster_world *world, const mu_worker *worker) {
     mu_grouping_flush(worker->grouping, (mu_group_sink){pose_bin, &(posing){world, worker}});
 }
 
-// Turns what was requested since the last frame into this frame's results.
-static void commit_requests(mu_character *character) {
+// Turns what was requested since the last frame into this frame's results. Returns whether it is drawn.
+static inline bool commit_requests(mu_character *character) {
     mu_character_requests requests = character->requests;
     mu_character_results results = character->results;
     results.continuous = results.visible & results.drawn & !requests.teleported;
@@ -171,6 +171,7 @@ static void commit_requests(mu_character *character) {
     requests.moved = requests.teleported = false;
     character->requests = requests;
     character->results = results;
+    return results.drawn;
 }
 
 static void write_shared_slot(const mu_mesh_set *mesh_set, uint32_t index, float *floats) {
@@ -187,7 +188,9 @@ static void write_shared_slot(const mu_mesh_set *mesh_set, uint32_t index, float
 // A shared pose needs nothing written, unless the character's tints may have changed.
 static void commit_shared(const muster_world *world, mu_slice *slice, mu_character *character,
                           uint32_t index) {
-    character->results.continuous &= character->slots.level == character->wanted.level;
+    if (character->slots.level != character->wanted.level) {
+        character->results.continuous = false;
+    }
     character->slots = character->wanted;
     slice->shared_count++;
     if (character->results.posed) {
@@ -210,15 +213,21 @@ static void prefetch_item_poses(const muster_world *world, const mu_character *c
     }
 }
 
-void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
-                    uint32_t end) {
+uint32_t mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
+                        uint32_t end, uint32_t drawn[MU_WINDOW]) {
     MU_ASSERT(world->stage == MU_STAGE_COMMITTING && end - begin <= MU_WINDOW);
-    uint32_t posed[MU_WINDOW];
-    uint32_t count = 0;
+    uint32_t drawn_count = 0;
     for (uint32_t index = begin; index < end; index++) {
         mu_character *character = mu_character_at(world, index);
         mu_prefetch_ahead(character);
-        commit_requests(character);
+        drawn[drawn_count] = index;
+        drawn_count += commit_requests(character);
+    }
+    uint32_t posed[MU_WINDOW];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < drawn_count; i++) {
+        uint32_t index = drawn[i];
+        mu_character *character = mu_character_at(world, index);
         if (character->wanted.shares_pose) {
             commit_shared(world, slice, character, index);
         } else if (character->results.posed) {
@@ -242,4 +251,5 @@ void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker 
         mu_ranges_append(slice->changed, &slice->changed_count, pose_character(&work, character, posed[i]));
     }
     mu_pose_flush(world, worker);
+    return drawn_count;
 }

@@ -22,6 +22,7 @@ typedef struct candidate {
     mu_pose_cursor cursor;
     uint32_t table;
     float rounding; // the weight that the key moved between clips
+    float reach;    // of its items, from their sockets
 } candidate;
 
 static bool has_more_than_clips(const muster_world *world, uint32_t index, const mu_mesh_set *mesh_set) {
@@ -73,6 +74,20 @@ static void round_motion(const mu_controller *controller, const mu_motion *motio
     key->weights[heaviest] = (uint8_t)left;
 }
 
+static void survey_items(const muster_world *world, const mu_character *character, candidate *found) {
+    const mu_socket_frame *sockets = mu_mesh_set_of(world, character)->sockets;
+    float least_height = INFINITY;
+    for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
+        const mu_mesh_set *own = mu_item_mesh_set(world, i);
+        float extent = mu_item_extent(world, i);
+        float size = mu_item_relative_size(world, sockets, mu_item_at(world, i), i, own);
+        float height = size > 0 ? own->level_ends[own->level_count] / size : 0;
+        found->reach = MU_MAX(found->reach, extent);
+        least_height = MU_MIN(least_height, height);
+    }
+    found->cursor.item_height = mu_height_step(least_height) & 127;
+}
+
 // From the animator itself and not its copy on show, since only that has a known time.
 static bool find_candidate(const muster_world *world, uint32_t index, candidate *found) {
     const mu_character *character = mu_character_at(world, index);
@@ -84,6 +99,7 @@ static bool find_candidate(const muster_world *world, uint32_t index, candidate 
     }
     *found = (candidate){.key.mesh_set = mesh_set->pose_source, .cursor = *mu_cursor_at(world, index)};
     round_motion(animator.controller, &motion, found);
+    survey_items(world, character, found);
     found->cursor.progress =
         (float)mu_motion_progress(animator.controller, &motion, mu_layer_phase(animator.layers, 0));
     found->cursor.rate = motion.count ? (float)(mu_motion_rate(&motion) * *animator.speed) : 0;
@@ -98,11 +114,7 @@ static bool find_candidate(const muster_world *world, uint32_t index, candidate 
 static bool is_close_enough(const muster_world *world, const mu_character *character, const candidate *found,
                             float height) {
     const mu_pose_table *table = mu_table_at(world, found->table);
-    float reach = 0;
-    for (uint32_t i = character->first_item; i != MUSTER_NONE; i = mu_item_at(world, i)->next) {
-        float extent = mu_item_extent(world, i);
-        reach = MU_MAX(reach, extent);
-    }
+    float reach = found->reach;
     float error = table->step_error.distance + table->step_error.turn * reach +
                   found->rounding * (table->weight_error.distance + table->weight_error.turn * reach);
     return error * height <=

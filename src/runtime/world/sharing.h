@@ -1,5 +1,6 @@
 // Which characters draw a shared pose. One that does is evaluated at its interval like any other, so its
-// events and root motion are the same. Each evaluation leaves a cursor in a table, which runs on between turns.
+// events and root motion are the same. Each evaluation leaves a cursor in a table, which runs on between
+// turns.
 #ifndef MU_RUNTIME_WORLD_SHARING_H
 #define MU_RUNTIME_WORLD_SHARING_H
 
@@ -7,20 +8,31 @@
 #include "runtime/world/pose_tables.h"
 #include "runtime/world/slices.h"
 
+#include <string.h>
+
 typedef struct mu_pose_cursor {
     float progress; // through the motion, from 0 to 1, as of `tick`
     float rate;     // of that, a second
     uint32_t row;   // among the palettes: the one that it was last drawn with
     uint16_t table;
     uint8_t tick;
-    bool loops;
+    uint8_t loops : 1;
+    uint8_t item_height : 7; // a mu_height_step(), below which none of the character's items shows
 } mu_pose_cursor;
+
+// A screen height's logarithm, in eighths of an octave: 0 to 127, for 2^-16 and less to 1 and more.
+static inline uint32_t mu_height_step(float height) {
+    const int32_t first = (127 - 16) * 8; // a float's exponent and three bits of its mantissa
+    int32_t bits;
+    memcpy(&bits, &height, sizeof bits);
+    return (uint32_t)MU_MIN(MU_MAX(bits / (1 << 20) - first, 0), 127);
+}
 
 typedef struct mu_sharing {
     float max_error;
     float max_height; // on screen, above which nobody shares; 0 while it is off
     uint64_t max_bytes;
-    size_t cursor_blocks;  // of characters, that have theirs
+    size_t cursor_blocks;     // of characters, that have theirs
     uint64_t next_collection; // the number of the first frame that may look for unused tables
     mu_pose_tables tables;
 } mu_sharing;

@@ -21,8 +21,8 @@ typedef struct mu_slice {
     _Alignas(MU_CACHE_LINE) mu_arena arena;
     uint32_t begin, end;
     mu_event_list events;
-    MU_LIST(uint32_t) resized; // characters whose palette slots no longer suit
-    MU_LIST(uint32_t) riders;  // which wait for their carriers
+    MU_LIST(uint32_t) resized;             // characters whose palette slots no longer suit
+    MU_LIST(uint32_t) riders;              // which wait for their carriers
     MU_LIST(mu_waiting_character) waiting; // for a table of poses
     uint32_t deepest_rider;
     uint32_t *instance_counts; // see mu_instance_count_index(); later, where the next instance goes
@@ -64,11 +64,14 @@ bool mu_workers_reserve(muster_world *world, uint32_t joint_count);
 // The parallel passes, in their order: visibility.c, counting.c, posing.c and instances.c.
 void mu_update_visibility(const muster_world *world, mu_slice *slice);
 void mu_update_riders(const muster_world *world, mu_slice *slice, uint32_t depth);
-void mu_count_group(const muster_world *world, mu_slice *slice, uint32_t first, const mu_culled_group *group);
+void mu_count_group(const muster_world *world, mu_slice *slice, uint32_t first, const mu_culled_group *group,
+                    uint32_t lanes);
 void mu_count_slots(const muster_world *world, mu_slice *slice, uint32_t index); // of one that waited
-void mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
-                    uint32_t end);
-void mu_write_instances(const muster_world *world, mu_slice *slice, uint32_t begin, uint32_t end);
+
+// Poses the window's characters, and lists those that are drawn. Returns their number.
+uint32_t mu_pose_window(const muster_world *world, mu_slice *slice, const mu_worker *worker, uint32_t begin,
+                        uint32_t end, uint32_t drawn[MU_WINDOW]);
+void mu_write_instances(const muster_world *world, mu_slice *slice, const uint32_t *drawn, uint32_t count);
 
 // Writes the pose on show to the character's current slot, by the time that the caller flushes the grouping.
 void mu_pose_character(const muster_world *world, const mu_worker *worker, uint32_t index);

@@ -34,8 +34,9 @@ static void posing_task(void *context, uint32_t begin, uint32_t end, uint32_t wo
         mu_slice *slice = &world->work.slices[i];
         for (uint32_t first = slice->begin; first < slice->end; first += MU_WINDOW) {
             uint32_t last = MU_MIN(first + MU_WINDOW, slice->end);
-            mu_pose_window(world, slice, &world->work.workers[worker], first, last);
-            mu_write_instances(world, slice, first, last);
+            uint32_t drawn[MU_WINDOW];
+            uint32_t count = mu_pose_window(world, slice, &world->work.workers[worker], first, last, drawn);
+            mu_write_instances(world, slice, drawn, count);
         }
     }
 }
@@ -191,8 +192,8 @@ static bool commit(muster_world *world) {
     if (!mu_batches_add_dynamic(world) || !take_events(world, &world->output.queued_events)) {
         return false;
     }
-    end_phase(&world->timings.garments, &start);
     mu_budget_end_frame(world);
+    end_phase(&world->timings.garments, &start);
     world->output.follows_restore = false;
     world->output.frame.instances = world->output.instances.items;
     world->output.frame.instance_count = (uint32_t)world->output.instances.count;
@@ -212,6 +213,7 @@ static bool accept_step(muster_world *world, float seconds) {
 static bool evaluate(muster_world *world, float seconds) {
     MU_ASSERT(world->stage == MU_STAGE_IDLE);
     world->stage = MU_STAGE_EVALUATING;
+    double start = mu_platform_seconds();
     muster_frame *frame = &world->output.frame;
     frame->changed_count = frame->instance_count = frame->batch_count = 0;
     frame->evaluated_count = frame->posed_count = frame->shared_count = 0;
@@ -241,6 +243,7 @@ static bool evaluate(muster_world *world, float seconds) {
     clock->is_paused = !takes_time && !clock->fell_short;
     clock->tick = (uint8_t)(clock->tick + takes_time);
     clock->seconds_since[clock->tick] = 0;
+    end_phase(&world->timings.layout, &start);
     clock->fell_short = !update_visibility(world);
     return !clock->fell_short;
 }

@@ -40,7 +40,8 @@ static inline int32_t clamp_to_range(int32_t value, float low, float high) {
     return MU_MIN(value, (int32_t)high);
 }
 
-static inline void classify(const muster_world *world, const mu_culled_group *group, int lane, uint32_t index) {
+static inline void classify(const muster_world *world, const mu_culled_group *group, int lane,
+                            uint32_t index) {
     const mu_cull_result *result = &group->result;
     mu_character *character = &group->characters[lane];
     int32_t level_count = (int32_t)group->kinds[lane]->asset->info.level_count;
@@ -62,7 +63,17 @@ static inline void classify(const muster_world *world, const mu_culled_group *gr
 }
 
 // Turns go by index, so that each frame has its share, and in a large crowd eight at a time, which suits the
-// cache. A character that comes into view does not wait.
+// cache.
+static inline bool has_turn(const muster_world *world, const mu_kind *kind, const mu_character *character,
+                            uint32_t index) {
+    uint8_t waited = (uint8_t)(world->clock.tick - character->advanced_in);
+    uint32_t interval = mu_interval_of(world, kind, character);
+    uint32_t turn = world->clock.turn + (world->work.is_large_crowd ? index / MU_GROUP : index);
+    bool is_power_of_two = (interval & (interval - 1)) == 0; // the usual case, which needs no division
+    return (is_power_of_two ? turn & (interval - 1) : turn % interval) == 0 || waited >= MAX_FRAMES_SKIPPED;
+}
+
+// A character that comes into view does not wait for its turn.
 static bool is_due(const muster_world *world, const mu_kind *kind, const mu_character *character,
                    uint32_t index) {
     mu_character_results results = character->results;
@@ -83,14 +94,7 @@ static bool is_due(const muster_world *world, const mu_kind *kind, const mu_char
         (mu_character_lags(world, character) || requests.shows_copy || requests.steered)) {
         return requests.steered && !mu_character_lags(world, character);
     }
-    if (results.visible && !results.drawn) {
-        return true;
-    }
-    uint8_t waited = (uint8_t)(world->clock.tick - character->advanced_in);
-    uint32_t interval = mu_interval_of(world, kind, character);
-    uint32_t turn = world->clock.turn + (world->work.is_large_crowd ? index / MU_GROUP : index);
-    bool is_power_of_two = (interval & (interval - 1)) == 0; // the usual case, which needs no division
-    return (is_power_of_two ? turn & (interval - 1) : turn % interval) == 0 || waited >= MAX_FRAMES_SKIPPED;
+    return (results.visible && !results.drawn) || has_turn(world, kind, character, index);
 }
 
 // Returns whether that may have changed which views see it.
@@ -130,8 +134,8 @@ static inline bool evaluate(const muster_world *world, mu_slice *slice, const mu
 }
 
 // Returns whether that may have changed which views see it.
-static inline bool take_turn(const muster_world *world, mu_slice *slice, const mu_culled_group *group, int lane,
-                             uint32_t index) {
+static inline bool take_turn(const muster_world *world, mu_slice *slice, const mu_culled_group *group,
+                             int lane, uint32_t index) {
     const mu_kind *kind = group->kinds[lane];
     mu_character *character = &group->characters[lane];
     if (is_due(world, kind, character, index)) {
@@ -165,55 +169,96 @@ static void report_level(const muster_world *world, mu_slice *slice, uint32_t in
     }
 }
 
-// For the characters that have a bit in `lanes`.
-static void update_group(const muster_world *world, mu_slice *slice, uint32_t first, uint32_t lanes) {
-    mu_culled_group group;
-    int32_t old_levels[MU_GROUP];
-    group.characters = mu_character_at(world, first);
-    bool is_new_frame = world->stage == MU_STAGE_EVALUATING;
-    for (int lane = 0; lane < MU_GROUP; lane++) {
-        mu_character *character = &group.characters[lane];
-        group.kinds[lane] = NULL;
-        old_levels[lane] = mu_public_level(character);
-        if (!(lanes >> lane & 1)) {
-            continue;
-        }
-        group.kinds[lane] = mu_kind_of(world, character);
-        character->results.evaluated &= !is_new_frame;
-        if (!is_new_frame && character->results.evaluated && character->state.has_ik &&
-            (character->requests.moved || character->requests.teleported)) {
-            mu_character_aim(world, first + lane); // the host may have moved it since
-        }
+// Whether classify() and take_turn() would leave it as it is, as in most frames of most of a large crowd. It
+// has few branches, since a mixed crowd would defeat their prediction.
+static inline bool is_steady(const muster_world *world, const mu_culled_group *group, int lane,
+                             uint32_t index) {
+    const mu_cull_result *result = &group->result;
+    const mu_kind *kind = group->kinds[lane];
+    const mu_character *character = &group->characters[lane];
+    mu_character_state state = character->state;
+    mu_character_results results = character->results;
+    if (state.watched | state.rides | state.prompt_events | state.has_manual_items | kind->lod.prompt_events |
+        character->requests.reset_lod | character->requests.steered | !world->poses |
+        (character->forced_level != MUSTER_AUTOMATIC)) {
+        return false;
     }
-    // An evaluation can move a character, and that is seen in the same frame. Each has one at most.
+    float level = (float)(character->wanted.level + results.hidden);
+    float band = (float)character->band;
+    bool is_visible = (character->views != 0) & !results.hidden;
+    bool stays = (level >= result->finest.lane[lane]) & (level <= result->coarsest.lane[lane]) &
+                 (band >= result->nearest.lane[lane]) & (band <= result->farthest.lane[lane]) &
+                 ((float)character->views == result->views.lane[lane]) & (results.visible == is_visible) &
+                 (results.drawn == is_visible);
+    return stays && !has_turn(world, kind, character, index);
+}
+
+// An evaluation can move a character, and that is seen in the same frame. Each has one at most.
+static void update_lanes(const muster_world *world, mu_slice *slice, mu_culled_group *group, uint32_t first,
+                         uint32_t lanes) {
+    int32_t old_levels[MU_GROUP];
+    for (uint32_t left = lanes; left; left &= left - 1) {
+        old_levels[mu_first_lane(left)] = mu_public_level(&group->characters[mu_first_lane(left)]);
+    }
     for (bool any_moved = true; any_moved;) {
         any_moved = false;
-        cull(world, &group);
-        for (int lane = 0; lane < MU_GROUP; lane++) {
-            if (group.kinds[lane]) {
-                classify(world, &group, lane, first + lane);
-            }
+        for (uint32_t left = lanes; left; left &= left - 1) {
+            classify(world, group, (int)mu_first_lane(left), first + mu_first_lane(left));
         }
         // A loop of its own: flags that were just written a byte at a time are slow to read together.
-        for (int lane = 0; lane < MU_GROUP; lane++) {
-            if (group.kinds[lane]) {
-                any_moved |= take_turn(world, slice, &group, lane, first + lane);
-            }
+        for (uint32_t left = lanes; left; left &= left - 1) {
+            any_moved |=
+                take_turn(world, slice, group, (int)mu_first_lane(left), first + mu_first_lane(left));
+        }
+        if (any_moved) {
+            cull(world, group);
         }
     }
-    for (int lane = 0; lane < MU_GROUP; lane++) {
-        mu_character *character = &group.characters[lane];
-        if (!group.kinds[lane]) {
-            continue;
-        }
+    for (uint32_t left = lanes; left; left &= left - 1) {
+        uint32_t lane = mu_first_lane(left);
+        mu_character *character = &group->characters[lane];
         if (character->state.watched && (character->requests.level_event || character->requests.reset_lod ||
                                          mu_public_level(character) != old_levels[lane])) {
             report_level(world, slice, first + lane);
         }
         character->requests.reset_lod = false;
-        slice->evaluated_count += character->results.evaluated;
     }
-    mu_count_group(world, slice, first, &group);
+}
+
+// For the characters that have a bit in `lanes`.
+static void update_group(const muster_world *world, mu_slice *slice, uint32_t first, uint32_t lanes) {
+    mu_culled_group group;
+    group.characters = mu_character_at(world, first);
+    bool is_new_frame = world->stage == MU_STAGE_EVALUATING;
+    for (int lane = 0; lane < MU_GROUP; lane++) {
+        mu_character *character = &group.characters[lane];
+        group.kinds[lane] = lanes >> lane & 1 ? mu_kind_of(world, character) : NULL;
+        if (!group.kinds[lane] || !character->results.evaluated) {
+            continue;
+        }
+        character->results.evaluated = !is_new_frame;
+        if (!is_new_frame && character->state.has_ik &&
+            (character->requests.moved || character->requests.teleported)) {
+            mu_character_aim(world, first + lane); // the host may have moved it since
+        }
+    }
+    cull(world, &group);
+    uint32_t changing = 0;
+    for (int lane = 0; lane < MU_GROUP; lane++) {
+        changing |= (uint32_t)(group.kinds[lane] && !is_steady(world, &group, lane, first + lane)) << lane;
+    }
+    if (changing) {
+        update_lanes(world, slice, &group, first, changing);
+    }
+    uint32_t counted = 0;
+    uint32_t evaluated = 0;
+    for (int lane = 0; lane < MU_GROUP; lane++) {
+        const mu_character *character = &group.characters[lane];
+        counted |= (uint32_t)(character->results.visible | (character->palette != MUSTER_NONE)) << lane;
+        evaluated += character->results.evaluated & lanes >> lane;
+    }
+    slice->evaluated_count += evaluated;
+    mu_count_group(world, slice, first, &group, counted & lanes);
 }
 
 // Returns a bit for each of the eight that is alive and rides nothing, and lists the riders.

@@ -187,6 +187,14 @@ static inline uint32_t mu_interval_of(const muster_world *world, const mu_kind *
     return unseen ? kind->lod.unseen_interval : kind->lod.intervals[character->band];
 }
 
+// An item's screen height over its character's, or 0 if it does not take levels by picture. `own` is its mesh
+// set.
+static inline float mu_item_relative_size(const muster_world *world, const mu_socket_frame *sockets,
+                                          const mu_item *item, uint32_t index, const mu_mesh_set *own) {
+    float size = own->item_size * sockets[item->socket].relative_size;
+    return item->has_offset ? size * mu_item_link_at(world, index)->offset->stretch : size;
+}
+
 // Queues an event that tells the host to free something, unless its `value` is zero or the world is ending.
 void mu_world_retire(muster_world *world, muster_event event);
 
