@@ -99,3 +99,12 @@ size_t edit_distance(const char *known, const char *typed) {
     free(costs);
     return distance;
 }
+
+void write_json_string(FILE *record, const char *text) {
+    fputc('"', record);
+    for (; *text; text++) {
+        bool plain = (unsigned char)*text >= ' ' && *text != '"' && *text != '\\' && *text != 0x7F;
+        fprintf(record, plain ? "%c" : "\\u%04x", (unsigned char)*text);
+    }
+    fputc('"', record);
+}

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define LINE_BYTES 4096 // room for the longest path that Linux allows
@@ -33,6 +34,9 @@ void *reserve(void *items, size_t *capacity, size_t count, size_t size);
 
 // Formats a line in which no name from a file can steer the terminal.
 void format_line(char line[LINE_BYTES], const char *format, va_list values) PRINTF_LIKE(2, 0);
+
+// With its quotes.
+void write_json_string(FILE *file, const char *text);
 
 const char *file_name(const char *path);      // "a/b.glb" gives "b.glb"
 const char *file_extension(const char *path); // ".glb", or the path's end if it has none

@@ -16,7 +16,8 @@ file(CONFIGURE OUTPUT shader_files.inc CONTENT "${shader_rows}")
 
 # The part that a renderer of your own would replace. The tests link it too.
 add_library(muster_render STATIC
-  camera.c display.c render/program.c render/renderer.c render/resources.c render/textures.c)
+  camera.c display.c render/frame_buffers.c render/gpu_timer.c render/program.c
+  render/vertex_buffer.c render/renderer.c render/resources.c render/textures.c)
 target_include_directories(muster_render PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(muster_render PUBLIC muster_program PkgConfig::glfw PkgConfig::epoxy PkgConfig::stb)
 pkg_get_variable(epoxy_has_egl epoxy epoxy_has_egl)
@@ -27,7 +28,7 @@ endif()
 include(GNUInstallDirs)
 muster_add_program(muster_view muster-view muster_render)
 target_sources(muster_view PRIVATE
-  asset_builder.c dressed_levels.c file_scene.c sampled_frame.c main.c options.c viewer.c wardrobe_panel.c
+  asset_builder.c benchmark.c dressed_levels.c file_scene.c sampled_frame.c main.c options.c viewer.c wardrobe_panel.c
   ui/canvas.c ui/font.c ui/panel.c
   demos/crowd.c demos/equipment.c demos/lod.c demos/outfit.c demos/player.c demos/wrap.c)
 set_source_files_properties(asset_builder.c PROPERTIES COMPILE_DEFINITIONS

@@ -172,10 +172,11 @@ static const muster_model *add_levels(asset_builder *builder, const muster_model
     while (options.levels.count < MAX_REQUESTED_LEVELS && wanted->levels[options.levels.count]) {
         options.levels.count++;
     }
+    options.levels = wanted->auto_levels ? (muster_strings){(const char *[]){"auto"}, 1} : options.levels;
     if (options.levels.count == 0 && !wanted->default_levels) {
         return model;
     }
-    options.rounds = wanted->default_levels ? options.rounds : 0; // a demo should start quickly
+    options.rounds = wanted->default_levels || wanted->auto_levels ? options.rounds : 0; // a demo should start quickly
     fprintf(stderr, "Building levels for %s...\n", wanted->file ? "your model" : wanted->sample);
     return muster_chain_model(
         keep(builder, (owned_object){.chain = muster_chain_build(builder->job, model, &options)}).chain);
@@ -191,6 +192,7 @@ static muster_bake_options bake_options(asset_builder *builder, const asset_requ
                 ? NULL
                 : asset_builder_sample(builder, wanted->controller ? wanted->controller : SAMPLE_CONTROLLER);
     }
+    options.merge_meshes = wanted->auto_levels;
     options.thresholds = wanted->thresholds;
     while (options.threshold_count < MAX_REQUESTED_LEVELS &&
            wanted->thresholds[options.threshold_count] > 0) {
@@ -199,10 +201,12 @@ static muster_bake_options bake_options(asset_builder *builder, const asset_requ
     return options;
 }
 
-static const muster_asset *bake_wardrobe(asset_builder *builder, const char *path) {
+static const muster_asset *bake_wardrobe(asset_builder *builder, const char *path, bool auto_levels) {
+    muster_bake_options options = builder->sources.bake;
+    options.auto_levels = options.merge_meshes = auto_levels;
     fputs("Baking the wardrobe...\n", stderr);
     return open_baked(
-        builder, muster_bake_wardrobe(builder->job, path, &builder->sources.load, &builder->sources.bake),
+        builder, muster_bake_wardrobe(builder->job, path, &builder->sources.load, &options),
         path);
 }
 
@@ -213,7 +217,7 @@ const muster_asset *asset_builder_build(asset_builder *builder, const asset_requ
     }
     if (!is_model_file(wanted->file ? wanted->file : wanted->sample)) {
         return bake_wardrobe(builder,
-                             wanted->file ? wanted->file : asset_builder_sample(builder, wanted->sample));
+                             wanted->file ? wanted->file : asset_builder_sample(builder, wanted->sample), wanted->auto_levels);
     }
     builder->latest = add_levels(builder, load_source(builder, wanted), wanted);
     muster_bake_options options = bake_options(builder, wanted);

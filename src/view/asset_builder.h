@@ -26,6 +26,7 @@ typedef struct asset_request {
     const char *weapon;     // a sample to make part of a sample body, on a socket
     const char *weapon_socket;
     bool default_levels;
+    bool auto_levels;                         // for a wardrobe too
     const char *levels[MAX_REQUESTED_LEVELS]; // to build after LOD0, as for `muster lod --level`
     float thresholds[MAX_REQUESTED_LEVELS];   // screen heights, in place of the measured ones
 } asset_request;

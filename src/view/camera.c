@@ -47,6 +47,7 @@ void camera_views(const camera *orbit, float aspect, muster_view views[VIEW_COUN
     sun->near_distance = 0;
     sun->far_distance = 4 * orbit->shadow_distance;
     sun->chooses_lod = false;
+    sun->shadow_resolution = orbit->shadow_resolution;
 }
 
 view_axes view_get_axes(const muster_view *view) {

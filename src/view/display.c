@@ -17,6 +17,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_DEVICES 16
+
 enum {
     SAMPLED_COLOUR,
     SAMPLED_DEPTH,
@@ -128,18 +130,50 @@ display *display_open_window(const char *title, int width, int height) {
 }
 
 #ifdef VIEW_HAVE_EGL
-static bool open_egl(display *screen) {
+static bool open_egl_display(display *screen, EGLenum platform, void *device) {
     static const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    if (!epoxy_has_egl() || !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless")) {
+    EGLDisplay egl = eglGetPlatformDisplayEXT(platform, device, NULL);
+    if (!eglInitialize(egl, NULL, NULL)) {
         return false;
     }
-    EGLDisplay egl = eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-    if (!eglInitialize(egl, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API)) {
+    EGLContext context =
+        eglBindAPI(EGL_OPENGL_API) ? eglCreateContext(egl, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted) : NULL;
+    if (!context || !eglMakeCurrent(egl, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) {
+        eglTerminate(egl);
         return false;
     }
     screen->egl = egl;
-    EGLContext context = eglCreateContext(egl, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
-    return context && eglMakeCurrent(egl, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
+    return true;
+}
+
+static bool is_software(EGLDeviceEXT device) {
+    const char *extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
+    return extensions && strstr(extensions, "EGL_MESA_device_software");
+}
+
+static bool open_egl_device(display *screen, bool software) {
+    EGLDeviceEXT devices[MAX_DEVICES];
+    EGLint count = 0;
+    eglQueryDevicesEXT(MAX_DEVICES, devices, &count);
+    for (EGLint i = 0; i < count; i++) {
+        if (is_software(devices[i]) == software && open_egl_display(screen, EGL_PLATFORM_DEVICE_EXT, devices[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A GPU comes first, unless Mesa's own variable asks for software.
+static bool open_egl(display *screen) {
+    if (!epoxy_has_egl()) {
+        return false;
+    }
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") &&
+        ((!getenv("LIBGL_ALWAYS_SOFTWARE") && open_egl_device(screen, false)) || open_egl_device(screen, true))) {
+        return true;
+    }
+    return epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&
+           open_egl_display(screen, EGL_PLATFORM_SURFACELESS_MESA, NULL);
 }
 
 static void close_egl(display *screen) {
@@ -249,6 +283,11 @@ void display_end_frame(display *screen) {
         copy_frame(screen, screen->resolved, 0);
         glfwSwapBuffers(screen->window);
     }
+}
+
+void display_wait(display *screen) {
+    (void)screen;
+    glFinish();
 }
 
 static void write_bytes(void *file, void *data, int size) {

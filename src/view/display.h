@@ -18,6 +18,9 @@ bool display_poll(display *screen, input *user);
 void display_begin_frame(display *screen);
 void display_end_frame(display *screen);
 
+// Returns once the GPU has finished the latest frame.
+void display_wait(display *screen);
+
 // Writes the latest frame as a PNG.
 void display_save(display *screen, const char *path);
 

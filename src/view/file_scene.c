@@ -261,7 +261,7 @@ static void add_instance(viewer *app, file_view *view, uint32_t index) {
 
 static void show_counts(viewer *app, const file_view *view) {
     panel_heading(app->ui, "Shown");
-    render_cost cost = renderer_cost(app->frame);
+    render_cost cost = renderer_cost(app->frame, CAMERA_VIEW);
     panel_count(app->ui, "Triangles", cost.triangles);
     panel_count(app->ui, "Draw calls", cost.draw_calls);
     if (!view->side_by_side) {

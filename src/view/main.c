@@ -1,5 +1,6 @@
 // muster-view: the artist's viewer, and the reference for putting Muster into a renderer.
 #include "program/platform.h"
+#include "view/benchmark.h"
 #include "view/display.h"
 #include "view/options.h"
 
@@ -7,6 +8,7 @@
 
 #define FIXED_STEP (1.0F / 60)
 #define LONGEST_STEP 0.25F // after a stall, such as building levels
+#define WARM_UP_FRAMES 40 // after the last control is set: every character has had its turn, and a budget its first
 
 static void place_camera(camera *orbit, const options *chosen) {
     if (!isnan(chosen->orbit[0])) {
@@ -71,12 +73,37 @@ static void take_screenshots(viewer *app, void *state, display *screen, const op
     }
 }
 
+// Each frame waits for the GPU, so that no time overlaps another. One untimed frame is drawn first, which builds
+// the shaders and uploads the meshes.
+static void run_benchmark(viewer *app, void *state, display *screen, const options *chosen) {
+    uint32_t first_timed = WARM_UP_FRAMES;
+    for (const panel_action *action = chosen->actions; action < chosen->actions + chosen->action_count; action++) {
+        first_timed = action->frame + WARM_UP_FRAMES > first_timed ? action->frame + WARM_UP_FRAMES : first_timed;
+    }
+    benchmark *run = benchmark_create(chosen->benchmark_frames);
+    input user;
+    display_poll(screen, &user);
+    for (uint32_t frame = 0; frame < first_timed + chosen->benchmark_frames; frame++) {
+        double start = clock_seconds();
+        app->seconds = frame == 0 ? 0 : FIXED_STEP;
+        step(app, state, chosen, user, frame, false);
+        if (frame + 1 >= first_timed) {
+            draw(app, screen, chosen);
+            display_wait(screen);
+        }
+        if (frame >= first_timed) {
+            benchmark_record(run, app, clock_seconds() - start);
+        }
+    }
+    benchmark_finish(run);
+}
+
 int main(int count, char **words) {
     failure_prefix = "muster-view";
     words = platform_start(&count, words);
     options chosen;
     options_parse(&chosen, count, words);
-    bool headless = chosen.screenshot_count > 0;
+    bool headless = chosen.screenshot_count > 0 || chosen.benchmark_frames > 0;
     display *screen = headless ? display_open_hidden(chosen.width, chosen.height)
                                : display_open_window("Muster", chosen.width, chosen.height);
     viewer app = {.file = chosen.file, .sources = &chosen.sources, .deterministic = headless};
@@ -92,7 +119,9 @@ int main(int count, char **words) {
     void *state = allocate(1, chosen.shown->state_size);
     chosen.shown->start(&app, state);
     place_camera(&app.orbit, &chosen);
-    if (headless) {
+    if (chosen.benchmark_frames > 0) {
+        run_benchmark(&app, state, screen, &chosen);
+    } else if (headless) {
         take_screenshots(&app, state, screen, &chosen);
     } else {
         run_window(&app, state, screen, &chosen);

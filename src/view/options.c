@@ -12,9 +12,10 @@ static const scene *const demos[] = {&equipment_demo, &lod_demo,  &crowd_demo,
                                      &outfit_demo,    &wrap_demo, &player_demo};
 
 static const option table[] = {
-    {"--demo", "NAME", "equipment, lod, crowd, outfit or wrap"},
+    {"--demo", "NAME", "equipment, lod, crowd, outfit, wrap or player"},
     {"--screenshot", "OUT.png", "draw one frame to a file and exit; this needs no display"},
     {"--frame", "N", "the frame to draw, at a fixed 60 Hz (default: 0); repeat both for more"},
+    {"--benchmark", "FRAMES", "time that many frames with no display, and print their medians as JSON"},
     {"--size", "WIDTHxHEIGHT", "in pixels (default: 1280x720)"},
     {"--set", "LABEL[=N][@N]", "press the control with that label, or set its slider, in frame 0 or @N"},
     {"--camera", "YAW,PITCH[,DISTANCE]", "in degrees and metres"},
@@ -120,7 +121,7 @@ static bool read_scene(options *chosen) {
             return true;
         }
     }
-    return arguments_refuse(args, "the demos are equipment, lod, crowd, outfit and wrap, not %s", name);
+    return arguments_refuse(args, "the demos are equipment, lod, crowd, outfit, wrap and player, not %s", name);
 }
 
 static bool read_screenshots(options *chosen) {
@@ -155,16 +156,29 @@ static bool read_screenshots(options *chosen) {
     return true;
 }
 
+static bool read_benchmark(options *chosen) {
+    arguments *args = &chosen->args;
+    const char *text = arguments_value(args, "--benchmark");
+    const char *rest = text;
+    long count = text ? read_count(&rest, MAX_FRAME) : 0;
+    chosen->benchmark_frames = (uint32_t)count;
+    if (text && (count < 1 || *rest)) {
+        return arguments_refuse(args, "--benchmark takes a number of frames from 1 to %d, not %s", MAX_FRAME, text);
+    }
+    return !text || chosen->screenshot_count == 0 ||
+           arguments_refuse(args, "give --benchmark or --screenshot, not both");
+}
+
 static bool read_options(options *chosen) {
     arguments *args = &chosen->args;
-    chosen->panel_hidden = arguments_has(args, "--no-panel");
-    chosen->json = arguments_has(args, "--json");
+    chosen->panel_hidden = arguments_has(args, "--no-panel") || arguments_has(args, "--benchmark");
+    chosen->json = arguments_has(args, "--json") && !arguments_has(args, "--benchmark");
     chosen->sources.samples = arguments_value(args, "--samples");
     chosen->sources.load = arguments_load_options(args);
     chosen->sources.garments = arguments_values(args, "--garment");
     return read_size(chosen) && read_camera(chosen) && read_actions(chosen) &&
            arguments_bake_options(args, &chosen->sources.bake) && read_scene(chosen) &&
-           read_screenshots(chosen);
+           read_screenshots(chosen) && read_benchmark(chosen);
 }
 
 void options_parse(options *chosen, int count, char **words) {

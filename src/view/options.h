@@ -14,8 +14,9 @@ typedef struct options {
     arguments args; // holds the arrays below, until arguments_free()
     const scene *shown;
     const char *file;
-    screenshot *screenshots; // by ascending frame; with none, a window opens
+    screenshot *screenshots; // by ascending frame
     size_t screenshot_count;
+    uint32_t benchmark_frames; // or 0
     int width, height;
     bool panel_hidden;
     bool json;

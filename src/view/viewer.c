@@ -109,6 +109,12 @@ void viewer_update(viewer *app) {
     viewer_present(app, muster_get_frame(app->world));
 }
 
+float viewer_update_milliseconds(const viewer *app) {
+    muster_timings spent;
+    muster_get_timings(app->world, &spent, sizeof spent);
+    return 1000 * (spent.visibility + spent.layout + spent.posing + spent.garments);
+}
+
 void viewer_label(viewer *app, vec3 point, const char *text) {
     mat4 projection = view_projection(&app->views[CAMERA_VIEW]);
     float clip[4];
@@ -145,7 +151,7 @@ void viewer_show_level(viewer *app, const char *label, int32_t level) {
 }
 
 void viewer_show_cost(viewer *app) {
-    render_cost cost = renderer_cost(app->frame);
+    render_cost cost = renderer_cost(app->frame, CAMERA_VIEW);
     panel_count(app->ui, "Triangles", cost.triangles);
     panel_count(app->ui, "Draw calls", cost.draw_calls);
 }

@@ -77,6 +77,9 @@ void viewer_present(viewer *app, const muster_frame *frame);
 // The usual step: set the views, muster_update(), and present.
 void viewer_update(viewer *app);
 
+// Of the world's latest frame.
+float viewer_update_milliseconds(const viewer *app);
+
 // A caption at a point of the scene.
 void viewer_label(viewer *app, vec3 point, const char *text);
 

@@ -25,8 +25,8 @@ def setUpModule():
     shutil.copy(Path(folder.name, "guard_LOD1.glb"), SAMPLES / "guard.glb")
     wardrobe = SAMPLES / "guard.wardrobe.json"
     wardrobe.write_text(json.dumps({**json.loads(wardrobe.read_text()), "levels": ["0.1:2"]}))
-    subprocess.run([BIN / "muster", "bake", wardrobe, "-o", SAMPLES / "wardrobe.muster"], check=True,
-                   capture_output=True)
+    subprocess.run([BIN / "muster", "bake", wardrobe, "-o", SAMPLES / "wardrobe.muster",
+                    "--thresholds=0.06,0.001"], check=True, capture_output=True)
 
 
 def speck(shot):
@@ -141,6 +141,25 @@ class Demos(ViewCase):
         self.assertLessEqual(many.count("Draw calls"), 2 * (6 + 4))  # levels times (looks and rigid items)
         self.assertGreater(red("finest"), 3 * red("level") + 100)
         self.assertGreater(red("every"), 3 * red("interval") + 100)
+
+    def benchmark(self, *controls):
+        done = self.view("--demo", "crowd", SAMPLES / "wardrobe.muster", "--size=160x90", "--camera=0,40,90",
+                         "--set=Guards=300", *(f"--set={control}" for control in controls), "--benchmark", 2)
+        return json.loads(done.stdout)
+
+    def test_benchmark(self):
+        shared, own = self.benchmark(), self.benchmark("Shared poses", "Animation LOD")
+        self.assertIn("llvmpipe", shared["renderer"])
+        self.assertTrue(0 < shared["update_ms"] < shared["frame_ms"] and shared["gpu_ms"] > 0)
+        self.assertEqual((shared["characters_drawn"], own["characters_drawn"]), (300, 300))
+        self.assertEqual((shared["characters_sharing"], own["characters_sharing"]), (300, 0))
+        self.assertEqual((shared["triangles"], shared["draws"]), (own["triangles"], own["draws"]))
+        self.assertEqual(shared["upload_bytes"], 0)
+        self.assertGreater(own["upload_bytes"], 300 * 10 * 48)
+        limited = self.benchmark("Million triangles=0.1")
+        self.assertTrue(limited["triangles"] <= 100000 < shared["triangles"])
+        for arguments in (["--benchmark", "0"], ["--benchmark", "2", "--screenshot", "a.png"]):
+            self.assertIn("--benchmark", self.view("--demo", "crowd", *arguments, status=2).stderr)
 
     def test_wrap(self):
         shots = self.demo("wrap", "--size=320x320", walking=(44,), dressed=(2, "Pause"),

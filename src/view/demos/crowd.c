@@ -6,7 +6,10 @@
 #define DYE_COUNT 4
 #define RANDOM_LOOKS 24 // each is a mesh and a batch at each level
 #define PATTERN_COLUMNS 10
-#define MAX_GUARDS 100000
+#define MAX_GUARDS 1000000
+#define BAKED_PIXELS 1080            // the screen that an asset's heights were measured for
+#define SHARED_POSE_BYTES (16 << 20) // the guard's three clips take about 2 MB
+#define NO_BUDGET 100                // millions of triangles, or milliseconds: the sliders' right ends
 #define WALKING_SPEED 0.67F // body heights per second
 
 typedef enum guard_behaviour {
@@ -27,6 +30,13 @@ static const struct {
                                      {FIGHTER, 8.45F, 0.75F}};
 #define PATTERN_WIDTH 9.75F
 #define ROW_DEPTH 1.1F
+
+// Those past the last distance all share poses, which move every frame whatever the interval.
+static const muster_animation_lod bands = {.size = sizeof bands,
+                                           .band_count = 4,
+                                           .distances = {16, 32, 64},
+                                           .intervals = {1, 2, 4, 32},
+                                           .hysteresis = 0.5F};
 
 static const uint32_t legend[] = {0xE5484DFF, 0xF5A623FF, 0x46B450FF, 0x3E8EEDFF,
                                   0xA063E0FF, 0x30C5C5FF, 0xE86CB0FF, 0xCCCCCCFF};
@@ -55,8 +65,9 @@ typedef struct demo {
     float wanted;
     float depth; // of the field, which runs from zero along -Z
     colouring colours;
-    bool model_lod, animation_lod;
-    double update_seconds;
+    bool model_lod, animation_lod, shared_poses;
+    float million_triangles, milliseconds; // the budget
+    float update_milliseconds;
 } demo;
 
 // From 0 up to 1, the same for a guard and a stream in every run.
@@ -130,34 +141,30 @@ static void spawn_crowd(viewer *app, demo *self) {
     self->count = (uint32_t)roundf(self->wanted);
     uint32_t columns = PATTERN_COLUMNS * (uint32_t)ceilf(sqrtf((float)self->count) / PATTERN_COLUMNS);
     self->depth = app->render.unit * ROW_DEPTH * ceilf((float)self->count / (float)columns);
+    app->render.haze_distance = 1.5F * self->depth;
     for (uint32_t i = 0; i < self->count; i++) {
         spawn(app, self, i, columns);
     }
     viewer_check(app, muster_finish_outfits(app->world));
 }
 
-// The measured ones keep every error under a pixel, but in a crowd a few pixels go unseen.
-static void set_thresholds(muster_world *world, muster_kind kind, uint32_t level_count) {
-    float heights[MUSTER_MAX_LEVELS] = {0.25F, 0.12F, 0.05F, 0.035F, 0.025F, 0.018F, 0.013F};
-    heights[level_count - 1] = 0.01F;
-    muster_set_thresholds(world, kind, heights, level_count);
-}
-
 static void start(viewer *app, void *state) {
     demo *self = state;
     self->asset = asset_builder_build(
-        app->builder, &(asset_request){.file = app->file, .sample = SAMPLE_WARDROBE, .default_levels = true});
+        app->builder, &(asset_request){.file = app->file, .sample = SAMPLE_WARDROBE, .auto_levels = true});
     self->scale = viewer_look_at_scaled(app, self->asset);
-    muster_animation_lod bands = viewer_animation_bands(muster_asset_get_info(self->asset)->reference_point);
+    muster_animation_lod lod = bands;
+    lod.point = muster_asset_get_info(self->asset)->reference_point;
     self->world = app->world;
-    self->kind = viewer_prepare(app, self->asset, &bands);
+    self->kind = viewer_prepare(app, self->asset, &lod);
     self->has_wardrobe = muster_get_wardrobe(app->world, self->kind) != NULL;
     self->are_guards = has_guards_items(app->world, self->kind);
-    set_thresholds(app->world, self->kind, muster_asset_get_info(self->asset)->level_count);
+    muster_set_level_hysteresis(app->world, 0.05F);
     self->clips[IDLER] = viewer_find_clip(self->asset, "idle", 0);
     self->clips[WALKER] = viewer_find_clip(self->asset, "walk", self->clips[IDLER]);
     self->clips[FIGHTER] = viewer_find_clip(self->asset, "attack", self->clips[IDLER]);
-    self->model_lod = self->animation_lod = true;
+    self->model_lod = self->animation_lod = self->shared_poses = true;
+    self->million_triangles = self->milliseconds = NO_BUDGET;
     self->wanted = 1000;
 
     app->orbit.target.z = -3.5F * app->render.unit;
@@ -185,8 +192,22 @@ static uint32_t false_colour(void *user, const muster_instance *instance) {
     const demo *self = user;
     muster_character_state now = {0};
     muster_get_state(self->world, instance->character, &now, sizeof now);
-    uint32_t rgba = legend[self->colours == BY_LEVEL ? now.level : (uint32_t)ilogbf((float)now.interval)];
+    uint32_t band = 0;
+    while (band + 1 < bands.band_count && bands.intervals[band] < now.interval) {
+        band++;
+    }
+    uint32_t rgba = legend[self->colours == BY_LEVEL ? now.level : band];
     return rgba >> 24 | (rgba >> 8 & 0xFF00) | (rgba << 8 & 0xFF0000) | 0xFF000000;
+}
+
+static void control_budget(viewer *app, demo *self) {
+    panel_heading(app->ui, "Budget (100: none)");
+    panel_slider(app->ui, "Million triangles", "[]", (slider_range){0.1F, NO_BUDGET, true, "%.1f"},
+                 &self->million_triangles);
+    panel_slider(app->ui, "Milliseconds", "90", (slider_range){1, NO_BUDGET, true, "%.1f"}, &self->milliseconds);
+    muster_set_budget(app->world, self->million_triangles < NO_BUDGET ? (uint64_t)(1e6F * self->million_triangles) : 0,
+                      self->milliseconds < NO_BUDGET ? self->milliseconds : 0);
+    muster_report_draw_time(app->world, renderer_work(app->gpu).milliseconds);
 }
 
 static void control(viewer *app, demo *self) {
@@ -195,10 +216,15 @@ static void control(viewer *app, demo *self) {
         spawn_crowd(app, self);
     }
     panel_toggle(app->ui, "Model LOD", 'm', &self->model_lod);
-    app->orbit.lod_bias = self->model_lod ? 1 : 1e6F;
+    float bias = (float)app->area.height / BAKED_PIXELS;
+    app->orbit.lod_bias = self->model_lod ? bias : 1e6F;
+    app->orbit.shadow_resolution = self->model_lod ? SHADOW_SIDE : 0;
     if (panel_toggle(app->ui, "Animation LOD", 'a', &self->animation_lod)) {
         muster_enable_animation_lod(app->world, self->animation_lod);
     }
+    panel_toggle(app->ui, "Shared poses", 's', &self->shared_poses);
+    muster_share_poses(app->world, self->shared_poses ? 1.0F / BAKED_PIXELS : 0, SHARED_POSE_BYTES);
+    control_budget(app, self);
     panel_heading(app->ui, "Colour by");
     panel_row(app->ui, 3);
     const char *const labels[] = {"Outfit", "Level", "Interval"};
@@ -211,13 +237,13 @@ static void control(viewer *app, demo *self) {
 }
 
 static void show_legend(viewer *app, const demo *self) {
-    uint32_t rows = self->colours == BY_LEVEL ? muster_asset_get_info(self->asset)->level_count : 4;
+    uint32_t rows = self->colours == BY_LEVEL ? muster_asset_get_info(self->asset)->level_count : bands.band_count;
     for (uint32_t i = 0; self->colours != BY_OUTFIT && i < rows; i++) {
         char label[32];
         if (self->colours == BY_LEVEL) {
             snprintf(label, sizeof label, "LOD%u", i);
         } else {
-            snprintf(label, sizeof label, "%u frame%s", 1U << i, i > 0 ? "s" : "");
+            snprintf(label, sizeof label, "%u frame%s", bands.intervals[i], i > 0 ? "s" : "");
         }
         panel_legend(app->ui, label, legend[i]);
     }
@@ -230,15 +256,13 @@ static void step(viewer *app, void *state) {
     move_walkers(app, self);
 
     app->orbit.shadow_distance = 2.4F * app->orbit.distance;
-    viewer_set_views(app);
-    double before = clock_seconds();
-    viewer_check(app, muster_update(app->world, app->seconds));
-    self->update_seconds += 0.2 * (clock_seconds() - before - self->update_seconds);
-    viewer_present(app, muster_get_frame(app->world));
+    viewer_update(app);
+    self->update_milliseconds += 0.2F * (viewer_update_milliseconds(app) - self->update_milliseconds);
 
     panel_heading(app->ui, "This frame");
-    panel_value(app->ui, "Update time", "%.2f ms", 1000 * self->update_seconds);
+    panel_value(app->ui, "Update time", "%.2f ms", (double)self->update_milliseconds);
     panel_count(app->ui, "Guards posed", app->frame->posed_count);
+    panel_count(app->ui, "In shared poses", app->frame->shared_count);
     viewer_show_cost(app);
 }
 

@@ -1,5 +1,7 @@
 #include "view/render/renderer.h"
 
+#include "view/render/frame_buffers.h"
+#include "view/render/gpu_timer.h"
 #include "view/render/resources.h"
 #include "view/render/textures.h"
 
@@ -7,11 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHADOW_SIDE 2048
 #define MAX_INFLUENCES 8
-#define INSTANCE_SIZE 128 // bytes that skinning.glsl reads
-
-_Static_assert(sizeof(muster_instance) >= INSTANCE_SIZE, "skinning.glsl steps by this size");
+#define FAR_PIXELS 32 // a batch whose characters are all smaller is shaded cheaply
 
 typedef enum render_pass {
     SHADOW_PASS,
@@ -21,28 +20,30 @@ typedef enum render_pass {
     PASS_COUNT
 } render_pass;
 
+// What a surface's program is built with, as bits. Each has a name in `feature_names`.
+enum {
+    MORPHS = 1,
+    CUT_OUT = 2,
+    DYES = 4,
+    FAR_AWAY = 8,
+    COMPACT_INSTANCES = 16,
+    FEATURE_SETS = 32
+};
+
+static const char *const feature_names[] = {"MUSTER_MORPHS", "CUT_OUT", "DYES", "FAR", "MUSTER_COMPACT_INSTANCES"};
+
 typedef struct mark_end {
     vec3 position;
     vec3 colour;
 } mark_end;
 
-// A buffer that shaders read as a texture.
-typedef struct table {
-    GLuint buffer;
-    GLuint texture;
-    size_t capacity; // bytes
-} table;
-
 struct renderer {
     const muster_world *world;
     resources cache;
     texture_cache textures;
-    table palettes;
-    table instances;
-    char *staged_instances;
-    size_t staged_capacity;
-    GLuint surfaces[PASS_COUNT][MAX_INFLUENCES + 1][2][2]
-                   [2]; // built on first use; then by morphs, alpha and dyes
+    frame_buffers buffers;
+    gpu_timer timer;
+    GLuint surfaces[PASS_COUNT][MAX_INFLUENCES + 1][FEATURE_SETS]; // built on first use
     GLuint backdrop;
     GLuint shadow_map;
     GLuint shadow_framebuffer;
@@ -61,6 +62,7 @@ typedef struct shot {
     const muster_view *views;
     const render_options *options;
     mat4 projections[VIEW_COUNT];
+    float far_distance; // beyond it, a character is under FAR_PIXELS high
 } shot;
 
 static void create_shadow_map(renderer *gpu) {
@@ -79,21 +81,9 @@ static void create_shadow_map(renderer *gpu) {
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
-static table create_table(int unit, GLenum format) {
-    table made = {0};
-    glGenBuffers(1, &made.buffer);
-    glGenTextures(1, &made.texture);
-    glBindBuffer(GL_TEXTURE_BUFFER, made.buffer);
-    glActiveTexture(GL_TEXTURE0 + unit);
-    glBindTexture(GL_TEXTURE_BUFFER, made.texture);
-    glTexBuffer(GL_TEXTURE_BUFFER, format, made.buffer);
-    return made;
-}
-
 renderer *renderer_create(void) {
     renderer *gpu = allocate(1, sizeof *gpu);
-    gpu->palettes = create_table(PALETTE_UNIT, GL_RGBA32F);
-    gpu->instances = create_table(INSTANCE_UNIT, GL_RGBA32UI);
+    gpu->buffers = frame_buffers_create();
     create_shadow_map(gpu);
     gpu->backdrop = program_build("", (const char *[]){"light.glsl", "backdrop.glsl", NULL});
     glGenVertexArrays(1, &gpu->empty_layout);
@@ -115,48 +105,15 @@ renderer *renderer_create(void) {
 void renderer_destroy(renderer *gpu) {
     resources_clear(&gpu->cache);
     textures_clear(&gpu->textures);
-    free(gpu->staged_instances);
+    frame_buffers_destroy(&gpu->buffers);
     free(gpu->marks);
     free(gpu);
 }
 
-// Binds the table's buffer. True if it had to grow, which loses what it held.
-static bool reserve_table(table *target, size_t size) {
-    glBindBuffer(GL_TEXTURE_BUFFER, target->buffer);
-    if (size <= target->capacity) {
-        return false;
-    }
-    GLint most_texels;
-    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most_texels);
-    if (size / 16 > (size_t)most_texels) {
-        give_up("the frame needs a buffer texture of %zu MiB, which is more than this GPU has", size >> 20);
-    }
-    target->capacity = size + size / 4;
-    glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)target->capacity, NULL, GL_DYNAMIC_DRAW);
-    return true;
-}
-
-static void upload_palettes(renderer *gpu, const muster_frame *frame) {
-    size_t size = frame->palette_count * sizeof(muster_matrix);
-    if (reserve_table(&gpu->palettes, size)) {
-        glBufferSubData(GL_TEXTURE_BUFFER, 0, (GLsizeiptr)size, frame->palettes);
-    } else if (frame->changed_count > 0) {
-        // One mapping, since a crowd changes thousands of ranges.
-        muster_matrix *mapped = glMapBufferRange(GL_TEXTURE_BUFFER, 0, (GLsizeiptr)size, GL_MAP_WRITE_BIT);
-        if (!mapped) {
-            give_up("the GPU is out of memory");
-        }
-        for (const muster_range *range = frame->changed; range < frame->changed + frame->changed_count;
-             range++) {
-            memcpy(mapped + range->first, frame->palettes + range->first, range->count * sizeof *mapped);
-        }
-        glUnmapBuffer(GL_TEXTURE_BUFFER);
-    }
-}
-
 void renderer_receive(renderer *gpu, const muster_world *world, const muster_frame *frame) {
     gpu->world = world;
-    upload_palettes(gpu, frame);
+    gpu->cache.frame++;
+    frame_buffers_upload_palettes(&gpu->buffers, frame);
     for (uint32_t i = 0; i < frame->event_count; i++) {
         const muster_event *event = muster_frame_event(frame, i);
         if (event->type == MUSTER_EVENT_MESHES_RETIRED) {
@@ -164,31 +121,6 @@ void renderer_receive(renderer *gpu, const muster_world *world, const muster_fra
         } else if (event->type == MUSTER_EVENT_IMAGES_RETIRED) {
             textures_retire(&gpu->textures, event->image_id, (uint32_t)event->value);
         }
-    }
-}
-
-// A copy in the shader's layout, with false colours for tints if they were asked for.
-static const void *stage_instances(renderer *gpu, const shot *shown) {
-    const muster_frame *frame = shown->frame;
-    gpu->staged_instances =
-        reserve(gpu->staged_instances, &gpu->staged_capacity, frame->instance_count, INSTANCE_SIZE);
-    for (uint32_t i = 0; i < frame->instance_count; i++) {
-        muster_instance instance = *muster_frame_instance(frame, i);
-        if (shown->options->false_colour) {
-            instance.tint = shown->options->false_colour(shown->options->user, &instance);
-        }
-        memcpy(gpu->staged_instances + (size_t)i * INSTANCE_SIZE, &instance, INSTANCE_SIZE);
-    }
-    return gpu->staged_instances;
-}
-
-static void upload_instances(renderer *gpu, const shot *shown) {
-    size_t size = (size_t)shown->frame->instance_count * INSTANCE_SIZE;
-    if (size > 0) {
-        bool as_they_are = shown->frame->instance_stride == INSTANCE_SIZE && !shown->options->false_colour;
-        reserve_table(&gpu->instances, size);
-        glBufferSubData(GL_TEXTURE_BUFFER, 0, (GLsizeiptr)size,
-                        as_they_are ? shown->frame->instances : stage_instances(gpu, shown));
     }
 }
 
@@ -202,7 +134,8 @@ static void set_light(GLuint program, const shot *shown) {
     uniform_mat4(program, "shadow_matrix", &shown->projections[SHADOW_VIEW]);
     uniform_float(program, "shadow_texel", 2 * sun->half_height / SHADOW_SIDE);
     // With no perspective there is no horizon, and a ground that did not fade would look like a wall.
-    uniform_float(program, "haze_distance", (eye->vertical_fov > 0 ? 110 : 2.4F) * shown->options->unit);
+    float haze = fmaxf(110 * shown->options->unit, shown->options->haze_distance);
+    uniform_float(program, "haze_distance", eye->vertical_fov > 0 ? haze : 2.4F * shown->options->unit);
 }
 
 // Plain white would hide the shading, and a garment on a body of the same. Such meshes show as clay.
@@ -244,18 +177,25 @@ static void set_material(renderer *gpu, GLuint program, const muster_material *m
     }
 }
 
-static GLuint surface_program(renderer *gpu, render_pass pass, const muster_batch *batch) {
+static uint32_t features_of(const renderer *gpu, const shot *shown, render_pass pass, uint32_t index) {
+    const muster_batch *batch = muster_frame_batch(shown->frame, index);
+    bool is_far = gpu->buffers.nearest[index] > shown->far_distance * shown->far_distance;
+    return (!batch->dynamic && batch->mesh->morph_target_count > 0 ? MORPHS : 0) |
+           (pass != WIRE_PASS && batch->mesh->material->alpha_mode != MUSTER_ALPHA_OPAQUE ? CUT_OUT : 0) |
+           (pass == COLOUR_PASS && batch->mesh->dyes ? DYES : 0) | (pass == COLOUR_PASS && is_far ? FAR_AWAY : 0) |
+           (shown->options->motion_vectors ? 0 : COMPACT_INSTANCES);
+}
+
+static GLuint surface_program(renderer *gpu, render_pass pass, const muster_batch *batch, uint32_t features) {
     static const char *const pass_names[PASS_COUNT] = {"SHADOW", "COLOUR", "MOTION", "WIRE"};
     uint32_t influences = batch->dynamic ? 0 : batch->mesh->influence_count;
-    bool morphs = !batch->dynamic && batch->mesh->morph_target_count > 0;
-    bool cut_out = pass != WIRE_PASS && batch->mesh->material->alpha_mode != MUSTER_ALPHA_OPAQUE;
-    bool dyes = pass == COLOUR_PASS && batch->mesh->dyes;
-    GLuint *program = &gpu->surfaces[pass][influences][morphs][cut_out][dyes];
+    GLuint *program = &gpu->surfaces[pass][influences][features];
     if (!*program) {
-        char defines[128];
-        snprintf(defines, sizeof defines, "#define %s\n#define MUSTER_INFLUENCES %u\n%s%s%s",
-                 pass_names[pass], influences, morphs ? "#define MUSTER_MORPHS\n" : "",
-                 cut_out ? "#define CUT_OUT\n" : "", dyes ? "#define DYES\n" : "");
+        char defines[256];
+        int length = sprintf(defines, "#define %s\n#define MUSTER_INFLUENCES %u\n", pass_names[pass], influences);
+        for (size_t i = 0; i < COUNT(feature_names); i++) {
+            length += features >> i & 1 ? sprintf(defines + length, "#define %s\n", feature_names[i]) : 0;
+        }
         *program =
             program_build(defines, (const char *[]){"skinning.glsl", "light.glsl", "surface.glsl", NULL});
     }
@@ -264,16 +204,19 @@ static GLuint surface_program(renderer *gpu, render_pass pass, const muster_batc
 
 static void draw_batches(renderer *gpu, const shot *shown, render_pass pass) {
     uint32_t view = pass == SHADOW_PASS ? SHADOW_VIEW : CAMERA_VIEW;
+    GLuint in_use = 0;
     for (uint32_t i = 0; i < shown->frame->batch_count; i++) {
         const muster_batch *batch = muster_frame_batch(shown->frame, i);
         if (batch->view != view) {
             continue;
         }
-        GLuint program = surface_program(gpu, pass, batch);
-        glUseProgram(program);
-        set_light(program, shown);
-        uniform_mat4(program, "view_projection", &shown->projections[view]);
-        uniform_int(program, "false_colour", shown->options->false_colour != NULL);
+        GLuint program = surface_program(gpu, pass, batch, features_of(gpu, shown, pass, i));
+        if (program != in_use) {
+            glUseProgram(in_use = program);
+            set_light(program, shown);
+            uniform_mat4(program, "view_projection", &shown->projections[view]);
+            uniform_int(program, "false_colour", shown->options->false_colour != NULL);
+        }
         uniform_int(program, "dynamic", batch->dynamic != NULL);
         uniform_int(program, "muster_first_instance", (int)batch->first_instance);
         uniform_int(program, "muster_first_entry", (int)batch->first_entry);
@@ -358,9 +301,14 @@ static void draw_marks(const renderer *gpu, const shot *shown) {
 
 void renderer_draw(renderer *gpu, const muster_frame *frame, const muster_view views[VIEW_COUNT],
                    const render_options *options, viewport area) {
-    shot shown = {
-        frame, views, options, {view_projection(&views[CAMERA_VIEW]), view_projection(&views[SHADOW_VIEW])}};
-    upload_instances(gpu, &shown);
+    const muster_view *eye = &views[CAMERA_VIEW];
+    float pixels_at_one = options->unit * (float)area.height / (2 * tanf(eye->vertical_fov / 2));
+    shot shown = {frame, views, options, {view_projection(eye), view_projection(&views[SHADOW_VIEW])},
+                  eye->vertical_fov > 0 ? pixels_at_one / FAR_PIXELS : INFINITY};
+    frame_buffers_upload_instances(
+        &gpu->buffers, frame,
+        &(instance_upload){eye->position, !options->motion_vectors, options->false_colour, options->user});
+    gpu_timer_begin(&gpu->timer);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     draw_shadows(gpu, &shown);
@@ -377,13 +325,19 @@ void renderer_draw(renderer *gpu, const muster_frame *frame, const muster_view v
     if (gpu->mark_count > 0) {
         draw_marks(gpu, &shown);
     }
+    gpu_timer_end();
 }
 
-render_cost renderer_cost(const muster_frame *frame) {
+render_work renderer_work(renderer *gpu) {
+    return (render_work){gpu->buffers.palette_bytes, gpu->buffers.instance_bytes,
+                         gpu_timer_milliseconds(&gpu->timer)};
+}
+
+render_cost renderer_cost(const muster_frame *frame, uint32_t view) {
     render_cost cost = {0};
     for (uint32_t i = 0; i < frame->batch_count; i++) {
         const muster_batch *batch = muster_frame_batch(frame, i);
-        if (batch->view == CAMERA_VIEW) {
+        if (batch->view == view || view == ALL_VIEWS) {
             cost.draw_calls++;
             cost.triangles += (uint64_t)batch->instance_count * (batch->mesh->index_count / 3);
         }

@@ -6,6 +6,9 @@
 
 #include <muster/frame.h>
 
+#define SHADOW_SIDE 2048 // texels
+#define ALL_VIEWS UINT32_MAX
+
 typedef struct renderer renderer;
 
 typedef struct render_options {
@@ -14,16 +17,21 @@ typedef struct render_options {
     float unit; // the size of a character, which scales the ground and the haze
     float ground_height;
     vec3 focus; // the haze starts behind it
+    float haze_distance; // for a scene that reaches past 110 times `unit`
     // Optional: a colour, as for muster_set_tint(), to show in place of an instance's materials.
     uint32_t (*false_colour)(void *user, const muster_instance *instance);
     void *user;
 } render_options;
 
-// What the camera's view takes. The shadow takes about as much again.
 typedef struct render_cost {
     uint32_t draw_calls;
     uint64_t triangles;
 } render_cost;
+
+typedef struct render_work {
+    size_t palette_bytes, instance_bytes; // of the latest uploads
+    float milliseconds;                   // on the GPU, for the latest frame that it has finished
+} render_work;
 
 typedef struct viewport {
     int x, y, width, height;
@@ -43,6 +51,9 @@ void renderer_clear_marks(renderer *gpu);
 void renderer_draw(renderer *gpu, const muster_frame *frame, const muster_view views[VIEW_COUNT],
                    const render_options *options, viewport area);
 
-render_cost renderer_cost(const muster_frame *frame);
+render_work renderer_work(renderer *gpu);
+
+// Of one view, or of ALL_VIEWS.
+render_cost renderer_cost(const muster_frame *frame, uint32_t view);
 
 #endif

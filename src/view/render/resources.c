@@ -1,37 +1,9 @@
 #include "view/render/resources.h"
 
+#include "view/render/vertex_buffer.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-// The attributes' locations in the shaders.
-enum {
-    POSITION,
-    NORMAL,
-    ENTRIES,
-    WEIGHTS,
-    MORE_ENTRIES,
-    MORE_WEIGHTS,
-    MORPH_RANGE,
-    UV,
-    COLOUR,
-    TINT,
-    PREVIOUS_POSITION,
-    DYE_TINTS,
-    DYE_BRIGHTNESS
-};
-
-// Muster's arrays go to the GPU as they are, one after another in one buffer.
-typedef struct stream {
-    GLuint location;
-    const void *data; // NULL: the mesh has none
-    size_t stride;
-    GLint width;
-    GLenum type;
-} stream;
-
-typedef struct morph_range {
-    uint32_t first, count;
-} morph_range;
 
 typedef struct morph_offset {
     vec3 position;
@@ -39,61 +11,6 @@ typedef struct morph_offset {
     vec3 normal;
     float unused;
 } morph_offset;
-
-static void point_attribute(const stream *from, GLuint location, size_t offset) {
-    GLint width = from->width < 4 ? from->width : 4;
-    glEnableVertexAttribArray(location);
-    if (from->type == GL_UNSIGNED_SHORT || from->type == GL_UNSIGNED_INT) {
-        glVertexAttribIPointer(location, width, from->type, (GLsizei)from->stride, (void *)offset);
-    } else {
-        glVertexAttribPointer(location, width, from->type, location == COLOUR, (GLsizei)from->stride,
-                              (void *)offset);
-    }
-}
-
-static size_t stream_size(const stream *from, uint32_t vertex_count) {
-    return from->data ? from->stride * vertex_count : 0;
-}
-
-static void upload_vertices(const muster_batch *batch, const morph_range *ranges) {
-    const muster_mesh *mesh = batch->mesh;
-    const muster_dynamic_vertices *dynamic = batch->dynamic;
-    GLint influences = dynamic ? 0 : (GLint)mesh->influence_count;
-    // Wider elements come first, so that every stream is aligned.
-    const stream streams[] = {
-        {POSITION, dynamic ? dynamic->positions : mesh->positions, sizeof(vec3), 3, GL_FLOAT},
-        {NORMAL, dynamic ? dynamic->normals : mesh->normals, sizeof(vec3), 3, GL_FLOAT},
-        {PREVIOUS_POSITION, dynamic ? dynamic->previous_positions : NULL, sizeof(vec3), 3, GL_FLOAT},
-        {WEIGHTS, influences ? mesh->weights : NULL, influences * sizeof(float), influences, GL_FLOAT},
-        {MORPH_RANGE, ranges, sizeof *ranges, 2, GL_UNSIGNED_INT},
-        {UV, mesh->uvs, 2 * sizeof(float), 2, GL_FLOAT},
-        {COLOUR, mesh->colours, 4, 4, GL_UNSIGNED_BYTE},
-        {DYE_TINTS, mesh->dyes, 8, 8, GL_UNSIGNED_BYTE},
-        {ENTRIES, influences ? mesh->entries : NULL, influences * sizeof(uint16_t), influences,
-         GL_UNSIGNED_SHORT},
-        {TINT, mesh->tints, 2, 2, GL_UNSIGNED_BYTE},
-    };
-    size_t total = 0;
-    for (size_t i = 0; i < COUNT(streams); i++) {
-        total += stream_size(&streams[i], mesh->vertex_count);
-    }
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)total, NULL, dynamic ? GL_STREAM_DRAW : GL_STATIC_DRAW);
-    size_t offset = 0;
-    for (const stream *from = streams; from < streams + COUNT(streams); from++) {
-        size_t size = stream_size(from, mesh->vertex_count);
-        if (size > 0) {
-            glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)offset, (GLsizeiptr)size, from->data);
-            point_attribute(from, from->location, offset);
-        }
-        if (size > 0 && from->width == 8) {
-            GLuint second = from->location == ENTRIES   ? MORE_ENTRIES
-                            : from->location == WEIGHTS ? MORE_WEIGHTS
-                                                        : DYE_BRIGHTNESS;
-            point_attribute(from, second, offset + from->stride / 2);
-        }
-        offset += size;
-    }
-}
 
 // Muster lists offsets by morph, and a vertex shader needs them by vertex. Free the result.
 static morph_range *upload_morphs(gpu_mesh *made, const muster_mesh *mesh) {
@@ -154,7 +71,7 @@ static void upload_layout(gpu_mesh *made, const muster_batch *batch) {
     if (!batch->dynamic) {
         morph_range *ranges = mesh->morph_target_count > 0 ? upload_morphs(made, mesh) : NULL;
         glBindBuffer(GL_ARRAY_BUFFER, made->vertices);
-        upload_vertices(batch, ranges);
+        vertex_buffer_upload(batch, ranges);
         free(ranges);
     }
 }
@@ -182,7 +99,7 @@ static gpu_mesh *find_or_add_mesh(resources *cache, uint64_t id) {
             reserve(cache->meshes, &cache->mesh_capacity, cache->mesh_count + 1, sizeof(gpu_mesh));
         memmove(cache->meshes + place + 1, cache->meshes + place,
                 (cache->mesh_count++ - place) * sizeof(gpu_mesh));
-        cache->meshes[place] = (gpu_mesh){.id = id};
+        cache->meshes[place] = (gpu_mesh){.id = id, .frame = UINT64_MAX};
     }
     return &cache->meshes[place];
 }
@@ -199,13 +116,12 @@ const gpu_mesh *resources_bind_mesh(resources *cache, const muster_batch *batch)
     }
     glBindVertexArray(found->layout);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
-    if (batch->dynamic) {
+    if (batch->dynamic && found->frame != cache->frame) {
+        found->frame = cache->frame;
         glBindBuffer(GL_ARRAY_BUFFER, found->vertices);
-        upload_vertices(batch, NULL);
+        vertex_buffer_upload(batch, NULL);
     }
-    // What a mesh with no such stream reads.
-    glVertexAttrib4f(COLOUR, 1, 1, 1, 1);
-    glVertexAttrib2f(TINT, 0, 0);
+    vertex_buffer_set_defaults();
     glBindTexture(GL_TEXTURE_BUFFER, found->morph_texture);
     return found;
 }

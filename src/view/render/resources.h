@@ -10,6 +10,7 @@
 // their vertices_id.
 typedef struct gpu_mesh {
     uint64_t id;
+    uint64_t frame; // whose dynamic vertices it has
     GLuint layout;
     GLuint vertices;
     GLuint indices;
@@ -23,6 +24,7 @@ typedef struct resources {
     gpu_mesh *meshes; // by ascending id
     size_t mesh_count;
     size_t mesh_capacity;
+    uint64_t frame; // the caller changes it with each new frame
 } resources;
 
 void resources_clear(resources *cache);

@@ -29,12 +29,16 @@ float sunlight(vec3 position, vec3 normal) {
     vec3 at = (shadow_matrix * vec4(position + (2.0 * normal + to_sun) * shadow_texel, 1.0)).xyz;
     float outside = smoothstep(0.88, 1.0, max(abs(at.x), abs(at.y)));
     at = vec3(at.xy, min(at.z, 1.0)) * 0.5 + 0.5;
+#ifdef FAR
+    return mix(texture(shadow_map, at), 1.0, outside);
+#else
     vec2 texel = 1.0 / vec2(textureSize(shadow_map, 0));
     float lit = 0.0;
     for (int i = 0; i < 4; i++) {
         lit += texture(shadow_map, at + vec3((vec2(i & 1, i >> 1) - 0.5) * 1.2 * texel, 0.0));
     }
     return mix(lit / 4.0, 1.0, outside);
+#endif
 }
 
 vec3 add_haze(vec3 colour, vec3 position) {

@@ -3,6 +3,8 @@
 //
 // Define MUSTER_INFLUENCES as the mesh's influence_count, or as 0 for a batch of dynamic vertices.
 // Define MUSTER_MORPHS if the mesh has morph targets.
+// Define MUSTER_COMPACT_INSTANCES if you upload only 64 bytes of each instance: its transform, palette,
+// morph_weights, tints and tint. That leaves no motion vectors.
 #ifdef VERTEX
 
 uniform samplerBuffer muster_palettes;   // RGBA32F: muster_frame.palettes
@@ -36,12 +38,22 @@ mat3x4 muster_instance_matrix(int at) {
                   uintBitsToFloat(texelFetch(muster_instances, at + 2)));
 }
 
+vec4 muster_tint(uint bytes) {
+    return vec4((uvec4(bytes) >> uvec4(0, 8, 16, 24)) & 255u) / 255.0;
+}
+
 MusterInstance muster_instance() {
+#ifdef MUSTER_COMPACT_INSTANCES
+    int at = 4 * (muster_first_instance + gl_InstanceID);
+    mat3x4 transform = muster_instance_matrix(at);
+    ivec4 rest = ivec4(texelFetch(muster_instances, at + 3));
+    return MusterInstance(transform, transform, rest.x, rest.x, rest.y, rest.z, muster_tint(uint(rest.w)));
+#else
     int at = 8 * (muster_first_instance + gl_InstanceID);
     ivec4 places = ivec4(texelFetch(muster_instances, at + 6));
-    uvec4 tint = (texelFetch(muster_instances, at + 7).xxxx >> uvec4(0, 8, 16, 24)) & 255u;
     return MusterInstance(muster_instance_matrix(at), muster_instance_matrix(at + 3), places.x, places.y,
-                          places.z, places.w, vec4(tint) / 255.0);
+                          places.z, places.w, muster_tint(texelFetch(muster_instances, at + 7).x));
+#endif
 }
 
 // Morph weights and wardrobe tints lie among the palettes.

@@ -1,5 +1,6 @@
 // Characters and items, in one of the passes SHADOW, COLOUR, MOTION and WIRE. CUT_OUT is defined for
-// a material with alpha, and DYES for a mesh whose colours change by pixel.
+// a material with alpha, and DYES for a mesh whose colours change by pixel. FAR leaves out what a
+// character of a few pixels cannot show: normal maps, the sun's highlight and soft shadows.
 #ifdef VERTEX
 #define varied out
 #else
@@ -95,9 +96,13 @@ vec3 bumped(vec3 n) {
 
 vec3 lit(vec3 albedo, vec3 n, float metal, float rough, float sun) {
     vec3 to_eye = normalize(eye - position);
+#ifdef FAR
+    float spread = 1.0; // the same light, from every direction
+#else
     vec3 halfway = normalize(to_eye + to_sun);
     float width = max(rough * rough, 0.03);
     float spread = width / mix(1.0, width * width, pow(max(dot(n, halfway), 0.0), 2.0));
+#endif
     vec3 reflectance = mix(vec3(0.04), albedo, metal);
     vec3 grazing = mix(reflectance, vec3(1.0), (1.0 - rough) * pow(1.0 - max(dot(n, to_eye), 0.0), 5.0));
     vec3 diffuse = albedo * (1.0 - metal);
@@ -131,7 +136,10 @@ vec3 surface_colour(vec3 painted) {
     }
     vec3 finish = texture(metallic_roughness_map, uv).rgb;
     vec3 glow = emissive * texture(emissive_map, uv).rgb;
-    return lit(painted * tint.rgb, has_normal_map ? bumped(n) : n, metallic * finish.b, roughness * finish.g, sun) + glow;
+#ifndef FAR
+    n = has_normal_map ? bumped(n) : n;
+#endif
+    return lit(painted * tint.rgb, n, metallic * finish.b, roughness * finish.g, sun) + glow;
 }
 
 // The hue is the direction on the screen, and the strength is the speed. Grey is still.

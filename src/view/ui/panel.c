@@ -48,23 +48,14 @@ void panel_destroy(panel *ui) {
     free(ui);
 }
 
-static void record_string(FILE *record, const char *text) {
-    fputc('"', record);
-    for (; *text; text++) {
-        bool plain = (unsigned char)*text >= ' ' && *text != '"' && *text != '\\' && *text != 0x7F;
-        fprintf(record, plain ? "%c" : "\\u%04x", (unsigned char)*text);
-    }
-    fputc('"', record);
-}
-
 static void record_widget(panel *ui, const char *label, rectangle box, const char *value) {
     if (!ui->record) {
         return;
     }
     fputs(ui->recorded++ > 0 ? ", {\"label\": " : "{\"label\": ", ui->record);
-    record_string(ui->record, label);
+    write_json_string(ui->record, label);
     fputs(", \"value\": ", ui->record);
-    record_string(ui->record, value);
+    write_json_string(ui->record, value);
     fprintf(ui->record, ", \"box\": [%.0f, %.0f, %.0f, %.0f]}", box.x, box.y, box.width, box.height);
 }
 
