@@ -5,6 +5,7 @@
 //
 // Each run of entries is staged, and its streaming stores are spread over the next run's arithmetic, so that
 // memory and the vector units work side by side.
+#include "base/simd/passes.h"
 #include "runtime/pose/local_matrix.h"
 
 #define QUADS 4
@@ -18,20 +19,28 @@ typedef struct stage {
 } stage;
 
 // `product` may be `left`.
-MU_INLINE void multiply_row(mu_lanes *product, const mu_lanes *left, const mu_m8 *right) {
+MU_INLINE void multiply_row(mu_lanes *product, const mu_lanes *left, const mu_m8 *right, int pass) {
     mu_v8 row = mu_v8_load((const float *)left);
     mu_f8 moved = mu_f8_madd(row.z, right->translation.z, mu_f8_load(left[3].lane));
-    mu_f8_store(product[3].lane,
-                mu_f8_madd(row.x, right->translation.x, mu_f8_madd(row.y, right->translation.y, moved)));
-    mu_f8_store(product[0].lane, mu_v8_dot(row, right->x));
-    mu_f8_store(product[1].lane, mu_v8_dot(row, right->y));
-    mu_f8_store(product[2].lane, mu_v8_dot(row, right->z));
+    moved = mu_f8_madd(row.x, right->translation.x, mu_f8_madd(row.y, right->translation.y, moved));
+    mu_f8_store_pass(product[3].lane, moved, pass);
+    mu_f8_store_pass(product[0].lane, mu_v8_dot(row, right->x), pass);
+    mu_f8_store_pass(product[1].lane, mu_v8_dot(row, right->y), pass);
+    mu_f8_store_pass(product[2].lane, mu_v8_dot(row, right->z), pass);
+}
+
+MU_INLINE void multiply_pass(mu_lanes_matrix *product, const mu_lanes_matrix *left, const mu_m8 *right,
+                             int pass) {
+    multiply_row(product->m[0], left->m[0], right, pass);
+    multiply_row(product->m[1], left->m[1], right, pass);
+    multiply_row(product->m[2], left->m[2], right, pass);
 }
 
 MU_INLINE void multiply(mu_lanes_matrix *product, const mu_lanes_matrix *left, const mu_m8 *right) {
-    multiply_row(product->m[0], left->m[0], right);
-    multiply_row(product->m[1], left->m[1], right);
-    multiply_row(product->m[2], left->m[2], right);
+    multiply_pass(product, left, right, 0);
+    if (MU_PASSES > 1) {
+        multiply_pass(product, left, right, 1);
+    }
 }
 
 static void run_overridden_step(const mu_pose_group *group, const mu_plan_step *step, const mu_lanes *locals,
@@ -48,7 +57,11 @@ MU_INLINE void run_step(const mu_pose_group *group, const mu_overridden_joints *
         return;
     }
     mu_m8 local = mu_local_matrix(&step->joint, locals);
-    multiply(&slots[step->slot], &slots[step->parent_slot], &local);
+    multiply_pass(&slots[step->slot], &slots[step->parent_slot], &local, 0);
+    if (MU_PASSES > 1) {
+        local = mu_local_matrix(&step->joint, locals);
+        multiply_pass(&slots[step->slot], &slots[step->parent_slot], &local, 1);
+    }
 }
 
 static void correct(mu_lanes_matrix *corrected, const mu_lanes_matrix *joint, const mu_matrix *correction) {
@@ -110,6 +123,17 @@ MU_INLINE void stream_quad(mu_matrix *const *palettes, const stage *run, size_t 
     stream_character(palettes[quad + QUADS] + first_entry, run->rows[quad], 1);
 }
 
+// Where there are no streaming stores to stage for: four characters' entries, straight to their palettes.
+MU_INLINE void store_entries(mu_matrix *const *palettes, size_t entry, const mu_lanes_matrix *matrix,
+                             int first) {
+    mu_matrix *to[4] = {palettes[first] + entry, palettes[first + 1] + entry, palettes[first + 2] + entry,
+                        palettes[first + 3] + entry};
+    for (int row = 0; row < 3; row++) {
+        mu_store_transposed(matrix->m[row]->lane + first, to[0]->m[row], to[1]->m[row], to[2]->m[row],
+                            to[3]->m[row]);
+    }
+}
+
 static void set_identity(mu_lanes_matrix *matrix) {
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
@@ -139,6 +163,11 @@ MU_INLINE void compose(const mu_pose_group *group, const mu_overridden_joints *o
             correct(&corrected, matrix, corrections[i]);
             matrix = &corrected;
         }
+        if (!MU_STAGES_STORES) {
+            store_entries(to->palettes, i, matrix, 0);
+            store_entries(to->palettes, i, matrix, QUADS);
+            continue;
+        }
         size_t run = i / MU_PALETTE_RUN;
         size_t in_run = i % MU_PALETTE_RUN;
         stage_row(&runs[run % 2], 3 * in_run, matrix->m[0]);
@@ -148,7 +177,7 @@ MU_INLINE void compose(const mu_pose_group *group, const mu_overridden_joints *o
             stream_quad(to->palettes, &runs[(run - 1) % 2], (run - 1) * MU_PALETTE_RUN, in_run);
         }
     }
-    size_t run_count = plan.entry_count / MU_PALETTE_RUN;
+    size_t run_count = MU_STAGES_STORES ? plan.entry_count / MU_PALETTE_RUN : 0;
     for (size_t quad = 0; run_count > 0 && quad < QUADS; quad++) {
         stream_quad(to->palettes, &runs[(run_count - 1) % 2], plan.entry_count - MU_PALETTE_RUN, quad);
     }
