@@ -104,7 +104,9 @@ static bool check_name(muster_job *job, layout *names, const mu_engine_file *fil
     }
     mu_bytes bytes;
     if (!names->files->options.force && file->mark != MU_MARK_NONE &&
-        read_existing(names, file->name, &bytes) && bytes.size > 0 && !names_muster(bytes, file->mark)) {
+        read_existing(names, file->name, &bytes) && bytes.size > 0 &&
+        !(file->mark == MU_MARK_LISTED ? was_written_before(names, file->name)
+                                       : names_muster(bytes, file->mark))) {
         return MU_JOB_FAIL(
             job, MUSTER_ERROR_FILE,
             "%s: Muster did not make this file; choose another folder, or replace it with --force", path);
@@ -133,7 +135,7 @@ static bool add_engine_files(muster_job *job, const layout *names, mu_engine_mod
     bool ok = mu_job_check(job, &outputs->arena) && names->engine->encode(job, levels, path, outputs);
     for (size_t i = 0; ok && i < names->folder.files.count; i++) {
         const mu_engine_file *file = &names->folder.files.items[i];
-        ok = mu_outputs_add(job, outputs, path_of(names, file->name), file->bytes);
+        ok = !file->bytes.data || mu_outputs_add(job, outputs, path_of(names, file->name), file->bytes);
     }
     return ok;
 }

@@ -20,8 +20,9 @@ const mu_engine *mu_engine_find(muster_engine engine) {
     static const mu_engine unreal = {.extension = "fbx", .encode = encode_lod_group};
     switch (engine) {
     case MUSTER_ENGINE_GLTF:
-    case MUSTER_ENGINE_WEB:
         return &gltf;
+    case MUSTER_ENGINE_WEB:
+        return mu_engine_web();
     case MUSTER_ENGINE_UNITY:
         return mu_engine_unity();
     case MUSTER_ENGINE_UNREAL:

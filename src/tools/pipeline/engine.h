@@ -10,12 +10,13 @@
 typedef enum mu_file_mark {
     MU_MARK_VERSION, // it says "Muster" and a version
     MU_MARK_NAME,    // it says "Muster": a script, which stays the same from one version to the next
+    MU_MARK_LISTED,  // the last build's JSON lists it: a binary file, which has no place for the name
     MU_MARK_NONE     // the engine has merged it into the new bytes
 } mu_file_mark;
 
 typedef struct mu_engine_file {
     const char *name; // relative to the folder
-    mu_bytes bytes;
+    mu_bytes bytes;   // none, if the engine's `encode` writes it
     mu_file_mark mark;
 } mu_engine_file;
 
@@ -47,6 +48,7 @@ const mu_engine *mu_engine_find(muster_engine engine);
 
 const mu_engine *mu_engine_unity(void);
 const mu_engine *mu_engine_godot(void);
+const mu_engine *mu_engine_web(void);
 
 // Encodes the model as it is, by the path's extension.
 bool mu_engine_encode_plain(muster_job *job, mu_engine_model levels, const char *path, mu_outputs *outputs);
