@@ -21,4 +21,6 @@ package_godot() {
 package() {
     install_packages "${build_packages[@]}" g++-mingw-w64-x86-64-win32
     package_godot
+    source integrations/web/dev.sh
+    pack_web_package
 }

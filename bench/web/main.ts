@@ -1,0 +1,105 @@
+// `./dev web-bench [FILE]`: one character in Chromium, under Muster and under three.js's own animation, and in
+// native code. The crowds take turns, so that a busy machine slows them alike.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { ROOT, SITE, launch } from '../../tests/web/browser.js';
+import type { CrowdName } from './page.js';
+
+type PageModule = typeof import('./page.js');
+
+const PAGE = '/bench/web/page.js';
+const ROUNDS = 7;
+const FRAMES = 20;
+const COUNTS: Record<CrowdName, number> = {
+  musterPosing: 2000,
+  musterDrawn: 2000,
+  threePosing: 200,
+  threeDrawn: 200,
+};
+const NAMES = Object.keys(COUNTS) as CrowdName[];
+
+const muster = (...options: string[]) =>
+  execFileSync(join(ROOT, 'build/bin/muster'), options, { encoding: 'utf8' });
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+
+const model = process.argv[2]!;
+const asset = join(SITE, 'bench/web/model.muster');
+muster('convert', model, '-o', join(SITE, 'bench/web/model.glb'));
+muster('bake', model, '--textures', 'encoded', '-o', asset);
+
+const browser = await launch();
+const { page, complaints } = await browser.visitBlank();
+const devtools = await page.context().newCDPSession(page);
+await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+
+async function threadSeconds(): Promise<number> {
+  const { metrics } = await devtools.send('Performance.getMetrics');
+  return metrics.find(({ name }) => name === 'ThreadTime')!.value;
+}
+
+/** Microseconds for each character: of the main thread's CPU time, and of the median frame by the clock. */
+async function time(name: CrowdName, frames: number) {
+  const start = await threadSeconds();
+  const times = await page.evaluate(
+    async ([path, ...given]) => ((await import(path)) as PageModule).run(...given),
+    [PAGE, name, frames] as const,
+  );
+  const cpu = (await threadSeconds()) - start;
+  return { name, cpu: (1e6 * cpu) / frames / COUNTS[name], clock: (1e3 * median(times)) / COUNTS[name] };
+}
+
+function timeNative(): { kernel: string; ns_per_character: { all_clips: number } } {
+  const options = [
+    '--count',
+    String(COUNTS.musterPosing),
+    '--frames',
+    String(FRAMES),
+    '--threads',
+    '1',
+    '--json',
+  ];
+  return JSON.parse(muster('bench', asset, ...options));
+}
+
+for (const name of NAMES) {
+  await page.evaluate(async ([path, ...given]) => ((await import(path)) as PageModule).create(...given), [
+    PAGE,
+    name,
+    COUNTS[name],
+  ] as const);
+  await time(name, 3 * FRAMES); // until the compilers have finished
+}
+const samples: Awaited<ReturnType<typeof time>>[] = [];
+const natives = [];
+for (let round = 0; round < ROUNDS; round++) {
+  for (const name of NAMES) samples.push(await time(name, FRAMES));
+  natives.push(timeNative());
+}
+await browser.close();
+if (complaints.length > 0) throw new Error(complaints.join('\n'));
+
+const result = (name: CrowdName, by: 'cpu' | 'clock') =>
+  median(samples.filter((sample) => sample.name === name).map((sample) => sample[by]));
+const native = median(natives.map((each) => each.ns_per_character.all_clips)) / 1e3;
+const wasm = gzipSync(readFileSync(join(SITE, 'node_modules/muster/dist/muster.wasm')), { level: 9 });
+
+function row(label: string, ours: number, theirs: number): string {
+  const cells = [
+    ours.toFixed(2),
+    theirs.toFixed(2),
+    `${(Math.max(ours, theirs) / Math.min(ours, theirs)).toFixed(1)}x`,
+  ];
+  return label.padEnd(40) + cells.map((cell) => cell.padStart(10)).join('');
+}
+
+console.log(
+  `Microseconds for each character${'Muster'.padStart(19)}${'Other'.padStart(10)}${'Ratio'.padStart(10)}`,
+);
+console.log(
+  row('Posed, uploaded and drawn: three.js', result('musterDrawn', 'cpu'), result('threeDrawn', 'cpu')),
+);
+console.log(row('Posed: three.js', result('musterPosing', 'cpu'), result('threePosing', 'cpu')));
+console.log(row(`Posed: native ${natives[0]!.kernel}`, result('musterPosing', 'clock'), native));
+console.log(`muster.wasm is ${(wasm.length / 1000).toFixed(1)} kB gzipped`);

@@ -1,0 +1,188 @@
+// From three.js's cameras and shadow-casting lights to the runtime's views.
+import * as THREE from 'three';
+import { MAX_VIEWS, MusterError, type View, type World } from '../index.js';
+
+type ShadowLight = THREE.DirectionalLight | THREE.SpotLight | THREE.PointLight;
+type LensCamera = THREE.Camera & { near?: number; far?: number };
+
+class CameraView implements Required<View> {
+  position = new THREE.Vector3();
+  quaternion = new THREE.Quaternion();
+  verticalFov = 0.5;
+  halfHeight = 0.5;
+  aspect = 0.5;
+  near = 0.5;
+  far = 0.5;
+  lodBias = 0.5;
+  culls = true;
+  choosesLod = true;
+  shadowResolution = 0;
+}
+
+const WIDEST_FOV = 3.1; // radians; the runtime's must be under pi
+
+const eye = new THREE.Vector3();
+const back = new THREE.Vector3();
+const right = new THREE.Vector3();
+const toCrowd = new THREE.Matrix4();
+const matrix = new THREE.Matrix4();
+const vector = new THREE.Vector3();
+
+/** From the projection matrix, so that zoom, view offsets and a headset's frustum all count. */
+function readCamera(view: CameraView, camera: LensCamera, toWorld: THREE.Matrix4, unit: number): void {
+  const m = camera.projectionMatrix.elements;
+  const perspective = m[15] === 0;
+  // The runtime's frusta are symmetric, so an off-centre one is widened.
+  const widened = perspective ? 1 + Math.abs(m[9]) : 1;
+  const halfWidth = (perspective ? 1 + Math.abs(m[8]) : 1) / Math.abs(m[0]);
+  const halfHeight = widened / Math.abs(m[5]);
+  matrix.multiplyMatrices(toCrowd, toWorld).decompose(view.position, view.quaternion, vector);
+  view.quaternion.normalize();
+  if (!perspective) {
+    vector.set((-m[12] / m[0]) * unit, (-m[13] / m[5]) * unit, 0);
+    view.position.add(vector.applyQuaternion(view.quaternion));
+  }
+  view.verticalFov = perspective ? 2 * Math.atan(halfHeight) : 0;
+  view.halfHeight = halfHeight * unit;
+  view.aspect = halfWidth / halfHeight;
+  view.near = (camera.near ?? 0) * unit;
+  view.far = (camera.far ?? Infinity) * unit;
+  view.lodBias = widened;
+}
+
+/** A point light's six faces share one view: the cube around its range. */
+function readPointLight(view: CameraView, light: THREE.PointLight, unit: number): void {
+  const range = (light.distance || light.shadow.camera.far) * unit;
+  view.position.setFromMatrixPosition(light.matrixWorld).applyMatrix4(toCrowd);
+  view.position.z += range;
+  view.quaternion.identity();
+  view.verticalFov = view.near = 0;
+  view.aspect = view.lodBias = 1;
+  view.halfHeight = range;
+  view.far = 2 * range;
+}
+
+/** Leaves in `matrix` what Matrix4.lookAt() would, which makes garbage. */
+function placeShadowCamera(light: THREE.DirectionalLight | THREE.SpotLight): void {
+  const { up } = light.shadow.camera;
+  light.target.updateWorldMatrix(true, false);
+  eye.setFromMatrixPosition(light.matrixWorld);
+  back.subVectors(eye, vector.setFromMatrixPosition(light.target.matrixWorld)).normalize();
+  matrix.identity();
+  eye.toArray(matrix.elements, 12);
+  if (right.crossVectors(up, back).lengthSq() === 0) {
+    matrix.lookAt(eye, vector, up); // three.js has its own way to turn a light that points straight down
+    return;
+  }
+  right.normalize().toArray(matrix.elements, 0);
+  vector.crossVectors(back, right).toArray(matrix.elements, 4);
+  back.toArray(matrix.elements, 8);
+}
+
+function readLight(view: CameraView, light: ShadowLight, unit: number): void {
+  light.updateWorldMatrix(true, false);
+  if ('isPointLight' in light) {
+    readPointLight(view, light, unit);
+    return;
+  }
+  // The shadow's own camera is still where the last render left it.
+  const { camera, mapSize } = light.shadow;
+  placeShadowCamera(light);
+  readCamera(view, camera, matrix, unit);
+  if ('isSpotLight' in light) {
+    view.verticalFov = Math.min(2 * light.angle * light.shadow.focus, WIDEST_FOV);
+    view.aspect = (mapSize.x / mapSize.y) * light.shadow.aspect;
+    view.far = (light.distance || camera.far) * unit;
+  }
+  view.shadowResolution = mapSize.y;
+}
+
+function rootOf(object: THREE.Object3D): THREE.Object3D {
+  return object.parent ? rootOf(object.parent) : object;
+}
+
+function isShown(object: THREE.Object3D | null): boolean {
+  return !object || (object.visible && isShown(object.parent));
+}
+
+export class Views {
+  readonly #crowd: THREE.Object3D;
+  readonly #views = Array.from({ length: MAX_VIEWS }, () => new CameraView());
+  // The camera of each view, whether the user's or a light's.
+  readonly #cameras: (THREE.Camera | null)[] = this.#views.map(() => null);
+  #count = 0;
+
+  // The scene is searched for lights only when it changes, or when a shadow is drawn that none of them casts.
+  #lights: ShadowLight[] = [];
+  #searched: THREE.Object3D | null = null;
+  readonly #shadowCameras = new WeakSet<THREE.Camera>();
+
+  constructor(crowd: THREE.Object3D) {
+    this.#crowd = crowd;
+  }
+
+  /** The view to draw for a camera. One that has none, such as a mirror's, gets the first camera's. */
+  indexOf(camera: THREE.Camera): number {
+    return Math.max(this.#cameras.indexOf(camera), 0);
+  }
+
+  noteShadow(camera: THREE.Camera): void {
+    if (this.#shadowCameras.has(camera)) return;
+    this.#shadowCameras.add(camera);
+    this.#searched = null;
+  }
+
+  #findLights(root: THREE.Object3D): void {
+    this.#searched = root;
+    this.#lights = [];
+    root.traverse((object) => {
+      if ('isDirectionalLight' in object || 'isSpotLight' in object || 'isPointLight' in object) {
+        this.#lights.push(object as ShadowLight);
+      }
+    });
+  }
+
+  #next(camera: THREE.Camera, choosesLod: boolean): CameraView {
+    const view = this.#views[this.#count]!;
+    this.#cameras[this.#count++] = camera;
+    view.choosesLod = choosesLod;
+    view.shadowResolution = 0;
+    return view;
+  }
+
+  #addCamera(camera: THREE.Camera, unit: number, lodBias: number): void {
+    if (!camera?.isCamera || this.#count === MAX_VIEWS) {
+      throw new MusterError('argument', `a crowd needs a camera, or an array of up to ${MAX_VIEWS}`);
+    }
+    camera.updateWorldMatrix(true, false);
+    const view = this.#next(camera, true);
+    readCamera(view, camera, camera.matrixWorld, unit);
+    view.lodBias *= lodBias;
+  }
+
+  #addLights(unit: number): void {
+    const root = rootOf(this.#crowd);
+    if (root !== this.#searched) this.#findLights(root);
+    for (let i = 0; i < this.#lights.length && this.#count < MAX_VIEWS; i++) {
+      const light = this.#lights[i]!;
+      if (light.castShadow && isShown(light) && rootOf(light) === root) {
+        readLight(this.#next(light.shadow.camera, false), light, unit);
+      }
+    }
+  }
+
+  apply(world: World, cameras: THREE.Camera | readonly THREE.Camera[], lodBias: number): void {
+    this.#crowd.updateWorldMatrix(true, false);
+    // A crowd that is scaled to nothing has no space to look into, and shows nothing anyway.
+    if (this.#crowd.matrixWorld.determinant() === 0) return;
+    toCrowd.copy(this.#crowd.matrixWorld).invert();
+    const unit = toCrowd.getMaxScaleOnAxis();
+    this.#count = 0;
+    this.#cameras.fill(null);
+    if (Array.isArray(cameras))
+      for (let i = 0; i < cameras.length; i++) this.#addCamera(cameras[i], unit, lodBias);
+    else this.#addCamera(cameras as THREE.Camera, unit, lodBias);
+    if (this.#crowd.castShadow && this.#count > 0) this.#addLights(unit);
+    world.setViews(this.#views, this.#count);
+  }
+}
