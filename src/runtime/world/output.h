@@ -21,6 +21,7 @@ typedef struct mu_frame_output {
     MU_LIST(mu_instance_copy) instance_copies;
     mu_event_list events;
     mu_event_list queued_events; // apart, since the host may be reading the frame's
+    uint32_t roomy_event_frames; // in a row, that used little of their events' room
     bool has_sent_identity;
     bool follows_restore; // so every palette is new to the host, and to the modules
 } mu_frame_output;

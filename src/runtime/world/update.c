@@ -7,6 +7,11 @@
 #define USUAL_EVENTS_EACH 4
 #define USUAL_EVENTS 1024
 
+// So is room for a burst, such as a large crowd's first looks, once frames have long needed far less.
+#define BURST_EVENTS 65536
+#define BURST_OVER_USUAL 8
+#define FRAMES_AFTER_BURST 16
+
 static void visibility_task(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     muster_world *world = context;
@@ -41,11 +46,27 @@ static void posing_task(void *context, uint32_t begin, uint32_t end, uint32_t wo
     }
 }
 
-static void trim_events(mu_arena *arena, mu_event_list *events, size_t character_count) {
-    if (events->count == 0 && events->capacity > USUAL_EVENTS + USUAL_EVENTS_EACH * character_count) {
+static void trim_events(mu_arena *arena, mu_event_list *events, size_t most) {
+    if (events->count == 0 && events->capacity > most) {
         mu_arena_release(arena, events->items);
         *events = (mu_event_list){0};
     }
+}
+
+static size_t usual_events(size_t character_count) {
+    return USUAL_EVENTS + USUAL_EVENTS_EACH * character_count;
+}
+
+static void clear_events(muster_world *world) {
+    mu_frame_output *output = &world->output;
+    bool is_roomy = output->events.capacity > BURST_EVENTS + BURST_OVER_USUAL * output->events.count;
+    output->roomy_event_frames = is_roomy ? output->roomy_event_frames + 1 : 0;
+    size_t most = output->roomy_event_frames >= FRAMES_AFTER_BURST
+                      ? BURST_EVENTS
+                      : usual_events(mu_pool_end(&world->characters.pool));
+    output->events.count = 0;
+    trim_events(&world->arena, &output->events, most);
+    trim_events(&world->arena, &output->queued_events, most);
 }
 
 // On failure the events stay where they are, for a later frame.
@@ -69,7 +90,7 @@ static bool take_slice_events(muster_world *world) {
     for (uint32_t i = 0; taken && i < world->work.slice_capacity; i++) {
         mu_slice *slice = &world->work.slices[i];
         taken = take_events(world, &slice->events);
-        trim_events(&slice->arena, &slice->events, slice->end - slice->begin);
+        trim_events(&slice->arena, &slice->events, usual_events(slice->end - slice->begin));
     }
     return taken;
 }
@@ -218,9 +239,7 @@ static bool evaluate(muster_world *world, float seconds) {
     frame->changed_count = frame->instance_count = frame->batch_count = 0;
     frame->evaluated_count = frame->posed_count = frame->shared_count = 0;
     frame->triangle_count = 0;
-    world->output.events.count = 0;
-    trim_events(&world->arena, &world->output.events, mu_pool_end(&world->characters.pool));
-    trim_events(&world->arena, &world->output.queued_events, mu_pool_end(&world->characters.pool));
+    clear_events(world);
     mu_budget_begin_frame(world);
     world->timings = (muster_timings){0};
     mu_clock *clock = &world->clock;
