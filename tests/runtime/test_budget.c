@@ -87,7 +87,10 @@ static void a_pinned_level_is_left_alone(void **state) {
     crowd all = make_crowd(stage, 0.5F);
     assert_true(muster_set_level(stage->world, all.members[CROWD - 1], 0));
     assert_true(muster_set_budget(stage->world, 1, 0));
-    assert_int_equal(step(&all)->triangle_count, muster_asset_level(stage->puppet.asset, 0)->triangle_count);
+    step(&all);
+    assert_int_equal(all.levels[CROWD - 1], 0);
+    assert_int_equal(all.levels[CROWD - 2], HIDDEN);
+    assert_int_equal(all.levels[0], 2); // the budget is out of reach, and the nearest still show
     assert_true(muster_set_budget(stage->world, 0, 0));
     step(&all);
     assert_int_equal(all.levels[0], 0);
@@ -110,7 +113,8 @@ static void a_time_budget_settles_and_ignores_one_long_frame(void **state) {
         }
         drawn[frame % 4] = step(&all)->triangle_count;
         float stall = frame == 500 ? 50 : 1;
-        assert_true(muster_report_draw_time(stage->world, stall * per_triangle * (float)drawn[(frame + 1) % 4]));
+        assert_true(
+            muster_report_draw_time(stage->world, stall * per_triangle * (float)drawn[(frame + 1) % 4]));
     }
     assert_true(drawn[0] <= wanted && drawn[0] > wanted * 4 / 5);
     assert_int_equal(all.finer + all.coarser, 0);

@@ -123,6 +123,9 @@ static void a_dropped_out_item_comes_back_between_turns_of_a_shared_pose(void **
         assert_int_equal(test_step(stage, FRAME)->shared_count, 1);
         assert_int_equal(level_in(stage, 0, body, ROD), levels[i]);
     }
+    assert_true(muster_set_thresholds(stage->world, stage->rod.kind, (float[]){0.001F, 0}, 2));
+    test_step(stage, 0);
+    assert_int_equal(level_in(stage, 0, body, ROD), 0);
     assert_true(muster_set_item_level(stage->world, rod, 1));
     test_step(stage, FRAME);
     assert_int_equal(level_in(stage, 0, body, ROD), 1);

@@ -229,6 +229,9 @@ static void what_a_table_cannot_show_gets_a_palette_at_once(void **state) {
     assert_int_equal(test_step(stage, TEST_FRAME)->shared_count, 5);
     assert_true(muster_set_morph(stage->world, characters[0], 0, 1));
     assert_int_equal(test_step(stage, TEST_FRAME)->shared_count, 4);
+    assert_true(muster_clear_morph(stage->world, characters[0], 0));
+    assert_int_equal(test_step(stage, TEST_FRAME)->shared_count, 5);
+    assert_true(muster_set_morph(stage->world, characters[0], 0, 1));
     assert_true(muster_mount(stage->world, characters[1], characters[2], 0, NULL));
     assert_int_equal(test_step(stage, TEST_FRAME)->shared_count, 2);
     assert_true(muster_evaluate(stage->world, TEST_FRAME) &&
@@ -237,6 +240,56 @@ static void what_a_table_cannot_show_gets_a_palette_at_once(void **state) {
     assert_int_equal(muster_get_frame(stage->world)->shared_count, 1);
     test_view_at_height(stage, 0.5F);
     assert_int_equal(test_step(stage, TEST_FRAME)->shared_count, 0);
+}
+
+static muster_character spawn_with_long_interval(test_stage *stage) {
+    muster_animation_lod lod = test_interval(128);
+    test_stage_rebuild(stage, NULL, &lod);
+    assert_true(muster_share_poses(stage->world, PIXEL, MEBIBYTE));
+    muster_character character = spawn_far_puppet(stage, PUPPET_WAVE);
+    test_step(stage, 0);
+    assert_int_equal(test_step(stage, 0.5F)->evaluated_count, 0);
+    return character;
+}
+
+static void a_cut_to_a_close_up_in_a_pause_does_not_turn_time_back(void **state) {
+    test_stage *stage = *state;
+    muster_character character = spawn_with_long_interval(stage);
+    test_view_at_height(stage, 0.5F);
+    const muster_frame *frame = test_step(stage, 0);
+    assert_int_equal(frame->shared_count + frame->evaluated_count, 0);
+    mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.5F);
+    assert_at_most(test_drawn_error(stage, character, &pose), TEST_TOLERANCE);
+}
+
+static void a_level_that_changes_and_changes_back_keeps_its_table(void **state) {
+    test_stage *stage = *state;
+    muster_character character = spawn_with_long_interval(stage);
+    assert_true(muster_play(stage->world, character, PUPPET_SQUASH, NULL));
+    for (int32_t frame = 0; frame < 2; frame++) {
+        assert_true(muster_set_level(stage->world, character, frame) && muster_evaluate(stage->world, 0.1F));
+        assert_true(muster_set_level(stage->world, character, 2) && muster_commit(stage->world));
+        assert_world_valid(stage->world);
+    }
+    mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.7F);
+    assert_at_most(test_drawn_error(stage, character, &pose), TEST_TOLERANCE);
+}
+
+static void a_restored_crowd_shares_again_and_keeps_its_turns(void **state) {
+    test_stage *stage = *state;
+    muster_character character = spawn_with_long_interval(stage);
+    uint32_t palette_count = muster_get_frame(stage->world)->palette_count;
+    static uint8_t saved[2][8192];
+    size_t size = muster_save_world(stage->world, saved[0], sizeof saved[0]);
+    test_step(stage, 0.3F);
+    assert_true(muster_restore_world(stage->world, saved[0], size));
+    assert_world_valid(stage->world);
+    assert_int_equal(muster_save_world(stage->world, saved[1], sizeof saved[1]), size);
+    const muster_frame *frame = test_step(stage, 0.25F);
+    assert_true(frame->shared_count == 1 && frame->evaluated_count == 0 &&
+                frame->palette_count == palette_count);
+    mu_pose pose = test_source_pose(stage, &stage->puppet, PUPPET_WAVE, 0.75F);
+    assert_at_most(test_drawn_error(stage, character, &pose), TEST_TOLERANCE);
 }
 
 // A table of the puppet takes 20 to 60 kB, and each blend needs another.
@@ -312,6 +365,9 @@ int main(void) {
         TEST_ON_STAGE(events_and_root_motion_are_unchanged),
         TEST_ON_BOTH_KERNELS(rows_hold_each_level_and_its_morphs),
         TEST_ON_STAGE(what_a_table_cannot_show_gets_a_palette_at_once),
+        TEST_ON_STAGE(a_cut_to_a_close_up_in_a_pause_does_not_turn_time_back),
+        TEST_ON_STAGE(a_level_that_changes_and_changes_back_keeps_its_table),
+        TEST_ON_STAGE(a_restored_crowd_shares_again_and_keeps_its_turns),
         TEST_ON_STAGE(tables_keep_to_their_memory_and_make_way),
         TEST_ON_STAGE(frames_are_the_same_at_any_thread_count),
     };

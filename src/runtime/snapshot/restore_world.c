@@ -149,14 +149,22 @@ static void restore_items(muster_world *world, mu_restored_world *restored) {
 }
 
 // The next frame's motion vectors, and the characters that it skips, need the palettes of the frame that was
-// saved. Without the memory for them, that frame poses everyone afresh.
+// saved. Without the memory for them, that frame poses everyone afresh. Those who shared a pose get no slots,
+// and find their tables in that frame.
 static void restore_palettes(muster_world *world, const mu_restored_world *restored) {
     mu_skeletons_replan(world);
+    for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
+        mu_character_at(world, i)->results.visible &= !restored->characters[i].record.slots.shares_pose;
+    }
     bool has_slots = mu_slices_partition(world) && mu_palettes_repack(world);
-    for (uint32_t i = 0; has_slots && i < mu_pool_end(&world->characters.pool); i++) {
+    for (uint32_t i = 0; i < mu_pool_end(&world->characters.pool); i++) {
         mu_character *character = mu_character_at(world, i);
         const mu_character *saved = &restored->characters[i].record;
-        if (character->results.visible && saved->results.drawn) {
+        if (saved->slots.shares_pose && world->poses) {
+            character->slots.shares_pose = true;
+            character->results.visible = saved->results.visible;
+            character->results.drawn = saved->results.drawn;
+        } else if (has_slots && character->results.visible && saved->results.drawn) {
             mu_pose_character(world, world->work.workers, i);
             character->results.drawn = true;
             character->requests.repose = saved->requests.repose;

@@ -15,7 +15,8 @@
     apply(requests.reset_lod) apply(requests.moved) apply(requests.teleported) apply(requests.repose) \
     apply(requests.level_event) apply(requests.shows_copy) apply(requests.pose_changed) \
     apply(requests.steered) \
-    apply(results.hidden) apply(results.visible) apply(results.evaluated) apply(results.drawn)
+    apply(results.hidden) apply(results.visible) apply(results.evaluated) apply(results.drawn) \
+    apply(slots.shares_pose)
 // clang-format on
 
 // Its previous transform follows if it has moved, then its root state, its animators and its extras.
@@ -221,6 +222,7 @@ static void keep_place(muster_world *world, uint32_t index, mu_restored_characte
                                                .steered = true};
     record->results = present->results;
     record->wanted = mu_plain_detail(present->wanted.level);
+    record->slots.shares_pose = false;
     record->band = present->band;
     record->views = present->views;
     record->advanced_in = world->clock.tick;

@@ -7,7 +7,9 @@
 
 #define MU_CUTOFF_OVER_HIDDEN 256
 #define MU_PRESSURE_PER_OCTAVE 32
-#define MU_MAX_PRESSURE (17 * MU_PRESSURE_PER_OCTAVE)
+
+// A budget may be out of reach, so nobody above 1/16 of the screen's height is hidden for it.
+#define MU_MAX_PRESSURE (12 * MU_PRESSURE_PER_OCTAVE)
 
 // What the budget has learned from earlier frames. Snapshots hold it. A load is a cost over its limit.
 typedef struct mu_budget_state {
@@ -38,8 +40,8 @@ float mu_budget_cutoff(const mu_budget *budget);
 // Reacts to the last frame, whose timings the world still has.
 void mu_budget_begin_frame(muster_world *world);
 
-// Raises the cutoff if the visibility pass has counted too many triangles, and is then true: the pass must run
-// again. `attempt` counts those runs.
+// Raises the cutoff if the visibility pass has counted too many triangles, and is then true: the pass must
+// run again. `attempt` counts those runs.
 bool mu_budget_tighten(muster_world *world, uint32_t attempt);
 
 // Counts the finished frame's triangles.

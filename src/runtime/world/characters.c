@@ -40,7 +40,8 @@ void mu_characters_destroy(muster_world *world) {
     }
 }
 
-// Copies that are not on show are left untouched, so a crowd that needs none takes no physical memory for them.
+// Copies that are not on show are left untouched, so a crowd that needs none takes no physical memory for
+// them.
 bool mu_character_reserve_animator(muster_world *world, uint32_t index, uint32_t size) {
     mu_character_block *block = mu_block_of(world, index);
     if (size <= block->animator_size) {
@@ -287,7 +288,7 @@ static void find_palette(const muster_world *world, uint32_t index, muster_chara
     const mu_mesh_set_level *set_level = &mesh_set->levels[character->slots.level];
     if (character->slots.shares_pose) {
         state->palette = mu_cursor_at(world, index)->row;
-        state->morph_weights = mu_row_morph_offset(state->palette, mesh_set, set_level);
+        state->morph_weights = mu_shared_morph_offset(character, state->palette, mesh_set);
     } else {
         state->palette = mu_current_slot(character, mesh_set);
         state->morph_weights = mu_morph_offset(state->palette, set_level);

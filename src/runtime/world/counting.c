@@ -119,13 +119,17 @@ static inline bool same_detail(mu_detail a, mu_detail b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
-static inline void count_slots(mu_slice *slice, const mu_character *character, uint32_t index) {
+static inline void count_slots(const muster_world *world, mu_slice *slice, const mu_character *character,
+                               uint32_t index) {
     bool has_slots = character->palette != MUSTER_NONE;
     bool resized = has_slots;
     if (character->results.visible) {
         bool suits = same_detail(character->slots, character->wanted) ||
                      (character->slots.shares_pose && character->wanted.shares_pose);
         resized = !has_slots || !suits;
+        if (!suits && character->slots.shares_pose) {
+            mu_sharing_leave(world, index);
+        }
         slice->range_count += resized || character->requests.repose;
     }
     if (resized && !MU_LIST_PUSH(&slice->arena, &slice->resized, index)) {
@@ -134,7 +138,7 @@ static inline void count_slots(mu_slice *slice, const mu_character *character, u
 }
 
 void mu_count_slots(const muster_world *world, mu_slice *slice, uint32_t index) {
-    count_slots(slice, mu_character_at(world, index), index);
+    count_slots(world, slice, mu_character_at(world, index), index);
 }
 
 // False if the character waits for a table. In most frames it goes on as it is.
@@ -145,8 +149,8 @@ static inline bool choose_pose(const muster_world *world, mu_slice *slice, mu_ch
     }
     mu_detail shared = character->wanted;
     shared.shares_pose = true;
-    bool is_settled = !character->results.evaluated && !character->requests.repose &&
-                      !character->state.needs_own_pose && !world->output.follows_restore;
+    bool is_settled =
+        !character->results.evaluated && !character->requests.repose && !character->state.needs_own_pose;
     if (is_settled && same_detail(character->slots, shared)) {
         character->wanted = shared;
         return true;
@@ -187,7 +191,7 @@ void mu_count_group(const muster_world *world, mu_slice *slice, uint32_t first, 
         uint32_t lane = mu_first_lane(lanes);
         const mu_character *character = &group->characters[lane];
         if (!character->results.visible || count_visible(world, slice, group, lane, first + lane)) {
-            count_slots(slice, character, first + lane);
+            count_slots(world, slice, character, first + lane);
         }
     }
 }

@@ -47,9 +47,7 @@ MU_INLINE pose_place shared_pose(const muster_world *world, uint32_t index, cons
     place.shadow_palette = table->first_rows[shadow_level] + step * mesh_set->levels[shadow_level].row_size;
     place.previous_shadow = place.shadow_palette == place.palette ? place.previous : place.shadow_palette;
     place.tints = character->palette * MU_MATRIX_FLOATS;
-    place.morph_weights = mesh_set->source.write_morphs
-                              ? place.tints + 4 * mesh_set->source.tint_count
-                              : mu_row_morph_offset(place.palette, mesh_set, set_level);
+    place.morph_weights = mu_shared_morph_offset(character, place.palette, mesh_set);
     place.first_socket = set_level->palette_size;
     cursor->row = place.palette;
     return place;

@@ -339,6 +339,20 @@ void mu_character_morph_weights(const muster_world *world, muster_character char
     mu_character_blend_morphs(world, character.index, &pose.program, weights);
 }
 
+// A character that holds no morph can share a pose again.
+static void trim_morph_overrides(muster_world *world, uint32_t index, uint32_t morph_count) {
+    mu_extras *extras = mu_extras_at(world, index);
+    for (uint32_t i = 0; i < morph_count; i++) {
+        if (!isnan(extras->morph_overrides[i])) {
+            return;
+        }
+    }
+    mu_release(&world->arena.allocator, extras->morph_overrides);
+    extras->morph_overrides = NULL;
+    mu_character_at(world, index)->state.has_morph_overrides = false;
+    mu_extras_trim(world, index);
+}
+
 // A weight of NaN lets go of the morph.
 static bool override_morph(muster_world *world, muster_character handle, uint32_t morph, float weight) {
     mu_character *character = mu_character_require(world, handle);
@@ -363,6 +377,9 @@ static bool override_morph(muster_world *world, muster_character handle, uint32_
     mu_extras_at(world, handle.index)->morph_overrides[morph] = weight;
     character->state.has_morph_overrides = true;
     character->requests.repose = true;
+    if (isnan(weight)) {
+        trim_morph_overrides(world, handle.index, morph_count);
+    }
     return true;
 }
 

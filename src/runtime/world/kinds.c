@@ -246,5 +246,8 @@ bool muster_set_thresholds(muster_world *world, muster_kind handle, const float 
     }
     memcpy(kind->cull_params.thresholds, screen_heights, count * sizeof *screen_heights);
     share_thresholds(kind);
+    if (kind->asset->info.levels_by_picture && kind->asset->info.joint_count == 0) {
+        mu_sharing_forget_item_heights(world);
+    }
     return true;
 }

@@ -32,7 +32,8 @@ static inline uint32_t mu_slot_size(const mu_mesh_set *mesh_set, mu_detail detai
         return mesh_set->tint_size;
     }
     uint32_t size = mesh_set->levels[detail.level].slot_size;
-    return detail.shadow_level == detail.level ? size : size + mesh_set->levels[detail.shadow_level].palette_size;
+    return detail.shadow_level == detail.level ? size
+                                               : size + mesh_set->levels[detail.shadow_level].palette_size;
 }
 
 static inline uint32_t mu_slot_class(const mu_mesh_set *mesh_set, mu_detail detail) {
@@ -53,9 +54,13 @@ static inline uint32_t mu_morph_offset(uint32_t slot, const mu_mesh_set_level *s
     return (slot + set_level->palette_size) * MU_MATRIX_FLOATS;
 }
 
-// The same in a row of shared poses.
-static inline uint32_t mu_row_morph_offset(uint32_t row, const mu_mesh_set *mesh_set,
-                                           const mu_mesh_set_level *set_level) {
+// The same for a character that draws a row of shared poses.
+static inline uint32_t mu_shared_morph_offset(const mu_character *character, uint32_t row,
+                                              const mu_mesh_set *mesh_set) {
+    if (mesh_set->source.write_morphs) {
+        return character->palette * MU_MATRIX_FLOATS + 4 * mesh_set->source.tint_count;
+    }
+    const mu_mesh_set_level *set_level = &mesh_set->levels[character->slots.level];
     return mu_morph_offset(row + mu_whole_runs(mesh_set->asset->info.socket_count), set_level);
 }
 

@@ -94,7 +94,7 @@ static bool find_candidate(const muster_world *world, uint32_t index, candidate 
     const mu_mesh_set *mesh_set = mu_mesh_set_of(world, character);
     mu_animator animator = mu_animator_at(world, index);
     mu_motion motion;
-    if (has_more_than_clips(world, index, mesh_set) || !find_only_motion(&animator, &motion)) {
+    if (!find_only_motion(&animator, &motion)) {
         return false;
     }
     *found = (candidate){.key.mesh_set = mesh_set->pose_source, .cursor = *mu_cursor_at(world, index)};
@@ -131,7 +131,17 @@ static bool has_room(const muster_world *world, uint64_t bytes) {
 
 static verdict judge(const muster_world *world, uint32_t index, float height, candidate *found) {
     const mu_character *character = mu_character_at(world, index);
-    if (!find_candidate(world, index, found)) {
+    if (has_more_than_clips(world, index, mu_mesh_set_of(world, character))) {
+        return OWN_POSE;
+    }
+    // Between turns its cursor runs on, and only its levels can change.
+    bool is_between_turns = character->slots.shares_pose && !character->results.evaluated;
+    bool was_restored = is_between_turns && character->palette == MUSTER_NONE;
+    bool runs_on = is_between_turns && !character->requests.repose;
+    if (runs_on) {
+        *found =
+            (candidate){.cursor = *mu_cursor_at(world, index), .table = mu_cursor_at(world, index)->table};
+    } else if (!find_candidate(world, index, found)) {
         return OWN_POSE;
     }
     if (found->table == MUSTER_NONE) {
@@ -139,10 +149,7 @@ static verdict judge(const muster_world *world, uint32_t index, float height, ca
                     has_room(world, mu_pose_table_least_bytes(world, &found->key, character->wanted.level));
         return fits ? NEEDS_TABLE : NO_ROOM;
     }
-    // It leaves only at its turn: before that, its own pose is further behind than a table's could be.
-    bool keeps_on =
-        mu_has_shared_pose(character) && !character->results.evaluated && !character->requests.repose;
-    if (!keeps_on && !is_close_enough(world, character, found, height)) {
+    if (!runs_on && !was_restored && !is_close_enough(world, character, found, height)) {
         return OWN_POSE;
     }
     const mu_pose_table *table = mu_table_at(world, found->table);
@@ -151,6 +158,19 @@ static verdict judge(const muster_world *world, uint32_t index, float height, ca
     }
     return has_room(world, mu_pose_table_growth(world, table, wanted_levels(character))) ? NEEDS_LEVELS
                                                                                          : NO_ROOM;
+}
+
+// Its own pose is that of its last turn, so it would jump back. It shows the present instead, in the copy of
+// its animator, which leaves its events and root motion to their turn.
+void mu_sharing_leave(const muster_world *world, uint32_t index) {
+    mu_character *character = mu_character_at(world, index);
+    if (mu_character_lags(world, character) && !mu_extras_at(world, index)) {
+        mu_animator_copy copy;
+        mu_animator present = mu_present_animator(world, index, &copy, NULL);
+        memcpy(mu_animator_memory(world, index, true), &copy,
+               mu_animator_size(present.controller, mu_animator_is_from_code(&present)));
+        character->requests.shows_copy = true;
+    }
 }
 
 static void settle(const muster_world *world, mu_slice *slice, uint32_t index, verdict result,
@@ -247,6 +267,12 @@ bool mu_sharing_resolve(muster_world *world) {
         drop_unused_tables(world);
     }
     return true;
+}
+
+void mu_sharing_forget_item_heights(muster_world *world) {
+    for (size_t i = 0; i < world->sharing.cursor_blocks * MU_BLOCK; i++) {
+        mu_cursor_at(world, (uint32_t)i)->item_height = 0;
+    }
 }
 
 bool mu_sharing_reserve(muster_world *world) {

@@ -44,6 +44,12 @@ bool mu_sharing_reserve(muster_world *world);
 // `wanted.shares_pose`, or else is false: it needs a table, and waits in the slice for mu_sharing_resolve().
 bool mu_sharing_decide(const muster_world *world, mu_slice *slice, uint32_t index, float height);
 
+// For a visible character that has shared a pose until this frame. Workers may call it.
+void mu_sharing_leave(const muster_world *world, uint32_t index);
+
+// After items' screen heights have changed.
+void mu_sharing_forget_item_heights(muster_world *world);
+
 // Makes the tables that characters wait for, and counts their work. False, with the error set, on failure.
 bool mu_sharing_resolve(muster_world *world);
 

@@ -48,7 +48,8 @@ static const mu_mesh_set *find_mesh_set(const muster_world *world, uint32_t inde
 static bool claim_slot(const validator *check, uint32_t size_class, uint32_t slot) {
     const mu_palette_allocator *palettes = &check->world->palettes;
     uint32_t size = palettes->size_classes.items[size_class].size;
-    MU_VALIDATE(check->error, slot > 0 && slot + (size_t)(MU_PAGE_SLOTS + 1) * size <= palettes->matrices.count);
+    MU_VALIDATE(check->error,
+                slot > 0 && slot + (size_t)(MU_PAGE_SLOTS + 1) * size <= palettes->matrices.count);
     MU_VALIDATE(check->error, size % MU_PALETTE_RUN != 0 || slot % MU_PALETTE_RUN == 0);
     MU_VALIDATE(check->error, !check->slot_seen[slot]);
     check->slot_seen[slot] = true;
@@ -143,7 +144,8 @@ static bool check_character(const validator *check, uint32_t index) {
     const mu_mesh_set *mesh_set = find_mesh_set(check->world, character->mesh_set);
     MU_VALIDATE(check->error, mesh_set && is_valid_detail(character->wanted, mesh_set->asset) &&
                                   is_valid_detail(character->slots, mesh_set->asset));
-    MU_VALIDATE(check->error, character->palette != MUSTER_NONE || !character->results.drawn);
+    MU_VALIDATE(check->error, character->palette != MUSTER_NONE || !character->results.drawn ||
+                                  character->slots.shares_pose);
     MU_VALIDATE(check->error, !character->state.holds_dropped_item || character->first_item != MUSTER_NONE);
     check->mesh_set_refs[mesh_set->index]++;
     check->kind_refs[mesh_set->kind]++;
@@ -249,7 +251,8 @@ static bool check_pose_tables(const muster_world *world, muster_error *error) {
     for (uint32_t i = 0; i < mu_pool_end(&tables->pool); i++) {
         mu_pose_table bare = *mu_table_at(world, i);
         if (mu_pool_in_use(&tables->pool, i)) {
-            MU_VALIDATE(error, find_mesh_set(world, bare.key.mesh_set) && mu_pose_table_find(world, &bare.key) == i);
+            MU_VALIDATE(error,
+                        find_mesh_set(world, bare.key.mesh_set) && mu_pose_table_find(world, &bare.key) == i);
             bare.levels = 0;
             bytes += sizeof bare + mu_pose_table_growth(world, &bare, mu_table_at(world, i)->levels);
         }
