@@ -101,6 +101,8 @@ class CommandLine(Case):
         real.chmod(0o644)
         self.muster("convert", sword, "-o", link)
         self.assertEqual((link.is_symlink(), real.read_bytes()[:4]), (True, b"glTF"))
+        real.chmod(0o444)
+        self.muster("convert", sword, "-o", real)  # it would not change
 
     def test_one_output_that_cannot_be_replaced_leaves_all_as_they_were(self):
         convert = ["convert", ASSETS / "guard.glb", "-o", self.folder / "a.gltf"]

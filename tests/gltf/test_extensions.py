@@ -125,7 +125,8 @@ class References(WithLevels):
     def test_a_merged_mesh_is_found_by_its_morph_s_name_and_a_lost_one_is_named(self):
         document, dressed = self.avatar(), self.folder / "dressed.glb"
         document["meshes"][1]["extras"] = {"targetNames": ["Frown", "Blink"]}
-        self.muster("dress", self.path_of(document), "-o", dressed)
+        document["extensions"]["VRM"]["materialProperties"] = [{"name": "Skin"}]
+        self.assertIn("VRM settings", self.muster("dress", self.path_of(document), "-o", dressed).stderr)
         written = read_json(dressed)
         (bind,) = written["extensions"]["VRMC_vrm"]["expressions"]["preset"]["blink"]["morphTargetBinds"]
         mesh = written["meshes"][written["nodes"][bind["node"]]["mesh"]]
@@ -168,6 +169,14 @@ class Others(Case):
             found = self.inspect(model)
             self.assertEqual([mesh["name"] for mesh in found["levels"][0]["meshes"]], ["Body"])
             self.assertEqual([item["kind"] + item["name"] for item in found["skipped"]], ["hiddenFace"])
+
+    def test_a_texture_outside_the_folder_is_not_taken_for_its_namesake_inside(self):
+        document = textured(Image.new("L", (1, 1)), "PNG")
+        document["images"][0]["uri"] = "../skin.png"
+        path = document.save(self.folder / "hero/hero.gltf")
+        for folder in [self.folder, path.parent]:
+            Image.new("L", (1, 1)).save(folder / "skin.png")
+        self.assertIn("'../skin.png' is outside", self.muster("inspect", path).stderr)
 
     def test_khronos_s_meshopt_compression(self):
         source = harness.ROOT / "tests/fuzz/corpus/gltf/meshopt.gltf"

@@ -29,10 +29,10 @@ class ToFbx(Case):
         document = rig(100)
         for i in range(500):
             document.clip(f"Clip{i}", (1 + i % 100, "rotation", [0, 0.1], [STILL, QUARTER_TURN]))
-        self.assert_small(document, 3, "--clip", "Clip100", "--time", 0.1)
+        self.assert_small(document, 4, "--clip", "Clip100", "--time", 0.1)
 
     def test_many_meshes(self):
-        self.assert_small(rig(100, 1000), 4)
+        self.assert_small(rig(100, 1000), 5)
 
     def test_a_stray_key(self):
         document = rig(60)

@@ -5,6 +5,7 @@
 #include "tools/io/clip_files.h"
 #include "tools/io/common/hidden.h"
 #include "tools/io/common/limits.h"
+#include "tools/io/common/mesh_choice.h"
 #include "tools/io/common/named_levels.h"
 #include "tools/io/fbx/fbx.h"
 #include "tools/io/gltf/gltf.h"
@@ -97,7 +98,13 @@ static mu_model *read_model(muster_job *job, const char *path, const mu_bytes *g
 }
 
 mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files) {
-    return read_model(job, path, NULL, allow_outside_files);
+    static const char *const every[] = {"*"};
+    mu_model *model = read_model(job, path, NULL, allow_outside_files);
+    if (model && !mu_show_named_meshes(job, (muster_strings){every, 1}, (muster_strings){0}, model)) {
+        muster_model_destroy(model);
+        return NULL;
+    }
+    return model;
 }
 
 void muster_load_options_init(muster_load_options *options, size_t size) {

@@ -11,7 +11,8 @@ mu_reader mu_model_decode;
 // Refuses a model with no mesh, finds the levels that names mark, and holds them to the limits.
 bool mu_model_find_levels(muster_job *job, mu_model *model);
 
-// One file as it stands: it may have no mesh, and neither levels by name nor other files' clips.
+// One file as it stands: it may have no mesh, and neither levels by name nor other files' clips. Its
+// hidden meshes count.
 mu_model *mu_model_read(muster_job *job, const char *path, bool allow_outside_files);
 
 // By the path's extension.

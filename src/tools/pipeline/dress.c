@@ -119,6 +119,21 @@ static bool add_auto_levels(dressing *run) {
     return mu_wardrobe_sources_keep(run->job, &run->fitted.sources, plain) && run->dressed;
 }
 
+// Dressing merges materials and numbers them afresh, and these name them by number.
+static void warn_of_vrm_materials(muster_job *job, const mu_model *model) {
+    static const char *const lists[] = {"\"materialProperties\":[{", "\"materialColorBinds\":[{",
+                                        "\"textureTransformBinds\":[{"};
+    bool found = false;
+    for (size_t i = 0; model->passthrough && i < MU_COUNT(lists); i++) {
+        found |= strstr(model->passthrough, lists[i]) != NULL;
+    }
+    if (found) {
+        mu_warn(job,
+                "%s: its VRM settings may name materials that were merged or moved; check them in the engine",
+                model->path);
+    }
+}
+
 static bool dress(dressing *run, const char *body_path) {
     muster_job *job = run->job;
     const char *wardrobe_path = run->options.wardrobe_path;
@@ -136,6 +151,9 @@ static bool dress(dressing *run, const char *body_path) {
         return false;
     }
     run->dressed = mu_wardrobe_dress(job, &run->fitted, run->look);
+    if (run->dressed) {
+        warn_of_vrm_materials(job, run->dressed);
+    }
     return run->dressed &&
            mu_wardrobe_attach_visuals(job, &run->fitted, run->placed.items, run->placed.count,
                                       &run->dressed) &&

@@ -13,6 +13,7 @@ typedef struct replacement {
     const char *target; // the output's path, or what that links to
     char *temporary;    // holds the new file until all are whole
     const char *backup; // holds the old one until all are in place
+    bool is_needless;   // the target is read-only, and has these bytes already
     bool backed_up;
     bool in_place;
 } replacement;
@@ -47,11 +48,23 @@ static bool check_target(muster_job *job, const mu_outputs *outputs, const char 
     return !problem || MU_JOB_FAIL(job, MUSTER_ERROR_FILE, "%s: %s", path, problem);
 }
 
-static replacement plan_replacement(mu_arena *arena, const char *path) {
+static bool holds(const char *path, mu_bytes bytes) {
+    uint64_t size = 0;
+    bool is_same = mu_platform_examine(path, &size) == MU_PATH_FILE && size == bytes.size;
+    FILE *file = is_same ? mu_platform_open(path, "rb") : NULL;
+    for (size_t i = 0; file && is_same && i < bytes.size; i++) {
+        is_same = fgetc(file) == bytes.data[i];
+    }
+    return file && fclose(file) == 0 && is_same;
+}
+
+static replacement plan_replacement(mu_arena *arena, const mu_output *output) {
+    const char *path = output->path;
     const char *linked = mu_platform_is_link(path) ? mu_platform_resolve(arena, path) : NULL;
     const char *target = linked ? linked : path;
     return (replacement){target, mu_arena_format(arena, "%s.%u.tmp", target, mu_platform_process_id()),
-                         .backup = mu_arena_format(arena, "%s.%u.old.tmp", target, mu_platform_process_id())};
+                         .backup = mu_arena_format(arena, "%s.%u.old.tmp", target, mu_platform_process_id()),
+                         .is_needless = mu_platform_is_read_only(path) && holds(path, output->bytes)};
 }
 
 // A folder that cannot be made shows up when the file in it is opened.
@@ -151,7 +164,7 @@ bool mu_outputs_commit(muster_job *job, mu_outputs *outputs) {
     const mu_output *files = outputs->files.items;
     replacement *plans = MU_NEW(&outputs->arena, replacement, count);
     for (size_t i = 0; plans && i < count; i++) {
-        plans[i] = plan_replacement(&outputs->arena, files[i].path);
+        plans[i] = plan_replacement(&outputs->arena, &files[i]);
     }
     if (!mu_job_check(job, &outputs->arena)) {
         return false;
@@ -160,11 +173,13 @@ bool mu_outputs_commit(muster_job *job, mu_outputs *outputs) {
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         make_parent_folders(plans[i].temporary); // first, so that "new/../input" resolves
-        ok = check_target(job, outputs, files[i].path) && check_distinct(job, &files[i], plans, i) &&
-             write_temporary(job, &files[i], plans[i].temporary);
+        ok = plans[i].is_needless ||
+             (check_target(job, outputs, files[i].path) && check_distinct(job, &files[i], plans, i) &&
+              write_temporary(job, &files[i], plans[i].temporary));
     }
     for (size_t i = 0; ok && i < count; i++) {
-        ok = put_in_place(&plans[i], i + 1 == count) || fail_to_write(job, files[i].path);
+        ok = plans[i].is_needless || put_in_place(&plans[i], i + 1 == count) ||
+             fail_to_write(job, files[i].path);
     }
     for (size_t i = 0; !ok && i < count; i++) {
         roll_back(&plans[i]);

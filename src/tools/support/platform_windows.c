@@ -143,6 +143,11 @@ char *mu_platform_resolve(mu_arena *arena, const char *path) {
     wide_path wide;
     DWORD length = GetFinalPathNameByHandleW(handle, wide.text, LONGEST_PATH, VOLUME_NAME_DOS);
     CloseHandle(handle);
+    if (length == 0 && !mu_platform_is_link(path)) { // as on a RAM disk, and for a long path under Wine
+        wide_path given;
+        widen(path, &given);
+        length = GetFullPathNameW(given.text, LONGEST_PATH, wide.text, NULL);
+    }
     char *resolved = length > 0 && length < LONGEST_PATH ? narrow(arena, wide.text) : NULL;
     if (!resolved) {
         return NULL;

@@ -35,8 +35,8 @@ bool mu_settle_hidden_parts(muster_job *job, mu_model *model) {
     bool ok = mu_job_check(job, &scratch) && mu_job_check(job, &model->arena);
     if (ok && hidden_count > 0) {
         mu_warn(job,
-                "%s: hidden meshes are no part of the character: %.200s%s; show any that belong before you "
-                "export",
+                "%s: hidden meshes count only where they are named: %.200s%s; show any that belong before "
+                "you export",
                 model->path, names.data, hidden_count > MOST_NAMED ? " and more" : "");
     }
     mu_arena_clear(&scratch);

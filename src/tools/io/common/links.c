@@ -129,8 +129,11 @@ bool mu_link_read_image(muster_job *job, mu_model *model, bool allow_outside_fil
     mu_arena scratch = mu_job_arena(job);
     mu_link link;
     bool ok = mu_link_read(job, &model->arena, model->path, image->uri, allow_outside_files, &link);
-    ok = ok &&
-         (link.state == MU_LINK_FOUND || search_folders(job, &scratch, model, allow_outside_files, &link));
+    // A relative path that leads to a file means that one, but FBX exporters put copies beside the model.
+    bool is_meant = link.state == MU_LINK_OUTSIDE && !mu_path_is_absolute(image->uri) &&
+                    !mu_path_has_extension(model->path, ".fbx");
+    ok = ok && (link.state == MU_LINK_FOUND || is_meant ||
+                search_folders(job, &scratch, model, allow_outside_files, &link));
     if (ok && link.state != MU_LINK_FOUND) {
         mu_warn(job, "%s: texture '%s' %s", model->path, link.name, mu_link_problem(link.state));
     } else if (ok) {
