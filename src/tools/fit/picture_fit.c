@@ -92,6 +92,7 @@ static void prepare_shots(fitter *work, mu_pose *pose) {
         *viewport = (mu_viewport){.light = pictures->viewports[shot].light,
                                   .width = pictures->viewports[shot].width,
                                   .height = pictures->viewports[shot].height,
+                                  .group = pictures->viewports[shot].group,
                                   .samples = work->request->samples};
         mu_matrix_accumulate(&viewport->to_samples, &pictures->viewports[shot].to_samples,
                              (float)viewport->samples / (float)pictures->viewports[shot].samples);
@@ -146,7 +147,9 @@ static bool prepare(muster_job *job, mu_arena *arena, fitter *work) {
     }
     if (work->request->maps) {
         const mu_mip *mip = work->unknowns.map.mips;
-        work->appearance.looks[0].base.map = &work->unknowns.map;
+        for (uint32_t i = 0; i < surface->submesh_count; i++) {
+            work->appearance.looks[i].base.map = &work->unknowns.map;
+        }
         work->texel_floats = 4 * (size_t)(mip->width + 2) * (size_t)(mip->height + 2);
     }
     prepare_shots(work, &work->rest.pose);

@@ -126,7 +126,8 @@ static uint32_t group_of_shot(const mu_subject *subject, uint32_t number) {
 static void frame_shot(void *context, uint32_t number, uint32_t worker) {
     const photo_session *session = context;
     const mu_subject *subject = session->subject;
-    mu_shot shot = mu_shot_at(subject->textures->model, subject->frames, session->purpose, number);
+    mu_shot shot =
+        mu_shot_at(subject->textures->model, subject->frames, session->purpose, subject->first_shot + number);
     mu_posed_mesh_sample(&session->meshes[worker], shot.moment);
     seen_bounds seen = find_bounds(subject, &session->meshes[worker], &shot.axes);
 

@@ -18,6 +18,7 @@ typedef struct mu_subject {
     float size;          // metres
     const bool *head;    // per vertex; NULL if it has none
     bool is_rough;       // its large pictures take fewer samples: good for choosing, and not for reporting
+    uint32_t first_shot; // of each sequence
 } mu_subject;
 
 typedef struct mu_shot_picture {

@@ -9,6 +9,7 @@
 #include "tools/proxy/proxy.h"
 
 #define MU_MOST_WORN 7
+#define MU_FEW_CHOICES 3 // of an option: a sample of looks is likely to have them all
 #define MU_FAR_SAMPLE_ROWS 7
 #define MU_FAR_SAMPLES (MU_FAR_SAMPLE_ROWS * (MU_FAR_SAMPLE_ROWS + 1) / 2) // on a triangle
 
@@ -31,6 +32,10 @@ typedef struct mu_far_source {
     mu_material_probe probe;
     uint32_t *origins;           // per triangle of `all`: the merged level's
     mu_texture_layer *dye_masks; // per submesh of `all`
+    struct {
+        uint32_t part;
+        float excess;
+    } hardest[MUSTER_MAX_LEVELS]; // per shape: the part that it shows worst, which a measured look must have
 } mu_far_source;
 
 // A view of the chain's model with its textures, for meshes and materials that are soon dropped.
@@ -107,6 +112,12 @@ bool mu_far_list_copies(mu_far_source *source, const mu_far_shape *shape, mu_far
 // The level's material is one of the chain's `animated`.
 bool mu_far_paint_level(mu_far_source *source, const mu_far_shape *shape, const mu_far_copy_list *copies,
                         mu_merged_level *merged);
+
+// Part of that: it changes the proxy's maps and the level's normals.
+bool mu_far_polish(const mu_far_source *source, mu_proxy *proxy, const mu_merged_level *merged);
+
+// Number 0 is the default look, 1 has something in every place, and the rest are random.
+void mu_sample_look(const mu_wardrobe *wardrobe, uint32_t number, mu_look_value *look);
 
 // A level, over a sample of whole looks.
 typedef struct mu_look_figures {

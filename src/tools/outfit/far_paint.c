@@ -376,8 +376,12 @@ static bool paint(painter *work, mu_merged_level *merged) {
     const mu_primitive *baked = model->meshes.items[work->proxy.level.parts.items[0].mesh].primitives;
     int32_t material = baked->material;
     model->materials.items[material].name = "Outfit_Far";
-    return mu_proxy_set_metallic_roughness(job, &work->proxy, material) &&
-           add_mask(work, merged, &material) && fill_level(work, baked, material, merged);
+    if (!mu_proxy_set_metallic_roughness(job, &work->proxy, material) || !add_mask(work, merged, &material) ||
+        !fill_level(work, baked, material, merged) || !mu_far_polish(work->source, &work->proxy, merged)) {
+        return false;
+    }
+    mu_fill_gutters(&work->proxy.maps);
+    return mu_proxy_set_texture(job, &work->proxy, material, MU_SLOT_BASE_COLOUR);
 }
 
 bool mu_far_paint_level(mu_far_source *source, const mu_far_shape *shape, const mu_far_copy_list *copies,

@@ -10,9 +10,10 @@
 // In pixels.
 #define LEAST_MOVE 0.06F // a point that would move less stays
 #define STANDS_OFF 0.6F  // from the body, beyond half the thickness of cloth
-#define LEAST_AREA 1.0F  // squared, of what stands off
+#define LEAST_AREA 2.0F  // squared, of what stands off
 
-#define LEAST_SHARE 0.01F // of the bare body's area, for what stands off too
+#define MOSTLY 0.4F       // of a part's area: if so much stands off, all of it gets triangles
+#define WORTH_A_TRY 0.95F // of the cost before
 #define FEWEST_OWN 6      // triangles
 #define OWN_GROWTH 2      // from one try to the next
 #define MOST_TRIES 3      // of each way
@@ -168,7 +169,7 @@ static bool seek(level_fit *fit, const float *importance, float count, bool repl
                                                                   training.count, &guidance)
                                     : NULL;
     bool ok = simplifier != NULL;
-    float before = INFINITY;
+    float before = replaces ? INFINITY : cost_of(&fit->best);
     for (int i = 0; ok && i < MOST_TRIES && others + count < cost_of(&fit->best); i++, count *= OWN_GROWTH) {
         mu_simplify_request request = {(size_t)count,
                                        fit->shell.mesh.influence_count,
@@ -184,7 +185,7 @@ static bool seek(level_fit *fit, const float *importance, float count, bool repl
         mu_primitive own = mu_weld_geometry(source->fitted, &model->arena, simplified.fitted->primitives,
                                             simplified.fitted->morph_count);
         ok = try_with(fit, &own, replaces);
-        if (cost_of(&fit->latest) >= before) {
+        if (cost_of(&fit->latest) >= WORTH_A_TRY * before) {
             break;
         }
         before = cost_of(&fit->latest);
@@ -209,11 +210,12 @@ static bool seek_own_triangles(level_fit *fit) {
         area += part->areas[i];
     }
     bool may_replace = fit->shell.removed_count >= FEWEST_OWN;
-    bool may_add = standing_area >= MU_MAX(LEAST_AREA * pixel * pixel, LEAST_SHARE * part->bare_area);
+    bool may_add = standing_area >= LEAST_AREA * pixel * pixel;
     return mu_job_check(source->job, arena) &&
            (!may_replace ||
             seek(fit, part->importance, MU_MAX(density * area, (float)fit->shell.removed_count), true)) &&
-           (!may_add || seek(fit, standing, density * standing_area, false));
+           (!may_add || seek(fit, standing_area > MOSTLY * area ? part->importance : standing,
+                             density * standing_area, false));
 }
 
 static bool keep_best(const level_fit *fit, mu_far_shape *shape) {
@@ -242,7 +244,7 @@ static bool keep_best(const level_fit *fit, mu_far_shape *shape) {
     return mu_job_check(source->job, arena);
 }
 
-static bool fit_level(mu_far_part *part, mu_far_shape *shape) {
+static bool fit_level(mu_far_part *part, mu_far_shape *shape, float *excess) {
     static const fit_effort small = {64, 96, 4};
     static const fit_effort large = {32, 32, 2};
     muster_job *job = part->source->job;
@@ -255,6 +257,7 @@ static bool fit_level(mu_far_part *part, mu_far_shape *shape) {
         try_with(&fit, &(mu_primitive){0}, false) &&
         (fit.best.excess <= GOOD_EXCESS || part->geometry.index_count == 0 || seek_own_triangles(&fit)) &&
         keep_best(&fit, shape);
+    *excess = fit.best.excess;
     mu_arena_clear(&scratch);
     return ok;
 }
@@ -263,7 +266,12 @@ static bool fit_part(mu_far_source *source, uint32_t number, mu_far_shape *shape
     mu_far_part part;
     bool ok = mu_far_part_init(source, number, &part);
     for (uint32_t i = 0; ok && i + 1 < source->chain->level_count; i++) {
-        ok = fit_level(&part, &shapes[i]);
+        float excess;
+        ok = fit_level(&part, &shapes[i], &excess);
+        if (excess > source->hardest[i].excess) {
+            source->hardest[i].part = number;
+            source->hardest[i].excess = excess;
+        }
     }
     muster_model_destroy(part.scratch.model);
     return ok;

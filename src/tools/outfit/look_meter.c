@@ -15,16 +15,20 @@
 
 #define SECOND_CHOICE 0.5F // of the looks: how many have a float away from its default
 
-static void choose_value(const mu_wardrobe *wardrobe, uint32_t index, bool wears_all, mu_random *random,
+// An option of many parts takes them in turn, so that a run of looks has them all.
+static void choose_value(const mu_wardrobe *wardrobe, uint32_t index, uint32_t number, mu_random *random,
                          mu_look_value *value) {
     static const mu_look_value colours[] = {
         {{0.6F, 0.04F, 0.03F}}, {{0.03F, 0.1F, 0.5F}}, {{0.8F, 0.6F, 0.1F}}, {{0.05F, 0.25F, 0.05F}}};
     const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[index];
     uint32_t count = (uint32_t)parameter->parts.count;
+    bool wears_all = number == 1;
     bool may_be_none = !wears_all && parameter->initial.numbers[0] == 0;
     switch (parameter->type) {
     case MU_LOOK_OPTION:
-        value->numbers[0] = (float)(count - mu_random_below(random, count + may_be_none));
+        value->numbers[0] =
+            (float)(count - (count > MU_FEW_CHOICES ? (number + index) % count
+                                                    : mu_random_below(random, count + may_be_none)));
         break;
     case MU_LOOK_BOOL:
         value->numbers[0] = count == 0 ? value->numbers[0] : (float)(wears_all || mu_random_below(random, 2));
@@ -39,12 +43,22 @@ static void choose_value(const mu_wardrobe *wardrobe, uint32_t index, bool wears
     }
 }
 
-// The default look, one with something in every place, and then random ones.
-static void choose_look(const mu_wardrobe *wardrobe, uint32_t number, mu_look_value *look) {
+void mu_sample_look(const mu_wardrobe *wardrobe, uint32_t number, mu_look_value *look) {
     mu_random random = {number};
     mu_wardrobe_resolve_look(wardrobe, NULL, 0, look);
     for (uint32_t i = 0; number > 0 && i < wardrobe->parameters.count; i++) {
-        choose_value(wardrobe, i, number == 1, &random, &look[i]);
+        choose_value(wardrobe, i, number, &random, &look[i]);
+    }
+}
+
+static void put_on(const mu_wardrobe *wardrobe, uint32_t part, mu_look_value *look) {
+    for (size_t i = 0; i < wardrobe->parameters.count; i++) {
+        const mu_wardrobe_parameter *parameter = &wardrobe->parameters.items[i];
+        for (size_t j = 0; j < parameter->parts.count; j++) {
+            if (parameter->parts.items[j] == part) {
+                look[i].numbers[0] = parameter->type == MU_LOOK_BOOL ? 1 : (float)j + 1;
+            }
+        }
     }
 }
 
@@ -75,7 +89,10 @@ static bool measure_look(const mu_far_source *source, uint32_t number, mu_far_sc
     mu_model *model = scratch->model;
     mu_look_value look[MU_MAX_WARDROBE_PARAMETERS];
     bool worn[MU_MAX_WARDROBE_PARTS];
-    choose_look(fitted->wardrobe, number, look);
+    mu_sample_look(fitted->wardrobe, number, look);
+    if (MEASURED_LOOKS - number < source->chain->level_count) {
+        put_on(fitted->wardrobe, source->hardest[MEASURED_LOOKS - 1 - number].part, look);
+    }
     mu_wardrobe_find_worn(fitted->wardrobe, look, worn);
     mu_subject subject;
     mu_picture_meter meter = {&subject, .arena = &model->arena};
