@@ -8,56 +8,23 @@
 
 #include <string.h>
 
-#define SIDE 32
 #define SLEEVE_RADIUS 0.2F
 #define CLOSE 0.02 // what 8 bits lose, on the way through two images
 
-static const mu_vec3 brown = {0.25F, 0.1F, 0.04F};
+static const mu_vec3 brown = TEST_BROWN;
 static const mu_vec3 steel = {0.4F, 0.42F, 0.45F};
 static const mu_vec3 blue = {0.02F, 0.1F, 0.6F};
 static const mu_vec3 red = {0.5F, 0.02F, 0.02F};
 
-// Of one colour in its first rows and another in the rest.
-static mu_bytes encode_halves(muster_job *job, mu_vec3 first, mu_vec3 second) {
-    mu_pixels pixels = {SIDE, SIDE, MU_NEW(&job->arena, uint8_t, 4 * SIDE * SIDE)};
-    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
-        mu_vec3 colour = i < SIDE * SIDE / 2 ? first : second;
-        const float linear[4] = {colour.x, colour.y, colour.z, 1};
-        for (size_t j = 0; j < 4; j++) {
-            pixels.rgba[4 * i + j] = (uint8_t)lrintf(255 * mu_srgb_from_linear(linear[j]));
-        }
-    }
-    mu_bytes encoded;
-    assert_done(job, mu_image_encode_png(job, &job->arena, &pixels, &encoded));
-    return encoded;
-}
-
-// Without an image, the material is brown.
-static mu_model *cover(mu_model *model, mu_bytes encoded) {
-    mu_material material = mu_material_default();
-    material.textures =
-        MU_COPY(&model->arena, mu_texture_use, &(mu_texture_use){.slot = MU_SLOT_BASE_COLOUR}, 1);
-    material.texture_count = encoded.size > 0;
-    if (encoded.size > 0) {
-        assert_true(
-            MU_LIST_PUSH(&model->arena, &model->images, (mu_image){"", "image/png", .encoded = encoded}) &&
-            MU_LIST_PUSH(&model->arena, &model->textures, (mu_texture){.name = ""}));
-    } else {
-        memcpy(material.base_colour, &brown, sizeof brown);
-    }
-    assert_true(MU_LIST_PUSH(&model->arena, &model->materials, material));
-    test_first_primitive(model)->material = 0;
-    return model;
-}
-
 // The sleeve is brown below a height of 1 m, and steel above. The mask is green below, and red above.
 static void open_shop(muster_job *job, const char *file, const char *parameters, test_shop *shop) {
     test_save(job, test_body(job, 11), "body.glb");
-    test_save(job, cover(test_sleeve(job, SLEEVE_RADIUS, 0, 2), encode_halves(job, brown, steel)),
+    test_save(job, test_cover(test_sleeve(job, SLEEVE_RADIUS, 0, 2), test_encode_halves(job, brown, steel)),
               "textured.glb");
-    test_save(job, cover(test_sleeve(job, SLEEVE_RADIUS, 0, 2), (mu_bytes){0}), "flat.glb");
-    assert_done(job, mu_file_write(job, "mask.png", encode_halves(job, mu_v3(0, 1, 0), mu_v3(1, 0, 0))) &&
-                         mu_file_write(job, "blue.png", encode_halves(job, blue, brown)));
+    test_save(job, test_cover(test_sleeve(job, SLEEVE_RADIUS, 0, 2), (mu_bytes){0}), "flat.glb");
+    assert_done(job,
+                mu_file_write(job, "mask.png", test_encode_halves(job, mu_v3(0, 1, 0), mu_v3(1, 0, 0))) &&
+                    mu_file_write(job, "blue.png", test_encode_halves(job, blue, brown)));
     test_shop_open(
         job,
         mu_arena_format(
@@ -65,34 +32,6 @@ static void open_shop(muster_job *job, const char *file, const char *parameters,
             "'body': 'body.glb', 'parts': {'a': {'file': '%s.glb', 'cover': false}}, 'parameters': {%s}",
             file, parameters),
         shop);
-}
-
-static const uint8_t *texel_at(const muster_image *image, const float *uv) {
-    size_t x = (size_t)mu_clamp(uv[0] * (float)image->width, 0, (float)image->width - 1);
-    size_t y = (size_t)mu_clamp(uv[1] * (float)image->height, 0, (float)image->height - 1);
-    return image->pixels + 4 * (y * image->width + x);
-}
-
-static mu_vec3 shade(const muster_mesh *mesh, size_t vertex, const float *tints) {
-    const muster_image *image = mesh->material->base_colour_texture.image;
-    float colour[3];
-    for (size_t i = 0; i < 3; i++) {
-        colour[i] =
-            mesh->material->base_colour[i] *
-            (image ? mu_linear_from_srgb((float)texel_at(image, mesh->uvs + 2 * vertex)[i] / 255) : 1) *
-            (mesh->colours ? (float)mesh->colours[4 * vertex + i] / 255 : 1);
-    }
-    for (size_t dye = 0; mesh->dyes && dye < 4; dye++) {
-        const float *tint = tints + 4 * (size_t)mesh->dyes[8 * vertex + dye];
-        float brightness = powf((float)mesh->dyes[8 * vertex + 4 + dye] / 255, 2);
-        float weight = tint[3] * (float)texel_at(mesh->dye_mask->image, mesh->uvs + 2 * vertex)[dye] / 255;
-        float luminance = 0.2126F * colour[0] + 0.7152F * colour[1] + 0.0722F * colour[2];
-        for (size_t i = 0; i < 3; i++) {
-            colour[i] +=
-                weight * (tint[i] * (brightness > 0 ? luminance / brightness : colour[i]) - colour[i]);
-        }
-    }
-    return mu_v3(colour[0], colour[1], colour[2]);
 }
 
 // At every vertex of the sleeve, away from the middle and the ends.
@@ -106,7 +45,7 @@ static void assert_colours(test_shop *shop, mu_vec3 below, mu_vec3 above) {
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         mu_vec3 at = mesh->positions[i];
         if (hypotf(at.x, at.z) > SLEEVE_RADIUS - 0.01F && fabsf(fabsf(at.y - 1) - 0.5F) < 0.4F) {
-            assert_vec3_near(shade(mesh, i, tints), at.y < 1 ? below : above, CLOSE);
+            assert_vec3_near(test_shade(mesh, i, mesh->uvs + 2 * i, tints), at.y < 1 ? below : above, CLOSE);
             count++;
         }
     }
@@ -196,10 +135,10 @@ static void a_variant_changes_the_texture_and_takes_dyes_too(void **state) {
 
 static void props_share_one_copy_of_their_image(void **state) {
     muster_job *job = *state;
-    mu_bytes image = encode_halves(job, brown, steel);
+    mu_bytes image = test_encode_halves(job, brown, steel);
     test_save(job, test_body(job, 11), "body.glb");
-    test_save(job, cover(test_unskinned_sleeve(job, 0.01F, 0, 0.5F), image), "a.glb");
-    test_save(job, cover(test_unskinned_sleeve(job, 0.02F, 0, 0.5F), image), "b.glb");
+    test_save(job, test_cover(test_unskinned_sleeve(job, 0.01F, 0, 0.5F), image), "a.glb");
+    test_save(job, test_cover(test_unskinned_sleeve(job, 0.02F, 0, 0.5F), image), "b.glb");
     test_shop shop;
     test_shop_open(job,
                    "'body': 'body.glb', 'containers': {'held': 1}, 'items': {'a': {'visual': {'file': "
@@ -211,7 +150,8 @@ static void props_share_one_copy_of_their_image(void **state) {
         assert_true(muster_place_item(shop.world, shop.character, "held", "1", i ? "a" : "b"));
         const muster_mesh *prop = test_shop_mesh(&shop, false, NULL);
         assert_ptr_equal(prop->material->base_colour_texture.image, muster_asset_image(shop.asset, 0));
-        assert_vec3_near(shade(prop, 0, NULL), prop->positions[0].y < 0.25F ? brown : steel, CLOSE);
+        assert_vec3_near(test_shade(prop, 0, prop->uvs + 2 * 0, NULL),
+                         prop->positions[0].y < 0.25F ? brown : steel, CLOSE);
     }
     test_shop_close(&shop);
 }

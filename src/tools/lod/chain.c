@@ -349,7 +349,10 @@ muster_chain *mu_chain_build(muster_job *job, const mu_model *model, const muste
 
 muster_chain *mu_chain_build_unmeasured(muster_job *job, const mu_model *model,
                                         const muster_lod_options *options, mu_chain_manner manner) {
+    // A trusting chain's warnings would speak of levels that the user never sees.
+    muster_job_options given = job->options;
     size_t warning_count = job->warnings.count;
+    job->options.warn = manner.trusts ? NULL : given.warn;
     mu_chain_builder work;
     bool ok = start_chain(job, model, options, &work);
     for (uint32_t i = 0; ok && i < work.plan_count; i++) {
@@ -361,9 +364,8 @@ muster_chain *mu_chain_build_unmeasured(muster_job *job, const mu_model *model,
     if (ok) {
         (void)mu_set_screen_heights(&work);
     }
-    if (manner.trusts) { // they would speak of levels that the user never sees
-        job->warnings.count = warning_count;
-    }
+    job->options = given;
+    job->warnings.count = manner.trusts ? warning_count : job->warnings.count;
     return end_chain(&work, ok && mu_assemble_chain(&work, model));
 }
 

@@ -54,6 +54,8 @@ static bool survey(mu_far_part *part, const mu_visibility *visibility) {
             }
             part->areas[count] = visibility->seen[drawn] ? area : 0;
             part->importance[count] = mu_importance_of_view(visibility, drawn);
+            part->is_on_head |= part->subject.head &&
+                                part->subject.head[part->subject.rest.surface.indices[3 * (size_t)drawn]];
             triangles[count++] = source->origins[i];
         }
         drawn += is_drawn;

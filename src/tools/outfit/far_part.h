@@ -18,6 +18,7 @@ typedef struct mu_far_part {
     float *areas;
     float *importance; // to the pictures
     float bare_area;
+    bool is_on_head;
 } mu_far_part;
 
 // Destroy its scratch model even after a failure. It must stay where it is.

@@ -112,7 +112,7 @@ static bool fit_attempt(level_fit *fit) {
     }
     mu_fit_request request = {&part->subject,    &fit->pictures,  shape->size, fit->effort.samples,
                               fit->effort.steps, FIT_STEP_LENGTH, locked,      .keeps_weights = true};
-    mu_picture_error error;
+    mu_picture_error error = {0};
     ok = ok && mu_fit_to_pictures(source->job, model, &proxy.level, &request) &&
          mu_picture_meter_compare(source->job, &part->meter,
                                   (mu_picture_candidate){&part->scratch.textures, &proxy.level}, shape->size,
@@ -120,6 +120,7 @@ static bool fit_attempt(level_fit *fit) {
     for (uint32_t corner = 0; ok && corner < made->mesh.index_count; corner++) {
         made->mesh.positions[made->mesh.indices[corner]] = painted->positions[painted->indices[corner]];
     }
+    error.head = part->is_on_head ? error.head : (mu_picture_difference){0}; // no try could mend it
     made->excess = ok ? mu_picture_excess(&error) : INFINITY;
     mu_arena_clear(&scratch);
     return ok;
