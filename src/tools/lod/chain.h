@@ -47,7 +47,7 @@ static inline const char *mu_level_form(const mu_chain_level *level) {
 typedef struct mu_chain_manner {
     bool optional; // a level that saves little is left out
     bool quick;    // smaller searches and shorter fits, since a wardrobe builds several chains
-    bool trusts;   // each level is taken to look right at its size, since the caller measures it later
+    bool trusts;   // the caller measures the levels later and prunes their morphs, so this does neither
 } mu_chain_manner;
 
 struct muster_chain {

@@ -99,7 +99,7 @@ bool mu_finish_level(mu_reference *reference, mu_arena *arena, const mu_level *l
         return true; // a wardrobe's parts share one list of morphs, and fitting each alone could upset their
                      // layers
     }
-    return prune_morphs(reference, level, finishing->size) &&
+    return (reference->chain->manner.trusts || prune_morphs(reference, level, finishing->size)) &&
            (!mu_is_merged(finishing->kind) || bake(reference, arena, level, finishing)) &&
            (!finishing->fits || fit(reference, level, finishing));
 }

@@ -387,13 +387,12 @@ static bool paint(painter *work, mu_merged_level *merged) {
 bool mu_far_paint_level(mu_far_source *source, const mu_far_shape *shape, const mu_far_copy_list *copies,
                         mu_merged_level *merged) {
     painter work = {source, shape, copies, .arena = mu_job_arena(source->job)};
-    work.proxy =
-        (mu_proxy){&source->probe,
-                   &source->chain->textures,
-                   source->chain->animated,
-                   .size = shape->size,
-                   .shows_backs = shape->is_double_sided || shape->owners.count > shape->shell_triangles,
-                   .sampler = {sample_copy, &work}};
+    work.proxy = (mu_proxy){&source->probe,
+                            &source->chain->textures,
+                            source->chain->animated,
+                            .size = shape->size,
+                            .shows_backs = shape->is_double_sided,
+                            .sampler = {sample_copy, &work}};
     work.colours = MU_NEW(&work.arena, part_colours, source->fitted->wardrobe->parts.count);
     work.styles = MU_NEW(&work.arena, paint_style, copies->count);
     work.moves = MU_NEW(&work.arena, mu_tuck, shape->moves.count);

@@ -56,6 +56,7 @@ static bool survey(mu_far_part *part, const mu_visibility *visibility) {
             part->importance[count] = mu_importance_of_view(visibility, drawn);
             part->is_on_head |= part->subject.head &&
                                 part->subject.head[part->subject.rest.surface.indices[3 * (size_t)drawn]];
+            part->is_double_sided |= mu_look_of(&source->all.appearance, i)->material.double_sided;
             triangles[count++] = source->origins[i];
         }
         drawn += is_drawn;

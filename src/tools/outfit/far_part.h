@@ -19,6 +19,7 @@ typedef struct mu_far_part {
     float *importance; // to the pictures
     float bare_area;
     bool is_on_head;
+    bool is_double_sided;
 } mu_far_part;
 
 // Destroy its scratch model even after a failure. It must stay where it is.

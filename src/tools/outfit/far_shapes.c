@@ -5,6 +5,8 @@
 
 #include "base/assert.h"
 #include "tools/fit/picture_fit.h"
+#include "tools/lod/importance.h"
+#include "tools/proxy/merge.h"
 #include "tools/simplify/simplify.h"
 
 // In pixels.
@@ -100,7 +102,8 @@ static bool fit_attempt(level_fit *fit) {
     mu_model *model = part->scratch.model;
     mu_arena scratch = mu_job_arena(source->job);
     mu_proxy proxy = {&source->probe, &part->scratch.textures, model, .size = shape->size};
-    proxy.shows_backs = shape->is_double_sided || made->mesh.vertex_count > shape->shell_points;
+    proxy.shows_backs =
+        shape->is_double_sided || (part->is_double_sided && made->mesh.vertex_count > shape->shell_points);
     proxy.sampler = (mu_material_sampler){sample_part, fit};
     bool *locked = MU_NEW(&scratch, bool, made->mesh.index_count);
     bool ok = mu_job_check(source->job, &scratch) &&
@@ -236,6 +239,7 @@ static bool keep_best(const level_fit *fit, mu_far_shape *shape) {
         (void)(!fit->shell.is_removed[i] || MU_LIST_PUSH(arena, &shape->cuts, (mu_far_cut){i, part}));
     }
     if (best->mesh.vertex_count > shape->shell_points) {
+        shape->is_double_sided |= fit->part->is_double_sided;
         shape->mesh = mu_join_geometry(source->fitted, arena, &shape->mesh, &best->mesh, shape->shell_points,
                                        best->shell_triangles);
     }
@@ -278,6 +282,20 @@ static bool fit_part(mu_far_source *source, uint32_t number, mu_far_shape *shape
     return ok;
 }
 
+// A float's morph stays, since a rebuild applies it once. The others would cost every frame.
+static bool prune_morphs(mu_far_source *source, mu_far_shape *shape) {
+    const mu_outfit_morphs *morphs = &source->fitted->morphs;
+    mu_posed_mesh rest;
+    bool ok = mu_far_pose_mesh(source, &shape->mesh, source->chain->animated, &source->arena, &rest);
+    for (uint32_t i = 0; ok && i < morphs->animated_count; i++) {
+        if (morphs->weights[i] == 0 && mu_morph_reach(&rest, rest.surface.submeshes, i) <
+                                           MU_LEAST_MORPH_PIXELS * source->size / shape->size) {
+            shape->mesh.morphs[i].positions = NULL;
+        }
+    }
+    return ok;
+}
+
 bool mu_far_make_shapes(mu_far_source *source, mu_far_shape *shapes) {
     const mu_wardrobe *wardrobe = source->fitted->wardrobe;
     bool ok = true;
@@ -287,6 +305,9 @@ bool mu_far_make_shapes(mu_far_source *source, mu_far_shape *shapes) {
     for (uint32_t part = 0; ok && part < wardrobe->parts.count; part++) {
         ok = mu_progress(source->job, "Fitting far levels", (float)part / (float)wardrobe->parts.count) &&
              (source->fixed[part] || !wardrobe->parts.items[part].path || fit_part(source, part, shapes));
+    }
+    for (uint32_t i = 0; ok && i + 1 < source->chain->level_count; i++) {
+        ok = prune_morphs(source, &shapes[i]);
     }
     return ok;
 }
