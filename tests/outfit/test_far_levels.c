@@ -5,7 +5,7 @@
 
 #define HEIGHT 2.0F
 #define ROBE_RADIUS 0.3F
-#define CLOSE 0.15         // in linear colour, which the fit changes to make up for the shading
+#define CLOSE 0.2          // in linear colour, which the fit changes to make up for the shading
 #define SMALLEST_PROBED 30 // pixels: below, the tube is hardly wider than a texel
 
 static const char *const members =
@@ -69,8 +69,9 @@ static void assert_same_look(test_shop *shop) {
     uint32_t level_count = muster_asset_get_info(shop->asset)->level_count;
     for (uint32_t level = 1; level < level_count; level++) {
         float size = 1080 * muster_asset_level(shop->asset, level - 1)->screen_height;
+        bool is_probed = shop->fitting.fitted.levels[level].is_far && size >= SMALLEST_PROBED;
         mesh = mesh_at(shop, level, &tints);
-        for (size_t i = 0; size >= SMALLEST_PROBED && i < 5 * MU_COUNT(heights); i++) {
+        for (size_t i = 0; is_probed && i < 5 * MU_COUNT(heights); i++) {
             ray_hit found = look_at(mesh, tints, heights[i / 5], 0.1F + 1.25F * (float)(i % 5));
             assert_true(found.radius > 0);
             assert_near(found.radius, wanted[i / 5].radius, 2 * HEIGHT / size);

@@ -123,7 +123,7 @@ static void rank_candidates(copy_finder *finder) {
     qsort(finder->candidates, finder->candidate_count, sizeof(candidate), compare_candidates);
 }
 
-// `lift` is how far parts move the triangle.
+// `lift` is how much further out a part may lie.
 static void find_candidates(copy_finder *finder, const mu_posed_mesh *rest, const mu_worn_parts *own,
                             float reach, float lift) {
     finder->candidate_count = 0;
@@ -266,7 +266,8 @@ bool mu_far_list_copies(mu_far_source *source, const mu_far_shape *shape, mu_far
         finder->owner = shape->owners.items[i];
         tree_path root = {note_cuts(finder), .worn = {{(uint16_t)finder->owner}, finder->owner != MU_BODY}};
         find_candidates(finder, &rest, &root.worn, MU_PROXY_REACH * source->size / shape->size,
-                        fmaxf(lifts[corners[0]], fmaxf(lifts[corners[1]], lifts[corners[2]])));
+                        MU_CLOTH_THICKNESS * source->size +
+                            fmaxf(lifts[corners[0]], fmaxf(lifts[corners[1]], lifts[corners[2]])));
         add_copies(finder, &root, copies);
     }
     mu_arena_clear(&scratch);

@@ -9,7 +9,8 @@
 #include "tools/proxy/proxy.h"
 
 #define MU_MOST_WORN 7
-#define MU_FEW_CHOICES 3 // of an option: a sample of looks is likely to have them all
+#define MU_CLOTH_THICKNESS 0.015F // of the character's size
+#define MU_FEW_CHOICES 3          // of an option: a sample of looks is likely to have them all
 #define MU_FAR_SAMPLE_ROWS 7
 #define MU_FAR_SAMPLES (MU_FAR_SAMPLE_ROWS * (MU_FAR_SAMPLE_ROWS + 1) / 2) // on a triangle
 
@@ -100,6 +101,7 @@ mu_surface_point mu_far_sample_point(uint32_t triangle, uint32_t number);
 uint32_t mu_far_part_of(const mu_far_source *source, uint32_t triangle);
 bool mu_far_is_drawn(const mu_far_source *source, const mu_worn_parts *worn, uint32_t triangle);
 
+// It reaches further out for parts, since a long triangle can pass under one that moves none of its points.
 mu_material_sample mu_far_sample(const mu_far_source *source, const mu_worn_parts *worn,
                                  const mu_sample_site *site);
 

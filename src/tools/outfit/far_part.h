@@ -4,8 +4,6 @@
 
 #include "tools/outfit/far_levels.h"
 
-#define MU_CLOTH_THICKNESS 0.015F // of the character's size
-
 typedef struct mu_far_part {
     mu_far_source *source;
     mu_far_scratch scratch; // its model's arena holds all of this

@@ -254,5 +254,7 @@ mu_material_sample mu_far_sample(const mu_far_source *source, const mu_worn_part
     mu_material_probe probe = source->probe;
     probe.accept = is_in_look;
     probe.context = &filter;
-    return mu_material_probe_at(&probe, site->point, site->normal, site->reach, site->area);
+    float further = worn->count > 0 ? MU_CLOTH_THICKNESS * source->size / 2 : 0;
+    return mu_material_probe_at(&probe, mu_add_scaled(site->point, site->normal, further), site->normal,
+                                site->reach + further, site->area);
 }
