@@ -10,15 +10,16 @@ import type { CrowdName } from './page.js';
 type PageModule = typeof import('./page.js');
 
 const PAGE = '/bench/web/page.js';
-const ROUNDS = 7;
-const FRAMES = 20;
-const COUNTS: Record<CrowdName, number> = {
-  musterPosing: 2000,
-  musterDrawn: 2000,
-  threePosing: 200,
-  threeDrawn: 200,
+const ROUNDS = 5;
+const COUNT = 2000;
+// In each round.
+const FRAMES: Record<CrowdName, number> = {
+  musterPosing: 40,
+  musterDrawn: 40,
+  threePosing: 2,
+  threeDrawn: 2,
 };
-const NAMES = Object.keys(COUNTS) as CrowdName[];
+const NAMES = Object.keys(FRAMES) as CrowdName[];
 
 const muster = (...options: string[]) =>
   execFileSync(join(ROOT, 'build/bin/muster'), options, { encoding: 'utf8' });
@@ -39,23 +40,23 @@ async function threadSeconds(): Promise<number> {
   return metrics.find(({ name }) => name === 'ThreadTime')!.value;
 }
 
-/** Microseconds for each character: of the main thread's CPU time, and of the median frame by the clock. */
+/** Microseconds of the page's CPU time for each character. */
 async function time(name: CrowdName, frames: number) {
   const start = await threadSeconds();
-  const times = await page.evaluate(
-    async ([path, ...given]) => ((await import(path)) as PageModule).run(...given),
-    [PAGE, name, frames] as const,
-  );
-  const cpu = (await threadSeconds()) - start;
-  return { name, cpu: (1e6 * cpu) / frames / COUNTS[name], clock: (1e3 * median(times)) / COUNTS[name] };
+  await page.evaluate(async ([path, ...given]) => ((await import(path)) as PageModule).run(...given), [
+    PAGE,
+    name,
+    frames,
+  ] as const);
+  return { name, cpu: (1e6 * ((await threadSeconds()) - start)) / frames / COUNT };
 }
 
 function timeNative(): { kernel: string; ns_per_character: { all_clips: number } } {
   const options = [
     '--count',
-    String(COUNTS.musterPosing),
+    String(COUNT),
     '--frames',
-    String(FRAMES),
+    String(FRAMES.musterPosing),
     '--threads',
     '1',
     '--json',
@@ -67,23 +68,23 @@ for (const name of NAMES) {
   await page.evaluate(async ([path, ...given]) => ((await import(path)) as PageModule).create(...given), [
     PAGE,
     name,
-    COUNTS[name],
+    COUNT,
   ] as const);
-  await time(name, 3 * FRAMES); // until the compilers have finished
+  await time(name, 3 * FRAMES[name]); // until the compilers have finished
 }
 const samples: Awaited<ReturnType<typeof time>>[] = [];
 const natives = [];
 for (let round = 0; round < ROUNDS; round++) {
-  for (const name of NAMES) samples.push(await time(name, FRAMES));
+  for (const name of NAMES) samples.push(await time(name, FRAMES[name]));
   natives.push(timeNative());
 }
 await browser.close();
 if (complaints.length > 0) throw new Error(complaints.join('\n'));
 
-const result = (name: CrowdName, by: 'cpu' | 'clock') =>
-  median(samples.filter((sample) => sample.name === name).map((sample) => sample[by]));
+const result = (name: CrowdName) =>
+  median(samples.filter((sample) => sample.name === name).map((sample) => sample.cpu));
 const native = median(natives.map((each) => each.ns_per_character.all_clips)) / 1e3;
-const wasm = gzipSync(readFileSync(join(SITE, 'node_modules/muster/dist/muster.wasm')), { level: 9 });
+const wasm = gzipSync(readFileSync(join(SITE, 'node_modules/muster/dist/muster.wasm')));
 
 function row(label: string, ours: number, theirs: number): string {
   const cells = [
@@ -97,9 +98,7 @@ function row(label: string, ours: number, theirs: number): string {
 console.log(
   `Microseconds for each character${'Muster'.padStart(19)}${'Other'.padStart(10)}${'Ratio'.padStart(10)}`,
 );
-console.log(
-  row('Posed, uploaded and drawn: three.js', result('musterDrawn', 'cpu'), result('threeDrawn', 'cpu')),
-);
-console.log(row('Posed: three.js', result('musterPosing', 'cpu'), result('threePosing', 'cpu')));
-console.log(row(`Posed: native ${natives[0]!.kernel}`, result('musterPosing', 'clock'), native));
+console.log(row('Posed, uploaded and drawn: three.js', result('musterDrawn'), result('threeDrawn')));
+console.log(row('Posed: three.js', result('musterPosing'), result('threePosing')));
+console.log(row(`Posed: native ${natives[0]!.kernel}`, result('musterPosing'), native));
 console.log(`muster.wasm is ${(wasm.length / 1000).toFixed(1)} kB gzipped`);

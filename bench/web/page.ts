@@ -51,7 +51,7 @@ async function musterDrawn(count: number): Promise<Step> {
   };
 }
 
-async function threeScene(count: number) {
+async function createThreeScene(count: number) {
   const { scene: model, animations } = await new GLTFLoader().loadAsync('bench/web/model.glb');
   const scene = new THREE.Scene().add(new THREE.DirectionalLight());
   const skeletons = new Set<THREE.Skeleton>();
@@ -67,6 +67,9 @@ async function threeScene(count: number) {
   skipTriangles(scene);
   return { scene, skeletons, animate: () => mixers.forEach((mixer) => mixer.update(STEP)) };
 }
+
+let sharedThreeScene: ReturnType<typeof createThreeScene> | undefined;
+const threeScene = (count: number) => (sharedThreeScene ??= createThreeScene(count));
 
 async function threePosing(count: number): Promise<Step> {
   const { scene, skeletons, animate } = await threeScene(count);
@@ -95,14 +98,12 @@ export async function create(name: CrowdName, count: number): Promise<void> {
   steps.set(name, await CROWDS[name](count));
 }
 
-/** Returns the milliseconds that passed in each frame. The GPU catches up between them. */
-export function run(name: CrowdName, frames: number): number[] {
+/** The GPU catches up between frames. */
+export function run(name: CrowdName, frames: number): void {
   const gl = renderer.getContext();
-  return Array.from({ length: frames }, () => {
-    const start = performance.now();
+  const pixel = new Uint8Array(4);
+  for (let i = 0; i < frames; i++) {
     steps.get(name)!();
-    const time = performance.now() - start;
-    if (name.endsWith('Drawn')) gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-    return time;
-  });
+    if (name.endsWith('Drawn')) gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+  }
 }

@@ -246,6 +246,7 @@ test('mistakes throw errors that name them', async () => {
   assert.throws(() => hero.getJoint(999), /no joint 999/);
   assert.throws(() => hero.getJoint('head', 'global' as 'world'), /no space "global"/);
   assert.throws(() => hero.move({ position: [1, 2] }), /finite/);
+  assert.throws(() => hero.move({ rotation: [0, 1, 0] } as never), /"quaternion" or "heading"/);
   assert.throws(() => hero.setTint('#fff' as never), /0xff8800/);
   assert.throws(() => hero.outfit.set('hat', true), /not a baked wardrobe/);
   assert.throws(() => world.spawnItem(stranger.kind), /different worlds/);

@@ -128,6 +128,8 @@ export class Heap {
     const rotation = at + c.muster_transform.rotation;
     this.setVec3(at + c.muster_transform.translation, position);
     if (quaternion === undefined) {
+      if ('rotation' in transform)
+        throw new MusterError('argument', 'a transform turns by "quaternion" or "heading", not "rotation"');
       this.setVec3(rotation, ZERO);
       this.floats[(rotation + c.muster_quat.y) >> 2] = Math.sin(heading / 2);
       this.floats[(rotation + c.muster_quat.w) >> 2] = Math.cos(heading / 2);

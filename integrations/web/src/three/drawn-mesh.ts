@@ -102,7 +102,7 @@ export class DrawnMesh {
       return this.#draws[i]!;
     }
     const draw = this.#draws[this.#used++] ?? this.#createDraw(batch);
-    // A draw that is still free in this view is one that only a live garment can have passed over.
+    // In a later view, the live garments that follow may yet find their draws behind this one.
     if (!batch.dynamic || batch.view === 0) this.#cursor = this.#used;
     draw.begin(batch);
     return draw;

@@ -1,4 +1,4 @@
-import { Box2, DataTexture, FloatType, RGBAFormat, RGBAIntegerFormat, UnsignedIntType } from 'three';
+import { DataTexture, FloatType, RGBAFormat, RGBAIntegerFormat, UnsignedIntType } from 'three';
 import type { WebGLRenderer } from 'three';
 import { MusterError } from '../index.js';
 
@@ -9,7 +9,23 @@ const MOST_ROWS = 4096;
 // Copying this many unchanged texels costs about as much as another call does.
 const BRIDGED_TEXELS = 1024;
 
-const region = new Box2();
+/** Makes the texture the target of raw uploads, and keeps the renderer's record of the state true. */
+function bindForUpload(renderer: WebGLRenderer, texture: DataTexture): WebGL2RenderingContext {
+  const gl = renderer.getContext() as WebGL2RenderingContext;
+  const { state } = renderer;
+  state.activeTexture(gl.TEXTURE0);
+  state.bindTexture(
+    gl.TEXTURE_2D,
+    (renderer.properties.get(texture) as { __webglTexture: WebGLTexture }).__webglTexture,
+  );
+  // Earlier versions of three.js keep no record of these.
+  const settings = 'pixelStorei' in state ? (state as unknown as typeof gl) : gl;
+  settings.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, false);
+  settings.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
+  return gl;
+}
+
+type Words = Float32Array | Uint32Array;
 
 /** An array in the runtime's memory, as a texture of four words a texel. Only the rows that changed go up. */
 export class Table {
@@ -17,8 +33,6 @@ export class Table {
   /** The width is 2 to this power. */
   shift = NARROWEST_SHIFT;
 
-  // Never uploaded: it only describes the memory to copyTextureToTexture().
-  readonly #source = new DataTexture();
   readonly #integer: boolean;
   #length = 0;
   #version = 1;
@@ -65,7 +79,7 @@ export class Table {
   }
 
   /** Brings a renderer's copy up to date, however many versions it has missed. */
-  upload(renderer: WebGLRenderer, words: Float32Array | Uint32Array): void {
+  upload(renderer: WebGLRenderer, words: Words): void {
     const texture = this.uniform.value;
     if (Math.max(texture.image.width, texture.image.height) > renderer.capabilities.maxTextureSize) {
       throw new MusterError(
@@ -77,15 +91,10 @@ export class Table {
     renderer.initTexture(texture);
     const since = this.#blank ? -1 : (this.#uploaded.get(renderer) ?? -1);
     this.#uploaded.set(renderer, this.#version);
-    const { image } = this.#source;
-    image.data = words;
-    image.width = texture.image.width;
-    image.height = texture.image.height;
-    this.#uploadRowsSince(renderer, since);
-    image.data = null;
+    this.#uploadRowsSince(bindForUpload(renderer, texture), words, since);
   }
 
-  #uploadRowsSince(renderer: WebGLRenderer, since: number): void {
+  #uploadRowsSince(gl: WebGL2RenderingContext, words: Words, since: number): void {
     const rows = this.#rows;
     const used = (this.#length + (1 << this.shift) - 1) >> this.shift;
     const bridged = BRIDGED_TEXELS >> this.shift;
@@ -95,22 +104,34 @@ export class Table {
       for (let row = first + 1; row < used && row <= last + bridged + 1; row++) {
         if (rows[row]! > since) last = row;
       }
-      this.#uploadRows(renderer, first, last + 1);
+      this.#uploadRows(gl, words, first, last + 1);
       first = last;
     }
   }
 
   // A last row that is not full goes by itself, since the memory may end with it.
-  #uploadRows(renderer: WebGLRenderer, first: number, end: number): void {
+  #uploadRows(gl: WebGL2RenderingContext, words: Words, first: number, end: number): void {
     const fullEnd = Math.min(end, this.#length >> this.shift);
-    if (fullEnd > first) this.#copy(renderer, 1 << this.shift, first, fullEnd);
-    if (fullEnd < end) this.#copy(renderer, this.#length - (fullEnd << this.shift), fullEnd, end);
+    if (fullEnd > first) this.#copy(gl, words, 1 << this.shift, first, fullEnd);
+    if (fullEnd < end) this.#copy(gl, words, this.#length - (fullEnd << this.shift), fullEnd, end);
   }
 
-  #copy(renderer: WebGLRenderer, width: number, first: number, end: number): void {
-    region.min.set(0, first);
-    region.max.set(width, end);
-    renderer.copyTextureToTexture(this.#source, this.uniform.value, region, region.min);
+  // Not by copyTextureToTexture(), which sets and restores a dozen things around each of a crowd's many ranges.
+  #copy(gl: WebGL2RenderingContext, words: Words, width: number, first: number, end: number): void {
+    const format = this.#integer ? gl.RGBA_INTEGER : gl.RGBA;
+    const type = this.#integer ? gl.UNSIGNED_INT : gl.FLOAT;
+    gl.texSubImage2D(
+      gl.TEXTURE_2D,
+      0,
+      0,
+      first,
+      width,
+      end - first,
+      format,
+      type,
+      words,
+      (4 * first) << this.shift,
+    );
   }
 
   dispose(): void {
