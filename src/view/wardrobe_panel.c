@@ -181,6 +181,10 @@ static void control_random(wardrobe_panel *self, viewer *app) {
             viewer_check(app, muster_set_random_look(app->world, self->characters[i], (uint64_t)self->seed));
         }
     }
+    if (panel_toggle(app->ui, "Instance parts", 0, &self->instanced)) {
+        viewer_check(app, muster_set_outfit_mode(app->world, self->instanced ? MUSTER_OUTFITS_INSTANCED
+                                                                             : MUSTER_OUTFITS_MERGED));
+    }
 }
 
 static void set_value(const wardrobe_panel *self, viewer *app, const muster_look_parameter *parameter,

@@ -13,6 +13,7 @@ typedef struct wardrobe_panel {
     uint32_t dyed;   // the colour parameter that the colour buttons set; past the last, all of them
     uint32_t colour; // the button that was pressed last
     float seed;
+    bool instanced;
     uint32_t *item_slots; // per item: the first slot in which it has an effect, or MUSTER_NONE
 } wardrobe_panel;
 

@@ -53,6 +53,14 @@ class AnyWardrobe(ViewCase):
     def test_the_file_view(self) -> None:
         self.check_controls()
 
+    def test_instanced_parts_give_the_same_picture(self) -> None:
+        for look in (("Kilt", "Red", "Girth=0.6"), ("Kilt", "Cloth: woad", "Girth=1")):
+            merged, instanced = (self.film(self.wardrobe, shot=(3, *look, *mode))["shot"]
+                                 for mode in ((), ("Instance parts",)))
+            self.assertGreater(count(merged, RED) + count(merged, BLUE), 100)
+            self.assertTrue(instanced.panel["Instance parts"])
+            self.assertLess(merged.differs(instanced, by=4).sum(), 10)
+
     def test_the_outfit_demo(self) -> None:
         self.check_controls("--demo", "outfit")
 
