@@ -70,7 +70,8 @@ class Dress(harness.Case):
         shutil.copytree(harness.ASSETS, self.folder / "assets")
         path, baked = self.folder / "assets/quick.json", self.folder / "wardrobe.muster"
         path.write_text(json.dumps({**json.loads(WARDROBE.read_text()), "levels": False}))
-        self.muster("bake", path, "-o", baked)
+        self.muster("bake", path, "--textures", "encoded", "-o", baked)
+        self.assertLess(baked.stat().st_size, 7_000_000)
         printed = subprocess.run([harness.BIN / "example_outfit", baked], capture_output=True, text=True)
         self.assertEqual(printed.stdout.splitlines(), ["Spawned: 1 draws, the same look",
                                                        "Dressed: 2 draws, a new look",
