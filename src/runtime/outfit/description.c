@@ -1,6 +1,8 @@
 // A wardrobe's names and ranges, for a host that builds its controls from them.
 #include "runtime/outfit/outfits.h"
 
+#include <string.h>
+
 static muster_look_parameter describe_parameter(mu_arena *arena, const mu_wardrobe_asset *tables,
                                                 uint32_t index) {
     static const muster_look_type types[MU_LOOK_TYPE_COUNT] = {MUSTER_LOOK_OPTION, MUSTER_LOOK_BOOL,
@@ -80,4 +82,18 @@ bool muster_get_look_value(muster_world *world, muster_character character, cons
     mu_wardrobe_asset_add_part_tags(&wearer->wardrobe->tables, values);
     *value = (muster_vec3){values[index].numbers[0], values[index].numbers[1], values[index].numbers[2]};
     return true;
+}
+
+static bool list_matches(const char *const *names, size_t count, const char *name) {
+    for (size_t i = 0; name && i < count; i++) {
+        if (strcmp(names[i], name) == 0) {
+            return true;
+        }
+    }
+    return count == 0;
+}
+
+bool muster_filter_matches(const muster_filter *filter, const char *container, const char *slot_name) {
+    return list_matches(filter->containers, filter->container_count, container) &&
+           list_matches(filter->slots, filter->slot_count, slot_name);
 }

@@ -3,8 +3,6 @@
 
 #include "base/sized.h"
 
-#include <string.h>
-
 #define REFUSE(world, ...) MU_FAIL(mu_world_error(world), MUSTER_ERROR_ARGUMENT, __VA_ARGS__)
 
 static const char *const type_names[MU_LOOK_TYPE_COUNT] = {"an option", "a bool", "a float", "a colour"};
@@ -395,20 +393,6 @@ bool muster_get_outfit_state(muster_world *world, muster_character character, mu
     }
     mu_sized_write(state, size, &found, sizeof found);
     return true;
-}
-
-static bool list_matches(const char *const *names, size_t count, const char *name) {
-    for (size_t i = 0; name && i < count; i++) {
-        if (strcmp(names[i], name) == 0) {
-            return true;
-        }
-    }
-    return count == 0;
-}
-
-bool muster_filter_matches(const muster_filter *filter, const char *container, const char *slot_name) {
-    return list_matches(filter->containers, filter->container_count, container) &&
-           list_matches(filter->slots, filter->slot_count, slot_name);
 }
 
 bool muster_get_item_effects(muster_world *world, muster_kind kind, const char *container,
