@@ -85,8 +85,11 @@ static void dress(muster_world *world, const muster_asset *asset) {
     muster_place_item(world, character, "held", "hand", "sword");
     muster_place_item(world, character, "worn", "over", "red_boots");
     muster_set_look_float(world, character, "girth", 0.5F);
-    muster_finish_outfits(world);
-    muster_update(world, 0.1F);
+    for (int mode = MUSTER_OUTFITS_MERGED; mode <= MUSTER_OUTFITS_INSTANCED; mode++) {
+        muster_set_outfit_mode(world, (muster_outfit_mode)mode);
+        muster_finish_outfits(world);
+        muster_update(world, 0.1F);
+    }
 }
 
 // As a host would upload them, so that the sanitizer sees any that ends outside the file.

@@ -8,10 +8,11 @@
 
 bool mu_batches_join(muster_world *world, mu_shared_mesh *shared, muster_batch batch) {
     mu_frame_output *output = &world->output;
-    const muster_batch *latest =
-        shared->batch < output->batches.count ? &output->batches.items[shared->batch] : NULL;
     mu_instance_copy copy = {.from = batch.first_instance, .count = batch.instance_count};
-    if (!latest || latest->mesh_id != batch.mesh_id || latest->view != batch.view) {
+    bool is_listed = shared->batch < output->batches.count &&
+                     output->batches.items[shared->batch].mesh_id == batch.mesh_id &&
+                     output->batches.items[shared->batch].view == batch.view;
+    if (!is_listed) {
         shared->batch = (uint32_t)output->batches.count;
         batch.instance_count = 0;
         if (!MU_LIST_PUSH(&world->arena, &output->batches, batch)) {
