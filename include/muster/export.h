@@ -45,6 +45,10 @@ MUSTER_API void muster_export_levels_options_init(muster_export_levels_options *
 MUSTER_API muster_result *muster_export_levels(muster_job *job, const muster_model *model, const char *folder,
                                                const muster_export_levels_options *options);
 
+// As `muster batch`: one HTML page on a cast, from the JSON that `muster batch --json` prints. It links to
+// the reports, so `path` should be in their folder.
+MUSTER_API muster_result *muster_export_summary(muster_job *job, const char *batch_json, const char *path);
+
 typedef struct muster_export_garment_options {
     uint32_t size;                   // set by muster_export_garment_options_init()
     bool report;                     // also write <name>.wrap.html; true by default

@@ -72,6 +72,7 @@ static cli_status save(cli *call, const muster_baked *baked, const char *path) {
     }
     muster_asset_destroy(asset);
     bool saved = muster_baked_save(call->job, baked, path);
+    cli_note_file(call, &call->written, path);
     return cli_finish(call, saved ? muster_inspect_asset(call->job, path) : NULL, cli_print_asset_summary);
 }
 

@@ -30,7 +30,30 @@ static void show_warning(void *user, const char *message) {
     fprintf(stderr, "warning: %s\n", message);
 }
 
+bool cli_paths_have(const cli_paths *paths, const char *path) {
+    size_t at = 0;
+    while (at < paths->count && strcmp(paths->items[at], path) != 0) {
+        at++;
+    }
+    return at < paths->count;
+}
+
+void cli_note_file(cli *call, cli_paths *paths, const char *path) {
+    if (!cli_paths_have(paths, path)) {
+        paths->items = reserve((void *)paths->items, &paths->capacity, paths->count + 1, sizeof path);
+        paths->items[paths->count++] = arguments_format(call->args, "%s", path);
+    }
+}
+
+void cli_note_inputs(cli *call) {
+    const char *path;
+    for (size_t i = 0; call->job && (path = muster_job_input(call->job, i)); i++) {
+        cli_note_file(call, &call->read, path);
+    }
+}
+
 void cli_start_job(cli *call) {
+    cli_note_inputs(call);
     muster_job_destroy(call->job);
     muster_job_options options;
     muster_job_options_init(&options, sizeof options);
@@ -143,13 +166,33 @@ json_t *cli_save(cli *call, muster_result *result) {
         json_decref(json);
         json = failure(muster_job_error(call->job)->message);
     }
+    for (size_t i = 0; !json_object_get(json, "error") && muster_result_file(result, i); i++) {
+        cli_note_file(call, &call->written, muster_result_file(result, i)->path);
+    }
     muster_result_destroy(result);
     return json;
+}
+
+// A path that is not UTF-8 is null.
+static json_t *list_paths(const cli_paths *paths, const cli_paths *but) {
+    json_t *list = require_json(json_array());
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!cli_paths_have(but, paths->items[i])) {
+            json_t *path = json_string(paths->items[i]);
+            json_array_append_new(list, path ? path : json_null());
+        }
+    }
+    return list;
 }
 
 cli_status cli_show(cli *call, json_t *json, cli_printer *print) {
     const char *error = json_string_value(json_object_get(json, "error"));
     bool has_figures = !error || json_object_size(json) > 1;
+    if (!error && arguments_has(call->args, "--list-files")) {
+        cli_note_inputs(call);
+        json_object_set_new(json, "read", list_paths(&call->read, &call->written));
+        json_object_set_new(json, "written", list_paths(&call->written, &(cli_paths){0}));
+    }
     if (call->json) {
         cli_print_json(call, json_incref(json));
     } else if (has_figures) {
@@ -184,4 +227,22 @@ double cli_number(const json_t *object, const char *key) {
 const char *cli_text(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
+}
+
+const char *cli_text_at(const json_t *array, size_t index) {
+    const char *text = json_string_value(json_array_get(array, index));
+    return text ? text : "";
+}
+
+json_t *cli_read_json(const char *path) {
+    FILE *file = platform_open(path, false);
+    json_t *json = file ? json_loadf(file, 0, NULL) : NULL;
+    if (file) {
+        fclose(file);
+    }
+    if (!json_is_object(json)) {
+        json_decref(json);
+        return NULL;
+    }
+    return json;
 }

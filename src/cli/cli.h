@@ -28,11 +28,18 @@ typedef struct cli_command {
     cli_status (*run)(cli *call);
 } cli_command;
 
+// Each is there once.
+typedef struct cli_paths {
+    const char **items;
+    size_t count, capacity;
+} cli_paths;
+
 struct cli {
     const cli_command *command;
     arguments *args;
     uint32_t thread_count;
-    muster_job *job; // prints its warnings and progress
+    muster_job *job;         // prints its warnings and progress
+    cli_paths read, written; // `read` has what cli_note_inputs() has taken from the job so far
     bool json;
     bool progress_showing;
 };
@@ -44,6 +51,10 @@ struct cli {
 
 // Replaces the call's job by a fresh one, with no warnings yet.
 void cli_start_job(cli *call);
+
+bool cli_paths_have(const cli_paths *paths, const char *path);
+void cli_note_file(cli *call, cli_paths *paths, const char *path);
+void cli_note_inputs(cli *call);
 
 // Obeys --allow-outside-files, and --clips and --bone-map if `with_clips`, which garments and levels do
 // without.
@@ -97,5 +108,9 @@ void cli_clear_progress(cli *call);
 // An object's member: 0 or "" if there is none.
 double cli_number(const json_t *object, const char *key);
 const char *cli_text(const json_t *object, const char *key);
+const char *cli_text_at(const json_t *array, size_t index);
+
+// NULL unless the file is there, and holds an object.
+json_t *cli_read_json(const char *path);
 
 #endif

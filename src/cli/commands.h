@@ -6,6 +6,7 @@
 
 extern const cli_command cli_inspect;
 extern const cli_command cli_lod;
+extern const cli_command cli_batch;
 extern const cli_command cli_measure;
 extern const cli_command cli_bake;
 extern const cli_command cli_pose;

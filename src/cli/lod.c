@@ -1,5 +1,5 @@
-#include "cli/batch.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/levels.h"
 
 #define MAX_ROUNDS 64 // this and the next are muster_chain_build()'s limits
@@ -84,18 +84,23 @@ static cli_status run(cli *call) {
     if (!read_options(call, &chosen, &lod)) {
         return CLI_BAD_USAGE;
     }
-    cli_batch inputs;
+    cli_inputs inputs;
     char problem[LINE_BYTES];
-    if (!cli_plan_batch(call, &inputs, problem)) {
+    if (!cli_find_inputs(call, &inputs, problem)) {
         return cli_fail(call, problem);
     }
     muster_strings paths = inputs.paths;
+    const char *name = arguments_value(call->args, "--name");
+    if (name && (paths.count > 1 || file_name(name) != name)) {
+        arguments_refuse(call->args, "--name is for one character, and has no folder");
+        return CLI_BAD_USAGE;
+    }
     chosen.other_inputs = paths; // protected from the start, though they are read one by one
     // A batch's JSON is one array, which is printed at the end.
     json_t *batch = call->json && inputs.is_list ? json_array() : NULL;
     bool failed = false;
     for (size_t i = 0; i < paths.count; i++) {
-        chosen.name = inputs.names[i];
+        chosen.name = name ? name : inputs.names[i];
         json_t *chain = export_levels(call, paths.items[i], &chosen);
         const char *error = cli_text(chain, "error");
         failed = failed || error[0];
@@ -118,6 +123,7 @@ static cli_status run(cli *call) {
 
 static const option options[] = {
     {"--output", "DIR", "the folder for the model, its JSON and its report"},
+    {"--name", "NAME", "for those files, in place of the model's own"},
     {"--auto", NULL, "a level for each size on screen from 512 to 8 pixels, judged by its pictures"},
     {"--level", "SPEC", "one level after LOD0; may be repeated, up to 7 times"},
     {"--keep", "BONES", "groups, names or patterns of bones that no level drops"},

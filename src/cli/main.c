@@ -1,8 +1,10 @@
 #include "cli/commands.h"
+#include "cli/depfile.h"
 
 #include "program/platform.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define HELP_COLUMN 28
@@ -11,13 +13,15 @@
 static const option common_options[] = {
     {"--json", NULL, "print the result as JSON"},
     {"--threads", "N", "threads to use (default: one for each processor)"},
+    {"--depfile", "FILE.d", "write the files that the output came from, for Make or Ninja"},
+    {"--list-files", NULL, "with --json, add the paths that were \"read\" and \"written\""},
     {"--help", NULL, "show this help"},
     {0},
 };
 
 static const cli_command *const commands[] = {
-    &cli_inspect, &cli_lod,   &cli_measure,  &cli_bake,  &cli_pose,    &cli_bench,
-    &cli_wrap,    &cli_dress, &cli_wardrobe, &cli_check, &cli_convert, NULL,
+    &cli_inspect, &cli_lod,   &cli_batch,    &cli_measure, &cli_bake,    &cli_pose, &cli_bench,
+    &cli_wrap,    &cli_dress, &cli_wardrobe, &cli_check,   &cli_convert, NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -45,11 +49,21 @@ static cli_status run_parsed(cli *call) {
     if (!arguments_count(args, "--threads", 1, MAX_THREADS, &call->thread_count)) {
         return CLI_BAD_USAGE;
     }
+    const char *depfile = arguments_value(args, "--depfile");
+    if (depfile && !cli_check_extension(call, depfile, ".d")) { // which also keeps it off the inputs
+        return CLI_BAD_USAGE;
+    }
     call->json = arguments_has(args, "--json");
     cli_start_job(call);
     cli_status status = command->run(call);
     cli_clear_progress(call);
+    cli_note_inputs(call);
+    if (status == CLI_DONE && depfile && !cli_write_depfile(call, depfile)) {
+        status = CLI_FAILED;
+    }
     muster_job_destroy(call->job);
+    free((void *)call->read.items);
+    free((void *)call->written.items);
     return status;
 }
 

@@ -23,6 +23,18 @@ char *arguments_copy(arguments *args, const char *text, size_t length) {
     return memcpy(arguments_allocate(args, length + 1, 1), text, length);
 }
 
+char *arguments_format(arguments *args, const char *format, ...) {
+    va_list values, again;
+    va_start(values, format);
+    va_copy(again, values);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+    char *text = arguments_allocate(args, size, 1);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(values);
+    return text;
+}
+
 void arguments_free(arguments *args) {
     while (args->owned_count > 0) {
         free(args->owned[--args->owned_count]);

@@ -47,6 +47,9 @@ void *arguments_allocate(arguments *args, size_t count, size_t size);
 // The start of a text, as a string that lasts until arguments_free().
 char *arguments_copy(arguments *args, const char *text, size_t length);
 
+// As sprintf(), into such a string.
+char *arguments_format(arguments *args, const char *format, ...) PRINTF_LIKE(2, 3);
+
 bool arguments_has(const arguments *args, const char *name);
 
 // The last value given, or NULL.

@@ -1,6 +1,7 @@
 // Folders and patterns in place of a model's path. Windows' shells expand no patterns.
 #include "tools/io/load_save.h"
 #include "tools/support/arguments.h"
+#include "tools/support/file.h"
 #include "tools/support/path.h"
 #include "tools/support/sort.h"
 #include "tools/support/text.h"
@@ -60,6 +61,10 @@ const char *const *muster_find_models(muster_job *job, const char *path, size_t 
     const char **kept = MU_NEW(&job->arena, const char *, found.count + 1);
     for (size_t i = 0; kept && i < found.count; i++) {
         kept[i] = mu_arena_string(&job->arena, found.items[i]);
+        const char *folder = found.items[i] == path ? NULL : mu_path_folder(&scratch, found.items[i]);
+        if (folder) {
+            (void)mu_file_protect(job, folder[0] ? folder : "."); // a new file there would change the result
+        }
     }
     bool ok = mu_job_check(job, &scratch) && mu_job_check(job, &job->arena);
     *count = ok ? found.count : 0;

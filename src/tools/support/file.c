@@ -14,6 +14,10 @@ static bool fail_to_read(muster_job *job, const char *path) {
                        path, strerror(errno));
 }
 
+const char *muster_job_input(const muster_job *job, size_t index) {
+    return index < job->inputs.count ? job->inputs.items[index] : NULL;
+}
+
 bool mu_file_protect(muster_job *job, const char *path) {
     const char *kept = mu_arena_string(&job->arena, path);
     return (kept && MU_LIST_PUSH(&job->arena, &job->inputs, kept)) || mu_fail_memory(&job->error);
@@ -71,8 +75,9 @@ bool mu_file_read_from_disk(muster_job *job, mu_arena *arena, const char *path, 
 bool mu_file_read_optional(muster_job *job, mu_arena *arena, const char *path, mu_bytes *bytes) {
     *bytes = (mu_bytes){0};
     if (mu_files_on_disk(job)) {
-        return mu_platform_examine(path, NULL) != MU_PATH_FILE ||
-               mu_file_read_from_disk(job, arena, path, bytes);
+        return mu_platform_examine(path, NULL) == MU_PATH_FILE
+                   ? mu_file_read_from_disk(job, arena, path, bytes)
+                   : mu_file_protect(job, path);
     }
     char *normal = mu_path_normalise(arena, path);
     if (!normal) {

@@ -1,4 +1,4 @@
-#include "cli/batch.h"
+#include "cli/inputs.h"
 
 #include "program/platform.h"
 
@@ -38,7 +38,7 @@ static const char *spell(arguments *args, const char *path, spelling wanted) {
 
 // Lengthens the names of those that clash, and gives the last of them, or NULL. Some file systems ignore
 // case.
-static const char *tell_apart(arguments *args, cli_batch *batch, spelling *spellings) {
+static const char *tell_apart(arguments *args, cli_inputs *batch, spelling *spellings) {
     const char *const *paths = batch->paths.items;
     const char *clashing = NULL;
     for (size_t i = 0; i < batch->paths.count; i++) {
@@ -75,13 +75,9 @@ static muster_strings each_once(arguments *args, muster_strings paths) {
     return (muster_strings){kept, count};
 }
 
-bool cli_plan_batch(cli *call, cli_batch *batch, char problem[LINE_BYTES]) {
-    arguments *args = call->args;
-    muster_strings paths = each_once(args, cli_find_models(call, args->operands));
-    *batch = (cli_batch){paths, arguments_allocate(args, paths.count, sizeof *batch->names),
-                         args->operands.count > 1 || paths.count == 0 ||
-                             strcmp(paths.items[0], args->operands.items[0]) != 0};
-    spelling *spellings = arguments_allocate(args, paths.count, sizeof *spellings);
+bool cli_name_outputs(arguments *args, cli_inputs *batch, char problem[LINE_BYTES]) {
+    batch->names = arguments_allocate(args, batch->paths.count, sizeof *batch->names);
+    spelling *spellings = arguments_allocate(args, batch->paths.count, sizeof *spellings);
     const char *clashing = tell_apart(args, batch, spellings);
     for (int round = 0; clashing && round < MOST_ROUNDS; round++) {
         clashing = tell_apart(args, batch, spellings);
@@ -89,12 +85,22 @@ bool cli_plan_batch(cli *call, cli_batch *batch, char problem[LINE_BYTES]) {
     if (clashing) {
         snprintf(problem, LINE_BYTES, "%s: its outputs would replace another input's; rename one of them",
                  clashing);
-    } else if (paths.count == 0) {
+        muster_make_printable(problem);
+    }
+    return !clashing;
+}
+
+bool cli_find_inputs(cli *call, cli_inputs *batch, char problem[LINE_BYTES]) {
+    arguments *args = call->args;
+    muster_strings paths = each_once(args, cli_find_models(call, args->operands));
+    if (paths.count == 0) {
         snprintf(problem, LINE_BYTES, "%s: there is no model to build; check the path",
                  args->operands.items[0]);
-    } else {
-        return true;
+        muster_make_printable(problem);
+        return false;
     }
-    muster_make_printable(problem);
-    return false;
+    *batch = (cli_inputs){.paths = paths,
+                          .is_list = args->operands.count > 1 ||
+                                     strcmp(paths.items[0], args->operands.items[0]) != 0};
+    return cli_name_outputs(args, batch, problem);
 }
