@@ -23,7 +23,8 @@ static double median_ms(double *seconds, size_t count) {
 
 // Wears every bool and each option's first part, with every float at its highest. The shared vertices are
 // made once, beforehand.
-static bool time_rebuild(mu_look_sharing *sharing, const mu_wardrobe_instance *instance) {
+static bool time_rebuild(mu_look_sharing *sharing, const mu_wardrobe_instance *instance,
+                         bool copies_vertices) {
     const mu_wardrobe_asset *wardrobe = &instance->tables;
     mu_look_value values[MU_MAX_WARDROBE_PARAMETERS] = {0};
     for (uint32_t i = 0; i < wardrobe->parameter_count; i++) {
@@ -39,7 +40,7 @@ static bool time_rebuild(mu_look_sharing *sharing, const mu_wardrobe_instance *i
     if (!tucked || !shaped) {
         return false;
     }
-    mu_rebuild_order order = {wardrobe, key, &allocator, &tucked->store, &shaped->store, false};
+    mu_rebuild_order order = {wardrobe, key, &allocator, &tucked->store, &shaped->store, copies_vertices};
     mu_merged_meshes *first = mu_rebuild(&order);
     void *copy = first ? mu_allocate(&allocator, first->size, 1) : NULL;
     double rebuilds[REPEATS];
@@ -60,16 +61,17 @@ static bool time_rebuild(mu_look_sharing *sharing, const mu_wardrobe_instance *i
         }
         double rebuild = median_ms(rebuilds, REPEATS);
         double plain = median_ms(copies, REPEATS);
-        printf(
-            "Rebuild of %u levels, %u triangles at LOD0, %.2f MB: %.3f ms, %.1f times a memcpy (%.3f ms)\n",
-            wardrobe->asset->info.level_count, triangles, (double)first->size / 1e6, rebuild, rebuild / plain,
-            plain);
+        printf("Rebuild of %u levels with %s vertices, %u triangles at LOD0, %.2f MB: %.3f ms, %.1f times a "
+               "memcpy (%.3f ms)\n",
+               wardrobe->asset->info.level_count, copies_vertices ? "its own" : "shared", triangles,
+               (double)first->size / 1e6, rebuild, rebuild / plain, plain);
     }
     mu_release(&allocator, first);
     mu_release(&allocator, copy);
     mu_look_sharing_release_store(sharing, tucked);
     mu_look_sharing_release_store(sharing, shaped);
     mu_shared_stores_free(sharing->unused);
+    sharing->unused = NULL;
     return copy != NULL;
 }
 
@@ -79,7 +81,7 @@ static bool run_rebuild(const muster_asset *asset, muster_error *error) {
     const mu_wardrobe_instance *instance =
         sharing.outfits ? mu_wardrobe_instance_of(sharing.outfits, muster_prepare(world, asset, NULL, error))
                         : NULL;
-    bool done = instance && time_rebuild(&sharing, instance);
+    bool done = instance && time_rebuild(&sharing, instance, true) && time_rebuild(&sharing, instance, false);
     muster_world_destroy(world);
     return done || mu_fail_memory(error);
 }
