@@ -93,6 +93,22 @@ static void the_same_triangles_take_one_draw_for_each_material(void **state) {
     }
 }
 
+// That is how a wardrobe bakes its visuals, which get their images when they are loaded.
+static void materials_whose_images_are_left_out_stay_apart(void **state) {
+    bake_fixture *fixture = *state;
+    mu_model *model = fixture->model;
+    add_pieces(fixture);
+    for (int32_t i = 0; i < 2; i++) {
+        assert_true(MU_LIST_PUSH(&model->arena, &model->images, (mu_image){.name = ""}) &&
+                    MU_LIST_PUSH(&model->arena, &model->textures, (mu_texture){.name = "", .image = i}));
+        mu_texture_use use = {.slot = MU_SLOT_BASE_COLOUR, .texture = i};
+        model->materials.items[i].textures = MU_COPY(&model->arena, mu_texture_use, &use, 1);
+        model->materials.items[i].texture_count = 1;
+    }
+    fixture->options.merge_meshes = true;
+    assert_int_equal(muster_asset_level(fixture_bake(fixture), 0)->mesh_count, 3);
+}
+
 static void indices_widen_when_the_whole_needs_it(void **state) {
     bake_fixture *fixture = *state;
     for (int i = 0; i < 2; i++) {
@@ -163,6 +179,7 @@ static void a_damaged_list_of_the_models_vertices_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST_WITH_FIXTURE(the_same_triangles_take_one_draw_for_each_material),
+        TEST_WITH_FIXTURE(materials_whose_images_are_left_out_stay_apart),
         TEST_WITH_FIXTURE(indices_widen_when_the_whole_needs_it),
         TEST_WITH_FIXTURE(a_live_garment_follows_a_merged_body_as_before),
         TEST_WITH_FIXTURE(a_damaged_list_of_the_models_vertices_is_refused),

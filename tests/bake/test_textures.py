@@ -30,6 +30,16 @@ class Textures(Case):
         for how in ("rgba", "encoded", "bc"):
             self.assertEqual(len(self.bake(files, [material(i) for i in range(3)], "--textures", how)), 2)
 
+    def test_a_colour_and_a_linear_map_stay_two_images(self):
+        self.assertEqual(len(self.bake([as_file(waves(80, 80))] * 2, [material(0, 1)])), 2)
+
+    def test_a_cmyk_jpeg_becomes_a_png(self):
+        waves(40, 40).convert("CMYK").save(self.folder / "print.jpg")
+        files = [(self.folder / "print.jpg").read_bytes()]
+        image, = self.bake(files, [material(0)], "--textures", "encoded")
+        self.assertEqual(image.encoding, "png")
+        self.assertLess(rms(image.decode(), waves(40, 40)), 6)
+
     def test_a_map_of_one_value_is_one_pixel(self):
         plain = Image.new("RGBA", (512, 256), (9, 200, 77, 255))
         nearly = plain.copy()

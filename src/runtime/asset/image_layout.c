@@ -26,9 +26,10 @@ static uint32_t big_endian(const uint8_t *bytes, int count) {
 // A JPEG file is a run of segments, each 0xFF, a marker and a length. The one that starts a frame has the
 // size.
 static mu_image_header read_jpeg_header(const uint8_t *data, size_t size) {
-    for (size_t at = 2; at + 9 <= size && data[at] == 0xFF;) {
+    for (size_t at = 2; at + 10 <= size && data[at] == 0xFF;) {
         uint8_t marker = data[at + 1];
-        if (marker >= 0xC0 && marker <= 0xC2) { // baseline, extended or progressive
+        if (marker >= 0xC0 && marker <= 0xC2 &&
+            data[at + 9] < 4) { // baseline, extended or progressive, and not CMYK
             return (mu_image_header){MUSTER_IMAGE_JPEG, big_endian(data + at + 7, 2),
                                      big_endian(data + at + 5, 2)};
         }

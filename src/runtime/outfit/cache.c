@@ -7,6 +7,8 @@
 #define MAX_CACHED_LOOKS 32768      // a world holds twice as many mesh sets, whatever their size
 
 #define MOST_COPIED_VERTICES 65536 // about 5 MB
+#define VERTEX_BYTES 64            // about what a host uploads for one
+#define MESH_SET_BYTES 6144        // about; it is most of an instanced look
 
 static void free_meshes(mu_background_job *job) {
     mu_deferred_free *deferred = (mu_deferred_free *)job;
@@ -81,9 +83,11 @@ static void lru_append(mu_cache_entry *entry) {
     entry->newer = NULL;
     *(cache->newest ? &cache->newest->newer : &cache->oldest) = entry;
     cache->newest = entry;
+    cache->unworn_upload_bytes += entry->upload_bytes;
 }
 
 static void lru_remove(mu_cache_entry *entry) {
+    entry->cache->unworn_upload_bytes -= entry->upload_bytes;
     *(entry->older ? &entry->older->newer : &entry->cache->oldest) = entry->newer;
     *(entry->newer ? &entry->newer->older : &entry->cache->newest) = entry->older;
 }
@@ -174,7 +178,11 @@ static bool publish(mu_cache_entry *entry) {
                                        asset->levels[i].entries, asset->levels[i].info.entry_count};
         source.sharing[i] = (is_instanced ? entry->pieces : merged->sharing) + first;
     }
-    entry->size = is_instanced ? entry->piece_count * sizeof *entry->pieces : merged->size;
+    for (uint32_t i = 0; !is_instanced && i < merged->mesh_count; i++) {
+        entry->upload_bytes +=
+            merged->sharing[i].vertices_id ? (uint64_t)VERTEX_BYTES * merged->meshes[i].vertex_count : 0;
+    }
+    entry->size = is_instanced ? MESH_SET_BYTES + entry->piece_count * sizeof *entry->pieces : merged->size;
     entry->mesh_set = mu_mesh_set_create(entry->cache->outfits->world, entry->wardrobe->kind, &source);
     if (is_instanced && entry->mesh_set) {
         queue_merged(entry);
@@ -290,7 +298,8 @@ void mu_outfit_cache_release(mu_cache_entry *entry) {
 
 void mu_outfit_cache_trim(mu_outfit_cache *cache) {
     for (int i = 0; i < MAX_EVICTIONS_PER_FRAME && cache->oldest; i++) {
-        if (mu_outfit_cache_bytes(cache) <= cache->limit && cache->stats.cached_looks <= MAX_CACHED_LOOKS) {
+        if (mu_outfit_cache_bytes(cache) + cache->unworn_upload_bytes <= cache->limit &&
+            cache->stats.cached_looks <= MAX_CACHED_LOOKS) {
             break;
         }
         evict(cache->oldest);

@@ -18,6 +18,10 @@ typedef struct mu_cache_entry {
     mu_mesh_set *mesh_set; // NULL until it is ready
     size_t size;           // of what it does not share
 
+    // The shared vertices that a host which ignores `vertices_id` holds for it. While it is unworn they count
+    // against the limit.
+    uint64_t upload_bytes;
+
     mu_shared_store *tucked;
     mu_shared_store *shaped; // NULL in the instanced mode
     mu_mesh_sharing *pieces; // in that mode, they take the place of `merged` once it is ready
@@ -46,6 +50,7 @@ typedef struct mu_deferred_free {
 struct mu_outfit_cache {
     mu_outfits *outfits;
     uint64_t limit;
+    uint64_t unworn_upload_bytes;
     muster_outfit_mode mode;
     muster_outfit_stats stats; // without the bytes that are shared
     mu_look_sharing sharing;

@@ -280,11 +280,14 @@ static bool are_dyes_valid(const wardrobe_loader *loader, size_t index, const mu
 
 static bool are_tucks_valid(const wardrobe_loader *loader, mu_stored_range tucks, const muster_mesh *mesh) {
     bool valid = is_within(tucks, &loader->tucks);
-    for (uint32_t i = 0; valid && i < tucks.count; i++) {
+    for (uint32_t i = 0, own_count = 0; valid && i < tucks.count; i++) {
         const mu_tuck *tuck = &loader->wardrobe->tucks[tucks.first + i];
+        own_count = i > 0 && tuck[-1].vertex == tuck->vertex ? own_count + 1 : 1;
         size_t end = tuck->part >= MU_TUCK_CONDITION ? MU_TUCK_CONDITION + loader->conditions.count
                                                      : loader->parts.count;
-        valid = tuck->vertex < mesh->vertex_count && tuck->part < end &&
+        valid = (i == 0 || tuck[-1].vertex <= tuck->vertex) &&
+                own_count <= MU_MAX_WARDROBE_PARTS + loader->conditions.count &&
+                tuck->vertex < mesh->vertex_count && tuck->part < end &&
                 mu_load_finite(&tuck->offset, sizeof tuck->offset);
     }
     return valid;
@@ -308,7 +311,10 @@ static bool is_source_mesh_valid(const wardrobe_loader *loader, const mu_stored_
             valid = wardrobe->tints[stored->first_tint + 2 * i] < wardrobe->colour_count;
         }
     }
-    return valid && 3 * triangle_count == mesh->index_count && are_tucks_valid(loader, stored->tucks, mesh);
+    bool follows_last = stored == wardrobe->source_meshes ||
+                        stored->tucks.first >= (uint64_t)stored[-1].tucks.first + stored[-1].tucks.count;
+    return valid && follows_last && mesh->morph_target_count <= MU_MAX_BAKED_MORPHS &&
+           3 * triangle_count == mesh->index_count && are_tucks_valid(loader, stored->tucks, mesh);
 }
 
 static bool check_source_meshes(wardrobe_loader *loader) {

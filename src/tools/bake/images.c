@@ -16,7 +16,9 @@ static size_t pixel_bytes(const mu_pixels *pixels) {
 }
 
 static bool is_same_image(const mu_image_source *a, const mu_image_source *b) {
-    return a->hash == b->hash && a->pixels.width == b->pixels.width && a->pixels.height == b->pixels.height &&
+    const uint32_t meaning = MU_IMAGE_COLOUR | MU_IMAGE_NORMALS | MU_IMAGE_WEIGHTS;
+    return (a->roles & meaning) == (b->roles & meaning) && a->hash == b->hash &&
+           a->pixels.width == b->pixels.width && a->pixels.height == b->pixels.height &&
            memcmp(a->pixels.rgba, b->pixels.rgba, pixel_bytes(&a->pixels)) == 0;
 }
 
@@ -29,9 +31,9 @@ static void shrink_if_uniform(mu_arena *arena, mu_image_source *source) {
     }
 }
 
-static bool add_source(const mu_bake_input *input, mu_baked_images *images, int32_t index) {
+static bool add_source(const mu_bake_input *input, mu_baked_images *images, int32_t index, uint32_t role) {
     const mu_image *image = &input->model->images.items[index];
-    mu_image_source source = {image->name, .encoded = image->encoded};
+    mu_image_source source = {image->name, .encoded = image->encoded, .roles = role};
     if (!mu_image_decode(input->job, input->arena, image->encoded, &source.pixels)) {
         return MU_JOB_FAIL(input->job, input->job->error.status, "%s: image %d '%s': %s", input->model->path,
                            index, image->name, input->job->error.message);
@@ -42,6 +44,7 @@ static bool add_source(const mu_bake_input *input, mu_baked_images *images, int3
                     input->model->path, index, image->name);
         }
         images->numbers[index] = UNREADABLE;
+        images->any_left_out = true;
         return true;
     }
     shrink_if_uniform(input->arena, &source);
@@ -63,7 +66,7 @@ static bool add_source(const mu_bake_input *input, mu_baked_images *images, int3
 
 bool mu_baked_images_add(const mu_bake_input *input, mu_baked_images *images, int32_t index, uint32_t role,
                          uint32_t *number) {
-    if (images->numbers[index] == MUSTER_NONE && !add_source(input, images, index)) {
+    if (images->numbers[index] == MUSTER_NONE && !add_source(input, images, index, role)) {
         return false;
     }
     *number = images->numbers[index] == UNREADABLE ? MUSTER_NONE : images->numbers[index];
@@ -93,11 +96,30 @@ static bool is_opaque(const mu_pixels *pixels) {
     return all == UINT8_MAX;
 }
 
+// A block's colours lie on one line, so weights that meet in it would leak into each other.
+static bool has_neighbouring_weights(const mu_pixels *pixels) {
+    for (uint32_t y = 0; y < pixels->height; y += MU_BC_SIDE) {
+        for (uint32_t x = 0; x < pixels->width; x += MU_BC_SIDE) {
+            uint8_t used[3] = {0};
+            for (uint32_t i = 0; i < 3 * MU_BC_SIDE * MU_BC_SIDE; i++) {
+                size_t column = MU_MIN(x + i / 3 % MU_BC_SIDE, pixels->width - 1);
+                size_t row = MU_MIN(y + i / 3 / MU_BC_SIDE, pixels->height - 1);
+                used[i % 3] |= pixels->rgba[4 * (row * pixels->width + column) + i % 3];
+            }
+            if ((used[0] != 0) + (used[1] != 0) + (used[2] != 0) > 1) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static muster_image_encoding choose_blocks(const mu_image_source *source) {
     const mu_pixels *pixels = &source->pixels;
     bool would_blur =
         source->roles & MU_IMAGE_UNFILTERED && (pixels->width | pixels->height) % MU_BC_SIDE != 0;
-    if (would_blur || pixels->width * pixels->height <= MOST_LEFT_UNCOMPRESSED) {
+    if (would_blur || pixels->width * pixels->height <= MOST_LEFT_UNCOMPRESSED ||
+        (source->roles & MU_IMAGE_WEIGHTS && has_neighbouring_weights(pixels))) {
         return MUSTER_IMAGE_RGBA;
     }
     uint32_t roles = source->roles & ~(uint32_t)MU_IMAGE_UNFILTERED;

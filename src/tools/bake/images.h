@@ -9,12 +9,13 @@
 
 // What materials read from an image, as flags.
 typedef enum mu_image_role {
-    MU_IMAGE_COLOUR = 1,     // RGB, in sRGB
-    MU_IMAGE_DATA = 2,       // RGB, linear
-    MU_IMAGE_NORMALS = 4,    // RGB, a unit vector
-    MU_IMAGE_OCCLUSION = 8,  // red
-    MU_IMAGE_ALPHA = 16,     // with one of the first two
-    MU_IMAGE_UNFILTERED = 32 // its pixels show as squares
+    MU_IMAGE_COLOUR = 1,      // RGB, in sRGB
+    MU_IMAGE_DATA = 2,        // RGB, linear
+    MU_IMAGE_NORMALS = 4,     // RGB, a unit vector
+    MU_IMAGE_OCCLUSION = 8,   // red
+    MU_IMAGE_ALPHA = 16,      // with a colour or with weights
+    MU_IMAGE_UNFILTERED = 32, // its pixels show as squares
+    MU_IMAGE_WEIGHTS = 64     // of dyes, one in each channel
 } mu_image_role;
 
 typedef struct mu_image_source {
@@ -29,10 +30,11 @@ typedef struct mu_baked_images {
     uint32_t *numbers; // per image of the model; MUSTER_NONE until it is added
     MU_LIST(mu_image_source) sources;
     mu_file_image *stored; // per source, once they are stored
+    bool any_left_out;     // as are a wardrobe's visuals', which get theirs when they are loaded
 } mu_baked_images;
 
-// Notes a use of one of the model's images. Those with the same pixels get one number, and one that cannot
-// be decoded gets MUSTER_NONE.
+// Notes a use of one of the model's images. Those with the same pixels and meaning get one number, and one
+// that cannot be decoded gets MUSTER_NONE.
 bool mu_baked_images_add(const mu_bake_input *input, mu_baked_images *images, int32_t index, uint32_t role,
                          uint32_t *number);
 

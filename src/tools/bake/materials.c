@@ -74,7 +74,7 @@ static bool add_material(mu_baked_materials *baked, int32_t index, bool is_mask,
                                    &material.normal_texture, &material.occlusion_texture,
                                    &material.emissive_texture};
     uint32_t colour = MU_IMAGE_COLOUR | (material.alpha_mode == MUSTER_ALPHA_OPAQUE ? 0 : MU_IMAGE_ALPHA);
-    const uint32_t roles[] = {is_mask ? MU_IMAGE_DATA | MU_IMAGE_ALPHA : colour, MU_IMAGE_DATA,
+    const uint32_t roles[] = {is_mask ? MU_IMAGE_WEIGHTS | MU_IMAGE_ALPHA : colour, MU_IMAGE_DATA,
                               MU_IMAGE_NORMALS, MU_IMAGE_OCCLUSION, MU_IMAGE_COLOUR};
     bool done = true;
     for (size_t i = 0; done && i < MU_COUNT(slots); i++) {

@@ -23,12 +23,15 @@ static bool can_merge(const merger *work, const mu_file_mesh *a, const mu_file_m
     if (a->material == MUSTER_NONE || b->material == MUSTER_NONE) {
         return a->material == b->material;
     }
+    bool tangents_agree = (a->tangents == MUSTER_NONE) == (b->tangents == MUSTER_NONE);
+    if (work->from.materials.images.any_left_out) { // so the records do not tell all
+        return a->material == b->material && tangents_agree;
+    }
     mu_file_material first = work->from.materials.materials.items[a->material];
     mu_file_material second = work->from.materials.materials.items[b->material];
     second.name = first.name;
     return memcmp(&first, &second, sizeof first) == 0 &&
-           (first.normal_texture.image == MUSTER_NONE ||
-            (a->tangents == MUSTER_NONE) == (b->tangents == MUSTER_NONE));
+           (first.normal_texture.image == MUSTER_NONE || tangents_agree);
 }
 
 static const void *member_array(const merger *work, size_t member, size_t field) {
