@@ -1,8 +1,8 @@
 muster_add_test(gltf_model SOURCES test_model.c)
-foreach(name reading bad_files writing levels clip_files obj extensions sizes)
+foreach(name reading bad_files writing levels clip_files obj sizes)
   muster_add_script_test(gltf_${name} test_${name}.py)
 endforeach()
-foreach(name real_files three)
+foreach(name extensions real_files three)
   muster_add_script_test(gltf_${name} test_${name}.py LABELS slow)
 endforeach()
 
