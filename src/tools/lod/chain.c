@@ -259,7 +259,8 @@ static bool add_level(mu_chain_builder *work, mu_reference *reference, const mu_
     return true;
 }
 
-// A texture that cannot be read would be baked as white, and no picture would show it.
+// A texture that cannot be read would be baked as white, and no picture would show it. A wardrobe's
+// near levels are baked without it too, so its chains go on.
 static bool check_textures(mu_chain_builder *work, const mu_appearance *appearance) {
     const mu_submesh_look *look = appearance->looks;
     while (look < appearance->looks + appearance->surface.submesh_count && !look->lacks_texture) {
@@ -292,7 +293,7 @@ static bool build_levels(mu_chain_builder *work) {
     const bool *left_out = NULL;
     bool ends = false;
     bool ok = mu_reference_init(work->job, work->chain, &work->options, NULL, &reference) &&
-              check_textures(work, &reference.subject.appearance);
+              (work->chain->manner.trusts || check_textures(work, &reference.subject.appearance));
     for (uint32_t number = 0; ok && !ends && number <= work->plan_count; number++) {
         const mu_level_plan *plan = number > 0 ? &work->plans[number - 1] : NULL;
         if (plan && plan->left_out != left_out) {

@@ -6,7 +6,7 @@
 
 #define SMALLEST_ASKED 4.0F // pixels
 
-// In pixels. They are for the bare body, and the worst of the dressed looks holds to about four fifths.
+// In pixels. They are for the bare body, and the worst of the dressed looks holds to somewhat less.
 static const float far_sizes[] = {176, 72, 36, 16, 7};
 
 static bool add_mesh(const mu_far_source *source, mu_primitive *primitives, uint32_t count, mu_model *model,
