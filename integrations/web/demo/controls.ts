@@ -37,7 +37,7 @@ export function menu(label: string, choices: readonly string[], chosen: number, 
   const select = element('select', {}, ...choices.map((choice) => element('option', {}, choice)));
   select.selectedIndex = chosen;
   select.addEventListener('change', () => change(select.selectedIndex));
-  return row(label, select);
+  return Object.assign(row(label, select), { hidden: choices.length === 0 });
 }
 
 /** It starts at the value nearest to `initial`. */

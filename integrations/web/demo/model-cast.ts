@@ -47,7 +47,7 @@ export class ModelCast implements Cast {
     const size = new THREE.Box3().setFromObject(gltf.scene, true).getSize(new THREE.Vector3());
     gltf.scene.traverse((object) => (object.castShadow = object.receiveShadow = true));
     this.#gltf = gltf;
-    this.#scale = HEIGHT / Math.max(...size);
+    this.#scale = HEIGHT / (LevelSwitch.of(gltf.scene)?.size ?? Math.max(...size));
     this.#add();
   }
 

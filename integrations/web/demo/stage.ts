@@ -17,7 +17,7 @@ function createSun(): THREE.DirectionalLight {
 }
 
 function createGround(): THREE.Mesh {
-  const geometry = new THREE.PlaneGeometry(1200, 1200, 60, 60).rotateX(-Math.PI / 2);
+  const geometry = new THREE.PlaneGeometry(1200, 1200, 16, 16).rotateX(-Math.PI / 2);
   const ground = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color: 0x7d8560 }));
   ground.receiveShadow = true;
   return ground;
