@@ -87,16 +87,12 @@ const native = median(natives.map((each) => each.ns_per_character.all_clips)) / 
 const wasm = gzipSync(readFileSync(join(SITE, 'node_modules/muster/dist/muster.wasm')));
 
 function row(label: string, ours: number, theirs: number): string {
-  const cells = [
-    ours.toFixed(2),
-    theirs.toFixed(2),
-    `${(Math.max(ours, theirs) / Math.min(ours, theirs)).toFixed(1)}x`,
-  ];
+  const cells = [ours, theirs, theirs / ours].map((number) => number.toFixed(2));
   return label.padEnd(40) + cells.map((cell) => cell.padStart(10)).join('');
 }
 
 console.log(
-  `Microseconds for each character${'Muster'.padStart(19)}${'Other'.padStart(10)}${'Ratio'.padStart(10)}`,
+  `Microseconds for each character${'Muster'.padStart(19)}${'Other'.padStart(10)}${'Speed-up'.padStart(10)}`,
 );
 console.log(row('Posed, uploaded and drawn: three.js', result('musterDrawn'), result('threeDrawn')));
 console.log(row('Posed: three.js', result('musterPosing'), result('threePosing')));

@@ -67,8 +67,12 @@ web() {
     build_web_demo_assets muster
     cc -std=c11 -O1 -Iinclude tests/web/native_scene.c build/lib/libmuster.a -lm -pthread -o build/web/native_scene
     PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 "$python" tests/web/fixtures.py $site/fixtures
-    node --test --test-reporter=spec --test-concurrency="$jobs" \
-        $(find $site/tests/web -name '*.test.js' | grep -E "${1:-.}")
+    local files
+    files=$(find $site/tests/web -name '*.test.js' | grep -E "${1:-.}") || {
+        echo "No test file of tests/web matches $1." >&2
+        exit 2
+    }
+    node --test --test-reporter=spec --test-concurrency="$jobs" $files
 }
 
 web_demo() {

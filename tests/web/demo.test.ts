@@ -96,7 +96,7 @@ test('the demo', async (context) => {
   });
 
   await context.test('takes a GLB with levels', async () => {
-    await change(page, 'Triangles', () => drop(page, 'figure.glb', fixture('figure.glb')));
+    await change(page, 'Triangles', () => drop(page, 'figure.glb.gz', fixture('figure.glb.gz')));
     assert.deepEqual(await page.getByLabel('Clip').locator('option').allTextContents(), ['Bend']);
   });
 
@@ -105,7 +105,7 @@ test('the demo', async (context) => {
       await drop(page, name, fixture(name.replace('cut', 'figure')).subarray(0, 500));
       assert.match((await page.getByRole('alert').textContent())!, new RegExp(`^${name}: .`));
     }
-    assert.equal(await page.locator('#name').textContent(), 'figure.glb');
+    assert.equal(await page.locator('#name').textContent(), 'figure.glb.gz');
   });
 
   assert.deepEqual(complaints, []);

@@ -37,31 +37,50 @@ for (const file of ['levels', 'pictures', 'life']) {
   });
 }
 
+/** Bytes by function. What a built-in allocates is charged to its caller. */
+function charge(node: Allocations, caller: Allocations['callFrame'], totals: Map<string, number>): void {
+  const owner = node.callFrame.url ? node.callFrame : caller;
+  const name = `${owner.url} ${owner.functionName}`;
+  if (owner.url) totals.set(name, (totals.get(name) ?? 0) + node.selfSize);
+  for (const child of node.children) charge(child, owner, totals);
+}
+
 test('a steady frame makes no garbage', async () => {
-  const frames = 2000;
   const { page } = await browser.visitBlank();
   const devtools = await page.context().newCDPSession(page);
   const play = await page.evaluateHandle(
     async (path) => ((await import(path)) as typeof import('./page/garbage.js')).createSteadyCrowd(),
     '/tests/web/page/garbage.js',
   );
-  const flatten = (node: Allocations): Allocations[] => [node, ...node.children.flatMap(flatten)];
-  let makers: Allocations[] = [];
-  // Until the engine has optimised a function, it boxes the fractions that the function computes.
-  for (let round = 0; round < 40; round++) {
+
+  async function findMakers(frames: number, renders: boolean): Promise<string[]> {
     await devtools.send('HeapProfiler.startSampling', {
-      samplingInterval: 256,
+      samplingInterval: renders ? 8 : 256,
       includeObjectsCollectedByMinorGC: true,
       includeObjectsCollectedByMajorGC: true,
     });
-    assert.ok((await play.evaluate((run, count) => run(count), frames)) > frames);
+    assert.ok((await play.evaluate((run, given) => run(...given), [frames, renders] as const)) > frames);
     const { head } = (await devtools.send('HeapProfiler.stopSampling')).profile;
-    // The smallest object takes 12 bytes.
-    makers = flatten(head).filter(({ callFrame, selfSize }) => callFrame.url !== '' && selfSize > 6 * frames);
-    if (makers.length === 0) break;
+    const totals = new Map<string, number>();
+    charge(head, head.callFrame, totals);
+    // An object takes at least 16 bytes. Whether a number is boxed, in 12, depends on what the engine inlines.
+    return [...totals]
+      .filter(([, bytes]) => bytes > 14 * frames)
+      .map(([name, bytes]) => `${name}: ${bytes / frames}`);
   }
-  assert.deepEqual(
-    makers.map(({ callFrame, selfSize }) => `${callFrame.functionName}: ${selfSize / frames} bytes`),
-    [],
-  );
+
+  // Until the engine has optimised a function, it boxes the fractions that the function computes.
+  async function settle(rounds: number, find: () => Promise<string[]>): Promise<string[]> {
+    const makers = await find();
+    return makers.length === 0 || rounds === 1 ? makers : settle(rounds - 1, find);
+  }
+
+  assert.deepEqual(await settle(40, () => findMakers(2000, false)), []);
+  // three.js's own rendering does make some, which shows that the profile would find ours.
+  const whileRendering = async () => {
+    const makers = await findMakers(20, true);
+    assert.ok(makers.length > 0);
+    return makers.filter((maker) => /muster\/dist\/three\/(draw|tables?|textures|geometry)\.js/.test(maker));
+  };
+  assert.deepEqual(await settle(4, whileRendering), []);
 });

@@ -51,12 +51,14 @@ async function open(name: string, load: () => Promise<Cast>): Promise<void> {
   progress.removeAttribute('value');
   byId('loading').hidden = false;
   byId('error').hidden = true;
+  let next: Cast | undefined;
   try {
-    const next = await load();
+    next = await load();
     if (number !== latestLoad) return next.dispose();
     present(name, next);
     byId('loading').hidden = true;
   } catch (error) {
+    next?.dispose();
     if (number === latestLoad) showError(error);
   }
 }
@@ -64,7 +66,7 @@ async function open(name: string, load: () => Promise<Cast>): Promise<void> {
 function openFile(file: File | undefined): void {
   if (!file) return;
   void open(file.name, () =>
-    /\.(glb|gltf|vrm)$/i.test(file.name) ? ModelCast.load(file) : CrowdCast.load(file, {}),
+    /\.(glb|gltf|vrm)(\.gz)?$/i.test(file.name) ? ModelCast.load(file) : CrowdCast.load(file, {}),
   );
 }
 

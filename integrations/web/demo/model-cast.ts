@@ -36,9 +36,13 @@ export class ModelCast implements Cast {
       throw new Error(`it needs the file ${url}; make one GLB of it with muster convert`);
     });
     const loader = new GLTFLoader(manager).register((parser) => new MusterLevels(parser));
-    const gltf = await loader.parseAsync(await file.arrayBuffer(), '').catch((cause: Error) => {
-      throw new Error(`${file.name}: ${cause.message}`, { cause });
-    });
+    const body = /\.gz$/i.test(file.name) ? file.stream().pipeThrough(new DecompressionStream('gzip')) : file;
+    const gltf = await new Response(body)
+      .arrayBuffer()
+      .then((bytes) => loader.parseAsync(bytes, ''))
+      .catch((cause: Error) => {
+        throw new Error(`${file.name}: ${cause.message}`, { cause });
+      });
     if (!gltf.scene?.getObjectByProperty('isMesh', true)) throw new Error(`${file.name} has no mesh`);
     return new ModelCast(gltf);
   }

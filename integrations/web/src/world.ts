@@ -348,11 +348,12 @@ export class World {
     return this.saveWith((at, size) => this.heap.api.muster_save_world(this.address, at, size));
   }
 
-  /** Replaces all that was saved. The world must have loaded their files. `characters()` lists them. */
+  /** Replaces all that was saved. The world must have loaded their files. Nothing is drawn until the next frame. */
   restore(snapshot: Uint8Array): void {
     this.check(
       this.heap.api.muster_restore_world(this.address, this.snapshotArgument(snapshot), snapshot.length),
     );
     for (const character of this.characters()) character.readKind();
+    this.renderer?.receive(this.frame);
   }
 }

@@ -53,6 +53,7 @@ export async function aCloneOfEachLevelIsPosedAndMorphedAsTheRuntimeDoesIt() {
     hero.setLevel((levels.level = level));
     studio.checkAlike(crowd, copy, 0.03, 24);
   }
+  checkEqual(LevelSwitch.of(clone(copy))!.level, 2);
   const skeletons = (model: THREE.Object3D) =>
     new Set(
       model.getObjectsByProperty('isSkinnedMesh', true).map((mesh) => (mesh as THREE.SkinnedMesh).skeleton),

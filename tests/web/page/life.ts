@@ -147,3 +147,33 @@ export async function aDamagedImageIsNamed() {
   bytes.fill(0xee, header - 4, header + 12);
   await checkThrows(() => crowd.load(new File([bytes], 'rod.muster')), /rod.muster: .*(damaged|image)/);
 }
+
+export async function aCanvasOfNoSizeIsNoError() {
+  const crowd = await loadCrowd('body.muster');
+  const { scene, camera } = new Studio();
+  const light = new THREE.SpotLight(0xffffff, 1, 0.1, 0);
+  light.castShadow = true;
+  scene.add(crowd, light);
+  crowd.spawn();
+  for (const aspect of [1, NaN, 0, Infinity, 1]) {
+    Object.assign(camera, { aspect }).updateProjectionMatrix();
+    crowd.update(0.1, camera);
+    checkEqual(crowd.stats.instances, 1);
+    light.angle += 0.1;
+  }
+  crowd.lodBias = 0;
+  crowd.update(0.1, camera);
+}
+
+export async function aRestoredWorldShowsNothingUntilItsNextFrame() {
+  const crowd = await loadCrowd('body.muster');
+  const studio = new Studio();
+  crowd.spawn({ phase: 0.7 });
+  const [empty, before] = [studio.picture(), studio.picture(crowd)];
+  const snapshot = crowd.world.save();
+  crowd.update(0.5, studio.camera);
+  crowd.world.restore(snapshot);
+  studio.scene.add(crowd);
+  checkEqual(differingPixels(studio.picture(), empty), 0);
+  checkEqual(differingPixels(studio.picture(crowd), before), 0);
+}

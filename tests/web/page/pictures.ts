@@ -58,6 +58,11 @@ export async function blockCompressedTexturesAreDrawnOrRefused() {
     () => lacking.picture(crowd),
     /lacks WEBGL_compressed|lacks EXT_texture.*--textures encoded/,
   );
+  crowd.world.characters()[0]!.despawn();
+  crowd.kind.release();
+  crowd.spawn({ kind: await crowd.load('fixtures/figure.muster') });
+  const again = new Studio(lacking.renderer);
+  check(differingPixels(again.picture(crowd), again.picture()) > 500, 'the encoded bake is not drawn');
 }
 
 export async function spotAndPointLightsCastShadows() {
@@ -206,4 +211,61 @@ export async function eachCameraGetsItsOwnView() {
   crowd.setCameras = () => Object.getPrototypeOf(crowd).setCameras.call(crowd, [away, studio.camera]);
   studio.checkAlike(crowd, model);
   checkEqual(crowd.stats.instances, 0);
+}
+
+export async function theFirstShadowHasTheLightsWholeBox() {
+  const { crowd, hero, model } = await figure('figure_rgba.muster');
+  const studio = new Studio();
+  Object.assign(studio.sun.shadow.camera, { left: -12, right: 12, top: 12, bottom: -12, near: -20 });
+  hero.move(model.translateZ(-8));
+  studio.camera.position.z -= 8;
+  studio.picture(crowd);
+  checkEqual(hero.getState().views, 3);
+}
+
+export async function aLightThatComesBackGetsItsViewAgain() {
+  const { crowd, hero } = await figure('figure_rgba.muster');
+  const studio = new Studio();
+  for (const light of [studio.sun, studio.sun.clone(), studio.sun]) {
+    studio.scene.remove(...studio.scene.getObjectsByProperty('isDirectionalLight', true)).add(light);
+    studio.picture(crowd);
+    studio.picture(crowd);
+    checkEqual(hero.getState().views, 3);
+  }
+}
+
+export async function unequalAndMirroringScalesOfTheCrowdLoseNobody() {
+  const { crowd, hero, model } = await figure('figure_rgba.muster');
+  const studio = new Studio();
+  const parent = new THREE.Group().add(model);
+  studio.sun.castShadow = false;
+  for (const scale of [0.2, -1]) {
+    crowd.scale.x = parent.scale.x = scale;
+    model.position.x = (scale > 0 ? 1.4 : 30) / scale;
+    hero.move(model);
+    studio.checkAlike(crowd, parent, 0.03, 24);
+    studio.camera = new THREE.OrthographicCamera(28.5, 31.5, 2.5, -0.5, -5, 50);
+  }
+}
+
+export async function uniformsThatAHookMakesReachEveryVariant() {
+  const { crowd, model } = await figure('figure_rgba.muster');
+  const studio = new Studio();
+  const material = new THREE.MeshBasicMaterial();
+  let shift: THREE.IUniform = { value: 0 };
+  material.onBeforeCompile = (shader) => {
+    shift = shader.uniforms.shift = { value: 0 };
+    shader.vertexShader = `uniform float shift;\n${shader.vertexShader}`.replace(
+      '#include <begin_vertex>',
+      '$&\ntransformed.y += shift;',
+    );
+  };
+  crowd.material = material;
+  studio.sun.castShadow = false;
+  studio.picture(crowd);
+  shift.value = 100;
+  checkEqual(differingPixels(studio.picture(crowd), studio.picture()), 0);
+  await checkThrows(() => (crowd.material = () => undefined as never), /no material/);
+  crowd.material = null;
+  studio.checkAlike(crowd, model, 0.02, 24);
 }

@@ -47,6 +47,16 @@ export class Batches implements Renderer, MeshContext {
 
   chooseMaterial(choice: MaterialChoice): void {
     if (choice !== null && typeof choice !== 'function') checkMaterial(choice);
+    const before = this.materialChoice;
+    try {
+      this.#applyChoice(choice);
+    } catch (error) {
+      this.#applyChoice(before);
+      throw error;
+    }
+  }
+
+  #applyChoice(choice: MaterialChoice): void {
     this.materialChoice = choice;
     for (const mesh of this.#meshes) mesh.chooseMaterial();
   }

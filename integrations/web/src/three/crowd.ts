@@ -149,6 +149,6 @@ export class MusterCrowd extends THREE.Object3D {
     this.removeFromParent();
     this.#batches.dispose();
     this.world.dispose();
-    super.dispose?.(); // earlier versions of three.js have none
+    super.dispose();
   }
 }

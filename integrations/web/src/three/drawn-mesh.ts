@@ -58,7 +58,12 @@ export class DrawnMesh {
     const mask = info.dyeMask && context.images.get(info.dyeMask.image);
     this.#dyeMask = mask && mask.texture(info.dyeMask!, THREE.NoColorSpace);
     this.#images = mask ? [mask, ...this.#material.images] : this.#material.images;
-    this.chooseMaterial();
+    try {
+      this.chooseMaterial();
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
   }
 
   chooseMaterial(): void {
@@ -144,7 +149,7 @@ export class DrawnMesh {
     );
     if (this.#liveVertices) for (const vertices of this.#liveVertices) vertices.dispose();
     else vertexBuffers.release(this.#verticesId);
-    variants.release(this.#variantKey);
+    if (this.#variantKey) variants.release(this.#variantKey);
     materials.release(this.#materialKey);
   }
 }

@@ -73,7 +73,7 @@ export class LevelSwitch extends THREE.Object3D {
   }
 
   set level(level: number) {
-    if (level === this.#level) return;
+    if (level === this.#level && this.#meshes) return;
     this.#level = level;
     this.#meshes ??= this.#findMeshes();
     for (const mesh of this.#meshes) show(mesh, tagOf(mesh)!.level === level);
@@ -114,6 +114,7 @@ export class LevelSwitch extends THREE.Object3D {
 
   override copy(source: this, recursive?: boolean): this {
     super.copy(source, recursive);
+    this.#level = source.#level;
     this.autoUpdate = source.autoUpdate;
     this.screenHeights = [...source.screenHeights];
     this.size = source.size;

@@ -84,6 +84,8 @@ export class MusterLevels implements GLTFLoaderPlugin {
     const isLevel = (id: number) => Number.isInteger(id) && id !== head && this.#nodes[id] && isFree(id);
     if (!Array.isArray(ids) || !ids.every(isLevel)) refuse(node, head, 'name a node that cannot be one');
     const heights = node.extras?.MSFT_screencoverage;
+    // Another tool's chain may give no heights. It shows its first level, as it does without this plug-in.
+    if (heights === undefined && !node.extras?.muster_levels) return [];
     if (!Array.isArray(heights) || heights.length !== ids.length + 1 || !heights.every(Number.isFinite)) {
       refuse(node, head, 'have no MSFT_screencoverage to switch by; run the file through muster lod');
     }

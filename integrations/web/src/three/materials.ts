@@ -9,6 +9,7 @@ import type { Image, Images } from './textures.js';
  */
 export type MaterialChoice = THREE.Material | ((own: THREE.MeshStandardMaterial) => THREE.Material) | null;
 
+type Shader = THREE.WebGLProgramParametersWithUniforms;
 type Uniforms = Record<string, THREE.IUniform>;
 
 /** One of a file's materials, as GLTFLoader would make it, and what the user chose in its place. */
@@ -68,6 +69,26 @@ export class FileMaterial {
 
 let derivedCount = 0;
 
+// The uniforms that each material's own onBeforeCompile last added.
+const addedUniforms = new WeakMap<THREE.Material, Uniforms>();
+
+/**
+ * Runs the material's own hook. That runs once for each variant, while a user commonly keeps the last shader alone
+ * and animates its uniforms, so every variant reads the latest ones.
+ */
+function runOwnHook(base: THREE.Material, shader: Shader, renderer: THREE.WebGLRenderer): void {
+  const before = { ...shader.uniforms };
+  const latest = addedUniforms.get(base) ?? {};
+  addedUniforms.set(base, latest);
+  base.onBeforeCompile(shader, renderer);
+  shader.uniforms = { ...shader.uniforms }; // a ShaderMaterial's are its own
+  for (const [name, uniform] of Object.entries(shader.uniforms)) {
+    if (uniform === before[name]) continue;
+    latest[name] = uniform;
+    Object.defineProperty(shader.uniforms, name, { get: () => latest[name] });
+  }
+}
+
 /**
  * A material that inherits from `base`, so that it follows every change to it, and adds the skinning. `base`
  * itself is not patched, and can go on serving other objects.
@@ -88,13 +109,11 @@ function derive(base: THREE.Material, defines: string, uniforms: Uniforms): THRE
     side: forwarded('side'),
     version: forwarded('version'),
     customProgramCacheKey: own(() => base.customProgramCacheKey() + defines),
-    onBeforeCompile: own(
-      (shader: THREE.WebGLProgramParametersWithUniforms, renderer: THREE.WebGLRenderer) => {
-        base.onBeforeCompile(shader, renderer);
-        shader.uniforms = { ...shader.uniforms, ...uniforms };
-        patchShader(shader, defines);
-      },
-    ),
+    onBeforeCompile: own((shader: Shader, renderer: THREE.WebGLRenderer) => {
+      runOwnHook(base, shader, renderer);
+      Object.assign(shader.uniforms, uniforms);
+      patchShader(shader, defines);
+    }),
   }) as THREE.Material;
 }
 

@@ -32,7 +32,9 @@ varying vec4 vMusterTint;
 #if MUSTER_DYES
 varying vec2 vMusterUv;
 varying vec3 vMusterColour;
-varying mat4 vMusterDyes; // a column per dye; the last number is 0 if it is to change nothing
+// Four dyes as half floats, since phones have few varyings. Alpha is 0 if one is to change nothing.
+flat varying highp uvec4 vMusterDyesRg;
+flat varying highp uvec4 vMusterDyesBa;
 varying vec4 vMusterBrightness; // of what each replaces, or 0 if it multiplies
 #endif
 `;
@@ -151,7 +153,11 @@ void musterPaint() {
   vMusterUv = uv;
   vMusterColour = colour.rgb; // the dyes act on it too
   colour.rgb = vec3(1.0);
-  for (int i = 0; i < 4; i++) vMusterDyes[i] = musterWardrobeColour(musterDyes[i]);
+  for (int i = 0; i < 4; i++) {
+    vec4 dye = musterWardrobeColour(musterDyes[i]);
+    vMusterDyesRg[i] = packHalf2x16(dye.rg);
+    vMusterDyesBa[i] = packHalf2x16(dye.ba);
+  }
   vMusterBrightness = musterBrightness * musterBrightness / (255.0 * 255.0);
 #endif
   vMusterTint = tint * colour;
@@ -174,9 +180,10 @@ vec4 musterPaint(vec4 colour) {
   vec4 weights = texture(musterDyeMask, vMusterUv);
   colour.rgb *= vMusterColour;
   for (int i = 0; i < 4; i++) {
+    vec4 dye = vec4(unpackHalf2x16(vMusterDyesRg[i]), unpackHalf2x16(vMusterDyesBa[i]));
     float luma = dot(colour.rgb, vec3(0.2126, 0.7152, 0.0722));
     vec3 shade = vMusterBrightness[i] > 0.0 ? vec3(luma / vMusterBrightness[i]) : colour.rgb;
-    colour.rgb = mix(colour.rgb, min(vMusterDyes[i].rgb * shade, 1.0), weights[i] * vMusterDyes[i].a);
+    colour.rgb = mix(colour.rgb, min(dye.rgb * shade, 1.0), weights[i] * dye.a);
   }
 #endif
   return colour * vMusterTint;

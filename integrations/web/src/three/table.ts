@@ -18,10 +18,8 @@ function bindForUpload(renderer: WebGLRenderer, texture: DataTexture): WebGL2Ren
     gl.TEXTURE_2D,
     (renderer.properties.get(texture) as { __webglTexture: WebGLTexture }).__webglTexture,
   );
-  // Earlier versions of three.js keep no record of these.
-  const settings = 'pixelStorei' in state ? (state as unknown as typeof gl) : gl;
-  settings.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, false);
-  settings.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
+  state.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, false);
+  state.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
   return gl;
 }
 

@@ -117,7 +117,6 @@ export class Image {
 /** A world's images, by their ids. */
 export class Images {
   readonly #images = new Map<number, Image>();
-  readonly #extensions = new Set<string>();
   #checked = new WeakSet<THREE.WebGLRenderer>();
 
   get(info: ImageInfo): Image {
@@ -125,7 +124,6 @@ export class Images {
     if (!image) {
       image = new Image(info);
       this.#images.set(info.id, image);
-      for (const extension of image.extensions) this.#extensions.add(extension);
       this.#checked = new WeakSet();
     }
     return image;
@@ -139,7 +137,8 @@ export class Images {
   /** three.js would only warn, and draw black. */
   checkSupport(renderer: THREE.WebGLRenderer): void {
     if (this.#checked.has(renderer)) return;
-    const missing = [...this.#extensions].find((extension) => !renderer.extensions.has(extension));
+    const needed = [...this.#images.values()].flatMap((image) => image.extensions);
+    const missing = needed.find((extension) => !renderer.extensions.has(extension));
     if (missing) {
       const message = `this GPU lacks ${missing}, which BC textures need; bake with --textures encoded`;
       throw new MusterError('unsupported', message);
