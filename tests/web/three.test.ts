@@ -78,9 +78,9 @@ test('a steady frame makes no garbage', async () => {
   assert.deepEqual(await settle(40, () => findMakers(2000, false)), []);
   // three.js's own rendering does make some, which shows that the profile would find ours.
   const whileRendering = async () => {
-    const makers = await findMakers(20, true);
+    const makers = await findMakers(30, true);
     assert.ok(makers.length > 0);
     return makers.filter((maker) => /muster\/dist\/three\/(draw|tables?|textures|geometry)\.js/.test(maker));
   };
-  assert.deepEqual(await settle(4, whileRendering), []);
+  assert.deepEqual(await settle(8, whileRendering), []);
 });

@@ -136,7 +136,10 @@ export class Images {
 
   /** three.js would only warn, and draw black. */
   checkSupport(renderer: THREE.WebGLRenderer): void {
-    if (this.#checked.has(renderer)) return;
+    if (!this.#checked.has(renderer)) this.#checkExtensions(renderer);
+  }
+
+  #checkExtensions(renderer: THREE.WebGLRenderer): void {
     const needed = [...this.#images.values()].flatMap((image) => image.extensions);
     const missing = needed.find((extension) => !renderer.extensions.has(extension));
     if (missing) {
