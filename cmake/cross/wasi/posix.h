@@ -10,6 +10,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // A WASI program starts in the root.
@@ -23,6 +24,14 @@ static inline char *test_realpath(const char *path) {
     return access(path, F_OK) == 0 ? strdup(path) : NULL;
 }
 
+// WASI's files have no permissions, and would all seem read-only.
+static inline int test_stat(const char *path, struct stat *status) {
+    int result = stat(path, status);
+    status->st_mode |= S_IWUSR;
+    return result;
+}
+
+#define stat(path, status) test_stat(path, status)
 #define realpath(path, buffer) test_realpath(path)
 #define getpid() 1
 #define _UINTPTR_T // or else cmocka declares its own
