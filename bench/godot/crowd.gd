@@ -8,7 +8,8 @@ extends SceneTree
 
 const COUNTS: Array[int] = [1000, 10000]
 const SPACING := 1.5
-const WARM_UP_FRAMES := 4
+const WARM_UP_FRAMES := 8
+const IDLE_MICROSECONDS := 20000
 
 var _camera := Camera3D.new()
 
@@ -85,15 +86,26 @@ func _crowd(count: int, setting: String) -> Node:
 ## The median frame, in microseconds.
 func _time(scene: Node, frames: int) -> float:
 	root.add_child(scene)
+	for frame in WARM_UP_FRAMES:
+		await process_frame
+	_wait_for_idle_threads()
 	var times: Array[float] = []
-	for frame in WARM_UP_FRAMES + frames:
+	for frame in frames:
 		var start := _cpu_time()
 		await process_frame
 		times.append(_cpu_time() - start)
 	scene.free()
-	times = times.slice(WARM_UP_FRAMES)
 	times.sort()
 	return times[frames >> 1]
+
+
+## Godot compiles shaders in the background.
+func _wait_for_idle_threads() -> void:
+	for attempt in 50:
+		var start := _cpu_time()
+		OS.delay_msec(400)
+		if _cpu_time() - start < IDLE_MICROSECONDS:
+			return
 
 
 func _cpu_time() -> float:

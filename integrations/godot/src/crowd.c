@@ -194,6 +194,12 @@ static void change_asset(method_call *call) {
     gd_call(gd_object(self->base.object), "update_configuration_warnings");
 }
 
+static void change_outfit_mode(method_call *call) {
+    bool instanced = gd_to_bool(call->arguments[0]);
+    check(call, muster_set_outfit_mode(world_of(call),
+                                       instanced ? MUSTER_OUTFITS_INSTANCED : MUSTER_OUTFITS_MERGED));
+}
+
 static const method_row methods[] = {
     {"advance(delta: float)", advance,
      "Moves time on by [param delta] seconds, draws the frame, and emits its signals. The crowd calls it "
@@ -234,6 +240,10 @@ static const property_row properties[] = {
     [USE_THREADS] =
         {"use_threads: bool = true", HINT_NONE, NULL, NULL,
          "Whether posing is shared with the [WorkerThreadPool]. The result is the same either way."},
+    {"instanced_outfits: bool = false", HINT_NONE, NULL, change_outfit_mode,
+     "Whether outfits are drawn as pieces that looks share, and not as one mesh for each look. The picture "
+     "is the same. "
+     "Turn it on for hundreds of different looks, which then take far fewer draws."},
     {"lod_bias: float = 1.0", HINT_RANGE, "0.01,8,0.01,or_greater", NULL,
      "Multiplies each character's size on screen, so a larger value keeps finer levels for longer. The baked "
      "switches are for a screen of 1080 pixels."},

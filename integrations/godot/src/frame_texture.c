@@ -14,7 +14,7 @@
 typedef struct gathered {
     uint32_t frame;
     uint32_t entries;
-    uint32_t texel;
+    uint32_t texel; // 0 until it is placed
 } gathered;
 
 typedef struct placement {
@@ -63,20 +63,29 @@ static void reserve_gathered(crowd *self, size_t count) {
     }
 }
 
-// Gives the texel after the last. An instance whose palette is there already needs no entries of its own.
-static uint64_t place_instances(crowd *self, const muster_frame *frame, placement *placements) {
+// Each palette gets the most entries that any of its instances needs.
+static void size_palettes(crowd *self, const muster_frame *frame, const placement *placements) {
     reserve_gathered(self, frame->palette_count);
     uint32_t stamp = ++self->gather_count;
+    for (uint32_t i = 0; i < frame->instance_count; i++) {
+        if (placements[i].needs.entries > 0) {
+            gathered *known = &self->gathered[muster_frame_instance(frame, i)->palette];
+            *known = known->frame == stamp ? *known : (gathered){.frame = stamp};
+            raise_to(&known->entries, placements[i].needs.entries);
+        }
+    }
+}
+
+// Gives the texel after the last. The first instance that uses a palette brings all of it.
+static uint64_t place_instances(crowd *self, const muster_frame *frame, placement *placements) {
+    size_palettes(self, frame, placements);
     uint64_t next = RECORD_TEXELS * (uint64_t)frame->instance_count;
     for (uint32_t i = 0; i < frame->instance_count; i++) {
         placement *each = &placements[i];
         if (each->needs.entries > 0) {
             gathered *known = &self->gathered[muster_frame_instance(frame, i)->palette];
-            if (known->frame == stamp && known->entries >= each->needs.entries) {
-                each->needs.entries = 0;
-            } else {
-                *known = (gathered){stamp, each->needs.entries, (uint32_t)next};
-            }
+            each->needs.entries = known->texel == 0 ? known->entries : 0;
+            known->texel = known->texel == 0 ? (uint32_t)next : known->texel;
             each->palette = known->texel;
             next += MATRIX_TEXELS * (uint64_t)each->needs.entries;
         }

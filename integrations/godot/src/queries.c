@@ -103,14 +103,13 @@ const method_row query_methods[] = {
      "and in a [code]shared[/code] pose, "
      "[code]draws[/code], [code]triangles[/code] and [code]upload_bytes[/code]."},
     {"save_state() -> PackedByteArray", save_state,
-     "Every character and item, with their handles and all that they play. Outfits and garments are not "
-     "saved."},
+     "Every character, item and garment, with their handles, their outfits and all that they play."},
     {"restore_state(state: PackedByteArray) -> bool", restore_state,
      "Replaces every character and item by what [method save_state] gave, in this crowd or another. Call "
      "[method prepare] first for each asset but [member asset]. A state that is damaged, or for another "
      "bake, is refused."},
     {"save_character(character: int) -> PackedByteArray", save_character,
-     "One character's transform, tint and settings, and all that it plays."},
+     "One character's transform, tint, outfit and settings, and all that it plays."},
     {"restore_character(character: int, state: PackedByteArray) -> bool", restore_character,
      "Gives what [method save_character] gave to any character of the same asset."},
     {0},

@@ -119,6 +119,21 @@ func test_a_wardrobes_colour_tints_its_region() -> void:
 		check(face.h < 0.15, face)
 
 
+func test_instanced_outfits_look_as_merged_ones() -> void:
+	var crowd := add_crowd("res://baked/wardrobe.muster")
+	for look in 3:
+		var guard := crowd.spawn(at(0.7 * (look - 1), 0, 0))
+		crowd.randomize_look(guard, look)
+		crowd.set_look(guard, "stout", look / 2.0)
+	crowd.finish_outfits()
+	var merged := await shoot()
+	var draws: int = crowd.get_stats().draws
+	crowd.instanced_outfits = true
+	crowd.finish_outfits()
+	check_same(await shoot(), merged, "instanced outfits")
+	check(crowd.get_stats().draws != draws, draws)
+
+
 func test_garments_follow_the_body() -> void:
 	sun.shadow_enabled = true
 	var crowd := _add_held("res://made/body.muster", "Bend", 1.0)

@@ -195,6 +195,9 @@ func test_five_changes_of_clothes_make_one_rebuild() -> void:
 	check_equal(crowd.get_look(guard, "footwear"), &"boots")
 	check_equal(crowd.get_look(guard, "shirt_colour").to_html(false), "c8372d")
 	check_equal(crowd.get_wardrobe().containers.held, PackedStringArray(["right", "left"]))
+	var other := add_crowd(WARDROBE)
+	check(other.restore_state(crowd.save_state()))
+	check_equal(other.get_placed_item(guard, "worn", "feet"), &"boots")
 	check_refused(crowd.set_look.bind(guard, "stout", Color.RED), "takes a float")
 	check_refused(crowd.place_item.bind(guard, "worn", "feet", "boot"), "boot")
 
