@@ -8,6 +8,7 @@ extends SceneTree
 
 const COUNTS: Array[int] = [1000, 10000]
 const SPACING := 1.5
+const RUNS := 7
 const WARM_UP_FRAMES := 8
 const IDLE_MICROSECONDS := 20000
 
@@ -19,17 +20,17 @@ func _initialize() -> void:
 	root.size = Vector2i(160, 90)
 	root.add_child(_camera)
 	RenderingServer.viewport_set_active(root.get_viewport_rid(), false)
-	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
-	var empty := await _time(Node3D.new(), 60)
+	RenderingServer.render_loop_enabled = false
+	var empty := await _time(Node3D.new(), 30)
 	print("%s; an empty frame takes %.0f µs" % [RenderingServer.get_current_rendering_method(), empty])
 	print("| Guards | Setting | µs each | Times less |")
 	for count in COUNTS:
 		var side := SPACING * sqrt(count)
 		_camera.look_at_from_position(Vector3(side / 2, side / 4, 1.5 * side), Vector3(side / 2, 0, side / 2))
-		var theirs := (await _time(_nodes(count), 9) - empty) / count
+		var theirs := (await _time(_nodes(count), 2) - empty) / count
 		print("| %d | AnimationPlayer and Skeleton3D | %.2f | |" % [count, theirs])
 		for setting: String in ["Full detail", "Defaults"]:
-			var ours := (await _time(_crowd(count, setting), 41) - empty) / count
+			var ours := (await _time(_crowd(count, setting), 30) - empty) / count
 			print("| %d | %s | %.3f | %.1f |" % [count, setting, ours, theirs / ours])
 	quit()
 
@@ -83,20 +84,26 @@ func _crowd(count: int, setting: String) -> Node:
 	return crowd
 
 
-## The median frame, in microseconds.
+## Microseconds for each frame, in the median of several runs of so many frames.
 func _time(scene: Node, frames: int) -> float:
 	root.add_child(scene)
-	for frame in WARM_UP_FRAMES:
-		await process_frame
+	await _run(WARM_UP_FRAMES)
 	_wait_for_idle_threads()
 	var times: Array[float] = []
-	for frame in frames:
+	for run in RUNS:
 		var start := _cpu_time()
-		await process_frame
-		times.append(_cpu_time() - start)
+		await _run(frames)
+		times.append((_cpu_time() - start) / frames)
 	scene.free()
 	times.sort()
-	return times[frames >> 1]
+	return times[RUNS >> 1]
+
+
+## With no swap of buffers, during which Godot's thread for X11 events would spin.
+func _run(frames: int) -> void:
+	for frame in frames:
+		await process_frame
+		RenderingServer.force_draw(false)
 
 
 ## Godot compiles shaders in the background.

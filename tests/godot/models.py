@@ -62,10 +62,12 @@ def wrapped(**sampler):
     return rig.skinned((arrays, triangles), material=material)
 
 
-def with_props():
+def with_props(uvs=True):
     """A scaled body with a morph, a mirrored prop on its last bone, and a base beside the rig."""
     rig = tubes.Rig(scale=[0.8] * 3, translation=[0.2, 0, 0])
     body = tubes.tube()
+    if not uvs:
+        del body[0]["TEXCOORD_0"], body[0]["TANGENT"]
     swell = [{"POSITION": rig.accessor(body[0]["NORMAL"] * 0.1)}]
     rig.skinned(body, material=tubes.coloured(rig, [0.8, 0.3, 0.2, 1]), targets=swell)
     rig["meshes"][0]["extras"] = {"targetNames": ["Swell"]}

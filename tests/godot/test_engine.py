@@ -83,6 +83,8 @@ class Engine(harness.Case):
         self.muster("lod", models.with_props().save(made / "props.glb"), "--level=0.4", "--level=0.15",
                     "--level=100tris+merge", "--switch-at=0.3,0.15,0.05", "--for=godot",
                     "-o", made / "levels")
+        self.muster("lod", models.with_props(uvs=False).save(self.folder / "no_uvs.glb"), "--level=0.1",
+                    "--for=godot", "-o", made / "levels")
         wardrobe = models.write_dyed_wardrobe(self.folder)
         self.bake(wardrobe, "dyed")
         self.muster("lod", self.folder / "body.glb", "--level=0.4", "-o", self.folder / "levels")

@@ -145,6 +145,25 @@ static void join_roots(builder *work) {
     }
 }
 
+// Godot logs an error for each morph of a surface that has no texture coordinates to make tangents from.
+static void add_missing_uvs(mu_arena *arena, mu_mesh *mesh) {
+    mesh->primitives = MU_COPY(arena, mu_primitive, mesh->primitives, mesh->primitive_count);
+    for (uint32_t i = 0; !arena->failed && i < mesh->primitive_count; i++) {
+        mu_primitive *primitive = &mesh->primitives[i];
+        if (mesh->morph_count == 0 || mu_primitive_find_attribute(primitive, "TEXCOORD_0")) {
+            continue;
+        }
+        MU_LIST(mu_attribute) attributes = {0};
+        for (uint32_t j = 0; j < primitive->attribute_count; j++) {
+            (void)MU_LIST_PUSH(arena, &attributes, primitive->attributes[j]);
+        }
+        mu_attribute zeros = {"TEXCOORD_0", 2, MU_NEW(arena, float, 2 * (size_t)primitive->vertex_count)};
+        (void)MU_LIST_PUSH(arena, &attributes, zeros);
+        primitive->attributes = attributes.items;
+        primitive->attribute_count = (uint32_t)attributes.count;
+    }
+}
+
 static mu_passthrough_json describe_level(const builder *work, uint32_t level) {
     const mu_level *levels = work->source->levels;
     mu_vec3 centre = mu_lerp(work->bounds.min, work->bounds.max, 0.5F);
@@ -232,6 +251,9 @@ static bool build(muster_job *job, builder *work) {
         for (size_t i = 0; i < parts->count; i++) {
             add_part(work, parts->items[i], level, extras);
         }
+    }
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        add_missing_uvs(&scene->arena, &scene->meshes.items[i]);
     }
     add_rigid_skin(work);
     join_roots(work);
