@@ -8,7 +8,7 @@ extends SceneTree
 
 const COUNTS: Array[int] = [1000, 10000]
 const SPACING := 1.5
-const RUNS := 7
+const RUNS := 15
 const WARM_UP_FRAMES := 8
 const IDLE_MICROSECONDS := 20000
 
@@ -21,16 +21,16 @@ func _initialize() -> void:
 	root.add_child(_camera)
 	RenderingServer.viewport_set_active(root.get_viewport_rid(), false)
 	RenderingServer.render_loop_enabled = false
-	var empty := await _time(Node3D.new(), 30)
+	var empty := await _time(Node3D.new(), 10)
 	print("%s; an empty frame takes %.0f µs" % [RenderingServer.get_current_rendering_method(), empty])
 	print("| Guards | Setting | µs each | Times less |")
 	for count in COUNTS:
 		var side := SPACING * sqrt(count)
 		_camera.look_at_from_position(Vector3(side / 2, side / 4, 1.5 * side), Vector3(side / 2, 0, side / 2))
-		var theirs := (await _time(_nodes(count), 2) - empty) / count
+		var theirs := (await _time(_nodes(count), 1) - empty) / count
 		print("| %d | AnimationPlayer and Skeleton3D | %.2f | |" % [count, theirs])
 		for setting: String in ["Full detail", "Defaults"]:
-			var ours := (await _time(_crowd(count, setting), 30) - empty) / count
+			var ours := (await _time(_crowd(count, setting), 10) - empty) / count
 			print("| %d | %s | %.3f | %.1f |" % [count, setting, ours, theirs / ours])
 	quit()
 
@@ -84,7 +84,8 @@ func _crowd(count: int, setting: String) -> Node:
 	return crowd
 
 
-## Microseconds for each frame, in the median of several runs of so many frames.
+## Microseconds for each frame, in the fastest of several runs of so many frames. Godot's thread for X11
+## events sometimes spins for milliseconds, whatever the scene.
 func _time(scene: Node, frames: int) -> float:
 	root.add_child(scene)
 	await _run(WARM_UP_FRAMES)
@@ -95,11 +96,9 @@ func _time(scene: Node, frames: int) -> float:
 		await _run(frames)
 		times.append((_cpu_time() - start) / frames)
 	scene.free()
-	times.sort()
-	return times[RUNS >> 1]
+	return times.min()
 
 
-## With no swap of buffers, during which Godot's thread for X11 events would spin.
 func _run(frames: int) -> void:
 	for frame in frames:
 		await process_frame

@@ -169,6 +169,7 @@ func test_a_character_out_of_view_casts_its_shadow_in() -> void:
 func test_the_last_of_thousands_has_its_own_pose_and_tint() -> void:
 	var crowd := add_crowd("res://made/body.muster")
 	crowd.frustum_culling = false
+	crowd.shared_pose_error = 0.0
 	var first := crowd.spawn()
 	hold(crowd, first, "Bend", 1.0)
 	crowd.set_tint(first, Color.RED)
