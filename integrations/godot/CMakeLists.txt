@@ -1,6 +1,10 @@
 # The add-on, assembled in godot/addons/muster under the build folder. Godot itself writes the C header.
-set(MUSTER_GODOT "" CACHE FILEPATH "Godot 4.6 or later; without it the add-on is not built")
-if(NOT MUSTER_GODOT)
+set(MUSTER_GODOT "" CACHE FILEPATH "The path of Godot 4.6 or later; without it the add-on is not built")
+if(NOT EXISTS "${MUSTER_GODOT}")
+  if(MUSTER_GODOT)
+    message(WARNING "There is no ${MUSTER_GODOT}, so the Godot add-on is not built")
+    set(MUSTER_GODOT "" CACHE FILEPATH "Godot 4.6 or later" FORCE)
+  endif()
   return()
 endif()
 
@@ -9,6 +13,7 @@ execute_process(COMMAND ${MUSTER_GODOT} --headless --quiet --dump-gdextension-in
 
 set(addon ${PROJECT_BINARY_DIR}/godot/addons/muster)
 string(TOLOWER ${CMAKE_SYSTEM_NAME}.${CMAKE_SYSTEM_PROCESSOR} platform)
+string(REPLACE amd64 x86_64 platform ${platform})
 add_library(muster_godot MODULE)
 muster_add_sources(muster_godot)
 target_include_directories(muster_godot SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

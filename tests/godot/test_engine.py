@@ -26,9 +26,10 @@ PRESET = """[preset.0]
 name="Linux"
 platform="Linux"
 runnable=true
-export_filter="%s"
-export_files=PackedStringArray("res://equipment.tscn")
-include_filter=""
+export_filter="resources"
+export_files=PackedStringArray("res://equipment.tscn", "res://baked/sword.muster",
+                               "res://baked/shield.muster")
+include_filter="addons/muster/*"
 exclude_filter=""
 
 [preset.0.options]
@@ -92,6 +93,7 @@ class Engine(harness.Case):
                     "--for=godot", "-o", made / "dressed")
         self.bake(self.folder / "body.glb", "body")
         self.bake(self.folder / "vest.glb", "on_clip_set", "--clip-set", made / "body.muster")
+        self.bake(self.folder / "vest.glb", "on_painted", "--clip-set", made / "painted_rgba.muster")
         sleeve = tubes.Rig()
         blue = tubes.coloured(sleeve, [0, 0, 1, 1], metallicFactor=0)
         sleeve.node("Sleeve", mesh=sleeve.shape(tubes.tube(radius=0.2, heights=(0.5, 1.8)), material=blue))
@@ -122,6 +124,7 @@ class Engine(harness.Case):
     def test_gl_compatibility(self):
         self.suite("pictures", "gl_compatibility")
         self.suite("levels", "gl_compatibility")
+        self.suite("lifetime", "gl_compatibility")
 
     def copy_demo(self):
         project = shutil.copytree(PROJECT, self.folder / "demo", ignore=shutil.ignore_patterns("made"))
@@ -150,7 +153,7 @@ class Engine(harness.Case):
         shutil.rmtree(project / "tests")
         game = self.folder / "game"
         shutil.copytree(project / "addons/muster/bin", game / "addons/muster/bin")
-        (project / "export_presets.cfg").write_text(PRESET % "all_resources")
+        (project / "export_presets.cfg").write_text(PRESET)
         self.godot("--export-pack", "Linux", game / "game.pck", project=project)
         output = self.godot("--main-pack", game / "game.pck", "--script", SCRIPTS / "exported.gd",
                             project=game)

@@ -55,9 +55,10 @@ class Folder(document.Case):
     def test_a_rebuild_leaves_settings_that_name_a_script(self):
         self.build()
         self.assertIn("meshes/generate_lods=false\n", self.settings.read_text())
-        for script in ("muster_levels.gd", "uid://mine"):
+        (self.out / "muster_levels.gd.uid").write_text("uid://ours\n")
+        for script in ("muster_levels.gd", "uid://ours", "uid://mine"):
             self.settings.write_text(SETTINGS % script)
-            self.build()
+            self.assertEqual("must extend" in self.build().stderr, script == "uid://mine")
             self.assertEqual(self.settings.read_text(), SETTINGS % script)
 
     def test_settings_from_an_earlier_model_gain_the_script_and_keep_the_rest(self):

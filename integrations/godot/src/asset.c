@@ -73,6 +73,15 @@ NAME_LISTER(get_parameter_names, MUSTER_NAME_PARAMETER)
 NAME_LISTER(get_state_names, MUSTER_NAME_STATE)
 NAME_LISTER(get_ik_chain_names, MUSTER_NAME_IK_CHAIN)
 
+static gd_variant get_material_names(method_call *call) {
+    const muster_asset *asset = asset_of(call);
+    gd_variant names = gd_empty(GD_TYPE(PACKED_STRING_ARRAY));
+    for (uint32_t i = 0; asset && muster_asset_material(asset, i); i++) {
+        GD_CALL(names, "push_back", gd_string(muster_asset_material(asset, i)->name));
+    }
+    return names;
+}
+
 static gd_variant get_clip_length(method_call *call) {
     const char *name = gd_to_text(call->arguments[0]);
     const muster_asset *asset = asset_of(call);
@@ -101,6 +110,8 @@ static const method_row asset_methods[] = {
     {"get_state_names() -> PackedStringArray", get_state_names,
      "The controller's states, in all its layers."},
     {"get_ik_chain_names() -> PackedStringArray", get_ik_chain_names, "The controller's IK chains."},
+    {"get_material_names() -> PackedStringArray", get_material_names,
+     "The materials, for [member MusterCrowd.materials]. A merged level has one of its own."},
     {"get_level_count() -> int", get_level_count, "The number of levels of detail, or 0 if it has no data."},
     {"get_size() -> float", get_size, "The longest side of its bounds at rest, in metres."},
     {0},

@@ -54,7 +54,9 @@ static gd_variant clear(method_call *call) {
     for (uint32_t i = 0; i < count; i++) {
         muster_despawn(world, characters[i]);
     }
-    const muster_item *items = list_items(world, &count);
+    count = muster_list_items(world, NULL, 0);
+    muster_item *items = gd_scratch(count, sizeof *items);
+    muster_list_items(world, items, count);
     for (uint32_t i = 0; i < count; i++) {
         muster_despawn_item(world, items[i]);
     }
@@ -229,7 +231,8 @@ const method_row character_methods[] = {
      "Removes a character, an item or a garment. The items that it carries go with it, in the next frame."},
     {"clear()", clear, "Removes every character and item."},
     {"is_valid(handle: int) -> bool", is_valid,
-     "Whether a character or an item is in the crowd. Any value is safe."},
+     "Whether a character or an item is in the crowd. Any value is safe. It is false for a garment, and "
+     "cannot tell another crowd's handles from its own."},
     {"get_characters() -> PackedInt64Array", get_characters, "The handles of all characters."},
     {"set_character_asset(character: int, asset: MusterAsset) -> bool", set_character_asset,
      "Swaps a character's asset. Its parameters, states, items and outfit carry over by name, and its "
@@ -237,7 +240,7 @@ const method_row character_methods[] = {
     {"get_character_asset(character: int) -> MusterAsset", get_character_asset,
      "The asset that a character shows."},
     {"move(character: int, transform: Transform3D) -> bool", move,
-     "Sets a character's transform. Skew is lost."},
+     "Sets a character's transform. Skew is lost, and a mirror shows back faces."},
     {"move_many(characters: PackedInt64Array, positions: PackedVector3Array, yaws: PackedFloat32Array = "
      "PackedFloat32Array()) -> bool",
      move_many,

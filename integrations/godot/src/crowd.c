@@ -148,12 +148,10 @@ static gd_variant advance(method_call *call) {
         return GD_NIL;
     }
     GDObjectInstanceID id = godot.object_get_instance_id(self->base.object);
-    // A refused setting or reload is logged, and the frame goes on.
-    method_call upkeep = *call;
     world_of(call);
     despawn_orphans(self);
-    update_kinds(&upkeep);
-    apply_settings(&upkeep);
+    update_kinds(call);
+    apply_settings(&(method_call){self, .name = call->name}); // the frame goes on even if one is refused
     self->is_advancing = true;
     if (!update(call, id, gd_to_float(call->arguments[0]))) {
         return GD_NIL;
@@ -161,7 +159,7 @@ static gd_variant advance(method_call *call) {
     if (!call->failed && gd_to_object(self->renderer)) {
         draw_frame(self);
     }
-    if (call->failed || (emit(id, (gd_variant[]){gd_name("advanced")}, 1) && emit_events(call))) {
+    if (call->failed || emit_events(call)) {
         self->is_advancing = false;
     }
     return GD_NIL;
@@ -174,6 +172,17 @@ static gd_variant prepare(method_call *call) {
 static gd_variant release(method_call *call) {
     release_resource(call->self, call->arguments[0]);
     return GD_NIL;
+}
+
+static gd_variant get_assets(method_call *call) {
+    const crowd *self = call->self;
+    gd_variant assets = gd_empty(GD_TYPE(ARRAY));
+    for (size_t i = 0; i < self->asset_count; i++) {
+        if (!self->assets[i].is_replaced) {
+            GD_CALL(assets, "push_back", self->assets[i].resource);
+        }
+    }
+    return assets;
 }
 
 static gd_variant get_warnings(method_call *call) {
@@ -211,6 +220,7 @@ static const method_row methods[] = {
      "every asset of the saved state to be prepared."},
     {"release(asset: MusterAsset)", release,
      "Lets the crowd free an asset's meshes and textures, once its last character or item has gone."},
+    {"get_assets() -> Array", get_assets, "Each [MusterAsset] that the crowd has loaded."},
     {"_get_configuration_warnings() -> PackedStringArray", get_warnings, NULL},
     {0},
 };

@@ -15,16 +15,24 @@ enum {
     USE_THREADS
 };
 
+// What a version of an asset is made from.
+typedef struct asset_source {
+    gd_variant bytes;
+    muster_kind clip_set;
+    float animation_lod_distance;
+} asset_source;
+
 // One version of a MusterAsset, which the world may still use.
 typedef struct loaded_asset {
     gd_variant resource;
+    gd_variant clip_set; // the MusterAsset whose clips it plays, or nil
     gd_variant bytes;
+    float animation_lod_distance;
     muster_asset *asset;
-    const muster_asset *clip_set; // or NULL
     muster_kind kind;
-    float animation_lod_distance; // that it was prepared with
-    bool is_prepared;             // otherwise it goes with its last character
-    bool is_replaced;             // by a later version, which may have failed to load
+    asset_source tried; // its own, or that of a later version which failed to load
+    bool is_prepared;   // otherwise it goes with its last character
+    bool is_replaced;
 } loaded_asset;
 
 // What an item is attached to, as handles.
@@ -125,20 +133,15 @@ void free_kinds(crowd *self);
 
 // equipment.c
 
-// In scratch memory.
-muster_item *list_items(const muster_world *world, uint32_t *count);
-
 void despawn_orphans(crowd *self);
-
-// After a restore, which has replaced every item.
-void find_carriers(crowd *self);
 
 // events.c
 
 // Emits a signal. False if a handler has freed the crowd, which must then be left alone.
 bool emit(GDObjectInstanceID id, const gd_variant *signal_and_arguments, size_t count);
 
-// Handlers may change the world, so call it when nothing else needs the frame. False as for emit().
+// Emits `advanced`, and then the events. Handlers may change the world, so call it when nothing else needs
+// the frame. False as for emit().
 bool emit_events(method_call *call);
 
 // draw.c

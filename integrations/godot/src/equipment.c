@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-muster_item *list_items(const muster_world *world, uint32_t *count) {
-    *count = muster_list_items(world, NULL, 0);
-    muster_item *items = gd_scratch(*count, sizeof *items);
-    muster_list_items(world, items, *count);
-    return items;
-}
-
 // Muster only detaches the items of a carrier that goes, and a script would seldom think to free them.
 static void set_carrier(crowd *self, muster_item item, int64_t carrier) {
     if (item.index >= self->carried_count) {
@@ -30,16 +23,6 @@ void despawn_orphans(crowd *self) {
                 self->has_orphans |= muster_despawn_item(self->world, to_item(each.item));
             }
         }
-    }
-}
-
-void find_carriers(crowd *self) {
-    uint32_t count;
-    const muster_item *items = list_items(self->world, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        muster_item_state state;
-        muster_get_item_state(self->world, items[i], &state, sizeof state);
-        set_carrier(self, items[i], pack_handle(CHARACTER, state.body.index, state.body.generation));
     }
 }
 

@@ -75,11 +75,8 @@ static void log_failed_look(muster_world *world, muster_character character) {
 bool emit_events(method_call *call) {
     crowd *self = call->self;
     const muster_frame *frame = muster_get_frame(self->world);
-    if (frame->event_count == 0) {
-        return true;
-    }
     gd_variant heard[SIGNAL_COUNT] = {0}; // the names of those that have handlers
-    for (size_t type = 0; type < SIGNAL_COUNT; type++) {
+    for (size_t type = 0; frame->event_count > 0 && type < SIGNAL_COUNT; type++) {
         gd_variant name = signals[type].name ? gd_name(signals[type].name) : GD_NIL;
         if (signals[type].name &&
             gd_to_bool(GD_CALL(gd_object(self->base.object), "has_connections", name))) {
@@ -97,6 +94,9 @@ bool emit_events(method_call *call) {
         }
     }
     GDObjectInstanceID id = godot.object_get_instance_id(self->base.object);
+    if (!emit(id, (gd_variant[]){gd_name("advanced")}, 1)) {
+        return false;
+    }
     for (const emission *each = emissions; each < emissions + count; each++) {
         // An earlier handler may have despawned the character.
         if (is_alive(self, gd_to_int(each->values[1])) && !emit(id, each->values, each->count)) {

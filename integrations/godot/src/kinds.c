@@ -1,6 +1,7 @@
 // A crowd opens each MusterAsset's bytes for itself, and holds them, so the resource may change at any time.
 #include "crowd.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ANIMATION_BANDS 4 // each reaches twice as far as the one before, at half the rate
@@ -40,10 +41,27 @@ static bool prepare(method_call *call, loaded_asset *loaded) {
     return loaded->is_prepared;
 }
 
-// A body that was baked with --clip-set plays the clips of the crowd's own asset.
-static bool open_body(method_call *call, loaded_asset *loaded) {
-    crowd *self = call->self;
-    gd_variant own = self->base.properties[ASSET];
+// Anything but a distance stands for the asset's own setting.
+static float animation_lod_distance(const crowd *self) {
+    float distance = gd_to_float(self->base.properties[ANIMATION_LOD_DISTANCE]);
+    return distance > 0 && isfinite(distance * (1U << ANIMATION_BANDS)) ? distance : 0;
+}
+
+static asset_source present_source(const crowd *self, const loaded_asset *loaded) {
+    const loaded_asset *clip_set = find_current(self, loaded->clip_set);
+    return (asset_source){gd_call(loaded->resource, "get_data"), clip_set ? clip_set->kind : (muster_kind){0},
+                          animation_lod_distance(self)};
+}
+
+static void note_source(const crowd *self, loaded_asset *loaded) {
+    asset_source source = present_source(self, loaded);
+    gd_store(&loaded->tried.bytes, source.bytes);
+    loaded->tried.clip_set = source.clip_set;
+    loaded->tried.animation_lod_distance = source.animation_lod_distance;
+}
+
+// For a body that was baked with --clip-set.
+static bool open_body(method_call *call, loaded_asset *loaded, gd_variant own) {
     const char *label = asset_label(loaded->resource);
     const char *cure =
         "set the crowd's `asset` to the clip set that it was baked with, and give this one to spawn()";
@@ -55,22 +73,22 @@ static bool open_body(method_call *call, loaded_asset *loaded) {
     }
     muster_error error;
     muster_allocator allocator = gd_allocator();
-    loaded->clip_set = muster_get_asset(world_of(call), kind_of_resource(call, own));
-    loaded->asset = loaded->clip_set
-                        ? muster_asset_load_body(gd_elements(loaded->bytes), gd_size(loaded->bytes),
-                                                 loaded->clip_set, &allocator, &error)
-                        : NULL;
-    if (loaded->clip_set && !loaded->asset) {
+    const muster_asset *clips = muster_get_asset(world_of(call), kind_of_resource(call, own));
+    size_t size = gd_size(loaded->bytes);
+    loaded->clip_set = own;
+    loaded->asset =
+        clips ? muster_asset_load_body(gd_elements(loaded->bytes), size, clips, &allocator, &error) : NULL;
+    if (clips && !loaded->asset) {
         fail(call, "%s: %s; %s", label, error.message, cure);
     }
     return loaded->asset != NULL;
 }
 
-static muster_kind load(method_call *call, gd_variant resource) {
+// `clip_set` is used only if the asset has no clips of its own.
+static muster_kind load(method_call *call, gd_variant resource, gd_variant clip_set) {
     crowd *self = call->self;
-    loaded_asset loaded = {resource, gd_call(resource, "get_data"),
-                           .animation_lod_distance =
-                               gd_to_float(self->base.properties[ANIMATION_LOD_DISTANCE])};
+    loaded_asset loaded = {resource, .bytes = gd_call(resource, "get_data"),
+                           .animation_lod_distance = animation_lod_distance(self)};
     muster_error error = {.message = "it has no data; load a .muster file"};
     muster_allocator allocator = gd_allocator();
     size_t size = gd_size(loaded.bytes);
@@ -79,7 +97,7 @@ static muster_kind load(method_call *call, gd_variant resource) {
         fail(call, "%s: %s", asset_label(resource), error.message);
         return (muster_kind){0};
     }
-    if ((muster_asset_get_info(loaded.asset)->needs_clip_set && !open_body(call, &loaded)) ||
+    if ((muster_asset_get_info(loaded.asset)->needs_clip_set && !open_body(call, &loaded, clip_set)) ||
         !prepare(call, &loaded)) {
         muster_asset_destroy(loaded.asset);
         return (muster_kind){0};
@@ -87,9 +105,11 @@ static muster_kind load(method_call *call, gd_variant resource) {
     self->assets = gd_resize(self->assets, (self->asset_count + 1) * sizeof *self->assets);
     loaded_asset *added = &self->assets[self->asset_count++];
     *added = loaded;
-    added->resource = added->bytes = GD_NIL;
+    added->resource = added->clip_set = added->bytes = GD_NIL;
+    gd_store(&added->clip_set, loaded.clip_set);
     gd_store(&added->resource, loaded.resource);
     gd_store(&added->bytes, loaded.bytes);
+    note_source(self, added);
     return loaded.kind;
 }
 
@@ -104,7 +124,7 @@ muster_kind kind_of_resource(method_call *call, gd_variant resource) {
     }
     loaded_asset *loaded = find_current(self, resource);
     if (!loaded) {
-        return load(call, resource);
+        return load(call, resource, self->base.properties[ASSET]);
     }
     return loaded->is_prepared || prepare(call, loaded) ? loaded->kind : (muster_kind){0};
 }
@@ -130,14 +150,11 @@ void release_resource(crowd *self, gd_variant resource) {
 }
 
 static bool is_outdated(const crowd *self, const loaded_asset *loaded) {
-    for (size_t i = 0; i < self->asset_count; i++) {
-        if (self->assets[i].asset == loaded->clip_set && self->assets[i].is_replaced) {
-            return true;
-        }
-    }
+    asset_source source = present_source(self, loaded);
     // Godot copies an array on writing, and this one is held, so other bytes are at another address.
-    return gd_elements(gd_call(loaded->resource, "get_data")) != gd_elements(loaded->bytes) ||
-           loaded->animation_lod_distance != gd_to_float(self->base.properties[ANIMATION_LOD_DISTANCE]);
+    return gd_elements(source.bytes) != gd_elements(loaded->tried.bytes) ||
+           !is_same_kind(source.clip_set, loaded->tried.clip_set) ||
+           source.animation_lod_distance != loaded->tried.animation_lod_distance;
 }
 
 static void move_characters(method_call *call, muster_kind from, muster_kind to) {
@@ -154,14 +171,18 @@ static void move_characters(method_call *call, muster_kind from, muster_kind to)
     }
 }
 
-static void reload(method_call *call, size_t index) {
-    crowd *self = call->self;
+// A failure is logged once, and the old version stays until its source changes again.
+static void reload(method_call call, size_t index) {
+    crowd *self = call.self;
     loaded_asset old = self->assets[index];
-    self->assets[index].is_replaced = true;
-    muster_kind kind = load(call, old.resource);
-    if (kind.generation != 0) {
-        move_characters(call, old.kind, kind);
+    muster_kind kind =
+        load(&call, old.resource, gd_to_object(old.clip_set) ? old.clip_set : self->base.properties[ASSET]);
+    if (kind.generation == 0) {
+        note_source(self, &self->assets[index]);
+        return;
     }
+    self->assets[index].is_replaced = true;
+    move_characters(&call, old.kind, kind);
     release(self, &self->assets[index]);
     if (!old.is_prepared) {
         release_resource(self, old.resource);
@@ -173,15 +194,17 @@ static void unload(crowd *self, size_t index) {
     memmove(self->assets + index, self->assets + index + 1, (--self->asset_count - index) * sizeof gone);
     muster_asset_destroy(gone.asset);
     gd_store(&gone.bytes, GD_NIL);
+    gd_store(&gone.tried.bytes, GD_NIL);
+    gd_store(&gone.clip_set, GD_NIL);
     gd_store(&gone.resource, GD_NIL);
 }
 
-// A clip set comes before its bodies in the array, so it is reloaded before them and destroyed after them.
+// A body comes after the clip set that it uses in the array, so it is destroyed first.
 void update_kinds(method_call *call) {
     crowd *self = call->self;
     for (size_t i = 0, count = self->asset_count; i < count; i++) {
         if (!self->assets[i].is_replaced && is_outdated(self, &self->assets[i])) {
-            reload(call, i);
+            reload(*call, i);
         }
     }
     for (size_t i = self->asset_count; i-- > 0;) {

@@ -1,6 +1,8 @@
 // Picking, figures, and saving.
 #include "crowd.h"
 
+#include <string.h>
+
 static gd_variant pick(method_call *call) {
     muster_world *world = world_of(call);
     muster_ray ray = {gd_to_vector3(call->arguments[0]), gd_to_vector3(call->arguments[1]),
@@ -49,24 +51,22 @@ static gd_variant get_stats(method_call *call) {
     return fields;
 }
 
-static size_t save_to(method_call *call, bool whole, void *buffer, size_t capacity) {
-    return whole ? muster_save_world(world_of(call), buffer, capacity)
-                 : muster_save_character(world_of(call), character_at(call, 0), buffer, capacity);
-}
-
-static gd_variant save(method_call *call, bool whole) {
-    size_t size = save_to(call, whole, NULL, 0);
-    void *buffer;
-    gd_variant bytes = gd_new_array(GD_TYPE(PACKED_BYTE_ARRAY), size, (void *)&buffer);
-    return gd_to_bool(check(call, size > 0 && save_to(call, whole, buffer, size) == size)) ? bytes : GD_NIL;
-}
-
+// A crowd's state is Muster's snapshot, then the carriers of its items, then their size in bytes.
 static gd_variant save_state(method_call *call) {
-    return save(call, true);
-}
-
-static gd_variant save_character(method_call *call) {
-    return save(call, false);
+    crowd *self = call->self;
+    muster_world *world = world_of(call);
+    despawn_orphans(self);
+    size_t size = muster_save_world(world, NULL, 0);
+    uint64_t carried_size = self->carried_count * sizeof *self->carried;
+    uint8_t *buffer;
+    gd_variant bytes =
+        gd_new_array(GD_TYPE(PACKED_BYTE_ARRAY), size + carried_size + sizeof carried_size, (void *)&buffer);
+    if (carried_size > 0) {
+        memcpy(buffer + size, self->carried, carried_size);
+    }
+    memcpy(buffer + size + carried_size, &carried_size, sizeof carried_size);
+    return gd_to_bool(check(call, size > 0 && muster_save_world(world, buffer, size) == size)) ? bytes
+                                                                                               : GD_NIL;
 }
 
 static gd_variant restore_state(method_call *call) {
@@ -74,12 +74,33 @@ static gd_variant restore_state(method_call *call) {
     if (gd_to_object(self->base.properties[ASSET])) {
         kind_of_resource(call, GD_NIL);
     }
-    gd_variant bytes = call->arguments[0];
-    gd_variant ok = check(call, muster_restore_world(world_of(call), gd_elements(bytes), gd_size(bytes)));
-    if (gd_to_bool(ok)) {
-        find_carriers(self);
+    const uint8_t *bytes = gd_elements(call->arguments[0]);
+    size_t size = gd_size(call->arguments[0]);
+    uint64_t carried_size = UINT64_MAX;
+    if (size >= sizeof carried_size) {
+        size -= sizeof carried_size;
+        memcpy(&carried_size, bytes + size, sizeof carried_size);
     }
-    return ok;
+    if (carried_size > size || carried_size % sizeof *self->carried != 0) {
+        return fail(call, "the snapshot is damaged or cut short; give what save_state() returned");
+    }
+    size -= carried_size;
+    if (!muster_restore_world(world_of(call), bytes, size)) {
+        return check(call, false);
+    }
+    self->carried = memcpy(gd_resize(self->carried, carried_size), bytes + size, carried_size);
+    self->carried_count = carried_size / sizeof *self->carried;
+    return gd_bool(true);
+}
+
+static gd_variant save_character(method_call *call) {
+    muster_world *world = world_of(call);
+    muster_character character = character_at(call, 0);
+    size_t size = muster_save_character(world, character, NULL, 0);
+    void *buffer;
+    gd_variant bytes = gd_new_array(GD_TYPE(PACKED_BYTE_ARRAY), size, (void *)&buffer);
+    bool ok = size > 0 && muster_save_character(world, character, buffer, size) == size;
+    return gd_to_bool(check(call, ok)) ? bytes : GD_NIL;
 }
 
 static gd_variant restore_character(method_call *call) {

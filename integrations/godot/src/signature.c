@@ -33,6 +33,7 @@ static GDExtensionVariantType find_type(const char *name) {
         {"Transform3D", GD_TYPE(TRANSFORM3D)},
         {"AABB", GD_TYPE(AABB)},
         {"Color", GD_TYPE(COLOR)},
+        {"Array", GD_TYPE(ARRAY)},
         {"Dictionary", GD_TYPE(DICTIONARY)},
         {"PackedByteArray", GD_TYPE(PACKED_BYTE_ARRAY)},
         {"PackedInt64Array", GD_TYPE(PACKED_INT64_ARRAY)},

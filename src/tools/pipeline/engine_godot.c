@@ -45,6 +45,20 @@ static mu_bytes merge_settings(mu_arena *arena, const char *existing) {
     return mu_buffer_bytes(&merged);
 }
 
+// Godot's editor may have put the script's path or its id in place of its name.
+static bool names_our_script(const mu_engine_folder *folder, const char *line) {
+    const char *value = mu_arena_format(folder->arena, "%.*s", (int)strcspn(line, "\r\n"), line);
+    mu_bytes bytes;
+    if (!value || strstr(value, SCRIPT_NAME "\"")) {
+        return true;
+    }
+    const char *id = mu_engine_read_existing(folder, folder->arena, SCRIPT_NAME ".uid", &bytes)
+                         ? (const char *)bytes.data
+                         : "";
+    id = mu_arena_format(folder->arena, "\"%.*s\"", (int)strcspn(id, "\r\n"), id);
+    return !id || strstr(value, id);
+}
+
 // A file that names a script is the user's, and stays as it is. One that Godot made for an earlier model
 // gets our two settings, and keeps the rest.
 static bool add_files(mu_engine_folder *folder) {
@@ -62,6 +76,11 @@ static bool add_files(mu_engine_folder *folder) {
     if (!named || mu_text_starts_with(named, SCRIPT_KEY "\"\"")) {
         mu_engine_file settings = {name, merge_settings(arena, existing), MU_MARK_NONE};
         (void)MU_LIST_PUSH(arena, &folder->files, settings);
+    } else if (folder->is_trial && !names_our_script(folder, named)) {
+        mu_warn(folder->job,
+                "%s: names an import script of your own, and is kept; for levels to switch, that must "
+                "extend " SCRIPT_NAME " and call super(scene), with meshes/generate_lods off",
+                mu_engine_path(folder, name));
     }
     return true;
 }

@@ -33,6 +33,33 @@ func test_characters_take_a_reloaded_asset_and_keep_playing() -> void:
 	check(crowd.get_stats().draws > 0)
 
 
+func test_a_body_waits_for_its_rebake_after_its_clip_set_changes() -> void:
+	var crowd := add_crowd("res://made/body.muster")
+	crowd.asset = crowd.asset.duplicate()
+	var body: MusterAsset = load("res://made/on_clip_set.muster").duplicate()
+	var character := crowd.spawn(Transform3D(), body)
+	crowd.asset.data = FileAccess.get_file_as_bytes("res://made/painted_rgba.muster")
+	check_refused(crowd.advance.bind(0.1), "bake it again")
+	crowd.advance(0.1)
+	body.data = FileAccess.get_file_as_bytes("res://made/on_painted.muster")
+	crowd.advance(0.1)
+	check(crowd.play(character, "Swell"))
+
+
+func test_a_handler_may_free_the_crowd() -> void:
+	for event: String in ["pose_evaluated", "advanced", "level_changed"]:
+		var crowd := add_crowd(GUARD)
+		var holder := Node.new()
+		stage.add_child(holder)
+		crowd.reparent(holder)
+		crowd.watch_level(crowd.spawn())
+		crowd.connect(event, func(..._arguments: Array) -> void: holder.free())
+		Engine.print_error_messages = false  # Godot objects to it, for any node
+		crowd.advance(0.1)
+		Engine.print_error_messages = true
+		check(not is_instance_valid(crowd), event)
+
+
 func test_an_asset_loads_on_a_thread() -> void:
 	ResourceLoader.load_threaded_request(GUARD)
 	check("Walk" in ResourceLoader.load_threaded_get(GUARD).get_clip_names())

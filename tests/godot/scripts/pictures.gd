@@ -8,6 +8,12 @@ uniform vec3 color : source_color = vec3(1.0);
 void vertex() { MUSTER_SKIN; }
 void fragment() { ALBEDO = color * muster_tint.rgb; }
 """
+const OWN := """shader_type spatial;
+render_mode diffuse_burley;
+#include "res://addons/muster/surface.gdshaderinc"
+void vertex() { MUSTER_VERTEX; }
+void fragment() { MUSTER_FRAGMENT; }
+"""
 
 
 func test_the_guard_looks_as_godot_draws_him() -> void:
@@ -42,12 +48,26 @@ func test_materials_are_replaced_by_name_and_a_wrong_one_is_refused() -> void:
 	var crowd := _add_held("res://made/painted_rgba.muster", "Bend", 1.0)
 	var own := await shoot()
 	crowd.materials = {"Other": _flat_skinned()}
+	check_refused(crowd.advance.bind(0.0), "use one of: Paint")
 	check_same(await shoot(), own, "another material's name", 0.0)
 	crowd.materials["Paint"] = _flat_skinned()
 	check_different(await shoot(), own, "a named material")
 	crowd.materials["Paint"] = StandardMaterial3D.new()
 	check_refused(crowd.advance.bind(0.0), "MUSTER_SKIN")
 	check_same(await shoot(), own, "a refused material", 0.0)
+
+
+func test_a_users_shader_can_start_from_the_assets_material_and_have_a_next_pass() -> void:
+	var crowd := _add_held(GUARD, "Walk", 0.3)
+	var own := await shoot()
+	crowd.material_override = _flat_skinned()
+	var white := await shoot()
+	crowd.material_override = _flat_skinned()
+	crowd.material_override.shader.code = OWN
+	check_same(await shoot(), own, "the asset's surface", 0.0)
+	crowd.material_override.next_pass = _flat_skinned()
+	crowd.material_override.next_pass.shader.code = FLAT.replace("rgb; }", "rgb; ALPHA = 1.0; }")
+	check_same(await shoot(), white, "a next pass", 0.05)
 
 
 func test_the_sword_stays_in_the_hand_of_a_guard_in_a_moved_crowd() -> void:

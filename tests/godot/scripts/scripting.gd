@@ -229,6 +229,9 @@ func test_mistakes_name_their_cure() -> void:
 	check_refused(crowd.advance.bind(-1.0), "zero or more")
 	check_refused(crowd.spawn.bind(Transform3D(), MusterAsset.new()), "has no data")
 	check_refused(crowd.spawn.bind(Transform3D(), Image.new()), "give a MusterAsset")
+	check_refused(crowd.set_garment_live.bind(guard, true), "garment")
+	crowd.camera = "Nowhere"
+	check_refused(crowd.advance.bind(0.0), "Correct `camera`")
 	crowd.asset = null
 	check_refused(crowd.spawn, "set the crowd's `asset`")
 

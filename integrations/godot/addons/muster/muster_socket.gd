@@ -25,7 +25,10 @@ signal character_lost
 @export var offset := Transform3D()
 
 ## The handle that [method MusterCrowd.spawn] gave, or 0 to follow nothing.
-var character := 0
+var character := 0:
+	set(value):
+		character = value
+		_asset = null
 
 var _heard: MusterCrowd
 var _asset: MusterAsset
@@ -57,17 +60,24 @@ func _follow() -> void:
 		character = 0
 		character_lost.emit()
 		return
-	if _asset != _heard.get_character_asset(character):
+	if not _asset or _asset != _heard.get_character_asset(character):
 		_find_socket()
 	if _read.is_valid():
 		global_transform = _heard.global_transform * _read.call(character, socket) * offset
 
 
+func _forget_asset() -> void:
+	_asset = null
+
+
 func _find_socket() -> void:
 	_asset = _heard.get_character_asset(character)
 	_read = Callable()
-	if not _asset:
+	if not _asset:  # it is an item, and the crowd has logged that
+		character = 0
 		return
+	if not _asset.changed.is_connected(_forget_asset):
+		_asset.changed.connect(_forget_asset)
 	if socket in _asset.get_socket_names():
 		_read = _heard.get_socket_transform
 	elif socket in _asset.get_bone_names():

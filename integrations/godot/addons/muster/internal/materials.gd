@@ -22,6 +22,7 @@ render_mode diffuse_burley, %s%s;
 void vertex() { MUSTER_VERTEX; }
 void fragment() { MUSTER_FRAGMENT; %s }
 """
+const UNKNOWN_NAME := 'MusterCrowd: no loaded asset has a material "%s". In `materials`, use one of: %s.'
 const CANNOT_SKIN := (
 	"MusterCrowd: %s cannot skin. Give it and each next pass a ShaderMaterial whose shader includes "
 	+ "res://addons/muster/skinning.gdshaderinc, and has `MUSTER_SKIN;` first in vertex()."
@@ -41,6 +42,7 @@ var _by_name: Dictionary[String, ShaderMaterial] = {}
 var _passes := []
 var _uniform_names: Dictionary[Shader, PackedStringArray] = {}
 var _refused := {}
+var _checked_names := {}
 
 
 static func shader_for(alpha_mode: int, double_sided: bool) -> Shader:
@@ -82,6 +84,7 @@ func read_overrides(crowd: MusterCrowd) -> void:
 	_override = _accept(crowd.material_override, "material_override", passes)
 	for key: Variant in crowd.materials:
 		_by_name[str(key)] = _accept(crowd.materials[key], 'materials["%s"]' % [key], passes)
+		_check_name(crowd, str(key))
 	if passes != _passes:
 		_passes = passes
 		_uniform_names.clear()
@@ -102,6 +105,18 @@ func copy_uniforms(source: ShaderMaterial, copy: ShaderMaterial) -> void:
 				copy.set_shader_parameter(uniform, value)
 		source = source.next_pass as ShaderMaterial
 		copy = copy.next_pass
+
+
+## It is only a warning, since the asset that has the material may be spawned later.
+func _check_name(crowd: MusterCrowd, material_name: String) -> void:
+	if _checked_names.has(material_name) or crowd.get_assets().is_empty():
+		return
+	_checked_names[material_name] = true
+	var names := PackedStringArray()
+	for asset: MusterAsset in crowd.get_assets():
+		names.append_array(asset.get_material_names())
+	if material_name not in names:
+		push_warning(UNKNOWN_NAME % [material_name, ", ".join(names)])
 
 
 ## Adds what the copies depend on to [param passes].

@@ -21,6 +21,7 @@ var _drawn: Dictionary[int, BatchMesh] = {}
 var _drawn_before: Dictionary[int, BatchMesh] = {}
 var _has_shadow_view := false
 var _bounds: AABB
+var _checked_camera: NodePath
 var _preview: PackedInt64Array
 var _previewed := []
 
@@ -46,6 +47,7 @@ func _process(delta: float) -> void:
 
 
 func get_views() -> Array[Dictionary]:
+	_check_camera()
 	var views := Views.of(_crowd)
 	_has_shadow_view = views.size() > 1
 	return views
@@ -109,6 +111,14 @@ func finish_frame(bounds: AABB) -> void:
 		mesh.finish_frame(_bounds, _crowd.layers)
 	_drawn_before = _drawn
 	_drawn = {}
+
+
+func _check_camera() -> void:
+	if _crowd.camera == _checked_camera or not is_inside_tree():
+		return
+	_checked_camera = _crowd.camera
+	if _checked_camera and _crowd.get_node_or_null(_checked_camera) is not Camera3D:
+		push_error('MusterCrowd: "%s" is no Camera3D. Correct `camera`, or clear it.' % _checked_camera)
 
 
 func _update_preview() -> void:
