@@ -11,6 +11,8 @@ namespace Muster
     {
         public int Triangles, Bones, Influences;
         public double SkinningWork, MaxMm, RmsMm, RestMm, ScreenHeight;
+        public bool IsBaked;       // it is one mesh, with textures of its own
+        public bool IsOverVisible; // Muster measured only the surfaces that can be seen
 
         // The value of Unity's SkinQuality that cuts no weight. Above four there is only Auto.
         public int SkinQuality
@@ -88,7 +90,16 @@ namespace Muster
                 RmsMm = Field<double>(json, "motion_rms_mm"),
                 RestMm = Field<double>(json, "rest_max_mm"),
                 ScreenHeight = Field<double>(json, "screen_height"),
+                IsBaked = Has(json, "form", "merged") || Has(json, "form", "shell"),
+                IsOverVisible = Has(json, "measured_over", "visible"),
             };
+        }
+
+        // For keys that older files lack.
+        static bool Has(object json, string key, string text)
+        {
+            object value;
+            return ((Dictionary<string, object>)json).TryGetValue(key, out value) && text.Equals(value);
         }
 
         static T Field<T>(object json, string key)

@@ -115,13 +115,27 @@ namespace Muster
             }
             for (int i = 1; i < chain.Levels.Length; i++)
             {
-                if (check.Levels[i].MaxMm > chain.Levels[i].MaxMm * AllowedRatio + AllowedMm)
+                if (chain.Levels[i].IsOverVisible)
+                {
+                    text.Append("LOD" + i + " leaves out what no view sees, which Unity's errors count and Muster's do not.\n");
+                }
+                else if (check.Levels[i].MaxMm > chain.Levels[i].MaxMm * AllowedRatio + AllowedMm)
                 {
                     text.Append("LOD" + i + " is further off in Unity. Turn Mesh Compression off, and give " +
                                 "Muster every clip that the model plays.\n");
                 }
             }
             return text.ToString();
+        }
+
+        // `limit` is the bones per vertex of one of the project's quality levels. Empty if it caps no level.
+        public static string SkinWeightCap(Chain chain, string quality, int limit)
+        {
+            string[] capped = chain.Levels.Select((level, i) => level.Influences > limit ? "LOD" + i : null)
+                                          .Where(name => name != null).ToArray();
+            return capped.Length == 0 ? "" :
+                "The quality level '" + Plain(quality) + "' caps " + string.Join(", ", capped) + " at " + limit +
+                " per vertex. Raise Skin Weights in Project Settings > Quality, or build with fewer influences.\n";
         }
 
         static string Number(double value, string format) =>

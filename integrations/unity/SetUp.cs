@@ -41,10 +41,14 @@ namespace Muster
             Chain chain = Chain.Read(stem + ".lod.json");
             var importer = (ModelImporter)AssetImporter.GetAtPath(modelPath);
             AllowInfluences(importer, Math.Max(4, chain.Levels.Max(level => level.Influences)));
+            if (chain.Levels.Any(level => level.IsBaked))
+            {
+                ExtractTextures(importer, stem + "_Textures");
+            }
             var model = new Model(modelPath, importer, chain);
             SavePrefab(model, stem + "_LODGroup.prefab");
 
-            string report = UnityCheck.Run(model);
+            string report = UnityCheck.Run(model, AssetDatabase.LoadAssetAtPath<GameObject>(stem + "_LODGroup.prefab"));
             if (report == null)
             {
                 Debug.LogWarning("Muster: the prefab is ready, and the check was cancelled.");
@@ -66,6 +70,31 @@ namespace Muster
             }
         }
 
+        // Unity shows no embedded texture until it is extracted. A baked one suits only the build that made it, so the
+        // last build's go first. Their .meta files stay, and with them the user's import settings.
+        static void ExtractTextures(ModelImporter importer, string folder)
+        {
+            Directory.CreateDirectory(folder);
+            foreach (string path in BakedTextures(folder, "*"))
+            {
+                File.Delete(path);
+            }
+            importer.ExtractTextures(folder);
+            AssetDatabase.Refresh();
+            foreach (string path in BakedTextures(folder, "*_Normal_*"))
+            {
+                var texture = AssetImporter.GetAtPath(path.Replace('\\', '/')) as TextureImporter;
+                if (texture != null && texture.textureType != TextureImporterType.NormalMap)
+                {
+                    texture.textureType = TextureImporterType.NormalMap;
+                    texture.SaveAndReimport();
+                }
+            }
+            importer.SaveAndReimport();
+        }
+
+        static string[] BakedTextures(string folder, string ending) => Directory.GetFiles(folder, "*_Baked_LOD" + ending + ".png");
+
         // An existing prefab is opened and changed in place, which keeps the user's edits.
         static void SavePrefab(Model model, string path)
         {
@@ -82,7 +111,7 @@ namespace Muster
                 }
                 return;
             }
-            model.WithInstance(instance => ConfigureAndSave(model, instance, path));
+            Model.WithInstance(model.Asset, instance => ConfigureAndSave(model, instance, path));
         }
 
         static void ConfigureAndSave(Model model, GameObject root, string path)
@@ -102,6 +131,10 @@ namespace Muster
             group.SetLODs(lods);
             model.SetQualities(levels);
             model.SetReference(group); // after SetLODs, which works out its own
+            foreach (Component changed in ours.Concat<Component>(new[] { group }).Where(PrefabUtility.IsPartOfPrefabInstance))
+            {
+                PrefabUtility.RecordPrefabInstancePropertyModifications(changed); // or a variant loses the change
+            }
             bool saved;
             PrefabUtility.SaveAsPrefabAsset(root, path, out saved);
             if (!saved)
@@ -131,18 +164,18 @@ namespace Muster
         public readonly string AssetPath;
         public readonly Chain Chain;
         public readonly float UnitsPerMetre;
-        readonly GameObject asset;
+        public readonly GameObject Asset;
 
         public Model(string path, ModelImporter importer, Chain chain)
         {
             AssetPath = path;
             Chain = chain;
             UnitsPerMetre = importer.globalScale * (importer.useFileScale ? 1 : 100);
-            asset = AssetDatabase.LoadAssetAtPath<GameObject>(path);
+            Asset = AssetDatabase.LoadAssetAtPath<GameObject>(path);
         }
 
         // The instance lives in a scene of its own, so the user's scenes stay unchanged.
-        public void WithInstance(Action<GameObject> work)
+        public static void WithInstance(GameObject asset, Action<GameObject> work)
         {
             var scene = EditorSceneManager.NewPreviewScene();
             try
@@ -201,9 +234,9 @@ namespace Muster
         public void SetReference(LODGroup group)
         {
             Point point = Chain.ReferencePoint * UnitsPerMetre;
-            Vector3 scale = asset.transform.lossyScale;
+            Vector3 scale = Asset.transform.lossyScale;
             float largest = Math.Max(Math.Abs(scale.x), Math.Max(Math.Abs(scale.y), Math.Abs(scale.z)));
-            group.localReferencePoint = asset.transform.InverseTransformPoint(new Vector3(-point.X, point.Y, point.Z));
+            group.localReferencePoint = Asset.transform.InverseTransformPoint(new Vector3(-point.X, point.Y, point.Z));
             group.size = (float)Chain.ReferenceSize * UnitsPerMetre / largest;
         }
     }

@@ -1,4 +1,4 @@
-// Poses the model with Unity's own animation and skinning, and hands the meshes to Check.
+// Poses the saved prefab with Unity's own animation and skinning, and hands the meshes to Check.
 namespace Muster
 {
     using System;
@@ -11,15 +11,17 @@ namespace Muster
     static class UnityCheck
     {
         // The report, or null if the user cancelled.
-        public static string Run(Model model)
+        public static string Run(Model model, GameObject prefab)
         {
+            CheckSettings(model, prefab);
+            string caps = FindSkinWeightCaps(model.Chain);
             List<Take<AnimationClip>> takes = Takes.Choose(FindTakes(model.AssetPath));
             Check check = null;
             SkinWeights usual = QualitySettings.skinWeights;
             QualitySettings.skinWeights = SkinWeights.Unlimited;
             try
             {
-                model.WithInstance(root => check = Start(model, root));
+                Model.WithInstance(prefab, root => check = Start(model, root));
                 for (int i = 0; i < takes.Count; i++)
                 {
                     if (EditorUtility.DisplayCancelableProgressBar("Muster", takes[i].Name, (float)i / takes.Count))
@@ -27,7 +29,7 @@ namespace Muster
                         return null;
                     }
                     // A fresh instance, or bones that this clip leaves alone would keep the last one's pose.
-                    model.WithInstance(root => AddTake(model, root, takes[i], check));
+                    Model.WithInstance(prefab, root => AddTake(model, root, takes[i], check));
                 }
             }
             finally
@@ -35,7 +37,44 @@ namespace Muster
                 QualitySettings.skinWeights = usual;
                 EditorUtility.ClearProgressBar();
             }
-            return Report.Write(Path.GetFileName(model.AssetPath), model.Chain, check);
+            return Report.Write(Path.GetFileName(model.AssetPath), model.Chain, check) + caps;
+        }
+
+        // What a scene gets is what was saved, and not what the set-up meant to save.
+        static void CheckSettings(Model model, GameObject prefab)
+        {
+            LODGroup group = prefab != null ? prefab.GetComponent<LODGroup>() : null;
+            LOD[] lods = group != null ? group.GetLODs() : new LOD[0];
+            bool isWhole = lods.Length == model.Chain.Levels.Length;
+            List<Renderer>[] levels = isWhole ? model.RenderersByLevel(prefab) : null;
+            for (int i = 0; isWhole && i < lods.Length; i++)
+            {
+                Level level = model.Chain.Levels[i];
+                isWhole = Math.Abs(lods[i].screenRelativeTransitionHeight - level.ScreenHeight) < 1e-5 &&
+                          levels[i].All(lods[i].renderers.Contains) &&
+                          levels[i].OfType<SkinnedMeshRenderer>().All(each => (int)each.quality == level.SkinQuality);
+            }
+            if (!isWhole)
+            {
+                throw new InvalidDataException("the saved prefab lacks Muster's levels; delete it, and set up again");
+            }
+        }
+
+        static string FindSkinWeightCaps(Chain chain)
+        {
+            int current = QualitySettings.GetQualityLevel();
+            try
+            {
+                return string.Concat(QualitySettings.names.Select((name, i) =>
+                {
+                    QualitySettings.SetQualityLevel(i, false);
+                    return Report.SkinWeightCap(chain, name, (int)QualitySettings.skinWeights);
+                }));
+            }
+            finally
+            {
+                QualitySettings.SetQualityLevel(current, false);
+            }
         }
 
         static IEnumerable<Take<AnimationClip>> FindTakes(string modelPath)
@@ -56,9 +95,7 @@ namespace Muster
                 PrefabUtility.UnpackPrefabInstance(root, PrefabUnpackMode.Completely, InteractionMode.AutomatedAction);
                 AnimatorUtility.DeoptimizeTransformHierarchy(root);
             }
-            List<Renderer>[] levels = model.RenderersByLevel(root);
-            model.SetQualities(levels);
-            return levels;
+            return model.RenderersByLevel(root);
         }
 
         static Check Start(Model model, GameObject root)

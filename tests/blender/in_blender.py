@@ -265,7 +265,7 @@ class Addon(unittest.TestCase):
             self.assertEqual(bpy.ops.muster.export_unity(directory=name), {"FINISHED"})
             self.assertEqual(
                 sorted(path.name for path in folder.rglob("*.*")),
-                ["MusterSetUp.cs", "Tube__1_.fbx", "Tube__1_.lod.json"],
+                ["MusterSetUp.cs", "Tube__1_.fbx", "Tube__1_.html", "Tube__1_.lod.json"],
             )
             chain = json.loads((folder / "Tube__1_.lod.json").read_text())
             self.assertEqual([clip["clip"] for clip in chain["levels"][1]["clips"]], ["Nod", "Wave"])

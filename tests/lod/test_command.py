@@ -44,7 +44,9 @@ class Lod(Case):
             view = 2 * level["godot_range_begin_m"] * math.tan(math.radians(37.5))
             self.assertAlmostEqual(size / view, height, 5)
             self.assertEqual(level["godot_range_begin_m"], finer["godot_range_end_m"])
-            self.assertTrue(height < level["unreal_screen_size"] < height * 3 ** 0.5)
+            shown_up_to = level["unreal_screen_size"] + level["unreal_lod_hysteresis"]
+            self.assertTrue(height < shown_up_to < height * 3 ** 0.5)
+            self.assertAlmostEqual(level["unreal_lod_hysteresis"], min(0.02, shown_up_to / 5), 6)
             self.assertLess(level["unreal_screen_size"], finer["unreal_screen_size"])
         self.assertIn("MSFT_lod", gltf_of(self.folder / "sword.glb")["extensionsUsed"])
 

@@ -69,6 +69,8 @@ static class Driver
             {
                 case "measure": Measure(arguments[1], rest); break;
                 case "chain": PrintChain(arguments[1], rest); break;
+                case "cap": Console.Write(Report.SkinWeightCap(Chain.Read(arguments[1]), rest[0], int.Parse(rest[1]))); break;
+                case "baked": Console.Write(string.Join(" ", Chain.Read(arguments[1]).Levels.Select(level => level.IsBaked))); break;
                 case "takes": PrintTakes(arguments[1]); break;
             }
             return 0;

@@ -21,10 +21,17 @@ namespace UnityEngine
     public struct BoneWeight1 { public extern int boneIndex { get; } }
     public struct Matrix4x4 { public extern Vector3 MultiplyPoint3x4(Vector3 point); }
     public static class AnimatorUtility { public static extern void DeoptimizeTransformHierarchy(GameObject go); }
-    public static class QualitySettings { public static extern SkinWeights skinWeights { get; set; } }
     public class Animator : Component { public extern bool hasTransformHierarchy { get; } }
     public class MeshFilter : Component { public extern Mesh sharedMesh { get; } }
     public class Renderer : Component { }
+
+    public static class QualitySettings
+    {
+        public static extern SkinWeights skinWeights { get; set; }
+        public static extern string[] names { get; }
+        public static extern int GetQualityLevel();
+        public static extern void SetQualityLevel(int index, bool applyExpensiveChanges);
+    }
 
     public struct Vector3
     {
@@ -34,7 +41,7 @@ namespace UnityEngine
 
     public struct LOD
     {
-        public float fadeTransitionWidth;
+        public float screenRelativeTransitionHeight, fadeTransitionWidth;
         public Renderer[] renderers;
         public extern LOD(float screenRelativeTransitionHeight, Renderer[] renderers);
     }
@@ -126,6 +133,8 @@ namespace UnityEditor
     public enum InteractionMode { AutomatedAction }
     public enum ModelImporterSkinWeights { Standard, Custom }
     public enum PrefabUnpackMode { OutermostRoot, Completely }
+    public enum TextureImporterType { Default, NormalMap }
+    public class TextureImporter : AssetImporter { public extern TextureImporterType textureType { get; set; } }
     public static class Selection { public static extern Object activeObject { get; } }
 
     public class MenuItem : Attribute
@@ -146,11 +155,13 @@ namespace UnityEditor
         public extern int maxBonesPerVertex { get; set; }
         public extern float globalScale { get; }
         public extern bool useFileScale { get; }
+        public extern bool ExtractTextures(string folderPath);
     }
 
     public static class AssetDatabase
     {
         public static extern string GetAssetPath(Object assetObject);
+        public static extern void Refresh();
         public static extern void ImportAsset(string path);
         public static extern T LoadAssetAtPath<T>(string assetPath) where T : Object;
         public static extern Object[] LoadAllAssetRepresentationsAtPath(string assetPath);
@@ -165,6 +176,8 @@ namespace UnityEditor
     public static class PrefabUtility
     {
         public static extern Object InstantiatePrefab(Object assetComponentOrGameObject, Scene destinationScene);
+        public static extern bool IsPartOfPrefabInstance(Object componentOrGameObject);
+        public static extern void RecordPrefabInstancePropertyModifications(Object targetObject);
         public static extern GameObject LoadPrefabContents(string assetPath);
         public static extern void UnloadPrefabContents(GameObject contentsRoot);
         public static extern GameObject SaveAsPrefabAsset(GameObject instanceRoot, string assetPath, out bool success);

@@ -94,8 +94,20 @@ class Script(harness.Case):
             )
         return self.folder / name
 
-    def test_the_folder_has_three_files(self):
-        self.assertEqual(self.chain["files"], ["boots.fbx", "boots.lod.json", "Editor/MusterSetUp.cs"])
+    def test_the_folder_has_the_model_the_report_and_the_script(self):
+        self.assertEqual(sorted(self.chain["files"]),
+                         ["Editor/MusterSetUp.cs", "boots.fbx", "boots.html", "boots.lod.json"])
+
+    def test_says_which_levels_the_projects_skin_weights_cap(self):
+        self.assertEqual([level["influences"] for level in self.chain["levels"]][1:], [3, 1])
+        self.assertIn("'?Low>' caps LOD0, LOD1 at 2 per vertex", self.drive("cap", self.json, "<Low>", "2"))
+        self.assertEqual(self.drive("cap", self.json, "Ultra", "255"), "")
+
+    def test_finds_baked_levels_and_their_textures_by_name(self):
+        self.muster("lod", harness.ASSETS / "shield.glb", "--level=0.5", "--level=40tris+merge", "--rounds=0",
+                    "--for=unity", "-o", self.folder)
+        self.assertEqual(self.drive("baked", self.folder / "shield.lod.json"), "False False True")
+        self.assertRegex((self.folder / "shield.fbx").read_bytes(), rb"shield_Baked_LOD2_BaseColor_\d+\.png")
 
     def test_reads_the_chain(self):
         numbers = [float(word) for word in self.drive("chain", self.json, "a_LOD1_LOD2", "b_LOD0 1").split()]
@@ -168,6 +180,9 @@ class Script(harness.Case):
 
         shutil.copy(self.folder / "run3.2.obj", self.folder / "run7.2.obj")
         self.assertIn("LOD2 is further off", self.drive("measure", self.json, *poses))
+        merged = self.folder / "merged.lod.json"
+        merged.write_text(self.json.read_text().replace('"measured_over": "all"', '"measured_over": "visible"'))
+        self.assertNotIn("further off", self.drive("measure", merged, *poses))
 
 
 class Project(harness.Case):

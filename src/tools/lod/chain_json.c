@@ -12,6 +12,8 @@ enum {
     GODOT_FIELD_OF_VIEW = 75 // degrees, its camera's default
 };
 
+#define UNREAL_HYSTERESIS 0.02 // a level's, unless the user sets another
+
 // These take over the value. On any failure they release the container and give NULL, so a run of
 // them needs one check.
 static json_t *with(json_t *object, const char *key, json_t *value) {
@@ -129,13 +131,22 @@ static json_t *nodes_to_json(const mu_model *source, const bool *flags) {
     return names;
 }
 
-// Unreal stores where a level starts, by the diameter of the bounding sphere.
+// Unreal measures the diameter of the bounding sphere.
+static double unreal_start(const mu_model *model, mu_bounds bounds, uint32_t number) {
+    return model->levels[number - 1].screen_height * mu_distance(bounds.min, bounds.max) /
+           mu_bounds_size(bounds);
+}
+
+// Its default would keep a far level on to several times its size.
+static double unreal_hysteresis(const mu_model *model, mu_bounds bounds, uint32_t number) {
+    return number ? fmin(UNREAL_HYSTERESIS, unreal_start(model, bounds, number) / 5) : UNREAL_HYSTERESIS;
+}
+
+// A level shows up to its screen size plus its hysteresis as the camera comes closer, so that sum is its
+// start.
 static double unreal_screen_size(const mu_model *model, mu_bounds bounds, uint32_t number) {
-    double diameter = mu_distance(bounds.min, bounds.max) / mu_bounds_size(bounds);
-    if (number == 0) {
-        return fmax(1, 1.02 * model->levels[0].screen_height * diameter);
-    }
-    return model->levels[number - 1].screen_height * diameter;
+    return number ? unreal_start(model, bounds, number) - unreal_hysteresis(model, bounds, number)
+                  : fmax(1, 1.02 * unreal_start(model, bounds, 1));
 }
 
 double mu_godot_distance(mu_bounds bounds, float screen_height) {
@@ -148,6 +159,7 @@ json_t *mu_json_with_switch(json_t *level, const mu_model *model, mu_bounds boun
     double begin = number ? mu_godot_distance(bounds, model->levels[number - 1].screen_height) : 0;
     level = with(level, "screen_height", json_real(height));
     level = with(level, "unreal_screen_size", json_real(unreal_screen_size(model, bounds, number)));
+    level = with(level, "unreal_lod_hysteresis", json_real(unreal_hysteresis(model, bounds, number)));
     level = with(level, "godot_range_begin_m", json_real(begin));
     return with(level, "godot_range_end_m", json_real(mu_godot_distance(bounds, height)));
 }

@@ -45,7 +45,7 @@ static bool lay_out(muster_job *job, const mu_chain_files *files, uint32_t level
         (mu_engine_folder){job, arena ? arena : scratch, files->folder, files->stem, .is_trial = !arena};
     folder->model_name = add_name(names, names->engine->extension);
     names->json = add_name(names, "lod.json");
-    names->report = files->has_report && !names->engine->lacks_report ? add_name(names, "html") : NULL;
+    names->report = files->has_report ? add_name(names, "html") : NULL;
     if (!mu_job_check(job, scratch) || (names->engine->add_files && !names->engine->add_files(folder))) {
         return false;
     }

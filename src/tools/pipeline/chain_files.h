@@ -9,7 +9,7 @@ typedef struct mu_chain_files {
     const char *folder;
     const char *stem;
     muster_export_levels_options options;
-    bool has_report; // if the engine takes one
+    bool has_report;
 } mu_chain_files;
 
 // Fails if writing a chain of this many levels would replace an input or a file that Muster did not make.

@@ -37,7 +37,6 @@ typedef struct mu_engine_model {
 
 typedef struct mu_engine {
     const char *extension; // of the model's file, without the dot
-    bool lacks_report;
     // Adds what goes beside the model and its JSON to `files`. May be NULL.
     bool (*add_files)(mu_engine_folder *folder);
     bool (*encode)(muster_job *job, mu_engine_model levels, const char *path, mu_outputs *outputs);

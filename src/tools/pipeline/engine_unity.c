@@ -98,6 +98,6 @@ static bool add_script(mu_engine_folder *folder) {
 
 const mu_engine *mu_engine_unity(void) {
     static const mu_engine engine = {
-        .extension = "fbx", .lacks_report = true, .add_files = add_script, .encode = mu_engine_encode_plain};
+        .extension = "fbx", .add_files = add_script, .encode = mu_engine_encode_plain};
     return &engine;
 }
