@@ -15,9 +15,9 @@
 #define LOOK_COUNT 12
 #define WARM_UP_FRAMES 64
 #define FRAME_COUNT 300
-#define CAMERA_SPEED 10      // metres a second
-#define ATTACK_FRAMES 1200   // between one character's attacks, on average
-#define FASTEST 3.5F         // of the `speed` parameter
+#define CAMERA_SPEED 10    // metres a second
+#define ATTACK_FRAMES 1200 // between one character's attacks, on average
+#define FASTEST 3.5F       // of the `speed` parameter
 
 typedef struct field {
     muster_world *world;
@@ -51,17 +51,19 @@ static void populate(field *crowd, muster_kind kind) {
         at.rotation = mu_quat_from_axis_angle(mu_v3(0, 1, 0), 2 * MU_PI * mu_random_unit(&crowd->random));
         spawn.phase = mu_random_unit(&crowd->random);
         muster_character character = crowd->characters[i] = muster_spawn_with(world, kind, &at, &spawn);
-        bench_require(muster_set_float(world, character, crowd->speed, FASTEST * mu_random_unit(&crowd->random)) &&
-                          muster_set_root_motion(world, character, MUSTER_ROOT_MOTION_APPLY) &&
-                          muster_set_random_look(world, character, mu_random_below(&crowd->random, LOOK_COUNT)),
-                      muster_world_error(world));
+        bench_require(
+            muster_set_float(world, character, crowd->speed, FASTEST * mu_random_unit(&crowd->random)) &&
+                muster_set_root_motion(world, character, MUSTER_ROOT_MOTION_APPLY) &&
+                muster_set_random_look(world, character, mu_random_below(&crowd->random, LOOK_COUNT)),
+            muster_world_error(world));
     }
     bench_require(muster_finish_outfits(world), muster_world_error(world));
 }
 
 static void prepare_frame(field *crowd, int frame) {
     for (uint32_t i = 0; i < crowd->count / ATTACK_FRAMES; i++) {
-        muster_trigger(crowd->world, crowd->characters[mu_random_below(&crowd->random, crowd->count)], crowd->attack);
+        muster_trigger(crowd->world, crowd->characters[mu_random_below(&crowd->random, crowd->count)],
+                       crowd->attack);
     }
     mu_vec3 target = mu_v3(CAMERA_SPEED * MU_TIMED_STEP * (float)frame, 1, -6);
     muster_view views[2];
@@ -91,11 +93,12 @@ static void measure(field *crowd) {
         }
     }
     double median = mu_quantile(ms, FRAME_COUNT, 0.5);
-    printf("%u characters: %u in shared poses, %u posed; %u instances in %u batches, %.2f million triangles\n",
-           crowd->count, frame->shared_count, frame->posed_count, frame->instance_count, frame->batch_count,
-           (double)frame->triangle_count / 1e6);
-    printf("Median frame %.2f ms, 99th percentile %.2f ms; %.2f MB uploaded, of %.0f MB of palettes\n", median,
-           mu_quantile(ms, FRAME_COUNT, 0.99), mu_quantile(uploads, FRAME_COUNT, 0.5),
+    printf(
+        "%u characters: %u in shared poses, %u posed; %u instances in %u batches, %.2f million triangles\n",
+        crowd->count, frame->shared_count, frame->posed_count, frame->instance_count, frame->batch_count,
+        (double)frame->triangle_count / 1e6);
+    printf("Median frame %.2f ms, 99th percentile %.2f ms; %.2f MB uploaded, of %.0f MB of palettes\n",
+           median, mu_quantile(ms, FRAME_COUNT, 0.99), mu_quantile(uploads, FRAME_COUNT, 0.5),
            frame->palette_count * sizeof(muster_matrix) / 1e6);
 }
 

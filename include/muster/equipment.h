@@ -37,11 +37,12 @@ MUSTER_API bool muster_detach(muster_world *world, muster_item item);
 MUSTER_API bool muster_drop(muster_world *world, muster_item item, const muster_transform *transform);
 
 // Holds the item at a level or at MUSTER_HIDDEN. MUSTER_AUTOMATIC, the default, follows its character, or
-// goes by the item's own size on screen if its asset has `levels_by_picture`. Either way, an item hides with an
-// item that carries it.
+// goes by the item's own size on screen if its asset has `levels_by_picture`. Either way, an item hides with
+// an item that carries it.
 MUSTER_API bool muster_set_item_level(muster_world *world, muster_item item, int32_t level);
 
-// The rule that follows a character: the character's level, clamped to the item's last, or MUSTER_HIDDEN with the character.
+// The rule that follows a character: the character's level, clamped to the item's last, or MUSTER_HIDDEN with
+// the character.
 MUSTER_API int32_t muster_item_level_for(const muster_asset *item_asset, int32_t body_level);
 
 // Four bytes that come back in the item's instances, as with muster_set_tint().

@@ -22,9 +22,9 @@ int vsnprintf(char *text, size_t size, const char *format, va_list arguments) {
     return mu_host_format(text, size, format, arguments);
 }
 
-// sinf(), cosf() and tanf() call this to reduce an angle of over 2^28 radians, which no float holds to within a
-// turn. The library's exact reduction is 3 kB, so such an angle counts as zero here.
-int __rem_pio2_large(const double *digits, double *rest, int exponent, int count, int precision); // NOLINT
+// sinf(), cosf() and tanf() call this to reduce an angle of over 2^28 radians, which no float holds to within
+// a turn. The library's exact reduction is 3 kB, so such an angle counts as zero here.
+int __rem_pio2_large(const double *digits, double *rest, int exponent, int count, int precision);  // NOLINT
 int __rem_pio2_large(const double *digits, double *rest, int exponent, int count, int precision) { // NOLINT
     (void)digits, (void)exponent, (void)count, (void)precision;
     *rest = 0;

@@ -176,7 +176,8 @@ static const muster_model *add_levels(asset_builder *builder, const muster_model
     if (options.levels.count == 0 && !wanted->default_levels) {
         return model;
     }
-    options.rounds = wanted->default_levels || wanted->auto_levels ? options.rounds : 0; // a demo should start quickly
+    options.rounds =
+        wanted->default_levels || wanted->auto_levels ? options.rounds : 0; // a demo should start quickly
     fprintf(stderr, "Building levels for %s...\n", wanted->file ? "your model" : wanted->sample);
     return muster_chain_model(
         keep(builder, (owned_object){.chain = muster_chain_build(builder->job, model, &options)}).chain);
@@ -205,9 +206,8 @@ static const muster_asset *bake_wardrobe(asset_builder *builder, const char *pat
     muster_bake_options options = builder->sources.bake;
     options.auto_levels = options.merge_meshes = auto_levels;
     fputs("Baking the wardrobe...\n", stderr);
-    return open_baked(
-        builder, muster_bake_wardrobe(builder->job, path, &builder->sources.load, &options),
-        path);
+    return open_baked(builder, muster_bake_wardrobe(builder->job, path, &builder->sources.load, &options),
+                      path);
 }
 
 const muster_asset *asset_builder_build(asset_builder *builder, const asset_request *wanted) {
@@ -217,7 +217,8 @@ const muster_asset *asset_builder_build(asset_builder *builder, const asset_requ
     }
     if (!is_model_file(wanted->file ? wanted->file : wanted->sample)) {
         return bake_wardrobe(builder,
-                             wanted->file ? wanted->file : asset_builder_sample(builder, wanted->sample), wanted->auto_levels);
+                             wanted->file ? wanted->file : asset_builder_sample(builder, wanted->sample),
+                             wanted->auto_levels);
     }
     builder->latest = add_levels(builder, load_source(builder, wanted), wanted);
     muster_bake_options options = bake_options(builder, wanted);

@@ -20,7 +20,7 @@ typedef struct camera {
     float pitch;       // positive looks down
     float half_height; // above zero: orthographic
     float lod_bias;
-    float shadow_distance; // how far around the target the sun casts shadows
+    float shadow_distance;      // how far around the target the sun casts shadows
     uint32_t shadow_resolution; // as a view's; 0: shadows have the camera's levels
 } camera;
 

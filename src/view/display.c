@@ -156,7 +156,8 @@ static bool open_egl_device(display *screen, bool software) {
     EGLint count = 0;
     eglQueryDevicesEXT(MAX_DEVICES, devices, &count);
     for (EGLint i = 0; i < count; i++) {
-        if (is_software(devices[i]) == software && open_egl_display(screen, EGL_PLATFORM_DEVICE_EXT, devices[i])) {
+        if (is_software(devices[i]) == software &&
+            open_egl_display(screen, EGL_PLATFORM_DEVICE_EXT, devices[i])) {
             return true;
         }
     }
@@ -169,7 +170,8 @@ static bool open_egl(display *screen) {
         return false;
     }
     if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") &&
-        ((!getenv("LIBGL_ALWAYS_SOFTWARE") && open_egl_device(screen, false)) || open_egl_device(screen, true))) {
+        ((!getenv("LIBGL_ALWAYS_SOFTWARE") && open_egl_device(screen, false)) ||
+         open_egl_device(screen, true))) {
         return true;
     }
     return epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&

@@ -8,7 +8,8 @@
 
 #define FIXED_STEP (1.0F / 60)
 #define LONGEST_STEP 0.25F // after a stall, such as building levels
-#define WARM_UP_FRAMES 40 // after the last control is set: every character has had its turn, and a budget its first
+#define WARM_UP_FRAMES                                                                                       \
+    40 // after the last control is set: every character has had its turn, and a budget its first
 
 static void place_camera(camera *orbit, const options *chosen) {
     if (!isnan(chosen->orbit[0])) {
@@ -73,12 +74,14 @@ static void take_screenshots(viewer *app, void *state, display *screen, const op
     }
 }
 
-// Each frame waits for the GPU, so that no time overlaps another. One untimed frame is drawn first, which builds
-// the shaders and uploads the meshes.
+// Each frame waits for the GPU, so that no time overlaps another. One untimed frame is drawn first, which
+// builds the shaders and uploads the meshes.
 static void run_benchmark(viewer *app, void *state, display *screen, const options *chosen) {
     uint32_t first_timed = WARM_UP_FRAMES;
-    for (const panel_action *action = chosen->actions; action < chosen->actions + chosen->action_count; action++) {
-        first_timed = action->frame + WARM_UP_FRAMES > first_timed ? action->frame + WARM_UP_FRAMES : first_timed;
+    for (const panel_action *action = chosen->actions; action < chosen->actions + chosen->action_count;
+         action++) {
+        first_timed =
+            action->frame + WARM_UP_FRAMES > first_timed ? action->frame + WARM_UP_FRAMES : first_timed;
     }
     benchmark *run = benchmark_create(chosen->benchmark_frames);
     input user;

@@ -121,7 +121,8 @@ static bool read_scene(options *chosen) {
             return true;
         }
     }
-    return arguments_refuse(args, "the demos are equipment, lod, crowd, outfit, wrap and player, not %s", name);
+    return arguments_refuse(args, "the demos are equipment, lod, crowd, outfit, wrap and player, not %s",
+                            name);
 }
 
 static bool read_screenshots(options *chosen) {
@@ -163,7 +164,8 @@ static bool read_benchmark(options *chosen) {
     long count = text ? read_count(&rest, MAX_FRAME) : 0;
     chosen->benchmark_frames = (uint32_t)count;
     if (text && (count < 1 || *rest)) {
-        return arguments_refuse(args, "--benchmark takes a number of frames from 1 to %d, not %s", MAX_FRAME, text);
+        return arguments_refuse(args, "--benchmark takes a number of frames from 1 to %d, not %s", MAX_FRAME,
+                                text);
     }
     return !text || chosen->screenshot_count == 0 ||
            arguments_refuse(args, "give --benchmark or --screenshot, not both");

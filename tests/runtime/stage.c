@@ -165,7 +165,8 @@ uint32_t test_count_events(const test_stage *stage, muster_event_type type, int3
     return count;
 }
 
-test_drawn test_find_in(const test_stage *stage, uint32_t view, muster_character character, uint32_t user_id) {
+test_drawn test_find_in(const test_stage *stage, uint32_t view, muster_character character,
+                        uint32_t user_id) {
     const muster_frame *frame = muster_get_frame(stage->world);
     for (uint32_t i = 0; i < frame->batch_count; i++) {
         const muster_batch *batch = muster_frame_batch(frame, i);
@@ -192,7 +193,7 @@ mu_pose test_source_pose(test_stage *stage, const test_actor *actor, int32_t cli
 }
 
 void test_draw_mesh(const muster_frame *frame, const muster_mesh *mesh, const muster_instance *instance,
-                      mu_vec3 *positions) {
+                    mu_vec3 *positions) {
     const float *morph_weights = (const float *)frame->palettes + instance->morph_weights;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         positions[vertex] = mesh->positions[vertex];

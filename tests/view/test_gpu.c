@@ -88,7 +88,8 @@ static void run_frames(bench *test, int count) {
 
 static GLuint capturing_program(const muster_batch *batch) {
     char defines[128];
-    snprintf(defines, sizeof defines, "#define COLOUR\n#define MUSTER_COMPACT_INSTANCES\n#define MUSTER_INFLUENCES %u\n%s",
+    snprintf(defines, sizeof defines,
+             "#define COLOUR\n#define MUSTER_COMPACT_INSTANCES\n#define MUSTER_INFLUENCES %u\n%s",
              batch->mesh->influence_count,
              batch->mesh->morph_target_count > 0 ? "#define MUSTER_MORPHS\n" : "");
     GLuint program =
@@ -134,8 +135,8 @@ static const muster_batch *batch_of(const bench *test, const muster_mesh *mesh) 
     return muster_frame_batch(frame, found);
 }
 
-// Both sides read the same palette, so positions differ only by the weights' 16 bits. Normals are not compared:
-// the shader turns them by the cofactors, and the skinner by the matrix itself.
+// Both sides read the same palette, so positions differ only by the weights' 16 bits. Normals are not
+// compared: the shader turns them by the cofactors, and the skinner by the matrix itself.
 static void check_against_skinner(bench *test, const muster_batch *batch, uint32_t number,
                                   const shaded_vertex *drawn) {
     const muster_frame *frame = muster_get_frame(test->world);

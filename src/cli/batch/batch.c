@@ -41,7 +41,8 @@ static void note_files(batch *work, const json_t *result) {
         cli_note_file(work->call, &work->call->read, cast_path(work->call, &work->all, cli_text_at(read, i)));
     }
     for (size_t i = 0; i < json_array_size(written); i++) {
-        cli_note_file(work->call, &work->call->written, cast_path(work->call, &work->all, cli_text_at(written, i)));
+        cli_note_file(work->call, &work->call->written,
+                      cast_path(work->call, &work->all, cli_text_at(written, i)));
     }
 }
 
@@ -91,10 +92,12 @@ static bool start_step(batch *work, task *current) {
     memcpy((void *)words, first, sizeof first);
     memcpy((void *)(words + COUNT(first)), step->words.items, step->words.count * sizeof *words);
     platform_make_folders(current->built.path);
-    platform_launch launch = {words, work->all.folder, log_path(work, current, "out"), log_path(work, current, "log")};
+    platform_launch launch = {words, work->all.folder, log_path(work, current, "out"),
+                              log_path(work, current, "log")};
     if (!platform_run_self(&launch, &work->processes[work->running_count])) {
-        const char *cause = arguments_format(args, "cannot start its build (%s); check that %s can be written",
-                                             strerror(errno), launch.output);
+        const char *cause =
+            arguments_format(args, "cannot start its build (%s); check that %s can be written",
+                             strerror(errno), launch.output);
         stamp_replace(&current->built, failure(current, cause));
         return false;
     }
@@ -105,7 +108,8 @@ static bool start_step(batch *work, task *current) {
 // Passes over the steps that are up to date, and starts the first that is not.
 static void advance(batch *work, task *current) {
     while (current->step < current->member->step_count) {
-        current->built = stamp_open(work->call, &work->all, current->member, &current->member->steps[current->step]);
+        current->built =
+            stamp_open(work->call, &work->all, current->member, &current->member->steps[current->step]);
         bool is_current = !arguments_has(work->call->args, "--rebuild") && stamp_is_current(&current->built);
         if (!is_current && start_step(work, current)) {
             return;
@@ -170,12 +174,15 @@ static bool is_chosen(muster_strings only, const cast_member *member) {
 static bool check_names(const batch *work, muster_strings only) {
     for (size_t i = 0; i < only.count; i++) {
         const char *nearest = work->all.members[0].name;
-        for (const cast_member *member = work->all.members; member < work->all.members + work->all.count; member++) {
-            bool is_nearer = edit_distance(member->name, only.items[i]) < edit_distance(nearest, only.items[i]);
+        for (const cast_member *member = work->all.members; member < work->all.members + work->all.count;
+             member++) {
+            bool is_nearer =
+                edit_distance(member->name, only.items[i]) < edit_distance(nearest, only.items[i]);
             nearest = is_nearer ? member->name : nearest;
         }
         if (strcmp(nearest, only.items[i]) != 0) {
-            return arguments_refuse(work->call->args, "the cast has no '%s'; did you mean '%s'?", only.items[i], nearest);
+            return arguments_refuse(work->call->args, "the cast has no '%s'; did you mean '%s'?",
+                                    only.items[i], nearest);
         }
     }
     return true;
@@ -186,11 +193,13 @@ static bool plan(batch *work, muster_strings only) {
     arguments *args = work->call->args;
     uint32_t threads = work->call->thread_count ? work->call->thread_count : platform_processor_count();
     work->jobs = threads < PLATFORM_MAX_PROCESSES ? threads : PLATFORM_MAX_PROCESSES;
-    if (!arguments_count(args, "--jobs", 1, PLATFORM_MAX_PROCESSES, &work->jobs) || !check_names(work, only)) {
+    if (!arguments_count(args, "--jobs", 1, PLATFORM_MAX_PROCESSES, &work->jobs) ||
+        !check_names(work, only)) {
         return false;
     }
     work->tasks = arguments_allocate(args, work->all.count, sizeof *work->tasks);
-    for (const cast_member *member = work->all.members; member < work->all.members + work->all.count; member++) {
+    for (const cast_member *member = work->all.members; member < work->all.members + work->all.count;
+         member++) {
         if (is_chosen(only, member)) {
             work->tasks[work->count++].member = member;
         }
@@ -214,7 +223,6 @@ static json_t *begin_summary(batch *work) {
     }
     return json_pack("{so}", "characters", characters);
 }
-
 
 static bool write_page(batch *work, const json_t *summary, const char *path) {
     char *text = json_dumps(summary, JSON_COMPACT);
@@ -244,8 +252,9 @@ static cli_status run(cli *call) {
     if (!plan(&work, only)) {
         return CLI_BAD_USAGE;
     }
-    const char *page = arguments_format(args, "%s/%.*s.summary.html", cast_path(call, &work.all, work.all.output),
-                                        (int)(file_extension(settings) - file_name(settings)), file_name(settings));
+    const char *page =
+        arguments_format(args, "%s/%.*s.summary.html", cast_path(call, &work.all, work.all.output),
+                         (int)(file_extension(settings) - file_name(settings)), file_name(settings));
     if (!muster_job_check_output(call->job, page)) {
         return cli_fail(call, muster_job_error(call->job)->message);
     }

@@ -41,7 +41,8 @@ static json_t *load(const reader *in) {
     FILE *file = platform_open(in->path, false);
     char start[sizeof BYTE_ORDER_MARK] = "";
     if (!file || (fread(start, 1, sizeof start - 1, file) == 0 && ferror(file))) {
-        arguments_refuse(in->call->args, "%s: cannot read it (%s); check the path", in->path, strerror(errno));
+        arguments_refuse(in->call->args, "%s: cannot read it (%s); check the path", in->path,
+                         strerror(errno));
         if (file) {
             fclose(file);
         }
@@ -54,7 +55,8 @@ static json_t *load(const reader *in) {
     json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
     fclose(file);
     if (!root) {
-        arguments_refuse(in->call->args, "%s:%d: %s; it must be JSON, saved as UTF-8", in->path, error.line, error.text);
+        arguments_refuse(in->call->args, "%s:%d: %s; it must be JSON, saved as UTF-8", in->path, error.line,
+                         error.text);
     }
     return root;
 }
@@ -68,7 +70,9 @@ static bool check_keys(const reader *in, const char *place, json_t *object, cons
             nearest = edit_distance(*other, key) < edit_distance(nearest, key) ? *other : nearest;
         }
         if (strcmp(nearest, key) != 0) {
-            return refuse(in, place, arguments_format(in->call->args, "unknown key \"%s\"; did you mean \"%s\"?", key, nearest));
+            return refuse(
+                in, place,
+                arguments_format(in->call->args, "unknown key \"%s\"; did you mean \"%s\"?", key, nearest));
         }
     }
     return true;
@@ -93,14 +97,17 @@ static const json_t *value_at(const json_t *value, size_t index) {
 }
 
 // The command's own parser judges the name. It judges the value when it runs.
-static bool check_option(const reader *in, const char *place, size_t step, const char *key, const json_t *value) {
+static bool check_option(const reader *in, const char *place, size_t step, const char *key,
+                         const json_t *value) {
     arguments *args = in->call->args;
     if (strcmp(key, "output") == 0 || strcmp(key, "name") == 0) {
-        return refuse(in, place, arguments_format(args, "\"%s\" is no option here; put it one level up", key));
+        return refuse(in, place,
+                      arguments_format(args, "\"%s\" is no option here; put it one level up", key));
     }
     const char *word = word_of(args, key, value);
     if (json_is_array(value) || json_is_object(value)) {
-        return refuse(in, place, arguments_format(args, "\"%s\" takes true, a string, a number or a list of them", key));
+        return refuse(in, place,
+                      arguments_format(args, "\"%s\" takes true, a string, a number or a list of them", key));
     }
     arguments parsed = {.tables = {step_commands[step]->options}};
     char *words[] = {(char *)(word ? word : arguments_format(args, "--%s", key)), "value"};
@@ -111,7 +118,8 @@ static bool check_option(const reader *in, const char *place, size_t step, const
 
 static bool check_steps(const reader *in, const char *owner, const json_t *object) {
     for (size_t step = 0; step < CAST_MAX_STEPS; step++) {
-        const char *place = arguments_format(in->call->args, "%s%s%s", owner, owner[0] ? "." : "", step_keys[step]);
+        const char *place =
+            arguments_format(in->call->args, "%s%s%s", owner, owner[0] ? "." : "", step_keys[step]);
         json_t *options = json_object_get(object, step_keys[step]);
         if (options && !json_is_object(options) && !json_is_false(options)) {
             return refuse(in, place, "must be an object of options, or false to leave the step out");
@@ -159,7 +167,8 @@ static json_t *find_or_add(const reader *in, const char *file, const char *name)
     json_t *member;
     json_array_foreach(in->members, index, member) {
         const char *given = cli_text(member, "name");
-        if (strcmp(cli_text(member, "file"), file) == 0 && (!name[0] || !given[0] || strcmp(given, name) == 0)) {
+        if (strcmp(cli_text(member, "file"), file) == 0 &&
+            (!name[0] || !given[0] || strcmp(given, name) == 0)) {
             return member;
         }
     }
@@ -211,7 +220,8 @@ static bool read_members(reader *in, json_t *root) {
     in->all->output = arguments_format(in->call->args, "%s", cli_text(root, "output"));
     override(in->defaults, root);
     for (size_t i = 0; i < json_array_size(characters); i++) {
-        if (!add_entry(in, arguments_format(in->call->args, "characters[%zu]", i), json_array_get(characters, i))) {
+        if (!add_entry(in, arguments_format(in->call->args, "characters[%zu]", i),
+                       json_array_get(characters, i))) {
             return false;
         }
     }
@@ -259,10 +269,12 @@ static bool plan_steps(const reader *in, const json_t *json, cast_member *member
         const char *own[] = {"--output", arguments_format(args, "%s.muster", stem), "--", source, NULL};
         member->steps[member->step_count++] = make_step(args, 1, bake, own);
     }
-    return member->step_count > 0 || refuse(in, member->file, "has nothing to build; give it \"lod\" or \"bake\"");
+    return member->step_count > 0 ||
+           refuse(in, member->file, "has nothing to build; give it \"lod\" or \"bake\"");
 }
 
-// Those with a name of their own stand in the list as a file of that name, so that the others keep clear of it.
+// Those with a name of their own stand in the list as a file of that name, so that the others keep clear of
+// it.
 static bool plan_members(const reader *in) {
     arguments *args = in->call->args;
     cast *all = in->all;

@@ -49,7 +49,9 @@ static uint32_t sum_of_inputs(const stamp *built) {
 static uint32_t with_outputs(const stamp *built, uint32_t sum) {
     const json_t *outputs = json_object_get(built->result, "written");
     for (size_t i = 0; i < json_array_size(outputs); i++) {
-        sum = has_extension(cli_text_at(outputs, i), ".import") ? sum : add_file(built, sum, cli_text_at(outputs, i));
+        sum = has_extension(cli_text_at(outputs, i), ".import")
+                  ? sum
+                  : add_file(built, sum, cli_text_at(outputs, i));
     }
     return sum;
 }
@@ -59,7 +61,8 @@ static const char *stored_path(const stamp *built) {
 }
 
 stamp stamp_open(cli *call, const cast *all, const cast_member *member, const cast_step *step) {
-    const char *path = arguments_format(call->args, "%s/.muster/%s.%s", all->output, member->name, step->command);
+    const char *path =
+        arguments_format(call->args, "%s/.muster/%s.%s", all->output, member->name, step->command);
     stamp built = {call, all, step, .path = cast_path(call, all, path)};
     built.result = cli_read_json(stored_path(&built));
     built.at_start = sum_of_inputs(&built);
@@ -86,7 +89,8 @@ void stamp_replace(stamp *built, json_t *result) {
     json_decref(built->result);
     built->result = result;
     platform_remove(stored_path(built));
-    if (!is_stable || !names_all(json_object_get(result, "read")) || !names_all(json_object_get(result, "written"))) {
+    if (!is_stable || !names_all(json_object_get(result, "read")) ||
+        !names_all(json_object_get(result, "written"))) {
         return;
     }
     json_object_set_new(result, "checksum", json_integer(with_outputs(built, sum_of_inputs(built))));

@@ -1,5 +1,6 @@
-// What a batch remembers of a step that it has built: its result, with the files that it read and wrote, and a
-// checksum of all that it came from. It goes by content, so a fresh checkout or a copy builds nothing again.
+// What a batch remembers of a step that it has built: its result, with the files that it read and wrote, and
+// a checksum of all that it came from. It goes by content, so a fresh checkout or a copy builds nothing
+// again.
 #ifndef CLI_BATCH_STAMP_H
 #define CLI_BATCH_STAMP_H
 

@@ -31,7 +31,8 @@ void mu_character_update_bounds(const muster_world *world, uint32_t character_in
     character->state.needs_own_pose = false;
     for (const mu_module *module = world->modules; module < world->modules + MU_MODULE_COUNT; module++) {
         character->radius += module->margin ? module->margin(module->state, character_index) : 0;
-        character->state.needs_own_pose |= module->reads_pose && module->reads_pose(module->state, character_index);
+        character->state.needs_own_pose |=
+            module->reads_pose && module->reads_pose(module->state, character_index);
     }
     character->state.has_manual_items = false;
     character->state.has_nested_items = false;

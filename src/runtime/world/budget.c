@@ -120,7 +120,8 @@ void mu_budget_end_frame(muster_world *world) {
     }
     mu_budget *budget = &world->budget;
     budget->state.dynamic_triangles = (uint32_t)MU_MIN(dynamic, UINT32_MAX);
-    budget->state.triangle_load = budget->triangles ? (float)frame->triangle_count / (float)budget->triangles : 0;
+    budget->state.triangle_load =
+        budget->triangles ? (float)frame->triangle_count / (float)budget->triangles : 0;
     frame->budget_height = mu_budget_cutoff(budget);
 }
 

@@ -80,20 +80,23 @@ MU_INLINE mu_f8 shrink_below(mu_f8 height, float cutoff) {
 // Shrinking takes a character no further than its last level. Whether it is hidden goes by its true height.
 MU_INLINE mu_f8 apply_budget(mu_f8 height, mu_f8 last_threshold, float cutoff) {
     mu_f8 least = mu_f8_max(last_threshold, mu_f8_splat(cutoff / MU_CUTOFF_OVER_HIDDEN));
-    return mu_f8_and(mu_f8_less_equal(least, height), mu_f8_max(shrink_below(height, cutoff), last_threshold));
+    return mu_f8_and(mu_f8_less_equal(least, height),
+                     mu_f8_max(shrink_below(height, cutoff), last_threshold));
 }
 
 MU_INLINE void find_levels(const mu_cull_query *query, const void *const *kinds, mu_f8 height,
                            mu_f8 last_threshold, mu_cull_result *result) {
     mu_f8 one = mu_f8_splat(1);
-    mu_f8 hysteresis = mu_f8_mul(mu_f8_load(query->has_hysteresis.lane), mu_f8_splat(query->level_hysteresis));
+    mu_f8 hysteresis =
+        mu_f8_mul(mu_f8_load(query->has_hysteresis.lane), mu_f8_splat(query->level_hysteresis));
     mu_f8 heights[2] = {mu_f8_div(height, mu_f8_sub(one, hysteresis)),
                         mu_f8_div(height, mu_f8_add(one, hysteresis))};
     for (int i = 0; query->cutoff > 0 && i < 2; i++) {
         heights[i] = apply_budget(heights[i], last_threshold, query->cutoff);
     }
     mu_f8_store(result->height.lane, height);
-    mu_f8_store(result->budgeted_height.lane, query->cutoff > 0 ? shrink_below(height, query->cutoff) : height);
+    mu_f8_store(result->budgeted_height.lane,
+                query->cutoff > 0 ? shrink_below(height, query->cutoff) : height);
     mu_f8 counts[2];
     count_above(kinds, offsetof(mu_cull_params, thresholds), heights, counts);
     mu_f8_store(result->finest.lane, counts[0]);
@@ -156,7 +159,8 @@ void MU_KERNEL(mu_cull_group)(const mu_cull_query *query, mu_cull_result *result
     mu_f8 has_hysteresis = mu_f8_load(query->has_hysteresis.lane);
     mu_f8_store(result->views.lane, views);
     mu_f8_store(result->shadow_height.lane, shadow_height);
-    find_levels(query, kinds, any_chooses ? height : mu_f8_splat(INFINITY), reference_and_threshold.w, result);
+    find_levels(query, kinds, any_chooses ? height : mu_f8_splat(INFINITY), reference_and_threshold.w,
+                result);
     find_bands(kinds, any_chooses ? distance : mu_f8_splat(-FLT_MAX), mu_f8_mul(has_hysteresis, band.w),
                result);
 }

@@ -302,7 +302,8 @@ bool muster_attach_to_item(muster_world *world, muster_item item, muster_item pa
             return MU_REFUSE(world, "an item cannot carry itself; detach the other item first");
         }
     }
-    if (!begin_attach(world, item.index, mu_item_mesh_set(world, parent.index)->asset, true, socket, offset)) {
+    if (!begin_attach(world, item.index, mu_item_mesh_set(world, parent.index)->asset, true, socket,
+                      offset)) {
         return false;
     }
     mu_item_link_to(world, item.index, MUSTER_NONE, parent.index);

@@ -23,7 +23,8 @@ typedef struct row_poser {
 } row_poser;
 
 // The caller then fills in the first joints and corrections. False if memory ran out.
-static bool begin_poser(row_poser *poser, muster_world *world, const mu_table_key *key, uint32_t entry_count) {
+static bool begin_poser(row_poser *poser, muster_world *world, const mu_table_key *key,
+                        uint32_t entry_count) {
     const mu_mesh_set *mesh_set = world->mesh_sets.list.items[key->mesh_set];
     uint32_t socket_count = mesh_set->asset->info.socket_count;
     *poser = (row_poser){.world = world,
@@ -104,8 +105,9 @@ bool mu_pose_table_write(muster_world *world, const mu_pose_table *table, uint32
         memset(rows, 0, ((size_t)table->steps + 1) * stride * sizeof *rows);
     }
     for (uint32_t first = 0; ready && first <= table->steps; first += MU_GROUP) {
-        pose_rows(&poser, &motion,
-                  (row_range){first, table->steps, rows + (size_t)first * stride, stride, stride > poser.size});
+        pose_rows(
+            &poser, &motion,
+            (row_range){first, table->steps, rows + (size_t)first * stride, stride, stride > poser.size});
     }
     end_poser(&poser);
     return ready;
@@ -122,7 +124,8 @@ static float turn_of(const mu_matrix *change) {
     return sqrtf(sum / 2);
 }
 
-static void compare_rows(const row_poser *poser, const mu_matrix *a, const mu_matrix *b, mu_pose_error *error) {
+static void compare_rows(const row_poser *poser, const mu_matrix *a, const mu_matrix *b,
+                         mu_pose_error *error) {
     const muster_asset *asset = poser->mesh_set->asset;
     static const mu_bone_shape socket = {0};
     for (uint32_t i = 0; i < poser->first_socket + asset->info.socket_count; i++) {

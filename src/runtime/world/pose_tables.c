@@ -31,7 +31,8 @@ uint32_t mu_pose_table_find(const muster_world *world, const mu_table_key *key) 
     return MUSTER_NONE;
 }
 
-static uint64_t matrices_of(const muster_world *world, const mu_table_key *key, uint32_t steps, uint32_t levels) {
+static uint64_t matrices_of(const muster_world *world, const mu_table_key *key, uint32_t steps,
+                            uint32_t levels) {
     const mu_mesh_set *mesh_set = world->mesh_sets.list.items[key->mesh_set];
     uint64_t row = 0;
     for (uint32_t level = 0; levels >> level; level++) {
@@ -69,7 +70,8 @@ uint32_t mu_pose_table_add(muster_world *world, const mu_table_key *key) {
 }
 
 uint64_t mu_pose_table_growth(const muster_world *world, const mu_pose_table *table, uint32_t levels) {
-    return sizeof(mu_matrix) * matrices_of(world, &table->key, table->steps, levels & ~(uint32_t)table->levels);
+    return sizeof(mu_matrix) *
+           matrices_of(world, &table->key, table->steps, levels & ~(uint32_t)table->levels);
 }
 
 void mu_pose_table_set_levels(muster_world *world, mu_pose_table *table, uint32_t levels) {

@@ -1,5 +1,5 @@
-// Tables of poses that far characters share. A table is one motion, with its weights rounded, at even steps of
-// time. Each level that is in use has its rows among the palettes. A row is the level's palette, then the
+// Tables of poses that far characters share. A table is one motion, with its weights rounded, at even steps
+// of time. Each level that is in use has its rows among the palettes. A row is the level's palette, then the
 // kind's sockets in model space, then its morph weights.
 #ifndef MU_RUNTIME_WORLD_POSE_TABLES_H
 #define MU_RUNTIME_WORLD_POSE_TABLES_H
@@ -37,11 +37,11 @@ typedef struct mu_pose_tables {
     mu_pool pool;
     MU_LIST(mu_pose_table) records;
     mu_hash_map by_key;
-    uint64_t bytes;       // of the records and all their levels
-    uint64_t unplaced;    // matrices of those levels that have no rows yet
-    uint64_t matrices;    // of all those levels
-    uint64_t abandoned;   // matrices that dropped levels still take, until the palettes are repacked
-    muster_range unsent;  // rows that no frame has listed as changed
+    uint64_t bytes;      // of the records and all their levels
+    uint64_t unplaced;   // matrices of those levels that have no rows yet
+    uint64_t matrices;   // of all those levels
+    uint64_t abandoned;  // matrices that dropped levels still take, until the palettes are repacked
+    muster_range unsent; // rows that no frame has listed as changed
 } mu_pose_tables;
 
 // The motion that a key stands for, at normal speed and not looping.

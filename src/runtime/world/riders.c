@@ -185,7 +185,8 @@ bool muster_mount(muster_world *world, muster_character rider, muster_character 
     mu_character *character = mu_character_at(world, rider.index);
     character->state.rides = character->requests.teleported = true;
     character->requests.repose |= character->slots.shares_pose; // neither can go on sharing a pose
-    mu_character_at(world, carrier.index)->requests.repose |= mu_character_at(world, carrier.index)->slots.shares_pose;
+    mu_character_at(world, carrier.index)->requests.repose |=
+        mu_character_at(world, carrier.index)->slots.shares_pose;
     find_seat(world, ride);
     take_seat(world, rider.index);
     return true;

@@ -10,7 +10,7 @@
 #define BAKED_PIXELS 1080            // the screen that an asset's heights were measured for
 #define SHARED_POSE_BYTES (16 << 20) // the guard's three clips take about 2 MB
 #define NO_BUDGET 100                // millions of triangles, or milliseconds: the sliders' right ends
-#define WALKING_SPEED 0.67F // body heights per second
+#define WALKING_SPEED 0.67F          // body heights per second
 
 typedef enum guard_behaviour {
     WALKER,
@@ -204,8 +204,10 @@ static void control_budget(viewer *app, demo *self) {
     panel_heading(app->ui, "Budget (100: none)");
     panel_slider(app->ui, "Million triangles", "[]", (slider_range){0.1F, NO_BUDGET, true, "%.1f"},
                  &self->million_triangles);
-    panel_slider(app->ui, "Milliseconds", "90", (slider_range){1, NO_BUDGET, true, "%.1f"}, &self->milliseconds);
-    muster_set_budget(app->world, self->million_triangles < NO_BUDGET ? (uint64_t)(1e6F * self->million_triangles) : 0,
+    panel_slider(app->ui, "Milliseconds", "90", (slider_range){1, NO_BUDGET, true, "%.1f"},
+                 &self->milliseconds);
+    muster_set_budget(app->world,
+                      self->million_triangles < NO_BUDGET ? (uint64_t)(1e6F * self->million_triangles) : 0,
                       self->milliseconds < NO_BUDGET ? self->milliseconds : 0);
     muster_report_draw_time(app->world, renderer_work(app->gpu).milliseconds);
 }
@@ -237,7 +239,8 @@ static void control(viewer *app, demo *self) {
 }
 
 static void show_legend(viewer *app, const demo *self) {
-    uint32_t rows = self->colours == BY_LEVEL ? muster_asset_get_info(self->asset)->level_count : bands.band_count;
+    uint32_t rows =
+        self->colours == BY_LEVEL ? muster_asset_get_info(self->asset)->level_count : bands.band_count;
     for (uint32_t i = 0; self->colours != BY_OUTFIT && i < rows; i++) {
         char label[32];
         if (self->colours == BY_LEVEL) {

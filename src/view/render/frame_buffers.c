@@ -53,7 +53,8 @@ static bool reserve_texels(texel_buffer *target, size_t size, GLenum usage) {
 
 // Invalidating has the driver give new storage while the GPU still reads the old.
 static char *map_fresh(GLenum target, size_t size) {
-    char *mapped = glMapBufferRange(target, 0, (GLsizeiptr)size, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+    char *mapped =
+        glMapBufferRange(target, 0, (GLsizeiptr)size, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
     if (!mapped) {
         give_up("the GPU is out of memory");
     }
@@ -102,8 +103,8 @@ static float write_instances(char *buffer, const muster_frame *frame, const must
         const muster_instance *instance = muster_frame_instance(frame, (uint32_t)i);
         uint32_t tint = how->tint ? how->tint(how->user, instance) : instance->tint;
         if (how->compact) {
-            ((compact_instance *)buffer)[i] = (compact_instance){instance->transform, instance->palette,
-                                                                 instance->morph_weights, instance->tints, tint};
+            ((compact_instance *)buffer)[i] = (compact_instance){
+                instance->transform, instance->palette, instance->morph_weights, instance->tints, tint};
         } else {
             muster_instance whole = *instance;
             whole.tint = tint;
@@ -115,12 +116,15 @@ static float write_instances(char *buffer, const muster_frame *frame, const must
     return nearest;
 }
 
-void frame_buffers_upload_instances(frame_buffers *buffers, const muster_frame *frame, const instance_upload *how) {
-    buffers->instance_bytes = frame->instance_count * (how->compact ? sizeof(compact_instance) : FULL_INSTANCE_SIZE);
+void frame_buffers_upload_instances(frame_buffers *buffers, const muster_frame *frame,
+                                    const instance_upload *how) {
+    buffers->instance_bytes =
+        frame->instance_count * (how->compact ? sizeof(compact_instance) : FULL_INSTANCE_SIZE);
     if (buffers->instance_bytes == 0) {
         return;
     }
-    buffers->nearest = reserve(buffers->nearest, &buffers->nearest_capacity, frame->batch_count, sizeof(float));
+    buffers->nearest =
+        reserve(buffers->nearest, &buffers->nearest_capacity, frame->batch_count, sizeof(float));
     reserve_texels(&buffers->instances, buffers->instance_bytes, GL_STREAM_DRAW);
     char *mapped = map_fresh(GL_TEXTURE_BUFFER, buffers->instance_bytes);
     for (uint32_t i = 0; i < frame->batch_count; i++) {
@@ -128,7 +132,8 @@ void frame_buffers_upload_instances(frame_buffers *buffers, const muster_frame *
         const muster_batch *before = muster_frame_batch(frame, i ? i - 1 : 0);
         bool is_written = i > 0 && before->first_instance == batch->first_instance &&
                           before->instance_count == batch->instance_count;
-        buffers->nearest[i] = is_written ? buffers->nearest[i - 1] : write_instances(mapped, frame, batch, how);
+        buffers->nearest[i] =
+            is_written ? buffers->nearest[i - 1] : write_instances(mapped, frame, batch, how);
     }
     glUnmapBuffer(GL_TEXTURE_BUFFER);
 }

@@ -17,10 +17,10 @@ typedef struct texel_buffer {
 typedef struct frame_buffers {
     texel_buffer palettes;
     texel_buffer instances;
-    GLuint staging;        // for the palettes that changed
-    float *nearest;        // per batch: the squared distance from the eye to its nearest instance
+    GLuint staging; // for the palettes that changed
+    float *nearest; // per batch: the squared distance from the eye to its nearest instance
     size_t nearest_capacity;
-    size_t palette_bytes;  // of the latest upload
+    size_t palette_bytes; // of the latest upload
     size_t instance_bytes;
 } frame_buffers;
 
@@ -40,6 +40,7 @@ void frame_buffers_destroy(frame_buffers *buffers);
 
 // For every frame of a world, since each lists only what it changed.
 void frame_buffers_upload_palettes(frame_buffers *buffers, const muster_frame *frame);
-void frame_buffers_upload_instances(frame_buffers *buffers, const muster_frame *frame, const instance_upload *how);
+void frame_buffers_upload_instances(frame_buffers *buffers, const muster_frame *frame,
+                                    const instance_upload *how);
 
 #endif

@@ -21,7 +21,8 @@ static bool has_result(GLuint query) {
 float gpu_timer_milliseconds(gpu_timer *timer) {
     while (timer->read != timer->begun && has_result(timer->queries[timer->read % GPU_TIMER_QUERIES])) {
         GLuint64 nanoseconds;
-        glGetQueryObjectui64v(timer->queries[timer->read++ % GPU_TIMER_QUERIES], GL_QUERY_RESULT, &nanoseconds);
+        glGetQueryObjectui64v(timer->queries[timer->read++ % GPU_TIMER_QUERIES], GL_QUERY_RESULT,
+                              &nanoseconds);
         timer->milliseconds = (float)nanoseconds / 1e6F;
     }
     return timer->milliseconds;

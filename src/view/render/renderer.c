@@ -30,7 +30,8 @@ enum {
     FEATURE_SETS = 32
 };
 
-static const char *const feature_names[] = {"MUSTER_MORPHS", "CUT_OUT", "DYES", "FAR", "MUSTER_COMPACT_INSTANCES"};
+static const char *const feature_names[] = {"MUSTER_MORPHS", "CUT_OUT", "DYES", "FAR",
+                                            "MUSTER_COMPACT_INSTANCES"};
 
 typedef struct mark_end {
     vec3 position;
@@ -182,7 +183,8 @@ static uint32_t features_of(const renderer *gpu, const shot *shown, render_pass 
     bool is_far = gpu->buffers.nearest[index] > shown->far_distance * shown->far_distance;
     return (!batch->dynamic && batch->mesh->morph_target_count > 0 ? MORPHS : 0) |
            (pass != WIRE_PASS && batch->mesh->material->alpha_mode != MUSTER_ALPHA_OPAQUE ? CUT_OUT : 0) |
-           (pass == COLOUR_PASS && batch->mesh->dyes ? DYES : 0) | (pass == COLOUR_PASS && is_far ? FAR_AWAY : 0) |
+           (pass == COLOUR_PASS && batch->mesh->dyes ? DYES : 0) |
+           (pass == COLOUR_PASS && is_far ? FAR_AWAY : 0) |
            (shown->options->motion_vectors ? 0 : COMPACT_INSTANCES);
 }
 
@@ -192,7 +194,8 @@ static GLuint surface_program(renderer *gpu, render_pass pass, const muster_batc
     GLuint *program = &gpu->surfaces[pass][influences][features];
     if (!*program) {
         char defines[256];
-        int length = sprintf(defines, "#define %s\n#define MUSTER_INFLUENCES %u\n", pass_names[pass], influences);
+        int length =
+            sprintf(defines, "#define %s\n#define MUSTER_INFLUENCES %u\n", pass_names[pass], influences);
         for (size_t i = 0; i < COUNT(feature_names); i++) {
             length += features >> i & 1 ? sprintf(defines + length, "#define %s\n", feature_names[i]) : 0;
         }
@@ -303,7 +306,10 @@ void renderer_draw(renderer *gpu, const muster_frame *frame, const muster_view v
                    const render_options *options, viewport area) {
     const muster_view *eye = &views[CAMERA_VIEW];
     float pixels_at_one = options->unit * (float)area.height / (2 * tanf(eye->vertical_fov / 2));
-    shot shown = {frame, views, options, {view_projection(eye), view_projection(&views[SHADOW_VIEW])},
+    shot shown = {frame,
+                  views,
+                  options,
+                  {view_projection(eye), view_projection(&views[SHADOW_VIEW])},
                   eye->vertical_fov > 0 ? pixels_at_one / FAR_PIXELS : INFINITY};
     frame_buffers_upload_instances(
         &gpu->buffers, frame,

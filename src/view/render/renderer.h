@@ -16,7 +16,7 @@ typedef struct render_options {
     bool motion_vectors;
     float unit; // the size of a character, which scales the ground and the haze
     float ground_height;
-    vec3 focus; // the haze starts behind it
+    vec3 focus;          // the haze starts behind it
     float haze_distance; // for a scene that reaches past 110 times `unit`
     // Optional: a colour, as for muster_set_tint(), to show in place of an instance's materials.
     uint32_t (*false_colour)(void *user, const muster_instance *instance);

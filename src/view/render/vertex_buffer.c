@@ -33,7 +33,7 @@ typedef enum packing {
 
 static const struct {
     GLenum type;
-    bool is_integer, is_normalised; // as the shader sees it
+    bool is_integer, is_normalised;  // as the shader sees it
     size_t source_size, packed_size; // of a component
 } formats[] = {
     [FLOATS] = {GL_FLOAT, false, false, 4, 4},

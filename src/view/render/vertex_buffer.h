@@ -11,7 +11,8 @@ typedef struct morph_range {
     uint32_t first, count;
 } morph_range;
 
-// Fills the bound GL_ARRAY_BUFFER, and points the bound vertex array's attributes at it. `ranges` may be NULL.
+// Fills the bound GL_ARRAY_BUFFER, and points the bound vertex array's attributes at it. `ranges` may be
+// NULL.
 void vertex_buffer_upload(const muster_batch *batch, const morph_range *ranges);
 
 // Sets what a shader reads for the attributes that a mesh lacks.
