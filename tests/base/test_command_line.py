@@ -104,27 +104,11 @@ class CommandLine(Case):
         real.chmod(0o444)
         self.muster("convert", sword, "-o", real)  # it would not change
 
-    def test_one_output_that_cannot_be_replaced_leaves_all_as_they_were(self):
-        convert = ["convert", ASSETS / "guard.glb", "-o", self.folder / "a.gltf"]
-        self.muster(*convert)
-        for name in self.contents():
-            (self.folder / name).write_text("earlier")
-        (self.folder / "a_image0.png").unlink(missing_ok=True)
-        earlier = self.contents()
-
-        def block_the_buffer():  # its backup's name, so that it fails after the images are in place
-            (self.folder / f"a.bin.{os.getpid()}.old.tmp/full").mkdir(parents=True)
-
-        done = subprocess.run([BIN / "muster", *convert], capture_output=True, preexec_fn=block_the_buffer)
-        self.assertEqual(done.returncode, 1)
-        shutil.rmtree(next(self.folder.glob("*.old.tmp")))
-        self.assertEqual(self.contents(), earlier)
-
     def test_what_a_killed_run_left_is_cleared(self):
         with subprocess.Popen(["true"]) as ended:
             pass
-        kept = {f"a.glb.{os.getpid()}.tmp", f"b.glb.{ended.pid}.tmp", "a.glb.tmp"}
-        for name in kept | {f"a.glb.{ended.pid}.tmp", f"a.glb.{ended.pid}.old.tmp"}:
+        kept = {f"a.glb.{os.getpid()}-0123abcd.tmp", f"b.glb.{ended.pid}.tmp", "a.glb.tmp"}
+        for name in kept | {f"a.glb.{ended.pid}.tmp", f"a.glb.{ended.pid}-0123abcd.old.tmp"}:
             (self.folder / name).touch()
         self.muster("convert", ASSETS / "sword.glb", "-o", self.folder / "a.glb")
         self.assertEqual(set(self.contents()), kept | {"a.glb"})

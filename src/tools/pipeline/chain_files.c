@@ -136,6 +136,9 @@ static bool add_engine_files(muster_job *job, const layout *names, mu_engine_mod
     for (size_t i = 0; ok && i < names->folder.files.count; i++) {
         const mu_engine_file *file = &names->folder.files.items[i];
         ok = !file->bytes.data || mu_outputs_add(job, outputs, path_of(names, file->name), file->bytes);
+        if (ok && file->bytes.data) { // a script serves every character in its folder
+            outputs->files.items[outputs->files.count - 1].is_shared = file->mark == MU_MARK_NAME;
+        }
     }
     return ok;
 }

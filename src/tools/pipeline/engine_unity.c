@@ -87,9 +87,10 @@ static bool add_script(mu_engine_folder *folder) {
 #include "unity_script.inc"
     };
     mu_engine_file file = {SCRIPT_PATH, {script, sizeof script}, MU_MARK_NAME};
-    bool is_missing = mu_platform_examine(mu_engine_path(folder, SCRIPT_PATH), NULL) == MU_PATH_MISSING;
+    const char *path = mu_engine_path(folder, SCRIPT_PATH);
+    bool is_missing = mu_platform_examine(path, NULL) == MU_PATH_MISSING;
     const char *installed = is_missing ? find_installed_script(folder->arena, folder->path) : NULL;
-    if (installed) {
+    if (installed && !mu_platform_same_file(installed, path)) { // another run may just have written that
         return !folder->is_trial || compare_installed(folder, installed, file.bytes);
     }
     (void)MU_LIST_PUSH(folder->arena, &folder->files, file);

@@ -38,6 +38,8 @@ bool mu_file_is_among(mu_string_list inputs, const char *path);
 typedef struct mu_output {
     const char *path;
     mu_bytes bytes;
+    // Other runs may be reading and writing it, so it is never absent, and is not rolled back.
+    bool is_shared;
 } mu_output;
 
 // The files of one run. Writers add to it; nothing touches the disk until mu_outputs_commit().
@@ -59,7 +61,13 @@ bool mu_outputs_add(muster_job *job, mu_outputs *outputs, const char *path, mu_b
 // runs. A symbolic link is followed, and a read-only file refused.
 bool mu_outputs_commit(muster_job *job, mu_outputs *outputs);
 
-// The same, for one file.
+#define MU_TEMPORARY_SUFFIX ".tmp"
+#define MU_BACKUP_SUFFIX ".old.tmp"
+
+// A path beside `target` that no other running job uses.
+char *mu_temporary_path(const muster_job *job, mu_arena *arena, const char *target, const char *suffix);
+
+// As mu_outputs_commit(), for one file.
 bool mu_file_write(muster_job *job, const char *path, mu_bytes bytes);
 
 #endif

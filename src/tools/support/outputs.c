@@ -1,4 +1,5 @@
 // Replacing a run's files all together, or not at all.
+#include "base/hash.h"
 #include "base/thread.h"
 #include "tools/support/file.h"
 #include "tools/support/path.h"
@@ -14,6 +15,7 @@ typedef struct replacement {
     char *temporary;    // holds the new file until all are whole
     const char *backup; // holds the old one until all are in place
     bool is_needless;   // the target is read-only, and has these bytes already
+    bool is_shared;
     bool backed_up;
     bool in_place;
 } replacement;
@@ -25,7 +27,7 @@ static bool fail_to_write(muster_job *job, const char *path) {
 }
 
 bool mu_outputs_add(muster_job *job, mu_outputs *outputs, const char *path, mu_bytes bytes) {
-    mu_output output = {mu_arena_string(&outputs->arena, path), bytes};
+    mu_output output = {mu_arena_string(&outputs->arena, path), .bytes = bytes};
     if (!output.path || !MU_LIST_PUSH(&outputs->arena, &outputs->files, output)) {
         return mu_fail_memory(&job->error);
     }
@@ -58,13 +60,20 @@ static bool holds(const char *path, mu_bytes bytes) {
     return file && fclose(file) == 0 && is_same;
 }
 
-static replacement plan_replacement(mu_arena *arena, const mu_output *output) {
+// The job's address tells it from the jobs of this process's other threads.
+char *mu_temporary_path(const muster_job *job, mu_arena *arena, const char *target, const char *suffix) {
+    return mu_arena_format(arena, "%s.%u-%08x%s", target, mu_platform_process_id(),
+                           (unsigned)mu_mix((uintptr_t)job), suffix);
+}
+
+static replacement plan_replacement(const muster_job *job, mu_arena *arena, const mu_output *output) {
     const char *path = output->path;
     const char *linked = mu_platform_is_link(path) ? mu_platform_resolve(arena, path) : NULL;
     const char *target = linked ? linked : path;
-    return (replacement){target, mu_arena_format(arena, "%s.%u.tmp", target, mu_platform_process_id()),
-                         .backup = mu_arena_format(arena, "%s.%u.old.tmp", target, mu_platform_process_id()),
-                         .is_needless = mu_platform_is_read_only(path) && holds(path, output->bytes)};
+    return (replacement){target, mu_temporary_path(job, arena, target, MU_TEMPORARY_SUFFIX),
+                         .backup = mu_temporary_path(job, arena, target, MU_BACKUP_SUFFIX),
+                         .is_needless = mu_platform_is_read_only(path) && holds(path, output->bytes),
+                         .is_shared = output->is_shared};
 }
 
 // A folder that cannot be made shows up when the file in it is opened.
@@ -105,9 +114,10 @@ static bool check_distinct(muster_job *job, const mu_output *output, const repla
 
 // Nothing can fail after the last, so it needs no backup, and a lone output is never absent.
 static bool put_in_place(replacement *plan, bool is_last) {
-    plan->backed_up = !is_last && mu_platform_replace(plan->target, plan->backup);
-    plan->in_place =
-        (is_last || plan->backed_up || errno == ENOENT) && mu_platform_replace(plan->temporary, plan->target);
+    bool needs_backup = !is_last && !plan->is_shared;
+    plan->backed_up = needs_backup && mu_platform_replace(plan->target, plan->backup);
+    plan->in_place = (!needs_backup || plan->backed_up || errno == ENOENT) &&
+                     mu_platform_replace(plan->temporary, plan->target);
     return plan->in_place;
 }
 
@@ -115,7 +125,7 @@ static void roll_back(const replacement *plan) {
     mu_platform_remove(plan->temporary);
     if (plan->backed_up) {
         mu_platform_replace(plan->backup, plan->target);
-    } else if (plan->in_place) {
+    } else if (plan->in_place && !plan->is_shared) {
         mu_platform_remove(plan->target);
     }
 }
@@ -128,8 +138,10 @@ static bool is_leftover(const char *name, const char *target_name) {
     }
     const char *number = name + length + 1;
     size_t digits = strspn(number, "0123456789");
+    const char *suffix = number + digits;
+    suffix += *suffix == '-' ? 1 + strspn(suffix + 1, "0123456789abcdef") : 0;
     if (digits == 0 || digits > 9 ||
-        (strcmp(number + digits, ".tmp") != 0 && strcmp(number + digits, ".old.tmp") != 0)) {
+        (strcmp(suffix, MU_TEMPORARY_SUFFIX) != 0 && strcmp(suffix, MU_BACKUP_SUFFIX) != 0)) {
         return false;
     }
     return !mu_platform_process_exists((uint32_t)strtoul(number, NULL, 10));
@@ -164,7 +176,7 @@ bool mu_outputs_commit(muster_job *job, mu_outputs *outputs) {
     const mu_output *files = outputs->files.items;
     replacement *plans = MU_NEW(&outputs->arena, replacement, count);
     for (size_t i = 0; plans && i < count; i++) {
-        plans[i] = plan_replacement(&outputs->arena, &files[i]);
+        plans[i] = plan_replacement(job, &outputs->arena, &files[i]);
     }
     if (!mu_job_check(job, &outputs->arena)) {
         return false;
@@ -203,7 +215,7 @@ bool muster_job_check_output(muster_job *job, const char *path) {
          folder = mu_path_folder(&outputs.arena, folder)) {
         beside = folder;
     }
-    const char *temporary = mu_arena_format(&outputs.arena, "%s.%u.tmp", beside, mu_platform_process_id());
+    const char *temporary = mu_temporary_path(job, &outputs.arena, beside, MU_TEMPORARY_SUFFIX);
     bool ok = mu_outputs_add(job, &outputs, path, (mu_bytes){0}) && check_target(job, &outputs, path);
     if (ok) {
         uint32_t held = mu_interrupts_hold();
