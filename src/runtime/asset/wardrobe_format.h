@@ -12,6 +12,9 @@
 #define MU_MAX_WARDROBE_COLOURS 15
 #define MU_MAX_ITEM_VISUALS 16
 
+// Each tuck counts once for each morph that moves its vertex. A file may have this many, and one per byte.
+#define MU_SPARE_TUCKED_OFFSETS (1U << 20)
+
 #define MU_NO_PART_NAME "none" // an option's first choice
 
 typedef enum mu_look_type {

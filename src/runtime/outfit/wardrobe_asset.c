@@ -341,6 +341,38 @@ static bool check_source_meshes(wardrobe_loader *loader) {
 }
 
 // Failure shows in the arena.
+static uint64_t count_tucked_offsets(const mu_wardrobe_asset *wardrobe, mu_arena *arena, uint32_t source) {
+    muster_mesh mesh = mu_wardrobe_asset_source_mesh(wardrobe, source);
+    mu_stored_range tucks = wardrobe->source_meshes[source].tucks;
+    uint32_t *tuck_counts = MU_NEW(arena, uint32_t, mesh.vertex_count);
+    for (uint32_t i = 0; tuck_counts && i < tucks.count; i++) {
+        tuck_counts[wardrobe->tucks[tucks.first + i].vertex]++;
+    }
+    uint64_t count = 0;
+    for (uint32_t i = 0; tuck_counts && i < mesh.morph_target_count; i++) {
+        for (uint32_t j = 0; j < mesh.morph_targets[i].count; j++) {
+            count += tuck_counts[mesh.morph_targets[i].vertices[j]];
+        }
+    }
+    mu_arena_release(arena, tuck_counts);
+    return count;
+}
+
+// A tuck's copy of its vertex repeats that vertex's offset in every morph, so a small file could ask for a
+// vast amount of memory.
+static bool check_tucked_offsets(const wardrobe_loader *loader, mu_arena *arena) {
+    uint64_t most = MU_SPARE_TUCKED_OFFSETS + ((const mu_file_header *)loader->file.asset->file)->size;
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < loader->wardrobe->source_mesh_count; i++) {
+        count += count_tucked_offsets(loader->wardrobe, arena, i);
+    }
+    return count <= most ||
+           MU_FAIL(loader->file.error, MUSTER_ERROR_LIMIT,
+                   "the wardrobe tucks vertices that have too many morphs; bake it with fewer "
+                   "morphs, or fewer parts over them");
+}
+
+// Failure shows in the arena.
 static void add_name(mu_arena *arena, mu_name_index *index, mu_name_hash hash) {
     if (index->hashes && mu_hash_map_add(arena, &index->map, hash, index->count)) {
         index->hashes[index->count++] = hash;
@@ -381,7 +413,7 @@ bool mu_wardrobe_asset_load(mu_wardrobe_asset *wardrobe, mu_arena *arena, const 
 
     if (!mu_arena_ok(arena, error) || !check_parameters(&loader) || !check_effects(&loader) ||
         !check_items(&loader) || !check_rules(&loader) || !check_optional_tables(&loader) ||
-        !check_source_meshes(&loader)) {
+        !check_source_meshes(&loader) || !check_tucked_offsets(&loader, arena)) {
         return false;
     }
     index_names(&loader, arena);
