@@ -2,7 +2,10 @@
 #include "outfit/drawn.h"
 #include "outfit/stage.h"
 
+#include "runtime/outfit/wardrobe_asset.h"
 #include "runtime/snapshot/stream.h"
+
+#include <string.h>
 
 #define ROOM 8192
 
@@ -167,6 +170,27 @@ static void damage_is_refused_or_harmless(void **state) {
     test_close_with(stage, made.sleeve);
 }
 
+static void a_repeated_slot_or_parameter_is_refused(void **state) {
+    test_stage *stage = test_open(state, false);
+    muster_character hero = spawn_dressed(stage);
+    const mu_name_hash pairs[][2] = {{mu_hash_slot_name("worn", "over"), mu_hash_slot_name("held", "hand")},
+                                     {mu_hash_name("girth"), mu_hash_name("hat")}};
+    for (size_t i = 0; i < MU_COUNT(pairs); i++) {
+        snapshot saved;
+        saved.size = muster_save_character(stage->world, hero, saved.bytes, ROOM);
+        size_t at = 0;
+        while (memcmp(saved.bytes + at, &pairs[i][0], sizeof(mu_name_hash)) != 0) {
+            assert_true(++at < saved.size);
+        }
+        memcpy(saved.bytes + at, &pairs[i][1], sizeof(mu_name_hash));
+        mu_snapshot_seal(saved.bytes, saved.size);
+        assert_false(muster_restore_character(stage->world, hero, saved.bytes, saved.size));
+        assert_int_equal(muster_world_error(stage->world)->status, MUSTER_ERROR_DATA);
+        assert_string_equal(muster_get_placed_item(stage->world, hero, "worn", "over"), "red_boots");
+    }
+    test_close(stage);
+}
+
 static void any_allocation_may_fail(void **state) {
     test_stage *stage = test_open(state, false);
     scene made = make_scene(stage);
@@ -192,6 +216,7 @@ int main(void) {
         cmocka_unit_test(an_outfit_that_awaits_its_refresh_still_does),
         cmocka_unit_test(a_saved_game_comes_back_in_a_new_world_with_its_handles),
         cmocka_unit_test(damage_is_refused_or_harmless),
+        cmocka_unit_test(a_repeated_slot_or_parameter_is_refused),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, test_stage_create, test_stage_destroy);

@@ -1,5 +1,8 @@
 #include "runtime/snapshot/saved_outfit.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define MOST_RECORDS (8 * MU_MAX_WARDROBE_SLOTS) // a wearer keeps those of earlier wardrobes too
 
 // The items follow, and then the values.
@@ -63,6 +66,31 @@ static bool read_value(mu_snapshot_reader *reader, mu_parameter_override *own) {
     return true;
 }
 
+static int compare_hashes(const void *left, const void *right) {
+    mu_name_hash a = *(const mu_name_hash *)left;
+    mu_name_hash b = *(const mu_name_hash *)right;
+    return (a > b) - (a < b);
+}
+
+// Each record starts with a hash: of a slot, which has one item, or of a parameter, which has one value.
+static bool expect_distinct(mu_snapshot_reader *reader, mu_arena *arena, const void *records, size_t count,
+                            size_t stride) {
+    mu_name_hash *names = MU_NEW(arena, mu_name_hash, count);
+    if (!names) {
+        return mu_fail_memory(&reader->world->error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&names[i], (const char *)records + i * stride, sizeof *names);
+    }
+    qsort(names, count, sizeof *names, compare_hashes);
+    bool distinct = true;
+    for (size_t i = 1; i < count; i++) {
+        distinct &= names[i - 1] != names[i];
+    }
+    mu_arena_release(arena, names);
+    return mu_snapshot_expect(reader, distinct);
+}
+
 bool mu_read_outfit(mu_snapshot_reader *reader, mu_arena *arena, const muster_asset *asset,
                     mu_outfit_lists *outfit) {
     saved_outfit saved;
@@ -82,5 +110,6 @@ bool mu_read_outfit(mu_snapshot_reader *reader, mu_arena *arena, const muster_as
     for (uint32_t i = 0; valid && i < saved.value_count; i++) {
         valid = read_value(reader, &overrides[i]);
     }
-    return valid;
+    return valid && expect_distinct(reader, arena, equipment, saved.item_count, sizeof *equipment) &&
+           expect_distinct(reader, arena, overrides, saved.value_count, sizeof *overrides);
 }
