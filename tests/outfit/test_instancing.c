@@ -252,6 +252,50 @@ static void what_is_shared_retires_with_its_last_look(void **state) {
     assert_int_equal(stats.cached_bytes, 0);
 }
 
+// What a host of the first release does: it uploads all of a mesh for each `mesh_id`, until that retires.
+static uint64_t follow_uploads(muster_world *world, uint64_t *bytes_by_id) {
+    assert_true(muster_finish_outfits(world) && muster_update(world, 0));
+    const muster_frame *frame = muster_get_frame(world);
+    for (uint32_t i = 0; i < frame->event_count; i++) {
+        const muster_event *event = muster_frame_event(frame, i);
+        for (int32_t j = 0; event->type == MUSTER_EVENT_MESHES_RETIRED && j < event->value; j++) {
+            bytes_by_id[event->mesh_id + j] = 0;
+        }
+    }
+    for (uint32_t i = 0; i < frame->batch_count; i++) {
+        const muster_batch *batch = muster_frame_batch(frame, i);
+        assert_true(batch->mesh_id < MOST_IDS);
+        size_t vertex_size = 8 * sizeof(float) + 6 * (size_t)batch->mesh->influence_count;
+        bytes_by_id[batch->mesh_id] = batch->mesh->vertex_count * vertex_size +
+                                      (size_t)batch->mesh->index_count * batch->mesh->index_size;
+    }
+    uint64_t total = 0;
+    for (size_t id = 0; id < MOST_IDS; id++) {
+        total += bytes_by_id[id];
+    }
+    return total;
+}
+
+static void the_limit_bounds_a_host_that_ignores_shared_vertices(void **state) {
+    (void)state;
+    test_shop shop = with_new_world();
+    muster_character crowd[CROWD];
+    static uint64_t bytes_by_id[MOST_IDS];
+    spawn_crowd(&shop, 1, crowd);
+    muster_outfit_stats stats;
+    muster_get_outfit_stats(shop.world, &stats, sizeof stats);
+    uint64_t limit = stats.cached_bytes; // so the library's own memory evicts nothing
+    assert_true(muster_set_outfit_cache_limit(shop.world, limit));
+    assert_true(follow_uploads(shop.world, bytes_by_id) > limit);
+    for (uint32_t i = 0; i < CROWD; i++) {
+        assert_true(muster_despawn(shop.world, crowd[i]));
+    }
+    for (int frame = 0; frame < 3; frame++) {
+        (void)follow_uploads(shop.world, bytes_by_id);
+    }
+    assert_in_range(follow_uploads(shop.world, bytes_by_id), limit / 8, limit);
+}
+
 static void run_at_once(void *user, muster_task *task, void *context) {
     (void)user;
     task(context, 0);
@@ -293,6 +337,7 @@ int main(void) {
         cmocka_unit_test(shared_poses_keep_each_characters_shape),
         cmocka_unit_test(looks_share_vertices_and_pieces_share_batches),
         cmocka_unit_test(what_is_shared_retires_with_its_last_look),
+        cmocka_unit_test(the_limit_bounds_a_host_that_ignores_shared_vertices),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, open_usual_shop, close_usual_shop);

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from support import harness
+from support.textured import read_images
 from support.validator import assert_valid, needs_validator
 from outfit.kit import Json, Kit, Tube, choice_of
 
@@ -45,6 +46,27 @@ class Packs(harness.Case):
         path = self.folder / "wardrobe.json"
         path.write_text(json.dumps({"version": 1, "body": "body.glb", **members}))
         return path
+
+    def test_dye_masks_keep_their_weights_under_bc(self) -> None:
+        Kit(Tube(0.2, 0, 2, texture=flat((0.5, 0.5, 0.5), 128))).save(self.folder / "coat.glb")
+        ramp = np.tile(np.linspace(0, 255, 128), (128, 1))
+        stripes = np.indices((128, 128))[1] // 3 % 2 * 255
+        for red, green, encoding, tolerance in [(ramp, 0 * ramp, "bc", 8), (stripes, 255 - stripes, "rgba", 0)]:
+            Image.fromarray(np.dstack([red, green, 0 * red]).astype(np.uint8)).save(self.folder / "mask.png")
+            dyes = {channel: {"type": "colour", "region": {"of": "coat"}, "mask": "mask.png", "channel": channel}
+                    for channel in "rg"}
+            wardrobe = self.write(parts={"coat": {"file": "coat.glb"}}, parameters=dyes)
+            masks = []
+            for how in ("rgba", "bc"):
+                self.muster("bake", wardrobe, "--textures", how, "-o", self.folder / "out.muster")
+                masks.append(read_images(self.folder / "out.muster")[-1])
+            plain, packed = masks
+            weights = plain.decode()
+            self.assertEqual((weights[..., 0].min(), weights[..., 0].max()), (0, 255))
+            self.assertTrue(packed.encoding.startswith(encoding), packed.encoding)
+            self.assertLessEqual(np.percentile(np.abs(packed.decode() - weights), 99), tolerance)
+            unused = weights.max(axis=(0, 1)) == 0
+            self.assertEqual(packed.decode()[..., unused].max(), 0)
 
     def draft(self, body: Path) -> tuple[Json, Json]:
         found = self.muster_json("wardrobe", body, self.folder, "-o", self.folder / "draft.json")
