@@ -1,4 +1,6 @@
 """What FBX says in its own ways: visibility, opacity, tiling, layers, moved skins, and where textures lie."""
+import json
+
 import numpy as np
 from PIL import Image
 
@@ -136,6 +138,53 @@ class Visibility(FbxCase):
             self.assert_posed(scene, [*POINTS * scale, *POINTS], "--clip", "Take", "--time", time)
         scene.animate(layer, body, "Visibility", "Visibility", 1, 0, stepped=True)
         self.assertIn("shows or hides 'Body'", self.warnings(scene))
+
+
+class Properties(FbxCase):
+    def tagged(self, *rows):
+        scene = Scene()
+        scene.mesh("Body")
+        scene.objects[0] = scene.objects[0].replace("Properties70: {", "\n".join(["Properties70: {", *rows]))
+        return scene
+
+    def losses(self, model):
+        return self.muster("convert", self.path_of(model), "-o", self.folder / "out.fbx").stderr
+
+    def test_user_properties_become_extras_and_fbx_names_them_as_lost(self):
+        scene = self.tagged(
+            'P: "team","KString","","U","red"', 'P: "mass","Number","","A+U",1.5',
+            'P: "tint","Vector","","U",1,0,0.5', 'P: "mood","Enum","","U",1,"calm~angry"',
+            'P: "UDP3DSMAX","KString","","U","lod = 2"', 'P: "Freeze","bool","","",1',
+        )
+        self.assertEqual(self.warnings(scene), "")
+        self.assertEqual(read_json(self.convert(scene))["nodes"][0]["extras"],
+                         {"team": "red", "mass": 1.5, "tint": [1, 0, 0.5], "mood": 1, "UDP3DSMAX": "lod = 2"})
+        for model in [scene, self.convert(scene)]:
+            self.assertIn("the property 'team', the property 'mass'", self.losses(model))
+        scene.animate(*scene.take(), 1, "mass", "mass", 0, 1)
+        self.assertIn("'mass' of 'Body'", self.warnings(scene))
+
+    def test_an_exporter_s_own_are_passed_over(self):
+        scene = self.tagged('P: "currentUVSet","KString","","U","map1"', 'P: "MaxHandle","int","","UH",2',
+                            'P: "UDP3DSMAX","KString","","U","MapChannel:1 = UVChannel_1"')
+        self.assertNotIn("extras", read_json(self.convert(scene))["nodes"][0])
+        self.assertEqual(self.losses(scene), "")
+
+    def test_a_camera_is_named_as_lost_and_muster_s_own_extras_are_not(self):
+        self.muster("lod", self.path_of(self.tagged()), "--level", 1, "-o", self.folder / "levels")
+        self.assertEqual(self.losses(self.folder / "levels/model.glb"), "")
+        path = self.convert(self.tagged(), "out.gltf")
+        document = json.loads(path.read_text())
+        document["cameras"] = [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}]
+        document["nodes"][0]["camera"] = 0
+        path.write_text(json.dumps(document))
+        self.assertIn("leaves out cameras;", self.losses(path))
+
+    def test_only_a_hidden_display_layer_is_named(self):
+        for shown in [0, 1]:
+            scene = self.tagged()
+            scene.connect(1, scene.add("CollectionExclusive", "Guides", "DisplayLayer", values={"Show": shown}))
+            self.assertEqual(("'Guides' is hidden" in self.warnings(scene), self.meshes(scene)), (not shown, [["Body"]]))
 
 
 class Materials(FbxCase):

@@ -206,8 +206,7 @@ static void follow(mover *work) {
     } else if (moved) {
         mu_warn(work->reader->job,
                 "%s: '%s' was moved after it was bound; Maya adds that move, but here it follows its bones "
-                "alone, "
-                "as in engines; move the skeleton instead",
+                "alone, as in engines; move the skeleton instead",
                 work->model->path, work->model->nodes.items[moved->node].name);
     }
 }

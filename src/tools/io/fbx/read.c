@@ -16,6 +16,20 @@ bool mu_fbx_include_range(mu_fbx_reader *reader, const mu_fbx_record *parent, co
     return true;
 }
 
+bool mu_fbx_link_varies(mu_fbx_reader *reader, const mu_fbx_link *link, bool *varies) {
+    const mu_fbx_object *curve;
+    *varies = false;
+    for (size_t cursor = 0;
+         !*varies && (curve = mu_fbx_next_linked(&link->other->members, "AnimationCurve", NULL, &cursor));) {
+        double range[2] = {INFINITY, -INFINITY};
+        if (!mu_fbx_include_range(reader, curve->record, "KeyValueFloat", range)) {
+            return false;
+        }
+        *varies = range[0] < range[1];
+    }
+    return true;
+}
+
 // The direction in the file that a setting names.
 static mu_vec3 read_axis(const mu_fbx_object *settings, const char *name, const char *sign_name,
                          int64_t usual) {
@@ -117,7 +131,7 @@ static bool read_all(mu_fbx_reader *reader) {
     return mu_fbx_read_nodes(reader) && mu_fbx_find_morphs(reader) && mu_fbx_sample_takes(reader) &&
            mu_fbx_finish_nodes(reader) && mu_fbx_read_materials(reader) && mu_fbx_read_meshes(reader) &&
            mu_fbx_make_clips(reader) && mu_fbx_follow_moved_skins(reader) &&
-           mu_job_check(reader->job, &reader->model->arena);
+           mu_fbx_read_user_properties(reader) && mu_job_check(reader->job, &reader->model->arena);
 }
 
 bool mu_fbx_read(muster_job *job, mu_model *model, mu_bytes bytes, bool allow_outside_files) {

@@ -72,19 +72,13 @@ static void warn_of_left_out(const mu_fbx_reader *reader, const mu_fbx_object *m
 
 static bool warn_if_animated(mu_fbx_reader *reader, const mu_fbx_object *material, const mu_fbx_link *link,
                              bool *warned) {
-    const mu_fbx_object *curve;
-    for (size_t cursor = 0;
-         !*warned && (curve = mu_fbx_next_linked(&link->other->members, "AnimationCurve", NULL, &cursor));) {
-        double range[2] = {INFINITY, -INFINITY};
-        if (!mu_fbx_include_range(reader, curve->record, "KeyValueFloat", range)) {
-            return false;
-        }
-        if (range[0] < range[1]) {
-            warn_of_left_out(reader, material, "animation", link->property);
-            *warned = true;
-        }
+    bool varies = false;
+    bool done = *warned || mu_fbx_link_varies(reader, link, &varies);
+    if (varies) {
+        warn_of_left_out(reader, material, "animation", link->property);
+        *warned = true;
     }
-    return true;
+    return done;
 }
 
 static bool use_texture(mu_fbx_reader *reader, const mu_fbx_object *object, const mu_fbx_link *link,

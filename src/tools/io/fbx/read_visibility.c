@@ -32,6 +32,23 @@ static bool is_rigid_leaf(const mu_fbx_node *fbx_node) {
            !mu_fbx_first_linked(&fbx_node->object->owners, "Deformer", "Cluster");
 }
 
+// Artists switch display layers off while they work, and engines ignore them.
+static void warn_of_hidden_layers(const mu_fbx_reader *reader) {
+    for (const mu_fbx_node *node = reader->fbx_nodes; node < reader->fbx_nodes + reader->fbx_node_count;
+         node++) {
+        const mu_fbx_object *layer = mu_fbx_first_linked(&node->object->owners, "CollectionExclusive", NULL);
+        if (layer && !node->is_hidden && mu_fbx_node_geometry(node) &&
+            !mu_fbx_property_integer(layer, "Show", 1)) {
+            mu_warn(reader->job,
+                    "%s: '%s' counts as shown, though its display layer '%s' is hidden; to leave it out, "
+                    "hide the "
+                    "mesh itself",
+                    reader->model->path, node->object->name, layer->name);
+            return;
+        }
+    }
+}
+
 bool mu_fbx_read_visibility(mu_fbx_reader *reader) {
     bool *blinks = MU_NEW(&reader->arena, bool, reader->fbx_node_count); // and no scale stands for that
     const char *first_blinking = NULL;
@@ -51,11 +68,11 @@ bool mu_fbx_read_visibility(mu_fbx_reader *reader) {
             first_blinking = fbx_node->object->name;
         }
     }
+    warn_of_hidden_layers(reader);
     if (first_blinking) {
         mu_warn(reader->job,
                 "%s: a take shows or hides '%s', which stays shown, since only a lone rigid mesh can follow "
-                "that; "
-                "scale its bones to zero instead",
+                "that; scale its bones to zero instead",
                 reader->model->path, first_blinking);
     }
     return mu_job_check(reader->job, &reader->arena);

@@ -91,6 +91,7 @@ bool mu_fbx_read_materials(mu_fbx_reader *reader);
 bool mu_fbx_read_meshes(mu_fbx_reader *reader);
 bool mu_fbx_make_clips(mu_fbx_reader *reader);
 bool mu_fbx_follow_moved_skins(mu_fbx_reader *reader);
+bool mu_fbx_read_user_properties(mu_fbx_reader *reader);
 
 // Part of mu_fbx_read_nodes(): sets `is_hidden` and `hides_by_scale`.
 bool mu_fbx_read_visibility(mu_fbx_reader *reader);
@@ -98,6 +99,9 @@ bool mu_fbx_read_visibility(mu_fbx_reader *reader);
 // Widens `range`, a lowest and a highest value, by the numbers of a child's array.
 bool mu_fbx_include_range(mu_fbx_reader *reader, const mu_fbx_record *parent, const char *name,
                           double range[2]);
+
+// Whether the link is to curves of a take, and one of them changes.
+bool mu_fbx_link_varies(mu_fbx_reader *reader, const mu_fbx_link *link, bool *varies);
 
 // The FBX node's mesh geometry, or NULL.
 mu_fbx_object *mu_fbx_node_geometry(const mu_fbx_node *fbx_node);

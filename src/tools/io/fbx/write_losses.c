@@ -2,6 +2,7 @@
 #include "tools/io/fbx/writer.h"
 #include "tools/model/passthrough.h"
 #include "tools/support/names.h"
+#include "tools/support/text.h"
 
 // The file has these in another form, or looks much the same without them.
 static const char *const harmless[] = {"EXT_texture_webp", "KHR_materials_ior",
@@ -10,6 +11,24 @@ static const char *const harmless[] = {"EXT_texture_webp", "KHR_materials_ior",
 
 static void note(mu_fbx_writer *writer, json_t *lost, const char *what) {
     writer->arena.failed |= json_object_set_new(lost, what, json_true()) != 0;
+}
+
+// Muster and FBX2glTF write these for their own use.
+static bool is_exporters_own(const char *key) {
+    return mu_text_starts_with(key, "muster_") || mu_text_starts_with(key, "MSFT_screencoverage") ||
+           mu_text_starts_with(key, "fromFBX");
+}
+
+static void note_extras(mu_fbx_writer *writer, json_t *lost, json_t *extras) {
+    if (extras && !json_is_object(extras)) {
+        note(writer, lost, "extras");
+    }
+    for (void *at = json_object_iter(extras); at; at = json_object_iter_next(extras, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!is_exporters_own(key)) {
+            note(writer, lost, mu_arena_format(&writer->arena, "the property '%s'", key));
+        }
+    }
 }
 
 static void note_members(mu_fbx_writer *writer, json_t *lost, mu_passthrough_json passthrough) {
@@ -25,6 +44,10 @@ static void note_members(mu_fbx_writer *writer, json_t *lost, mu_passthrough_jso
     if (json_object_get(json, "channels")) {
         note(writer, lost, "KHR_animation_pointer");
     }
+    if (json_object_get(json, "camera")) {
+        note(writer, lost, "cameras");
+    }
+    note_extras(writer, lost, json_object_get(json, "extras"));
     json_decref(json);
 }
 
@@ -46,6 +69,9 @@ void mu_fbx_warn_of_losses(mu_fbx_writer *writer) {
     for (size_t i = 0; i < model->nodes.count; i++) {
         note_members(writer, lost, model->nodes.items[i].passthrough);
     }
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        note_members(writer, lost, model->meshes.items[i].passthrough);
+    }
     for (size_t i = 0; i < model->materials.count; i++) {
         note_members(writer, lost, model->materials.items[i].passthrough);
     }
@@ -58,8 +84,8 @@ void mu_fbx_warn_of_losses(mu_fbx_writer *writer) {
         mu_buffer_text(&names, json_object_iter_key(at));
     }
     if (names.size > 0) {
-        mu_warn(writer->job, "%s: FBX has no place for %.250s; set that up again in the engine", model->path,
-                names.data);
+        mu_warn(writer->job, "%s: the FBX file leaves out %.250s; set that up again in the engine",
+                model->path, names.data);
     }
     json_decref(lost);
 }
