@@ -137,7 +137,7 @@ static void levels_are_exported_for_each_engine(void **state) {
     options.split = false;
     options.engine = MUSTER_ENGINE_UNITY;
     result = muster_export_levels(job, body, "lod", &options);
-    assert_paths(result, "lod/body.fbx", "lod/body.html", "lod/Editor/MusterSetUp.cs", "lod/body.lod.json");
+    assert_paths(result, "lod/body.fbx", "lod/Editor/MusterSetUp.cs", "lod/body.html", "lod/body.lod.json");
     assert_true(exists("lod/body_LOD1.glb"));
     assert_done(job, muster_result_save(job, result));
     assert_false(exists("lod/body_LOD1.glb"));
