@@ -11,6 +11,7 @@
 #define MU_PI 3.14159265358979323846F
 #define MU_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MU_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MU_COMPARE(a, b) (((a) > (b)) - ((a) < (b))) // as qsort() wants it
 
 typedef muster_vec3 mu_vec3;
 typedef muster_quat mu_quat;
@@ -39,6 +40,11 @@ static inline mu_vec3 mu_sub(mu_vec3 a, mu_vec3 b) {
 
 static inline mu_vec3 mu_scale(mu_vec3 a, float factor) {
     return mu_v3(a.x * factor, a.y * factor, a.z * factor);
+}
+
+// Axis by axis.
+static inline mu_vec3 mu_multiply(mu_vec3 a, mu_vec3 b) {
+    return mu_v3(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
 // a + b * factor
@@ -95,6 +101,10 @@ static inline mu_bounds mu_bounds_include(mu_bounds bounds, mu_vec3 p) {
 static inline bool mu_bounds_contain(mu_bounds bounds, mu_vec3 p, float margin) {
     return p.x >= bounds.min.x - margin && p.y >= bounds.min.y - margin && p.z >= bounds.min.z - margin &&
            p.x <= bounds.max.x + margin && p.y <= bounds.max.y + margin && p.z <= bounds.max.z + margin;
+}
+
+static inline mu_vec3 mu_bounds_centre(mu_bounds bounds) {
+    return mu_lerp(bounds.min, bounds.max, 0.5F);
 }
 
 // The longest side.

@@ -83,7 +83,7 @@ static cli_status run(cli *call) {
     muster_animation_lod lod;
     muster_bake_options chosen;
     if (!path || !arguments_bake_options(args, &chosen) || !read_animation_lod(args, &lod) ||
-        !arguments_textures(args, &chosen.textures) ||
+        !cli_read_textures(args, &chosen.textures) ||
         !read_numbers(args, "--thresholds", MUSTER_MAX_LEVELS, thresholds, &chosen.threshold_count) ||
         !cli_check_extension(call, path, ".muster")) {
         return CLI_BAD_USAGE;
@@ -113,7 +113,7 @@ static const option options[] = {
     {"--skeleton", "PATH", "the rig that animates, as in Armature/Hips (default: the first)"},
     {"--exclude-mesh", "NAME", "leave out the meshes that match, such as spare weapons; may be repeated"},
     {"--rigid", NULL, "bake as equipment: a prop, or a mesh that is skinned to one bone"},
-    TEXTURES_OPTION,
+    CLI_TEXTURES_OPTION,
     {"--merge-meshes", NULL, "make one mesh, and so one draw, of each level's meshes of one material"},
     {"--auto", NULL, "for a wardrobe: automatic levels, down to a few dozen triangles a look"},
     {"--thresholds", "H,...", "the screen height at which each level ends (default: the file's)"},

@@ -104,6 +104,17 @@ muster_strings cli_find_models(cli *call, muster_strings paths) {
     return (muster_strings){kept, count};
 }
 
+bool cli_read_textures(arguments *args, muster_texture_storage *storage) {
+    static const choice choices[] = {{"rgba", MUSTER_TEXTURES_RGBA},
+                                     {"encoded", MUSTER_TEXTURES_ENCODED},
+                                     {"bc", MUSTER_TEXTURES_BC},
+                                     {0}};
+    int chosen = (int)*storage;
+    bool ok = arguments_choice(args, "--textures", choices, &chosen);
+    *storage = (muster_texture_storage)chosen;
+    return ok;
+}
+
 const char *cli_output(cli *call) {
     const char *output = arguments_value(call->args, "--output");
     if (!output) {

@@ -17,7 +17,7 @@ typedef enum cli_status {
 
 typedef struct cli cli;
 
-// Every command also takes --help, --json and --threads.
+// Every command also takes the common options of main.c, such as --json.
 typedef struct cli_command {
     const char *name;
     const char *usage; // what follows the name
@@ -48,6 +48,14 @@ struct cli {
 #define CLI_INPUT_OPTIONS                                                                                    \
     {"--clips", "PATH", "add the clips of a file, a folder or a quoted pattern; may be repeated"},           \
         BONE_MAP_OPTION, OUTSIDE_FILES_OPTION
+
+#define CLI_TEXTURES_OPTION                                                                                  \
+    {                                                                                                        \
+        "--textures", "HOW",                                                                                 \
+            "in a .muster: rgba pixels (the default), encoded as PNG or JPEG, or bc with mips"               \
+    }
+
+bool cli_read_textures(arguments *args, muster_texture_storage *storage);
 
 // Replaces the call's job by a fresh one, with no warnings yet.
 void cli_start_job(cli *call);

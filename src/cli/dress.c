@@ -43,10 +43,8 @@ static bool check_output(cli *call, const char *path, muster_engine engine) {
     if (engine == MUSTER_ENGINE_GLTF) {
         return cli_check_extension(call, path, CLI_MODEL_EXTENSIONS);
     }
-    const char *extension = file_extension(path);
-    bool is_model = equal_ignoring_case(extension, ".glb", SIZE_MAX) ||
-                    equal_ignoring_case(extension, ".gltf", SIZE_MAX) ||
-                    equal_ignoring_case(extension, ".fbx", SIZE_MAX);
+    bool is_model =
+        has_extension(path, ".glb") || has_extension(path, ".gltf") || has_extension(path, ".fbx");
     return !is_model ||
            arguments_refuse(call->args, "--for writes several files, so -o names a folder, not '%s'", path);
 }

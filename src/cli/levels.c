@@ -13,18 +13,15 @@ bool cli_read_level_options(arguments *args, muster_lod_options *options, float 
 }
 
 bool cli_read_engine(arguments *args, muster_engine *engine) {
-    static const char *const names[] = {[MUSTER_ENGINE_UNITY] = "unity",
-                                        [MUSTER_ENGINE_UNREAL] = "unreal",
-                                        [MUSTER_ENGINE_GODOT] = "godot",
-                                        [MUSTER_ENGINE_WEB] = "web"};
-    const char *name = arguments_value(args, "--for");
-    for (size_t i = MUSTER_ENGINE_UNITY; name && i < sizeof names / sizeof *names; i++) {
-        if (equal_ignoring_case(name, names[i], SIZE_MAX)) {
-            *engine = (muster_engine)i;
-            return true;
-        }
-    }
-    return !name || arguments_refuse(args, "--for takes godot, web, unity or unreal, not '%s'", name);
+    static const choice choices[] = {{"godot", MUSTER_ENGINE_GODOT},
+                                     {"web", MUSTER_ENGINE_WEB},
+                                     {"unity", MUSTER_ENGINE_UNITY},
+                                     {"unreal", MUSTER_ENGINE_UNREAL},
+                                     {0}};
+    int chosen = (int)*engine;
+    bool ok = arguments_choice(args, "--for", choices, &chosen);
+    *engine = (muster_engine)chosen;
+    return ok;
 }
 
 void cli_print_folder(cli *call, const json_t *result) {

@@ -6,15 +6,12 @@
 #define MAX_CULL_BELOW 0.5F
 
 static bool read_switch_rule(arguments *args, muster_switch_rule *rule) {
-    const char *name = arguments_value(args, "--switch-by");
-    if (name && equal_ignoring_case(name, "picture", SIZE_MAX)) {
-        *rule = MUSTER_SWITCH_BY_PICTURE;
-    } else if (name && equal_ignoring_case(name, "distance", SIZE_MAX)) {
-        *rule = MUSTER_SWITCH_BY_DISTANCE;
-    } else if (name) {
-        return arguments_refuse(args, "--switch-by takes picture or distance, not '%s'", name);
-    }
-    return true;
+    static const choice choices[] = {
+        {"picture", MUSTER_SWITCH_BY_PICTURE}, {"distance", MUSTER_SWITCH_BY_DISTANCE}, {0}};
+    int chosen = (int)*rule;
+    bool ok = arguments_choice(args, "--switch-by", choices, &chosen);
+    *rule = (muster_switch_rule)chosen;
+    return ok;
 }
 
 static bool read_levels(arguments *args, muster_lod_options *lod) {

@@ -36,8 +36,18 @@ static void print_garment(cli *call, const json_t *garment) {
     cli_print_files(call, garment);
 }
 
+static bool read_pose(arguments *args, muster_garment_pose *pose) {
+    static const choice choices[] = {{"auto", MUSTER_GARMENT_POSE_AUTO},
+                                     {"rest", MUSTER_GARMENT_POSE_REST},
+                                     {"bind", MUSTER_GARMENT_POSE_BIND},
+                                     {0}};
+    int chosen = (int)*pose;
+    bool ok = arguments_choice(args, "--pose", choices, &chosen);
+    *pose = (muster_garment_pose)chosen;
+    return ok;
+}
+
 static bool read_bind_options(arguments *args, muster_bind_options *bind) {
-    static const char *const poses[] = {"auto", "rest", "bind"};
     muster_bind_options_init(bind, sizeof *bind);
     bind->plain = arguments_has(args, "--plain");
     bind->meshes = arguments_values(args, "--mesh");
@@ -46,13 +56,7 @@ static bool read_bind_options(arguments *args, muster_bind_options *bind) {
     bind->excluded_bones = arguments_values(args, "--exclude-bone");
     bind->rigid = arguments_values(args, "--rigid");
     bind->keep_weights = arguments_values(args, "--keep-weights");
-    const char *pose = arguments_value(args, "--pose");
-    while (pose && strcmp(pose, poses[bind->pose]) != 0) {
-        if (bind->pose++ == MUSTER_GARMENT_POSE_BIND) {
-            return arguments_refuse(args, "--pose takes auto, rest or bind, not '%s'", pose);
-        }
-    }
-    return arguments_textures(args, &bind->textures) &&
+    return read_pose(args, &bind->pose) && cli_read_textures(args, &bind->textures) &&
            arguments_count(args, "--influences", 1, MAX_INFLUENCES, &bind->influences);
 }
 
@@ -104,7 +108,7 @@ static const option options[] = {
     {"--keep-weights", "REGION", "keep the garment's own skin weights there"},
     {"--plain", NULL, "bind to the closest triangle, and mend nothing"},
     {"--influences", "N", "fitted weights per vertex, 1 to 8 (default 4)"},
-    TEXTURES_OPTION,
+    CLI_TEXTURES_OPTION,
     {"--no-report", NULL, "do not write <output>.wrap.html"},
     CLI_INPUT_OPTIONS,
     {0},

@@ -218,6 +218,20 @@ bool arguments_count(arguments *args, const char *name, uint32_t low, uint32_t h
     return ok;
 }
 
+bool arguments_choice(arguments *args, const char *name, const choice *choices, int *value) {
+    const char *text = arguments_value(args, name);
+    const char *known = "";
+    for (const choice *row = choices; text && row->name; row++) {
+        if (equal_ignoring_case(text, row->name, SIZE_MAX)) {
+            *value = row->value;
+            return true;
+        }
+        const char *separator = row == choices ? "" : row[1].name ? ", " : " or ";
+        known = arguments_format(args, "%s%s%s", known, separator, row->name);
+    }
+    return !text || arguments_refuse(args, "%s takes %s, not '%s'", name, known, text);
+}
+
 muster_load_options arguments_load_options(arguments *args) {
     muster_load_options options;
     muster_load_options_init(&options, sizeof options);
@@ -251,18 +265,6 @@ static bool parse_socket(arguments *args, const char *text, muster_bake_socket *
                                            {n[7], n[7], n[7]}};
     }
     return true;
-}
-
-bool arguments_textures(arguments *args, muster_texture_storage *storage) {
-    static const char *const names[] = {"rgba", "encoded", "bc"};
-    const char *text = arguments_value(args, "--textures");
-    for (size_t i = 0; i < COUNT(names); i++) {
-        if (!text || strcmp(text, names[i]) == 0) {
-            *storage = (muster_texture_storage)i;
-            return true;
-        }
-    }
-    return arguments_refuse(args, "--textures takes rgba, encoded or bc, not '%s'", text);
 }
 
 bool arguments_bake_options(arguments *args, muster_bake_options *options) {

@@ -62,6 +62,14 @@ muster_strings arguments_values(arguments *args, const char *name);
 bool arguments_float(arguments *args, const char *name, float low, float high, float *value);
 bool arguments_count(arguments *args, const char *name, uint32_t low, uint32_t high, uint32_t *value);
 
+typedef struct choice {
+    const char *name;
+    int value;
+} choice;
+
+// `choices` end with a zero row. Case is ignored, and an absent option leaves `value` as it was.
+bool arguments_choice(arguments *args, const char *name, const choice *choices, int *value);
+
 // Reads up to `most` numbers with commas between them. Returns how many, or 0 if the text is anything else.
 size_t parse_numbers(const char *text, size_t most, float *numbers);
 
@@ -72,14 +80,6 @@ size_t parse_numbers(const char *text, size_t most, float *numbers);
 
 #define BONE_MAP_OPTION                                                                                      \
     { "--bone-map", "FILE", "say which of the model's bones other files' names mean" }
-
-#define TEXTURES_OPTION                                                                                      \
-    {                                                                                                        \
-        "--textures", "HOW",                                                                                 \
-            "in a .muster: rgba pixels (the default), encoded as PNG or JPEG, or bc with mips"               \
-    }
-
-bool arguments_textures(arguments *args, muster_texture_storage *storage);
 
 // From --clips, --bone-map and --allow-outside-files.
 muster_load_options arguments_load_options(arguments *args);

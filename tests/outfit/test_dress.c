@@ -6,6 +6,7 @@
 #include "muster/lod.h"
 #include "tools/mesh/disjoint_sets.h"
 #include "tools/outfit/fitting.h"
+#include "tools/outfit/preflight.h"
 #include "tools/rig/find_bone.h"
 
 #include <string.h>
@@ -334,6 +335,13 @@ static void mistakes_that_only_the_models_reveal_name_their_line(void **state) {
     }
 }
 
+static bool fit_models(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
+                       mu_fitted_wardrobe *fitted) {
+    *fitted = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources.arena = mu_job_arena(job)};
+    fitted->part_models = models;
+    return mu_preflight_names(job, wardrobe, models) && mu_fitted_wardrobe_fit(job, fitted);
+}
+
 static bool fit_and_wear(muster_job *job, void *context) {
     mu_wardrobe wardrobe;
     mu_fitted_wardrobe fitted = {0};
@@ -344,7 +352,7 @@ static bool fit_and_wear(muster_job *job, void *context) {
     done = done &&
            (MU_LIST_PUSH(&wardrobe.arena, &wardrobe.parts.items[1].removes, region) ||
             mu_fail_memory(&job->error)) &&
-           mu_wardrobe_fit(job, &wardrobe, context, &fitted);
+           fit_models(job, &wardrobe, context, &fitted);
     mu_model *dressed = done ? mu_wardrobe_dress(job, &fitted, NULL) : NULL;
     muster_model_destroy(dressed);
     mu_fitted_wardrobe_release(&fitted);

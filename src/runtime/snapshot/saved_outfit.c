@@ -67,9 +67,7 @@ static bool read_value(mu_snapshot_reader *reader, mu_parameter_override *own) {
 }
 
 static int compare_hashes(const void *left, const void *right) {
-    mu_name_hash a = *(const mu_name_hash *)left;
-    mu_name_hash b = *(const mu_name_hash *)right;
-    return (a > b) - (a < b);
+    return MU_COMPARE(*(const mu_name_hash *)left, *(const mu_name_hash *)right);
 }
 
 // Each record starts with a hash: of a slot, which has one item, or of a parameter, which has one value.

@@ -151,7 +151,7 @@ static bool read_two_parameters(const blend_reader *reader) {
         !mu_config_strings(file, blend, "parameters", &names)) {
         return false;
     }
-    if (mu_config_string_count(names) != 2 || json_object_get(blend, "parameter")) {
+    if (mu_config_count(names) != 2 || json_object_get(blend, "parameter")) {
         return MU_CONFIG_FAIL(file, blend, "a blend has one \"parameter\", or two \"parameters\"");
     }
     if (!json_object_get(blend, "type")) {
@@ -161,9 +161,9 @@ static bool read_two_parameters(const blend_reader *reader) {
                                  MU_NAMES("blend type", type_names, MU_COUNT(type_names)), &type);
     reader->state->blend_type = MU_BLEND_DIRECTIONAL + type;
     return read &&
-           mu_controller_choose_number(reader->draft, file, mu_config_string_at(names, 0), "parameters",
+           mu_controller_choose_number(reader->draft, file, mu_config_at(names, 0), "parameters",
                                        &reader->state->blend_parameter) &&
-           mu_controller_choose_number(reader->draft, file, mu_config_string_at(names, 1), "parameters",
+           mu_controller_choose_number(reader->draft, file, mu_config_at(names, 1), "parameters",
                                        &reader->state->y_parameter);
 }
 
@@ -212,7 +212,7 @@ static bool read_sync(const blend_reader *reader) {
     if (!mu_config_strings(file, reader->blend, "sync", &names)) {
         return false;
     }
-    size_t count = mu_config_string_count(names);
+    size_t count = mu_config_count(names);
     if (count > MU_MAX_SYNC_EVENTS || (count > 0 && !state->loops)) {
         return MU_CONFIG_FAIL(file, names, "\"sync\" takes up to %d events, in a state that loops",
                               MU_MAX_SYNC_EVENTS);
@@ -220,7 +220,7 @@ static bool read_sync(const blend_reader *reader) {
     uint32_t events[MU_MAX_SYNC_EVENTS];
     bool read = true;
     for (size_t i = 0; read && i < count; i++) {
-        const json_t *name = mu_config_string_at(names, i);
+        const json_t *name = mu_config_at(names, i);
         read = mu_config_choose(file, name, json_string_value(name),
                                 mu_names_of("event", &reader->draft->event_names), &events[i]);
     }

@@ -107,13 +107,13 @@ static bool read_two_bone(const chain_reader *reader, const json_t *value, mu_ik
     json_t *names = NULL;
     bool read = mu_config_keys(reader->file, value, "a two-bone chain", keys) &&
                 mu_config_strings(reader->file, value, "two_bone", &names);
-    if (read && mu_config_string_count(names) != 3) {
+    if (read && mu_config_count(names) != 3) {
         return MU_CONFIG_FAIL(
             reader->file, value,
             "a chain needs a \"look_at\", or a \"two_bone\" of three names: thigh, calf and foot, say");
     }
     for (size_t i = 0; read && i < 3; i++) {
-        read = add_bone(reader, mu_config_string_at(names, i), (mu_chain_bone){0}, chain);
+        read = add_bone(reader, mu_config_at(names, i), (mu_chain_bone){0}, chain);
     }
     chain->type = MU_CHAIN_TWO_BONE;
     if (read && !json_object_get(value, "bend") && mu_length(rest_bend(reader, chain)) == 0) {

@@ -179,9 +179,9 @@ bool mu_controller_read_conditions(mu_controller_draft *draft, const mu_config *
     json_t *when = NULL;
     bool read = mu_config_strings(file, object, "when", &when);
     transition->first_condition = (uint32_t)draft->conditions.count;
-    transition->condition_count = (uint32_t)mu_config_string_count(when);
+    transition->condition_count = (uint32_t)mu_config_count(when);
     for (uint32_t i = 0; read && i < transition->condition_count; i++) {
-        read = read_condition(draft, file, mu_config_string_at(when, i));
+        read = read_condition(draft, file, mu_config_at(when, i));
     }
     return read;
 }

@@ -41,8 +41,8 @@ static bool read_origins(layer_reader *reader, const json_t *value, rule *read) 
         bool is_target = reader->layer.first_state + i == transition->target;
         read->leaves[i] = (may_restart || !is_target) && !(transition->at_end && states[i].loops);
     }
-    for (size_t i = 0; i < mu_config_string_count(from); i++) {
-        const json_t *name = mu_config_string_at(from, i);
+    for (size_t i = 0; i < mu_config_count(from); i++) {
+        const json_t *name = mu_config_at(from, i);
         uint32_t state;
         if (!mu_config_choose(file, name, json_string_value(name), reader->states, &state)) {
             return false;

@@ -242,7 +242,7 @@ static bool measure_reference(const mu_bake_rig *rig, const muster_bake_options 
         cull_unseen_item(mean_cover(input->model, &rest), levels);
     }
     mu_arena_clear(&scratch);
-    levels->reference_point = mu_lerp(bounds.min, bounds.max, 0.5F);
+    levels->reference_point = mu_bounds_centre(bounds);
     return (levels->reference_size > 0 && isfinite(levels->reference_size)) ||
            MU_BAKE_FAIL(input, MUSTER_ERROR_DATA,
                         "the model's size at rest is %g m; check the scale of its nodes",

@@ -22,11 +22,6 @@ mu_baked_materials mu_baked_materials_make(const mu_bake_input *input, mu_sectio
     return baked;
 }
 
-static bool share_coordinates(const mu_texture_use *a, const mu_texture_use *b) {
-    return a->uv_set == b->uv_set && a->transformed == b->transformed &&
-           (!a->transformed || memcmp(a->uv_transform, b->uv_transform, sizeof a->uv_transform) == 0);
-}
-
 static bool add_texture(mu_baked_materials *baked, const mu_material *material, const char *slot,
                         uint32_t role, mu_file_texture *stored) {
     *stored = (mu_file_texture){.image = MUSTER_NONE};
@@ -36,7 +31,7 @@ static bool add_texture(mu_baked_materials *baked, const mu_material *material, 
     if (!texture || texture->image == MU_NONE) {
         return true;
     }
-    if (!share_coordinates(use, mu_bake_leading_texture(material))) {
+    if (!mu_texture_uses_align(use, mu_bake_leading_texture(material))) {
         mu_warn(baked->input->job,
                 "%s: left out the %s of material '%s'; map it with the coordinates of the other textures",
                 baked->input->model->path, slot, material->name);

@@ -91,9 +91,7 @@ static void write_uvs(mesh_baker *baker) {
     size_t count = 2 * (size_t)primitive->vertex_count;
     float *uvs = source && source->width == 2 ? MU_COPY(&baker->scratch, float, source->values, count) : NULL;
     for (size_t i = 0; uvs && texture && texture->transformed && i < count; i++) {
-        const float *row = texture->uv_transform[i % 2];
-        const float *uv = &source->values[i - i % 2];
-        uvs[i] = row[0] * uv[0] + row[1] * uv[1] + row[2];
+        uvs[i] = mu_texture_coordinate(texture, &source->values[i - i % 2], i % 2);
     }
     baker->mesh.uvs = add_data(baker, uvs, count * sizeof *uvs);
 }

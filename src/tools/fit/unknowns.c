@@ -103,7 +103,7 @@ static mu_vec3 fitted_colour(const mu_unknowns *unknowns, size_t texel) {
     const float *tint = unknowns->tints.items[texel].value;
     mu_vec3 root = {mu_clamp(sqrtf(baked.x) + tint[0], 0, 1), mu_clamp(sqrtf(baked.y) + tint[1], 0, 1),
                     mu_clamp(sqrtf(baked.z) + tint[2], 0, 1)};
-    return mu_v3(root.x * root.x, root.y * root.y, root.z * root.z);
+    return mu_multiply(root, root);
 }
 
 // Where a texel of the maps is in the mip level, which has a border.

@@ -46,7 +46,7 @@ typedef struct mu_unknowns {
     // The level as it now is.
     mu_surface surface; // with the weights
     mu_vec3 *offsets;   // of the positions, in bind space
-    mu_vec3 *normals;   // likewise
+    mu_vec3 *normals;   // in bind space
     mu_mip_map map;     // one level, if there are `maps`
 } mu_unknowns;
 

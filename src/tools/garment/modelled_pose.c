@@ -104,8 +104,7 @@ static misfit measure_misfit(const poses *body, int pose, const mu_posed_bvh *bv
             return (misfit){INFINITY, 0};
         }
         mu_vec3 under = mu_posed_mesh_point(skin, hit.at);
-        mu_vec3 normal =
-            mu_corners_normal(skin->surface.indices + 3 * (size_t)hit.at.triangle, skin->positions);
+        mu_vec3 normal = mu_posed_mesh_face_normal(skin, hit.at.triangle);
         float cost = hit.distance * (mu_dot(mu_sub(point, under), normal) < 0 ? INSIDE_COST : 1);
         squares += (double)cost * cost;
         shifts += mu_distance(under, mu_posed_mesh_point(&body->meshes[1 - pose], hit.at));

@@ -65,7 +65,7 @@ bool mu_check_selectors(muster_job *job, const muster_lod_options *options) {
 }
 
 static bool select_by_bone(muster_job *job, mu_arena *scratch, const mu_subject *subject, const char *pattern,
-                           float *shares) {
+                           float *selection) {
     const mu_model *model = subject->textures->model;
     const mu_surface *surface = &subject->rest.surface;
     bool *flags = MU_NEW(scratch, bool, model->nodes.count);
@@ -73,7 +73,7 @@ static bool select_by_bone(muster_job *job, mu_arena *scratch, const mu_subject 
         return false;
     }
     for (size_t i = 0; i < (size_t)surface->vertex_count * surface->influence_count; i++) {
-        shares[i / surface->influence_count] +=
+        selection[i / surface->influence_count] +=
             flags[surface->bones[surface->vertex_bones[i]].node] ? surface->vertex_weights[i] : 0;
     }
     return true;
@@ -88,7 +88,7 @@ static bool fits(const char *name, const char *pattern, const char **nearest) {
 }
 
 static bool select_in_submesh(const mu_model *model, const mu_submesh *submesh, selector wanted,
-                              const char **nearest, float *shares) {
+                              const char **nearest, float *selection) {
     const mu_primitive *primitive = submesh->primitive;
     const mu_attribute *painted = NULL;
     bool found = false;
@@ -103,7 +103,8 @@ static bool select_in_submesh(const mu_model *model, const mu_submesh *submesh, 
         found = fits(painted->name, wanted.pattern, nearest);
     }
     for (size_t i = 0; found && i < primitive->vertex_count; i++) {
-        shares[submesh->first_vertex + i] = painted ? mu_clamp(painted->values[i * painted->width], 0, 1) : 1;
+        selection[submesh->first_vertex + i] =
+            painted ? mu_clamp(painted->values[i * painted->width], 0, 1) : 1;
     }
     return found;
 }
@@ -113,14 +114,15 @@ static const float *select_vertices(muster_job *job, mu_arena *scratch, const mu
                                     selector wanted, bool must_match) {
     const mu_model *model = subject->textures->model;
     const mu_surface *surface = &subject->rest.surface;
-    float *shares = MU_NEW(scratch, float, surface->vertex_count);
+    float *selection = MU_NEW(scratch, float, surface->vertex_count);
     if (!mu_job_check(job, scratch) || wanted.kind == BY_BONE) {
-        return shares && select_by_bone(job, scratch, subject, wanted.pattern, shares) ? shares : NULL;
+        return selection && select_by_bone(job, scratch, subject, wanted.pattern, selection) ? selection
+                                                                                             : NULL;
     }
     const char *nearest = NULL;
     bool found = !must_match;
     for (uint32_t i = 0; i < surface->submesh_count; i++) {
-        found |= select_in_submesh(model, &surface->submeshes[i], wanted, &nearest, shares);
+        found |= select_in_submesh(model, &surface->submeshes[i], wanted, &nearest, selection);
     }
     if (!found && nearest) {
         mu_error_set(&job->error, MUSTER_ERROR_ARGUMENT, "%s: no %s matches '%s'; did you mean '%s'?",
@@ -130,7 +132,7 @@ static const float *select_vertices(muster_job *job, mu_arena *scratch, const mu
                      "%s: has no %s at all, so not '%s' either; export it with one", model->path,
                      kind_names[wanted.kind], wanted.pattern);
     }
-    return found ? shares : NULL;
+    return found ? selection : NULL;
 }
 
 static float mean_at_corners(const mu_surface *surface, const float *values, size_t triangle) {
@@ -147,16 +149,16 @@ static bool apply_selectors(muster_job *job, const mu_subject *subject, const mu
     for (size_t i = 0; ok && i < weighed + options->locked.count; i++) {
         selector wanted;
         const char *text = i < weighed ? options->importance.items[i] : options->locked.items[i - weighed];
-        const float *shares = parse(job, &scratch, text, i < weighed, &wanted)
-                                  ? select_vertices(job, &scratch, subject, wanted, is_whole)
-                                  : NULL;
-        ok = shares != NULL;
+        const float *selection = parse(job, &scratch, text, i < weighed, &wanted)
+                                     ? select_vertices(job, &scratch, subject, wanted, is_whole)
+                                     : NULL;
+        ok = selection != NULL;
         for (size_t triangle = 0; ok && i < weighed && triangle < surface->triangle_count; triangle++) {
             attention->artist[triangle] *=
-                powf((float)wanted.factor, 2 * mean_at_corners(surface, shares, triangle));
+                powf((float)wanted.factor, 2 * mean_at_corners(surface, selection, triangle));
         }
         for (size_t vertex = 0; ok && i >= weighed && vertex < surface->vertex_count; vertex++) {
-            attention->locked[vertex] |= shares[vertex] > LOCKED_ABOVE;
+            attention->locked[vertex] |= selection[vertex] > LOCKED_ABOVE;
         }
         mu_arena_clear(&scratch);
     }

@@ -165,7 +165,7 @@ json_t *mu_json_with_switch(json_t *level, const mu_model *model, mu_bounds boun
 }
 
 json_t *mu_json_with_reference(json_t *chain, mu_bounds bounds) {
-    mu_vec3 centre = mu_lerp(bounds.min, bounds.max, 0.5F);
+    mu_vec3 centre = mu_bounds_centre(bounds);
     chain = with(chain, "reference_size_m", json_real(mu_bounds_size(bounds)));
     chain = with(chain, "reference_point_m", json_pack("[fff]", centre.x, centre.y, centre.z));
     return with(chain, "godot_fov_degrees", json_integer(GODOT_FIELD_OF_VIEW));

@@ -52,8 +52,7 @@ static void warn_about_rest(const mu_chain_builder *work, uint32_t number) {
         shown > REST_ERROR_PIXELS * chain->pixel_budget) {
         mu_warn(work->job,
                 "%s: LOD%u is %.0f mm off at rest, %.0f pixels where it starts, since a dropped bone holds "
-                "the pose that "
-                "the clips give it; if the game shows the rest pose, name that bone in --keep",
+                "the pose that the clips give it; if the game shows the rest pose, name that bone in --keep",
                 chain->source->path, number, 1000 * error->rest.max, shown);
     }
 }

@@ -18,10 +18,8 @@ mu_texture_layer mu_texture_layer_make(const mu_texture_cache *textures, const m
 
 void mu_texture_layer_uv(const mu_texture_layer *layer, size_t vertex, float uv[2]) {
     const float *stored = layer->uvs->values + vertex * layer->uvs->width;
-    for (int axis = 0; axis < 2; axis++) {
-        const float *row = layer->use->uv_transform[axis];
-        uv[axis] = layer->use->transformed ? row[0] * stored[0] + row[1] * stored[1] + row[2] : stored[axis];
-    }
+    uv[0] = mu_texture_coordinate(layer->use, stored, 0);
+    uv[1] = mu_texture_coordinate(layer->use, stored, 1);
 }
 
 static mu_submesh_look make_look(const mu_texture_cache *textures, const mu_primitive *primitive) {

@@ -72,7 +72,7 @@ void mu_camera_frame(mu_camera *camera, const mu_drawable *drawables, size_t cou
     }
     mu_matrix axes = camera_axes(camera);
     mu_vec3 extent = mu_sub(box.max, box.min);
-    camera->centre = mu_matrix_vector(&axes, mu_lerp(box.min, box.max, 0.5F));
+    camera->centre = mu_matrix_vector(&axes, mu_bounds_centre(box));
     camera->half_height =
         HALF_FRAME * MU_MAX(extent.y, extent.x * (float)camera->height / (float)camera->width);
 }

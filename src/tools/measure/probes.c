@@ -19,7 +19,7 @@ enum {
 
 // Never zero, so that a surface with no area still gets its points.
 static double area_of(const mu_posed_mesh *mesh, uint32_t triangle) {
-    mu_vec3 normal = mu_corners_normal(mesh->surface.indices + 3 * (size_t)triangle, mesh->positions);
+    mu_vec3 normal = mu_posed_mesh_face_normal(mesh, triangle);
     return fmin(fmax(0.5 * mu_length(normal), 1e-30), 1e30);
 }
 

@@ -200,6 +200,14 @@ const mu_texture_use *mu_material_find_texture(const mu_material *material, cons
     return NULL;
 }
 
+bool mu_texture_uses_align(const mu_texture_use *a, const mu_texture_use *b) {
+    bool aligned = a->uv_set == b->uv_set && a->transformed == b->transformed;
+    for (size_t i = 0; a->transformed && i < 6; i++) {
+        aligned &= a->uv_transform[i / 3][i % 3] == b->uv_transform[i / 3][i % 3];
+    }
+    return aligned;
+}
+
 const mu_attribute *mu_primitive_find_attribute(const mu_primitive *primitive, const char *name) {
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         if (strcmp(primitive->attributes[i].name, name) == 0) {

@@ -254,6 +254,15 @@ mu_material mu_material_default(void);
 const mu_texture_use *mu_material_find_texture(const mu_material *material, const char *slot);
 const mu_attribute *mu_primitive_find_attribute(const mu_primitive *primitive, const char *name);
 
+// Whether both have the same set of texture coordinates, and the same transform.
+bool mu_texture_uses_align(const mu_texture_use *a, const mu_texture_use *b);
+
+// One coordinate in the image, from a vertex's two. `use` may be NULL.
+static inline float mu_texture_coordinate(const mu_texture_use *use, const float *uv, size_t axis) {
+    const float *row = use && use->transformed ? use->uv_transform[axis] : NULL;
+    return row ? row[0] * uv[0] + row[1] * uv[1] + row[2] : uv[axis];
+}
+
 // The values of `width` floats that the channel holds, with any tangents.
 static inline size_t mu_channel_value_count(const mu_channel *channel) {
     return (size_t)channel->key_count * (channel->interpolation == MU_CUBIC ? 3 : 1);

@@ -49,4 +49,9 @@ static inline mu_vec3 mu_posed_mesh_point(const mu_posed_mesh *mesh, mu_surface_
     return mu_interpolate(point, mesh->positions, mesh->surface.indices);
 }
 
+// Twice as long as the triangle's area.
+static inline mu_vec3 mu_posed_mesh_face_normal(const mu_posed_mesh *mesh, size_t triangle) {
+    return mu_corners_normal(mesh->surface.indices + 3 * triangle, mesh->positions);
+}
+
 #endif

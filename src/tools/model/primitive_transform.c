@@ -152,3 +152,32 @@ bool mu_primitive_compact(mu_arena *arena, mu_primitive *primitive, uint32_t mor
     mu_arena_release(arena, work.kept);
     return !arena->failed;
 }
+
+bool mu_primitive_bind_rigidly(mu_arena *arena, mu_primitive *primitive, uint16_t joint) {
+    primitive->influence_count = 1;
+    primitive->joints = MU_NEW(arena, uint16_t, primitive->vertex_count);
+    primitive->weights = MU_NEW(arena, float, primitive->vertex_count);
+    for (uint32_t i = 0; !arena->failed && i < primitive->vertex_count; i++) {
+        primitive->joints[i] = joint;
+        primitive->weights[i] = 1;
+    }
+    return !arena->failed;
+}
+
+mu_attribute *mu_primitive_add_attribute(mu_arena *arena, mu_primitive *primitive, const char *name,
+                                         uint32_t width) {
+    const mu_attribute *found = mu_primitive_find_attribute(primitive, name);
+    size_t at = found ? (size_t)(found - primitive->attributes) : primitive->attribute_count;
+    mu_attribute *attributes = MU_NEW(arena, mu_attribute, primitive->attribute_count + 1);
+    float *values = mu_arena_allocate(arena, primitive->vertex_count, width * sizeof(float));
+    if (arena->failed) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < primitive->attribute_count; i++) {
+        attributes[i] = primitive->attributes[i];
+    }
+    attributes[at] = (mu_attribute){name, width, values};
+    primitive->attributes = attributes;
+    primitive->attribute_count += found == NULL;
+    return &attributes[at];
+}

@@ -16,4 +16,11 @@ bool mu_primitive_flip(mu_arena *arena, mu_primitive *primitive);
 // Drops the vertices that no index uses. The others keep their order.
 bool mu_primitive_compact(mu_arena *arena, mu_primitive *primitive, uint32_t morph_count);
 
+// Gives every vertex that one joint.
+bool mu_primitive_bind_rigidly(mu_arena *arena, mu_primitive *primitive, uint16_t joint);
+
+// Adds an attribute of zeros, in place of any of that name. NULL if memory ran out.
+mu_attribute *mu_primitive_add_attribute(mu_arena *arena, mu_primitive *primitive, const char *name,
+                                         uint32_t width);
+
 #endif

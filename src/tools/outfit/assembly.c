@@ -31,15 +31,6 @@ static bool is_skinned(const mu_part *part, const mu_mesh *mesh) {
     return part->skin != MU_NONE && weighted;
 }
 
-static void bind_to_first_joint(mu_arena *arena, mu_primitive *primitive) {
-    primitive->influence_count = 1;
-    primitive->joints = MU_NEW(arena, uint16_t, primitive->vertex_count);
-    primitive->weights = MU_NEW(arena, float, primitive->vertex_count);
-    for (uint32_t i = 0; primitive->weights && i < primitive->vertex_count; i++) {
-        primitive->weights[i] = 1;
-    }
-}
-
 static bool is_mirrored(const mu_model *model, int32_t node) {
     bool mirrored = false;
     for (; node != MU_NONE; node = model->nodes.items[node].parent) {
@@ -65,7 +56,7 @@ static bool import_mesh(const importer *importing, const mu_part *part, mu_mesh 
             continue;
         }
         if (!skinned || primitive.influence_count == 0) {
-            bind_to_first_joint(&model->arena, &primitive);
+            (void)mu_primitive_bind_rigidly(&model->arena, &primitive, 0);
         }
         // Engines flip a rigid mesh that is under a mirror, but not the skinned one that it becomes here.
         if (!skinned && is_mirrored(importing->model, part->node)) {

@@ -2,6 +2,7 @@
 #include "tools/outfit/fitting.h"
 
 #include "base/assert.h"
+#include "tools/model/primitive_transform.h"
 #include "tools/outfit/posed_level.h"
 #include "tools/outfit/tiles.h"
 
@@ -133,8 +134,7 @@ static void find_wanted_conditions(const atlas_builder *builder) {
     if (fitted->wardrobe->only_look) {
         bool worn[MU_MAX_WARDROBE_PARTS];
         mu_wardrobe_find_worn(fitted->wardrobe, fitted->wardrobe->only_look, worn);
-        mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn,
-                                    builder->holds);
+        mu_fitted_wardrobe_evaluate(fitted, worn, builder->holds);
     }
 }
 
@@ -293,26 +293,12 @@ static bool add_material(atlas_builder *builder) {
     return done;
 }
 
-static mu_attribute *find_or_add_uvs(mu_arena *arena, mu_primitive *all) {
-    const mu_attribute *found = mu_primitive_find_attribute(all, "TEXCOORD_0");
-    size_t at = found ? (size_t)(found - all->attributes) : all->attribute_count;
-    mu_attribute *attributes = MU_NEW(arena, mu_attribute, all->attribute_count + 1);
-    float *values = found && found->width >= 2 ? NULL : MU_NEW(arena, float, 2 * (size_t)all->vertex_count);
-    if (arena->failed) {
-        return NULL;
-    }
-    for (uint32_t i = 0; i < all->attribute_count; i++) {
-        attributes[i] = all->attributes[i];
-    }
-    attributes[at] = values ? (mu_attribute){"TEXCOORD_0", 2, values} : attributes[at];
-    all->attributes = attributes;
-    all->attribute_count += found == NULL;
-    return &attributes[at];
-}
-
 static void move_into_atlas(atlas_builder *builder, mu_merged_level *merged) {
     const float sides[2] = {(float)builder->fitted->atlas_width, (float)builder->fitted->atlas_height};
-    mu_attribute *uvs = find_or_add_uvs(&builder->model->arena, &merged->primitive);
+    const mu_attribute *uvs = mu_primitive_find_attribute(&merged->primitive, "TEXCOORD_0");
+    if (!uvs || uvs->width < 2) {
+        uvs = mu_primitive_add_attribute(&builder->model->arena, &merged->primitive, "TEXCOORD_0", 2);
+    }
     bool *moved = MU_NEW(&builder->arena, bool, merged->primitive.vertex_count);
     for (uint32_t triangle = 0; uvs && moved && triangle < merged->triangle_count; triangle++) {
         const mu_tile *tile = builder->plans[merged->materials[triangle]].tile;
@@ -347,8 +333,7 @@ static bool pack(atlas_builder *builder) {
     if (shrunk) {
         mu_warn(builder->job,
                 "%s: the finest textures for their size on the body were halved to fit an atlas of %u "
-                "pixels; a wardrobe's "
-                "\"atlas_size\" raises that, and a part's \"priority\" favours it",
+                "pixels; a wardrobe's \"atlas_size\" raises that, and a part's \"priority\" favours it",
                 wardrobe->path, wardrobe->atlas_side);
     }
     builder->fitted->atlas_width = size[0];

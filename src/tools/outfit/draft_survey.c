@@ -36,7 +36,7 @@ typedef struct location {
 static location locate(const mu_draft_survey *survey, const mu_posed_mesh *model) {
     location found = {0};
     float size = mu_bounds_size(survey->bounds);
-    mu_vec3 middle = mu_lerp(survey->bounds.min, survey->bounds.max, 0.5F);
+    mu_vec3 middle = mu_bounds_centre(survey->bounds);
     float total = 1e-30F;
     for (size_t triangle = 0; triangle < model->surface.triangle_count; triangle++) {
         const uint32_t *corners = model->surface.indices + 3 * triangle;
@@ -47,8 +47,7 @@ static location locate(const mu_draft_survey *survey, const mu_posed_mesh *model
             continue;
         }
         const mu_posed_mesh *skin = &survey->skin;
-        mu_vec3 outward = mu_normalize(
-            mu_corners_normal(skin->surface.indices + 3 * (size_t)hit.at.triangle, skin->positions));
+        mu_vec3 outward = mu_normalize(mu_posed_mesh_face_normal(skin, hit.at.triangle));
         float above = mu_dot(mu_sub(centre, mu_posed_mesh_point(skin, hit.at)), outward);
         float area = mu_length(normal);
         found.worn_share +=

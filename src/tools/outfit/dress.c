@@ -1,6 +1,7 @@
 // One look of a fitted wardrobe, as a model.
 #include "base/assert.h"
 #include "tools/model/copy_material.h"
+#include "tools/model/primitive_transform.h"
 #include "tools/outfit/fitting.h"
 
 #include <string.h>
@@ -31,20 +32,6 @@ mu_primitive mu_merged_level_select(mu_arena *arena, const mu_fitted_wardrobe *f
     primitive.indices = indices;
     primitive.index_count = 3 * triangle_count;
     return primitive;
-}
-
-mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn,
-                                     const bool *holds) {
-    mu_merged_level tucked = *merged;
-    mu_vec3 *positions = MU_COPY(arena, mu_vec3, merged->primitive.positions, merged->primitive.vertex_count);
-    for (size_t i = merged->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
-        const mu_tuck *tuck = &merged->tucks.items[i];
-        if (mu_tuck_applies(tuck, worn, holds)) {
-            positions[tuck->vertex] = mu_add(merged->primitive.positions[tuck->vertex], tuck->offset);
-        }
-    }
-    tucked.primitive.positions = positions;
-    return tucked;
 }
 
 typedef struct dresser {
@@ -96,20 +83,11 @@ const mu_attribute *mu_primitive_require_colours(mu_arena *arena, mu_primitive *
     if (found) {
         return found;
     }
-    mu_attribute colours = {"COLOR_0", 3, MU_NEW(arena, float, 3 * (size_t)primitive->vertex_count)};
-    mu_attribute *attributes = MU_NEW(arena, mu_attribute, primitive->attribute_count + 1);
-    if (arena->failed) {
-        return NULL;
+    const mu_attribute *white = mu_primitive_add_attribute(arena, primitive, "COLOR_0", 3);
+    for (size_t i = 0; white && i < 3 * (size_t)primitive->vertex_count; i++) {
+        white->values[i] = 1;
     }
-    for (size_t i = 0; i < 3 * (size_t)primitive->vertex_count; i++) {
-        colours.values[i] = 1;
-    }
-    for (uint32_t i = 0; i < primitive->attribute_count; i++) {
-        attributes[i] = primitive->attributes[i];
-    }
-    primitive->attributes = attributes;
-    attributes[primitive->attribute_count] = colours;
-    return &attributes[primitive->attribute_count++];
+    return white;
 }
 
 void mu_apply_look(mu_arena *arena, const mu_fitted_wardrobe *fitted, const mu_merged_level *merged,
@@ -241,8 +219,7 @@ static bool dress(dresser *dressing) {
     bool done = mu_job_check(dressing->job, &result->arena);
     if (done) {
         mu_wardrobe_find_worn(fitted->wardrobe, dressing->look, dressing->worn);
-        mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count,
-                                    dressing->worn, dressing->holds);
+        mu_fitted_wardrobe_evaluate(fitted, dressing->worn, dressing->holds);
     }
     if (done && dressing->uncut) {
         hold_uncut(dressing);

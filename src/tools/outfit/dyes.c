@@ -71,14 +71,8 @@ static void uv_at(const dye_group *group, const mu_merged_level *merged, mu_surf
     if (uvs) {
         mu_interpolate_floats(at, uvs->values, uvs->width, merged->primitive.indices, value);
     }
-    for (int i = 0; i < 2; i++) {
-        const float *row = group->use && group->use->transformed ? group->use->uv_transform[i] : NULL;
-        uv[i] = row ? row[0] * value[0] + row[1] * value[1] + row[2] : value[i];
-    }
-}
-
-static mu_vec3 product(mu_vec3 a, mu_vec3 b) {
-    return mu_v3(a.x * b.x, a.y * b.y, a.z * b.z);
+    uv[0] = mu_texture_coordinate(group->use, value, 0);
+    uv[1] = mu_texture_coordinate(group->use, value, 1);
 }
 
 // The base colour without the vertices', and its alpha.
@@ -86,7 +80,7 @@ static mu_vec3 texel_at(const dye_group *group, const float uv[2], float *alpha)
     float value[4];
     mu_dye_sample(&group->base, uv, value);
     *alpha = value[3];
-    return product(group->factor, mu_v3(value[0], value[1], value[2]));
+    return mu_multiply(group->factor, mu_v3(value[0], value[1], value[2]));
 }
 
 // With no texture, a key has picked whole triangles already.
@@ -109,8 +103,8 @@ static dye_group describe_material(const mu_model *model, int32_t index) {
 // Where the colour is the material's and the vertices' alone, a key takes a triangle or leaves it.
 static void apply_keys(const dyer *work, const mu_merged_level *merged, uint32_t triangle) {
     dye_group plain = describe_material(work->model, merged->materials[triangle]);
-    mu_vec3 colour =
-        product(plain.factor, mu_vertex_colour_at(merged, (mu_surface_point){triangle, 1.0F / 3, 1.0F / 3}));
+    mu_vec3 colour = mu_multiply(
+        plain.factor, mu_vertex_colour_at(merged, (mu_surface_point){triangle, 1.0F / 3, 1.0F / 3}));
     for (uint32_t i = 0; base_image(work->model, plain.use).size == 0 && i < MU_MAX_WARDROBE_COLOURS; i++) {
         if (merged->paints[triangle].dyes >> i & 1 && mu_dye_key_weight(&work->dyes[i], colour) < 0.5F) {
             merged->paints[triangle].dyes &= (uint16_t) ~(1U << i);
@@ -165,7 +159,7 @@ static void measure_triangle(const dye_group *group, const mu_dye *dye, const mu
             mu_vec3 colour = texel_at(group, uv, &alpha);
             double weight = weight_at(group, dye, uv, colour) * area / (across * (across + 1));
             sums[0] += weight;
-            sums[1] += weight * mu_luminance(product(colour, mu_vertex_colour_at(merged, at)));
+            sums[1] += weight * mu_luminance(mu_multiply(colour, mu_vertex_colour_at(merged, at)));
         }
     }
 }
@@ -212,10 +206,6 @@ typedef struct painting {
     mu_pixels base, mask;
 } painting;
 
-static uint8_t to_byte(float level) {
-    return (uint8_t)lrintf(255 * mu_clamp(level, 0, 1));
-}
-
 static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const painting *paint = context;
     const dye_group *group = paint->group;
@@ -227,17 +217,18 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
                        ((float)row + 0.5F) / (float)paint->mask.height};
         float alpha;
         mu_vec3 own = texel_at(group, uv, &alpha);
-        mu_vec3 colour = group->folds ? product(own, group->folded) : own;
+        mu_vec3 colour = group->folds ? mu_multiply(own, group->folded) : own;
         for (uint32_t i = 0; i < group->channel_count; i++) {
             const mu_dye *dye = &paint->work->dyes[group->channels[i].colour];
             float weight = weight_at(group, dye, uv, own);
-            paint->mask.rgba[4 * texel + i] = to_byte(weight);
+            paint->mask.rgba[4 * texel + i] = mu_byte_from_level(weight);
             colour = mu_dye_apply(dye, colour, weight, group->channels[i].brightness);
         }
         if (paint->base.rgba) {
-            const uint8_t bytes[4] = {to_byte(mu_srgb_from_linear(colour.x)),
-                                      to_byte(mu_srgb_from_linear(colour.y)),
-                                      to_byte(mu_srgb_from_linear(colour.z)), to_byte(alpha)};
+            const uint8_t bytes[4] = {mu_byte_from_level(mu_srgb_from_linear(colour.x)),
+                                      mu_byte_from_level(mu_srgb_from_linear(colour.y)),
+                                      mu_byte_from_level(mu_srgb_from_linear(colour.z)),
+                                      mu_byte_from_level(alpha)};
             memcpy(paint->base.rgba + 4 * texel, bytes, sizeof bytes);
         }
     }
@@ -324,7 +315,8 @@ static void paint_vertex(const dyer *work, const dye_group *group, const mu_attr
                          size_t vertex) {
     float *value = colours->values + vertex * colours->width;
     mu_vec3 own = mu_v3(value[0], value[1], value[2]);
-    mu_vec3 colour = group->folds ? mu_colour_after_fold(own, group->folded) : product(group->factor, own);
+    mu_vec3 colour =
+        group->folds ? mu_colour_after_fold(own, group->folded) : mu_multiply(group->factor, own);
     for (uint32_t i = 0; !group->folds && i < group->channel_count; i++) {
         colour =
             mu_dye_apply(&work->dyes[group->channels[i].colour], colour, 1, group->channels[i].brightness);
@@ -340,7 +332,7 @@ static void write_channels(const dyer *work, const dye_group *group, uint8_t *by
         float brightness = dye->is_painted ? mu_luminance(dye->painted) : group->channels[i].brightness;
         bytes[i] = (uint8_t)group->channels[i].colour;
         bytes[MU_DYE_CHANNELS + i] =
-            dye->parameter->dye.mode == MU_DYE_REPLACE ? MU_MAX(to_byte(sqrtf(brightness)), 1) : 0;
+            dye->parameter->dye.mode == MU_DYE_REPLACE ? MU_MAX(mu_byte_from_level(sqrtf(brightness)), 1) : 0;
     }
 }
 

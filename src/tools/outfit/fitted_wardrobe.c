@@ -25,13 +25,6 @@ bool mu_fitted_wardrobe_fit(muster_job *job, mu_fitted_wardrobe *fitted) {
            (!fitted->wardrobe->auto_levels || mu_wardrobe_add_far_levels(job, fitted));
 }
 
-bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
-                     mu_fitted_wardrobe *fitted) {
-    *fitted = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources.arena = mu_job_arena(job)};
-    fitted->part_models = models;
-    return mu_preflight_names(job, wardrobe, models) && mu_fitted_wardrobe_fit(job, fitted);
-}
-
 bool mu_fitted_wardrobe_open(muster_job *job, const mu_wardrobe *wardrobe, const muster_load_options *load,
                              mu_fitted_wardrobe *fitted) {
     *fitted = (mu_fitted_wardrobe){.wardrobe = wardrobe, .sources.arena = mu_job_arena(job)};

@@ -70,10 +70,6 @@ bool mu_fitted_wardrobe_open(muster_job *job, const mu_wardrobe *wardrobe, const
                              mu_fitted_wardrobe *fitted);
 bool mu_fitted_wardrobe_fit(muster_job *job, mu_fitted_wardrobe *fitted);
 
-// As mu_fitted_wardrobe_load(), from a model per part, which must outlive the result too.
-bool mu_wardrobe_fit(muster_job *job, const mu_wardrobe *wardrobe, const mu_model *const *models,
-                     mu_fitted_wardrobe *fitted);
-
 void mu_fitted_wardrobe_release(mu_fitted_wardrobe *fitted);
 
 // The model in one look: a mesh per level, with a primitive per material. Float parameters are in its

@@ -70,6 +70,12 @@ mu_material *mu_add_material_copy(mu_model *model, int32_t material);
 // colour. Check the arena afterwards.
 void mu_set_material_map(mu_model *model, mu_material *material, mu_material_map map, mu_image image);
 
+// Writes a flag per condition, given a flag per part.
+static inline void mu_fitted_wardrobe_evaluate(const mu_fitted_wardrobe *fitted, const bool *worn,
+                                               bool *holds) {
+    mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn, holds);
+}
+
 // The level with the tucks of a look, given a flag per part and per condition. Only its positions are its
 // own.
 mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn,

@@ -330,3 +330,17 @@ bool mu_wardrobe_merge_levels(muster_job *job, const mu_wardrobe_assembly *assem
     }
     return mu_job_check(job, arena);
 }
+
+mu_merged_level mu_merged_level_tuck(mu_arena *arena, const mu_merged_level *merged, const bool *worn,
+                                     const bool *holds) {
+    mu_merged_level tucked = *merged;
+    mu_vec3 *positions = MU_COPY(arena, mu_vec3, merged->primitive.positions, merged->primitive.vertex_count);
+    for (size_t i = merged->tucks.count; positions && i-- > 0;) { // backwards, so that the deepest wins
+        const mu_tuck *tuck = &merged->tucks.items[i];
+        if (mu_tuck_applies(tuck, worn, holds)) {
+            positions[tuck->vertex] = mu_add(merged->primitive.positions[tuck->vertex], tuck->offset);
+        }
+    }
+    tucked.primitive.positions = positions;
+    return tucked;
+}

@@ -30,7 +30,7 @@ static bool read_container(const mu_wardrobe_reader *reader, const json_t *conta
     mu_wardrobe *wardrobe = reader->wardrobe;
     json_t *slots = json_object_get(containers, name);
     bool numbered = json_is_number(slots);
-    uint32_t count = (uint32_t)mu_reader_count(slots);
+    uint32_t count = (uint32_t)mu_config_count(slots);
     if (numbered ? !mu_reader_whole_number(reader, containers, name, 1, MU_MAX_WARDROBE_SLOTS, &count)
                  : !mu_config_strings(reader->file, containers, name, &slots)) {
         return false;
@@ -47,7 +47,7 @@ static bool read_container(const mu_wardrobe_reader *reader, const json_t *conta
     for (uint32_t i = 0; i < count; i++) {
         const char *slot_name =
             numbered ? mu_arena_format(reader->arena, "%u", i + 1)
-                     : mu_arena_string(reader->arena, json_string_value(mu_reader_at(slots, i)));
+                     : mu_arena_string(reader->arena, json_string_value(mu_config_at(slots, i)));
         if (!add_slot(reader, slots, slot_name)) {
             return false;
         }
@@ -59,8 +59,8 @@ static bool read_container(const mu_wardrobe_reader *reader, const json_t *conta
 static bool read_containers(const mu_wardrobe_reader *reader) {
     json_t *groups = json_object_get(reader->file->root, "containers");
     bool done = true;
-    for (size_t i = 0; done && i < mu_reader_count(groups); i++) {
-        json_t *group = mu_reader_at(groups, i);
+    for (size_t i = 0; done && i < mu_config_count(groups); i++) {
+        json_t *group = mu_config_at(groups, i);
         if (!json_is_object(group)) {
             return MU_CONFIG_FAIL(reader->file, json_is_array(groups) ? groups : reader->file->root,
                                   "'containers' takes objects, such as {\"worn\": [\"head\"]}");
@@ -79,8 +79,8 @@ static bool read_filter_names(const mu_wardrobe_reader *reader, const json_t *ob
                               mu_names names, json_t **list) {
     *list = NULL;
     bool done = mu_config_strings(reader->file, object, key, list);
-    for (size_t i = 0; done && i < mu_reader_count(*list); i++) {
-        const json_t *name = mu_reader_at(*list, i);
+    for (size_t i = 0; done && i < mu_config_count(*list); i++) {
+        const json_t *name = mu_config_at(*list, i);
         uint32_t index;
         done = mu_config_choose(reader->file, name, json_string_value(name), names, &index);
     }
@@ -88,12 +88,12 @@ static bool read_filter_names(const mu_wardrobe_reader *reader, const json_t *ob
 }
 
 static bool admits(json_t *list, const char *name) {
-    for (size_t i = 0; i < mu_reader_count(list); i++) {
-        if (strcmp(json_string_value(mu_reader_at(list, i)), name) == 0) {
+    for (size_t i = 0; i < mu_config_count(list); i++) {
+        if (strcmp(json_string_value(mu_config_at(list, i)), name) == 0) {
             return true;
         }
     }
-    return mu_reader_count(list) == 0;
+    return mu_config_count(list) == 0;
 }
 
 static bool read_filter(const mu_wardrobe_reader *reader, const json_t *object, mu_slot_filter *filter) {
@@ -189,7 +189,7 @@ static bool read_slot_list(const mu_wardrobe_reader *reader, const json_t *objec
                            MU_NAMES("slot", wardrobe->slots.items, wardrobe->slots.count), &slots)) {
         return false;
     }
-    if (mu_reader_count(slots) > 0) {
+    if (mu_config_count(slots) > 0) {
         *filter = MU_NEW(reader->arena, bool, wardrobe->slots.count);
     }
     for (size_t i = 0; *filter && i < wardrobe->slots.count; i++) {
@@ -240,12 +240,12 @@ static bool read_item(const mu_wardrobe_reader *reader, const char *name, const 
     mu_wardrobe_item item = {.name = name};
     bool done = mu_config_keys(reader->file, object, "an item", keys);
     json_t *visuals = json_object_get(object, "visual");
-    for (size_t i = 0; done && i < mu_reader_count(visuals); i++) {
-        done = read_visual(reader, mu_reader_at(visuals, i), &item);
+    for (size_t i = 0; done && i < mu_config_count(visuals); i++) {
+        done = read_visual(reader, mu_config_at(visuals, i), &item);
     }
     json_t *writes = json_object_get(object, "parameters");
-    for (size_t i = 0; done && i < mu_reader_count(writes); i++) {
-        done = read_writes(reader, mu_reader_at(writes, i), &item);
+    for (size_t i = 0; done && i < mu_config_count(writes); i++) {
+        done = read_writes(reader, mu_config_at(writes, i), &item);
     }
     done = done && read_fills(reader, object, &item);
     (void)MU_LIST_PUSH(reader->arena, &reader->wardrobe->items, item);

@@ -87,8 +87,8 @@ static bool read_shown_parts(const mu_wardrobe_reader *reader, const json_t *obj
     bool listed[MU_MAX_WARDROBE_PARTS] = {false};
     mu_names parts =
         MU_NAMES("part", reader->wardrobe->parts.items + 1, mu_reader_part_names(reader).count - 1);
-    for (size_t i = 0; i < mu_reader_count(names); i++) {
-        const json_t *name = mu_reader_at(names, i);
+    for (size_t i = 0; i < mu_config_count(names); i++) {
+        const json_t *name = mu_config_at(names, i);
         uint32_t part;
         if (!mu_config_choose(file, name, json_string_value(name), parts, &part)) {
             return false;
@@ -212,8 +212,8 @@ static bool read_palette(const mu_wardrobe_reader *reader, const json_t *object,
                          const mu_wardrobe_parameter *parameter) {
     json_t *palette = json_object_get(object, "palette");
     bool is_one_colour = json_is_number(json_array_get(palette, 0));
-    for (size_t i = 0; i < (is_one_colour ? 1 : mu_reader_count(palette)); i++) {
-        const json_t *member = is_one_colour ? palette : mu_reader_at(palette, i);
+    for (size_t i = 0; i < (is_one_colour ? 1 : mu_config_count(palette)); i++) {
+        const json_t *member = is_one_colour ? palette : mu_config_at(palette, i);
         mu_stored_swatch swatch = {.parameter = (uint32_t)reader->wardrobe->parameters.count,
                                    .value = {{MU_UNDYED, MU_UNDYED, MU_UNDYED}}};
         if (!is_undyed(member, parameter) && !read_colour(reader, object, "palette", member, &swatch.value)) {

@@ -197,8 +197,8 @@ bool mu_reader_rules(const mu_wardrobe_reader *reader) {
         done = read_item_tags(reader, &reader->wardrobe->items.items[i]);
     }
     json_t *rules = json_object_get(reader->file->root, "rules");
-    for (size_t i = 0; done && i < mu_reader_count(rules); i++) {
-        done = mu_reader_has_memory(reader) && read_rule(reader, mu_reader_at(rules, i));
+    for (size_t i = 0; done && i < mu_config_count(rules); i++) {
+        done = mu_reader_has_memory(reader) && read_rule(reader, mu_config_at(rules, i));
     }
     return done && mu_reader_has_memory(reader);
 }

@@ -67,14 +67,6 @@ bool mu_reader_section(const mu_wardrobe_reader *reader, const char *key, size_t
     return mu_reader_keys(reader, *section, names);
 }
 
-size_t mu_reader_count(const json_t *value) {
-    return json_is_array(value) ? json_array_size(value) : value != NULL;
-}
-
-json_t *mu_reader_at(json_t *value, size_t index) {
-    return json_is_array(value) ? json_array_get(value, index) : value;
-}
-
 mu_names mu_reader_part_names(const mu_wardrobe_reader *reader) {
     size_t named = json_object_size(json_object_get(reader->file->root, "parts"));
     return MU_NAMES("part", reader->wardrobe->parts.items, 1 + named);
@@ -86,8 +78,8 @@ bool mu_reader_strings(const mu_wardrobe_reader *reader, const json_t *object, c
     if (!mu_config_strings(reader->file, object, key, &strings)) {
         return false;
     }
-    for (size_t i = 0; i < mu_reader_count(strings); i++) {
-        const char *text = mu_arena_string(reader->arena, json_string_value(mu_reader_at(strings, i)));
+    for (size_t i = 0; i < mu_config_count(strings); i++) {
+        const char *text = mu_arena_string(reader->arena, json_string_value(mu_config_at(strings, i)));
         (void)MU_LIST_PUSH(reader->arena, list, text);
     }
     return mu_reader_has_memory(reader);
@@ -133,8 +125,8 @@ static bool read_region(const mu_wardrobe_reader *reader, const json_t *value, m
 bool mu_reader_regions(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                        mu_region_list *list) {
     json_t *regions = json_object_get(object, key);
-    for (size_t i = 0; i < mu_reader_count(regions); i++) {
-        json_t *value = mu_reader_at(regions, i);
+    for (size_t i = 0; i < mu_config_count(regions); i++) {
+        json_t *value = mu_config_at(regions, i);
         if (!json_is_string(value) && !json_is_object(value)) {
             return MU_CONFIG_FAIL(reader->file, object, "'%s' takes regions, such as \"overlap\"", key);
         }

@@ -32,10 +32,6 @@ bool mu_reader_keys(const mu_wardrobe_reader *reader, json_t *object, mu_string_
 bool mu_reader_section(const mu_wardrobe_reader *reader, const char *key, size_t limit, json_t **section,
                        mu_string_list *names);
 
-// Where one thing or a list of them may stand: their number, and each one. `value` may be NULL.
-size_t mu_reader_count(const json_t *value);
-json_t *mu_reader_at(json_t *value, size_t index);
-
 // Reads the member `key` as a value of the parameter, if it is there.
 bool mu_reader_value(const mu_wardrobe_reader *reader, const json_t *object, const char *key,
                      const mu_wardrobe_parameter *parameter, mu_look_value *value);

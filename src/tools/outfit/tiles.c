@@ -216,8 +216,7 @@ static void paint_rows(void *context, uint32_t begin, uint32_t end, uint32_t wor
             }
             uint8_t *to = paint->atlas->rgba + 4 * (first + column);
             for (int i = 0; i < (paint->map == MU_MAP_DYE_MASK ? 4 : 3); i++) {
-                float level = mu_clamp(value[i], 0, 1);
-                to[i] = (uint8_t)lrintf(255 * (paint->srgb ? mu_srgb_from_linear(level) : level));
+                to[i] = mu_byte_from_level(paint->srgb ? mu_srgb_from_linear(value[i]) : value[i]);
             }
         }
     }

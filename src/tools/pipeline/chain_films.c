@@ -76,7 +76,7 @@ static void frame_film(const film_studio *studio, mu_posed_mesh *mesh, const boo
                                   .samples = size > SHOWN_SIZE ? 2 : 4};
         mu_vec3 middle = mu_v3((float)viewport->width / 2, (float)viewport->height / 2, 0);
         mu_viewport_aim(viewport, &studio->axes, scale,
-                        mu_add_scaled(middle, mu_lerp(bounds[i].min, bounds[i].max, 0.5F), -scale));
+                        mu_add_scaled(middle, mu_bounds_centre(bounds[i]), -scale));
     }
 }
 

@@ -28,7 +28,7 @@ typedef struct builder {
 
 static bool measure_motion(muster_job *job, builder *work) {
     const mu_model *model = work->source;
-    mu_vec3 centre = mu_lerp(work->bounds.min, work->bounds.max, 0.5F);
+    mu_vec3 centre = mu_bounds_centre(work->bounds);
     mu_bounds all = work->bounds;
     mu_posed_mesh mesh;
     if (!mu_posed_mesh_init(job, &work->scene->arena, model, &model->levels[0], 0, &mesh)) {
@@ -70,16 +70,6 @@ static uint16_t joint_of(builder *work, int32_t node) {
     return (uint16_t)joint;
 }
 
-static void bind_whole(mu_arena *arena, mu_primitive *primitive, uint16_t joint) {
-    primitive->influence_count = 1;
-    primitive->joints = MU_NEW(arena, uint16_t, primitive->vertex_count);
-    primitive->weights = MU_NEW(arena, float, primitive->vertex_count);
-    for (uint32_t i = 0; !arena->failed && i < primitive->vertex_count; i++) {
-        primitive->joints[i] = joint;
-        primitive->weights[i] = 1;
-    }
-}
-
 // Gives the part a mesh that needs no transform on its own node.
 static void detach_rigid_part(builder *work, mu_part *part) {
     mu_model *scene = work->scene;
@@ -89,7 +79,7 @@ static void detach_rigid_part(builder *work, mu_part *part) {
     mesh.primitives = MU_COPY(arena, mu_primitive, mesh.primitives, mesh.primitive_count);
     for (uint32_t i = 0; !arena->failed && i < mesh.primitive_count; i++) {
         if (work->moves) {
-            bind_whole(arena, &mesh.primitives[i], joint_of(work, part->node));
+            (void)mu_primitive_bind_rigidly(arena, &mesh.primitives[i], joint_of(work, part->node));
         } else {
             (void)mu_primitive_transform(arena, &mesh.primitives[i], mesh.morph_count, world, 1);
         }
@@ -150,23 +140,15 @@ static void add_missing_uvs(mu_arena *arena, mu_mesh *mesh) {
     mesh->primitives = MU_COPY(arena, mu_primitive, mesh->primitives, mesh->primitive_count);
     for (uint32_t i = 0; !arena->failed && i < mesh->primitive_count; i++) {
         mu_primitive *primitive = &mesh->primitives[i];
-        if (mesh->morph_count == 0 || mu_primitive_find_attribute(primitive, "TEXCOORD_0")) {
-            continue;
+        if (mesh->morph_count > 0 && !mu_primitive_find_attribute(primitive, "TEXCOORD_0")) {
+            (void)mu_primitive_add_attribute(arena, primitive, "TEXCOORD_0", 2);
         }
-        MU_LIST(mu_attribute) attributes = {0};
-        for (uint32_t j = 0; j < primitive->attribute_count; j++) {
-            (void)MU_LIST_PUSH(arena, &attributes, primitive->attributes[j]);
-        }
-        mu_attribute zeros = {"TEXCOORD_0", 2, MU_NEW(arena, float, 2 * (size_t)primitive->vertex_count)};
-        (void)MU_LIST_PUSH(arena, &attributes, zeros);
-        primitive->attributes = attributes.items;
-        primitive->attribute_count = (uint32_t)attributes.count;
     }
 }
 
 static mu_passthrough_json describe_level(const builder *work, uint32_t level) {
     const mu_level *levels = work->source->levels;
-    mu_vec3 centre = mu_lerp(work->bounds.min, work->bounds.max, 0.5F);
+    mu_vec3 centre = mu_bounds_centre(work->bounds);
     mu_vec3 half = work->half_box;
     double begin = level ? mu_godot_distance(work->bounds, levels[level - 1].screen_height) : 0;
     double end = mu_godot_distance(work->bounds, levels[level].screen_height);

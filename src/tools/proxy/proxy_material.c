@@ -98,10 +98,7 @@ static bool is_mostly_unlit(const mu_material_probe *probe) {
         float side = mu_material_is_unlit(&probe->subject->appearance.looks[i].material) ? 1 : -1;
         for (size_t j = submesh->first_triangle;
              j < submesh->first_triangle + submesh->primitive->index_count / 3; j++) {
-            balance +=
-                probe->seen[j]
-                    ? side * mu_length(mu_corners_normal(rest->surface.indices + 3 * j, rest->positions))
-                    : 0;
+            balance += probe->seen[j] ? side * mu_length(mu_posed_mesh_face_normal(rest, j)) : 0;
         }
     }
     return balance > 0;

@@ -35,7 +35,7 @@ static figure measure_figure(const mu_rig *rig) {
     }
     mu_vec3 extent = mu_sub(bounds.max, bounds.min);
     mu_vec3 across = extent.z > 1.5F * extent.x ? mu_v3(0, 0, 1) : mu_v3(1, 0, 0);
-    return (figure){rig, across, mu_dot(mu_lerp(bounds.min, bounds.max, 0.5F), across), extent.y};
+    return (figure){rig, across, mu_dot(mu_bounds_centre(bounds), across), extent.y};
 }
 
 // The bone furthest along `direction`, on one side if `side` is not 0, and not under `apart`.

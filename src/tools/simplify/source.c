@@ -103,7 +103,7 @@ static bool sample_rig(mu_source *source, mu_arena *arena, mu_posed_mesh *posed,
     size = size > 1e-12F ? size : 1;
     for (uint32_t pose = 0; pose < rig->block_count * MU_LANES; pose++) {
         mu_bounds bounds = pose_bounds(posed, training[pose % source->pose_count]);
-        store_palette(source, posed->palette, pose, mu_lerp(bounds.min, bounds.max, 0.5F), size);
+        store_palette(source, posed->palette, pose, mu_bounds_centre(bounds), size);
         mu_surface_morph(&source->surface, &posed->pose, posed->positions);
         if (!store_offsets(source, arena, posed->positions, pose)) {
             return false;

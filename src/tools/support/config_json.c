@@ -304,18 +304,18 @@ bool mu_config_array(const mu_config *file, const json_t *object, const char *ke
     return true;
 }
 
-size_t mu_config_string_count(const json_t *strings) {
-    return json_is_array(strings) ? json_array_size(strings) : strings != NULL;
+size_t mu_config_count(const json_t *value) {
+    return json_is_array(value) ? json_array_size(value) : value != NULL;
 }
 
-const json_t *mu_config_string_at(const json_t *strings, size_t index) {
-    return json_is_array(strings) ? json_array_get(strings, index) : strings;
+json_t *mu_config_at(json_t *value, size_t index) {
+    return json_is_array(value) ? json_array_get(value, index) : value;
 }
 
 bool mu_config_strings(const mu_config *file, const json_t *object, const char *key, json_t **value) {
     json_t *member = json_object_get(object, key);
-    for (size_t i = 0; i < mu_config_string_count(member); i++) {
-        if (!json_is_string(mu_config_string_at(member, i))) {
+    for (size_t i = 0; i < mu_config_count(member); i++) {
+        if (!json_is_string(mu_config_at(member, i))) {
             return fail_member(file, object, key, "text in quotes, or a list of such");
         }
     }

@@ -56,10 +56,12 @@ bool mu_config_floats(const mu_config *file, const json_t *object, const char *k
 bool mu_config_object(const mu_config *file, const json_t *object, const char *key, json_t **value);
 bool mu_config_array(const mu_config *file, const json_t *object, const char *key, json_t **value);
 
-// A member that is one string or an array of them: the check, their number, and each one.
+// A member that is one string or an array of them.
 bool mu_config_strings(const mu_config *file, const json_t *object, const char *key, json_t **value);
-size_t mu_config_string_count(const json_t *strings);
-const json_t *mu_config_string_at(const json_t *strings, size_t index);
+
+// Where one thing or a list of them may stand: their number, and each one. `value` may be NULL.
+size_t mu_config_count(const json_t *value);
+json_t *mu_config_at(json_t *value, size_t index);
 
 // Finds `name`, or fails at the line of `value` with "no clip is named 'x'; did you mean 'y'?".
 bool mu_config_choose(const mu_config *file, const json_t *value, const char *name, mu_names names,

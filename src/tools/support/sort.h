@@ -2,10 +2,10 @@
 #ifndef MU_TOOLS_SUPPORT_SORT_H
 #define MU_TOOLS_SUPPORT_SORT_H
 
+#include "base/math.h"
+
 #include <stdint.h>
 #include <string.h>
-
-#define MU_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static inline int mu_compare_floats(const void *a, const void *b) {
     return MU_COMPARE(*(const float *)a, *(const float *)b);

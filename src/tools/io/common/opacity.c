@@ -108,14 +108,6 @@ static bool find_image(merger *work, merged_image *pair) {
     return ok && (MU_LIST_PUSH(&work->arena, &work->merged, *pair) || mu_fail_memory(&work->job->error));
 }
 
-static bool lie_alike(const mu_texture_use *a, const mu_texture_use *b) {
-    bool alike = a->uv_set == b->uv_set && a->transformed == b->transformed;
-    for (size_t i = 0; a->transformed && i < 6; i++) {
-        alike &= a->uv_transform[i / 3][i % 3] == b->uv_transform[i / 3][i % 3];
-    }
-    return alike;
-}
-
 // `map` has left the material's list, which so has room for a base colour.
 static bool merge(merger *work, mu_material *material, mu_texture_use map) {
     mu_model *model = work->model;
@@ -128,7 +120,7 @@ static bool merge(merger *work, mu_material *material, mu_texture_use map) {
         (colour && base.size == opacity.size && memcmp(base.data, opacity.data, base.size) == 0)) {
         return true; // the reader has warned of a missing file, or the colour has its own alpha
     }
-    if ((!colour || lie_alike(colour, &map)) && !find_image(work, &pair)) {
+    if ((!colour || mu_texture_uses_align(colour, &map)) && !find_image(work, &pair)) {
         return false;
     }
     if (pair.result == MU_NONE) {

@@ -20,10 +20,6 @@ const char *const mu_fbx_vector_names[MU_FBX_VECTOR_COUNT] = {
     "RotationOffset",  "RotationPivot", "ScalingOffset", "ScalingPivot", "Visibility",
 };
 
-static mu_vec3 times(mu_vec3 a, mu_vec3 b) {
-    return mu_v3(a.x * b.x, a.y * b.y, a.z * b.z);
-}
-
 // T * Roff * Rp * Rpre * R * Rpost^-1 * Rp^-1 * Soff * Sp * S * Sp^-1
 static mu_transform fold_vectors(const mu_fbx_node *fbx_node, const mu_fbx_vectors *vectors, double metres) {
     const double(*of)[3] = vectors->of;
@@ -66,7 +62,7 @@ bool mu_fbx_evaluate_node(mu_fbx_reader *reader, const mu_fbx_node *fbx_node, co
     *pose = (mu_fbx_node_pose){fold_vectors(fbx_node, vectors, reader->metres), {1, 1, 1}};
     if (!fbx_node->plain) {
         MU_ASSERT(fbx_node->parent != MU_NONE);
-        pose->local.scale = times(pose->local.scale, source_scale);
+        pose->local.scale = mu_multiply(pose->local.scale, source_scale);
         pose->parent_scale = parent_scale;
         reader->fbx_nodes[fbx_node->parent].needs_helper |= !is_uniform(parent_scale);
     }
@@ -83,11 +79,11 @@ mu_transform mu_fbx_node_transform(const mu_fbx_reader *reader, const mu_fbx_nod
     }
     if (fbx_node->parent == MU_NONE) {
         const mu_transform *axes = &reader->axes;
-        local.translation = mu_quat_rotate(axes->rotation, times(local.translation, axes->scale));
+        local.translation = mu_quat_rotate(axes->rotation, mu_multiply(local.translation, axes->scale));
         local.rotation = mu_quat_multiply(axes->rotation, local.rotation);
-        local.scale = times(local.scale, axes->scale);
+        local.scale = mu_multiply(local.scale, axes->scale);
     } else if (reader->fbx_nodes[fbx_node->parent].needs_helper) {
-        local.translation = times(local.translation, pose->parent_scale);
+        local.translation = mu_multiply(local.translation, pose->parent_scale);
     } else {
         local.scale = mu_scale(local.scale, 1 / pose->parent_scale.x);
     }

@@ -41,8 +41,7 @@ static void warn_of_hidden_layers(const mu_fbx_reader *reader) {
             !mu_fbx_property_integer(layer, "Show", 1)) {
             mu_warn(reader->job,
                     "%s: '%s' counts as shown, though its display layer '%s' is hidden; to leave it out, "
-                    "hide the "
-                    "mesh itself",
+                    "hide the mesh itself",
                     reader->model->path, node->object->name, layer->name);
             return;
         }

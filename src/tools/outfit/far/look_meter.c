@@ -1,5 +1,5 @@
 // Measuring a wardrobe's levels by pictures of whole looks, each against its own LOD0.
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 #include "base/random.h"
 

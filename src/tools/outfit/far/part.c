@@ -1,4 +1,4 @@
-#include "tools/outfit/far_part.h"
+#include "tools/outfit/far/part.h"
 
 #include "tools/lod/importance.h"
 

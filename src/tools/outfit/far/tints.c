@@ -36,7 +36,7 @@ static void tint_cell(const mu_dyed_cell *cell, const float *const *tints, const
         for (size_t j = 0; tint && share > 0 && j < 3; j++) {
             float value = mu_linear_from_srgb((float)base->rgba[at + j] / UINT8_MAX);
             value += share * (MU_MIN(value * tint[j], 1) - value);
-            base->rgba[at + j] = (uint8_t)lrintf(UINT8_MAX * mu_srgb_from_linear(value));
+            base->rgba[at + j] = mu_byte_from_level(mu_srgb_from_linear(value));
         }
     }
 }

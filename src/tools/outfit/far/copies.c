@@ -1,7 +1,7 @@
 // Which copies a far triangle needs. The parts that can show on it are tested in turn, as a tree with a copy
 // at each leaf. Every part gets one, and so do their combinations, as far as a limit allows that grows in
 // line with the parts.
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 #include "tools/support/sort.h"
 
@@ -73,7 +73,7 @@ static bool note_hit(void *context, uint32_t triangle) {
     copy_finder *finder = context;
     const mu_far_source *source = finder->source;
     const mu_posed_mesh *rest = &source->all.rest;
-    mu_vec3 face = mu_corners_normal(rest->surface.indices + 3 * (size_t)triangle, rest->positions);
+    mu_vec3 face = mu_posed_mesh_face_normal(rest, triangle);
     if (mu_dot(face, finder->normal) > 0 ||
         mu_look_of(&source->all.appearance, triangle)->material.double_sided) {
         uint32_t part = mu_far_part_of(source, triangle);
@@ -127,8 +127,7 @@ static void rank_candidates(copy_finder *finder) {
 static void find_candidates(copy_finder *finder, const mu_posed_mesh *rest, const mu_worn_parts *own,
                             float reach, float lift) {
     finder->candidate_count = 0;
-    finder->normal = mu_normalize(
-        mu_corners_normal(rest->surface.indices + 3 * (size_t)finder->triangle, rest->positions));
+    finder->normal = mu_normalize(mu_posed_mesh_face_normal(rest, finder->triangle));
     for (uint32_t i = 0; i < SAMPLES; i++) {
         finder->sample = 1U << i;
         mu_sample_site site = {.point = mu_posed_mesh_point(rest, mu_far_sample_point(finder->triangle, i)),

@@ -1,6 +1,6 @@
 // Fitting a painted far level's colours and normals to pictures of several looks at once. Each look is a
 // group of one level, and each shot shows one group.
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 #include "tools/fit/picture_fit.h"
 
@@ -33,7 +33,7 @@ static bool add_group(polisher *work, const bool *worn) {
     if (!mu_job_check(work->source->job, &model->arena)) {
         return false;
     }
-    mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn, holds);
+    mu_fitted_wardrobe_evaluate(fitted, worn, holds);
     uint32_t count = 0;
     for (uint32_t i = 0; i < work->merged->triangle_count; i++) {
         triangles[count] = i;

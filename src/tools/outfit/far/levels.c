@@ -1,5 +1,5 @@
 // The last step for automatic levels: the far ones are added, and those are kept that earn their place.
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 #include "tools/lod/level.h"
 #include "tools/model/copy_material.h"

@@ -1,7 +1,7 @@
 // The geometry of far levels. Each part is fitted alone on the bare body's shell, against pictures of the two
 // together. It is tried as paint on the moved shell, then in place of the shell that it removes, and then
 // with triangles for what stands off the body.
-#include "tools/outfit/far_part.h"
+#include "tools/outfit/far/part.h"
 
 #include "base/assert.h"
 #include "tools/fit/picture_fit.h"
@@ -157,7 +157,7 @@ static bool try_with(level_fit *fit, const mu_primitive *own, bool replaces) {
 }
 
 // More and more triangles of the part, for as long as that pays.
-static bool seek(level_fit *fit, const float *importance, float count, bool replaces) {
+static bool try_more_triangles(level_fit *fit, const float *importance, float count, bool replaces) {
     const mu_far_source *source = fit->part->source;
     mu_model *model = fit->part->scratch.model;
     mu_moments training = source->chain->frames.training;
@@ -198,7 +198,7 @@ static bool seek(level_fit *fit, const float *importance, float count, bool repl
     return ok;
 }
 
-static bool seek_own_triangles(level_fit *fit) {
+static bool try_own_triangles(level_fit *fit) {
     const mu_far_part *part = fit->part;
     const mu_far_source *source = part->source;
     mu_arena *arena = &part->scratch.model->arena;
@@ -217,9 +217,10 @@ static bool seek_own_triangles(level_fit *fit) {
     bool may_add = standing_area >= LEAST_AREA * pixel * pixel;
     return mu_job_check(source->job, arena) &&
            (!may_replace ||
-            seek(fit, part->importance, MU_MAX(density * area, (float)fit->shell.removed_count), true)) &&
-           (!may_add || seek(fit, standing_area > MOSTLY * area ? part->importance : standing,
-                             density * standing_area, false));
+            try_more_triangles(fit, part->importance, MU_MAX(density * area, (float)fit->shell.removed_count),
+                               true)) &&
+           (!may_add || try_more_triangles(fit, standing_area > MOSTLY * area ? part->importance : standing,
+                                           density * standing_area, false));
 }
 
 static bool keep_best(const level_fit *fit, mu_far_shape *shape) {
@@ -260,7 +261,7 @@ static bool fit_level(mu_far_part *part, mu_far_shape *shape, float *excess) {
         mu_subject_photograph(job, &scratch, &part->subject, MU_SHOTS_TO_FIT, fit.effort.shots, shape->size,
                               &fit.pictures) &&
         try_with(&fit, &(mu_primitive){0}, false) &&
-        (fit.best.excess <= GOOD_EXCESS || part->geometry.index_count == 0 || seek_own_triangles(&fit)) &&
+        (fit.best.excess <= GOOD_EXCESS || part->geometry.index_count == 0 || try_own_triangles(&fit)) &&
         keep_best(&fit, shape);
     *excess = fit.best.excess;
     mu_arena_clear(&scratch);

@@ -1,7 +1,8 @@
 // From a far level's shape and copies to a merged level: one texture and one dye mask for all the copies.
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 #include "tools/image/codec.h"
+#include "tools/image/colour.h"
 #include "tools/outfit/dye_sampler.h"
 #include "tools/proxy/proxy_material.h"
 #include "tools/support/sort.h"
@@ -53,7 +54,7 @@ static void survey_colours(painter *work) {
 }
 
 // Adds how far each colour parameter applies at a point of the source.
-static void add_shares(const mu_far_source *source, mu_surface_point at, float area, float *shares) {
+static void add_coverage(const mu_far_source *source, mu_surface_point at, float area, float *coverage) {
     if (at.triangle == MU_NO_TRIANGLE) {
         return;
     }
@@ -63,20 +64,19 @@ static void add_shares(const mu_far_source *source, mu_surface_point at, float a
     const uint32_t *corners = finest->primitive.indices + 3 * (size_t)triangle;
     for (uint32_t i = 0; i < 3; i++) {
         if (finest->tints[corners[i]]) {
-            shares[finest->tints[corners[i]] - 1] += mu_barycentric(at, i);
+            coverage[finest->tints[corners[i]] - 1] += mu_barycentric(at, i);
         }
     }
     uint32_t submesh = source->all.appearance.triangle_submeshes[at.triangle];
     uint16_t dyes = source->dye_masks[submesh].map ? finest->paints[triangle].dyes : 0;
     if (dyes) {
-        float own =
-            mu_length(mu_corners_normal(rest->surface.indices + 3 * (size_t)at.triangle, rest->positions));
+        float own = mu_length(mu_posed_mesh_face_normal(rest, at.triangle));
         float mask[4];
         mu_texture_layer_at(&source->dye_masks[submesh], &rest->surface.submeshes[submesh], at,
                             2 * area / MU_MAX(own, MU_TINY), mask);
         for (size_t i = 0; i < MU_DYE_CHANNELS; i++) {
             uint8_t colour = finest->dyes[MU_DYE_BYTES * (size_t)corners[0] + i];
-            shares[colour] += dyes >> colour & 1 ? mask[i] : 0;
+            coverage[colour] += dyes >> colour & 1 ? mask[i] : 0;
         }
     }
 }
@@ -106,22 +106,21 @@ static void sort_moves(painter *work) {
 
 // The colours that cover most of a copy, for one whose parts have more than the mask has channels.
 static uint16_t find_main_colours(const painter *work, const mu_posed_mesh *rest, const mu_far_copy *copy) {
-    float shares[MU_MAX_WARDROBE_COLOURS] = {0};
-    mu_sample_site site = {.normal = mu_normalize(mu_corners_normal(
-                               rest->surface.indices + 3 * (size_t)copy->triangle, rest->positions)),
+    float coverage[MU_MAX_WARDROBE_COLOURS] = {0};
+    mu_sample_site site = {.normal = mu_normalize(mu_posed_mesh_face_normal(rest, copy->triangle)),
                            .reach = 2 * MU_PROXY_REACH * work->source->size / work->shape->size};
     for (uint32_t i = 0; i < MU_FAR_SAMPLES; i++) {
         site.point = mu_posed_mesh_point(rest, mu_far_sample_point(copy->triangle, i));
-        add_shares(work->source, mu_far_sample(work->source, &copy->worn, &site).at, 0, shares);
+        add_coverage(work->source, mu_far_sample(work->source, &copy->worn, &site).at, 0, coverage);
     }
     uint16_t chosen = 0;
     for (int channel = 0; channel < MU_DYE_CHANNELS; channel++) {
         uint32_t best = 0;
         for (uint32_t i = 0; i < MU_MAX_WARDROBE_COLOURS; i++) {
-            best = shares[i] > shares[best] ? i : best;
+            best = coverage[i] > coverage[best] ? i : best;
         }
-        chosen |= (uint16_t)(shares[best] > 0 ? 1U << best : 0);
-        shares[best] = 0;
+        chosen |= (uint16_t)(coverage[best] > 0 ? 1U << best : 0);
+        coverage[best] = 0;
     }
     return chosen;
 }
@@ -231,11 +230,11 @@ static mu_material_sample sample_copy(const void *context, const mu_sample_site 
     const paint_style *style = &work->styles[site->triangle];
     mu_material_sample sample = mu_far_sample(work->source, &style->worn, site);
     bool is_shell = work->copies->items[site->triangle].triangle < work->shape->shell_triangles;
-    float shares[MU_MAX_WARDROBE_COLOURS] = {0};
-    add_shares(work->source, sample.at, site->area, shares);
+    float coverage[MU_MAX_WARDROBE_COLOURS] = {0};
+    add_coverage(work->source, sample.at, site->area, coverage);
     sample.opacity = is_shell && work->shape->is_opaque ? 1 : sample.opacity;
     for (size_t i = 0; i < MU_DYE_CHANNELS && style->colours[i]; i++) {
-        sample.masks[i] = shares[style->colours[i] - 1] * mu_luminance(sample.colour);
+        sample.masks[i] = coverage[style->colours[i] - 1] * mu_luminance(sample.colour);
     }
     return sample;
 }
@@ -249,7 +248,7 @@ static bool add_mask(painter *work, mu_merged_level *merged, int32_t *material) 
     for (size_t i = 0; pixels.rgba && i < 4 * count; i++) {
         const mu_baked_texel *texel = &maps->texels[i / 4];
         float share = texel->masks[i % 4] / MU_MAX(mu_luminance(texel->colour), MU_TINY);
-        pixels.rgba[i] = (uint8_t)lrintf(UINT8_MAX * mu_clamp(share, 0, 1));
+        pixels.rgba[i] = mu_byte_from_level(share);
     }
     for (const mu_uv_cell *cell = maps->layout.cells; cell < maps->layout.cells + maps->layout.cell_count;
          cell++) {

@@ -1,5 +1,5 @@
 // Primitives of positions, weights and morphs alone.
-#include "tools/outfit/far_part.h"
+#include "tools/outfit/far/part.h"
 
 #include "tools/mesh/weld.h"
 

@@ -2,7 +2,7 @@
 #ifndef MU_TOOLS_OUTFIT_FAR_PART_H
 #define MU_TOOLS_OUTFIT_FAR_PART_H
 
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 typedef struct mu_far_part {
     mu_far_source *source;

@@ -1,5 +1,5 @@
 // What far levels are made from: the bare body's own chain, and LOD0 as any look shows it.
-#include "tools/outfit/far_levels.h"
+#include "tools/outfit/far/levels.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -85,8 +85,7 @@ bool mu_far_add_look(const mu_far_source *source, const mu_merged_level *merged,
     uint32_t *origins = MU_NEW(&scratch, uint32_t, merged->triangle_count);
     mu_merged_level tucked = {0};
     if (!scratch.failed) {
-        mu_wear_conditions_evaluate(fitted->conditions.items, (uint32_t)fitted->conditions.count, worn,
-                                    holds);
+        mu_fitted_wardrobe_evaluate(fitted, worn, holds);
         tucked = mu_merged_level_tuck(&scratch, merged, worn, holds);
     }
     bool ok = mu_job_check(source->job, &scratch) &&
