@@ -9,11 +9,12 @@ from gltf.document import data_uri
 from lod import tubes
 
 REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
+TEXTURE_SIZE = 60, 72  # its mip levels are not whole blocks
 
 
 def texture(document, paint, **sampler):
     """`paint` takes U and V, and gives the channels from 0 to 1."""
-    v, u = (np.mgrid[0:64, 0:64] + 0.5) / 64
+    v, u = np.meshgrid(*((np.arange(side) + 0.5) / side for side in TEXTURE_SIZE), indexing="ij")
     pixels = np.stack(np.broadcast_arrays(*paint(u, v)), -1)
     file = io.BytesIO()
     Image.fromarray((255 * pixels).round().astype(np.uint8)).save(file, "PNG")
@@ -80,7 +81,7 @@ def with_props(uvs=True):
 
 
 def write_dyed_wardrobe(folder):
-    """A vest with one dye by a mask and one that replaces its colour. The item `dyes` sets both."""
+    """A tinted body, and a vest with a dye that multiplies and one that replaces. `dyes` sets all three."""
     tubes.painted([0.6, 0.6, 0.6, 1]).save(folder / "body.glb")
     vest = tubes.Rig()
     cloth = texture(vest, lambda u, v: (0.5 + 0.3 * u, 0.4 + 0.2 * u, 0.2))
@@ -90,11 +91,13 @@ def write_dyed_wardrobe(folder):
     halves = np.uint8([[[255, 0, 0]], [[0, 255, 0]]])
     Image.fromarray(halves.repeat(32, 0).repeat(64, 1)).save(folder / "mask.png")
     dye = {"type": "colour", "region": {"of": "vest"}, "mask": "mask.png"}
+    colours = {"skin": "#ff6030", "low": "#40ff80", "high": "#2040c0"}
     (folder / "wardrobe.json").write_text(json.dumps({
         "version": 1, "body": "body.glb", "levels": ["0.5"], "parts": {"vest": {"file": "vest.glb"}},
         "parameters": {"vest": {"type": "bool", "parts": "vest", "default": True},
+                       "skin": {"type": "colour", "region": {"of": "body"}, "default": "#ffffff"},
                        "low": {**dye, "channel": "r", "default": "#ffffff"},
                        "high": {**dye, "channel": "g", "replace": True}},
         "containers": [{"worn": ["dyes"]}],
-        "items": {"dyes": {"parameters": {"set": {"low": "#40ff80", "high": "#2040c0"}}}}}))
+        "items": {"dyes": {"parameters": {"set": colours}}}}))
     return folder / "wardrobe.json"

@@ -88,6 +88,7 @@ class Engine(harness.Case):
                     "--for=godot", "-o", made / "levels")
         wardrobe = models.write_dyed_wardrobe(self.folder)
         self.bake(wardrobe, "dyed")
+        self.bake(wardrobe, "dyed_far", "--auto", "--textures=bc")
         self.muster("lod", self.folder / "body.glb", "--level=0.4", "-o", self.folder / "levels")
         self.muster("dress", self.folder / "levels/body.glb", "--wardrobe", wardrobe, "--wear=dyes",
                     "--for=godot", "-o", made / "dressed")

@@ -101,6 +101,16 @@ func test_textures_morphs_and_eight_influences() -> void:
 		check_different(await shoot_last(crowd), expected, "a blend shape")
 
 
+func test_a_stretched_character_is_lit_as_a_stretched_node() -> void:
+	var stretch := Transform3D().scaled(Vector3(1.5, 0.5, 1))
+	var scene := add_posed("res://made/guard.glb", "Walk", 0.3)
+	scene.transform = stretch
+	var expected := await shoot_last(scene)
+	var crowd := _add_held(GUARD, "Walk", 0.3)
+	crowd.move(crowd.get_characters()[0], stretch)
+	check_same(await shoot(), expected, "stretched guard")
+
+
 func test_textures_wrap_as_their_samplers_say() -> void:
 	sun.hide()
 	camera.environment.ambient_light_color = Color.WHITE
@@ -119,10 +129,30 @@ func test_dyes_match_what_dress_bakes() -> void:
 	var crowd := _add_held("res://made/dyed.muster", "Bend", 1.0)
 	var character := crowd.get_characters()[0]
 	check_different(await shoot(), expected, "no dye")
+	crowd.set_look(character, "skin", Color("#ff6030"))
 	crowd.set_look(character, "low", Color("#40ff80"))
 	crowd.set_look(character, "high", Color("#2040c0"))
 	crowd.finish_outfits()
 	check_same(await shoot(), expected, "dyes", 0.05)
+
+
+func test_tints_and_dyes_reach_every_automatic_level() -> void:
+	sun.hide()
+	camera.environment.ambient_light_color = Color.WHITE
+	var expected := await shoot_last(add_posed("res://made/dressed/body.glb", "Bend", 0.0))
+	var crowd := _add_held("res://made/dyed_far.muster", "Bend", 0.0)
+	var character := crowd.get_characters()[0]
+	crowd.place_item(character, "worn", "dyes", "dyes")
+	check(crowd.asset.get_level_count() > 2)
+	for level in crowd.asset.get_level_count():
+		crowd.instanced_outfits = level % 2 == 1
+		crowd.set_level(character, level)
+		crowd.finish_outfits()
+		var got := await shoot()
+		for height: float in [0.2, 0.7, 1.3]:
+			var pixel := camera.unproject_position(Vector3(0, height, 0.1))
+			var change := got.get_pixelv(pixel) - expected.get_pixelv(pixel)
+			check(Vector3(change.r, change.g, change.b).length() < 0.15, [level, height, change])
 
 
 func test_a_wardrobes_colour_tints_its_region() -> void:
@@ -139,7 +169,7 @@ func test_a_wardrobes_colour_tints_its_region() -> void:
 		check(face.h < 0.15, face)
 
 
-func test_instanced_outfits_look_as_merged_ones() -> void:
+func test_instanced_and_restored_outfits_look_as_merged_ones() -> void:
 	var crowd := add_crowd("res://baked/wardrobe.muster")
 	for look in 3:
 		var guard := crowd.spawn(at(0.7 * (look - 1), 0, 0))
@@ -152,6 +182,12 @@ func test_instanced_outfits_look_as_merged_ones() -> void:
 	crowd.finish_outfits()
 	check_same(await shoot(), merged, "instanced outfits")
 	check(crowd.get_stats().draws != draws, draws)
+	var state := crowd.save_state()
+	crowd.free()
+	var other := add_crowd("res://baked/wardrobe.muster")
+	other.restore_state(state)
+	other.finish_outfits()
+	check_same(await shoot(), merged, "restored outfits", 0.0)
 
 
 func test_garments_follow_the_body() -> void:
@@ -184,6 +220,22 @@ func test_a_character_out_of_view_casts_its_shadow_in() -> void:
 	crowd.cast_shadows = false
 	check_same(await shoot(), empty, "shadows off", 0.0)
 	check_equal(crowd.get_stats().draws, 0)
+
+
+func test_a_coarser_level_casts_the_same_shadow() -> void:
+	sun.shadow_enabled = true
+	_add_ground()
+	camera.look_at_from_position(Vector3(0, 4, 0.01), Vector3.ZERO)
+	var crowd := _add_held(GUARD, "Attack", 0.5)
+	crowd.set_level(crowd.get_characters()[0], MusterCrowd.LEVEL_AUTOMATIC)
+	crowd.lod_bias = 4.0
+	var fine := await shoot()
+	var triangles: int = crowd.get_stats().triangles
+	crowd.shadow_resolution = 256
+	check_same(await shoot(), fine, "coarse shadow")
+	check(crowd.get_stats().triangles < 0.7 * triangles, crowd.get_stats())
+	crowd.cast_shadows = false
+	check_different(await shoot(), fine, "no shadow")
 
 
 func test_the_last_of_thousands_has_its_own_pose_and_tint() -> void:

@@ -89,8 +89,15 @@ void muster_skin(
 	binormal = cross(normal, tangent) * handedness;
 }
 
+// Godot multiplies a MultiMesh's normals by the instance's own matrix, which is wrong for a stretched one.
+vec3 muster_unstretch(vec3 normal, mat4 model) {
+	vec3 scale = vec3(length(model[0].xyz), length(model[1].xyz), length(model[2].xyz));
+	return normalize(normal / max(scale * scale, vec3(1e-12)));
+}
+
 #define MUSTER_SKIN \
 	muster_skin(INSTANCE_ID, VERTEX_ID, BONE_INDICES, BONE_WEIGHTS, CUSTOM2, CUSTOM3, \
 		VERTEX, NORMAL, TANGENT, BINORMAL); \
+	NORMAL = muster_unstretch(NORMAL, MODEL_MATRIX); \
 	muster_tint = muster_texel(2 * (muster_batch.x + INSTANCE_ID) + 1); \
 	muster_index = float(muster_instance(INSTANCE_ID).w)
