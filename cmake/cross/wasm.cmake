@@ -11,6 +11,7 @@ set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -fno-exceptions")
 # With the stack first, an overflow traps in place of overwriting data. -O0 keeps clang from running whichever
 # wasm-opt is on the path.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-O0 -Wl,--stack-first,-z,stack-size=1048576")
-set(CMAKE_CROSSCOMPILING_EMULATOR node --no-warnings ${CMAKE_CURRENT_LIST_DIR}/wasi/run.mjs)
+# Node 20 can crash if its WASI functions are called by the fast path.
+set(CMAKE_CROSSCOMPILING_EMULATOR node --no-warnings --no-turbo-fast-api-calls ${CMAKE_CURRENT_LIST_DIR}/wasi/run.mjs)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(MUSTER_SHARED_LIBRARIES OFF CACHE BOOL "")
