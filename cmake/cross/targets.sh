@@ -110,5 +110,10 @@ cross() {
         ;;
     esac
     configure_tests "$folder" "${options[@]}"
-    run_tests "$folder" tests_portable -L portable -R "${2:-$tests}"
+    local selection=(-L portable -R "${2:-$tests}") programs=tests_portable
+    # Nobody runs the tools as WebAssembly, so only the chosen tests are built.
+    if [ "$target" = wasm ]; then
+        programs=$(ctest --test-dir "$folder" -N "${selection[@]}" | sed -n 's/^ *Test *#[0-9]*: /test_/p')
+    fi
+    run_tests "$folder" "${programs:-tests_portable}" "${selection[@]}"
 }

@@ -34,6 +34,7 @@ static inline int test_stat(const char *path, struct stat *status) {
 #define stat(path, status) test_stat(path, status)
 #define realpath(path, buffer) test_realpath(path)
 #define getpid() 1
+#define kill(process, signal) ((void)(process), 0)
 #define _UINTPTR_T // or else cmocka declares its own
 
 #endif

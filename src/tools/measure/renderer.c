@@ -27,7 +27,8 @@ mu_renderer *mu_renderers_create(const muster_job *job, mu_arena *arena, const m
             .points = MU_NEW(arena, mu_vec3, surface->vertex_count),
             .varyings = MU_NEW(arena, mu_varyings, surface->vertex_count),
             .triangles = MU_NEW(arena, mu_shaded_triangle, surface->triangle_count),
-            .band = {MU_NEW(arena, float, most_samples), MU_NEW(arena, uint32_t, most_samples)},
+            .band = {.depths = MU_NEW(arena, float, most_samples),
+                     .ids = MU_NEW(arena, uint32_t, most_samples)},
             .rows = MU_NEW(arena, float, 4 * most_in_row),
         };
         for (uint32_t vertex = 0; renderer->varyings && vertex < surface->vertex_count; vertex++) {

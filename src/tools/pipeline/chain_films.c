@@ -178,11 +178,11 @@ static bool write_level(film_studio *studio, mu_arena *arena, uint32_t number) {
     int zoom = MU_MAX((int)(SHOWN_SIZE / size + 0.5F), 1);
     mu_buffer_format(studio->page, "<h3>LOD%u: %zu triangles, from %.0f px", number, level->counts.triangles,
                      start);
-    mu_buffer_format(studio->page,
-                     zoom > 1       ? ", enlarged %d times"
-                     : start > size ? ", drawn at %d px"
-                                    : "",
-                     zoom > 1 ? zoom : LARGEST_FILM);
+    if (zoom > 1) {
+        mu_buffer_format(studio->page, ", enlarged %d times", zoom);
+    } else if (start > size) {
+        mu_buffer_format(studio->page, ", drawn at %d px", LARGEST_FILM);
+    }
     mu_buffer_text(studio->page, "</h3>\n<div class=\"row films\">\n");
     mu_posed_mesh *mesh = mu_posed_mesh_copies(arena, &studio->subjects[SOURCE].rest, 0, 1);
     if (!mu_subject_init(studio->job, arena, &chain->animated->levels[number], &chain->frames,
