@@ -19,7 +19,8 @@ typedef struct archive {
 static bool store_file(void *user, const char *path, const void *data, size_t size) {
     archive *pak = user;
     mu_arena *arena = &pak->job->arena;
-    mu_output file = {mu_arena_string(arena, path), {MU_COPY(arena, uint8_t, data, size), size}};
+    mu_output file = {.path = mu_arena_string(arena, path),
+                      .bytes = {MU_COPY(arena, uint8_t, data, size), size}};
     return MU_LIST_PUSH(arena, &pak->files, file);
 }
 

@@ -129,7 +129,10 @@ func test_dyes_match_what_dress_bakes() -> void:
 	var crowd := _add_held("res://made/dyed.muster", "Bend", 1.0)
 	var character := crowd.get_characters()[0]
 	check_different(await shoot(), expected, "no dye")
-	crowd.set_look(character, "skin", Color("#ff6030"))
+	# A tint is baked into vertex colours, which Godot's own material takes for sRGB in Compatibility.
+	var skin := Color("#ff6030")
+	var is_darkened := RenderingServer.get_current_rendering_method() == "gl_compatibility"
+	crowd.set_look(character, "skin", skin.srgb_to_linear() if is_darkened else skin)
 	crowd.set_look(character, "low", Color("#40ff80"))
 	crowd.set_look(character, "high", Color("#2040c0"))
 	crowd.finish_outfits()
