@@ -10,6 +10,7 @@
 FROM_HOST("microseconds") int mu_host_microseconds(void);
 FROM_HOST("format") int mu_host_format(char *text, size_t size, const char *format, va_list arguments);
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
 int clock_gettime(clockid_t clock, struct timespec *now) {
     (void)clock;
     static long long microseconds;
@@ -21,6 +22,7 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
 int vsnprintf(char *text, size_t size, const char *format, va_list arguments) {
     return mu_host_format(text, size, format, arguments);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 // sinf(), cosf() and tanf() call this to reduce an angle of over 2^28 radians, which no float holds to within
 // a turn. The library's exact reduction is 3 kB, so such an angle counts as zero here.

@@ -36,7 +36,7 @@ void *reserve(void *items, size_t *capacity, size_t count, size_t size);
 void format_line(char line[LINE_BYTES], const char *format, va_list values) PRINTF_LIKE(2, 0);
 
 // With its quotes.
-void write_json_string(FILE *file, const char *text);
+void write_json_string(FILE *record, const char *text);
 
 const char *file_name(const char *path);      // "a/b.glb" gives "b.glb"
 const char *file_extension(const char *path); // ".glb", or the path's end if it has none

@@ -183,8 +183,10 @@ class Properties(FbxCase):
     def test_only_a_hidden_display_layer_is_named(self):
         for shown in [0, 1]:
             scene = self.tagged()
-            scene.connect(1, scene.add("CollectionExclusive", "Guides", "DisplayLayer", values={"Show": shown}))
-            self.assertEqual(("'Guides' is hidden" in self.warnings(scene), self.meshes(scene)), (not shown, [["Body"]]))
+            layer = scene.add("CollectionExclusive", "Guides", "DisplayLayer", values={"Show": shown})
+            scene.connect(1, layer)
+            self.assertEqual("'Guides' is hidden" in self.warnings(scene), not shown)
+            self.assertEqual(self.meshes(scene), [["Body"]])
 
 
 class Materials(FbxCase):

@@ -51,9 +51,11 @@ class Packs(harness.Case):
         Kit(Tube(0.2, 0, 2, texture=flat((0.5, 0.5, 0.5), 128))).save(self.folder / "coat.glb")
         ramp = np.tile(np.linspace(0, 255, 128), (128, 1))
         stripes = np.indices((128, 128))[1] // 3 % 2 * 255
-        for red, green, encoding, tolerance in [(ramp, 0 * ramp, "bc", 8), (stripes, 255 - stripes, "rgba", 0)]:
+        masks = [(ramp, 0 * ramp, "bc", 8), (stripes, 255 - stripes, "rgba", 0)]
+        for red, green, encoding, tolerance in masks:
             Image.fromarray(np.dstack([red, green, 0 * red]).astype(np.uint8)).save(self.folder / "mask.png")
-            dyes = {channel: {"type": "colour", "region": {"of": "coat"}, "mask": "mask.png", "channel": channel}
+            dyes = {channel: {"type": "colour", "region": {"of": "coat"}, "mask": "mask.png",
+                              "channel": channel}
                     for channel in "rg"}
             wardrobe = self.write(parts={"coat": {"file": "coat.glb"}}, parameters=dyes)
             masks = []

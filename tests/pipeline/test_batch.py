@@ -105,7 +105,8 @@ class Batch(Case):
                 ({"lod": {"output": "x"}}, "one level up"),
                 ({"charaters": []}, 'did you mean "characters"'),
                 ({"version": 2}, "use a newer one"),
-                ({"characters": [ann, {"file": ann, "bake": {"rigid": "yes"}}]}, "characters[1].bake: --rigid"),
+                ({"characters": [ann, {"file": ann, "bake": {"rigid": "yes"}}]},
+                 "characters[1].bake: --rigid"),
                 ({"characters": [{"file": "npc/*.gltf", "name": "both"}]}, "is for one character"),
                 ({"characters": [{"file": f"npc/{name}.gltf", "name": "x"} for name in ("ann", "bob")]},
                  "would replace"),
@@ -117,7 +118,8 @@ class Batch(Case):
                 self.assertIn(words, self.muster("batch", self.cast / "cast.json", status=1).stderr)
                 self.assertFalse((self.cast / "out").exists())
         self.settings(characters=[ann])
-        self.assertIn("did you mean 'ann'", self.muster("batch", self.cast / "cast.json", "--only=an", status=2).stderr)
+        done = self.muster("batch", self.cast / "cast.json", "--only=an", status=2)
+        self.assertIn("did you mean 'ann'", done.stderr)
 
     def test_a_depfile_never_replaces_a_model(self):
         model = self.cast / "npc/ann.gltf"
@@ -149,7 +151,8 @@ build bob.muster: bake out/bob.glb
 
         def ninja():
             environment = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-            done = subprocess.run(["ninja", "-j2"], cwd=self.cast, env=environment, capture_output=True, text=True)
+            done = subprocess.run(["ninja", "-j2"], cwd=self.cast, env=environment,
+                                  capture_output=True, text=True)
             self.assertEqual(done.returncode, 0, done.stdout)
             return sorted(line.split("made ")[1] for line in done.stdout.splitlines() if "] made " in line)
 

@@ -181,7 +181,8 @@ class Script(harness.Case):
         shutil.copy(self.folder / "run3.2.obj", self.folder / "run7.2.obj")
         self.assertIn("LOD2 is further off", self.drive("measure", self.json, *poses))
         merged = self.folder / "merged.lod.json"
-        merged.write_text(self.json.read_text().replace('"measured_over": "all"', '"measured_over": "visible"'))
+        text = self.json.read_text()
+        merged.write_text(text.replace('"measured_over": "all"', '"measured_over": "visible"'))
         self.assertNotIn("further off", self.drive("measure", merged, *poses))
 
 

@@ -42,6 +42,7 @@ static bool has_more_than_clips(const muster_world *world, uint32_t index, const
 
 // False if it fades, or if an upper layer plays.
 static bool find_only_motion(const mu_animator *animator, mu_motion *motion) {
+    *motion = (mu_motion){0};
     for (uint32_t layer = animator->layer_count; layer-- > 0;) {
         if (mu_layer_weight(animator, layer) <= 0) {
             continue;
