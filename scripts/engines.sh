@@ -21,17 +21,21 @@ unpack_from_unstable() (
         rm -r archives lists
 )
 
-# write_launcher FOLDER PROGRAM: makes FOLDER/PROGRAM run with the libraries and drivers beside it. The program
+# write_launcher FOLDER PROGRAM: makes FOLDER/PROGRAM run with the libraries, drivers and data beside it. The program
 # itself is patched, so that it can start copies of itself, as an editor does to run a game.
 write_launcher() {
     local usr=$1/root/usr
-    local lib=$usr/lib/x86_64-linux-gnu
+    local lib=$usr/lib/x86_64-linux-gnu programs=("$usr/bin/$2") variables
+    variables=("LIBGL_DRIVERS_PATH=$lib/dri" "VK_DRIVER_FILES=$usr/share/vulkan/icd.d")
+    if [ "$2" = blender ]; then # which starts Python to install an extension
+        programs+=("$(realpath "$usr/bin/python3")")
+        variables+=("BLENDER_SYSTEM_PYTHON=$usr" "BLENDER_SYSTEM_RESOURCES=$usr/share/blender")
+    fi
     # A library with a search path of its own would not inherit the program's.
     find "$lib" -maxdepth 2 -type f -name 'lib*.so.*' -exec patchelf --remove-rpath {} + || return
-    patchelf --set-interpreter "$lib/ld-linux-x86-64.so.2" --force-rpath --set-rpath "$lib:$lib/pulseaudio" \
-        "$usr/bin/$2" || return
-    printf '#!/usr/bin/env bash\nLIBGL_DRIVERS_PATH=%q VK_DRIVER_FILES=%q exec %q "$@"\n' \
-        "$lib/dri" "$usr/share/vulkan/icd.d" "$usr/bin/$2" >"$1/$2"
+    patchelf --set-interpreter "$lib/ld-linux-x86-64.so.2" --force-rpath \
+        --set-rpath "$lib:$lib/pulseaudio:$lib/blas:$lib/lapack:$usr/lib" "${programs[@]}" || return
+    printf '#!/usr/bin/env bash\nexec env %s"$@"\n' "$(printf '%q ' "${variables[@]}" "$usr/bin/$2")" >"$1/$2"
     chmod +x "$1/$2"
 }
 
@@ -62,6 +66,10 @@ find_godot() {
     find_engine godot 4.6 godot libgl1 libglx-mesa0 libgl1-mesa-dri mesa-vulkan-drivers
 }
 
+find_blender() {
+    find_engine blender 5.0 blender python3-numpy python3-cattr python3-requests libgl1 libglx-mesa0 libgl1-mesa-dri
+}
+
 # For commands that can do nothing without it.
 require_godot() {
     find_godot | grep .
@@ -69,7 +77,7 @@ require_godot() {
 
 engines() {
     install_packages xauth
-    configure_tests build -DMUSTER_GODOT="$(find_godot)"
+    configure_tests build -DMUSTER_GODOT="$(find_godot)" -DMUSTER_BLENDER="$(find_blender)"
     run_tests build tests_engines -L engines -R "${1:-.}"
 }
 

@@ -37,10 +37,11 @@ function(muster_add_test name)
   endforeach()
 endfunction()
 
-# muster_add_script_test(NAME SCRIPT [LABELS ...]): a unittest script that ends in support.harness.main().
+# muster_add_script_test(NAME SCRIPT [ONLY PATTERN] [LABELS ...]): a unittest script that ends in
+# support.harness.main(), or those of its tests that match.
 function(muster_add_script_test name script)
-  cmake_parse_arguments(test "" "" "LABELS" ${ARGN})
-  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  cmake_parse_arguments(test "" "ONLY" "LABELS" ${ARGN})
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} -k "*${test_ONLY}*")
   muster_set_up_test(${name} "${test_LABELS}")
 endfunction()
 

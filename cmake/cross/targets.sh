@@ -17,8 +17,8 @@ unpack_aarch64_libraries() (
     touch ready
 )
 
-# build_libraries TOOLCHAIN COMPILER...: in the current folder, what Debian has for the target only as source.
-build_libraries() {
+# build_from_source TOOLCHAIN PACKAGE...: static libraries from Debian's sources, in the current folder's usr/.
+build_from_source() {
     local toolchain=$1 name
     shift
     mkdir -p sources usr/lib/pkgconfig usr/include
@@ -26,15 +26,22 @@ build_libraries() {
     sed -s 's/^Types:.*/Types: deb-src/; $a\\' /etc/apt/sources.list.d/*.sources >sources/main.sources 2>/dev/null || true
     local from=(-o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/sources")
     private_apt "${from[@]}" update
-    private_apt "${from[@]}" source --download-only jansson cmocka meshoptimizer
-    for name in jansson cmocka meshoptimizer; do
-        mkdir -p $name
-        tar -xf "$name"_*.orig.tar.[gx]z -C $name --strip-components=1
-        cmake -S $name -B $name/out -G Ninja --toolchain "$toolchain" --no-warn-unused-cli -Wno-dev \
+    private_apt "${from[@]}" source --download-only "$@"
+    for name in "$@"; do
+        mkdir -p "$name"
+        tar -xf "$name"_*.orig.tar.[gx]z -C "$name" --strip-components=1
+        cmake -S "$name" -B "$name/out" -G Ninja -DCMAKE_TOOLCHAIN_FILE="$toolchain" --no-warn-unused-cli -Wno-dev \
             -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$PWD/usr" -DBUILD_SHARED_LIBS=OFF -DWITH_EXAMPLES=OFF \
-            -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON >/dev/null
-        cmake --build $name/out --target install >/dev/null
+            -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON \
+            -DWEBP_BUILD_{ANIM_UTILS,CWEBP,DWEBP,GIF2WEBP,IMG2WEBP,VWEBP,WEBPINFO,WEBPMUX,EXTRAS}=OFF >/dev/null
+        cmake --build "$name/out" -j "$jobs" --target install >/dev/null
     done
+}
+
+# build_libraries TOOLCHAIN COMPILER...: in the current folder, what Debian has for the target only as source.
+build_libraries() {
+    build_from_source "$1" jansson cmocka meshoptimizer
+    shift
     cp /usr/include/stb/stb_image.h /usr/include/stb/stb_image_write.h /usr/include/stb/stb_dxt.h usr/include
     cat usr/include/stb_image.h usr/include/stb_image_write.h usr/include/stb_dxt.h |
         "$@" -O1 -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION -DSTB_DXT_IMPLEMENTATION \
@@ -46,8 +53,19 @@ build_windows_libraries() (
     local toolchain=$PWD/cmake/cross/windows.cmake
     cd "$1"
     build_libraries "$toolchain" x86_64-w64-mingw32-gcc
+    build_from_source "$toolchain" libwebp draco
     touch ready
 )
+
+# use_windows_libraries: builds them once, and sets `options` and the environment for configuring with them.
+use_windows_libraries() {
+    local root=$PWD/build-windows/libraries
+    install_packages "${build_packages[@]}" g++-mingw-w64-x86-64-win32 libz-mingw-w64-dev xz-utils
+    mkdir -p "$root"
+    [ -f "$root/ready" ] || build_windows_libraries "$root"
+    export PKG_CONFIG_LIBDIR=$root/usr/lib/pkgconfig:/usr/x86_64-w64-mingw32/lib/pkgconfig
+    options=(--toolchain cmake/cross/windows.cmake -DCMAKE_FIND_ROOT_PATH="$root/usr")
+}
 
 # Only FBX needs zlib, and the runtime's tests read none, so its functions are imports that fail if called.
 build_wasm_libraries() (
@@ -86,13 +104,10 @@ cross() {
         options=(--toolchain cmake/cross/aarch64.cmake -DCMAKE_FIND_ROOT_PATH="$root")
         ;;
     windows)
-        install_packages g++-mingw-w64-x86-64-win32 libz-mingw-w64-dev libstb-dev wine wine64 xz-utils
-        mkdir -p "$root"
-        [ -f "$root/ready" ] || build_windows_libraries "$root"
-        export PKG_CONFIG_LIBDIR=$root/usr/lib/pkgconfig:/usr/x86_64-w64-mingw32/lib/pkgconfig
+        install_packages wine wine64
+        use_windows_libraries
         export WINEPREFIX=$root/wine WINEDEBUG=-all WINEPATH="$root/usr/bin;/usr/x86_64-w64-mingw32/lib"
         [ -d "$WINEPREFIX" ] || wineboot --init # or else the first tests race to make it
-        options=(--toolchain cmake/cross/windows.cmake -DCMAKE_FIND_ROOT_PATH="$root/usr")
         ;;
     wasm)
         install_packages "${build_packages[@]}" "${wasm_packages[@]}" libc++-dev-wasm32 xz-utils

@@ -1,4 +1,4 @@
-"""Muster in Blender: a front end to `muster lod`."""
+"""Muster in Blender: a front end to `muster lod` and `muster wrap`."""
 import bpy
 
 from . import operators, panel, settings

@@ -62,6 +62,10 @@ class Glb:
         glb.binary = bytearray(data[json_end + 8:])
         return glb
 
+    def view(self, index: int) -> bytes:
+        view = self.json["bufferViews"][index]
+        return bytes(self.binary[view.get("byteOffset", 0):][: view["byteLength"]])
+
     def _rows(self, place: dict[str, Any], component_type: int, shape: tuple[int, int]) -> np.ndarray:
         view = self.json["bufferViews"][place["bufferView"]]
         dtype = np.dtype(TYPES[component_type])

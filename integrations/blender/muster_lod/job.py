@@ -1,171 +1,139 @@
-"""A run of `muster lod`, as generators that do a little at a time and yield their progress."""
-import json
-import shutil
-import subprocess
+"""Runs of Muster, as generators that do a little at a time and yield their progress.
+
+None changes anything in the file until its last step.
+"""
+import re
 import tempfile
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generator, Iterator
 
 import bpy
-import numpy as np
 from bpy.types import Object, Scene
 
-from . import levels, motion, source as sources, write_mesh, write_rig
+from . import garment as garments, levels, program, source as sources
 from .glb import Glb
-from .source import Refusal
-from .stage import shape_keys_of
+from .level_file import meshes_of
+from .program import Progress
+from .source import Character, Refusal
+from .write_model import ModelWriter
 
-Progress = tuple[float, str]
 SAMPLING_SHARE = 0.2  # of the progress bar
+Steps = Generator[Progress, None, str]  # it returns what to tell the user
 
 
-def find_program() -> str:
-    chosen = bpy.context.preferences.addons[__package__].preferences.program
-    program = shutil.which(bpy.path.abspath(chosen) if chosen else "muster")
-    if not program:
-        raise Refusal("The muster program was not found; give its path in the add-on's preferences")
-    return str(Path(program).resolve())
+def in_blenders_terms(message: str, file_name: str) -> str:
+    """Without the temporary file's name, or a cure that only the command line has."""
+    text = message.removeprefix(f"{file_name}: ").replace("the real clips with --clips", "an action")
+    return text[:1].upper() + text[1:]
 
 
-def outline(source: Object) -> tuple[Any, ...]:
-    """What must not change while Muster runs, for its levels to fit the object."""
-    with sources.rest_mesh(source) as mesh:
-        keys = mesh.shape_keys.key_blocks.keys() if mesh.shape_keys else []
-        return len(mesh.vertices), len(mesh.loops), keys, sources.armature_of(source).data.bones.keys()
+def file_name(settings: Any) -> str:
+    stem = re.sub(r"[^\w-]", "_", settings.export_name.strip()) or bpy.path.clean_name(settings.source.name)
+    return f"{stem.lstrip('-') or 'model'}.glb"
 
 
-@dataclass
 class Run:
-    scene: Scene
-    folder: Path  # for temporary files
-    notices: list[str]
-    clips: list[motion.Clip] = field(default_factory=list)
-    points: np.ndarray = field(default_factory=lambda: np.empty(0))  # the mesh's vertex behind each of LOD0's
+    def __init__(self, scene: Scene, character: Character, folder: Path) -> None:
+        settings = scene.muster
+        self.scene, self.character, self.folder = scene, character, folder
+        self.program = program.find_program()
+        self.notices = sources.check_all(character)
+        self.writer = ModelWriter(character, self.notices, settings.painted_groups(), settings.may_bake())
+        self.name = file_name(settings)
 
-    def write_model(self, source: Object, path: Path) -> Iterator[Progress]:
-        armature = sources.armature_of(source)
-        glb = Glb()
-        write_rig.add_skeleton(glb, armature, source)
-        with sources.rest_mesh(source) as mesh:
-            if not mesh.polygons:
-                raise Refusal(f"'{source.name}' has no faces; pick another mesh")
-            self.points = write_mesh.add_mesh(glb, mesh, source, armature, self.notices)
-            has_morphs = mesh.shape_keys and len(mesh.shape_keys.key_blocks) > 1
-        node = glb.add("nodes", {"name": source.name, "mesh": 0, "skin": 0})
-        glb.add("scenes", {"nodes": [0, node]})
-        morphs_move = has_morphs and shape_keys_of(source).animation_data
-        self.clips = motion.find_clips(source)
-        for share in motion.sample(source, armature, self.clips):
+    def call(self, command: str, options: list[str]) -> Generator[Progress, None, dict[str, Any]]:
+        for share in self.writer.write(self.folder / self.name):
             yield share * SAMPLING_SHARE, "Sampling the actions"
-        for clip in self.clips:
-            players = [owner for owner, _ in clip.players]
-            has_weights = morphs_move or (has_morphs and shape_keys_of(source) in players)
-            write_rig.add_clip(glb, armature, clip, node if has_weights else None)
-            yield SAMPLING_SHARE, "Sampling the actions"
-        glb.save(path)
-
-    def call(self, command: list[str]) -> Generator[Progress, None, dict[str, Any]]:
-        """Its output goes to files, which need no thread to drain them."""
-        result, log = self.folder / "result.json", self.folder / "log.txt"
-        with open(result, "wb") as out, open(log, "wb") as err:
-            process = subprocess.Popen(
-                command,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=out,
-                stderr=err,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+        words = [self.program, command, self.name, *options]
         try:
-            while not has_ended(process):
-                yield latest_progress(log)
-        finally:
-            if process.poll() is None:
-                process.terminate()
-            process.wait()
-        if process.returncode != 0:
-            errors = lines_after(log, "error: ")
-            raise Refusal(errors[-1] if errors else f"Muster stopped with status {process.returncode}")
-        return json.loads(result.read_bytes())
+            result = yield from program.call(words, self.folder, SAMPLING_SHARE)
+        except Refusal as fault:
+            raise Refusal(in_blenders_terms(str(fault), self.name)) from None
+        self.notices += [in_blenders_terms(warning, self.name) for warning in result["warnings"]]
+        return result
 
     def make_chain(self, options: list[str]) -> Generator[Progress, None, dict[str, Any]]:
         settings = self.scene.muster
-        source = settings.source
-        name = f"{bpy.path.clean_name(source.name).lstrip('-') or 'model'}.glb"
-        command = [find_program(), "lod", name, "--json", "--progress", *settings.arguments(), *options]
-        yield from self.write_model(source, self.folder / name)
-        chain = yield from self.call(command)
-        self.notices += [in_blenders_terms(warning, name) for warning in chain["warnings"]]
-        return chain
+        for name in settings.painted_groups().values():
+            if not any(name in each.vertex_groups for each in self.character.meshes):
+                raise Refusal(f"No mesh has the vertex group '{name}'; choose another, or clear it")
+        self.notices += sources.list_what_is_left_out(self.character, self.scene)
+        return (yield from self.call("lod", ["--progress", *settings.arguments(), *options]))
 
     def name_frame(self, moment: dict[str, Any] | None) -> str:
-        clip = next((clip for clip in self.clips if moment and clip.name == moment["clip"]), None)
+        clip = next((clip for clip in self.writer.clips if moment and clip.name == moment["clip"]), None)
         if not moment or not clip:
             return (moment or {}).get("clip") or "-"
         render = self.scene.render
         return f"{clip.name}, frame {clip.frames[0] + round(moment['time'] * render.fps / render.fps_base)}"
 
-
-def in_blenders_terms(warning: str, file_name: str) -> str:
-    """Without the temporary file's name, or a cure that only the command line has."""
-    text = warning.removeprefix(f"{file_name}: ").replace("the real clips with --clips", "an action")
-    return text[:1].upper() + text[1:]
-
-
-def has_ended(process: subprocess.Popen) -> bool:
-    try:
-        process.wait(timeout=0.005)
-        return True
-    except subprocess.TimeoutExpired:
-        return False
+    def record_notices(self) -> None:
+        settings = self.scene.muster
+        build = settings.build_of(settings.source) or settings.builds.add()
+        build.source = build.source or settings.source
+        build.notices.clear()
+        for text in dict.fromkeys(self.notices):
+            build.notices.add().text = text
 
 
-def lines_after(log: Path, prefix: str) -> list[str]:
-    whole_lines = log.read_text("utf-8", "replace").split("\n")[:-1]
-    return [line.removeprefix(prefix) for line in whole_lines if line.startswith(prefix)]
-
-
-def latest_progress(log: Path) -> Progress:
-    share, _, stage = ["0 Starting", *lines_after(log, "progress: ")][-1].partition(" ")
-    return SAMPLING_SHARE + (1 - SAMPLING_SHARE) * float(share), stage
-
-
-def record_notices(scene: Scene, source: Object, notices: list[str]) -> Any:
-    build = scene.muster.build_of(source) or scene.muster.builds.add()
-    build.source = source
-    build.notices.clear()
-    for text in dict.fromkeys(notices):
-        build.notices.add().text = text
-    return build
-
-
-def build_levels(scene: Scene) -> Generator[Progress, None, None]:
-    """Changes nothing in the file until its last step."""
-    source = scene.muster.source
+@contextmanager
+def running(scene: Scene, character: Character) -> Iterator[Run]:
+    bpy.context.view_layer.update()  # a script may have moved the armature
     with tempfile.TemporaryDirectory(prefix="muster") as folder:
-        run = Run(scene, Path(folder), sources.check(source))
-        before = outline(source)
+        yield Run(scene, character, Path(folder))
+
+
+@contextmanager
+def unedited(character: Character) -> Iterator[None]:
+    before = sources.outline(character)
+    yield
+    if sources.outline(character) != before:
+        raise Refusal("The character was edited meanwhile; leave Edit Mode, and try again")
+
+
+def build_levels(scene: Scene) -> Steps:
+    character = sources.find_character(scene)
+    with running(scene, character) as run, unedited(character):
         chain = yield from run.make_chain(["--split", "--output=levels"])
-        sources.check(source)
-        if source.mode == "EDIT" or outline(source) != before:
-            raise Refusal(f"'{source.name}' was edited during the build; leave Edit Mode, and build again")
+        sources.check_all(character)
         paths = [run.folder / "levels" / name for name in chain["files"][-len(chain["levels"]):]]
-        files = [levels.LevelFile(Glb.load(path)) for path in paths]
-    build = record_notices(scene, source, run.notices)
-    levels.replace_levels(scene, build, files, run.points)
+        files = [Glb.load(path) for path in paths]
+    meshes = [meshes_of(file, character.armature) for file in files]
+    build = levels.replace_levels(scene, meshes, run.writer)
     for result, level in zip(build.results, chain["levels"]):
-        for key in ("triangles", "bones", "influences", "screen_height"):
+        for key in ("triangles", "bones", "influences", "draws", "good_to_px", "screen_height"):
             setattr(result, key, level[key])
         result.motion_mm, result.rest_mm = level["motion_max_mm"], level["rest_max_mm"]
         result.worst_frame = run.name_frame(level["worst_frame"] if level["motion_max_mm"] > 0 else None)
+    run.record_notices()
+    return f"Built {len(files)} levels in '{build.collection.name}'"
 
 
-def export_for_unity(scene: Scene, destination: str) -> Generator[Progress, None, None]:
-    source = scene.muster.source
-    with tempfile.TemporaryDirectory(prefix="muster") as folder:
-        run = Run(scene, Path(folder), sources.check(source))
-        yield from run.make_chain(
-            ["--for=unity", f"--output={Path(bpy.path.abspath(destination)).resolve()}"]
-        )
-    record_notices(scene, source, run.notices)
+def export(scene: Scene, engine: str, destination: str) -> Steps:
+    if not destination or (destination.startswith("//") and not bpy.data.filepath):
+        raise Refusal("Choose a folder to export into; one that starts with // needs a saved file")
+    folder = Path(bpy.path.abspath(destination)).resolve()
+    with running(scene, sources.find_character(scene)) as run:
+        yield from run.make_chain([f"--for={engine}", f"--output={folder}"])
+    run.record_notices()
+    return f"Exported to {folder}"
+
+
+def wrap(scene: Scene, garment: Object) -> Steps:
+    """Onto the skinned meshes, and so over any other garment that is already fitted."""
+    whole, earlier = sources.find_character(scene), garments.fit_of(scene, garment)
+    skinned = [each for each in whole.meshes if sources.is_skinned(each)]
+    body = Character(whole.armature, [each for each in skinned if not earlier or each != earlier.fitted])
+    if not body.meshes:
+        raise Refusal("The character has no skinned mesh to wrap a garment onto; give it one")
+    alone = Character(whole.armature, [garment])
+    with running(scene, body) as run, unedited(alone):
+        writer = ModelWriter(alone, [], {}, False)
+        writer.write_boneless(run.folder / "the garment.glb")
+        options = ["--pose=rest", "--no-report", "--output=the result.glb"]
+        yield from run.call("wrap", ["the garment.glb", *options])
+        file = meshes_of(Glb.load(run.folder / "the result.glb"), body.armature)[0]
+    fitted = garments.replace_fitted(scene, garment, writer.rest_matrices[0], body, file)
+    run.record_notices()
+    return f"Made '{fitted.name}'"

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Action, Object
 from mathutils import Matrix
 
+from .source import Character
 from .stage import Stage, shape_keys_of, with_movers
 
 SECONDS_AT_A_TIME = 0.2  # between two looks at the user's input
@@ -22,7 +23,7 @@ class Clip:
     players: list[tuple[Any, Any]]  # what plays the action, and from which of its slots
     frames: range
     matrices: list[np.ndarray] = field(default_factory=list)  # a frame: the armature's, then each bone's
-    shape_values: list[list[float]] = field(default_factory=list)
+    shape_values: list[dict[Object, list[float]]] = field(default_factory=list)  # a frame: by mesh
 
 
 def paths_by_slot(action: Action) -> list[tuple[Any, set[str]]]:
@@ -62,8 +63,8 @@ def find_players(action: Action, slot: Any, paths: set[str], cast: list[Any], ta
     return [owner for owner, fit in zip(cast, fits) if fit and fit == max(fits)]
 
 
-def find_clips(source: Object) -> list[Clip]:
-    objects = with_movers([source])
+def find_clips(meshes: list[Object]) -> list[Clip]:
+    objects = with_movers(meshes)
     cast = [*objects, *filter(None, map(shape_keys_of, objects))]
     taken = {use for owner in [*bpy.data.objects, *bpy.data.shape_keys] for use in actions_on(owner)}
     clips = []
@@ -108,30 +109,37 @@ def play(double: Any, action: Action, slot: Any) -> None:
         data.action_slot = slot
 
 
-def sample_some_frames(source: Object, armature: Object, clip: Clip, keyed: set[tuple[Any, str]]) -> None:
-    with Stage(with_movers([source])) as stage:
-        stage.doubles[source].modifiers.clear()  # only its shape keys' values are wanted
+def shape_values(double: Object, graph: Any) -> list[float]:
+    keys = shape_keys_of(double)
+    blocks = keys.evaluated_get(graph).key_blocks[1:] if keys else []
+    return [0 if block.mute else block.value for block in blocks]
+
+
+def sample_some_frames(character: Character, clip: Clip, keyed: set[tuple[Any, str]]) -> None:
+    armature = character.armature
+    with Stage(with_movers(character.meshes)) as stage:
+        for source in character.meshes:
+            stage.doubles[source].modifiers.clear()  # only its shape keys' values are wanted
         rest_keyed_bones(stage, keyed)
         for owner, slot in clip.players:
             play(stage.doubles[owner], clip.action, slot)
-        keys = shape_keys_of(stage.doubles[source])
         deadline = time.monotonic() + SECONDS_AT_A_TIME
         for frame in clip.frames[len(clip.matrices):]:
             graph = stage.evaluate(frame)
             posed = stage.doubles[armature].evaluated_get(graph)
             bones = (posed.pose.bones[bone.name].matrix for bone in armature.data.bones)
             clip.matrices.append(np.array([posed.matrix_world, *bones]))
-            blocks = keys.evaluated_get(graph).key_blocks[1:] if keys else []
-            clip.shape_values.append([0 if block.mute else block.value for block in blocks])
+            values = {each: shape_values(stage.doubles[each], graph) for each in character.meshes}
+            clip.shape_values.append(values)
             if time.monotonic() > deadline:
                 return
 
 
-def sample(source: Object, armature: Object, clips: list[Clip]) -> Iterator[float]:
+def sample(character: Character, clips: list[Clip]) -> Iterator[float]:
     """Fills the clips a few frames at a time, and yields the share that is done."""
     total = sum(len(clip.frames) for clip in clips)
     keyed = keyed_bones(clips)
     for clip in clips:
         while len(clip.matrices) < len(clip.frames):
-            sample_some_frames(source, armature, clip, keyed)
+            sample_some_frames(character, clip, keyed)
             yield sum(len(each.matrices) for each in clips) / total

@@ -2,20 +2,22 @@
 # Blender declares its properties as annotations, which the linters take for types.
 # flake8: noqa: F722,F821
 # mypy: disable-error-code="valid-type"
-from typing import Any, Generator
+from typing import Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Object, Operator, Scene
 
 from . import job, source as sources
 from .settings import MOST_LEVELS
+
+ENGINES = ("Unity", "Unreal", "Godot", "Web")
 
 
 class Running:
     """The one job that may be under way."""
 
-    steps: Generator[job.Progress, None, None] | None = None
+    steps: job.Steps | None = None
     progress: job.Progress = (0, "")
 
 
@@ -39,14 +41,31 @@ class JobOperator:
 
     report: Any
     options: Any
+    poll_message_set: Any
 
-    def start(self, context: Context) -> Generator[job.Progress, None, None]:
+    def start(self, context: Context) -> job.Steps:
         raise NotImplementedError
 
     @classmethod
-    def poll(cls, context: Context) -> bool:
+    def obstacle(cls, context: Context) -> str | None:
+        """Why the button is off."""
         settings = context.scene.muster
-        return bool(settings.source and settings.levels and not Running.steps and not context.edit_object)
+        obstacles = {
+            "Pick a character first": not settings.source,
+            "Muster is at work": Running.steps,
+            "Leave Edit Mode first": context.edit_object,
+            "Add a level first": not settings.is_automatic() and not settings.levels,
+        }
+        return next((text for text, is_there in obstacles.items() if is_there), None)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if obstacle := cls.obstacle(context):
+            cls.poll_message_set(obstacle)
+        return not obstacle
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return self.execute(context)
 
     def advance(self) -> set[str]:
         if Running.steps is not self.steps:
@@ -55,10 +74,11 @@ class JobOperator:
         Running.steps = None  # unless the step below goes well
         try:
             Running.progress = next(self.steps)
-        except StopIteration:
+        except StopIteration as end:
+            self.report({"INFO"}, end.value)
             return {"FINISHED"}
         except ReferenceError:
-            self.report({"ERROR"}, "Part of the character was deleted during the build; build again")
+            self.report({"ERROR"}, "Part of the character was deleted meanwhile; try again")
             return {"CANCELLED"}
         except (sources.Refusal, OSError) as fault:
             self.report({"ERROR"}, str(fault))
@@ -107,27 +127,61 @@ class MUSTER_OT_build(JobOperator, Operator):
     bl_label = "Build LODs"
     bl_options = {"UNDO"}
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        return self.execute(context)
-
-    def start(self, context: Context) -> Generator[job.Progress, None, None]:
+    def start(self, context: Context) -> job.Steps:
         return job.build_levels(context.scene)
 
 
-class MUSTER_OT_export_unity(JobOperator, Operator):
-    """Build the levels, and write the FBX file, its JSON and the editor script into a folder"""
-
-    bl_idname = "muster.export_unity"
-    bl_label = "Export for Unity"
-
+class ExportOperator(JobOperator):
     directory: StringProperty(subtype="DIR_PATH")
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def start(self, context: Context) -> Generator[job.Progress, None, None]:
-        return job.export_for_unity(context.scene, self.directory)
+
+class MUSTER_OT_export(ExportOperator, Operator):
+    """Build the levels, and write a folder that the engine uses as it is"""
+
+    bl_idname = "muster.export"
+    bl_label = "Export"
+
+    engine: EnumProperty(name="Engine", items=[(name.upper(), name, "") for name in ENGINES])
+
+    def start(self, context: Context) -> job.Steps:
+        return job.export(context.scene, self.engine.lower(), self.directory)
+
+
+class MUSTER_OT_export_unity(ExportOperator, Operator):
+    """Build the levels, and write the FBX file, its JSON and the editor script into a folder"""
+
+    bl_idname = "muster.export_unity"
+    bl_label = "Export for Unity"
+
+    def start(self, context: Context) -> job.Steps:
+        return job.export(context.scene, "unity", self.directory)
+
+
+def selected_garment(context: Context) -> Any:
+    active = context.active_object
+    is_plain_mesh = active and active.type == "MESH" and not sources.is_skinned(active)
+    return active if is_plain_mesh and active not in context.scene.muster.level_objects() else None
+
+
+class MUSTER_OT_wrap(JobOperator, Operator):
+    """Make a copy of the selected garment that follows the body. Model it over the rest pose"""
+
+    bl_idname = "muster.wrap"
+    bl_label = "Wrap Selected Garment"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if not selected_garment(context):
+            return "Select a mesh that has no Armature modifier"
+        return super().obstacle(context)
+
+    def start(self, context: Context) -> job.Steps:
+        return job.wrap(context.scene, selected_garment(context))
 
 
 class MUSTER_OT_cancel(Operator):
@@ -141,19 +195,38 @@ class MUSTER_OT_cancel(Operator):
         return {"FINISHED"}
 
 
+def main_mesh(armature: Object, scene: Scene) -> Object | None:
+    """The one that was built from, or else the largest, with skinned and visible ones first."""
+    meshes = sources.meshes_on(armature, scene)
+    if meshes and (build := scene.muster.build_of(meshes[0])) and build.source in meshes:
+        return build.source
+    meshes.sort(key=lambda each: (each.visible_get(), sources.is_skinned(each), len(each.data.polygons)))
+    return meshes[-1] if meshes else None
+
+
+def selected_mesh(context: Context) -> Object | None:
+    """An armature stands for its main mesh, and a level for its source."""
+    settings = context.scene.muster
+    selected = [each for each in context.selected_objects if each.type in ("MESH", "ARMATURE")]
+    picked = min(selected, key=lambda each: (each.type != "MESH", each != context.active_object), default=None)
+    if picked and picked.type == "ARMATURE":
+        return main_mesh(picked, context.scene)
+    for build in settings.builds:
+        if any(picked in result.objects() for result in build.results):
+            return build.source
+    return picked
+
+
 class MUSTER_OT_pick(Operator):
-    """Take the selected mesh and its armature"""
+    """Take the character of the selected mesh or armature"""
 
     bl_idname = "muster.pick"
-    bl_label = "Pick Selected Mesh"
+    bl_label = "Pick Selected Character"
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> set[str]:
         settings = context.scene.muster
-        selected = sorted(context.selected_objects, key=lambda each: each != context.active_object)
-        picked = next((each for each in selected if each.type == "MESH"), None)
-        for build in settings.builds:  # a level stands for its source
-            picked = build.source if picked and any(row.object == picked for row in build.results) else picked
+        picked = selected_mesh(context)
         try:
             sources.check(picked)
         except sources.Refusal as fault:
@@ -162,11 +235,31 @@ class MUSTER_OT_pick(Operator):
         settings.source = picked
         if not settings.levels:
             settings.use_default_chain()
+            # A script gets the three levels of `muster lod` with no options, until it asks for more.
+            settings.chain = "AUTO" if self.options.is_invoke else "CUSTOM"
+        return {"FINISHED"}
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return self.execute(context)
+
+
+class MUSTER_OT_toggle_mesh(Operator):
+    """Take this mesh into the levels, or leave it out"""
+
+    bl_idname = "muster.toggle_mesh"
+    bl_label = "Include Mesh"
+    bl_options = {"UNDO"}
+
+    name: StringProperty()
+
+    def execute(self, context: Context) -> set[str]:
+        settings, mesh = context.scene.muster, context.scene.objects[self.name]
+        settings.choose(mesh, not settings.includes(mesh))
         return {"FINISHED"}
 
 
 class MUSTER_OT_add_level(Operator):
-    """Add a level with half the triangles of the last"""
+    """Add a level of half the size of the last"""
 
     bl_idname = "muster.add_level"
     bl_label = "Add Level"
@@ -181,7 +274,12 @@ class MUSTER_OT_add_level(Operator):
         added = levels.add()
         if len(levels) > 1:
             last = levels[-2]
-            added.ratio, added.influences, added.groups = last.ratio / 2, last.influences, last.groups
+            for name in ("size", "form", "influences", "groups", "bones", "most_bones"):
+                setattr(added, name, getattr(last, name))
+            added.ratio, added.start_pixels = last.ratio / 2, last.start_pixels / 2
+            added.error_mm = last.error_mm * 2
+            added.pixels, added.triangles = last.pixels // 2, last.triangles // 2
+        context.scene.muster.chain = "CUSTOM"
         return {"FINISHED"}
 
 
@@ -196,6 +294,7 @@ class MUSTER_OT_remove_level(Operator):
 
     def execute(self, context: Context) -> set[str]:
         context.scene.muster.levels.remove(self.index)
+        context.scene.muster.chain = "CUSTOM"
         return {"FINISHED"}
 
 
@@ -213,18 +312,16 @@ class MUSTER_OT_show(Operator):
         return context.scene.muster.build_of(context.scene.muster.source) is not None
 
     def execute(self, context: Context) -> set[str]:
-        build = context.scene.muster.build_of(context.scene.muster.source)
-        for number, result in enumerate(build.results):
-            if result.object:
-                result.object.hide_viewport = number != self.level
-        if build.source.name in context.view_layer.objects:
-            build.source.hide_set(self.level >= 0)
+        context.scene.muster.build_of(context.scene.muster.source).show(self.level, context.view_layer)
         return {"FINISHED"}
 
 
 CLASSES = (
     MUSTER_OT_build,
+    MUSTER_OT_export,
     MUSTER_OT_export_unity,
+    MUSTER_OT_wrap,
+    MUSTER_OT_toggle_mesh,
     MUSTER_OT_cancel,
     MUSTER_OT_pick,
     MUSTER_OT_add_level,

@@ -1,29 +1,55 @@
 """The sidebar tab."""
-import textwrap
 from typing import Any
 
 from bpy.types import Context, Panel, UILayout
 
-from .operators import Running
-from .source import armature_of
+from .operators import ENGINES, Running
+from .source import armature_of, meshes_on
+from .text import draw_wrapped
 
-PIXELS_A_LETTER = 6.5
+SIZE_PROPERTIES = {"PIXELS": "pixels", "RATIO": "ratio", "TRIANGLES": "triangles", "ERROR": "error_mm"}
+OPTIONS = (
+    "kept_bones",
+    "morphs",
+    "switch_by",
+    "rounds",
+    "pixel_budget",
+    "screen_height",
+    "cull_below",
+    "export_name",
+)
+
+
+def in_two_columns(layout: UILayout) -> UILayout:
+    """Labels beside their fields."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+def draw_level(layout: UILayout, settings: Any, index: int) -> None:
+    level, column = settings.levels[index], layout.box().column(align=True)
+    row = column.row(align=True)
+    row.label(text=f"LOD{index + 1}")
+    row.prop(level, "size", text="")
+    row.operator("muster.remove_level", text="", icon="X").index = index
+    column.prop(level, SIZE_PROPERTIES[level.size])
+    column.row(align=True).prop(level, "groups")
+    column = in_two_columns(column)
+    for name in ("form", "influences", "most_bones", "bones", "dropped_meshes"):
+        column.prop(level, name)
+    if settings.switch_by == "GIVEN":
+        column.prop(level, "start_pixels")
 
 
 def draw_chain(layout: UILayout, settings: Any) -> None:
-    for index, level in enumerate(settings.levels):
-        column = layout.column(align=True)
-        row = column.row(align=True)
-        row.prop(level, "ratio", text=f"LOD{index + 1} Ratio")
-        row.operator("muster.remove_level", text="", icon="X").index = index
-        split = column.split(factor=0.4, align=True)
-        split.label(text="Influences")
-        split.row(align=True).prop(level, "influences", expand=True)
-        column.row(align=True).prop(level, "groups")
+    layout.row().prop(settings, "chain", expand=True)
+    if settings.is_automatic():
+        layout.prop(settings, "merges")
+        return
+    for index in range(len(settings.levels)):
+        draw_level(layout, settings, index)
     layout.operator("muster.add_level", icon="ADD")
-    column = layout.column(align=True)
-    for name in ("rounds", "pixel_budget", "screen_height", "cull_below"):
-        column.prop(settings, name)
 
 
 def draw_actions(layout: UILayout) -> None:
@@ -31,63 +57,114 @@ def draw_actions(layout: UILayout) -> None:
         share, stage = Running.progress
         layout.label(text=f"{share:.0%}  {stage}", icon="TIME")
         layout.operator("muster.cancel", icon="CANCEL")
-    else:
-        layout.operator("muster.build", icon="MOD_DECIM")
-        layout.operator("muster.export_unity", icon="EXPORT")
+        return
+    layout.operator("muster.build", icon="MOD_DECIM")
+    layout.operator("muster.wrap", icon="MOD_CLOTH")
+    column = layout.column(align=True)
+    column.label(text="Export for", icon="EXPORT")
+    row = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    for name in ENGINES:
+        row.operator("muster.export", text=name).engine = name.upper()
 
 
 def draw_result(layout: UILayout, number: int, result: Any) -> None:
     column = layout.box().column(align=True)
-    showing = bool(result.object and not result.object.hide_viewport)
+    showing = result.is_showing()
     column.operator(
         "muster.show",
         text=f"LOD{number}: {result.triangles:,} triangles",
         depress=showing,
         icon="HIDE_OFF" if showing else "HIDE_ON",
     ).level = number
-    column.label(text=f"Bones {result.bones}, influences {result.influences}")
-    column.label(text=f"{result.motion_mm:.1f} mm off in motion")
-    column.label(text=f"{result.rest_mm:.1f} mm off at rest")
-    column.label(text=f"Worst: {result.worst_frame}", translate=False)
-    column.label(text=f"Down to {result.screen_height:.1%} of the screen")
+    if result.good_to_px and number > 0:
+        column.label(text=f"Looks right up to {result.good_to_px} px")
+    if showing:
+        column.label(text=f"Bones {result.bones}, influences {result.influences}")
+        if result.draws:
+            column.label(text=f"Draw calls {result.draws}")
+        column.label(text=f"{result.motion_mm:.1f} mm off in motion")
+        column.label(text=f"{result.rest_mm:.1f} mm off at rest")
+        column.label(text=f"Worst: {result.worst_frame}", translate=False)
+        column.label(text=f"Down to {result.screen_height:.1%} of the screen")
 
 
-def draw_notice(layout: UILayout, context: Context, text: str) -> None:
-    letters = context.region.width / context.preferences.system.ui_scale / PIXELS_A_LETTER - 10
-    column = layout.column(align=True)
-    for index, line in enumerate(textwrap.wrap(text, max(int(letters), 20))):
-        column.label(text=line, icon="BLANK1" if index else "ERROR", translate=False)
-
-
-class MUSTER_PT_levels(Panel):
+class Sidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Muster"
+    layout: Any
+
+
+class Section(Sidebar):
+    bl_parent_id = "MUSTER_PT_levels"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.scene.muster.source)
+
+
+class MUSTER_PT_levels(Sidebar, Panel):
     bl_label = "Levels of Detail"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.scene.muster
-        inputs = layout.column()
+        settings = context.scene.muster
+        inputs = self.layout.column()
         inputs.enabled = not Running.steps
         source = settings.source
-        inputs.operator(
-            "muster.pick", icon="EYEDROPPER", text=source.name if source else "Pick Selected Mesh"
-        )
-        if not source:
-            return
-        armature = armature_of(source)
-        inputs.label(text=armature.name if armature else "No armature", icon="ARMATURE_DATA", translate=False)
-        draw_chain(inputs, settings)
-        draw_actions(layout)
-        build = settings.build_of(source)
-        if not build:
-            return
+        text = source.name if source else "Pick Selected Character"
+        inputs.operator("muster.pick", icon="EYEDROPPER", text=text, translate=False)
+        if source:
+            name = getattr(armature_of(source), "name", "No armature")
+            inputs.label(text=name, icon="ARMATURE_DATA", translate=False)
+            draw_chain(inputs, settings)
+            draw_actions(self.layout)
+
+
+class MUSTER_PT_meshes(Section, Panel):
+    bl_label = "Meshes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        settings = context.scene.muster
+        column = self.layout.column(align=True)
+        for mesh in meshes_on(armature_of(settings.source), context.scene):
+            row = column.row()
+            row.enabled = mesh != settings.source and not Running.steps
+            icon = "CHECKBOX_HLT" if settings.includes(mesh) else "CHECKBOX_DEHLT"
+            row.operator("muster.toggle_mesh", text=mesh.name, icon=icon, translate=False).name = mesh.name
+
+
+class MUSTER_PT_options(Section, Panel):
+    bl_label = "Options"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        settings = context.scene.muster
+        column = in_two_columns(self.layout)
+        column.enabled = not Running.steps
+        column.prop(settings, "importance_group", icon="GROUP_VERTEX")
+        if settings.importance_group:
+            column.prop(settings, "importance")
+        column.prop(settings, "locked_group", icon="GROUP_VERTEX")
+        for name in OPTIONS:
+            column.prop(settings, name)
+
+
+class MUSTER_PT_results(Section, Panel):
+    bl_label = "Results"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.scene.muster.build_of(context.scene.muster.source) is not None
+
+    def draw(self, context: Context) -> None:
+        build = context.scene.muster.build_of(context.scene.muster.source)
         if build.results:
-            layout.operator("muster.show", text="Show Original", icon="OUTLINER_OB_MESH").level = -1
+            self.layout.operator("muster.show", text="Show Original", icon="OUTLINER_OB_MESH").level = -1
         for number, result in enumerate(build.results):
-            draw_result(layout, number, result)
+            draw_result(self.layout, number, result)
         for notice in build.notices:
-            draw_notice(layout, context, notice.text)
+            draw_wrapped(self.layout, context, notice.text, "ERROR")
 
 
-CLASSES = (MUSTER_PT_levels,)
+CLASSES = (MUSTER_PT_levels, MUSTER_PT_meshes, MUSTER_PT_options, MUSTER_PT_results)

@@ -1,55 +1,163 @@
-"""The user's mesh and armature: what is wrong with them, and the mesh that the armature deforms."""
+"""The user's character: its meshes, what is wrong with them, and each as the armature gets it."""
 from contextlib import contextmanager
-from typing import Iterator
+from dataclasses import dataclass
+from typing import Any, Iterator
 
 import bpy
 from bpy.types import Mesh, Modifier, Object
+from mathutils import Matrix
 
-from .stage import Stage
+from .stage import Stage, shape_keys_of, with_movers
+
+HOLDING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS")
+OTHER_SURFACES = ("CURVE", "CURVES", "SURFACE", "META", "FONT")
 
 
 class Refusal(Exception):
     """A fault that the user can mend. Its text says how."""
 
 
+@dataclass
+class Character:
+    armature: Object
+    meshes: list[Object]  # skinned ones, and rigid ones
+
+
 def armature_modifiers(source: Object) -> list[Modifier]:
     return [modifier for modifier in source.modifiers if modifier.type == "ARMATURE"]
 
 
-def armature_of(source: Object) -> Object:
-    """None for a mesh that check() refuses."""
-    modifiers = armature_modifiers(source)
-    return modifiers[0].object if modifiers else None
+def is_skinned(source: Object) -> bool:
+    return any(modifier.object for modifier in armature_modifiers(source))
+
+
+def holding_constraint(source: Object) -> Any:
+    """One that stands in for a bone parent, as often on a weapon."""
+    for each in source.constraints:
+        if each.type in HOLDING_CONSTRAINTS and not each.mute and each.influence > 0:
+            if each.target and each.target.type == "ARMATURE":
+                return each
+    return None
+
+
+def anchor_of(rigid: Object) -> tuple[Object | None, str]:
+    """The armature and the bone that it hangs from, through any ancestors."""
+    if constraint := holding_constraint(rigid):
+        return constraint.target, constraint.subtarget
+    if rigid.parent and rigid.parent.type == "ARMATURE":
+        return rigid.parent, rigid.parent_bone if rigid.parent_type == "BONE" else ""
+    return anchor_of(rigid.parent) if rigid.parent else (None, "")
+
+
+def armature_of(source: Object) -> Object | None:
+    if is_skinned(source):
+        return next(modifier.object for modifier in armature_modifiers(source) if modifier.object)
+    return anchor_of(source)[0]
+
+
+def rest_matrices(character: Character) -> list[Matrix]:
+    """From each mesh's space to the armature's, with the bones at rest."""
+    with Stage(with_movers([character.armature, *character.meshes])) as stage:
+        stage.doubles[character.armature].data.pose_position = "REST"
+        for source in character.meshes:
+            stage.doubles[source].modifiers.clear()
+        graph = stage.evaluate(bpy.context.scene.frame_current)
+        armature, *meshes = (
+            stage.doubles[each].evaluated_get(graph).matrix_world
+            for each in (character.armature, *character.meshes)
+        )
+        return [armature.inverted_safe() @ mesh for mesh in meshes]
+
+
+def meshes_on(armature: Object | None, scene: Any) -> list[Object]:
+    """All that move with it, apart from the add-on's own levels and the shapes that bones are drawn as."""
+    if not armature:
+        return []
+    others = scene.muster.level_objects() | {bone.custom_shape for bone in armature.pose.bones}
+    return [
+        each
+        for each in scene.objects
+        if each.type == "MESH" and each not in others and each.data.polygons and armature_of(each) == armature
+    ]
+
+
+def find_character(scene: Any) -> Character:
+    source = scene.muster.source
+    check(source)
+    armature = armature_of(source)
+    others = [each for each in meshes_on(armature, scene) if each != source and scene.muster.includes(each)]
+    return Character(armature, [source, *others])
+
+
+def list_what_is_left_out(character: Character, scene: Any) -> list[str]:
+    """As notices. What the user unticked needs none."""
+    known = {*character.meshes, *(choice.object for choice in scene.muster.choices)}
+    hidden = [each.name for each in meshes_on(character.armature, scene) if each not in known]
+    unmeshed = [
+        each.name
+        for each in scene.objects
+        if each.type in OTHER_SURFACES and each.visible_get() and armature_of(each) == character.armature
+    ]
+    groups = {"as hidden; tick them under Meshes": hidden, "as not meshes; convert them": unmeshed}
+    return [f"Left out {why} if you want them: {', '.join(names)}" for why, names in groups.items() if names]
 
 
 def before_armature(source: Object) -> list[Modifier]:
-    return source.modifiers[: source.modifiers.find(armature_modifiers(source)[0].name)]
+    """A mesh that is not skinned has all of its modifiers before."""
+    end = source.modifiers.find(armature_modifiers(source)[0].name) if is_skinned(source) else None
+    return source.modifiers[:end]
 
 
 def is_modified(source: Object) -> bool:
     return any(modifier.show_viewport for modifier in before_armature(source))
 
 
-def check(source: Object | None) -> list[str]:
-    """Raises Refusal, or returns the notices."""
-    if source is None:
-        raise Refusal("Select a mesh, and pick it with the eyedropper")
-    modifiers = armature_modifiers(source)
-    if len(modifiers) > 1:
+def check(source: Object | None) -> None:
+    if source is None or not source.users_scene:
+        raise Refusal("Select a mesh or an armature, and pick it with the eyedropper")
+    if len(armature_modifiers(source)) > 1:
         raise Refusal(f"'{source.name}' has a second Armature modifier, and engines skin once; remove it")
-    if not modifiers or not modifiers[0].object:
+    if not armature_of(source):
         raise Refusal(f"'{source.name}' has no armature; give it an Armature modifier that names one")
-    modifier = modifiers[0]
-    bendy = sum(bone.use_deform and bone.bbone_segments > 1 for bone in modifier.object.data.bones)
-    notices = []
+    if source.parent and source.parent_type == "ARMATURE" and not is_skinned(source):
+        raise Refusal(f"'{source.name}' is skinned by its parent type; give it an Armature modifier instead")
+
+
+def skinning_notices(source: Object) -> Iterator[str]:
+    modifier = armature_modifiers(source)[0]
     if modifier.use_deform_preserve_volume:
-        notices.append("Preserve Volume is on, but engines skin linearly, and so do these figures")
+        yield "Preserve Volume is on, but engines skin linearly, and so do these figures"
     if modifier.use_bone_envelopes or modifier.vertex_group:
-        notices.append("Bone envelopes and the modifier's vertex group are ignored, as in engines")
-    if bendy:
-        notices.append(f"B-Bones treated as straight, as in engines: {bendy}")
-    if is_modified(source):
-        notices.append("Modifiers come before the armature, so LOD0 is their result and has no shape keys")
+        yield "Bone envelopes and the modifier's vertex group are ignored, as in engines"
+    if bendy := sum(bone.use_deform and bone.bbone_segments > 1 for bone in modifier.object.data.bones):
+        yield f"B-Bones treated as straight, as in engines: {bendy}"
+    after = source.modifiers[len(before_armature(source)) + 1:]
+    if later := ", ".join(each.name for each in after if each.show_viewport):
+        yield f"'{source.name}' has {later} after its armature, which lower levels and exports lack"
+
+
+def moves_by_itself(rigid: Object) -> bool:
+    """Within what it hangs from."""
+    held = holding_constraint(rigid)
+    data = rigid.animation_data
+    if any(each != held and not each.mute for each in rigid.constraints) or (held and held.influence < 1):
+        return True
+    if data and (data.action or data.nla_tracks or data.drivers):
+        return True
+    return not held and rigid.parent.type != "ARMATURE" and moves_by_itself(rigid.parent)
+
+
+def check_all(character: Character) -> list[str]:
+    """Raises Refusal, or returns the notices."""
+    notices: list[str] = []
+    for source in character.meshes:
+        check(source)
+        if is_modified(source) and shape_keys_of(source):
+            notices.append(f"'{source.name}' has modifiers to apply first, so its levels have no shape keys")
+        if is_skinned(source):
+            notices += skinning_notices(source)
+        elif moves_by_itself(source):
+            notices.append(f"'{source.name}' is taken as fixed to its parent; to move it, give it a bone")
     return notices
 
 
@@ -74,3 +182,13 @@ def rest_mesh(source: Object) -> Iterator[Mesh]:
         yield mesh
     finally:
         bpy.data.meshes.remove(mesh)
+
+
+def outline(character: Character) -> list[Any]:
+    """What must not change while Muster runs, for its result to fit the objects."""
+    shapes: list[Any] = [character.armature.data.bones.keys()]
+    for source in character.meshes:
+        with rest_mesh(source) as mesh:
+            keys = mesh.shape_keys.key_blocks.keys() if mesh.shape_keys else []
+            shapes.append((source.mode == "EDIT", len(mesh.vertices), len(mesh.loops), keys))
+    return shapes

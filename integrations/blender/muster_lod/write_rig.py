@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from .glb import Glb
 from .motion import Clip
@@ -47,27 +48,36 @@ def rest_transforms(armature: Object) -> dict[str, np.ndarray]:
     return to_transforms(armature, np.array([rest]))
 
 
-def add_skeleton(glb: Glb, armature: Object, source: Object) -> None:
-    """Skin 0 has the bones, and then the armature itself, for vertices with no weight."""
+def add_skeleton(glb: Glb, armature: Object, with_bones: bool) -> None:
     bones = armature.data.bones
     rest = rest_transforms(armature)
-    for index, owner in enumerate([armature, *bones]):
+    for index, owner in enumerate([armature, *bones] if with_bones else [armature]):
         glb.add("nodes", {"name": owner.name, **{path: rest[path][0, index].tolist() for path in rest}})
-    for index, bone in enumerate(bones):
+    for index, bone in enumerate(bones if with_bones else []):
         parent = glb.json["nodes"][bones.find(bone.parent.name) + 1 if bone.parent else 0]
         parent.setdefault("children", []).append(index + 1)
-    to_armature = armature.matrix_world.inverted_safe() @ source.matrix_world
+    glb.add("scenes", {"nodes": [0]})
+
+
+def add_skin(glb: Glb, armature: Object, to_armature: Matrix) -> int:
+    """It has the bones, and then the armature itself, for vertices with no weight."""
+    bones = armature.data.bones
     binds = [*(bone.matrix_local.inverted_safe() @ to_armature for bone in bones), to_armature]
-    glb.add(
-        "skins",
-        {
-            "joints": [*range(1, len(bones) + 1), 0],
-            "inverseBindMatrices": glb.add_array([bind.transposed() for bind in binds]),
-        },
-    )
+    accessor = glb.add_array([bind.transposed() for bind in binds])
+    return glb.add("skins", {"joints": [*range(1, len(bones) + 1), 0], "inverseBindMatrices": accessor})
 
 
-def add_clip(glb: Glb, armature: Object, clip: Clip, morph_node: int | None) -> None:
+def attach(glb: Glb, armature: Object, node: int, bone: str, to_armature: Matrix) -> None:
+    """To the armature itself, if it has no such bone."""
+    bones = armature.data.bones
+    parent = bones.find(bone) + 1
+    local = bones[bone].matrix_local.inverted_safe() @ to_armature if parent else to_armature
+    glb.json["nodes"][node]["matrix"] = np.ravel(local.transposed()).tolist()
+    glb.json["nodes"][parent].setdefault("children", []).append(node)
+
+
+def add_clip(glb: Glb, armature: Object, clip: Clip, morphed: dict[int, Object]) -> None:
+    """`morphed` has the node of each mesh whose shape keys the clip may move."""
     render = bpy.context.scene.render
     times = glb.add_array(np.arange(len(clip.frames)) * render.fps_base / render.fps)
     animation: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
@@ -82,7 +92,7 @@ def add_clip(glb: Glb, armature: Object, clip: Clip, morph_node: int | None) -> 
     for path, values in to_transforms(armature, np.array(clip.matrices)).items():
         for node in np.flatnonzero(np.abs(values - rest[path]).max(axis=(0, 2)) > 1e-5):
             add_channel(int(node), path, values[:, node])
-    if morph_node is not None:
-        add_channel(morph_node, "weights", np.ravel(clip.shape_values))
+    for node_index, source in morphed.items():
+        add_channel(node_index, "weights", np.ravel([values[source] for values in clip.shape_values]))
     if animation["channels"]:
         glb.add("animations", animation)

@@ -1,0 +1,77 @@
+"""A whole character as a GLB. Each mesh's node has its index in the character as `part` in its extras."""
+from pathlib import Path
+from typing import Iterator
+
+import numpy as np
+from bpy.types import Object
+
+from . import motion, write_rig
+from .glb import Glb
+from .source import Character, Refusal, anchor_of, is_skinned, rest_matrices, rest_mesh
+from .stage import shape_keys_of
+from .write_material import MaterialWriter
+from .write_mesh import MeshWriter
+
+
+class ModelWriter:
+    """`painted` gives the vertex group behind each of Muster's own attributes."""
+
+    def __init__(
+        self, character: Character, notices: list[str], painted: dict[str, str], may_bake: bool
+    ) -> None:
+        self.character, self.notices, self.glb = character, notices, Glb()
+        self.materials = MaterialWriter(self.glb, notices)
+        self.meshes = MeshWriter(self.glb, self.materials, character.armature, painted, may_bake)
+        self.rest_matrices = rest_matrices(character)
+        self.points: list[np.ndarray] = []  # per part, the mesh's vertex behind each of the file's
+        self.clips: list[motion.Clip] = []
+        self.morphed: dict[Object, int] = {}  # the node of each mesh that has shape keys
+
+    def add_mesh(self, source: Object) -> int:
+        """Returns its node."""
+        with rest_mesh(source) as mesh:
+            if not mesh.polygons:
+                raise Refusal(f"'{source.name}' has no faces; give it some, or leave it out")
+            part = len(self.points)
+            self.points.append(self.meshes.add(mesh, source))
+            node = self.glb.add("nodes", {"name": source.name, "mesh": part, "extras": {"part": part}})
+            if mesh.shape_keys and len(mesh.shape_keys.key_blocks) > 1:
+                self.morphed[source] = node
+        return node
+
+    def add_parts(self) -> None:
+        glb, armature = self.glb, self.character.armature
+        for source, matrix in zip(self.character.meshes, self.rest_matrices):
+            node = self.add_mesh(source)
+            if is_skinned(source):
+                glb.json["nodes"][node]["skin"] = write_rig.add_skin(glb, armature, matrix)
+                glb.json["scenes"][0]["nodes"].append(node)
+            else:
+                write_rig.attach(glb, armature, node, anchor_of(source)[1], matrix)
+
+    def add_clips(self) -> Iterator[float]:
+        """Yields the share that is done."""
+        self.clips = motion.find_clips(self.character.meshes)
+        yield from motion.sample(self.character, self.clips)
+        for clip in self.clips:
+            players = [owner for owner, _ in clip.players]
+            moving = {
+                node: source
+                for source, node in self.morphed.items()
+                if shape_keys_of(source).animation_data or shape_keys_of(source) in players
+            }
+            write_rig.add_clip(self.glb, self.character.armature, clip, moving)
+            yield 1
+
+    def write(self, path: Path) -> Iterator[float]:
+        write_rig.add_skeleton(self.glb, self.character.armature, with_bones=True)
+        self.add_parts()
+        yield from self.add_clips()
+        self.glb.save(path)
+
+    def write_boneless(self, path: Path) -> None:
+        """The meshes alone, where they stand at rest."""
+        write_rig.add_skeleton(self.glb, self.character.armature, with_bones=False)
+        for source, matrix in zip(self.character.meshes, self.rest_matrices):
+            write_rig.attach(self.glb, self.character.armature, self.add_mesh(source), "", matrix)
+        self.glb.save(path)
