@@ -98,6 +98,6 @@ def advance(steps):
 bpy.ops.preferences.addon_enable(module=support.PACKAGE)
 support.clear_file()
 support.add_bend("Bend", "upper")
-support.select(support.add_tube(support.add_armature("Rig")))
+support.add_tube(support.add_armature("Rig")).select_set(True)
 STEPS = use_the_panel()
 bpy.app.timers.register(lambda: advance(STEPS), first_interval=0.5)

@@ -22,7 +22,7 @@ class Addon(harness.Case):
     def run_program(self, *command):
         environment = {**os.environ, "MUSTER_BIN": str(harness.BIN), "LIBGL_ALWAYS_SOFTWARE": "1",
                        "BLENDER_USER_RESOURCES": str(self.folder), "XDG_CACHE_HOME": str(self.folder),
-                       "GALLIVM_PERF": "nopt"}
+                       "GALLIVM_PERF": "nopt", "WAYLAND_DISPLAY": ""}
         done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                               text=True, timeout=500)
         self.assertEqual(done.returncode, 0, done.stdout)
@@ -33,7 +33,8 @@ class Addon(harness.Case):
             return os.environ["MUSTER_ZIP"]
         path = shutil.copy(ZIP, self.folder)
         with zipfile.ZipFile(path, "a") as archive:
-            archive.write(harness.BIN / "muster", "muster_lod/bin/muster")
+            # A copy of the program would not find its libraries.
+            archive.writestr("muster_lod/bin/muster", '#!/bin/sh\nexec "$MUSTER_BIN/muster" "$@"\n')
         return path
 
     def install(self, blender):

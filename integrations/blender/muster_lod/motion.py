@@ -109,6 +109,13 @@ def play(double: Any, action: Action, slot: Any) -> None:
         data.action_slot = slot
 
 
+def stop_objects(stage: Stage) -> None:
+    for owner in stage.objects:
+        if data := stage.doubles[owner].animation_data:
+            data.use_tweak_mode = data.use_nla = False
+            data.action = None
+
+
 def shape_values(double: Object, graph: Any) -> list[float]:
     keys = shape_keys_of(double)
     blocks = keys.evaluated_get(graph).key_blocks[1:] if keys else []
@@ -121,6 +128,8 @@ def sample_some_frames(character: Character, clip: Clip, keyed: set[tuple[Any, s
         for source in character.meshes:
             stage.doubles[source].modifiers.clear()  # only its shape keys' values are wanted
         rest_keyed_bones(stage, keyed)
+        if all(isinstance(owner, bpy.types.Key) for owner, _ in clip.players):
+            stop_objects(stage)  # or a blink would also walk
         for owner, slot in clip.players:
             play(stage.doubles[owner], clip.action, slot)
         deadline = time.monotonic() + SECONDS_AT_A_TIME

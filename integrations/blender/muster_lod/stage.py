@@ -62,8 +62,11 @@ class Stage:
 
     def __exit__(self, *_: object) -> None:
         owned = [double for double in self.doubles.values() if not isinstance(double, bpy.types.Key)]
+        meshes = [double for double in owned if isinstance(double, bpy.types.Mesh)]
         bpy.data.scenes.remove(self.scene)
-        bpy.data.batch_remove(owned)
+        bpy.data.batch_remove([double for double in owned if double not in meshes])
+        for mesh in meshes:  # in Blender 3.4, a batch would leave its shape keys behind
+            bpy.data.meshes.remove(mesh)
 
     def _add_double(self, original: Object) -> None:
         double = self.doubles[original] = original.copy()

@@ -1,4 +1,5 @@
 """A whole character as a GLB. Each mesh's node has its index in the character as `part` in its extras."""
+import re
 from pathlib import Path
 from typing import Iterator
 
@@ -27,14 +28,21 @@ class ModelWriter:
         self.clips: list[motion.Clip] = []
         self.morphed: dict[Object, int] = {}  # the node of each mesh that has shape keys
 
+    def part_name(self, source: Object) -> str:
+        """Muster would take `Arm_LOD1` for an earlier level, and replace it."""
+        name = re.sub(r"(?i)_(?=lod0?[1-9]\d?$)", "-", source.name)
+        if name != source.name:
+            self.notices.append(f"'{source.name}' is taken as a part; untick it under Meshes if it is not")
+        return name
+
     def add_mesh(self, source: Object) -> int:
         """Returns its node."""
         with rest_mesh(source) as mesh:
             if not mesh.polygons:
                 raise Refusal(f"'{source.name}' has no faces; give it some, or leave it out")
-            part = len(self.points)
+            part, name = len(self.points), self.part_name(source)
             self.points.append(self.meshes.add(mesh, source))
-            node = self.glb.add("nodes", {"name": source.name, "mesh": part, "extras": {"part": part}})
+            node = self.glb.add("nodes", {"name": name, "mesh": part, "extras": {"part": part}})
             if mesh.shape_keys and len(mesh.shape_keys.key_blocks) > 1:
                 self.morphed[source] = node
         return node

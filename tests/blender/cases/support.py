@@ -96,7 +96,8 @@ def add_box(name, rig, bone, material=None):
     box = add_object(name, bpy.data.meshes.new(name))
     shape.to_mesh(box.data)
     box.data.materials.append(material)
-    box.parent, box.parent_type, box.parent_bone = rig, "BONE", bone
+    if rig:
+        box.parent, box.parent_type, box.parent_bone = rig, "BONE", bone
     box.location, box.rotation_euler, box.scale = (0.7, 0, 0), (0.3, 0, 0), (1, 1.5, 1)
     return box
 
@@ -212,7 +213,8 @@ def select(owner):
 def clear_file():
     bpy.context.scene.property_unset("muster")
     for kind in ("objects", "meshes", "armatures", "actions", "materials", "collections", "images"):
-        bpy.data.batch_remove(list(getattr(bpy.data, kind)))
+        for each in list(getattr(bpy.data, kind)):
+            getattr(bpy.data, kind).remove(each)
 
 
 class Case(unittest.TestCase):
@@ -249,6 +251,8 @@ class Case(unittest.TestCase):
 
     def build(self):
         self.assertEqual(bpy.ops.muster.build(), {"FINISHED"})
+        owned = {mesh.shape_keys for mesh in bpy.data.meshes}
+        self.assertEqual([keys.name for keys in bpy.data.shape_keys if keys not in owned], [])
         return self.settings.build_of(self.settings.source)
 
     def export(self, engine="WEB"):

@@ -35,7 +35,6 @@ class Character(Case):
         holder.parent, holder.parent_type, holder.parent_bone = self.rig, "BONE", "lower"
         shield.parent, shield.parent_type, holder.location = holder, "OBJECT", (0, 0, 0.3)
         hat = add_box("Hat", None, "")
-        hat.parent_type = "OBJECT"
         held = hat.constraints.new("CHILD_OF")
         held.target, held.subtarget, held.inverse_matrix = self.rig, "tip", Matrix()
         add_box("Scenery", None, "")
@@ -74,6 +73,7 @@ class Character(Case):
             )
             box.modifiers.clear()
         self.rig.data.bones["tip"].use_deform = False
+        add_bend("Aim", "tip")
         select(self.rig)
         bpy.ops.muster.pick()
         self.assert_levels_follow(originals)
@@ -82,7 +82,7 @@ class Character(Case):
     def test_hidden_meshes_stay_out_and_hidden_until_ticked(self):
         self.ask_for()
         worn, spare, _ = (add_box(name, self.rig, "upper") for name in ("Worn", "Spare", "Unwanted"))
-        spare.hide_viewport = True
+        spare.hide_viewport, spare.location.x = True, -0.7
         self.rig.pose.bones["tip"].custom_shape = add_box("Widget", self.rig, "tip")
         add_object("Hair", bpy.data.curves.new("Hair", "CURVE")).parent = self.rig
         bpy.ops.muster.toggle_mesh(name="Unwanted")
@@ -116,6 +116,7 @@ class Character(Case):
         self.tube.name, self.rig.name = '-"騎士"/../a,b@1', "upper"
         odd = [add_box(name, self.rig, "upper") for name in ("tip", "Box_LOD0", "Box_LOD1", "x" * 63)]
         self.assertEqual(len(self.build().results[0].objects()), 5)
+        self.assertIn("'Box_LOD1' is taken as a part", self.notices)
         self.bend_fully()
         self.assertLess(self.distance_mm(0, [self.tube, *odd]), 0.05)
         self.settings.export_name = "../騎士 1"

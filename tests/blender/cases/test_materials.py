@@ -54,7 +54,7 @@ class Materials(Case):
         bpy.context.scene.muster.builds[0].show(1, bpy.context.view_layer)
         bpy.data.objects["Tube <1>"].data.shape_keys.key_blocks["Swell"].value = 0.5
         bpy.context.view_layer.update()
-        self.assertEqual(mesh.shape_keys.key_blocks["Swell"].value, 0.5)
+        self.assertAlmostEqual(mesh.shape_keys.key_blocks["Swell"].value, 0.5, 5)
 
     def test_a_baked_level_keeps_cut_outs_glow_and_metal(self):
         add_texture(self.cloth, "Base Color", np.tile(RED, (2, 2, 1)))

@@ -1,4 +1,5 @@
 """One skinned mesh, through the operators and properties of the first release."""
+import contextlib
 import json
 import subprocess
 from pathlib import Path
@@ -177,7 +178,9 @@ class OneMesh(Case):
 
     def test_a_file_of_the_first_release_shows_and_rebuilds(self):
         """It has a build for each of two meshes on one armature."""
-        bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("first_release.blend")))
+        # That release left shape keys with no mesh, which Blender reports as it deletes them.
+        with contextlib.suppress(RuntimeError):
+            bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("first_release.blend")))
         self.addCleanup(bpy.ops.wm.read_homefile, use_empty=True)
         self.settings, objects = bpy.context.scene.muster, bpy.data.objects
         self.assertEqual(

@@ -4,6 +4,8 @@
 #include "tools/support/names.h"
 #include "tools/support/text.h"
 
+#define LIST_LENGTH 160
+
 // The file has these in another form, or looks much the same without them.
 static const char *const harmless[] = {"EXT_texture_webp", "KHR_materials_ior",
                                        "KHR_materials_pbrSpecularGlossiness", "KHR_materials_specular",
@@ -61,6 +63,20 @@ static void note_textures(mu_fbx_writer *writer, json_t *lost) {
     }
 }
 
+// In as many warnings as it takes, since a long one would be cut off.
+static void warn_of(mu_fbx_writer *writer, json_t *lost) {
+    for (void *at = json_object_iter(lost); at;) {
+        mu_buffer names = mu_buffer_make(&writer->arena);
+        for (; at && names.size < LIST_LENGTH; at = json_object_iter_next(lost, at)) {
+            mu_buffer_format(&names, "%s%.80s", names.size ? ", " : "", json_object_iter_key(at));
+        }
+        if (names.size > 0) {
+            mu_warn(writer->job, "%s: the FBX file leaves out %s; set that up again in the engine",
+                    writer->model->path, names.data);
+        }
+    }
+}
+
 void mu_fbx_warn_of_losses(mu_fbx_writer *writer) {
     const mu_model *model = writer->model;
     json_t *lost = json_object();
@@ -78,14 +94,6 @@ void mu_fbx_warn_of_losses(mu_fbx_writer *writer) {
     for (size_t i = 0; i < model->clips.count; i++) {
         note_members(writer, lost, model->clips.items[i].passthrough);
     }
-    mu_buffer names = mu_buffer_make(&writer->arena);
-    for (void *at = json_object_iter(lost); at; at = json_object_iter_next(lost, at)) {
-        mu_buffer_text(&names, names.size ? ", " : "");
-        mu_buffer_text(&names, json_object_iter_key(at));
-    }
-    if (names.size > 0) {
-        mu_warn(writer->job, "%s: the FBX file leaves out %.250s; set that up again in the engine",
-                model->path, names.data);
-    }
+    warn_of(writer, lost);
     json_decref(lost);
 }
