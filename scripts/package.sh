@@ -32,13 +32,13 @@ copy_licences() {
     done
 }
 
-# Sets `options` and the environment for linking everything statically. Debian has meshoptimizer only as a shared library.
+# Sets `options` to find a static meshoptimizer, which Debian lacks.
 use_linux_libraries() {
     local root=$PWD/build-package/libraries
     install_packages xz-utils
     mkdir -p "$root"
     [ -f "$root/ready" ] || (cd "$root" && build_from_source "" meshoptimizer && touch ready)
-    options=(-DCMAKE_PROJECT_INCLUDE=cmake/cross/static.cmake -DCMAKE_PREFIX_PATH="$root/usr")
+    options=(-DCMAKE_PREFIX_PATH="$root/usr")
 }
 
 # package_blender PLATFORM PACKAGE...: the add-on, with a program that needs no other library. The packages are those
@@ -49,8 +49,12 @@ package_blender() (
     local staged=$folder/muster_lod
     shift
     "use_${platform}_libraries"
-    configure "$folder" "${options[@]}" -DMUSTER_SHARED_LIBRARIES=OFF
+    configure "$folder" "${options[@]}" -DMUSTER_SHARED_LIBRARIES=OFF -DCMAKE_PROJECT_INCLUDE=cmake/cross/static.cmake
     cmake --build "$folder" -j "$jobs" --target muster_cli >&2
+    if objdump -p "$folder"/bin/muster* | grep -E 'NEEDED|DLL Name' | grep -Eiv 'kernel32|msvcrt|shell32' >&2; then
+        echo "The $platform program needs these libraries, which users may lack. Link them statically." >&2
+        exit 1
+    fi
     rm -rf "$staged"
     mkdir -p "$staged/bin" build
     cp integrations/blender/muster_lod/*.{py,toml} "$staged"
