@@ -50,6 +50,7 @@ test('a restored world replays, with the same objects', async () => {
   world.update(0.3);
   const later = poses(characters);
   characters[0]!.despawn();
+  world.spawn(kind); // which takes his index
   world.restore(snapshot);
   world.update(0.3);
   assert.ok(world.characters().every((character, i) => character === characters[i]));
@@ -57,6 +58,33 @@ test('a restored world replays, with the same objects', async () => {
   characters[0]!.restore(saved);
   assert.equal(characters[0]!.getParameter('forward'), 1.75);
   assert.throws(() => world.restore(snapshot.subarray(0, 100)), { name: 'MusterError', code: 'data' });
+});
+
+test('a listener may despawn characters or change their kind', async () => {
+  const { world, kind } = await open('player.muster');
+  const other = await world.load(fixture('body.muster'));
+  const [first, doomed, changed] = [0, 1, 2].map((userId) => world.spawn(kind, { userId }));
+  for (const character of world.characters()) character.play('Run', { loop: false });
+  const heard: string[] = [];
+  world.onEvent(({ type, name, character, userId }) => {
+    if (type !== 'finished') return;
+    heard.push(`${userId} ${name}`);
+    if (character !== first) return;
+    doomed!.despawn();
+    changed!.setKind(other);
+  });
+  world.update(2 * kind.duration('Run'));
+  assert.deepEqual(heard, ['0 Run', '2 Run']);
+});
+
+test('fractions and aborted loads are refused', async () => {
+  const { world, kind } = await open('body.muster');
+  const hero = world.spawn(kind);
+  assert.throws(() => hero.setLevel(NaN), /a level is a whole number/);
+  assert.throws(() => hero.setInterval(1.5), /an interval is a whole number/);
+  await assert.rejects(world.load(fixture('body.muster'), { signal: AbortSignal.abort() }), {
+    name: 'AbortError',
+  });
 });
 
 test('playback can be steered and read', async () => {

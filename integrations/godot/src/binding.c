@@ -201,9 +201,6 @@ static GDExtensionObjectPtr create_instance(void *user, GDExtensionBool notifies
         gd_store(&self->properties[i], is_shared ? gd_empty(GD_TYPE(DICTIONARY)) : bound->defaults[i]);
     }
     godot.object_set_instance(self->object, name_of(row->name), self);
-    if (row->create) {
-        row->create(self);
-    }
     if (notifies) { // not by name, which would need a Variant of the object
         const void *post_initialise[] = {&(int64_t){0}, &(GDExtensionBool){false}};
         godot.object_method_bind_ptrcall(

@@ -64,8 +64,9 @@ struct class_row {
     const char *brief;
     const char *help;
     size_t size;
-    void (*create)(void *self);  // these three may be NULL. A RefCounted must not make a Variant of itself in
-    void (*destroy)(void *self); // the first two, since that would free it
+    // These two may be NULL. A RefCounted must not make a Variant of itself in the first, which would free
+    // it.
+    void (*destroy)(void *self);
     void (*notify)(void *self, int32_t what);
     const method_row *const *methods; // tables, up to a NULL
     const method_row *signals;        // with no `run`

@@ -16,7 +16,7 @@ static void run_later_task(void *memory, uint32_t index) {
     group->task(group->context, index + 1);
 }
 
-// On Godot's own threads, so that crowds add none. The caller takes the first task.
+// On Godot's own threads, so that posing adds none. The caller takes the first task.
 static void run_tasks(void *user, muster_task *task, void *context, uint32_t count) {
     const crowd *self = user;
     if (count < 2 || !gd_to_bool(self->base.properties[USE_THREADS])) {
@@ -269,7 +269,9 @@ static const property_row properties[] = {
      "every character is posed at full detail."},
     {"frustum_culling: bool = true", HINT_NONE, NULL, NULL,
      "Whether characters outside the camera's view are skipped. Turn it off if another camera, a mirror or a "
-     "reflection probe must see them."},
+     "reflection probe must see them. Nothing is culled in XR, with a frustum camera, or if the crowd is "
+     "scaled unequally. "
+     "Then [member shadow_distance] and [member shadow_resolution] have no effect."},
     {"cast_shadows: bool = true", HINT_NONE, NULL, NULL, "Whether characters cast shadows."},
     {"shadow_distance: float = 100.0", HINT_RANGE, "0,500,0.1,or_greater,suffix:m", NULL,
      "Characters further than this in front of the camera cast no shadow."},

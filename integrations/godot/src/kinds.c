@@ -113,22 +113,6 @@ static muster_kind load(method_call *call, gd_variant resource, gd_variant clip_
     return loaded.kind;
 }
 
-muster_kind kind_of_resource(method_call *call, gd_variant resource) {
-    crowd *self = call->self;
-    resource = gd_to_object(resource) ? resource : self->base.properties[ASSET];
-    if (!gd_to_object(resource)) {
-        fail(call, "there is no asset; set the crowd's `asset` to a .muster file, or give one to this call");
-    }
-    if (call->failed) {
-        return (muster_kind){0};
-    }
-    loaded_asset *loaded = find_current(self, resource);
-    if (!loaded) {
-        return load(call, resource, self->base.properties[ASSET]);
-    }
-    return loaded->is_prepared || prepare(call, loaded) ? loaded->kind : (muster_kind){0};
-}
-
 gd_variant resource_of_kind(const crowd *self, muster_kind kind) {
     for (size_t i = 0; i < self->asset_count; i++) {
         if (is_same_kind(self->assets[i].kind, kind)) {
@@ -174,6 +158,7 @@ static void move_characters(method_call *call, muster_kind from, muster_kind to)
 // A failure is logged once, and the old version stays until its source changes again.
 static void reload(method_call call, size_t index) {
     crowd *self = call.self;
+    note_source(self, &self->assets[index]); // or two that name each other as clip sets would never end
     loaded_asset old = self->assets[index];
     muster_kind kind =
         load(&call, old.resource, gd_to_object(old.clip_set) ? old.clip_set : self->base.properties[ASSET]);
@@ -187,6 +172,26 @@ static void reload(method_call call, size_t index) {
     if (!old.is_prepared) {
         release_resource(self, old.resource);
     }
+}
+
+muster_kind kind_of_resource(method_call *call, gd_variant resource) {
+    crowd *self = call->self;
+    resource = gd_to_object(resource) ? resource : self->base.properties[ASSET];
+    if (!gd_to_object(resource)) {
+        fail(call, "there is no asset; set the crowd's `asset` to a .muster file, or give one to this call");
+    }
+    if (call->failed) {
+        return (muster_kind){0};
+    }
+    loaded_asset *loaded = find_current(self, resource);
+    if (loaded && !self->is_advancing && is_outdated(self, loaded)) {
+        reload(*call, (size_t)(loaded - self->assets));
+        loaded = find_current(self, resource);
+    }
+    if (!loaded) {
+        return load(call, resource, self->base.properties[ASSET]);
+    }
+    return loaded->is_prepared || prepare(call, loaded) ? loaded->kind : (muster_kind){0};
 }
 
 static void unload(crowd *self, size_t index) {

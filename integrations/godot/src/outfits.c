@@ -49,6 +49,13 @@ static const muster_look_parameter *parameter_at(method_call *call, int index) {
     return NULL;
 }
 
+// A transparent one is undyed.
+static muster_vec3 to_look_colour(gd_variant colour) {
+    gd_variant linear = gd_call(colour, "srgb_to_linear");
+    const float *rgba = gd_contents(&linear);
+    return rgba[3] == 0 ? (muster_vec3){-1, -1, -1} : (muster_vec3){rgba[0], rgba[1], rgba[2]};
+}
+
 static gd_variant set_look(method_call *call) {
     static const char *const expected[] = {"the name of a choice", "a bool", "a float", "a Color", "a bool"};
     const muster_look_parameter *parameter = parameter_at(call, 1);
@@ -72,9 +79,7 @@ static gd_variant set_look(method_call *call) {
         return check(call, muster_set_look_float(world, character, parameter->name, gd_to_float(value)));
     }
     if (parameter->type == MUSTER_LOOK_COLOUR && type == GD_TYPE(COLOR)) {
-        muster_vec3 linear =
-            gd_to_vector3(gd_call(value, "srgb_to_linear")); // a Color starts with these three
-        return check(call, muster_set_look_colour(world, character, parameter->name, linear));
+        return check(call, muster_set_look_colour(world, character, parameter->name, to_look_colour(value)));
     }
     return fail(call, "\"%s\" takes %s", parameter->name, expected[parameter->type]);
 }
@@ -167,7 +172,7 @@ const method_row outfit_methods[] = {
     {"set_look(character: int, parameter: StringName, value: Variant) -> bool", set_look,
      "Sets a parameter of the wardrobe for one character: a choice's name, a [bool], a [float] or a [Color]. "
      "A worn "
-     "item still overrides it. Colors need no rebuild."},
+     "item still overrides it. Colors need no rebuild, and a transparent one takes a dye away."},
     {"get_look(character: int, parameter: StringName) -> Variant", get_look,
      "A parameter of the wardrobe, after the character's items. A dye that is not applied is a transparent "
      "[Color]."},

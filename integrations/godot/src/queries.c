@@ -51,20 +51,32 @@ static gd_variant get_stats(method_call *call) {
     return fields;
 }
 
-// A crowd's state is Muster's snapshot, then the carriers of its items, then their size in bytes.
+// A crowd's state is Muster's snapshot, then the carriers of its items, then this.
+typedef struct state_end {
+    uint32_t carried_size; // in bytes
+    uint32_t carried_hash; // the snapshot has a checksum of its own
+} state_end;
+
+// Not Godot's hash(), which may change between its versions.
+static uint32_t hash_bytes(const void *bytes, size_t size) {
+    gd_variant digest = gd_call(gd_call(gd_bytes(bytes, size), "hex_encode"), "md5_buffer");
+    return (uint32_t)gd_to_int(GD_CALL(digest, "decode_u32", gd_int(0)));
+}
+
 static gd_variant save_state(method_call *call) {
     crowd *self = call->self;
     muster_world *world = world_of(call);
     despawn_orphans(self);
     size_t size = muster_save_world(world, NULL, 0);
-    uint64_t carried_size = self->carried_count * sizeof *self->carried;
+    size_t carried_size = self->carried_count * sizeof *self->carried;
+    state_end end = {(uint32_t)carried_size, hash_bytes(self->carried, carried_size)};
     uint8_t *buffer;
     gd_variant bytes =
-        gd_new_array(GD_TYPE(PACKED_BYTE_ARRAY), size + carried_size + sizeof carried_size, (void *)&buffer);
+        gd_new_array(GD_TYPE(PACKED_BYTE_ARRAY), size + carried_size + sizeof end, (void *)&buffer);
     if (carried_size > 0) {
         memcpy(buffer + size, self->carried, carried_size);
     }
-    memcpy(buffer + size + carried_size, &carried_size, sizeof carried_size);
+    memcpy(buffer + size + carried_size, &end, sizeof end);
     return gd_to_bool(check(call, size > 0 && muster_save_world(world, buffer, size) == size)) ? bytes
                                                                                                : GD_NIL;
 }
@@ -76,12 +88,14 @@ static gd_variant restore_state(method_call *call) {
     }
     const uint8_t *bytes = gd_elements(call->arguments[0]);
     size_t size = gd_size(call->arguments[0]);
-    uint64_t carried_size = UINT64_MAX;
-    if (size >= sizeof carried_size) {
-        size -= sizeof carried_size;
-        memcpy(&carried_size, bytes + size, sizeof carried_size);
+    state_end end = {.carried_size = UINT32_MAX};
+    if (size >= sizeof end) {
+        size -= sizeof end;
+        memcpy(&end, bytes + size, sizeof end);
     }
-    if (carried_size > size || carried_size % sizeof *self->carried != 0) {
+    size_t carried_size = end.carried_size;
+    if (carried_size > size || carried_size % sizeof *self->carried != 0 ||
+        end.carried_hash != hash_bytes(bytes + size - carried_size, carried_size)) {
         return fail(call, "the snapshot is damaged or cut short; give what save_state() returned");
     }
     size -= carried_size;

@@ -2,7 +2,7 @@ import * as c from './abi.js';
 import { Animator } from './animator.js';
 import { Garment, formNumber, type GarmentForm } from './equipment.js';
 import { MusterError, choose } from './error.js';
-import { levelNumber, packTint, type Level } from './handle.js';
+import { levelNumber, packTint, wholeNumber, type Level } from './handle.js';
 import type { Kind, Name } from './kind.js';
 import { TRANSFORM_FLOATS, newBounds, newTransform } from './math.js';
 import type { Bounds, QuatLike, Transform, TransformLike, Vec3Like } from './math.js';
@@ -77,6 +77,7 @@ export class Character extends Animator {
   setKind(kind: Kind): void {
     const { world } = this;
     world.check(world.heap.api.muster_set_kind(world.address, this.argument(), kind.secondArgument(world)));
+    if (!world.formerKinds.has(this)) world.formerKinds.set(this, this.kind);
     this.readKind();
   }
 
@@ -132,7 +133,10 @@ export class Character extends Animator {
 
   /** Evaluates it once in so many frames. Zero gives it its kind's interval again. */
   setInterval(frames: number): void {
-    this.world.check(this.world.heap.api.muster_set_interval(this.world.address, this.argument(), frames));
+    const { world } = this;
+    world.check(
+      world.heap.api.muster_set_interval(world.address, this.argument(), wholeNumber(frames, 'an interval')),
+    );
   }
 
   /** Whether its events and root motion come on the frame that they fall due, at any interval. */

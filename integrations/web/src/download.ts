@@ -66,6 +66,7 @@ export async function download(source: Source, options: DownloadOptions = {}): P
     options.signal?.throwIfAborted();
     throw new MusterError('download', `${name} could not be loaded: ${messageOf(cause)}`, { cause });
   });
+  options.signal?.throwIfAborted();
   // Development servers answer an unknown path with the site's own page.
   if (/^\s*<(!doctype|html)/i.test(new TextDecoder().decode(bytes.slice(0, 64)))) {
     throw new MusterError(

@@ -44,15 +44,16 @@ export function readEvent(world: World, at: number, target: WorldEvent): boolean
   const meaning = TYPES[heap.int(at + fields.type)];
   const character = world.characterTable.find(at + fields.character);
   if (!meaning || !character) return false;
+  const kind = world.formerKinds.get(character) ?? character.kind;
   const value = heap.int(at + fields.value);
   const clip = heap.int(at + fields.clip);
   target.type = meaning.type;
   target.character = character;
   target.userId = heap.int(at + fields.user_id) >>> 0;
-  target.name = meaning.names ? (character.kind.names(meaning.names)[value] ?? null) : null;
+  target.name = meaning.names ? (kind.names(meaning.names)[value] ?? null) : null;
   target.level = meaning.type !== 'level' ? null : value === c.MUSTER_HIDDEN ? 'hidden' : value;
   target.layer = heap.int(at + fields.layer);
-  target.clip = clip === c.MUSTER_NONE ? null : (character.kind.names('clip')[clip] ?? null);
+  target.clip = clip === c.MUSTER_NONE ? null : (kind.names('clip')[clip] ?? null);
   target.weight = heap.float(at + fields.weight);
   return true;
 }

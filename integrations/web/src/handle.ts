@@ -7,9 +7,15 @@ export type Level = number | 'hidden' | 'auto';
 
 const LEVELS = { hidden: c.MUSTER_HIDDEN, auto: c.MUSTER_AUTOMATIC };
 
+/** @internal WebAssembly would round a fraction, and take NaN for zero. */
+export function wholeNumber(value: number, what: string): number {
+  if (!Number.isInteger(value)) throw new MusterError('argument', `${what} is a whole number, not ${value}`);
+  return value;
+}
+
 /** @internal */
 export function levelNumber(level: Level): number {
-  return typeof level === 'number' ? level : choose(LEVELS, level, 'level');
+  return typeof level === 'number' ? wholeNumber(level, 'a level') : choose(LEVELS, level, 'level');
 }
 
 /** @internal Four bytes, with red the lowest, from 0xrrggbb and an alpha. */
@@ -52,6 +58,11 @@ export abstract class Handle {
 /** @internal The objects of one type of handle, so that a handle from the runtime leads to the same object. */
 export class HandleTable<Entry extends Handle> {
   readonly #entries: (Entry | undefined)[] = [];
+  // Those whose index has been used again, which a restore may bring back. By generation and index.
+  readonly #displaced = new Map<string, WeakRef<Entry>>();
+  readonly #collected = new FinalizationRegistry<string>((key) => {
+    if (!this.#displaced.get(key)?.deref()) this.#displaced.delete(key);
+  });
 
   constructor(
     private readonly world: World,
@@ -68,8 +79,24 @@ export class HandleTable<Entry extends Handle> {
   /** A new object for a handle that a call has returned. Throws the world's error for a zero handle. */
   add(at: number): Entry {
     this.world.check(this.world.heap.int(at + c.muster_character.generation));
-    const entry = this.create(at);
+    return this.#put(this.create(at));
+  }
+
+  #put(entry: Entry): Entry {
+    const old = this.#entries[entry.index];
+    if (old) {
+      const key = `${old.generation} ${old.index}`;
+      this.#displaced.set(key, new WeakRef(old));
+      this.#collected.register(old, key);
+    }
     return (this.#entries[entry.index] = entry);
+  }
+
+  #revive(at: number): Entry {
+    const { heap } = this.world;
+    const fields = c.muster_character;
+    const key = `${heap.int(at + fields.generation)} ${heap.int(at + fields.index)}`;
+    return this.#put(this.#displaced.get(key)?.deref() ?? this.create(at));
   }
 
   /** All that one of the runtime's listing functions gives. */
@@ -80,7 +107,7 @@ export class HandleTable<Entry extends Handle> {
     listing(address, first, count);
     return Array.from({ length: count }, (_, i) => {
       const at = first + i * c.muster_character.sizeof;
-      return this.find(at) ?? this.add(at);
+      return this.find(at) ?? this.#revive(at);
     });
   }
 }

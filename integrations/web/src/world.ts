@@ -69,6 +69,8 @@ export class World {
   readonly releasing: LoadedAsset[] = [];
   /** @internal */
   readonly characterTable = new HandleTable(this, (at) => new Character(this, at));
+  /** @internal Of characters that have changed kind since the frame was made, and so since its events. */
+  readonly formerKinds = new Map<Character, Kind>();
 
   readonly frame: Frame = new Frame(this);
   renderer: Renderer | null = null;
@@ -227,6 +229,7 @@ export class World {
   #startFrame(result: number): void {
     this.check(result);
     this.#eventsRetired = this.#eventsSent = 0;
+    if (this.formerKinds.size > 0) this.formerKinds.clear();
   }
 
   #endFrame(): void {
@@ -252,12 +255,14 @@ export class World {
     }
   }
 
-  // A listener may restore or dispose the world, so nothing about the frame is kept across one.
+  // A listener may despawn characters, or restore or dispose the world, so nothing about the frame is kept across one.
   #sendEvents(): void {
     while (this.#listeners.length > 0 && this.#eventsSent < this.frame.field(c.muster_frame.event_count)) {
       if (!readEvent(this, this.frame.eventAddress(this.#eventsSent++), this.#event)) continue;
       const listeners = this.#listeners;
-      for (let i = 0; i < listeners.length && !this.#disposed; i++) listeners[i]!(this.#event);
+      const event = this.#event;
+      for (let i = 0; i < listeners.length && !this.#disposed && event.character.valid; i++)
+        listeners[i]!(event);
     }
   }
 

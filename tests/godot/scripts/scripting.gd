@@ -159,6 +159,9 @@ func test_a_saved_crowd_goes_on_alike_in_another() -> void:
 	check_refused(other.restore_state.bind(state), "asset")
 	other.prepare(load(SWORD))
 	check_refused(other.restore_state.bind(state.slice(0, -9)), "snapshot")
+	var damaged := state.duplicate()
+	damaged[-12] ^= 1
+	check_refused(other.restore_state.bind(damaged), "damaged")
 	check(other.restore_state(state))
 	var twin := other.spawn()
 	check(other.restore_character(twin, crowd.save_character(guard)))
@@ -202,6 +205,35 @@ func test_five_changes_of_clothes_make_one_rebuild() -> void:
 	check_refused(crowd.place_item.bind(guard, "worn", "feet", "boot"), "boot")
 
 
+func test_a_dye_that_is_read_can_be_set_again() -> void:
+	var crowd := add_crowd("res://made/dyed.muster")
+	var character := crowd.spawn()
+	var undyed: Color = crowd.get_look(character, "high")
+	check_equal(undyed.a, 0.0)
+	for color: Color in [Color.RED, undyed]:
+		crowd.set_look(character, "high", color)
+		check(color.is_equal_approx(crowd.get_look(character, "high")), color)
+
+
+func test_a_squeezed_crowd_draws_those_at_the_edge_of_the_view() -> void:
+	stage.add_child(Camera3D.new())
+	var crowd := add_crowd(GUARD)
+	crowd.scale = Vector3(0.25, 1, 1)
+	crowd.cast_shadows = false
+	crowd.spawn(at(28, 0, -10))
+	crowd.advance(STEP)
+	check_equal(crowd.get_stats().draws, 1)
+
+
+func test_a_setting_that_is_changed_before_spawning_takes_no_garment_off() -> void:
+	var crowd := add_crowd("res://made/body.muster")
+	crowd.prepare(crowd.asset)
+	crowd.animation_lod_distance = 10.0
+	var sleeve := crowd.wear(crowd.spawn(), load("res://made/sleeve.muster"))
+	crowd.advance(STEP)
+	check(crowd.set_garment_live(sleeve, true))
+
+
 func test_a_body_plays_the_crowds_clip_set() -> void:
 	var body: MusterAsset = load("res://made/on_clip_set.muster")
 	check_refused(add_crowd(GUARD).spawn.bind(Transform3D(), body), "the clip set that it was baked with")
@@ -230,6 +262,9 @@ func test_mistakes_name_their_cure() -> void:
 	check_refused(crowd.spawn.bind(Transform3D(), MusterAsset.new()), "has no data")
 	check_refused(crowd.spawn.bind(Transform3D(), Image.new()), "give a MusterAsset")
 	check_refused(crowd.set_garment_live.bind(guard, true), "garment")
+	var socket := MusterSocket.new()
+	stage.add_child(socket)
+	check_refused(socket.set.bind("character", guard), "Set `crowd`")
 	crowd.camera = "Nowhere"
 	check_refused(crowd.advance.bind(0.0), "Correct `camera`")
 	crowd.asset = null

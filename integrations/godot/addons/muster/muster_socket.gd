@@ -29,6 +29,7 @@ var character := 0:
 	set(value):
 		character = value
 		_asset = null
+		_check_crowd()
 
 var _heard: MusterCrowd
 var _asset: MusterAsset
@@ -51,6 +52,12 @@ func _listen() -> void:
 	_asset = null
 	if _heard:
 		_heard.advanced.connect(_follow)
+	_check_crowd()
+
+
+func _check_crowd() -> void:
+	if character and is_inside_tree() and not is_instance_valid(_heard):
+		push_error("MusterSocket: %s has no crowd. Set `crowd` first, or make it a child of one." % name)
 
 
 func _follow() -> void:

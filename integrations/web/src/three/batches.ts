@@ -30,7 +30,7 @@ export class Batches implements Renderer, MeshContext {
 
   readonly #world: World;
   readonly #bounds = new THREE.Box3();
-  // By mesh id, which is negated for a garment's live form. The list is the same, for loops that make no garbage.
+  // By mesh id. The list is the same, for loops that make no garbage.
   readonly #byId = new Map<number, DrawnMesh>();
   #meshes: DrawnMesh[] = [];
 
@@ -69,11 +69,10 @@ export class Batches implements Renderer, MeshContext {
     for (let i = 0; i < this.#meshes.length; i++) this.#meshes[i]!.beginFrame();
     for (let i = 0; i < batchCount; i++) {
       const batch = frame.batch(i);
-      const id = batch.dynamic ? -1 - batch.meshId : batch.meshId;
-      let mesh = this.#byId.get(id);
+      let mesh = this.#byId.get(batch.meshId);
       if (!mesh) {
         mesh = new DrawnMesh(this, batch);
-        this.#byId.set(id, mesh);
+        this.#byId.set(batch.meshId, mesh);
         this.#meshes.push(mesh);
       }
       mesh.add(batch);
@@ -90,11 +89,10 @@ export class Batches implements Renderer, MeshContext {
   }
 
   retireMeshes(firstId: number, count: number): void {
-    for (const [key, mesh] of this.#byId) {
-      const id = key < 0 ? -1 - key : key;
+    for (const [id, mesh] of this.#byId) {
       if (id < firstId || id >= firstId + count) continue;
       mesh.dispose();
-      this.#byId.delete(key);
+      this.#byId.delete(id);
     }
     this.#meshes = [...this.#byId.values()];
   }

@@ -21,7 +21,7 @@ static func of(crowd: MusterCrowd) -> Array[Dictionary]:
 		"near": camera.near * unit,
 		"far": camera.far * unit,
 		"lod_bias": crowd.lod_bias,
-		"culls": crowd.frustum_culling and _can_cull(camera),
+		"culls": crowd.frustum_culling and _can_cull(camera) and crowd.global_basis.is_conformal(),
 		"chooses_lod": true,
 		"shadow_resolution": 0,
 		"pixel": 1.0 / maxf(_screen_height(camera.get_viewport()), 1.0),
