@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gltf.document import Document
 from support import harness
 from support.points import read_obj
 
@@ -207,6 +208,22 @@ class Project(harness.Case):
         self.assertEqual(script.read_text(), "// Muster, older")
         self.assertEqual(self.build("Game/Assets/Props/Sword"), (True, False))
         self.assertIn("MenuItem", script.read_text())
+
+    def test_an_engine_gets_no_mesh_that_is_in_no_level(self):
+        document = Document()
+        document.json["extensionsUsed"] = ["KHR_node_visibility"]
+        corners = [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)]
+        grid = document.mesh([[x + i, y + j, 0] for x in range(6) for y in range(6) for i, j in corners])
+        document.node("Body", mesh=grid)
+        document.node("Collider", mesh=grid, extensions={"KHR_node_visibility": {"visible": False}})
+        source = document.save(self.folder / "hero.gltf")
+        self.assertEqual(self.muster_json("inspect", source)["skipped"][0]["kind"], "hidden")
+        for engine in ("unity", "unreal"):
+            out = self.folder / engine
+            self.muster("lod", source, "--level=0.5:1", "--rounds=0", "--for", engine, "-o", out)
+            found = self.muster_json("inspect", out / "hero.fbx")
+            self.assertEqual([len(level["meshes"]) for level in found["levels"]], [1, 1])
+            self.assertEqual(found["skipped"], [])
 
     def test_each_folder_outside_a_project_gets_its_own(self):
         for folder in ("Assets/A", "Assets/B"):

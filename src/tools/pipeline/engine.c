@@ -9,10 +9,18 @@ bool mu_engine_encode_plain(muster_job *job, mu_engine_model levels, const char 
     return mu_model_encode(job, levels.model, path, outputs);
 }
 
-static bool encode_lod_group(muster_job *job, mu_engine_model levels, const char *path, mu_outputs *outputs) {
+// A hidden mesh is in no level, so an importer would draw it with every level, or merge it into LOD0.
+bool mu_engine_encode_fbx(muster_job *job, mu_engine_model levels, bool lod_group, const char *path,
+                          mu_outputs *outputs) {
+    mu_model shown = *levels.model;
+    shown.other_parts.count = 0;
     mu_bytes bytes;
-    return mu_fbx_write(job, &outputs->arena, levels.model, &(mu_fbx_options){.lod_group = true}, &bytes) &&
+    return mu_fbx_write(job, &outputs->arena, &shown, &(mu_fbx_options){.lod_group = lod_group}, &bytes) &&
            mu_outputs_add(job, outputs, path, bytes);
+}
+
+static bool encode_lod_group(muster_job *job, mu_engine_model levels, const char *path, mu_outputs *outputs) {
+    return mu_engine_encode_fbx(job, levels, true, path, outputs);
 }
 
 const mu_engine *mu_engine_find(muster_engine engine) {

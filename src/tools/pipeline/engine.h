@@ -52,6 +52,10 @@ const mu_engine *mu_engine_web(void);
 // Encodes the model as it is, by the path's extension.
 bool mu_engine_encode_plain(muster_job *job, mu_engine_model levels, const char *path, mu_outputs *outputs);
 
+// Encodes the levels without the model's hidden meshes, under an FBX LOD group if `lod_group`.
+bool mu_engine_encode_fbx(muster_job *job, mu_engine_model levels, bool lod_group, const char *path,
+                          mu_outputs *outputs);
+
 // The path of a file in the folder. It is "" if the arena has failed.
 const char *mu_engine_path(const mu_engine_folder *folder, const char *name);
 

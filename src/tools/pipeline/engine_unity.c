@@ -97,8 +97,11 @@ static bool add_script(mu_engine_folder *folder) {
     return true;
 }
 
+static bool encode(muster_job *job, mu_engine_model levels, const char *path, mu_outputs *outputs) {
+    return mu_engine_encode_fbx(job, levels, false, path, outputs);
+}
+
 const mu_engine *mu_engine_unity(void) {
-    static const mu_engine engine = {
-        .extension = "fbx", .add_files = add_script, .encode = mu_engine_encode_plain};
+    static const mu_engine engine = {.extension = "fbx", .add_files = add_script, .encode = encode};
     return &engine;
 }
