@@ -40,7 +40,8 @@ MUSTER_API void muster_job_destroy(muster_job *job);
 MUSTER_API bool muster_job_check_output(muster_job *job, const char *path);
 
 // For a build system: one of the paths that the job's results depend on, or NULL past the last. They are the
-// files that it read, those that it looked for in vain, and the folders that it searched. One may come twice.
+// files that it read, those that it looked for in vain, the patterns that it expanded as for
+// muster_find_models(), and the folders that it searched. One may come twice.
 MUSTER_API const char *muster_job_input(const muster_job *job, size_t index);
 
 // The job's latest failure. It belongs to the job, and the next failure replaces it.

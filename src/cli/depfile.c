@@ -1,8 +1,10 @@
 #include "cli/depfile.h"
 
+#include "cli/paths.h"
 #include "program/platform.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void write_path(FILE *file, const char *path) {
@@ -12,13 +14,35 @@ static void write_path(FILE *file, const char *path) {
     }
 }
 
-// One that was looked for in vain would have Ninja build every time.
-static bool is_dependency(const cli *call, const char *path) {
-    return !cli_paths_have(&call->written, path) && platform_exists(path);
+// Those whose time the build itself changes. Ninja keeps its own files in the working folder.
+static cli_paths find_busy_folders(cli *call, const char *depfile) {
+    cli_paths folders = {0};
+    cli_note_file(call, &folders, path_resolve(call->args, "."));
+    cli_note_file(call, &folders, path_resolve_folder(call->args, depfile));
+    for (size_t i = 0; i < call->written.count; i++) {
+        cli_note_file(call, &folders, path_resolve_folder(call->args, call->written.items[i]));
+    }
+    return folders;
+}
+
+// A pattern, a file that was looked for in vain or a busy folder would have Ninja build every time.
+static muster_strings find_dependencies(cli *call, const char *depfile) {
+    cli_paths busy = find_busy_folders(call, depfile);
+    const char **kept = arguments_allocate(call->args, call->read.count, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; i < call->read.count; i++) {
+        const char *path = call->read.items[i];
+        kept[count] = path;
+        count += !cli_paths_have(&call->written, path) && platform_exists(path) &&
+                 !cli_paths_have(&busy, path_resolve(call->args, path));
+    }
+    free((void *)busy.items);
+    return (muster_strings){kept, count};
 }
 
 // Each input is also a rule with nothing in it, so that Make goes on when one has been deleted.
-static bool write_rules(const cli *call, const char *path) {
+static bool write_rules(cli *call, const char *path) {
+    muster_strings inputs = find_dependencies(call, path);
     FILE *file = platform_open(path, true);
     if (!file) {
         return false;
@@ -26,12 +50,10 @@ static bool write_rules(const cli *call, const char *path) {
     write_path(file, call->written.items[0]);
     fputc(':', file);
     for (int as_rules = 0; as_rules < 2; as_rules++) {
-        for (size_t i = 0; i < call->read.count; i++) {
-            if (is_dependency(call, call->read.items[i])) {
-                fputs(as_rules ? "" : " \\\n  ", file);
-                write_path(file, call->read.items[i]);
-                fputs(as_rules ? ":\n" : "", file);
-            }
+        for (size_t i = 0; i < inputs.count; i++) {
+            fputs(as_rules ? "" : " \\\n  ", file);
+            write_path(file, inputs.items[i]);
+            fputs(as_rules ? ":\n" : "", file);
         }
         fputs(as_rules ? "" : "\n", file);
     }

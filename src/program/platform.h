@@ -2,6 +2,8 @@
 #ifndef PROGRAM_PLATFORM_H
 #define PROGRAM_PLATFORM_H
 
+#include "program/support.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -21,6 +23,9 @@ bool platform_remove(const char *path);
 bool platform_replace(const char *from, const char *to);
 
 bool platform_exists(const char *path);
+
+// The absolute path, with links followed and '/' between its parts. False if there is no such file or folder.
+bool platform_resolve(const char *path, char resolved[LINE_BYTES]);
 
 // Those that a file at the path would need. One that cannot be made shows when the file is opened.
 void platform_make_folders(const char *path);

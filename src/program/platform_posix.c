@@ -35,6 +35,13 @@ bool platform_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+bool platform_resolve(const char *path, char resolved[LINE_BYTES]) {
+    char *real = realpath(path, NULL);
+    bool ok = real && snprintf(resolved, LINE_BYTES, "%s", real) < LINE_BYTES;
+    free(real);
+    return ok;
+}
+
 void platform_make_folders(const char *path) {
     char folder[LINE_BYTES];
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -65,6 +65,27 @@ bool platform_exists(const char *path) {
     return GetFileAttributesW(widen(path, wide)) != INVALID_FILE_ATTRIBUTES;
 }
 
+bool platform_resolve(const char *path, char resolved[LINE_BYTES]) {
+    wchar_t wide[LINE_BYTES];
+    wchar_t real[LINE_BYTES];
+    DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE handle =
+        CreateFileW(widen(path, wide), 0, sharing, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (handle == INVALID_HANDLE_VALUE) {
+        return false;
+    }
+    DWORD length = GetFinalPathNameByHandleW(handle, real, COUNT(real), VOLUME_NAME_DOS);
+    CloseHandle(handle);
+    const wchar_t *known = length > 0 && length < COUNT(real) ? real : wide; // a RAM disk has no final name
+    if (!WideCharToMultiByte(CP_UTF8, 0, known, -1, resolved, LINE_BYTES, NULL, NULL)) {
+        return false;
+    }
+    for (char *slash = strchr(resolved, '\\'); slash; slash = strchr(slash, '\\')) {
+        *slash = '/';
+    }
+    return true;
+}
+
 void platform_make_folders(const char *path) {
     char folder[LINE_BYTES];
     wchar_t wide[LINE_BYTES];

@@ -10,24 +10,36 @@ static uint32_t add_text(uint32_t sum, const char *text) {
     return (uint32_t)crc32(sum, (const Bytef *)text, (uInt)strlen(text) + 1);
 }
 
-// A folder counts by the models that it has, and a missing file as missing, since it may turn up.
-static uint32_t add_file(const stamp *built, uint32_t sum, const char *name) {
-    const char *path = cast_path(built->call, built->all, name);
-    sum = add_text(sum, name);
-    size_t count = 0;
-    const char *const *models = muster_find_models(built->call->job, path, &count);
-    for (size_t i = 0; i < count; i++) {
-        sum = add_text(sum, file_name(models[i]));
-    }
+// A missing file adds nothing, which tells it from an empty one.
+static uint32_t add_content(uint32_t sum, const char *path) {
     FILE *file = platform_open(path, false);
     if (!file) {
-        return add_text(sum, "missing");
+        return sum;
     }
+    sum = add_text(sum, "content");
     unsigned char block[1 << 16];
     for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;) {
         sum = (uint32_t)crc32(sum, block, (uInt)size);
     }
     fclose(file);
+    return sum;
+}
+
+// A pattern counts by its matches. A folder adds nothing: the pattern that searched it says what matters
+// there.
+static uint32_t add_file(const stamp *built, uint32_t sum, const char *name) {
+    const char *path = cast_path(built->call, built->all, name);
+    sum = add_text(sum, name);
+    size_t count = 0;
+    const char *const *models = muster_find_models(built->call->job, path, &count);
+    if (count == 1 && strcmp(models[0], path) == 0) {
+        return add_content(sum, path);
+    }
+    size_t prefix = strlen(path) - strlen(name); // the cast's folder, which may move
+    count = platform_exists(path) ? 0 : count;
+    for (size_t i = 0; i < count; i++) {
+        sum = add_text(sum, models[i] + (strncmp(models[i], path, prefix) == 0 ? prefix : 0));
+    }
     return sum;
 }
 

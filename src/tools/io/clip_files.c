@@ -95,6 +95,13 @@ static bool add_named(muster_job *job, mu_model *model, const char *name, bool a
                               "%s: names no file with clips for %s; check the path", name, model->path));
 }
 
+// A pattern and not the folder, so that no other new file there makes the model's results stale.
+static bool note_search_beside(muster_job *job, mu_arena *scratch, const char *path) {
+    int stem_length = (int)(strlen(path) - strlen(mu_path_extension(path)));
+    const char *pattern = mu_arena_format(scratch, "%.*s@*.fbx", stem_length, path);
+    return mu_job_check(job, scratch) && mu_file_protect(job, pattern);
+}
+
 // A model that Muster wrote beside its source has these clips already.
 static bool add_files_beside(muster_job *job, mu_model *model, const muster_load_options *options,
                              mu_arena *scratch, const mu_string_list *added) {
@@ -105,7 +112,7 @@ static bool add_files_beside(muster_job *job, mu_model *model, const muster_load
         return mu_job_check(job, scratch);
     }
     qsort((void *)names.items, names.count, sizeof *names.items, mu_compare_strings);
-    bool ok = true;
+    bool ok = note_search_beside(job, scratch, model->path);
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *name = names.items[i];
         if (!mu_text_starts_with(name, stem) || name[strlen(stem)] != '@' ||
