@@ -30,12 +30,16 @@ static void show_warning(void *user, const char *message) {
     fprintf(stderr, "warning: %s\n", message);
 }
 
-bool cli_paths_have(const cli_paths *paths, const char *path) {
+bool cli_strings_have(muster_strings strings, const char *text) {
     size_t at = 0;
-    while (at < paths->count && strcmp(paths->items[at], path) != 0) {
+    while (at < strings.count && strcmp(strings.items[at], text) != 0) {
         at++;
     }
-    return at < paths->count;
+    return at < strings.count;
+}
+
+bool cli_paths_have(const cli_paths *paths, const char *path) {
+    return cli_strings_have((muster_strings){paths->items, paths->count}, path);
 }
 
 void cli_note_file(cli *call, cli_paths *paths, const char *path) {

@@ -60,6 +60,7 @@ bool cli_read_textures(arguments *args, muster_texture_storage *storage);
 // Replaces the call's job by a fresh one, with no warnings yet.
 void cli_start_job(cli *call);
 
+bool cli_strings_have(muster_strings strings, const char *text);
 bool cli_paths_have(const cli_paths *paths, const char *path);
 void cli_note_file(cli *call, cli_paths *paths, const char *path);
 void cli_note_inputs(cli *call);

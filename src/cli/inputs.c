@@ -75,6 +75,38 @@ static muster_strings each_once(arguments *args, muster_strings paths) {
     return (muster_strings){kept, count};
 }
 
+// `stem` is a path without its extension.
+static bool has_model(cli *call, const char *stem) {
+    size_t count = 0;
+    const char *const *found =
+        muster_find_models(call->job, arguments_format(call->args, "%s.*", stem), &count);
+    bool is_there = false;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = (size_t)(file_extension(found[i]) - found[i]);
+        is_there |= length == strlen(stem) && strncmp(found[i], stem, length) == 0;
+    }
+    return is_there;
+}
+
+static bool is_clip_file(cli *call, const char *path) {
+    const char *at = strchr(file_name(path), '@');
+    while (at && !has_model(call, arguments_copy(call->args, path, (size_t)(at - path)))) {
+        at = strchr(at + 1, '@');
+    }
+    return at != NULL;
+}
+
+muster_strings cli_find_characters(cli *call, muster_strings paths) {
+    muster_strings found = cli_find_models(call, paths);
+    const char **kept = arguments_allocate(call->args, found.count, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        kept[count] = found.items[i];
+        count += cli_strings_have(paths, found.items[i]) || !is_clip_file(call, found.items[i]);
+    }
+    return (muster_strings){kept, count};
+}
+
 bool cli_name_outputs(arguments *args, cli_inputs *batch, char problem[LINE_BYTES]) {
     batch->names = arguments_allocate(args, batch->paths.count, sizeof *batch->names);
     spelling *spellings = arguments_allocate(args, batch->paths.count, sizeof *spellings);
@@ -92,7 +124,7 @@ bool cli_name_outputs(arguments *args, cli_inputs *batch, char problem[LINE_BYTE
 
 bool cli_find_inputs(cli *call, cli_inputs *batch, char problem[LINE_BYTES]) {
     arguments *args = call->args;
-    muster_strings paths = each_once(args, cli_find_models(call, args->operands));
+    muster_strings paths = each_once(args, cli_find_characters(call, args->operands));
     if (paths.count == 0) {
         snprintf(problem, LINE_BYTES, "%s: there is no model to build; check the path",
                  args->operands.items[0]);

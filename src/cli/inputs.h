@@ -10,6 +10,9 @@ typedef struct cli_inputs {
     bool is_list;         // more than one file was asked for, however many were found
 } cli_inputs;
 
+// As cli_find_models(), but a folder or a pattern gives no `<name>@<clip>` that lies beside a model `<name>`.
+muster_strings cli_find_characters(cli *call, muster_strings paths);
+
 // Gives the paths their names. If it is false, `problem` says why.
 bool cli_name_outputs(arguments *args, cli_inputs *batch, char problem[LINE_BYTES]);
 

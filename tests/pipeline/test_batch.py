@@ -25,8 +25,12 @@ class Batch(Case):
         document.clip(path, (1, "rotation", [0, 1], [[0, 0, 0, 1], QUARTER_TURN]))
         if texture:
             document.json["images"] = [{"uri": texture}]
-        (self.cast / path).parent.mkdir(exist_ok=True)
+        (self.cast / path).parent.mkdir(parents=True, exist_ok=True)
         document.save(self.cast / path)
+
+    def fbx(self, path):
+        self.model("source/motion.gltf")
+        self.muster("convert", self.cast / "source/motion.gltf", "-o", self.cast / path)
 
     def settings(self, encoding="utf-8", **keys):
         text = json.dumps({"output": "out", "lod": QUICK, **keys}, indent=1)
@@ -39,6 +43,13 @@ class Batch(Case):
 
     def built(self, *options):
         return sorted(name for name, status in self.batch(*options).items() if status == "built")
+
+    def ninja(self):
+        environment = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+        done = subprocess.run(["ninja", "-j2"], cwd=self.cast, env=environment,
+                              capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stdout)
+        return sorted(line.split("made ")[1] for line in done.stdout.splitlines() if "] made " in line)
 
     def test_the_result_is_that_of_the_single_commands(self):
         for name in ("ann", "bob"):
@@ -82,6 +93,94 @@ class Batch(Case):
         self.model("clips/two.gltf")
         self.assertEqual(self.built(), ["ann"])
 
+    def test_a_new_subfolder_of_clips_counts_and_what_the_pattern_misses_does_not(self):
+        self.model("clips/a/walk.gltf")
+        self.settings(lod={**QUICK, "clips": "clips/*/walk.gltf"}, characters=["npc/ann.gltf"])
+        self.assertEqual(self.built(), ["ann"])
+        for path in ("clips/other.gltf", "clips/a/other.gltf", "clips/b/other.gltf"):
+            self.model(path)
+        self.assertEqual(self.built(), [])
+        for folder in "bc":
+            self.model(f"clips/{folder}/walk.gltf")
+            self.assertEqual([self.built(), self.built()], [["ann"], []])
+        self.cast = shutil.copytree(self.cast, self.folder / "moved")
+        self.assertEqual(self.built(), [])
+
+    def test_a_new_clip_file_beside_a_model_counts_for_it_alone(self):
+        self.settings(output="npc", characters=["npc/ann.gltf", "npc/bob.gltf"])
+        self.assertEqual(self.built(), ["ann", "bob"])
+        self.fbx("npc/anna@run.fbx")
+        self.assertEqual(self.built(), [])
+        for name in ("ann@run.fbx", "ann@walk.FBX"):
+            self.fbx(f"npc/{name}")
+            self.assertEqual([self.built(), self.built()], [["ann"], []])
+        (self.cast / "npc/ann@run.fbx").unlink()
+        self.assertEqual(self.built(), ["ann"])
+
+    def test_a_clip_file_is_no_character_unless_it_is_named(self):
+        for name in ("hero", "hero@walk", "ann@run", "lone@home"):
+            self.fbx(f"npc/{name}.fbx")
+        for characters, names in ((["npc/*.fbx"], ["hero", "lone@home"]),
+                                  (["npc"], ["ann", "bob", "hero", "lone@home"]),
+                                  (["npc/hero@walk.fbx"], ["hero@walk"])):
+            self.settings(characters=characters)
+            self.assertEqual(list(self.batch()), names)
+        self.muster("lod", self.cast / "npc/hero*.fbx", "--level=0.5:1", "-o", self.folder / "alone")
+        self.assertEqual([path.name for path in self.folder.glob("alone/*.glb")], ["hero.glb"])
+
+    def test_its_outputs_never_become_characters(self):
+        for output, entry in (("npc/levels", "npc/*/*"), ("./npc/../npc/a/", "npc/*/*"), ("npc/a", "npc/a")):
+            with self.subTest(output):
+                shutil.rmtree(self.cast / "npc")
+                self.model("npc/a/ann.gltf")
+                self.model("npc/b/bob.gltf")
+                self.settings(output=output, lod={**QUICK, "split": True}, characters=[entry])
+                names = self.built()
+                self.assertEqual(len(names), 2 if output == "npc/levels" else 1)
+                self.assertEqual(self.batch(), dict.fromkeys(names, "up to date"))
+        self.settings(output="npc/a", lod=False, bake={}, characters=["npc/a/an?.glb"])
+        self.assertEqual(self.built(), ["ann"])
+
+    def test_no_character_replaces_the_file_of_another(self):
+        (self.cast / "link").symlink_to("npc")
+        for output, file, lod in (("npc", "npc/king.glb", {}), ("link", "npc/../npc/king.glb", {}),
+                                  (str(self.cast / "npc"), "npc/king_LOD1.glb", {"split": True}),
+                                  ("npc/", "npc/king.fbx", {"for": "unity"})):
+            with self.subTest(file):
+                self.muster("convert", self.cast / "npc/bob.gltf", "-o", self.cast / file)
+                before = (self.cast / file).read_bytes()
+                self.settings(output=output, characters=[
+                    {"file": "npc/ann.gltf", "name": "king", "lod": lod}, {"file": file, "name": "old"}])
+                done = self.muster("batch", self.cast / "cast.json", "--only=king", status=1)
+                self.assertIn(f"{file}: is a character, and also an output of 'king'", done.stderr)
+                self.assertEqual((self.cast / file).read_bytes(), before)
+
+    def test_a_character_waits_for_the_outputs_that_it_reads(self):
+        (self.cast / "town.json").write_text(json.dumps({"version": 1, "body": "out/bob.glb"}))
+        self.settings(bake={}, characters=[
+            "town.json",
+            {"file": "npc/ann.gltf", "name": "captain", "bake": {"clip-set": "./out/bob.muster"}},
+            {"file": "npc/ann.gltf", "name": "mimic", "lod": {"clips": "out/b*.glb"}},
+            "npc/bob.gltf"])
+        for jobs in (1, 4):
+            self.fbx(f"npc/bob@{jobs}.fbx")
+            self.assertEqual(self.built(f"--jobs={jobs}"), ["bob", "captain", "mimic", "town"])
+            self.assertEqual(self.built(), [])
+        self.assertEqual(self.built("--rebuild", "--only=captain"), ["captain"])
+
+    def test_an_entry_with_no_name_is_for_each_name_of_its_file(self):
+        ann = "npc/ann.glb"
+        shutil.copy(ASSETS / "sword.glb", self.cast / ann)
+        self.settings(characters=[
+            {"file": "npc/*.glb", "lod": {"split": True}},
+            {"file": ann, "name": "pc", "lod": {"level": ["0.5:1", "0.4:1"]}},
+            {"file": ann, "name": "mobile"},
+            {"file": ann, "bake": {}}])
+        self.assertEqual(self.built(), ["mobile", "pc"])
+        self.assertEqual(sorted(path.name for path in self.cast.glob("out/*_LOD[12].glb")),
+                         ["mobile_LOD1.glb", "pc_LOD1.glb", "pc_LOD2.glb"])
+        self.assertTrue(all("bake" in found for found in self.characters.values()))
+
     def test_it_goes_on_past_failures_and_the_page_tells_of_all(self):
         (self.cast / "npc/<b>.gltf").write_text("not a model")
         self.model("npc/x#1 <i>.gltf")
@@ -111,6 +210,7 @@ class Batch(Case):
                 ({"characters": [{"file": f"npc/{name}.gltf", "name": "x"} for name in ("ann", "bob")]},
                  "would replace"),
                 ({"lod": {"for": "unity"}, "bake": {}}, "needs the plain GLB"),
+                ({"lod": {"clips": "out"}, "characters": ["npc"]}, "'ann' and 'bob' each wait"),
                 ({"lod": False}, "nothing to build"),
                 ({"encoding": "utf-16"}, "cast.json:1: ")):
             with self.subTest(words):
@@ -148,19 +248,33 @@ build out/bob.glb: levels
   name = bob
 build bob.muster: bake out/bob.glb
 """)
-
-        def ninja():
-            environment = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-            done = subprocess.run(["ninja", "-j2"], cwd=self.cast, env=environment,
-                                  capture_output=True, text=True)
-            self.assertEqual(done.returncode, 0, done.stdout)
-            return sorted(line.split("made ")[1] for line in done.stdout.splitlines() if "] made " in line)
-
-        self.assertEqual(ninja(), ["bob.muster", "out/ann.glb", "out/bob.glb"])
-        self.assertEqual(ninja(), [])
+        self.assertEqual(self.ninja(), ["bob.muster", "out/ann.glb", "out/bob.glb"])
+        self.assertEqual(self.ninja(), [])
         texture.write_bytes(png((0, 0, 255)))
-        self.assertEqual(ninja(), ["bob.muster", "out/bob.glb"])
+        self.assertEqual(self.ninja(), ["bob.muster", "out/bob.glb"])
         self.assertEqual(self.built(), [])  # the summary, over what the others have built
+
+    @unittest.skipUnless(shutil.which("ninja"), "Ninja is not installed")
+    def test_ninja_sees_new_clips_and_then_comes_to_rest(self):
+        self.model("clips/a/walk.gltf")
+        self.model("top.gltf")
+        self.settings(bake={}, characters=[
+            "top.gltf", {"file": "npc/ann.gltf", "lod": {"clips": "clips/*/*.gltf"}}])
+        (self.cast / "build.ninja").write_text("""
+rule levels
+  command = muster batch cast.json --only $name --depfile $out.d
+  depfile = $out.d
+  restat = 1
+  description = made $name
+build out/ann.glb | out/ann.muster: levels
+  name = ann
+build out/top.glb | out/top.muster: levels
+  name = top
+""")
+        self.assertEqual([self.ninja(), self.ninja()], [["ann", "top"], []])
+        for path in ("npc/ann@run.fbx", "clips/b/jump.gltf"):
+            (self.fbx if path.endswith(".fbx") else self.model)(path)
+            self.assertEqual([self.ninja(), self.ninja(), self.built()], [["ann"], [], []])
 
 
 if __name__ == "__main__":

@@ -12,13 +12,15 @@ typedef struct task {
     size_t step; // the one that is running, or next
     stamp built;
     json_t *summary;
+    bool is_started;
 } task;
 
 typedef struct batch {
     cli *call;
     cast all;
     task *tasks;
-    size_t count, started, finished;
+    size_t count, finished;
+    bool *is_pending; // per member of the cast: chosen, and not finished
     uint32_t jobs, threads_each;
     task *running[PLATFORM_MAX_PROCESSES];
     platform_process processes[PLATFORM_MAX_PROCESSES];
@@ -49,6 +51,7 @@ static void note_files(batch *work, const json_t *result) {
 static void finish(batch *work, task *current) {
     const char *error = cli_text(current->summary, "error");
     work->finished++;
+    work->is_pending[current->member - work->all.members] = false;
     work->has_failures |= error[0] != '\0';
     if (!work->call->json) {
         cli_print(work->call, "[%zu/%zu] %s: %s", work->finished, work->count, current->member->name,
@@ -153,22 +156,34 @@ static void wait_for_one(batch *work) {
     advance(work, current);
 }
 
+static bool is_ready(const batch *work, const task *current) {
+    bool ready = !current->is_started;
+    for (size_t i = 0; ready && i < current->member->need_count; i++) {
+        ready = !work->is_pending[current->member->needs[i]];
+    }
+    return ready;
+}
+
+static task *next_ready(const batch *work) {
+    for (task *current = work->tasks; current < work->tasks + work->count; current++) {
+        if (is_ready(work, current)) {
+            return current;
+        }
+    }
+    return NULL;
+}
+
+// No members wait in a circle, so while none is ready, one is running.
 static void build_all(batch *work) {
     while (work->finished < work->count) {
-        if (work->started < work->count && work->running_count < work->jobs) {
-            advance(work, &work->tasks[work->started++]);
+        task *next = work->running_count < work->jobs ? next_ready(work) : NULL;
+        if (next) {
+            next->is_started = true;
+            advance(work, next);
         } else {
             wait_for_one(work);
         }
     }
-}
-
-static bool is_chosen(muster_strings only, const cast_member *member) {
-    bool chosen = only.count == 0;
-    for (size_t i = 0; i < only.count; i++) {
-        chosen |= strcmp(only.items[i], member->name) == 0;
-    }
-    return chosen;
 }
 
 static bool check_names(const batch *work, muster_strings only) {
@@ -198,9 +213,11 @@ static bool plan(batch *work, muster_strings only) {
         return false;
     }
     work->tasks = arguments_allocate(args, work->all.count, sizeof *work->tasks);
+    work->is_pending = arguments_allocate(args, work->all.count, sizeof *work->is_pending);
     for (const cast_member *member = work->all.members; member < work->all.members + work->all.count;
          member++) {
-        if (is_chosen(only, member)) {
+        if (only.count == 0 || cli_strings_have(only, member->name)) {
+            work->is_pending[member - work->all.members] = true;
             work->tasks[work->count++].member = member;
         }
     }

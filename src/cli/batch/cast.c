@@ -1,7 +1,9 @@
 #include "cli/batch/cast.h"
 
+#include "cli/batch/dependencies.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/paths.h"
 #include "program/platform.h"
 
 #include <errno.h>
@@ -21,6 +23,7 @@ typedef struct reader {
     cast *all;
     json_t *defaults;
     json_t *members; // an array
+    json_t *unnamed; // per file: the defaults, with its entries that have no name laid over them
 } reader;
 
 static bool refuse(const reader *in, const char *place, const char *problem) {
@@ -29,12 +32,8 @@ static bool refuse(const reader *in, const char *place, const char *problem) {
     return arguments_refuse(in->call->args, "%s: %s%s%s", in->path, place, place[0] ? ": " : "", copy);
 }
 
-static bool is_absolute(const char *path) {
-    return path[0] && (strchr(PATH_SEPARATORS, path[0]) || (strchr(PATH_SEPARATORS, '\\') && path[1] == ':'));
-}
-
 const char *cast_path(cli *call, const cast *all, const char *path) {
-    return is_absolute(path) ? path : arguments_format(call->args, "%s%s", all->folder, path);
+    return path_is_absolute(path) ? path : arguments_format(call->args, "%s%s", all->folder, path);
 }
 
 static json_t *load(const reader *in) {
@@ -161,21 +160,75 @@ static void override(json_t *member, const json_t *entry) {
     }
 }
 
-// A file that two entries name is one character, unless the second gives it another name.
-static json_t *find_or_add(const reader *in, const char *file, const char *name) {
+static json_t *unnamed_options(const reader *in, const char *file) {
+    if (!json_object_get(in->unnamed, file)) {
+        require(json_object_set_new_nocheck(in->unnamed, file, json_deep_copy(in->defaults)));
+    }
+    return json_object_get(in->unnamed, file);
+}
+
+// A file that two entries name is one character, unless the second gives it another name. An entry with no
+// name is for all of the file's characters, those still to come included.
+static void apply_entry(const reader *in, const char *file, const json_t *entry) {
+    const char *name = cli_text(entry, "name");
+    bool is_known = false;
     size_t index;
     json_t *member;
     json_array_foreach(in->members, index, member) {
         const char *given = cli_text(member, "name");
         if (strcmp(cli_text(member, "file"), file) == 0 &&
             (!name[0] || !given[0] || strcmp(given, name) == 0)) {
-            return member;
+            override(member, entry);
+            is_known = true;
         }
     }
-    member = json_deep_copy(in->defaults);
-    require(json_object_set_new(member, "file", json_string_nocheck(file)));
-    require(json_array_append_new(in->members, member));
-    return member;
+    if (!is_known) {
+        member = json_deep_copy(unnamed_options(in, file));
+        require(json_object_set_new(member, "file", json_string_nocheck(file)));
+        require(json_array_append_new(in->members, member));
+        override(member, entry);
+    }
+    if (!name[0]) {
+        override(unnamed_options(in, file), entry);
+    }
+}
+
+// Whether the .lod.json of the name that ends at `stem_end` lists the file.
+static bool is_listed(const reader *in, const char *path, const char *stem_end) {
+    json_t *chain =
+        cli_read_json(arguments_format(in->call->args, "%.*s.lod.json", (int)(stem_end - path), path));
+    const json_t *files = json_object_get(chain, "files");
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        found |= strcmp(cli_text_at(files, i), file_name(path)) == 0;
+    }
+    json_decref(chain);
+    return found;
+}
+
+static bool is_built_levels(const reader *in, const char *path) {
+    const char *suffix = strrchr(file_name(path), '_'); // as in a split level's "_LOD1"
+    return is_listed(in, path, file_extension(path)) || (suffix && is_listed(in, path, suffix));
+}
+
+// A wildcard never leads into the output folder. An entry that starts there has its sources among the
+// outputs, so only built levels are left out, unless it just bakes them.
+static muster_strings find_files(const reader *in, const char *path, const json_t *entry) {
+    arguments *args = in->call->args;
+    const char *output = path_resolve(args, cast_path(in->call, in->all, in->all->output));
+    bool starts_there = path_is_within(path_resolve(args, path), output);
+    const json_t *lod = json_object_get(json_object_get(entry, "lod") ? entry : in->defaults, "lod");
+    muster_strings found = cli_find_characters(in->call, (muster_strings){&path, 1});
+    const char **kept = arguments_allocate(args, found.count, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        const char *file = found.items[i];
+        bool is_output = strcmp(file, path) != 0 && path_is_within(path_resolve_folder(args, file), output) &&
+                         (!starts_there || (json_is_object(lod) && is_built_levels(in, file)));
+        kept[count] = file;
+        count += !is_output;
+    }
+    return (muster_strings){kept, count};
 }
 
 static const char *without_dot(const char *path) {
@@ -193,13 +246,13 @@ static bool add_entry(const reader *in, const char *place, json_t *entry) {
         return refuse(in, place, "must be a path, or an object with one as its \"file\"");
     }
     const char *path = cast_path(in->call, in->all, without_dot(given));
-    muster_strings found = cli_find_models(in->call, (muster_strings){&path, 1});
+    muster_strings found = find_files(in, path, entry);
     if (json_object_get(entry, "name") && (!name[0] || strpbrk(name, "/\\:") || found.count > 1)) {
         return refuse(in, place, "a \"name\" is a file's, with no folder, and is for one character");
     }
     for (size_t i = 0; i < found.count; i++) {
-        const char *file = found.items[i] + (is_absolute(given) ? 0 : strlen(in->all->folder));
-        override(find_or_add(in, file, name), entry);
+        const char *file = found.items[i] + (path_is_absolute(given) ? 0 : strlen(in->all->folder));
+        apply_entry(in, file, entry);
     }
     return true;
 }
@@ -297,17 +350,18 @@ static bool plan_members(const reader *in) {
              refuse(in, all->members[i].file, "its \"name\" is another character's too; choose another");
         ok = ok && plan_steps(in, json, &all->members[i]);
     }
-    return ok;
+    return ok && (cast_find_dependencies(in->call, all) || refuse(in, "", args->problem));
 }
 
 bool cast_read(cli *call, const char *path, cast *all) {
     *all = (cast){.folder = arguments_copy(call->args, path, (size_t)(file_name(path) - path))};
-    reader in = {call, path, all, json_pack("{s{}}", "lod"), json_array()};
-    require(!in.defaults || !in.members);
+    reader in = {call, path, all, json_pack("{s{}}", "lod"), json_array(), json_object()};
+    require(!in.defaults || !in.members || !in.unnamed);
     json_t *root = load(&in);
     bool ok = root && read_members(&in, root) && plan_members(&in);
     json_decref(root);
     json_decref(in.defaults);
     json_decref(in.members);
+    json_decref(in.unnamed);
     return ok;
 }

@@ -17,6 +17,8 @@ typedef struct cast_member {
     const char *file;
     cast_step steps[CAST_MAX_STEPS]; // in order
     size_t step_count;
+    size_t *needs; // the indices of the members whose outputs it reads
+    size_t need_count;
 } cast_member;
 
 // Paths are as the file has them, from `folder`. All of it lasts as long as the call's arguments.
