@@ -151,6 +151,7 @@ class MUSTER_OT_export(ExportOperator, Operator):
         return job.export(context.scene, self.engine.lower(), self.directory)
 
 
+# The same as `export(engine="UNITY")`. It was released, so scripts may call it.
 class MUSTER_OT_export_unity(ExportOperator, Operator):
     """Build the levels, and write the FBX file, its JSON and the editor script into a folder"""
 
