@@ -38,3 +38,25 @@ class Garments(Case):
         self.ask_for()
         parts = self.build().results[1].objects()
         self.assertEqual([each.name for each in parts], ["Tube <1>_LOD1", "Sleeve fitted_LOD1"])
+
+    def test_wrapping_again_keeps_a_build_that_started_from_the_fitted_copy(self):
+        coat = add_object("Coat", tube_mesh(radius=0.22))
+        coat.parent, coat.location = self.rig, self.tube.location
+        select(coat)
+        bpy.ops.muster.wrap()
+        select(bpy.data.objects["Coat fitted"])
+        bpy.ops.muster.pick()
+        self.ask_for()
+        self.build()
+        names = set(bpy.data.objects.keys())
+        coat.hide_set(False)
+        select(coat)
+        bpy.ops.muster.wrap()
+        fitted = bpy.data.objects["Coat fitted"]
+        self.assertTrue(fitted.visible_get())
+        self.assertEqual(self.settings.source, fitted)
+        self.assertEqual([build.source for build in self.settings.builds], [fitted])
+        driver = bpy.data.objects["Coat fitted_LOD1"].data.shape_keys.animation_data.drivers[0].driver
+        self.assertEqual(driver.variables[0].targets[0].id, fitted.data.shape_keys)
+        self.build()
+        self.assertEqual(set(bpy.data.objects.keys()), names)
