@@ -5,13 +5,14 @@ None changes anything in the file until its last step.
 import re
 import tempfile
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generator, Iterator
 
 import bpy
 from bpy.types import Object, Scene
 
-from . import garment as garments, levels, program, source as sources
+from . import garment as garments, levels, motion, program, source as sources
 from .glb import Glb
 from .level_file import meshes_of
 from .program import Progress
@@ -39,7 +40,8 @@ class Run:
         self.scene, self.character, self.folder = scene, character, folder
         self.program = program.find_program()
         self.notices = sources.check_all(character)
-        self.writer = ModelWriter(character, self.notices, settings.painted_groups(), settings.may_bake())
+        rest = motion.rest_of(character)
+        self.writer = ModelWriter(character, rest, self.notices, settings.painted_groups(), settings.may_bake())
         self.name = file_name(settings)
 
     def call(self, command: str, options: list[str]) -> Generator[Progress, None, dict[str, Any]]:
@@ -129,11 +131,11 @@ def wrap(scene: Scene, garment: Object) -> Steps:
         raise Refusal("The character has no skinned mesh to wrap a garment onto; give it one")
     alone = Character(whole.armature, [garment])
     with running(scene, body) as run, unedited(alone):
-        writer = ModelWriter(alone, [], {}, False)
-        writer.write_boneless(run.folder / "the garment.glb")
+        placed = replace(motion.rest_as_shown(alone), world=run.writer.rest.world)
+        ModelWriter(alone, placed, [], {}, False).write_boneless(run.folder / "the garment.glb")
         options = ["--pose=rest", "--no-report", "--output=the result.glb"]
         yield from run.call("wrap", ["the garment.glb", *options])
         file = meshes_of(Glb.load(run.folder / "the result.glb"), body.armature)[0]
-    fitted = garments.replace_fitted(scene, garment, writer.rest_matrices[0], body, file)
+    fitted = garments.replace_fitted(scene, garment, placed.matrices[0], body, file)
     run.record_notices()
     return f"Made '{fitted.name}'"

@@ -5,8 +5,9 @@ from typing import Any, Iterator
 
 import bpy
 from bpy.types import Mesh, Modifier, Object
-from mathutils import Matrix
 
+from .clips import find_clips
+from .keyed import Keyed
 from .stage import Stage, shape_keys_of, with_movers
 
 HOLDING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS")
@@ -55,18 +56,13 @@ def armature_of(source: Object) -> Object | None:
     return anchor_of(source)[0]
 
 
-def rest_matrices(character: Character) -> list[Matrix]:
-    """From each mesh's space to the armature's, with the bones at rest."""
-    with Stage(with_movers([character.armature, *character.meshes])) as stage:
-        stage.doubles[character.armature].data.pose_position = "REST"
-        for source in character.meshes:
-            stage.doubles[source].modifiers.clear()
-        graph = stage.evaluate(bpy.context.scene.frame_current)
-        armature, *meshes = (
-            stage.doubles[each].evaluated_get(graph).matrix_world
-            for each in (character.armature, *character.meshes)
-        )
-        return [armature.inverted_safe() @ mesh for mesh in meshes]
+@contextmanager
+def resting_stage(objects: list[Object]) -> Iterator[Stage]:
+    """With no action playing, and all that actions key at rest."""
+    with Stage(with_movers(objects)) as stage:
+        stage.stop(stage.doubles)
+        Keyed(find_clips(objects)).reset(stage)
+        yield stage
 
 
 def meshes_on(armature: Object | None, scene: Any) -> list[Object]:
@@ -153,7 +149,10 @@ def check_all(character: Character) -> list[str]:
     for source in character.meshes:
         check(source)
         if is_modified(source) and shape_keys_of(source):
-            notices.append(f"'{source.name}' has modifiers to apply first, so its levels have no shape keys")
+            notices.append(
+                f"'{source.name}' has modifiers to apply first, so its levels have no shape keys, only their "
+                "mix at rest; apply or remove the modifiers to keep them"
+            )
         if is_skinned(source):
             notices += skinning_notices(source)
         elif moves_by_itself(source):
@@ -165,11 +164,14 @@ def copy_rest_mesh(source: Object) -> Mesh:
     """A new mesh, as it enters the Armature modifier."""
     if not is_modified(source):
         return source.data.copy()
-    with Stage([source]) as stage:
+    with resting_stage([source]) as stage:
+        if armature := armature_of(source):
+            stage.doubles[armature].data.pose_position = "REST"
         double = stage.doubles[source]
+        double.show_only_shape_key = False
         for modifier in double.modifiers[len(before_armature(source)):]:
             double.modifiers.remove(modifier)
-        graph = stage.evaluate(bpy.context.scene.frame_current)
+        graph = stage.evaluate(bpy.context.scene.frame_start)
         return bpy.data.meshes.new_from_object(
             double.evaluated_get(graph), preserve_all_data_layers=True, depsgraph=graph
         )

@@ -1,8 +1,11 @@
 """A scratch scene with doubles of the user's objects, so that posing them disturbs nothing."""
+from copy import copy
 from typing import Any, Iterable, Iterator
 
 import bpy
 from bpy.types import Depsgraph, Object
+
+TIES = {"parent": ["parent_type", "parent_bone", "matrix_parent_inverse"], "object": ["matrix_inverse"]}
 
 
 def shape_keys_of(owner: Object) -> Any:
@@ -20,9 +23,12 @@ def references(owner: Object) -> Iterator[tuple[Any, str]]:
                     for name in ("target", "pole_target", "space_object")
                     if getattr(holder, name, None)
                 )
-    yield from ((modifier, "object") for modifier in owner.modifiers if getattr(modifier, "object", None))
+    for modifier in owner.modifiers:
+        names = (each.identifier for each in modifier.bl_rna.properties if each.type == "POINTER")
+        yield from ((modifier, name) for name in names if isinstance(getattr(modifier, name), Object))
     for animated in (owner, owner.data, shape_keys_of(owner)):
-        for curve in animated.animation_data.drivers if animated and animated.animation_data else []:
+        data = getattr(animated, "animation_data", None)  # an empty's image has none
+        for curve in data.drivers if data else []:
             yield from ((target, "id") for variable in curve.driver.variables for target in variable.targets)
 
 
@@ -32,6 +38,8 @@ def with_movers(objects: Iterable[Object]) -> list[Object]:
     for owner in found:
         for holder, name in references(owner):
             mover = getattr(holder, name)
+            if isinstance(mover, bpy.types.Key):
+                mover = next((each for each in bpy.data.objects if each.data == mover.user), None)
             if isinstance(mover, Object) and mover not in found:
                 found.append(mover)
     return found
@@ -82,13 +90,19 @@ class Stage:
             double.data.pose_position = "POSE"
 
     def _redirect(self, holder: Any, name: str) -> None:
-        if name != "parent":
-            setattr(holder, name, self.doubles[getattr(holder, name)])
-            return
-        # Setting a parent resets how the object is tied to it.
-        tie = holder.parent_type, holder.parent_bone, holder.matrix_parent_inverse.copy()
-        holder.parent = self.doubles[holder.parent]
-        holder.parent_type, holder.parent_bone, holder.matrix_parent_inverse = tie
+        # Setting a parent or a hook's object resets how the two are tied.
+        ties = [tie for tie in TIES.get(name, []) if hasattr(holder, tie)]
+        before = [copy(getattr(holder, tie)) for tie in ties]
+        setattr(holder, name, self.doubles[getattr(holder, name)])
+        for tie, value in zip(ties, before):
+            setattr(holder, tie, value)
+
+    def stop(self, originals: Iterable[Any]) -> None:
+        """Their doubles play no action, though their drivers go on."""
+        for original in originals:
+            if data := self.doubles[original].animation_data:
+                data.use_tweak_mode = data.use_nla = False
+                data.action = None
 
     def evaluate(self, frame: int) -> Depsgraph:
         self.scene.frame_set(frame)

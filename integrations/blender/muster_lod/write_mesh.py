@@ -103,7 +103,7 @@ class MeshWriter:
             "material": self.materials.add(material, mesh),
         }
 
-    def add(self, mesh: Mesh, source: Object) -> np.ndarray:
+    def add(self, mesh: Mesh, source: Object, shape_values: list[float]) -> np.ndarray:
         """Returns the mesh's vertex behind each of the file's, through all its primitives."""
         mesh.calc_loop_triangles()
         triangles = gather(mesh.loop_triangles, "loops", 3, np.int32)
@@ -126,7 +126,7 @@ class MeshWriter:
             primitive["indices"] = self.glb.add_array(indices.ravel(), "<u4")
             primitive["targets"] = [{"POSITION": self.glb.add_array(shape[points[-1]])} for shape in shapes]
             primitives.append(primitive)
-        weights = [0 if block.mute else block.value for block in blocks]
+        weights = shape_values if blocks else []
         extras = {"targetNames": [block.name for block in blocks]}
         element = {"name": source.name, "primitives": primitives, "weights": weights, "extras": extras}
         self.glb.add("meshes", element)

@@ -7,9 +7,10 @@ import numpy as np
 from bpy.types import Object
 
 from . import motion, write_rig
+from .clips import Clip, find_clips
 from .glb import Glb
-from .source import Character, Refusal, anchor_of, is_skinned, rest_matrices, rest_mesh
-from .stage import shape_keys_of
+from .motion import Rest
+from .source import Character, Refusal, anchor_of, is_skinned, rest_mesh
 from .write_material import MaterialWriter
 from .write_mesh import MeshWriter
 
@@ -18,14 +19,13 @@ class ModelWriter:
     """`painted` gives the vertex group behind each of Muster's own attributes."""
 
     def __init__(
-        self, character: Character, notices: list[str], painted: dict[str, str], may_bake: bool
+        self, character: Character, rest: Rest, notices: list[str], painted: dict[str, str], may_bake: bool
     ) -> None:
-        self.character, self.notices, self.glb = character, notices, Glb()
+        self.character, self.rest, self.notices, self.glb = character, rest, notices, Glb()
         self.materials = MaterialWriter(self.glb, notices)
         self.meshes = MeshWriter(self.glb, self.materials, character.armature, painted, may_bake)
-        self.rest_matrices = rest_matrices(character)
         self.points: list[np.ndarray] = []  # per part, the mesh's vertex behind each of the file's
-        self.clips: list[motion.Clip] = []
+        self.clips: list[Clip] = []
         self.morphed: dict[Object, int] = {}  # the node of each mesh that has shape keys
 
     def part_name(self, source: Object) -> str:
@@ -41,7 +41,7 @@ class ModelWriter:
             if not mesh.polygons:
                 raise Refusal(f"'{source.name}' has no faces; give it some, or leave it out")
             part, name = len(self.points), self.part_name(source)
-            self.points.append(self.meshes.add(mesh, source))
+            self.points.append(self.meshes.add(mesh, source, self.rest.shape_values[source]))
             node = self.glb.add("nodes", {"name": name, "mesh": part, "extras": {"part": part}})
             if mesh.shape_keys and len(mesh.shape_keys.key_blocks) > 1:
                 self.morphed[source] = node
@@ -49,7 +49,7 @@ class ModelWriter:
 
     def add_parts(self) -> None:
         glb, armature = self.glb, self.character.armature
-        for source, matrix in zip(self.character.meshes, self.rest_matrices):
+        for source, matrix in zip(self.character.meshes, self.rest.matrices):
             node = self.add_mesh(source)
             if is_skinned(source):
                 glb.json["nodes"][node]["skin"] = write_rig.add_skin(glb, armature, matrix)
@@ -59,27 +59,21 @@ class ModelWriter:
 
     def add_clips(self) -> Iterator[float]:
         """Yields the share that is done."""
-        self.clips = motion.find_clips(self.character.meshes)
+        self.clips = find_clips(self.character.meshes)
         yield from motion.sample(self.character, self.clips)
         for clip in self.clips:
-            players = [owner for owner, _ in clip.players]
-            moving = {
-                node: source
-                for source, node in self.morphed.items()
-                if shape_keys_of(source).animation_data or shape_keys_of(source) in players
-            }
-            write_rig.add_clip(self.glb, self.character.armature, clip, moving)
+            write_rig.add_clip(self.glb, self.character.armature, clip, self.rest, self.morphed)
             yield 1
 
     def write(self, path: Path) -> Iterator[float]:
-        write_rig.add_skeleton(self.glb, self.character.armature, with_bones=True)
+        write_rig.add_skeleton(self.glb, self.character.armature, self.rest.world, with_bones=True)
         self.add_parts()
         yield from self.add_clips()
         self.glb.save(path)
 
     def write_boneless(self, path: Path) -> None:
         """The meshes alone, where they stand at rest."""
-        write_rig.add_skeleton(self.glb, self.character.armature, with_bones=False)
-        for source, matrix in zip(self.character.meshes, self.rest_matrices):
+        write_rig.add_skeleton(self.glb, self.character.armature, self.rest.world, with_bones=False)
+        for source, matrix in zip(self.character.meshes, self.rest.matrices):
             write_rig.attach(self.glb, self.character.armature, self.add_mesh(source), "", matrix)
         self.glb.save(path)

@@ -9,8 +9,9 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from .clips import Clip
 from .glb import Glb
-from .motion import Clip
+from .motion import Rest
 
 Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
@@ -43,14 +44,14 @@ def to_transforms(armature: Object, matrices: np.ndarray) -> dict[str, np.ndarra
     return {"translation": local[..., :3, 3], "rotation": rotation, "scale": scale}
 
 
-def rest_transforms(armature: Object) -> dict[str, np.ndarray]:
-    rest = [armature.matrix_world, *(bone.matrix_local for bone in armature.data.bones)]
+def rest_transforms(armature: Object, world: Matrix) -> dict[str, np.ndarray]:
+    rest = [world, *(bone.matrix_local for bone in armature.data.bones)]
     return to_transforms(armature, np.array([rest]))
 
 
-def add_skeleton(glb: Glb, armature: Object, with_bones: bool) -> None:
+def add_skeleton(glb: Glb, armature: Object, world: Matrix, with_bones: bool) -> None:
     bones = armature.data.bones
-    rest = rest_transforms(armature)
+    rest = rest_transforms(armature, world)
     for index, owner in enumerate([armature, *bones] if with_bones else [armature]):
         glb.add("nodes", {"name": owner.name, **{path: rest[path][0, index].tolist() for path in rest}})
     for index, bone in enumerate(bones if with_bones else []):
@@ -76,8 +77,8 @@ def attach(glb: Glb, armature: Object, node: int, bone: str, to_armature: Matrix
     glb.json["nodes"][parent].setdefault("children", []).append(node)
 
 
-def add_clip(glb: Glb, armature: Object, clip: Clip, morphed: dict[int, Object]) -> None:
-    """`morphed` has the node of each mesh whose shape keys the clip may move."""
+def add_clip(glb: Glb, armature: Object, clip: Clip, rest: Rest, morphed: dict[Object, int]) -> None:
+    """`morphed` has the node of each mesh with shape keys. What stays at rest gets no channel."""
     render = bpy.context.scene.render
     times = glb.add_array(np.arange(len(clip.frames)) * render.fps_base / render.fps)
     animation: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
@@ -88,11 +89,13 @@ def add_clip(glb: Glb, armature: Object, clip: Clip, morphed: dict[int, Object])
         )
         animation["samplers"].append({"input": times, "output": glb.add_array(values)})
 
-    rest = rest_transforms(armature)
+    resting = rest_transforms(armature, rest.world)
     for path, values in to_transforms(armature, np.array(clip.matrices)).items():
-        for node in np.flatnonzero(np.abs(values - rest[path]).max(axis=(0, 2)) > 1e-5):
+        for node in np.flatnonzero(np.abs(values - resting[path]).max(axis=(0, 2)) > 1e-5):
             add_channel(int(node), path, values[:, node])
-    for node_index, source in morphed.items():
-        add_channel(node_index, "weights", np.ravel([values[source] for values in clip.shape_values]))
+    for source, node_index in morphed.items():
+        weights = np.array([frame[source] for frame in clip.shape_values])
+        if np.abs(weights - rest.shape_values[source]).max() > 1e-5:
+            add_channel(node_index, "weights", weights.ravel())
     if animation["channels"]:
         glb.add("animations", animation)

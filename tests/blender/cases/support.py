@@ -260,6 +260,10 @@ class Case(unittest.TestCase):
         self.assertEqual(bpy.ops.muster.export(engine=engine, directory=str(self.folder)), {"FINISHED"})
         return json.loads(next(self.folder.glob("*.lod.json")).read_text())
 
+    def exported_glb(self):
+        self.export()
+        return module("glb").Glb.load(next(self.folder.glob("*.glb")))
+
     def bend_fully(self):
         play(self.rig, self.bend)
         self.scene.frame_set(11)

@@ -23,8 +23,7 @@ class Materials(Case):
 
     def exported(self, name):
         """A material of the export, and a function that gives a texture's pixels."""
-        self.export()
-        glb = module("glb").Glb.load(self.folder / "Tube__1_.glb")
+        glb = self.exported_glb()
 
         def read(use):
             image = glb.json["images"][glb.json["textures"][use["index"]]["source"]]

@@ -108,7 +108,7 @@ class OneMesh(Case):
         add_bend("Other", "tip")
         for name in ("lower", "tip"):
             self.rig.pose.bones[name].rotation_quaternion = (0.8, 0.6, 0, 0)
-        clips = motion.find_clips([self.tube])
+        clips = module("clips").find_clips([self.tube])
         with mock.patch.object(motion, "SECONDS_AT_A_TIME", 0):
             self.assertEqual(len(list(motion.sample(character, clips))), 2 * 9)
         self.rig.pose.bones["tip"].rotation_quaternion = (1, 0, 0, 0)  # what "Other" left behind
