@@ -41,12 +41,31 @@ def holding_constraint(source: Object) -> Any:
     return None
 
 
+def follows_vertices(rigid: Object) -> bool:
+    return bool(rigid.parent) and rigid.parent_type in ("VERTEX", "VERTEX_3")
+
+
+def bone_under(rigid: Object, armature: Object) -> str:
+    """The one with the most weight on the vertices that it is parented to."""
+    vertices, groups, bones = rigid.parent.data.vertices, rigid.parent.vertex_groups, armature.data.bones
+    weights: dict[str, float] = {}
+    for index in rigid.parent_vertices[: 1 if rigid.parent_type == "VERTEX" else 3]:
+        for member in vertices[index].groups if index < len(vertices) else []:
+            name = groups[member.group].name if member.group < len(groups) else ""
+            if name in bones and bones[name].use_deform and member.weight > 0:
+                weights[name] = weights.get(name, 0) + member.weight
+    return max(weights, key=weights.__getitem__, default="")
+
+
 def anchor_of(rigid: Object) -> tuple[Object | None, str]:
     """The armature and the bone that it hangs from, through any ancestors."""
     if constraint := holding_constraint(rigid):
         return constraint.target, constraint.subtarget
     if rigid.parent and rigid.parent.type == "ARMATURE":
         return rigid.parent, rigid.parent_bone if rigid.parent_type == "BONE" else ""
+    if follows_vertices(rigid) and rigid.parent.type == "MESH" and is_skinned(rigid.parent):
+        armature = armature_of(rigid.parent)
+        return armature, bone_under(rigid, armature)
     return anchor_of(rigid.parent) if rigid.parent else (None, "")
 
 
@@ -133,14 +152,27 @@ def skinning_notices(source: Object) -> Iterator[str]:
 
 
 def moves_by_itself(rigid: Object) -> bool:
-    """Within what it hangs from."""
     held = holding_constraint(rigid)
     data = rigid.animation_data
     if any(each != held and not each.mute for each in rigid.constraints) or (held and held.influence < 1):
         return True
-    if data and (data.action or data.nla_tracks or data.drivers):
-        return True
-    return not held and rigid.parent.type != "ARMATURE" and moves_by_itself(rigid.parent)
+    return bool(data and (data.action or data.nla_tracks or data.drivers))
+
+
+def rigid_notices(rigid: Object) -> Iterator[str]:
+    """For any motion within what it hangs from."""
+    bone, link = anchor_of(rigid)[1], rigid
+    place = f"the bone '{bone}'" if bone else "the armature"
+    while not moves_by_itself(link):
+        if follows_vertices(link):
+            yield (
+                f"'{rigid.name}' hangs from vertices, which engines lack, so it is taken as fixed to "
+                f"{place}; parent it to a bone, or skin it"
+            )
+        if follows_vertices(link) or holding_constraint(link) or link.parent.type == "ARMATURE":
+            return
+        link = link.parent
+    yield f"'{rigid.name}' is taken as fixed to its parent; to move it, give it a bone"
 
 
 def check_all(character: Character) -> list[str]:
@@ -153,10 +185,7 @@ def check_all(character: Character) -> list[str]:
                 f"'{source.name}' has modifiers to apply first, so its levels have no shape keys, only their "
                 "mix at rest; apply or remove the modifiers to keep them"
             )
-        if is_skinned(source):
-            notices += skinning_notices(source)
-        elif moves_by_itself(source):
-            notices.append(f"'{source.name}' is taken as fixed to its parent; to move it, give it a bone")
+        notices += skinning_notices(source) if is_skinned(source) else rigid_notices(source)
     return notices
 
 

@@ -79,6 +79,18 @@ class Character(Case):
         self.assert_levels_follow(originals)
         self.assertIn("'tip' has Deform off", self.notices)
 
+    def test_a_mesh_on_vertices_is_fixed_to_their_bone_with_a_notice(self):
+        self.ask_for()
+        self.tube.parent = None
+        button, badge = add_box("Button", None, ""), add_box("Badge", None, "")
+        for box, kind in ((button, "VERTEX"), (badge, "VERTEX_3")):
+            box.parent, box.parent_type, box.parent_vertices = self.tube, kind, (200, 201, 188)
+        self.bend_fully()
+        self.export()
+        for name in ("Button", "Badge"):
+            self.assertRegex(self.notices, f"'{name}' hangs from vertices[^;]*'upper'")
+        self.assert_posed_alike(self.folder / "Tube__1_.glb", "Bend", 8 / 24, [badge])
+
     def test_hidden_meshes_stay_out_and_hidden_until_ticked(self):
         self.ask_for()
         worn, spare, _ = (add_box(name, self.rig, "upper") for name in ("Worn", "Spare", "Unwanted"))
