@@ -61,9 +61,27 @@ class ModelWriter:
         """Yields the share that is done."""
         self.clips = find_clips(self.character.meshes)
         yield from motion.sample(self.character, self.clips)
+        sheared: set[int] = set()
         for clip in self.clips:
             write_rig.add_clip(self.glb, self.character.armature, clip, self.rest, self.morphed)
+            sheared.update(write_rig.sheared_nodes(self.character.armature, clip))
             yield 1
+        self.name_shear(sheared)
+
+    def name_shear(self, nodes: set[int]) -> None:
+        """Only where it reaches a mesh, since control bones often shear."""
+        armature = self.character.armature
+        holders = {anchor_of(each)[1] for each in self.character.meshes if not is_skinned(each)}
+        used = [bone for bone in armature.data.bones if bone.use_deform or bone.name in holders]
+        reaching = {each for bone in used for each in (bone, *bone.parent_recursive)}
+        names = [bone.name for i, bone in enumerate(armature.data.bones, 1) if i in nodes and bone in reaching]
+        if names:
+            self.notices.append(
+                "Bones shear against their parents, which exports and these figures lack; scale the parents "
+                f"evenly, or set Inherit Scale to Full: {', '.join(names)}"
+            )
+        if 0 in nodes:
+            self.notices.append(f"'{armature.name}' is sheared, which exports lack; scale its parent evenly")
 
     def write(self, path: Path) -> Iterator[float]:
         write_rig.add_skeleton(self.glb, self.character.armature, self.rest.world, with_bones=True)

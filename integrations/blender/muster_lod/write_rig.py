@@ -13,6 +13,7 @@ from .clips import Clip
 from .glb import Glb
 from .motion import Rest
 
+MOST_SHEAR = 0.005  # as a cosine between axes: it moves a point by about 1 mm in 400
 Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
@@ -28,14 +29,27 @@ def to_quaternions(turns: np.ndarray) -> np.ndarray:
     return np.linalg.eigh(form)[1][..., -1]
 
 
-def to_transforms(armature: Object, matrices: np.ndarray) -> dict[str, np.ndarray]:
-    """From the object's world matrix and the bones' in its space, by frame, to the nodes' own transforms."""
+def to_local(armature: Object, matrices: np.ndarray) -> np.ndarray:
+    """From the object's world matrix and the bones' in its space, by frame, to the nodes' own."""
     bones = armature.data.bones
     metres = bpy.context.scene.unit_settings.scale_length
     parents = matrices[:, [0, *(bones.find(bone.parent.name) + 1 if bone.parent else 0 for bone in bones)]]
     parents[:, [0, *(i + 1 for i, bone in enumerate(bones) if not bone.parent)]] = np.eye(4)
     local = np.linalg.pinv(parents) @ matrices
     local[:, 0] = Y_UP @ np.diag([metres, metres, metres, 1]) @ local[:, 0]
+    return local
+
+
+def sheared_nodes(armature: Object, clip: Clip) -> list[int]:
+    """Those with axes out of square, which a translation, a rotation and a scale cannot hold."""
+    axes = to_local(armature, np.array(clip.matrices))[..., :3, :3]
+    axes = axes / np.maximum(np.linalg.norm(axes, axis=-2, keepdims=True), 1e-6)
+    cosines = (axes * np.roll(axes, 1, axis=-1)).sum(axis=-2)
+    return np.flatnonzero(np.abs(cosines).max(axis=(0, 2)) > MOST_SHEAR).tolist()
+
+
+def to_transforms(armature: Object, matrices: np.ndarray) -> dict[str, np.ndarray]:
+    local = to_local(armature, matrices)
     scale = np.linalg.norm(local[..., :3, :3], axis=-2)
     scale[..., 0] *= np.where(np.linalg.det(local[..., :3, :3]) < 0, -1, 1)
     rotation = to_quaternions(local[..., :3, :3] / np.where(scale == 0, 1, scale)[..., None, :])

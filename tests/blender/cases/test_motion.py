@@ -126,3 +126,15 @@ class Motion(Case):
         self.scene.frame_set(1)
         gaps = np.subtract(posed(bpy.data.objects["Coat fitted"]), posed(self.tube))
         self.assertLess(np.abs(gaps).max(), 0.011)
+
+    def test_shear_is_named_where_it_reaches_a_mesh(self):
+        add_curve(self.bend, 'pose.bones["lower"].scale', 1, 1.5, index=1)
+        self.export()
+        self.assertEqual(self.notices, "")
+        bones = self.rig.data.bones
+        bones["upper"].inherit_scale = "NONE"
+        add_curve(self.bend, 'pose.bones["upper"].scale', 1, 1.5, index=1)
+        add_curve(self.bend, 'pose.bones["tip"].rotation_quaternion', 0, 0.5, index=1)
+        bones["tip"].inherit_scale, bones["tip"].use_deform = "NONE", False
+        self.export()
+        self.assertRegex(self.notices, "Bones shear.*Inherit Scale[^:]*: upper$")
