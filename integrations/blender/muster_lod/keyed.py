@@ -36,17 +36,18 @@ def distance_from_neutral(path: str, values: Values) -> float:
 
 
 def set_property(owner: Any, path: str, values: Values) -> None:
+    custom = CUSTOM_PROPERTY.fullmatch(path)
+    holder_path, name = custom.groups() if custom else path.rpartition(".")[::2]
     try:
-        now = owner.path_resolve(path)
+        now, holder = owner.path_resolve(path), owner.path_resolve(holder_path) if holder_path else owner
     except ValueError:  # a curve that has nothing to move
         return
+    if getattr(holder, "id_data", None) != owner or path == "hide_viewport":
+        return  # the user's own data is not the stage's to change, and a hidden double would not move
     if isinstance(now, (float, int)) and 0 in values:
-        custom = CUSTOM_PROPERTY.fullmatch(path)
-        holder_path, name = custom.groups() if custom else path.rpartition(".")[::2]
-        holder = owner.path_resolve(holder_path) if holder_path else owner
         if custom:
             holder[bpy.utils.unescape_identifier(name)] = type(now)(values[0])
-        elif not holder.is_property_readonly(name):
+        elif hasattr(holder, name) and not holder.is_property_readonly(name):
             setattr(holder, name, type(now)(values[0]))
     elif hasattr(now, "__setitem__"):
         for index in values.keys() & range(len(now)):
