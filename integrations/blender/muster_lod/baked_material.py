@@ -6,7 +6,7 @@ from bpy.types import Material, Node
 
 from .glb import Glb
 from .shader_nodes import emission_of, shader_of
-from .write_material import EMISSIVE_STRENGTH
+from .write_material import EMISSIVE_STRENGTH, UNLIT
 
 COLUMN, ROW = 300, 300  # between nodes
 
@@ -64,11 +64,21 @@ class MaterialBuilder:
             self.tree.links.new(channels.outputs["Green"], inputs["Roughness"])
             self.tree.links.new(channels.outputs["Blue"], inputs["Metallic"])
 
+    def set_unlit(self, colours: Node) -> None:
+        """It glows, and reflects nothing."""
+        inputs = self.shader.inputs
+        self.tree.links.new(colours.outputs["Color"], emission_of(self.shader))
+        inputs["Emission Strength"].default_value, inputs["Base Color"].default_value = 1, (0, 0, 0, 1)
+        inputs["Specular" if "Specular" in inputs else "Specular IOR Level"].default_value = 0
+
     def fill(self, element: dict[str, Any]) -> None:
         links, inputs, surface = self.tree.links, self.shader.inputs, element["pbrMetallicRoughness"]
         self.material.use_backface_culling = not element.get("doubleSided")
         colours = self.texture(surface["baseColorTexture"], True)
-        links.new(colours.outputs["Color"], inputs["Base Color"])
+        if UNLIT in element.get("extensions", {}):
+            self.set_unlit(colours)
+        else:
+            links.new(colours.outputs["Color"], inputs["Base Color"])
         self.tree.nodes.active = colours  # which solid shading shows
         self.set_alpha(element, colours)
         self.set_finish(surface)

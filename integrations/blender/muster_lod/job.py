@@ -17,9 +17,11 @@ from .glb import Glb
 from .level_file import meshes_of
 from .program import Progress
 from .source import Character, Refusal
+from .write_mesh import Colours
 from .write_model import ModelWriter
 
 SAMPLING_SHARE = 0.2  # of the progress bar
+FBX_ENGINES = ("unity", "unreal")
 Steps = Generator[Progress, None, str]  # it returns what to tell the user
 
 
@@ -34,14 +36,20 @@ def file_name(settings: Any) -> str:
     return f"{stem.lstrip('-') or 'model'}.glb"
 
 
+def colours_for(engine: str, settings: Any) -> Colours:
+    if engine not in FBX_ENGINES:
+        return Colours.TINT_FIRST
+    return Colours.TINT_FIRST_IN_FBX if settings.may_bake() else Colours.OWN
+
+
 class Run:
-    def __init__(self, scene: Scene, character: Character, folder: Path) -> None:
+    def __init__(self, scene: Scene, character: Character, folder: Path, engine: str) -> None:
         settings = scene.muster
         self.scene, self.character, self.folder = scene, character, folder
         self.program = program.find_program()
         self.notices = sources.check_all(character)
-        rest = motion.rest_of(character)
-        self.writer = ModelWriter(character, rest, self.notices, settings.painted_groups(), settings.may_bake())
+        rest, colours = motion.rest_of(character), colours_for(engine, settings)
+        self.writer = ModelWriter(character, rest, self.notices, settings.painted_groups(), colours)
         self.name = file_name(settings)
 
     def call(self, command: str, options: list[str]) -> Generator[Progress, None, dict[str, Any]]:
@@ -80,10 +88,10 @@ class Run:
 
 
 @contextmanager
-def running(scene: Scene, character: Character) -> Iterator[Run]:
+def running(scene: Scene, character: Character, engine: str = "") -> Iterator[Run]:
     bpy.context.view_layer.update()  # a script may have moved the armature
     with tempfile.TemporaryDirectory(prefix="muster") as folder:
-        yield Run(scene, character, Path(folder))
+        yield Run(scene, character, Path(folder), engine)
 
 
 @contextmanager
@@ -116,7 +124,7 @@ def export(scene: Scene, engine: str, destination: str) -> Steps:
     if not destination or (destination.startswith("//") and not bpy.data.filepath):
         raise Refusal("Choose a folder to export into; one that starts with // needs a saved file")
     folder = Path(bpy.path.abspath(destination)).resolve()
-    with running(scene, sources.find_character(scene)) as run:
+    with running(scene, sources.find_character(scene), engine) as run:
         yield from run.make_chain([f"--for={engine}", f"--output={folder}"])
     run.record_notices()
     return f"Exported to {folder}"
@@ -132,7 +140,7 @@ def wrap(scene: Scene, garment: Object) -> Steps:
     alone = Character(whole.armature, [garment])
     with running(scene, body) as run, unedited(alone):
         placed = replace(motion.rest_as_shown(alone), world=run.writer.rest.world)
-        ModelWriter(alone, placed, [], {}, False).write_boneless(run.folder / "the garment.glb")
+        ModelWriter(alone, placed, [], {}, Colours.OWN).write_boneless(run.folder / "the garment.glb")
         options = ["--pose=rest", "--no-report", "--output=the result.glb"]
         yield from run.call("wrap", ["the garment.glb", *options])
         file = meshes_of(Glb.load(run.folder / "the result.glb"), body.armature)[0]

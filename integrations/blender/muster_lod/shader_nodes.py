@@ -1,6 +1,4 @@
 """Reading a material's nodes."""
-from typing import Callable
-
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Node, NodeSocket
@@ -9,11 +7,23 @@ COLOUR_ATTRIBUTES = ("VERTEX_COLOR", "ATTRIBUTE")
 CHANNEL_SPLITTERS = ("SEPARATE_COLOR", "SEPRGB")
 
 
+def origin_of(socket: NodeSocket) -> NodeSocket | None:
+    """The output that feeds it, through any reroutes and muted nodes."""
+    link = next((link for link in socket.links if not link.is_muted), None)
+    if not link:
+        return None
+    node = link.from_node
+    if node.mute:
+        through = [each.from_socket for each in node.internal_links if each.to_socket == link.from_socket]
+        return origin_of(through[0]) if through else None
+    return origin_of(node.inputs[0]) if node.type == "REROUTE" else link.from_socket
+
+
 def nodes_behind(socket: NodeSocket) -> list[Node]:
     """The nearest first."""
-    nodes = [link.from_node for link in socket.links]
+    nodes = [output.node] if (output := origin_of(socket)) else []
     for node in nodes:
-        behind = dict.fromkeys(link.from_node for each in node.inputs for link in each.links)
+        behind = dict.fromkeys(each.node for each in map(origin_of, node.inputs) if each)
         nodes += [each for each in behind if each not in nodes]
     return nodes
 
@@ -29,11 +39,11 @@ def texture_behind(socket: NodeSocket) -> Node | None:
 def channel_behind(socket: NodeSocket) -> int:
     """Which of an image's channels a value comes from. A grey image has it in the first."""
     sockets = [socket, *(each for node in nodes_behind(socket) for each in node.inputs)]
-    for link in (link for each in sockets for link in each.links):
-        if link.from_node.type in CHANNEL_SPLITTERS:
-            return list(link.from_node.outputs).index(link.from_socket)
-        if link.from_node.type == "TEX_IMAGE":
-            return 3 if link.from_socket.identifier == "Alpha" else 0
+    for output in filter(None, map(origin_of, sockets)):
+        if output.node.type in CHANNEL_SPLITTERS:
+            return list(output.node.outputs).index(output)
+        if output.node.type == "TEX_IMAGE":
+            return 3 if output.identifier == "Alpha" else 0
     return 0
 
 
@@ -49,16 +59,6 @@ def shader_of(material: Material | None) -> Node | None:
     return first_behind(surface, "BSDF_PRINCIPLED") if surface else None
 
 
-def base_colour_of(material: Material | None) -> NodeSocket | None:
-    """The Principled BSDF's, or else the first colour that any other shader takes."""
-    if shader := shader_of(material):
-        return shader.inputs["Base Color"]
-    surface = surface_of(material)
-    inputs = [each for node in nodes_behind(surface) for each in node.inputs] if surface else []
-    colours = [each for each in inputs if each.type == "RGBA"]
-    return next(filter(texture_behind, colours), colours[0] if colours else None)
-
-
 def emission_of(shader: Node) -> NodeSocket:
     return shader.inputs["Emission Color" if "Emission Color" in shader.inputs else "Emission"]
 
@@ -69,32 +69,17 @@ def multiplies(node: Node) -> bool:
     return not node.inputs[0].links and node.inputs[0].default_value == 1
 
 
-def is_plain_product(socket: NodeSocket, is_allowed: Callable[[Node], bool] = multiplies) -> bool:
+def is_plain_product(socket: NodeSocket) -> bool:
     """Of one image, vertex colours and plain colours, which is all that glTF has."""
     nodes = nodes_behind(socket)
-    followed = ("TEX_IMAGE", "UVMAP", "RGB", "REROUTE", *COLOUR_ATTRIBUTES)
+    followed = ("TEX_IMAGE", "UVMAP", "RGB", *COLOUR_ATTRIBUTES)
     return sum(node.type == "TEX_IMAGE" for node in nodes) <= 1 and all(
         node.type in followed
-        or is_allowed(node)
+        or multiplies(node)
         or (node.type == "TEX_COORD" and node.outputs["UV"].is_linked)
         or (node.type == "MAPPING" and not moves_texture(node))
         for node in nodes
     )
-
-
-def scales(node: Node) -> bool:
-    return node.type == "MATH" and node.operation == "MULTIPLY"
-
-
-def is_plain_value(socket: NodeSocket) -> bool:
-    """One channel of an image, times plain numbers."""
-    return is_plain_product(socket, lambda node: node.type in CHANNEL_SPLITTERS or scales(node))
-
-
-def texture_factor(socket: NodeSocket) -> float:
-    """The plain numbers that a value's texture is multiplied by."""
-    inputs = [each for node in nodes_behind(socket) if scales(node) for each in node.inputs[:2]]
-    return float(np.prod([each.default_value for each in inputs if not each.links]))
 
 
 def moves_texture(mapping: Node) -> bool:
@@ -104,20 +89,18 @@ def moves_texture(mapping: Node) -> bool:
 
 def colour_factor(socket: NodeSocket) -> list[float]:
     """Its own colour, or else the plain colours that its textures are multiplied by."""
-    factor = np.array(socket.default_value if not socket.links else [1, 1, 1, 1], float)
+    factor = np.array([1, 1, 1, 1] if origin_of(socket) else socket.default_value, float)
     for node in nodes_behind(socket):
         if node.type == "RGB":
             factor *= node.outputs[0].default_value
         for each in node.inputs if multiplies(node) else []:
-            if each.enabled and each.type == "RGBA" and not each.links:
+            if each.enabled and each.type == "RGBA" and not origin_of(each):
                 factor *= each.default_value
     return factor[:3].clip(0, 1).tolist()
 
 
-def colour_attribute(material: Material | None, mesh: Mesh) -> int | None:
-    """The one that the base colour is multiplied by."""
-    base = base_colour_of(material)
-    node = first_behind(base, *COLOUR_ATTRIBUTES) if base else None
+def colour_attribute(node: Node | None, mesh: Mesh) -> int | None:
+    """The one that the node reads."""
     if not node:
         return None
     name = node.layer_name if node.type == "VERTEX_COLOR" else node.attribute_name

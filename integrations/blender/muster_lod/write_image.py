@@ -5,7 +5,7 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-Channel = tuple[Image, int] | None  # None is full everywhere
+Channel = tuple[Image, int, bool] | None  # with whether it is inverted; None is full everywhere
 PNG, JPEG = b"\x89PNG", b"\xff\xd8"
 
 
@@ -40,7 +40,8 @@ def compose(channels: list[Channel]) -> bytes:
             pixels = sources[channel[0]]
             rows = np.arange(height) * pixels.shape[0] // height
             columns = np.arange(width) * pixels.shape[1] // width
-            composed[..., index] = pixels[rows[:, None], columns, min(channel[1], pixels.shape[2] - 1)]
+            values = pixels[rows[:, None], columns, min(channel[1], pixels.shape[2] - 1)]
+            composed[..., index] = 1 - values if channel[2] else values
     scratch = bpy.data.images.new("Muster scratch", width, height, alpha=True)
     try:
         scratch.pixels.foreach_set(composed.ravel())
@@ -53,5 +54,5 @@ def compose(channels: list[Channel]) -> bytes:
 def encode(channels: list[Channel]) -> bytes:
     """An image's own file, where that already has the channels in their places."""
     images = {channel[0] for channel in channels if channel}
-    in_place = all(channel[1] == index for index, channel in enumerate(channels) if channel)
+    in_place = all(channel[1:] == (index, False) for index, channel in enumerate(channels) if channel)
     return (len(images) == 1 and in_place and stored_file(*images)) or compose(channels)

@@ -5,14 +5,16 @@ from typing import Any
 import bpy
 from bpy.types import Material, Mesh, Node, NodeSocket
 
-from . import shader_nodes as nodes
+from . import shader_nodes as nodes, shader_values as values
 from .glb import Glb
+from .shader_values import Value
+from .surface import Surface, read_surface
 from .write_image import PNG, Channel, encode
 
 EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
+UNLIT = "KHR_materials_unlit"
 REPEAT, CLAMP, MIRROR, NEAREST, LINEAR = 10497, 33071, 33648, 9728, 9729
 WRAPS = {"REPEAT": REPEAT, "MIRROR": MIRROR}
-CUTTING_OPERATIONS = {"ROUND", "GREATER_THAN", "LESS_THAN"}
 
 
 def uv_index(texture: Node, mesh: Mesh) -> int:
@@ -22,25 +24,23 @@ def uv_index(texture: Node, mesh: Mesh) -> int:
     return index if index >= 0 else rendered
 
 
-def alpha_mode(material: Material, alpha: NodeSocket) -> dict[str, Any]:
-    method = material.blend_method if bpy.app.version < (4, 2) else None
-    if method == "OPAQUE" or not (alpha.links or alpha.default_value < 1):
+def alpha_mode(material: Material, alpha: Value) -> dict[str, Any]:
+    if alpha.cutoff is not None:
+        return {"alphaMode": "MASK", "alphaCutoff": max(alpha.cutoff, 0)}
+    if alpha.is_plain() and alpha.factor >= 1:
         return {}
-    if method == "CLIP":
+    if bpy.app.version < (4, 2) and material.blend_method == "CLIP":
         return {"alphaMode": "MASK", "alphaCutoff": material.alpha_threshold}
-    for step in nodes.nodes_behind(alpha):
-        if step.type == "MATH" and step.operation in CUTTING_OPERATIONS:
-            cutoff = 0.5 if step.operation == "ROUND" else step.inputs[1].default_value
-            return {"alphaMode": "MASK", "alphaCutoff": cutoff}
     return {"alphaMode": "BLEND"}
 
 
-def fits_gltf(shader: Node) -> bool:
-    colours = shader.inputs["Base Color"], nodes.emission_of(shader)
-    values = shader.inputs["Roughness"], shader.inputs["Metallic"]
-    if nodes.first_behind(shader.inputs["Normal"], "BUMP"):
-        return False
-    return all(map(nodes.is_plain_product, colours)) and all(map(nodes.is_plain_value, values))
+def fraction(value: Value) -> float:
+    return min(max(value.factor, 0), 1)
+
+
+def rgb_of(socket: NodeSocket, inverts_green: bool = False) -> list[Value]:
+    texture = nodes.texture_behind(socket)
+    return [Value(1, texture, channel, inverts_green and channel == 1) for channel in range(3)]
 
 
 class MaterialWriter:
@@ -51,9 +51,21 @@ class MaterialWriter:
         self.written: list[Material | None] = []
         self.elements: list[dict[str, Any]] = []
         self.images: dict[tuple[Channel, ...], int] = {}
+        self.name = ""  # of the material in hand
 
-    def readable_texture(self, socket: NodeSocket | None, mesh: Mesh) -> Node | None:
-        texture = nodes.texture_behind(socket) if socket and mesh.uv_layers else None
+    def check(self, is_exact: bool, place: str) -> None:
+        if not is_exact:
+            self.notices.append(
+                f"'{self.name}' has nodes for its {place} that baked levels and exports lack; bake them to "
+                "images on a Principled BSDF"
+            )
+
+    def extension(self, name: str, members: dict[str, Any]) -> dict[str, Any]:
+        self.glb.json["extensionsUsed"] = sorted({name, *self.glb.json.get("extensionsUsed", [])})
+        return {"extensions": {name: members}}
+
+    def readable_texture(self, value: Value, mesh: Mesh) -> Node | None:
+        texture = value.texture if mesh.uv_layers else None
         if texture and (texture.image.source == "TILED" or not texture.image.size[0]):
             fault = "has UDIM tiles" if texture.image.source == "TILED" else "has no file"
             self.notices.append(f"Image '{texture.image.name}' {fault}, so baked levels and exports lack it")
@@ -72,17 +84,18 @@ class MaterialWriter:
             self.images[tuple(channels)] = self.glb.add("images", element)
         return self.images[tuple(channels)]
 
-    def texture(self, key: str, mesh: Mesh, rgb: NodeSocket | None, **values: NodeSocket) -> dict[str, Any]:
-        """The member of that key, or nothing. `values` fill single channels, by the letters of "rgba"."""
-        textures = [self.readable_texture(rgb, mesh)] * 3 + [None]
-        channels: list[Channel] = [each and (each.image, index) for index, each in enumerate(textures)]
-        for letter, socket in values.items():
-            if texture := self.readable_texture(socket, mesh):
-                index = "rgba".index(letter)
-                textures[index], channels[index] = texture, (texture.image, nodes.channel_behind(socket))
+    def texture(self, key: str, mesh: Mesh, rgba: list[Value]) -> dict[str, Any]:
+        """The member of that key, or nothing."""
+        textures = [self.readable_texture(value, mesh) for value in rgba]
+        channels: list[Channel] = [
+            texture and (texture.image, value.channel, value.is_inverted)
+            for texture, value in zip(textures, rgba)
+        ]
         first = next(filter(None, textures), None)
         if not first:
             return {}
+        if len({uv_index(texture, mesh) for texture in textures if texture}) > 1:
+            self.notices.append(f"'{self.name}' has two UV maps for images packed as one; use one")
         wrap = WRAPS.get(first.extension, CLAMP)
         sampler = {"wrapS": wrap, "wrapT": wrap, "magFilter": LINEAR}
         if first.interpolation == "Closest":
@@ -91,54 +104,80 @@ class MaterialWriter:
         index = self.add_once("textures", {"source": image, "sampler": self.add_once("samplers", sampler)})
         return {key: {"index": index, "texCoord": uv_index(first, mesh)}}
 
-    def factor(self, socket: NodeSocket, mesh: Mesh) -> float:
-        value = nodes.texture_factor(socket) if self.readable_texture(socket, mesh) else socket.default_value
-        return min(max(value, 0), 1)
+    def finish_value(self, socket: NodeSocket, mesh: Mesh) -> Value:
+        value = values.read(socket)
+        self.check(value.is_exact and not value.attribute and value.cutoff is None, socket.name)
+        return value if value.is_plain() or self.readable_texture(value, mesh) else Value(socket.default_value)
+
+    def finish(self, shader: Node, mesh: Mesh) -> dict[str, Any]:
+        roughness = self.finish_value(shader.inputs["Roughness"], mesh)
+        metallic = self.finish_value(shader.inputs["Metallic"], mesh)
+        return {
+            "roughnessFactor": fraction(roughness),
+            "metallicFactor": fraction(metallic),
+            **self.texture("metallicRoughnessTexture", mesh, [Value(), roughness, metallic]),
+        }
+
+    def normals(self, shader: Node, mesh: Mesh) -> dict[str, Any]:
+        output = nodes.origin_of(shader.inputs["Normal"])
+        tilt = nodes.first_behind(shader.inputs["Normal"], "NORMAL_MAP")
+        self.check(not output or output.node == tilt, "Normal")
+        if not tilt:
+            return {}
+        if tilt.space != "TANGENT":
+            self.notices.append(
+                f"'{self.name}' has a normal map outside Tangent Space, which baked levels and exports lack; "
+                "bake it in Tangent Space"
+            )
+            return {}
+        colour, strength = tilt.inputs["Color"], values.read(tilt.inputs["Strength"])
+        is_image = not colour.links or values.read(colour) == Value(texture=nodes.texture_behind(colour))
+        self.check(is_image and strength.is_exact and strength.is_plain(), "Normal")
+        rgb = rgb_of(colour, inverts_green=getattr(tilt, "convention", "") == "DIRECTX")
+        uses = self.texture("normalTexture", mesh, rgb)
+        return {key: {**use, "scale": strength.factor} for key, use in uses.items()}
 
     def emission(self, shader: Node, mesh: Mesh) -> dict[str, Any]:
-        socket, strength = nodes.emission_of(shader), shader.inputs["Emission Strength"].default_value
-        factor = [min(strength, 1) * value for value in nodes.colour_factor(socket)]
+        socket, strength = nodes.emission_of(shader), values.read(shader.inputs["Emission Strength"])
+        factor = [fraction(strength) * value for value in nodes.colour_factor(socket)]
         if max(factor) <= 0:
             return {}
-        emission: dict[str, Any] = {"emissiveFactor": factor, **self.texture("emissiveTexture", mesh, socket)}
-        if strength > 1:
-            self.glb.json["extensionsUsed"] = [EMISSIVE_STRENGTH]
-            emission["extensions"] = {EMISSIVE_STRENGTH: {"emissiveStrength": strength}}
-        return emission
+        if strength.attribute or nodes.first_behind(socket, *nodes.COLOUR_ATTRIBUTES):
+            self.notices.append(
+                f"'{self.name}' glows by vertex colours, so baked levels and exports lack its emission; bake "
+                "it to an image"
+            )
+            return {}
+        self.check(nodes.is_plain_product(socket) and strength.is_exact and strength.is_plain(), "Emission")
+        more = {"emissiveStrength": strength.factor}
+        return {
+            "emissiveFactor": factor,
+            **self.texture("emissiveTexture", mesh, rgb_of(socket)),
+            **(self.extension(EMISSIVE_STRENGTH, more) if strength.factor > 1 else {}),
+        }
 
-    def describe_principled(self, material: Material, shader: Node, mesh: Mesh) -> dict[str, Any]:
-        base, alpha, roughness, metallic = (
-            shader.inputs[name] for name in ("Base Color", "Alpha", "Roughness", "Metallic")
-        )
-        mode = alpha_mode(material, alpha)
-        normal_map = nodes.first_behind(shader.inputs["Normal"], "NORMAL_MAP")
+    def describe_surface(self, material: Material, surface: Surface, mesh: Mesh) -> dict[str, Any]:
+        shader, colour, alpha = surface.shader, surface.colour, values.keeping_above(surface.alpha)
+        self.check(nodes.is_plain_product(colour), "Base Color")
+        self.check(alpha.is_exact, "Alpha")
         return {
             "pbrMetallicRoughness": {
-                "baseColorFactor": [*nodes.colour_factor(base), self.factor(alpha, mesh) if mode else 1],
-                "roughnessFactor": self.factor(roughness, mesh),
-                "metallicFactor": self.factor(metallic, mesh),
-                **self.texture("baseColorTexture", mesh, base, **({"a": alpha} if mode else {})),
-                **self.texture("metallicRoughnessTexture", mesh, None, g=roughness, b=metallic),
+                "baseColorFactor": [*nodes.colour_factor(colour), fraction(alpha)],
+                **self.texture("baseColorTexture", mesh, [*rgb_of(colour), alpha]),
+                **(self.finish(shader, mesh) if shader else {"metallicFactor": 0}),
             },
-            **self.texture("normalTexture", mesh, normal_map and normal_map.inputs["Color"]),
-            **self.emission(shader, mesh),
-            **mode,
+            **alpha_mode(material, alpha),
+            **({**self.normals(shader, mesh), **self.emission(shader, mesh)} if shader else {}),
+            **(self.extension(UNLIT, {}) if surface.is_unlit else {}),
         }
 
     def describe(self, material: Material | None, mesh: Mesh) -> dict[str, Any]:
-        base, shader = nodes.base_colour_of(material), nodes.shader_of(material)
-        if not material or not base:
-            colour = list(material.diffuse_color) if material else [1, 1, 1, 1]
-            return {"pbrMetallicRoughness": {"metallicFactor": 0, "baseColorFactor": colour}}
-        if not shader or not fits_gltf(shader):
-            self.notices.append(
-                f"'{material.name}' has nodes that baked levels and exports lack; bake them to images on a "
-                "Principled BSDF"
-            )
-        if shader:
-            return self.describe_principled(material, shader, mesh)
-        surface = {"metallicFactor": 0, "baseColorFactor": [*nodes.colour_factor(base), 1]}
-        return {"pbrMetallicRoughness": {**surface, **self.texture("baseColorTexture", mesh, base)}}
+        surface, self.name = read_surface(material), material.name if material else ""
+        self.check(surface.is_exact, "Surface")
+        if material and surface.colour:
+            return self.describe_surface(material, surface, mesh)
+        colour = list(material.diffuse_color) if material else [1, 1, 1, 1]
+        return {"pbrMetallicRoughness": {"metallicFactor": 0, "baseColorFactor": colour}}
 
     def add(self, material: Material | None, mesh: Mesh) -> int:
         """Meshes share a material, unless its UV map has another place in one."""

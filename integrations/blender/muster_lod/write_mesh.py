@@ -1,14 +1,16 @@
 """A Blender mesh as a glTF mesh with a primitive for each material slot, in the mesh's own space."""
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Material, Mesh, Object
 
 from .glb import Glb
-from .shader_nodes import colour_attribute
+from .shader_nodes import COLOUR_ATTRIBUTES, colour_attribute, first_behind
 from .source import is_skinned
-from .write_material import MaterialWriter
+from .surface import read_surface
+from .write_material import MaterialWriter, alpha_mode
 
 
 def gather(items: Any, attribute: str, width: int = 1, dtype: Any = np.float32) -> np.ndarray:
@@ -22,16 +24,42 @@ def uv_values(layer: Any) -> tuple[Any, str]:
     return (layer.uv, "vector") if hasattr(layer, "uv") else (layer.data, "uv")
 
 
-def corner_attributes(mesh: Mesh, corner_points: np.ndarray, first_colours: int) -> dict[str, np.ndarray]:
+def corner_attributes(mesh: Mesh) -> dict[str, np.ndarray]:
     if hasattr(mesh, "calc_normals_split"):  # before Blender 4.1
         mesh.calc_normals_split()
     attributes = {"NORMAL": gather(mesh.loops, "normal", 3)}
     for index, layer in enumerate(mesh.uv_layers):
         attributes[f"TEXCOORD_{index}"] = gather(*uv_values(layer), 2) * [1, -1] + [0, 1]
-    for index, layer in enumerate(mesh.color_attributes, first_colours):
-        colours = gather(layer.data, "color", 4)
-        attributes[f"COLOR_{index}"] = colours[corner_points] if layer.domain == "POINT" else colours
     return attributes
+
+
+def colour_sets(mesh: Mesh) -> list[np.ndarray]:
+    """By corner."""
+    corner_points = gather(mesh.loops, "vertex_index", 1, np.int32)
+    return [
+        gather(layer.data, "color", 4)[corner_points if layer.domain == "POINT" else slice(None)]
+        for layer in mesh.color_attributes
+    ]
+
+
+def tint_of(material: Material | None, mesh: Mesh, sets: list[np.ndarray]) -> np.ndarray:
+    """What the material takes from vertex colours, by corner."""
+    surface = read_surface(material)
+    rgb = colour_attribute(surface.colour and first_behind(surface.colour, *COLOUR_ATTRIBUTES), mesh)
+    alpha = colour_attribute(surface.alpha.attribute, mesh)
+    tint = np.ones_like(sets[0]) if rgb is None else sets[rgb].copy()
+    if material and alpha_mode(material, surface.alpha):
+        tint[:, 3] = 1 if alpha is None else sets[alpha][:, surface.alpha.attribute_channel]
+    return tint
+
+
+def triangles_by_slot(mesh: Mesh, source: Object) -> list[tuple[Material | None, np.ndarray]]:
+    """Each used slot's material, and its triangles' corners."""
+    mesh.calc_loop_triangles()
+    triangles = gather(mesh.loop_triangles, "loops", 3, np.int32)
+    materials = [slot.material for slot in source.material_slots] or [None]
+    slots = gather(mesh.loop_triangles, "material_index", 1, np.int32).clip(0, len(materials) - 1)
+    return [(materials[slot], triangles[slots == slot].ravel()) for slot in np.unique(slots).tolist()]
 
 
 def skin_attributes(mesh: Mesh, source: Object, armature: Object) -> dict[str, np.ndarray]:
@@ -71,15 +99,21 @@ def shape_offsets(mesh: Mesh, source: Object, block: Any) -> np.ndarray:
     return offsets if group < 0 else offsets * group_weights(mesh, group)
 
 
+class Colours(Enum):
+    """glTF multiplies every material by the first vertex colours, and so does baking. FBX does not."""
+
+    OWN = auto()  # the mesh's, in its order
+    TINT_FIRST = auto()  # what the materials use, or white, and then the mesh's
+    TINT_FIRST_IN_FBX = auto()  # with a notice, since an engine's shader may count on their order
+
+
 @dataclass
 class MeshWriter:
     glb: Glb
     materials: MaterialWriter
     armature: Object
     painted: dict[str, str]  # the vertex group behind each of Muster's own attributes
-    # glTF multiplies every material by the first colours, and a baked level would show that. So where one may
-    # be baked, those are what the material really uses, or white, and the mesh's own come after.
-    may_bake: bool
+    colours: Colours
 
     def point_attributes(self, mesh: Mesh, source: Object) -> dict[str, np.ndarray]:
         basis = mesh.shape_keys.key_blocks[0].data if mesh.shape_keys else mesh.vertices
@@ -90,11 +124,21 @@ class MeshWriter:
             **{name: group_weights(mesh, group) for name, group in groups.items() if group >= 0},
         }
 
+    def colour_attributes(self, mesh: Mesh, source: Object) -> dict[str, np.ndarray]:
+        sets = colour_sets(mesh)
+        if sets and self.colours != Colours.OWN:
+            tint = sets[0].copy()
+            for material, used in triangles_by_slot(mesh, source):
+                tint[used] = tint_of(material, mesh, sets)[used]
+            sets = sets if np.array_equal(tint, sets[0]) else [tint, *sets]
+        if len(sets) > len(mesh.color_attributes) and self.colours == Colours.TINT_FIRST_IN_FBX:
+            self.materials.notices.append(
+                f"'{source.name}' has '{mesh.color_attributes[0].name}' as its second vertex colours, since "
+                "baking takes the first for the materials' tint; to keep your order, merge no level"
+            )
+        return {f"COLOR_{index}": colours for index, colours in enumerate(sets)}
+
     def primitive(self, mesh: Mesh, material: Any, attributes: dict[str, np.ndarray]) -> dict[str, Any]:
-        if self.may_bake and mesh.color_attributes:
-            used = colour_attribute(material, mesh)
-            white = np.ones_like(attributes["COLOR_1"])
-            attributes = {"COLOR_0": white if used is None else attributes[f"COLOR_{used + 1}"], **attributes}
         return {
             "attributes": {
                 name: self.glb.add_array(values, "<u2" if name.startswith("JOINTS") else "<f4")
@@ -105,24 +149,19 @@ class MeshWriter:
 
     def add(self, mesh: Mesh, source: Object, shape_values: list[float]) -> np.ndarray:
         """Returns the mesh's vertex behind each of the file's, through all its primitives."""
-        mesh.calc_loop_triangles()
-        triangles = gather(mesh.loop_triangles, "loops", 3, np.int32)
-        materials = [slot.material for slot in source.material_slots] or [None]
-        slots = gather(mesh.loop_triangles, "material_index", 1, np.int32).clip(0, len(materials) - 1)
         corner_points = gather(mesh.loops, "vertex_index", 1, np.int32)
         blocks = mesh.shape_keys.key_blocks[1:] if mesh.shape_keys else []
-        by_corner = corner_attributes(mesh, corner_points, int(self.may_bake))
+        by_corner = {**corner_attributes(mesh), **self.colour_attributes(mesh, source)}
         by_point = self.point_attributes(mesh, source)
         shapes = [shape_offsets(mesh, source, block) for block in blocks]
         identities = np.column_stack([corner_points, *(each.round(4) + 0.0 for each in by_corner.values())])
         primitives, points = [], []
-        for slot in np.unique(slots).tolist():
-            used = triangles[slots == slot].ravel()
+        for material, used in triangles_by_slot(mesh, source):
             _, firsts, indices = np.unique(identities[used], axis=0, return_index=True, return_inverse=True)
             points.append(corner_points[used[firsts]])
             attributes = {name: values[used[firsts]] for name, values in by_corner.items()}
             attributes.update((name, values[points[-1]]) for name, values in by_point.items())
-            primitive = self.primitive(mesh, materials[slot], attributes)
+            primitive = self.primitive(mesh, material, attributes)
             primitive["indices"] = self.glb.add_array(indices.ravel(), "<u4")
             primitive["targets"] = [{"POSITION": self.glb.add_array(shape[points[-1]])} for shape in shapes]
             primitives.append(primitive)

@@ -12,18 +12,18 @@ from .glb import Glb
 from .motion import Rest
 from .source import Character, Refusal, anchor_of, is_skinned, rest_mesh
 from .write_material import MaterialWriter
-from .write_mesh import MeshWriter
+from .write_mesh import Colours, MeshWriter
 
 
 class ModelWriter:
     """`painted` gives the vertex group behind each of Muster's own attributes."""
 
     def __init__(
-        self, character: Character, rest: Rest, notices: list[str], painted: dict[str, str], may_bake: bool
+        self, character: Character, rest: Rest, notices: list[str], painted: dict[str, str], colours: Colours
     ) -> None:
         self.character, self.rest, self.notices, self.glb = character, rest, notices, Glb()
         self.materials = MaterialWriter(self.glb, notices)
-        self.meshes = MeshWriter(self.glb, self.materials, character.armature, painted, may_bake)
+        self.meshes = MeshWriter(self.glb, self.materials, character.armature, painted, colours)
         self.points: list[np.ndarray] = []  # per part, the mesh's vertex behind each of the file's
         self.clips: list[Clip] = []
         self.morphed: dict[Object, int] = {}  # the node of each mesh that has shape keys
@@ -70,12 +70,11 @@ class ModelWriter:
 
     def name_shear(self, nodes: set[int]) -> None:
         """Only where it reaches a mesh, since control bones often shear."""
-        armature = self.character.armature
+        armature, bones = self.character.armature, self.character.armature.data.bones
         holders = {anchor_of(each)[1] for each in self.character.meshes if not is_skinned(each)}
-        used = [bone for bone in armature.data.bones if bone.use_deform or bone.name in holders]
+        used = [bone for bone in bones if bone.use_deform or bone.name in holders]
         reaching = {each for bone in used for each in (bone, *bone.parent_recursive)}
-        names = [bone.name for i, bone in enumerate(armature.data.bones, 1) if i in nodes and bone in reaching]
-        if names:
+        if names := [bone.name for i, bone in enumerate(bones, 1) if i in nodes and bone in reaching]:
             self.notices.append(
                 "Bones shear against their parents, which exports and these figures lack; scale the parents "
                 f"evenly, or set Inherit Scale to Full: {', '.join(names)}"

@@ -1,10 +1,13 @@
 """Materials on their way out, and baked ones on their way back."""
+import subprocess
+
 import bpy
 import numpy as np
 
-from .support import Case, add_texture, module, shader_of
+from .support import PROGRAM, Case, add_texture, module, shader_of
 
 RED, BLUE = (1, 0, 0, 1), (0, 0, 1, 1)
+HOLED = [[(1, 0, 0, 0.2), (0, 0, 1, 1)]]
 
 
 def pixels_of(image):
@@ -13,6 +16,36 @@ def pixels_of(image):
 
 def linked_image(socket):
     return socket.links[0].from_node.image
+
+
+def add_node(material, kind, *inputs, to=None, **settings):
+    """Each input is an output to link, a value, or None to leave it. Returns its first output."""
+    tree = shader_of(material).id_data
+    node = tree.nodes.new(f"ShaderNode{kind}")
+    for name, value in settings.items():
+        setattr(node, name, value)
+    for socket, given in zip(node.inputs, inputs):
+        if isinstance(given, bpy.types.NodeSocket):
+            tree.links.new(given, socket)
+        elif given is not None:
+            socket.default_value = given
+    if to:
+        owner = tree.nodes["Material Output"] if to == "Surface" else shader_of(material)
+        tree.links.new(node.outputs[0], owner.inputs[to])
+    return node.outputs[0]
+
+
+def add_colours(mesh, name, colour):
+    layer = mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT")
+    layer.data.foreach_set("color", np.tile(colour, len(layer.data)))
+
+
+def colours_in(glb):
+    """Of each primitive of the first mesh, the first vertex in each set."""
+    return [
+        [glb.array(index)[0].round(2).tolist() for name, index in sorted(each.items()) if "COLOR" in name]
+        for each in (primitive["attributes"] for primitive in glb.json["meshes"][0]["primitives"])
+    ]
 
 
 class Materials(Case):
@@ -117,3 +150,90 @@ class Materials(Case):
         np.testing.assert_allclose(read(material["pbrMetallicRoughness"]["baseColorTexture"]), [[RED]])
         self.assertIn("'Cloth' has nodes", self.notices)
         self.assertIn(f"'{lost.name}' has no file", self.notices)
+
+    def test_only_the_vertex_colours_that_a_material_uses_tint_it(self):
+        mask, paint = [0, 0, 0, 0], [1, 0, 0, 0.5]
+        add_colours(self.tube.data, "WindMask", mask)
+        add_colours(self.tube.data, "Paint", paint)
+        add_node(self.steel, "VertexColor", layer_name="Paint", to="Base Color")
+        shader_of(self.steel).inputs["Alpha"].default_value, self.steel.blend_method = 0.9, "BLEND"
+        self.assertEqual(colours_in(self.exported_glb()), [[[1] * 4, mask, paint], [list(RED), mask, paint]])
+        self.assertEqual(self.notices, "")
+
+    def test_fbx_keeps_the_order_of_vertex_colours_or_says_why_not(self):
+        add_colours(self.tube.data, "WindMask", BLUE)
+        self.export("UNITY")
+        words = [PROGRAM, "convert", self.folder / "Tube__1_.fbx", "-o", self.folder / "back.glb"]
+        subprocess.run(words, check=True, capture_output=True)
+        self.assertEqual(colours_in(module("glb").Glb.load(self.folder / "back.glb"))[0], [list(BLUE)])
+        self.assertNotIn("WindMask", self.notices)
+        self.ask_for({"size": "TRIANGLES", "triangles": 200, "form": "MERGE"})
+        self.export("UNITY")
+        self.assertIn("'WindMask' as its second vertex colours", self.notices)
+
+    def test_a_mix_with_transparency_and_an_inverted_alpha_are_followed(self):
+        ways = {"mix": (0.2, 1), "swapped mix": (0.8, 0), "invert": (0.8, 0), "muted invert": (0.2, 1)}
+        for way, expected in ways.items():
+            with self.subTest(way):
+                hair = self.tube.data.materials[0] = bpy.data.materials.new(way)
+                hair.blend_method = "BLEND"
+                alpha = add_texture(hair, "Base Color", HOLED).outputs["Alpha"]
+                shaders = [add_node(hair, "BsdfTransparent"), shader_of(hair).outputs[0]]
+                if "invert" in way:
+                    add_node(hair, "Invert", 1, alpha, to="Alpha", mute="muted" in way)
+                else:
+                    add_node(hair, "MixShader", alpha, *shaders[:: 1 if way == "mix" else -1], to="Surface")
+                material, read = self.exported(way)
+                self.assertEqual((material["alphaMode"], self.notices), ("BLEND", ""))
+                pixels = read(material["pbrMetallicRoughness"]["baseColorTexture"])
+                np.testing.assert_allclose(pixels[0, :, 3], expected, atol=0.01)
+
+    def test_a_normal_map_keeps_its_strength_and_the_rest_is_named(self):
+        images = [add_texture(each, "Normal", [[BLUE]]) for each in (self.cloth, self.steel)]
+        add_node(self.cloth, "NormalMap", 0.25, images[0].outputs[0], to="Normal")
+        add_node(self.steel, "NormalMap", 1, images[1].outputs[0], to="Normal", space="OBJECT")
+        self.assertEqual(self.exported("Cloth")[0]["normalTexture"]["scale"], 0.25)
+        self.assertRegex(self.notices, "^'Steel' has a normal map outside Tangent Space")
+        tiled = add_node(self.cloth, "Mapping", add_node(self.cloth, "UVMap"), None, None, (20, 20, 20))
+        self.cloth.node_tree.links.new(tiled, images[0].inputs["Vector"])
+        self.assertNotIn("normalTexture", self.exported("Steel")[0])
+        self.assertIn("'Cloth' has nodes for its Normal", self.notices)
+
+    def test_glow_by_vertex_colours_and_other_lost_nodes_are_named(self):
+        add_colours(self.tube.data, "Glow", (0, 0, 0, 1))
+        shader = shader_of(self.cloth)
+        emission = module("shader_nodes").emission_of(shader)
+        add_node(self.cloth, "VertexColor", layer_name="Glow", to=emission.name)
+        shader.inputs["Emission Strength"].default_value = 1
+        shaders = shader_of(self.steel).outputs[0], add_node(self.steel, "BsdfDiffuse")
+        add_node(self.steel, "MixShader", 0.5, *shaders, to="Surface")
+        add_node(self.steel, "TexNoise", to="Alpha")
+        self.steel.blend_method = "BLEND"
+        self.assertNotIn("emissiveFactor", self.exported("Cloth")[0])
+        for expected in ("'Cloth' glows by vertex", "'Steel' has nodes for its Surface", "for its Alpha"):
+            self.assertIn(expected, self.notices)
+
+    def test_clipped_and_unlit_materials_as_the_gltf_importer_makes_them(self):
+        for material in (self.cloth, self.steel):
+            image = add_texture(material, "Base Color", HOLED)
+            faded = add_node(material, "Math", image.outputs["Alpha"], 0.75, operation="MULTIPLY")
+            below = add_node(material, "Math", faded, 0.25, operation="LESS_THAN")
+            alpha = add_node(material, "Math", 1, below, operation="SUBTRACT", to="Alpha")
+            material.blend_method = "CLIP"
+        clear = add_node(self.steel, "BsdfTransparent")
+        glow = add_node(self.steel, "Emission", image.outputs[0])
+        seen = add_node(self.steel, "MixShader", add_node(self.steel, "LightPath"), clear, glow)
+        add_node(self.steel, "MixShader", alpha, clear, seen, to="Surface")
+        for name, extensions in (("Cloth", {}), ("Steel", {"KHR_materials_unlit": {}})):
+            material, read = self.exported(name)
+            surface = material["pbrMetallicRoughness"]
+            self.assertEqual((material["alphaMode"], material["alphaCutoff"]), ("MASK", 0.25))
+            self.assertEqual(surface["baseColorFactor"][3], 0.75)
+            self.assertEqual(material.get("extensions", {}), extensions)
+            np.testing.assert_allclose(read(surface["baseColorTexture"]), HOLED, atol=0.01)
+        self.assertEqual(self.notices, "")
+        self.tube.data.materials[0] = self.steel
+        self.ask_for({"size": "TRIANGLES", "triangles": 200, "form": "MERGE"})
+        baked = shader_of(self.build().results[1].baked_material)
+        self.assertTrue(module("shader_nodes").emission_of(baked).links)
+        self.assertFalse(baked.inputs["Base Color"].links)
