@@ -39,7 +39,7 @@ def texture_behind(socket: NodeSocket) -> Node | None:
 def channel_behind(socket: NodeSocket) -> int:
     """Which of an image's channels a value comes from. A grey image has it in the first."""
     sockets = [socket, *(each for node in nodes_behind(socket) for each in node.inputs)]
-    for output in filter(None, map(origin_of, sockets)):
+    for output in (each for each in map(origin_of, sockets) if each):
         if output.node.type in CHANNEL_SPLITTERS:
             return list(output.node.outputs).index(output)
         if output.node.type == "TEX_IMAGE":

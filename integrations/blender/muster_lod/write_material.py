@@ -107,7 +107,8 @@ class MaterialWriter:
     def finish_value(self, socket: NodeSocket, mesh: Mesh) -> Value:
         value = values.read(socket)
         self.check(value.is_exact and not value.attribute and value.cutoff is None, socket.name)
-        return value if value.is_plain() or self.readable_texture(value, mesh) else Value(socket.default_value)
+        is_known = value.is_plain() or self.readable_texture(value, mesh)
+        return value if is_known else Value(socket.default_value)
 
     def finish(self, shader: Node, mesh: Mesh) -> dict[str, Any]:
         roughness = self.finish_value(shader.inputs["Roughness"], mesh)

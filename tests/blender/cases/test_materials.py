@@ -56,8 +56,16 @@ class Materials(Case):
 
     def exported(self, name):
         """A material of the export, and a function that gives a texture's pixels."""
-        glb = self.exported_glb()
+        return self.material_in(self.exported_glb(), name)
 
+    def written(self, material):
+        """The same as Muster gets it, which is quicker. It must need no notice."""
+        glb, notices = module("glb").Glb(), []
+        module("write_material").MaterialWriter(glb, notices).add(material, self.tube.data)
+        self.assertEqual(notices, [])
+        return self.material_in(glb, material.name)
+
+    def material_in(self, glb, name):
         def read(use):
             image = glb.json["images"][glb.json["textures"][use["index"]]["source"]]
             (self.folder / "image.png").write_bytes(glb.view(image["bufferView"]))
@@ -175,7 +183,7 @@ class Materials(Case):
         ways = {"mix": (0.2, 1), "swapped mix": (0.8, 0), "invert": (0.8, 0), "muted invert": (0.2, 1)}
         for way, expected in ways.items():
             with self.subTest(way):
-                hair = self.tube.data.materials[0] = bpy.data.materials.new(way)
+                hair = bpy.data.materials.new(way)
                 hair.blend_method = "BLEND"
                 alpha = add_texture(hair, "Base Color", HOLED).outputs["Alpha"]
                 shaders = [add_node(hair, "BsdfTransparent"), shader_of(hair).outputs[0]]
@@ -183,8 +191,8 @@ class Materials(Case):
                     add_node(hair, "Invert", 1, alpha, to="Alpha", mute="muted" in way)
                 else:
                     add_node(hair, "MixShader", alpha, *shaders[:: 1 if way == "mix" else -1], to="Surface")
-                material, read = self.exported(way)
-                self.assertEqual((material["alphaMode"], self.notices), ("BLEND", ""))
+                material, read = self.written(hair)
+                self.assertEqual(material["alphaMode"], "BLEND")
                 pixels = read(material["pbrMetallicRoughness"]["baseColorTexture"])
                 np.testing.assert_allclose(pixels[0, :, 3], expected, atol=0.01)
 
@@ -224,15 +232,17 @@ class Materials(Case):
         glow = add_node(self.steel, "Emission", image.outputs[0])
         seen = add_node(self.steel, "MixShader", add_node(self.steel, "LightPath"), clear, glow)
         add_node(self.steel, "MixShader", alpha, clear, seen, to="Surface")
-        for name, extensions in (("Cloth", {}), ("Steel", {"KHR_materials_unlit": {}})):
-            material, read = self.exported(name)
+        for each, extensions in ((self.cloth, {}), (self.steel, {"KHR_materials_unlit": {}})):
+            material, read = self.written(each)
             surface = material["pbrMetallicRoughness"]
             self.assertEqual((material["alphaMode"], material["alphaCutoff"]), ("MASK", 0.25))
             self.assertEqual(surface["baseColorFactor"][3], 0.75)
             self.assertEqual(material.get("extensions", {}), extensions)
             np.testing.assert_allclose(read(surface["baseColorTexture"]), HOLED, atol=0.01)
-        self.assertEqual(self.notices, "")
-        self.tube.data.materials[0] = self.steel
+
+    def test_an_unlit_character_has_an_unlit_baked_level(self):
+        for material in (self.cloth, self.steel):
+            add_node(material, "Emission", RED, to="Surface")
         self.ask_for({"size": "TRIANGLES", "triangles": 200, "form": "MERGE"})
         baked = shader_of(self.build().results[1].baked_material)
         self.assertTrue(module("shader_nodes").emission_of(baked).links)
