@@ -8,7 +8,7 @@ from bpy.types import Mesh, Modifier, Object
 
 from .clips import find_clips
 from .keyed import Keyed
-from .stage import Stage, shape_keys_of, with_movers
+from .stage import Stage, references, shape_keys_of, with_movers
 
 HOLDING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS")
 OTHER_SURFACES = ("CURVE", "CURVES", "SURFACE", "META", "FONT")
@@ -189,12 +189,20 @@ def check_all(character: Character) -> list[str]:
     return notices
 
 
+def may_change_shape(source: Object) -> bool:
+    """Before the armature. If not, the actions need no search, which takes long in a file with many."""
+    modifiers = before_armature(source)
+    follows_others = any(holder in modifiers for holder, _ in references(source))
+    return bool(follows_others or source.animation_data or shape_keys_of(source))
+
+
 def copy_rest_mesh(source: Object) -> Mesh:
     """A new mesh, as it enters the Armature modifier."""
     if not is_modified(source):
         return source.data.copy()
-    with resting_stage([source]) as stage:
-        if armature := armature_of(source):
+    staging: Any = resting_stage if may_change_shape(source) else Stage
+    with staging([source]) as stage:
+        if (armature := armature_of(source)) in stage.doubles:
             stage.doubles[armature].data.pose_position = "REST"
         double = stage.doubles[source]
         double.show_only_shape_key = False

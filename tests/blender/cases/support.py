@@ -171,7 +171,7 @@ def snapshot(objects):
             state += [
                 (vertex.co[:], [(m.group, m.weight) for m in vertex.groups]) for vertex in each.data.vertices
             ]
-            state += [plain_values(block) for block in each.data.shape_keys.key_blocks]
+            state += [plain_values(block) for block in getattr(each.data.shape_keys, "key_blocks", [])]
     return state
 
 

@@ -138,3 +138,12 @@ class Motion(Case):
         bones["tip"].inherit_scale, bones["tip"].use_deform = "NONE", False
         self.export()
         self.assertRegex(self.notices, "Bones shear.*Inherit Scale[^:]*: upper$")
+
+    def test_a_modifier_that_follows_nothing_gives_the_same_mesh(self):
+        self.tube.shape_key_clear()
+        self.tube.modifiers.clear()
+        self.tube.modifiers.new("Array", "ARRAY")
+        self.tube.modifiers.new("Armature", "ARMATURE").object = self.rig
+        play(self.rig, add_curve(self.bend, "location", 1, 5))
+        self.exported_at_either_end()
+        self.assert_posed_alike(self.folder / "Tube__1_.glb", "Bend", 10 / 24, [self.tube])
