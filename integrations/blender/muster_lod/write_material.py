@@ -84,6 +84,16 @@ class MaterialWriter:
             self.images[tuple(channels)] = self.glb.add("images", element)
         return self.images[tuple(channels)]
 
+    def check_colour_spaces(self, key: str, channels: list[Channel]) -> None:
+        """Blender makes an sRGB image linear wherever it goes, and glTF only where it is a colour."""
+        numbers = channels[3:] if key in ("baseColorTexture", "emissiveTexture") else channels
+        for image, channel, _ in filter(None, numbers):
+            if channel < 3 and not image.colorspace_settings.is_data:
+                self.notices.append(
+                    f"Image '{image.name}' holds numbers, which baked levels and exports take as stored; set "
+                    "its Color Space to Non-Color to see the same here"
+                )
+
     def texture(self, key: str, mesh: Mesh, rgba: list[Value]) -> dict[str, Any]:
         """The member of that key, or nothing."""
         textures = [self.readable_texture(value, mesh) for value in rgba]
@@ -94,6 +104,7 @@ class MaterialWriter:
         first = next(filter(None, textures), None)
         if not first:
             return {}
+        self.check_colour_spaces(key, channels)
         if len({uv_index(texture, mesh) for texture in textures if texture}) > 1:
             self.notices.append(f"'{self.name}' has two UV maps for images packed as one; use one")
         wrap = WRAPS.get(first.extension, CLAMP)

@@ -199,6 +199,8 @@ def add_texture(material, socket, pixels, output="Color"):
     shader, pixels = shader_of(material), np.array(pixels, np.float32)
     node = material.node_tree.nodes.new("ShaderNodeTexImage")
     node.image = bpy.data.images.new(socket, pixels.shape[1], pixels.shape[0], alpha=True)
+    is_colour = socket == "Base Color" or socket.startswith("Emission")
+    node.image.colorspace_settings.is_data = not is_colour
     node.image.pixels.foreach_set(pixels.ravel())
     material.node_tree.links.new(node.outputs[output], shader.inputs[socket])
     return node

@@ -135,6 +135,13 @@ class Materials(Case):
         self.assertNotIn("normalTexture", material)
         self.assertIn("'Cloth' has nodes", self.notices)
 
+    def test_a_roughness_map_in_srgb_is_named(self):
+        add_texture(self.cloth, "Roughness", [[RED]]).image.colorspace_settings.name = "sRGB"
+        add_texture(self.steel, "Metallic", [[RED]])
+        self.exported("Cloth")
+        self.assertIn("'Roughness' holds numbers", self.notices)
+        self.assertNotIn("'Metallic'", self.notices)
+
     def test_a_scaled_roughness_map_keeps_its_factor_and_an_inverted_one_is_named(self):
         for material, operation in ((self.cloth, "MULTIPLY"), (self.steel, "SUBTRACT")):
             texture = add_texture(material, "Roughness", [[RED]])
