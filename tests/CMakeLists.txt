@@ -1,5 +1,5 @@
 # Labels:
-#   slow     left out under the sanitizers: real characters, outside programs, long runs
+#   slow     left out under the sanitizers, unless named: real characters, outside programs, long runs
 #   threads  also run under ThreadSanitizer
 #   outfits  also run with -DMUSTER_OUTFITS=OFF
 #   engines  run by `./dev engines` alone, which finds the engines that they need

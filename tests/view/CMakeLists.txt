@@ -14,7 +14,7 @@ muster_add_script_test(view_file test_file.py)
 muster_add_script_test(view_textures test_textures.py)
 muster_add_script_test(view_demos test_demos.py LABELS slow)
 muster_add_script_test(view_window test_window.py)
-muster_add_script_test(view_wardrobe test_wardrobe.py)
+muster_add_script_test(view_wardrobe test_wardrobe.py LABELS slow)
 
 # Mesa's software renderer gives the same pixels everywhere. It keeps memory until the process ends.
 set_property(TEST view_gpu view_file view_textures view_demos view_window view_wardrobe APPEND PROPERTY ENVIRONMENT

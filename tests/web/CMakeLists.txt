@@ -3,4 +3,4 @@ add_executable(web_native_scene native_scene.c)
 set_target_properties(web_native_scene PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(web_native_scene PRIVATE muster)
 
-muster_add_script_test(web_command test_command.py)
+muster_add_script_test(web_command test_command.py LABELS slow)
